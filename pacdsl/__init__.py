@@ -1,0 +1,1 @@
+"""pacdsl: the right solid, or an error that says what to change."""

@@ -1,0 +1,1 @@
+"""Planner, Actor and Critic."""

@@ -1,0 +1,1 @@
+"""The language: syntax, types, checking and formatting. No kernel is imported here."""

@@ -1,0 +1,1 @@
+"""The grammar, and the highlighting grammar for editors."""

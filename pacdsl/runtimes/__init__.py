@@ -1,0 +1,1 @@
+"""The kernel interface, what stands on it once, and its two implementations."""

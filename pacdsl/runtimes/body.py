@@ -1,0 +1,78 @@
+"""A built shape, and the questions that any runtime can answer about it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Matrix, Vec
+
+if TYPE_CHECKING:
+    from cadquery import Shape
+
+    from pacdsl.runtimes.mesh import Mesh
+
+
+class Mass(NamedTuple):
+    """`volume` is 0 unless a solid, `area` is 0 for a curve, and `centroid` is of the highest dimension there is."""
+
+    volume: float
+    area: float
+    centroid: Vec
+
+
+class Counts(NamedTuple):
+    """As the kernel holds them. `pieces` are connected solids, regions or curves; none means empty."""
+
+    pieces: int
+    faces: int
+    edges: int
+
+
+class Gap(NamedTuple):
+    distance: float
+    here: Vec
+    there: Vec
+
+
+class Body(Protocol):
+    """Immutable. Each answer is worked out when first asked for, and kept."""
+
+    @property
+    def kind(self) -> Kind: ...
+
+    @property
+    def shape(self) -> Shape:
+        """The OpenCASCADE form, for files and for the Python API."""
+
+    @property
+    def mass(self) -> Mass: ...
+
+    @property
+    def length(self) -> float:
+        """Of a curve; of anything else, that of its boundary or its edges."""
+
+    @property
+    def bounds(self) -> tuple[Vec, Vec]:
+        """Tight."""
+
+    @property
+    def counts(self) -> Counts: ...
+
+    @property
+    def valid(self) -> bool: ...
+
+    @property
+    def members(self) -> Sequence[Body]:
+        """Of a plural kind, in order; else the connected pieces."""
+
+    def mesh(self, chord: float | None = None) -> Mesh:
+        """Watertight for a solid. The default chord tolerance is that of exported files."""
+
+    def contains(self, points: Sequence[Vec]) -> list[bool]: ...
+
+    def gap(self, other: Body | Vec) -> Gap: ...
+
+    def moved(self, matrix: Matrix) -> Body:
+        """A rigidly moved copy that shares its geometry and what is known about it."""

@@ -1,0 +1,1 @@
+"""The instruction set on CadQuery and OpenCASCADE."""

@@ -1,0 +1,52 @@
+"""What a runtime implements. Everything else in this package stands on it once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.body import Body
+
+
+class Call(NamedTuple):
+    """One operation of `compiler.instructions` on built inputs.
+
+    A kernel never sees a query or a `drill`. In place of `query` and its other shapes, `fillet` and `chamfer` get
+    `edges` and `shell` gets `open`: a point on each. `find` gets `features`: such points for each match.
+    `rescue` is one of the kernel's own names for another way to do the operation.
+    """
+
+    op: str
+    kind: Kind
+    inputs: tuple[Body, ...]
+    args: Mapping[str, Any]
+    rescue: str | None = None
+
+
+class Built(NamedTuple):
+    """A result and facts about it. They are cached with it, and judged wherever it is used.
+
+    `missed` counts through the tools of a `cut` or the holes of a `drill`. `rescue` says what was done to save it.
+    """
+
+    body: Body
+    missed: tuple[int, ...] = ()
+    rescue: str | None = None
+
+
+class Kernel(Protocol):
+    @property
+    def identity(self) -> str:
+        """The runtime, its version and its tolerance: a part of every cache key."""
+
+    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+        """Independent calls, unchecked. One that fails doesn't stop the others."""
+
+    def rescues(self, call: Call) -> Sequence[str]:
+        """Other ways to do this call, in the order to try them."""
+
+    def dump(self, body: Body) -> bytes: ...
+
+    def restore(self, data: bytes, kind: Kind) -> Body: ...
