@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Iterable
+from contextvars import ContextVar
 from typing import NamedTuple
 
 LENGTH_UNITS = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
 ANGLE_UNITS = {"deg": math.pi / 180, "rad": 1.0, "turn": math.tau}
 PERCENT = "pct"
+
+# The unit of the plan being run, so that a message from deep in a kernel reads in its author's terms.
+REPORT_UNIT: ContextVar[str] = ContextVar("report_unit", default="mm")
 
 
 class Suffix(NamedTuple):
@@ -32,13 +36,16 @@ def show_number(value: float) -> str:
     return f"{round(value, 9) + 0.0:.6g}"
 
 
-def show_length(millimetres: float, unit: str = "mm") -> str:
-    return show_number(millimetres / LENGTH_UNITS[unit]) + unit
+def show_length(millimetres: float, power: int = 1) -> str:
+    """An area or a volume, with `power` 2 or 3."""
+    unit = REPORT_UNIT.get()
+    return show_number(millimetres / LENGTH_UNITS[unit] ** power) + unit + (str(power) if power != 1 else "")
 
 
 def show_angle(radians: float) -> str:
     return show_number(math.degrees(radians)) + "deg"
 
 
-def show_point(millimetres: Iterable[float], unit: str = "mm") -> str:
-    return "(" + ", ".join(show_number(round(value, 4) / LENGTH_UNITS[unit]) for value in millimetres) + ")"
+def show_point(millimetres: Iterable[float]) -> str:
+    size = LENGTH_UNITS[REPORT_UNIT.get()]
+    return "(" + ", ".join(show_number(round(value, 4) / size) for value in millimetres) + ")"

@@ -41,6 +41,10 @@ class Kernel(Protocol):
     def identity(self) -> str:
         """The runtime, its version and its tolerance: a part of every cache key."""
 
+    @property
+    def batch_size(self) -> int:
+        """How many calls to give `build` at once. With 1, a crash is pinned to its step."""
+
     def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
         """Independent calls, unchecked. One that fails doesn't stop the others."""
 

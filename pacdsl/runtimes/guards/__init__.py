@@ -1,0 +1,7 @@
+"""Checks before and after each operation, written once for every kernel. Each module registers its own hooks."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
