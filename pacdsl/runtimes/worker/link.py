@@ -1,0 +1,80 @@
+"""The parent's end of one worker process."""
+
+from __future__ import annotations
+
+import subprocess
+import threading
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from pacdsl.runtimes.messages import Progress
+from pacdsl.runtimes.worker.launch import start_module, start_watchdog
+from pacdsl.runtimes.worker.lines import decode, encode
+
+
+class Link:
+    """No call but `close` waits on the process, so a caller can always keep time and be interrupted."""
+
+    def __init__(self) -> None:
+        self._process = start_module("pacdsl.runtimes.worker.child")
+        self._watchdog = start_watchdog(self._process.pid)
+        self._outgoing: SimpleQueue[bytes] = SimpleQueue()
+        self._incoming: SimpleQueue[bytes] = SimpleQueue()
+        self._progress = b""
+        for job in (self._read, self._write):
+            threading.Thread(target=job, daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    @property
+    def progress(self) -> Progress | None:
+        """The latest since `send`. A large plan reports thousands, and only those asked for are parsed."""
+        return Progress(*decode(self._progress)[1]) if self._progress else None
+
+    def send(self, kind: str, content: Any) -> None:
+        self._progress = b""
+        self._outgoing.put(encode(kind, content))
+
+    def receive(self, seconds: float) -> tuple[str, Any]:
+        """The kind is "nothing" if the time runs out, and "ended", with the exit status, if the process is gone."""
+        try:
+            return decode(self._incoming.get(timeout=seconds))
+        except Empty:
+            return "nothing", None
+        except EOFError:
+            return "ended", self._process.wait()
+
+    def close(self, grace: float = 0.0) -> None:
+        """The process has `grace` seconds to end by itself."""
+        self._outgoing.put(b"")
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(grace)
+        finally:
+            self._process.kill()
+            self._watchdog.kill()
+            self._watchdog.communicate()
+            self._process.wait()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as replies:
+            for line in replies:
+                if not line.endswith(b"\n"):
+                    break
+                if line.startswith(b"progress "):
+                    self._progress = line
+                elif line.startswith((b"ready ", b"report ", b"failed ")):
+                    # Anything else was printed by the user's site hooks, before the worker took over its output.
+                    self._incoming.put(line)
+        self._incoming.put(b"")
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as requests:
+            for line in iter(self._outgoing.get, b""):
+                requests.write(line)
+                requests.flush()
