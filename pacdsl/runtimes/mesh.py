@@ -1,0 +1,79 @@
+"""Triangles and lines that stand for a shape, whichever kernel built it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """In mm. Faces share the vertices along their common edges, and triangles run counter-clockwise from outside.
+
+    `faces` gives each triangle's face, counted from 0 in the order of CadQuery's `shape.Faces()`. The lines are the
+    edges that a designer sees (no seams) and any curves: line i is `line_points[line_starts[i]:line_starts[i + 1]]`.
+    """
+
+    vertices: Floats
+    triangles: Ints
+    faces: Ints
+    line_points: Floats
+    line_starts: Ints
+
+    @property
+    def polylines(self) -> list[Floats]:
+        return [self.line_points[start:end] for start, end in pairwise(self.line_starts.tolist())]
+
+    @property
+    def segments(self) -> Floats:
+        """The straight pieces of every line, as (count, 2, 3)."""
+        starts = np.delete(np.arange(len(self.line_points)), self.line_starts[1:] - 1)
+        return np.stack([self.line_points[starts], self.line_points[starts + 1]], axis=1)
+
+    @property
+    def volume(self) -> float:
+        a, b, c = (self.vertices - self.vertices[:1])[self.triangles.T]
+        return float(np.einsum("ij,ij->", a, np.cross(b, c))) / 6
+
+    @property
+    def watertight(self) -> bool:
+        return len(self.triangles) > 0 and len(self.bad_sides()) == 0
+
+    def bad_sides(self) -> Ints:
+        """The vertex pairs that aren't a side of exactly two triangles, once in each direction."""
+        starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
+        count = len(self.vertices)
+        forward, backward = np.sort(starts * count + ends), np.sort(ends * count + starts)
+        bad = forward[1:][forward[1:] == forward[:-1]]
+        if not np.array_equal(forward, backward):
+            bad = np.concatenate([bad, np.setdiff1d(forward, backward)])
+        return np.stack(np.divmod(bad, count), axis=1)
+
+
+def joined(meshes: Sequence[Mesh]) -> Mesh:
+    """Side by side, sharing no vertex. Each keeps its own face numbers."""
+    if len(meshes) == 1:
+        return meshes[0]
+    meshes = [EMPTY, *meshes]
+    vertices_before = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes])
+    points_before = np.cumsum([0] + [len(mesh.line_points) for mesh in meshes])
+    starts = [mesh.line_starts[:-1] + before for mesh, before in zip(meshes, points_before, strict=False)]
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([mesh.triangles + before for mesh, before in zip(meshes, vertices_before, strict=False)]),
+        np.concatenate([mesh.faces for mesh in meshes]),
+        np.concatenate([mesh.line_points for mesh in meshes]),
+        np.concatenate([*starts, points_before[-1:]]),
+    )
+
+
+EMPTY = Mesh(
+    np.empty((0, 3)), np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty((0, 3)), np.zeros(1, np.int64)
+)
