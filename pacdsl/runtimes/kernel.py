@@ -13,7 +13,8 @@ from pacdsl.runtimes.body import Body
 class Call(NamedTuple):
     """One operation of `compiler.instructions` on built inputs.
 
-    A kernel never sees a query or a `drill`. In place of `query` and its other shapes, `fillet` and `chamfer` get
+    A kernel never sees a query, a `drill`, an `item`, or a rigid `transform` that keeps the kind.
+    In place of `query` and its other shapes, `fillet` and `chamfer` get
     `edges` and `shell` gets `open`: a point on each. `find` gets `features`: such points for each match.
     `rescue` is one of the kernel's own names for another way to do the operation.
     """
@@ -25,15 +26,28 @@ class Call(NamedTuple):
     rescue: str | None = None
 
 
+class Stage(NamedTuple):
+    """A part of a boolean for which surfaces had to be intersected. It is the same operation, on these operands.
+
+    A kernel clears `doubtful` when it knows that they meet in no tangent, nearly coincident or freeform faces.
+    """
+
+    operands: tuple[Body, ...]
+    result: Body
+    doubtful: bool = True
+
+
 class Built(NamedTuple):
     """A result and facts about it. They are cached with it, and judged wherever it is used.
 
     `missed` counts through the tools of a `cut` or the holes of a `drill`. `rescue` says what was done to save it.
+    With `stages`, the kernel vouches that the body is right if those are; so with none at all, nothing is checked.
     """
 
     body: Body
     missed: tuple[int, ...] = ()
     rescue: str | None = None
+    stages: tuple[Stage, ...] | None = None
 
 
 class Kernel(Protocol):
@@ -50,6 +64,9 @@ class Kernel(Protocol):
 
     def rescues(self, call: Call) -> Sequence[str]:
         """Other ways to do this call, in the order to try them."""
+
+    def empty(self, kind: Kind) -> Body:
+        """A body with no pieces. `build` is never given one."""
 
     def dump(self, body: Body) -> bytes: ...
 

@@ -8,7 +8,11 @@ from contextlib import suppress
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.guards import registry
 from pacdsl.runtimes.guards.registry import Job
+from pacdsl.runtimes.guards.solids import check_solid
 from pacdsl.runtimes.kernel import Built, Kernel
+
+# Their later inputs only act on the first, or tell a query where to look. Any other operation needs all of its inputs.
+_LED_BY_FIRST = frozenset({"cut", "split", "fillet", "chamfer", "shell", "find"})
 
 
 def perform(kernel: Kernel, jobs: Sequence[Job]) -> list[Built | Fault]:
@@ -17,18 +21,37 @@ def perform(kernel: Kernel, jobs: Sequence[Job]) -> list[Built | Fault]:
     ready: dict[int, Job] = {}
     for index, job in enumerate(jobs):
         try:
-            job = _prepared(job)
-            if quick := _shortcut(job):
+            if trivial := _with_empty_inputs(job):
+                results[index] = trivial
+            elif quick := _shortcut(job := _prepared(job)):
                 results[index] = quick
             else:
                 ready[index] = job
         except Fault as fault:
             results[index] = fault
-    attempts = kernel.build([job.call for job in ready.values()])
+    attempts = kernel.build([job.call for job in ready.values()]) if ready else []
     for (index, job), attempt in zip(ready.items(), attempts, strict=True):
         outcome = _checked(job, attempt)
         results[index] = _rescued(job, outcome) if isinstance(outcome, Fault) else outcome
     return [results[index] for index in range(len(jobs))]
+
+
+def _with_empty_inputs(job: Job) -> Built | None:
+    """Nothing comes of nothing, and an empty tool does nothing. Whether that is an error depends on the use."""
+    op, inputs = job.call.op, job.call.inputs
+    full = [index for index, body in enumerate(inputs) if body.counts.pieces]
+    if len(full) == len(inputs):
+        return None
+    if not (full and (op == "union" or (op in _LED_BY_FIRST and full[0] == 0))):
+        misses = len(job.call.args["holes"]) if op == "drill" else len(inputs) - 1 if op == "cut" else 0
+        return Built(job.kernel.empty(job.call.kind), tuple(range(misses)))
+    if op not in ("union", "cut", "split"):
+        return None
+    built = job.again([job.node.inputs[index] for index in full])
+    if op != "cut":
+        return built
+    missed = {full[tool + 1] for tool in built.missed} | set(range(len(inputs))).difference(full)
+    return built._replace(missed=tuple(sorted(index - 1 for index in missed)))
 
 
 def _prepared(job: Job) -> Job:
@@ -49,7 +72,7 @@ def _shortcut(job: Job) -> Built | None:
 def _checked(job: Job, attempt: Built | Fault) -> Built | Fault:
     if isinstance(attempt, Built):
         try:
-            for check in registry.after.functions[job.call.op]:
+            for check in (check_solid, *registry.after.functions[job.call.op]):
                 check(job, attempt)
         except Fault as fault:
             return fault

@@ -9,14 +9,15 @@ from typing import Any
 
 import cadquery
 import OCP
+from cadquery import Compound, Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.cadquery import ops  # noqa: F401  (fills WAYS)
 from pacdsl.runtimes.cadquery.body import OcctBody
-from pacdsl.runtimes.cadquery.registry import WAYS
-from pacdsl.runtimes.kernel import Built, Call
+from pacdsl.runtimes.cadquery.registry import WAYS, Made
+from pacdsl.runtimes.kernel import Built, Call, Stage
 
 
 class CadQueryKernel:
@@ -29,6 +30,9 @@ class CadQueryKernel:
     def rescues(self, call: Call) -> Sequence[str]:
         return [rescue for rescue in WAYS[call.op] if rescue]
 
+    def empty(self, kind: Kind) -> Body:
+        return OcctBody(Compound.makeCompound([]), kind, valid=True)
+
     def dump(self, body: Body) -> bytes:
         return (body if isinstance(body, OcctBody) else OcctBody(body.shape, body.kind)).dump()
 
@@ -38,7 +42,7 @@ class CadQueryKernel:
 
 def _attempt(call: Call) -> Built | Fault:
     way = WAYS[call.op][call.rescue]
-    args = {**call.args, "kind": call.kind} if _takes_kind(way) else call.args
+    args = {**call.args, **{name: getattr(call, name) for name in _wanted(way)}}
     try:
         made = way(*(body.shape for body in call.inputs), **args)
     except Fault as fault:
@@ -53,11 +57,33 @@ def _attempt(call: Call) -> Built | Fault:
             f"the kernel couldn't build this `{call.op}` ({detail})",
             "change a size slightly, so that no faces or edges barely touch",
         )
-    made, missed = made if isinstance(made, tuple) else (made, ())
-    body = OcctBody.of_members(made, call.kind) if isinstance(made, list) else OcctBody(made, call.kind)
-    return Built(body, tuple(missed), call.rescue)
+    if isinstance(made, list):
+        return Built(OcctBody.of_members(made, call.kind), rescue=call.rescue)
+    return _built(call, made if isinstance(made, Made) else Made(made))
+
+
+def _built(call: Call, made: Made) -> Built:
+    # A shape that is an input, or serves twice, keeps one body and so is measured once.
+    bodies: dict[int, Body] = {id(body.shape): body for body in call.inputs}
+
+    def body_of(shape: Shape, kind: Kind, valid: bool | None = None) -> Body:
+        if id(shape) not in bodies or bodies[id(shape)].kind != kind:
+            bodies[id(shape)] = OcctBody(shape, kind, valid)
+        return bodies[id(shape)]
+
+    if made.stages is None:
+        return Built(body_of(made.shape, call.kind), made.missed, call.rescue)
+    stages = tuple(
+        Stage(
+            (body_of(first, call.kind), *(body_of(other, call.inputs[-1].kind) for other in others)),
+            body_of(result, call.kind),
+            doubtful,
+        )
+        for (first, *others), result, doubtful in made.stages
+    )
+    return Built(body_of(made.shape, call.kind, valid=True), made.missed, call.rescue, stages)
 
 
 @cache
-def _takes_kind(way: Callable[..., Any]) -> bool:
-    return "kind" in signature(way).parameters
+def _wanted(way: Callable[..., Any]) -> set[str]:
+    return {"op", "kind"} & set(signature(way).parameters)

@@ -1,7 +1,7 @@
 """Which function does each operation.
 
-A function takes the input shapes and then the call's arguments by name, and `kind` too if it has that parameter. It
-returns a Shape, a list of them for a plural kind, or a Shape with the tools that missed. It may raise a Fault.
+A function takes the input shapes and then the call's arguments by name, and `op` and `kind` too if it has those
+parameters. It returns a Shape, a list of them for a plural kind, or a `Made`. It may raise a Fault.
 
 `compile --to cadquery` copies these functions, and all they refer to, into a script. So they refer only to the
 standard library, CadQuery and what it installs, and to top-level names of pacdsl that do the same.
@@ -11,7 +11,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+from cadquery import Shape
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -19,9 +21,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 WAYS: defaultdict[str, dict[str | None, Callable[..., Any]]] = defaultdict(dict)
 
 
-def operation(op: str, rescue: str | None = None) -> Callable[[F], F]:
+class Made(NamedTuple):
+    """A shape with what `Built` says of it. `Made(shape, stages=())` is valid by construction, and isn't checked."""
+
+    shape: Shape
+    missed: tuple[int, ...] = ()
+    stages: tuple[tuple[tuple[Shape, ...], Shape, bool], ...] | None = None
+
+
+def operation(op: str | tuple[str, ...], rescue: str | None = None) -> Callable[[F], F]:
     def register(function: F) -> F:
-        WAYS[op][rescue] = function
+        for name in [op] if isinstance(op, str) else op:
+            WAYS[name][rescue] = function
         return function
 
     return register

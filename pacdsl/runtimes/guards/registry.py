@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from pacdsl.compiler.graph import Node
@@ -20,6 +20,10 @@ class Job(NamedTuple):
     call: Call
     node: Node
     build: Callable[[Node], Built]
+
+    def again(self, inputs: Sequence[Node]) -> Built:
+        """The same operation on other inputs."""
+        return self.build(Node(self.node.op, self.node.kind, *inputs, **self.node.args))
 
 
 class Hook(Generic[F]):

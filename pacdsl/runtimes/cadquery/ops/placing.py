@@ -5,13 +5,24 @@ from __future__ import annotations
 from cadquery import Shape
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.gp import gp_Trsf
+from OCP.ShapeCustom import ShapeCustom
+from OCP.TopLoc import TopLoc_Location
 
+from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Matrix
-from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.cadquery.registry import Made, operation
 
 
 @operation("transform")
-def transform(shape: Shape, matrix: Matrix) -> Shape:
+def transform(shape: Shape, matrix: Matrix, kind: Kind) -> Made:
+    if kind == "sketch" and matrix[2][2] < 0:
+        # Reflecting in z=0 as well moves no point of a sketch, and brings its normal back to +Z.
+        matrix = tuple((x, y, -z, shift) for x, y, z, shift in matrix)
     motion = gp_Trsf()
     motion.SetValues(*matrix[0], *matrix[1], *matrix[2])
-    return Shape.cast(BRepBuilderAPI_Transform(shape.wrapped, motion, True).Shape())
+    if abs(motion.ScaleFactor() - 1) < 1e-12:
+        motion.SetScaleFactor(1.0)
+        return Made(Shape.cast(shape.wrapped.Moved(TopLoc_Location(motion))), stages=())
+    changed = BRepBuilderAPI_Transform(shape.wrapped, motion, True).Shape()
+    # A reflection leaves left-handed surfaces, which offsets, fillets and STEP readers handle badly.
+    return Made(Shape.cast(ShapeCustom.DirectFaces_s(changed) if motion.IsNegative() else changed), stages=())
