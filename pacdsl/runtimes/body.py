@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cadquery import Shape
 
     from pacdsl.runtimes.mesh import Mesh
+    from pacdsl.runtimes.topology import Topology
 
 
 class Mass(NamedTuple):
@@ -66,6 +67,16 @@ class Body(Protocol):
     @property
     def members(self) -> Sequence[Body]:
         """Of a plural kind, in order; else the connected pieces."""
+
+    @property
+    def topology(self) -> Topology: ...
+
+    @property
+    def original(self) -> tuple[Body, Matrix] | None:
+        """If this is a moved copy: of what, and how it was moved."""
+
+    def reach(self, direction: Vec) -> tuple[float, float]:
+        """Exactly how far it goes against and along a unit direction, from the origin."""
 
     def mesh(self, chord: float | None = None) -> Mesh:
         """Watertight for a solid. The default chord tolerance is that of exported files."""

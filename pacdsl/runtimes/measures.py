@@ -8,6 +8,7 @@ from typing import Any
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes import queries
 from pacdsl.runtimes.body import Body
 
 
@@ -55,6 +56,7 @@ _MEASURES: dict[str, Callable[..., Any]] = {
     "centroid": _centroid,
     "bounds": _bounds,
     "members": lambda bodies: len(bodies[0].members),
+    "count": lambda bodies, query: queries.count(bodies[0], query, bodies[1:]),
     "distance": _distance,
     "contains": lambda bodies, points: list(map(any, zip(*(body.contains(points) for body in bodies), strict=True))),
 }

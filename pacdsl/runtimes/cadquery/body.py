@@ -21,6 +21,9 @@ from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
 from pacdsl.runtimes.body import Body, Counts, Gap, Mass
 from pacdsl.runtimes.cadquery import extent, integrals, proximity
 from pacdsl.runtimes.cadquery.explore import connected, indexed
+from pacdsl.runtimes.cadquery.fragments import describe
+from pacdsl.runtimes.topology import Topology
+from pacdsl.runtimes.vectors import dot, placed
 
 if TYPE_CHECKING:
     from pacdsl.runtimes.mesh import Mesh
@@ -91,7 +94,7 @@ class OcctBody:
     def mass(self) -> Mass:
         if self._source:
             mass = self._source[0].mass
-            return mass._replace(centroid=_placed(self._source[1], mass.centroid))
+            return mass._replace(centroid=placed(self._source[1], mass.centroid))
         return integrals.mass(self.shape.wrapped, self._dimension)
 
     @cached_property
@@ -101,7 +104,7 @@ class OcctBody:
     @cached_property
     def bounds(self) -> tuple[Vec, Vec]:
         if self._source and all(max(map(abs, row[:3])) == 1.0 == sum(map(abs, row[:3])) for row in self._source[1]):
-            one, other = (_placed(self._source[1], corner) for corner in self._source[0].bounds)
+            one, other = (placed(self._source[1], corner) for corner in self._source[0].bounds)
             (x0, x1), (y0, y1), (z0, z1) = (sorted(ends) for ends in zip(one, other, strict=True))
             return (x0, y0, z0), (x1, y1, z1)
         return extent.bounds(self.shape.wrapped)
@@ -130,6 +133,16 @@ class OcctBody:
         valid = vars(self).get("valid") or None
         return [OcctBody(piece, SINGULAR.get(self.kind, self.kind), valid) for piece in self._pieces]
 
+    @cached_property
+    def topology(self) -> Topology:
+        return describe(self.shape.wrapped)
+
+    def reach(self, direction: Vec) -> tuple[float, float]:
+        if max(map(abs, direction)) == 1.0:
+            one, other = (dot(corner, direction) for corner in self.bounds)
+            return min(one, other), max(one, other)
+        return extent.reach(self.shape.wrapped, direction)
+
     def mesh(self, chord: float | None = None) -> Mesh:
         from pacdsl.runtimes.cadquery.meshing import mesh_shape
 
@@ -142,11 +155,6 @@ class OcctBody:
 
     def gap(self, other: Body | Vec) -> Gap:
         return proximity.gap(self.shape.wrapped, other if isinstance(other, tuple) else other.shape.wrapped)
-
-
-def _placed(matrix: Matrix, point: Vec) -> Vec:
-    x, y, z = (row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3] for row in matrix)
-    return x, y, z
 
 
 def _after(second: Matrix, first: Matrix) -> Matrix:

@@ -32,3 +32,7 @@ def gap(shape: TopoDS_Shape, other: TopoDS_Shape | Vec) -> Gap:
         other = BRepBuilderAPI_MakeVertex(gp_Pnt(*other)).Vertex()
     found = BRepExtrema_DistShapeShape(shape, other)
     return Gap(found.Value(), found.PointOnShape1(1).Coord(), found.PointOnShape2(1).Coord())
+
+
+def nearest_point(shape: TopoDS_Shape, point: Vec) -> Vec:
+    return gap(shape, point).here

@@ -1,0 +1,226 @@
+"""OpenCASCADE's faces and edges as the patches and spans of `topology`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import atan2, dist
+
+from OCP.BOPTools import BOPTools_AlgoTools3D
+from OCP.BRep import BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
+from OCP.BRepLProp import BRepLProp_SLProps
+from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
+from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
+from OCP.gp import gp_Dir, gp_Lin, gp_Pnt, gp_Pnt2d, gp_Vec
+from OCP.IntCurvesFace import IntCurvesFace_Intersector
+from OCP.IntTools import IntTools_Context
+from OCP.ShapeAnalysis import ShapeAnalysis_Curve, ShapeAnalysis_Surface
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_IN, TopAbs_INTERNAL, TopAbs_OUT, TopAbs_REVERSED, TopAbs_VERTEX
+from OCP.TopExp import TopExp
+from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
+from OCP.TopTools import TopTools_IndexedMapOfShape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.boxes import Box
+from pacdsl.runtimes.cadquery import extent, integrals
+from pacdsl.runtimes.cadquery.explore import distinct, indexed, uses
+from pacdsl.runtimes.cadquery.knots import curve_knots, spread
+from pacdsl.runtimes.cadquery.proximity import nearest_point
+from pacdsl.runtimes.cadquery.recognition import curve_form, normal_at, surface_form
+from pacdsl.runtimes.forms import Form
+from pacdsl.runtimes.topology import Joint, Topology
+from pacdsl.runtimes.vectors import AXES, cross, dot, times, unit
+
+
+def describe(shape: TopoDS_Shape) -> Topology:
+    vertices, edges = indexed(shape, TopAbs_VERTEX), indexed(shape, TopAbs_EDGE)
+    patches = [OcctPatch(TopoDS.Face_s(face)) for face in distinct(shape, TopAbs_FACE)]
+    spans: list[OcctSpan] = []
+    numbers: dict[int, int] = {}
+    for index in range(1, edges.Extent() + 1):
+        edge = TopoDS.Edge_s(edges.FindKey(index))
+        if not BRep_Tool.Degenerated_s(edge):
+            numbers[index] = len(spans)
+            spans.append(OcctSpan(edge, vertices))
+    for index, patch in enumerate(patches):
+        for edge in uses(patch.shape, TopAbs_EDGE):
+            if (number := numbers.get(edges.FindIndex(edge))) is not None:
+                patch.spans.append(number)
+                for _ in range(2 if edge.Orientation() == TopAbs_INTERNAL else 1):
+                    spans[number].patches.append(index)
+                    spans[number].uses.append((edge, patch))
+    return Topology(patches, spans)
+
+
+class _Fragment:
+    def __init__(self, shape: TopoDS_Shape) -> None:
+        self.shape = shape
+
+    @cached_property
+    def box(self) -> Box:
+        return extent.loose_bounds(self.shape)
+
+    @cached_property
+    def _bounds(self) -> Box:
+        return extent.bounds(self.shape)
+
+    def reach(self, direction: Vec) -> tuple[float, float]:
+        if direction in AXES or times(direction, -1) in AXES:
+            one, other = (dot(corner, direction) for corner in self._bounds)
+            return min(one, other), max(one, other)
+        return extent.reach(self.shape, direction)
+
+    def nearest(self, point: Vec) -> Vec:
+        return nearest_point(self.shape, point)
+
+
+class OcctPatch(_Fragment):
+    def __init__(self, face: TopoDS_Face) -> None:
+        super().__init__(face)
+        self.spans: list[int] = []
+        self.flipped: bool = face.Orientation() == TopAbs_REVERSED
+
+    @cached_property
+    def surface(self) -> BRepAdaptor_Surface:
+        return BRepAdaptor_Surface(self.shape)
+
+    @cached_property
+    def form(self) -> Form:
+        return surface_form(self.surface, self.flipped)
+
+    @cached_property
+    def area(self) -> float:
+        return integrals.mass(self.shape, 2).area
+
+    @cached_property
+    def point(self) -> Vec:
+        found = gp_Pnt()
+        if BOPTools_AlgoTools3D.PointInFace_s(self.shape, found, gp_Pnt2d(), IntTools_Context()):
+            return self.nearest(self._at(0.5, 0.5)[1])
+        return _vec(found)
+
+    @cached_property
+    def samples(self) -> Sequence[Vec]:
+        fractions = (0.11, 0.37, 0.62, 0.88)
+        grid = (self._at(u, v) for u in fractions for v in fractions)
+        return [self.point, *(point for uv, point in grid if self._classifier.Perform(uv) == TopAbs_IN)]
+
+    def touches(self, point: Vec, tolerance: float) -> bool:
+        uv = self._projector.ValueOfUV(gp_Pnt(*point), 1e-7)
+        return self._projector.Gap() <= tolerance and bool(self._classifier.Perform(uv) != TopAbs_OUT)
+
+    def foot(self, point: Vec) -> tuple[Vec, Vec]:
+        u, v = self._projector.ValueOfUV(gp_Pnt(*point), 1e-7).Coord()
+        return normal_at(self.surface, self.flipped, u, v)
+
+    def crossings(self, start: Vec, direction: Vec) -> list[tuple[float, Vec]]:
+        found = self._intersector
+        found.Perform(gp_Lin(gp_Pnt(*start), gp_Dir(*direction)), -1e10, 1e10)
+        return [
+            (found.WParameter(at), normal_at(self.surface, self.flipped, found.UParameter(at), found.VParameter(at))[1])
+            for at in range(1, found.NbPnt() + 1)
+        ]
+
+    def _at(self, u: float, v: float) -> tuple[gp_Pnt2d, Vec]:
+        surface = self.surface
+        u = surface.FirstUParameter() * (1 - u) + surface.LastUParameter() * u
+        v = surface.FirstVParameter() * (1 - v) + surface.LastVParameter() * v
+        return gp_Pnt2d(u, v), _vec(surface.Value(u, v))
+
+    @cached_property
+    def _classifier(self) -> BRepTopAdaptor_FClass2d:
+        return BRepTopAdaptor_FClass2d(self.shape, 1e-7)
+
+    @cached_property
+    def _projector(self) -> ShapeAnalysis_Surface:
+        return ShapeAnalysis_Surface(BRep_Tool.Surface_s(self.shape))
+
+    @cached_property
+    def _intersector(self) -> IntCurvesFace_Intersector:
+        return IntCurvesFace_Intersector(self.shape, 1e-7)
+
+
+class OcctSpan(_Fragment):
+    def __init__(self, edge: TopoDS_Edge, vertices: TopTools_IndexedMapOfShape) -> None:
+        super().__init__(edge)
+        self.patches: list[int] = []
+        self.uses: list[tuple[TopoDS_Shape, OcctPatch]] = []
+        self._vertices = vertices
+
+    @cached_property
+    def _curve(self) -> BRepAdaptor_Curve:
+        return BRepAdaptor_Curve(self.shape)
+
+    @cached_property
+    def form(self) -> Form:
+        return curve_form(self._curve)
+
+    @cached_property
+    def length(self) -> float:
+        return integrals.curve_length(self._curve)
+
+    @cached_property
+    def point(self) -> Vec:
+        # Not halfway: that is where the edges of a symmetrical part cross.
+        return _vec(self._curve.Value(self._parameter(0.47)))
+
+    @cached_property
+    def samples(self) -> Sequence[Vec]:
+        least = 4 if self._curve.GetType() in (GeomAbs_Line, GeomAbs_Circle) else 8
+        return [_vec(self._curve.Value(at)) for at in spread(curve_knots(self._curve), 2, least + 1)]
+
+    @cached_property
+    def ends(self) -> Sequence[tuple[int, Vec]]:
+        first, last = TopExp.FirstVertex_s(self.shape), TopExp.LastVertex_s(self.shape)
+        return [
+            (self._vertices.FindIndex(first), self._along(0.0)[1]),
+            (self._vertices.FindIndex(last), times(self._along(1.0)[1], -1)),
+        ]
+
+    @property
+    def fair(self) -> bool:
+        return all(_agree(*(self._bend(side, at) for side in (0, 1))) for at in (0.2, 0.5, 0.8))
+
+    def touches(self, point: Vec, tolerance: float) -> bool:
+        found = gp_Pnt()
+        ShapeAnalysis_Curve().Project(self._curve, gp_Pnt(*point), 1e-7, found, 0.0, False)
+        return dist(found.Coord(), point) <= tolerance
+
+    def joint(self, fraction: float) -> Joint:
+        point, tangent = self._along(fraction)
+        if self.uses[0][0].Orientation() == TopAbs_REVERSED:
+            tangent = times(tangent, -1)
+        normals = [
+            normal_at(patch.surface, patch.flipped, *self._uv(side, fraction))[1]
+            for side, (_, patch) in enumerate(self.uses[:2])
+        ]
+        one, other = normals[0], normals[-1]
+        return Joint(point, tangent, (one, other), atan2(dot(cross(one, other), tangent), dot(one, other)))
+
+    def _parameter(self, fraction: float) -> float:
+        return float(self._curve.FirstParameter() * (1 - fraction) + self._curve.LastParameter() * fraction)
+
+    def _along(self, fraction: float) -> tuple[Vec, Vec]:
+        point, tangent = gp_Pnt(), gp_Vec()
+        self._curve.D1(self._parameter(fraction), point, tangent)
+        return point.Coord(), unit(tangent.Coord())
+
+    def _uv(self, side: int, fraction: float) -> tuple[float, float]:
+        edge, patch = self.uses[side]
+        u, v = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), patch.shape).Value(self._parameter(fraction)).Coord()
+        return u, v
+
+    def _bend(self, side: int, fraction: float) -> float:
+        patch = self.uses[side][1]
+        local = BRepLProp_SLProps(patch.surface, *self._uv(side, fraction), 2, 1e-9)
+        return float(local.MeanCurvature()) * (-1 if patch.flipped else 1) if local.IsCurvatureDefined() else 0.0
+
+
+def _agree(one: float, other: float) -> bool:
+    return abs(one - other) <= 0.02 * max(abs(one), abs(other)) + 1e-9
+
+
+def _vec(point: gp_Pnt) -> Vec:
+    x, y, z = point.Coord()
+    return x, y, z

@@ -1,0 +1,240 @@
+"""Faces, edges and holes as a designer sees them, from the patches and spans in which a kernel holds them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.boxes import Box, around
+from pacdsl.runtimes.forms import Form
+from pacdsl.runtimes.grouping import linked
+from pacdsl.runtimes.vectors import dot
+
+if TYPE_CHECKING:
+    from pacdsl.runtimes.holes import Hole
+
+# Radians. Faces that meet more gently join smoothly; a kernel only approximates freeform blends.
+SMOOTH = 1e-3
+SMOOTH_FREEFORM = 1e-2
+
+
+class Joint(NamedTuple):
+    """Two patches at a point of their span. `angle` is the turn between their outward normals: positive on an outside
+    edge, negative on an inside one, 0 where they are tangent. The first patch is to the left of `tangent`."""
+
+    point: Vec
+    tangent: Vec
+    normals: tuple[Vec, Vec]
+    angle: float
+
+
+class Fragment(Protocol):
+    @property
+    def form(self) -> Form: ...
+
+    @property
+    def box(self) -> Box:
+        """Quick, and perhaps loose."""
+
+    @property
+    def point(self) -> Vec:
+        """On it, and away from its border."""
+
+    @property
+    def samples(self) -> Sequence[Vec]:
+        """Spread over it; along a span, in order and with both ends."""
+
+    def reach(self, direction: Vec) -> tuple[float, float]:
+        """Exactly how far it goes against and along a unit direction, from the origin."""
+
+    def nearest(self, point: Vec) -> Vec: ...
+
+    def touches(self, point: Vec, tolerance: float) -> bool:
+        """A patch needn't own to a point beside its border: its spans do."""
+
+
+class Patch(Fragment, Protocol):
+    """A face as the kernel holds it."""
+
+    @property
+    def spans(self) -> Sequence[int]: ...
+
+    @property
+    def area(self) -> float: ...
+
+    def foot(self, point: Vec) -> tuple[Vec, Vec]:
+        """The nearest point of its surface, which may be beyond its border, and the outward normal there."""
+
+    def crossings(self, start: Vec, direction: Vec) -> list[tuple[float, Vec]]:
+        """How far along an endless line each crossing is, and the outward normal there."""
+
+
+class Span(Fragment, Protocol):
+    """An edge as the kernel holds it."""
+
+    @property
+    def patches(self) -> Sequence[int]:
+        """One on a free border, the same one twice along a seam, more than two where a solid is pinched."""
+
+    @property
+    def ends(self) -> Sequence[tuple[int, Vec]]:
+        """The number of each end's vertex, and the direction in which the span leaves it."""
+
+    @property
+    def length(self) -> float: ...
+
+    @property
+    def fair(self) -> bool:
+        """Whether its two patches curve alike across it."""
+
+    def joint(self, fraction: float) -> Joint:
+        """Of its first two patches, at a fraction of its parameter."""
+
+
+class Feature:
+    """What a query matches."""
+
+    def __init__(self, topology: Topology, fragments: Sequence[Fragment]) -> None:
+        self.topology = topology
+        self.fragments = fragments
+
+    @property
+    def form(self) -> Form:
+        return self.fragments[0].form
+
+    @property
+    def box(self) -> Box:
+        return self.fragments[0].box if len(self.fragments) == 1 else around([each.box for each in self.fragments])
+
+    @property
+    def points(self) -> tuple[Vec, ...]:
+        """One on each of the kernel's own faces or edges."""
+        return tuple(each.point for each in self.fragments)
+
+    def reach(self, direction: Vec) -> tuple[float, float]:
+        lows, highs = zip(*(each.reach(direction) for each in self.fragments), strict=True)
+        return min(lows), max(highs)
+
+
+class Face(Feature):
+    def __init__(self, topology: Topology, indices: Sequence[int]) -> None:
+        self.indices = indices
+        self.patches = [topology.patches[index] for index in indices]
+        super().__init__(topology, self.patches)
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        """With its seams."""
+        return [self.topology.spans[index] for index in self._span_indices]
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        edge_of = self.topology.edge_of
+        return list(dict.fromkeys(edge_of[index] for index in self._span_indices if index in edge_of))
+
+    @cached_property
+    def neighbours(self) -> list[Face]:
+        beside = (self.topology.face_of[index] for span in self.spans for index in span.patches)
+        return [face for face in dict.fromkeys(beside) if face is not self]
+
+    @property
+    def _span_indices(self) -> Iterable[int]:
+        return dict.fromkeys(index for patch in self.patches for index in patch.spans)
+
+
+class Edge(Feature):
+    def __init__(self, topology: Topology, indices: Sequence[int]) -> None:
+        self.indices = indices
+        self.spans = [topology.spans[index] for index in indices]
+        super().__init__(topology, self.spans)
+
+    @property
+    def faces(self) -> list[Face]:
+        return list(dict.fromkeys(self.topology.face_of[index] for index in self.spans[0].patches))
+
+    @property
+    def length(self) -> float:
+        return sum(span.length for span in self.spans)
+
+    @cached_property
+    def joints(self) -> list[Joint]:
+        """A few along it; none on a free border."""
+        return [span.joint(at) for span in self.spans if len(span.patches) == 2 for at in (0.5, 0.13, 0.83)]
+
+    @property
+    def convex(self) -> bool | None:
+        """None for a smooth join, a free border, or an edge that is outside here and inside there."""
+        smooth = self.topology.smooth(self.spans[0])
+        senses = {joint.angle > 0 for joint in self.joints if abs(joint.angle) > smooth}
+        return senses.pop() if len(senses) == 1 else None
+
+
+class Topology:
+    """`patches` are in the order of a mesh's `faces`. Everything is worked out when first asked for."""
+
+    def __init__(self, patches: Sequence[Patch], spans: Sequence[Span]) -> None:
+        self.patches = patches
+        self.spans = spans
+
+    @cached_property
+    def faces(self) -> list[Face]:
+        pairs = ((span, span.patches) for span in self.spans if len(span.patches) == 2)
+        links = ((one, other) for span, (one, other) in pairs if one != other and self._is_unseen(span))
+        return [Face(self, group) for group in linked(len(self.patches), links)]
+
+    @cached_property
+    def face_of(self) -> dict[int, Face]:
+        """By the index of a patch."""
+        return {index: face for face in self.faces for index in face.indices}
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        seen = [index for index, span in enumerate(self.spans) if not self._is_seam(span)]
+        meetings: defaultdict[object, list[tuple[int, Vec]]] = defaultdict(list)
+        for position, index in enumerate(seen):
+            faces = frozenset(self.face_of[patch] for patch in self.spans[index].patches)
+            for vertex, leaving in self.spans[index].ends:
+                meetings[vertex, faces].append((position, leaving))
+        links = (
+            (one, other)
+            for ends in meetings.values()
+            for (one, going), (other, coming) in combinations(ends, 2)
+            if one != other
+            and dot(going, coming) < SMOOTH_FREEFORM**2 / 2 - 1
+            and _alike(self.spans[seen[one]].form, self.spans[seen[other]].form)
+        )
+        return [Edge(self, [seen[position] for position in group]) for group in linked(len(seen), links)]
+
+    @cached_property
+    def edge_of(self) -> dict[int, Edge]:
+        """By the index of a span. Seams have none."""
+        return {index: edge for edge in self.edges for index in edge.indices}
+
+    @cached_property
+    def holes(self) -> Sequence[Hole]:
+        from pacdsl.runtimes.holes import find_holes
+
+        return find_holes(self)
+
+    def smooth(self, span: Span) -> float:
+        """The angle below which the patches of this span count as tangent."""
+        freeform = any(self.patches[index].form.kind == "freeform" for index in span.patches)
+        return SMOOTH_FREEFORM if freeform else SMOOTH
+
+    def _is_seam(self, span: Span) -> bool:
+        sides = span.patches
+        return len(sides) == 2 and self.face_of[sides[0]] is self.face_of[sides[1]] and self._is_unseen(span, True)
+
+    def _is_unseen(self, span: Span, one_face: bool = False) -> bool:
+        one, other = (self.patches[index].form for index in span.patches)
+        if one.kind == other.kind == "freeform":
+            return all(abs(span.joint(at).angle) < SMOOTH_FREEFORM for at in (0.5, 0.2)) and (one_face or span.fair)
+        return one_face or one.continues(other)
+
+
+def _alike(one: Form, other: Form) -> bool:
+    return one.kind == other.kind == "freeform" or one.continues(other)
