@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from OCP.BRep import BRep_Builder
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.GC import GC_MakeArcOfCircle
@@ -18,8 +17,8 @@ from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
 from OCP.TopoDS import TopoDS_Vertex, TopoDS_Wire
 
 from pacdsl.compiler.instructions import Leg, Loop, Vec
+from pacdsl.runtimes.samples import Array
 
-Array = NDArray[np.float64]
 # A curve, and the parameters between which it is used.
 Stretch = tuple[Geom_Curve, float, float]
 
