@@ -2,47 +2,70 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import sys
+import threading
+from collections.abc import Callable
 from pathlib import Path
+from queue import SimpleQueue
+from types import ModuleType
+from typing import Any, BinaryIO
 
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
-from pacdsl.runtimes.messages import Progress
-from pacdsl.runtimes.worker.lines import decode, encode
+from pacdsl.runtimes import cache
+from pacdsl.runtimes.messages import OnProgress, Report, Request
+from pacdsl.runtimes.worker.lines import decode, encode, take_standard_streams
+from pacdsl.runtimes.worker.version import source_hash
 
 
 def main() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # OpenCASCADE prints to standard output.
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
+    requests, replies = take_standard_streams()
+    waiting: SimpleQueue[bytes] = SimpleQueue()
+    closed = threading.Event()
 
-    def send(line: bytes) -> None:
-        replies.write(line)
+    def send(kind: str, content: Any) -> None:
+        replies.write(encode(kind, content))
         replies.flush()
 
-    def on_progress(progress: Progress) -> None:
-        send(encode("progress", progress))
-
     try:
-        from pacdsl.runtimes import run
-
-        run.warm_up()
+        execute = _load()
+        # Not before: on Windows, a library that is loading can wait for ever on a pipe that is being read.
+        threading.Thread(target=_read, args=[requests, waiting, closed], daemon=True).start()
+        for line in iter(waiting.get, b""):
+            _, (request, umask) = decode(line)
+            if umask is not None:
+                os.umask(umask)
+            send("started", os.getpid())
+            send("report", execute(request, lambda progress: send("progress", progress)))
+            cache.flush(give_way=lambda: not waiting.empty() and not closed.is_set())
     except Exception as error:
-        send(encode("failed", _explain(error).to_json()))
-        return
-    send(encode("ready", os.getpid()))
-
-    for line in requests:
-        _, (request, umask) = decode(line)
-        if umask is not None:
-            os.umask(umask)
-        try:
-            send(encode("report", run.execute(request, on_progress)))
-        except Exception as error:
-            send(encode("failed", _explain(error).to_json()))
-    # Unloading the kernel takes a good part of a second, and does nothing for anyone.
+        send("failed", _explain(error).to_json())
+    # Unloading the kernel takes time, and does nothing for anyone.
     os._exit(0)
+
+
+def _read(requests: BinaryIO, waiting: SimpleQueue[bytes], closed: threading.Event) -> None:
+    for line in requests:
+        waiting.put(line)
+    closed.set()
+    waiting.put(b"")
+
+
+def _load() -> Callable[[Request, OnProgress], Report]:
+    # Taken now, so that it describes the code that is loaded, whatever is edited later.
+    source_hash()
+    # What imports make is kept for good, so searching it for garbage is wasted, now and during runs.
+    gc.disable()
+    # OCP imports the whole of VTK, over a quarter of CadQuery's import time, and uses no name from it.
+    sys.modules["vtk"] = ModuleType("vtk")
+    from pacdsl.runtimes import run
+
+    run.warm_up()
+    del sys.modules["vtk"]
+    gc.freeze()
+    gc.enable()
+    return run.execute
 
 
 def _explain(error: Exception) -> Diagnostic:

@@ -1,6 +1,7 @@
-"""Where pacdsl keeps what it can rebuild."""
+"""Where pacdsl keeps what it can rebuild, for one user's eyes only."""
 
 import os
+import sys
 from pathlib import Path
 
 
@@ -11,3 +12,24 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("pacdsl", appauthor=False)
+
+
+def private_folder(folder: Path) -> Path:
+    """Makes it if need be. Raises OSError if anyone else could have put files there."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    if sys.platform != "win32":
+        found = folder.stat()
+        if found.st_uid != os.geteuid() or found.st_mode & 0o022:
+            raise PermissionError(f"{folder} can be written by other users")
+    return folder
+
+
+def write_private(path: Path, *parts: bytes) -> None:
+    """Readers see the whole file or none of it."""
+    draft = path.with_name(f"{os.urandom(8).hex()}.draft")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.writelines(parts)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -2,9 +2,8 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
-PACKAGE = Path(__file__).absolute().parents[2]
+from pacdsl.runtimes.worker.version import PACKAGE
 
 _RUN_MAIN = """\
 import importlib, sys

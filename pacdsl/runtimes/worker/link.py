@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
 import threading
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -22,8 +21,9 @@ class Link:
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._incoming: SimpleQueue[bytes] = SimpleQueue()
         self._progress = b""
-        for job in (self._read, self._write):
-            threading.Thread(target=job, daemon=True).start()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        threading.Thread(target=self._write, daemon=True).start()
 
     @property
     def alive(self) -> bool:
@@ -51,8 +51,7 @@ class Link:
         """The process has `grace` seconds to end by itself."""
         self._outgoing.put(b"")
         try:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(grace)
+            self._reader.join(grace)
         finally:
             self._process.kill()
             self._watchdog.kill()
@@ -67,8 +66,7 @@ class Link:
                     break
                 if line.startswith(b"progress "):
                     self._progress = line
-                elif line.startswith((b"ready ", b"report ", b"failed ")):
-                    # Anything else was printed by the user's site hooks, before the worker took over its output.
+                elif line.startswith((b"started ", b"report ", b"failed ")):
                     self._incoming.put(line)
         self._incoming.put(b"")
 

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import threading
+from time import monotonic
 from typing import Self
 
 from pacdsl.runtimes.messages import OnProgress, Report, Request, bare_report
-from pacdsl.runtimes.worker.process import CANCELLED, TICK_SECONDS, Worker
+from pacdsl.runtimes.worker.endings import CANCELLED
+from pacdsl.runtimes.worker.process import TICK_SECONDS, Worker
 
 
 class Pool:
-    """Thread-safe. Up to `size` workers start as they are needed; further runs wait for one of them."""
+    """Thread-safe. Up to `size` workers start as they are needed; further runs wait for one of them.
 
-    def __init__(self, size: int) -> None:
+    With `patience`, a run first waits that many seconds for a busy worker, and workers start no more often than that.
+    """
+
+    def __init__(self, size: int, *, patience: float = 0.0) -> None:
         self._size = size
+        self._patience = patience
+        self._last_start = 0.0
         self._changed = threading.Condition()
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
@@ -31,10 +38,20 @@ class Pool:
             return [*self._idle, *self._busy]
 
     def warm_up(self) -> None:
-        """Starts the first worker now, so that the first run doesn't wait as long."""
+        """Sees that a worker is loading or loaded, so that the next run doesn't wait as long."""
         with self._changed:
-            if not self.workers and not self._closed:
-                self._idle.append(Worker())
+            if not (self._closed or any(worker.running for worker in self.workers)):
+                if self._idle:
+                    self._idle[-1].warm_up()
+                elif not self._busy:
+                    self._idle.append(Worker())
+
+    def shrink(self) -> None:
+        """Ends every idle worker but the latest."""
+        with self._changed:
+            spare, self._idle = self._idle[:-1], self._idle[-1:]
+        for worker in spare:
+            worker.close()
 
     def run(
         self,
@@ -67,11 +84,15 @@ class Pool:
                 self._idle.pop().close(at_once=at_once)
 
     def _take(self, cancel: threading.Event | None) -> Worker | None:
+        arrived = monotonic()
         with self._changed:
             while not (self._closed or (cancel and cancel.is_set())):
-                if len(self._busy) < self._size:
-                    worker = self._idle.pop() if self._idle else Worker()
-                    self._busy.add(worker)
+                waited = monotonic() - max(arrived, self._last_start)
+                if not self._idle and len(self._busy) < self._size and (waited >= self._patience or not self._busy):
+                    self._idle.append(Worker())
+                    self._last_start = monotonic()
+                if self._idle:
+                    self._busy.add(worker := self._idle.pop())
                     return worker
                 self._changed.wait(TICK_SECONDS)
         return None
