@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +12,15 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+
+# However small a circle is, one segment turns through at most this.
+ANGLE = math.radians(15)
+
+
+def chord_for(low: Sequence[float], high: Sequence[float]) -> float:
+    """How far a mesh may stray from a model with these bounds: 0.02 mm, kept within 1/5000..1/1000 of its diagonal."""
+    diagonal = math.dist(low, high) or 1.0
+    return min(max(0.02, diagonal / 5000), diagonal / 1000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +48,12 @@ class Mesh:
         return np.stack([self.line_points[starts], self.line_points[starts + 1]], axis=1)
 
     @property
+    def area_vectors(self) -> Floats:
+        """Each triangle's normal times its area."""
+        a, b, c = self.vertices[self.triangles.T]
+        return np.cross(b - a, c - a) / 2
+
+    @property
     def volume(self) -> float:
         a, b, c = (self.vertices - self.vertices[:1])[self.triangles.T]
         return float(np.einsum("ij,ij->", a, np.cross(b, c))) / 6
@@ -45,6 +61,12 @@ class Mesh:
     @property
     def watertight(self) -> bool:
         return len(self.triangles) > 0 and len(self.bad_sides()) == 0
+
+    def moved(self, matrix: Floats) -> Mesh:
+        """By a rigid motion: three or four rows of four."""
+        rotation, shift = matrix[:3, :3].T, matrix[:3, 3]
+        vertices, line_points = self.vertices @ rotation + shift, self.line_points @ rotation + shift
+        return Mesh(vertices, self.triangles, self.faces, line_points, self.line_starts)
 
     def bad_sides(self) -> Ints:
         """The vertex pairs that aren't a side of exactly two triangles, once in each direction."""
@@ -55,6 +77,12 @@ class Mesh:
         if not np.array_equal(forward, backward):
             bad = np.concatenate([bad, np.setdiff1d(forward, backward)])
         return np.stack(np.divmod(bad, count), axis=1)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each at length 1, or else 0."""
+    scaled: Floats = vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors)), 1e-300)[..., None]
+    return scaled
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import SINGULAR
 from pacdsl.runtimes.body import Body
 
 
@@ -13,6 +15,10 @@ class Item(NamedTuple):
     body: Body
     layer: str | None = None
     color: tuple[float, float, float, float] | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return SINGULAR.get(self.body.kind, self.body.kind)
 
 
 class Model(NamedTuple):

@@ -1,0 +1,62 @@
+"""The syntax of a STEP file (ISO 10303-21)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+_BARE_EXPONENT = re.compile(r"(?<![\d.])(\d)e")
+_BEYOND_ASCII = re.compile(r"[^ -~\U00010000-\U0010ffff]+|[\U00010000-\U0010ffff]+")
+_TEXT_LIMIT = 1000
+
+
+class Records:
+    """The numbered entities of the data section. A reference to one is text such as `#12`."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._shared: dict[str, str] = {}
+
+    def add(self, entity: str) -> str:
+        reference = f"#{len(self.lines) + 1}"
+        self.lines.append(f"{reference}={entity};\n")
+        return reference
+
+    def shared(self, entity: str) -> str:
+        """As `add`, but equal entities are written once."""
+        return self._shared.get(entity) or self._shared.setdefault(entity, self.add(entity))
+
+    def reserve(self) -> str:
+        """A reference to an entity that `fill` will give later."""
+        self.lines.append("")
+        return f"#{len(self.lines)}"
+
+    def fill(self, reference: str, entity: str) -> None:
+        self.lines[int(reference[1:]) - 1] = f"{reference}={entity};\n"
+
+
+def reals(values: Iterable[float]) -> str:
+    """With commas between. Every digit is kept; a real needs a point and a capital E."""
+    written = ",".join(map(repr, values))
+    return _BARE_EXPONENT.sub(r"\1.e", written).upper() if "e" in written else written
+
+
+def listed(parts: Iterable[str]) -> str:
+    """Some readers limit the length of a line, so a long list gets a line for each member."""
+    members = list(parts)
+    return "(" + ("," if len(members) < 12 else ",\n").join(members) + ")"
+
+
+def logical(value: bool) -> str:
+    return ".T." if value else ".F."
+
+
+def string(text: str) -> str:
+    """Any text, as printable ASCII."""
+    plain = text[:_TEXT_LIMIT].replace("\\", "\\\\").replace("'", "''")
+    return "'" + _BEYOND_ASCII.sub(_escaped, plain) + "'"
+
+
+def _escaped(run: re.Match[str]) -> str:
+    width = 4 if ord(run[0][0]) > 0xFFFF else 2
+    return f"\\X{width}\\" + "".join(f"{ord(letter):0{width * 2}X}" for letter in run[0]) + "\\X0\\"
