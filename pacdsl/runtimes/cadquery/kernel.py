@@ -75,7 +75,7 @@ def _built(call: Call, made: Made) -> Built:
         return Built(body_of(made.shape, call.kind), made.missed, call.rescue)
     stages = tuple(
         Stage(
-            (body_of(first, call.kind), *(body_of(other, call.inputs[-1].kind) for other in others)),
+            (body_of(first, call.inputs[0].kind), *(body_of(other, call.inputs[-1].kind) for other in others)),
             body_of(result, call.kind),
             doubtful,
         )

@@ -14,7 +14,7 @@ F = TypeVar("F")
 
 
 class Job(NamedTuple):
-    """`node` tells how the inputs were made. `build` builds any other graph, guarded and cached, or raises its Fault."""
+    """`node` tells how the inputs were made. `build` builds any graph, guarded and cached, or raises its Fault."""
 
     kernel: Kernel
     call: Call

@@ -1,0 +1,129 @@
+"""Whether the operands of a boolean meet in a way that OpenCASCADE is known to get wrong without saying so."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.GeomAbs import GeomAbs_CurveType, GeomAbs_SurfaceType
+from OCP.gp import gp_Ax1, gp_Dir, gp_Lin, gp_Vec
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
+from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+from pacdsl.runtimes.cadquery.boxes import CLEAR, loose_boxes, meeting_pairs
+from pacdsl.runtimes.cadquery.explore import distinct
+
+_EXACT = 1e-9
+_EXACT_ANGLE = 1e-12
+_CLEAR_ANGLE = 1e-2
+
+
+class Carrier(NamedTuple):
+    """The endless surface that a face lies on. It keeps between `inner` and `outer` from its axis."""
+
+    kind: str
+    axis: gp_Ax1
+    inner: float = 0.0
+    outer: float = math.inf
+
+
+def carrier_of(face: TopoDS_Shape) -> Carrier:
+    surface = BRepAdaptor_Surface(TopoDS.Face(face), False)
+    kind = surface.GetType()
+    if kind == GeomAbs_SurfaceType.GeomAbs_Plane:
+        return Carrier("plane", surface.Plane().Axis())
+    if kind == GeomAbs_SurfaceType.GeomAbs_Cylinder:
+        cylinder = surface.Cylinder()
+        return Carrier("cylinder", cylinder.Axis(), cylinder.Radius(), cylinder.Radius())
+    if kind == GeomAbs_SurfaceType.GeomAbs_Cone:
+        cone, bounded = surface.Cone(), BRepAdaptor_Surface(TopoDS.Face(face))
+        ends = (bounded.FirstVParameter(), bounded.LastVParameter())
+        return Carrier(
+            "cone", cone.Axis(), *sorted(abs(cone.RefRadius() + v * math.sin(cone.SemiAngle())) for v in ends)
+        )
+    if kind == GeomAbs_SurfaceType.GeomAbs_Torus:
+        torus = surface.Torus()
+        ring, tube = torus.MajorRadius(), torus.MinorRadius()
+        return Carrier("torus", torus.Axis(), ring - tube, ring + tube)
+    if kind == GeomAbs_SurfaceType.GeomAbs_SurfaceOfExtrusion:
+        return Carrier("wall", gp_Ax1(surface.Value(0, 0), surface.Direction()))
+    return Carrier("freeform", gp_Ax1())
+
+
+def _upright_carrier(edge: TopoDS_Shape) -> Carrier:
+    """Of the wall that would stand on an edge of a sketch."""
+    curve = BRepAdaptor_Curve(TopoDS.Edge(edge))
+    if curve.GetType() == GeomAbs_CurveType.GeomAbs_Line:
+        line = curve.Line()
+        return Carrier("plane", gp_Ax1(line.Location(), line.Direction().Crossed(gp_Dir(0, 0, 1))))
+    if curve.GetType() == GeomAbs_CurveType.GeomAbs_Circle:
+        circle = curve.Circle()
+        return Carrier("cylinder", circle.Axis(), circle.Radius(), circle.Radius())
+    return Carrier("freeform", gp_Ax1())
+
+
+def meet_awkwardly(operands: Sequence[TopoDS_Shape], flat: bool) -> bool:
+    """`flat` is for sketches, which meet in their edges."""
+    parts, owners = [], []
+    for index, operand in enumerate(operands):
+        found = distinct(operand, TopAbs_EDGE if flat else TopAbs_FACE)
+        parts += found
+        owners += [index] * len(found)
+    owner = np.array(owners)
+
+    @cache
+    def carrier(index: int) -> Carrier:
+        return (_upright_carrier if flat else carrier_of)(parts[index])
+
+    first, second = meeting_pairs(loose_boxes(parts), start=owners.count(0))
+    differ = owner[first] != owner[second]
+    pairs = zip(first[differ].tolist(), second[differ].tolist(), strict=True)
+    return not all(_meet_plainly(carrier(one), carrier(other)) for one, other in pairs)
+
+
+def _meet_plainly(one: Carrier, other: Carrier) -> bool:
+    if "freeform" in (one.kind, other.kind):
+        return False
+    if other.kind == "plane":
+        one, other = other, one
+    angle = one.axis.Angle(other.axis)
+    angle = min(angle, math.pi - angle)
+    if one.kind == "plane":
+        return _cuts_plainly(one, other, angle)
+    if "wall" in (one.kind, other.kind):
+        return False
+    cylinders = one.kind == other.kind == "cylinder"
+    if angle < _EXACT_ANGLE:
+        apart = gp_Lin(one.axis).Distance(other.axis.Location())
+        if (
+            max(apart - one.outer - other.outer, one.inner - apart - other.outer, other.inner - apart - one.outer)
+            > CLEAR
+        ):
+            return True
+        if apart < _EXACT:
+            return (
+                abs(one.outer - other.outer) < _EXACT if cylinders else {one.kind, other.kind} == {"cylinder", "cone"}
+            )
+    elif angle > _CLEAR_ANGLE:
+        apart = gp_Lin(one.axis).Distance(gp_Lin(other.axis))
+    else:
+        return False
+    tangencies = (one.outer + other.outer, abs(one.outer - other.outer))
+    return cylinders and all(abs(apart - tangent) > 0.02 * min(one.outer, other.outer) for tangent in tangencies)
+
+
+def _cuts_plainly(plane: Carrier, other: Carrier, angle: float) -> bool:
+    height = abs(gp_Vec(plane.axis.Location(), other.axis.Location()).Dot(gp_Vec(plane.axis.Direction())))
+    if angle < _EXACT_ANGLE:
+        if other.kind == "plane":
+            return not _EXACT < height < CLEAR
+        return other.kind != "torus" or abs(height - (other.outer - other.inner) / 2) > CLEAR
+    if other.kind == "plane":
+        return angle > _CLEAR_ANGLE
+    if math.pi / 2 - angle < _EXACT_ANGLE:
+        return height > other.outer + CLEAR or (other.kind == "cylinder" and height < other.outer - CLEAR)
+    return other.kind == "cylinder" and _CLEAR_ANGLE < angle < math.pi / 2 - _CLEAR_ANGLE

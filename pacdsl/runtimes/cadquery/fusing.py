@@ -1,0 +1,144 @@
+"""One run of OpenCASCADE's boolean algorithm."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_GlueEnum, BOPAlgo_Operation
+from OCP.BRep import BRep_Builder
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.BRepGProp import BRepGProp
+from OCP.GProp import GProp_GProps
+from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
+from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
+from OCP.TopoDS import TopoDS_Shape
+from OCP.TopTools import TopTools_ListOfShape, TopTools_MapOfShape
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.cadquery.boxes import CLEAR
+from pacdsl.runtimes.cadquery.contact import meet_awkwardly
+from pacdsl.runtimes.cadquery.explore import compound, indexed
+
+_OPERATIONS = {
+    "union": BOPAlgo_Operation.BOPAlgo_FUSE,
+    "cut": BOPAlgo_Operation.BOPAlgo_CUT,
+    "intersect": BOPAlgo_Operation.BOPAlgo_COMMON,
+    "section": BOPAlgo_Operation.BOPAlgo_COMMON,
+}
+
+
+class Manner(NamedTuple):
+    """`fuzzy` is a gap that counts as none. `glue` assumes that the operands share faces and don't overlap."""
+
+    merge: bool = True
+    fuzzy: float = 0.0
+    glue: bool = False
+
+
+class Fused(NamedTuple):
+    """`hit` says of each tool of a cut whether it takes anything from the targets."""
+
+    shape: TopoDS_Shape
+    hit: list[bool]
+    doubtful: bool
+
+
+def fuse(op: str, kind: Kind, targets: Sequence[TopoDS_Shape], tools: Sequence[TopoDS_Shape], manner: Manner) -> Fused:
+    """Each operand is one solid, one face of a sketch, or a whole surface: one that overlaps itself goes wrong."""
+    algorithm = BOPAlgo_BOP()
+    algorithm.SetOperation(_OPERATIONS[op])
+    for tool in tools:
+        algorithm.AddTool(tool)
+    if manner.glue:
+        algorithm.SetGlue(BOPAlgo_GlueEnum.BOPAlgo_GlueShift)
+    shape = run_builder(algorithm, targets, manner.fuzzy)
+    hit = []
+    if op == "cut" and kind == "surface":
+        inside = (fuse("intersect", kind, targets, [tool], manner).shape for tool in tools)
+        hit = [not indexed(part, TopAbs_FACE).IsEmpty() for part in inside]
+    elif op == "cut":
+        hit = _share_a_part(algorithm, targets, tools)
+    grown = _tolerance([shape]) - _tolerance([*targets, *tools]) if not indexed(shape, TopAbs_FACE).IsEmpty() else 0.0
+    if (manner.fuzzy or manner.glue) and grown > CLEAR:
+        raise Fault("boolean-failed", f"this `{op}` could only be built by moving a surface")
+    doubtful = (
+        manner != Manner()
+        or algorithm.HasWarnings()
+        or grown > CLEAR / 10
+        or meet_awkwardly([compound(list(targets)), *tools], flat=kind == "sketch" and op != "section")
+    )
+    # The faces of a sketch must be merged, or each would be extruded as a solid of its own.
+    if kind == "sketch" or (kind == "solid" and manner.merge):
+        shape = merged(shape, edges=manner.merge, within=manner.fuzzy)
+    return Fused(shape, hit, doubtful)
+
+
+def run_builder(algorithm: BOPAlgo_Builder, arguments: Sequence[TopoDS_Shape], fuzzy: float) -> TopoDS_Shape:
+    for argument in arguments:
+        algorithm.AddArgument(argument)
+    algorithm.SetNonDestructive(True)
+    algorithm.SetRunParallel(True)
+    algorithm.SetToFillHistory(False)
+    algorithm.SetFuzzyValue(fuzzy)
+    algorithm.Perform()
+    if algorithm.HasErrors() or algorithm.Shape().IsNull():
+        raise RuntimeError("the shapes couldn't be intersected")
+    return algorithm.Shape()
+
+
+def merged(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> TopoDS_Shape:
+    """With neighbouring faces on one surface made one, unless that changes the shape."""
+    # Merging rewrites edges in place, and these are shared with the operands.
+    unifier = ShapeUpgrade_UnifySameDomain(BRepBuilderAPI_Copy(shape).Shape(), edges, True, False)
+    unifier.SetSafeInputMode(False)
+    if within:
+        unifier.SetLinearTolerance(within)
+    unifier.Build()
+    result = unifier.Shape()
+    if all(indexed(result, of).Extent() == indexed(shape, of).Extent() for of in (TopAbs_FACE, TopAbs_EDGE)):
+        return shape
+    before = _rough_area(shape)
+    return result if abs(_rough_area(result) - before) <= 1e-3 * before else shape
+
+
+def images_of(algorithm: BOPAlgo_Builder, shape: TopoDS_Shape) -> list[TopoDS_Shape]:
+    """The parts into which the algorithm split a part of an operand."""
+    images = algorithm.Images()
+    if not images.IsBound(shape):
+        return [shape]
+    # A list of shapes is slow to iterate over from Python, and quick to take apart.
+    left, found = TopTools_ListOfShape(images.Find(shape)), []
+    while not left.IsEmpty():
+        found.append(left.First().Oriented(shape.Orientation()))
+        left.RemoveFirst()
+    return found
+
+
+def filled(like: TopoDS_Shape, parts: Iterable[TopoDS_Shape]) -> TopoDS_Shape:
+    """The parts lie and run as they should in the world; the builder allows for the place and sense of the whole."""
+    whole, builder = like.EmptyCopied(), BRep_Builder()
+    for part in parts:
+        builder.Add(whole, part)
+    whole.Closed(like.Closed())
+    return whole
+
+
+def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools: Sequence[TopoDS_Shape]) -> list[bool]:
+    """The algorithm splits every operand by all the others, and operands that overlap share one of those parts."""
+    of_targets = TopTools_MapOfShape()
+    for part in (part for target in targets for part in images_of(algorithm, target)):
+        of_targets.Add(part)
+    return [any(of_targets.Contains(part) for part in images_of(algorithm, tool)) for tool in tools]
+
+
+def _tolerance(shapes: list[TopoDS_Shape]) -> float:
+    return float(ShapeAnalysis_ShapeTolerance().Tolerance(compound(shapes), 1))
+
+
+def _rough_area(shape: TopoDS_Shape) -> float:
+    found = GProp_GProps()
+    BRepGProp.SurfaceProperties_s(shape, found)
+    return float(found.Mass())
