@@ -36,6 +36,6 @@ def boxes_meet(boxes: Floats, others: Floats) -> np.ndarray:
 def meeting_pairs(boxes: Floats, start: int = 0) -> tuple[Ints, Ints]:
     """Each pair of rows whose boxes meet, the lower first. The other is at least `start`."""
     corners: Any = boxes.reshape(-1, 2, 3)
-    pairs = np.array(meeting(corners, corners[start:], CLEAR), np.int64).reshape(-1, 2) + (0, start)
+    pairs = np.array(meeting(corners, corners[start:], CLEAR), np.int64).reshape(-1, 2) + np.array([0, start])
     first, second = pairs[pairs[:, 0] < pairs[:, 1]].T
     return first, second

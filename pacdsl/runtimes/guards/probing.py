@@ -108,7 +108,7 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
         if op == "section":
             # A face in the plane belongs to the section, whichever side its material is on.
             for side in (-1, 1) if holds is meshed else ():
-                first |= within(operand_pieces[0], points + (0, 0, side * chord / 20), holds) > 0
+                first |= within(operand_pieces[0], points + np.array([0, 0, side * chord / 20]), holds) > 0
         others = within([body for group in operand_pieces[1:] for body in group], points, holds) > 0
         expected = first | others if op == "union" else first & others if op == "intersect" else first & ~others
         # A point in two pieces of the result is wrong too.

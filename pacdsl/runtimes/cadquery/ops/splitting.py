@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from math import dist
 
 import numpy as np
-from cadquery import Edge, Shape, Wire
+from cadquery import Edge, Shape, Vertex, Wire
 from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
@@ -23,7 +23,6 @@ from pacdsl.runtimes.cadquery.boxes import CLEAR, boxes_meet, loose_boxes
 from pacdsl.runtimes.cadquery.explore import compound, connected, distinct, indexed, uses
 from pacdsl.runtimes.cadquery.fusing import Manner, filled, fuse, images_of, run_builder
 from pacdsl.runtimes.cadquery.integrals import in_piece_order
-from pacdsl.runtimes.cadquery.proximity import gap
 from pacdsl.runtimes.cadquery.registry import Made, operation
 from pacdsl.runtimes.grouping import linked
 from pacdsl.runtimes.vectors import dot, minus, step, unit
@@ -115,7 +114,7 @@ def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, f
 
     def on_a_tool(point: Vec) -> bool:
         near = boxes_meet(boxes, np.array([*point, *point])).nonzero()[0]
-        return any(gap(tools[row], point).distance <= max(2 * fuzzy, 1e-5) for row in near)
+        return any(Shape.cast(tools[row]).distance(Vertex.makeVertex(*point)) <= max(2 * fuzzy, 1e-5) for row in near)
 
     if kind == "solids":
         return _ordered([_without_internal(solid) for solid in distinct(result, TopAbs_SOLID)], kind)
