@@ -1,0 +1,20 @@
+"""What the checker knows about the objects of a .3dm file."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+ObjectKind = Literal["solid", "surface", "curve", "point"]
+
+
+class RhinoObject(NamedTuple):
+    """`what` is the object's class in Rhino's words. `kind` is None for one that a plan can't use, which `is_note` if
+    it is no geometry at all. `layer` is a full path, and `point` is in mm."""
+
+    guid: str
+    name: str
+    layer: str
+    what: str
+    kind: ObjectKind | None
+    is_note: bool = False
+    point: tuple[float, float, float] | None = None
