@@ -80,7 +80,7 @@ class _Parser:
     def statements(self, lines: list[Line]) -> list[Statement]:
         statements: list[Statement] = []
         index = 0
-        while index < len(lines):
+        while index < len(lines) and self.failures <= MOST_ERRORS:
             tokens = lines[index].tokens
             tree = self.line(tokens)
             end = index + 1
@@ -96,13 +96,15 @@ class _Parser:
                 end = blocks.failed_end(lines, index)
                 statements += blocks.broken_block(self.builder, lines[index:end])
             index = end
+        if rest := lines[index:]:
+            statements.append(blocks.broken(self.builder, rest))
         return statements
 
     def _function(self, header: Header | None, lines: list[Line], closed: bool) -> Statement:
         inside = lines[1 : -1 if closed else None]
         body: list[Step | Require | Broken] = []
         result, returned, index = None, False, 0
-        while index < len(inside):
+        while index < len(inside) and self.failures <= MOST_ERRORS:
             tokens = inside[index].tokens
             tree = self.line(tokens)
             end = index + 1
@@ -139,6 +141,6 @@ class _Parser:
     def _may_report(self, tokens: list[Token]) -> bool:
         self.failures += 1
         if self.failures == MOST_ERRORS + 1:
-            message = f"more than {MOST_ERRORS} statements have syntax errors, and the rest aren't listed"
+            message = f"more than {MOST_ERRORS} statements have syntax errors, so the rest wasn't read"
             self.diagnostics.append(error("limit", message, self._span(tokens[:1])))
         return self.failures <= MOST_ERRORS

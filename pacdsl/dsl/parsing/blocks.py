@@ -1,5 +1,6 @@
 """How far a block of lines reaches, and what is left of one that didn't parse."""
 
+from pacdsl.dsl import limits
 from pacdsl.dsl.parsing.lines import Line
 from pacdsl.dsl.parsing.tokens import STATEMENT_WORDS, Token
 from pacdsl.dsl.parsing.tree import TreeBuilder
@@ -15,13 +16,13 @@ def braced_end(lines: list[Line], start: int) -> tuple[int, bool]:
     depth, indent = 0, lines[start].indent
     for index in range(start, len(lines)):
         tokens = lines[index].tokens
-        if index > start and tokens[0].kind in _TOP_LEVEL and lines[index].indent <= indent:
-            if not _is_before_closer(lines, index):
-                break
+        is_outside = index > start and tokens[0].kind in _TOP_LEVEL and lines[index].indent <= indent
+        if is_outside and not _is_before_closer(lines, index):
+            break
         depth += (tokens[-1].kind == "{") - (tokens[0].kind == "}")
         if depth <= 0:
             return index + 1, True
-        if index - start > 2 and depth > 100:
+        if depth > limits.NESTING:
             break
     indented = _indented_end(lines, start)
     if indented > start + 1:
@@ -51,28 +52,46 @@ def broken_block(builder: TreeBuilder, lines: list[Line]) -> list[Broken]:
     whole = broken(builder, lines)
     if whole.keyword == "fn":
         return [whole]
-    inner = (broken(builder, [line]) for line in lines[1:])
-    return [whole, *{step.name.text: step for step in inner if step.name}.values()]
+    bound = {name.text: name for line in lines for name in _names_bound(line.tokens)}
+    others = (builder.name(name) for name in bound.values())
+    own = whole.name and whole.name.text
+    return [whole, *(Broken(name.span, None, name, ()) for name in others if name.text != own)]
 
 
 def broken(builder: TreeBuilder, lines: list[Line]) -> Broken:
     tokens = lines[0].tokens
-    first = tokens[0]
-    keyword = first.kind if first.kind in STATEMENT_WORDS else None
-    name = None
-    if len(tokens) > 1 and tokens[1].kind == "NAME" and first.kind in ("NAME", "fn", "param", "output"):
-        name = tokens[1]
-        if first.text in FUNCTION_WORDS:
-            keyword = "fn"
-        elif first.text in ("import", "from", "include"):
-            keyword, name = "use", None
-        elif not keyword and not _is_binding(tokens[1:]):
-            name = first if any(token.kind == "=" for token in tokens[:6]) else None
-    elif first.kind == "NAME" and _is_binding(tokens):
-        name = first
+    keyword = _keyword(tokens)
+    names = [token for token in tokens[1:2] if token.kind == "NAME"] if keyword == "fn" else _names_bound(tokens)
+    name = names[0] if names else None
     mentions = [token for line in lines for token in line.tokens if token.kind == "NAME" and token is not name]
-    span = Span(builder.source, first.start, lines[-1].tokens[-1].end)
+    span = Span(builder.source, tokens[0].start, lines[-1].tokens[-1].end)
     return Broken(span, keyword, name and builder.name(name), tuple(map(builder.name, mentions)))
+
+
+def _keyword(tokens: list[Token]) -> str | None:
+    word, following = tokens[0].text, [token.kind for token in tokens[1:2]]
+    if word in FUNCTION_WORDS and following == ["NAME"]:
+        return "fn"
+    if word in STATEMENT_WORDS and following != ["="]:
+        return word
+    return "use" if word == "include" and following != ["="] else None
+
+
+def _names_bound(tokens: list[Token]) -> list[Token]:
+    """`a` in `a = `, `param a`, `let a = ` and `a: Int = `; both in `a, b = `."""
+    if tokens[0].kind == "param":
+        return [token for token in tokens[1:2] if token.kind == "NAME"]
+    start = int(not _is_binding(tokens))
+    if _keyword(tokens) not in (None, "output") or not _is_binding(tokens[start : start + 2]):
+        return []
+    if tokens[0].kind not in ("NAME", "output") or (tokens[0].text == "output" and _keyword(tokens) and not start):
+        return []
+    end = start + 1
+    while end < len(tokens) and tokens[end].kind == ",":
+        end += 2
+    if end > start + 1 and not any(token.kind == "=" for token in tokens[end : end + 1]):
+        return []
+    return [token for token in tokens[start:end:2] if token.kind == "NAME"]
 
 
 def _is_binding(tokens: list[Token]) -> bool:

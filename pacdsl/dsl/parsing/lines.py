@@ -8,7 +8,7 @@ from pacdsl.dsl.parsing.tokens import CLOSERS, OPERAND_ENDS, RESERVED, STATEMENT
 CHAIN_OPERATORS = frozenset({"+", "-", "&", "|>"})
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "~="})
 _OTHER_OPERATORS = COMPARISONS | {"*", "/", "//", "%", "**", "..", "and", "or", "else", "within"}
-_GOES_ON_AFTER = CHAIN_OPERATORS | _OTHER_OPERATORS | {"not", "if", "in", "=", ",", "->", "\\", "&&", "||"}
+_GOES_ON_AFTER = CHAIN_OPERATORS | _OTHER_OPERATORS | {"not", "if", "in", "=", "->", "\\", "&&", "||"}
 # The last three are mistakes, but belong to the statement above all the same.
 _GOES_ON_BEFORE = CHAIN_OPERATORS | {"{", "->", ".", "|", "−"}
 _CANNOT_START = _OTHER_OPERATORS - {"else"} | {"in"}
@@ -113,6 +113,9 @@ class Lines:
             return after_comma if after_comma == indented else self._open[-1].start in self._closed
         if self._open or token.kind in _GOES_ON_BEFORE:
             return True
+        if last.kind == ",":
+            # Either a message follows, or the comma was a trailing one.
+            return token.text not in STATEMENT_WORDS and all(other.kind != ":" for other in ahead[1:2])
         if last.kind in _GOES_ON_AFTER or _is_within(current, len(current) - 1):
             return not (len(current) == 2 and current[0].text == "units")
         if self._is_misplaced_break(token, indent):
@@ -162,6 +165,11 @@ def line_end(text: str, offset: int) -> int:
     end = text.find("\n", offset)
     end = len(text) if end < 0 else end
     return end - (end > offset and text[end - 1] == "\r")
+
+
+def newline_of(text: str) -> str:
+    """How its first line ends."""
+    return "\r\n" if text.startswith("\r\n", line_end(text, 0)) else "\n"
 
 
 def open_brackets(tokens: list[Token]) -> list[int]:

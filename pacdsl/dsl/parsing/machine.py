@@ -12,13 +12,15 @@ from pacdsl.dsl.parsing.tree import TreeBuilder
 from pacdsl.dsl.source import Span
 from pacdsl.grammar.table import END, Table, load_table
 
+# More states than a line within the nesting limit ever holds.
+_DEEPEST = 1000
+
 
 class Rejected(Exception):
     """`index` is that of the first token that can't stand where it does; past the last, the line ended too soon."""
 
-    def __init__(self, index: int, expected: frozenset[str]) -> None:
+    def __init__(self, index: int) -> None:
         self.index = index
-        self.expected = expected
 
 
 class _Shortcuts(dict[tuple[int, str, str], int]):
@@ -47,6 +49,7 @@ class Machine:
 
     def __init__(self, builder: TreeBuilder, start: str) -> None:
         self.builder = builder
+        self.start = start
         self._shortcuts = _shortcuts()
         table = self._shortcuts.table
         self._start, self._end = table.starts[start], table.ends[start]
@@ -76,7 +79,29 @@ class Machine:
             if action is None:
                 if kind == END and state == self._end:
                     break
-                raise Rejected(index, frozenset(actions[state]))
+                raise Rejected(index)
             states.append(state := action)
             values.append(token)
         return values[0]
+
+    def expected_after(self, tokens: list[Token]) -> frozenset[str]:
+        """The kinds of token, and the `<rules>`, that could come next. An LALR state alone would list too many."""
+        states = [self._start]
+        for token in tokens:
+            self._advance(states, token.kind)
+        candidates = self._shortcuts.table.actions[states[-1]]
+        return frozenset(kind for kind in candidates if self._advance(states[-_DEEPEST:], kind))
+
+    def _advance(self, states: list[int], kind: str) -> bool:
+        """Takes one token without building anything, if it can be taken."""
+        actions = self._shortcuts.table.actions
+        while (action := actions[states[-1]].get(kind)) is not None and action < 0:
+            symbol, size, _ = self._rules[~action]
+            if size >= len(states):
+                return False
+            del states[len(states) - size :]
+            states.append(self._shortcuts[states[-1], symbol, kind])
+        if action is None:
+            return kind == END and states[-1] == self._end
+        states.append(action)
+        return True

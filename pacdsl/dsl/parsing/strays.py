@@ -1,27 +1,31 @@
 """What other languages put between statements: their comments, `;` and Markdown fences."""
 
+import re
+
 from pacdsl.dsl.diagnostics import Diagnostic, Edit, Fix, error
-from pacdsl.dsl.parsing.lines import line_end
+from pacdsl.dsl.parsing.lines import line_end, newline_of
 from pacdsl.dsl.parsing.tokens import Token
 from pacdsl.dsl.source import Source, Span
 
 SLASH_COMMENT = "a comment starts with `#`; `//` divides whole numbers"
+_CONTINUATION = re.compile(r"(?:[\s;]|#.*)*+[-+&]")
 
 
 def explain_stray(source: Source, stray: Token) -> Diagnostic:
     text, (_, written, start, end) = source.text, stray
-    newline = "\r\n" if "\r\n" in text[:1000] else "\n"
+    newline = newline_of(text)
     rest = text[end : line_end(text, end)].strip()
     if written == ";":
         message, hint = "a statement ends with its line, and takes no `;`", "write one statement on each line"
         alone = not rest or rest.startswith(("#", "//", "/*", "}", ";"))
-        # On a line of its own, what follows would continue the statement if it starts with an operator.
-        certain = not (rest if not alone else text[end : end + 200].lstrip()).startswith(("+", "-", "&"))
+        # Without the `;`, a line that starts with an operator would join this statement.
+        certain = not _CONTINUATION.match(text, end)
         edit = Edit(start, end, "") if alone else Edit(start, text.index(rest[0], end), newline)
         fix = Fix("Remove `;`" if alone else "Start a new line", (edit,), certain)
     elif written.startswith("//"):
         message, hint = SLASH_COMMENT, f"write `#{written[2:42]}`"
-        fix, end = Fix("Write `#`", (Edit(start, start + 2, "#"),), certain=True), start + 2
+        may_divide = written[2:].strip().isdigit()
+        fix, end = Fix("Write `#`", (Edit(start, start + 2, "#"),), certain=not may_divide), start + 2
     elif written.startswith("```"):
         message, hint = "a Markdown fence is not part of a plan", "keep only the lines between the fences"
         after = text.find("\n", end) + 1 if text.endswith("\n", 0, start) or not start else 0
