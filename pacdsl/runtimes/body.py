@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Matrix, Vec
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from cadquery import Shape
 
     from pacdsl.runtimes.mesh import Mesh
+    from pacdsl.runtimes.samples import Samples
     from pacdsl.runtimes.topology import Topology
 
 
@@ -78,12 +79,28 @@ class Body(Protocol):
     def reach(self, direction: Vec) -> tuple[float, float]:
         """Exactly how far it goes against and along a unit direction, from the origin."""
 
+    @property
+    def samples(self) -> Samples: ...
+
     def mesh(self, chord: float | None = None) -> Mesh:
         """Watertight for a solid. The default chord tolerance is that of exported files."""
 
-    def contains(self, points: Sequence[Vec]) -> list[bool]: ...
+    def contains(self, points: Sequence[Vec]) -> list[bool]:
+        """The boundary counts as inside."""
 
-    def gap(self, other: Body | Vec) -> Gap: ...
+    def gap(self, other: Body | Vec) -> Gap:
+        """Neither may be empty. The distance is 0 if they touch, overlap, or one is inside the other."""
+
+    def common(self, other: Body, without: Sequence[Body], fuzzy: float) -> Mass | None:
+        """Of the space in both solids and in none of `without`, by one unchecked boolean: see `overlap`."""
+
+    def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
+        """This and the next two are as in `instructions.measure`."""
+
+    def surface_at(self, fractions: Sequence[tuple[float, float]]) -> list[dict[str, Any]]: ...
+
+    @property
+    def closed(self) -> bool: ...
 
     def moved(self, matrix: Matrix) -> Body:
         """A rigidly moved copy that shares its geometry and what is known about it."""

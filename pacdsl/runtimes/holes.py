@@ -68,7 +68,7 @@ def find_holes(topology: Topology) -> list[Hole]:
     at_vertex: defaultdict[int, set[int]] = defaultdict(set)
     for index, wall in enumerate(walls):
         for span in wall.spans:
-            for vertex, _ in span.ends:
+            for vertex in span.vertices:
                 at_vertex[vertex].add(index)
     pairs = (pair for indices in at_vertex.values() for pair in combinations(indices, 2))
     links = ((one, other) for one, other in pairs if walls[one].form.continues(walls[other].form))
@@ -84,7 +84,7 @@ def find_holes(topology: Topology) -> list[Hole]:
 
 
 def _goes_round(form: Form, spans: Sequence[Span]) -> bool:
-    if any(span.form.kind == "circle" and span.ends[0][0] == span.ends[1][0] for span in spans):
+    if any(span.form.kind == "circle" and span.vertices[0] == span.vertices[1] for span in spans):
         return True
     u, v = square_to(form.axis)
     arcs = []

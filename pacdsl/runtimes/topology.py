@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from math import cos
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.body import Gap
 from pacdsl.runtimes.boxes import Box, around
 from pacdsl.runtimes.forms import Form
 from pacdsl.runtimes.grouping import linked
@@ -69,6 +72,9 @@ class Patch(Fragment, Protocol):
     def foot(self, point: Vec) -> tuple[Vec, Vec]:
         """The nearest point of its surface, which may be beyond its border, and the outward normal there."""
 
+    def gap(self, other: Any) -> Gap:
+        """To another patch of the same kernel."""
+
     def crossings(self, start: Vec, direction: Vec) -> list[tuple[float, Vec]]:
         """How far along an endless line each crossing is, and the outward normal there."""
 
@@ -81,8 +87,12 @@ class Span(Fragment, Protocol):
         """One on a free border, the same one twice along a seam, more than two where a solid is pinched."""
 
     @property
+    def vertices(self) -> tuple[int, int]:
+        """By number."""
+
+    @property
     def ends(self) -> Sequence[tuple[int, Vec]]:
-        """The number of each end's vertex, and the direction in which the span leaves it."""
+        """Each end's vertex, and the direction in which the span leaves it."""
 
     @property
     def length(self) -> float: ...
@@ -173,12 +183,21 @@ class Edge(Feature):
         return senses.pop() if len(senses) == 1 else None
 
 
-class Topology:
+class Topology(ABC):
     """`patches` are in the order of a mesh's `faces`. Everything is worked out when first asked for."""
 
-    def __init__(self, patches: Sequence[Patch], spans: Sequence[Span]) -> None:
-        self.patches = patches
-        self.spans = spans
+    @property
+    @abstractmethod
+    def patches(self) -> Sequence[Patch]: ...
+
+    @property
+    @abstractmethod
+    def spans(self) -> Sequence[Span]: ...
+
+    @property
+    @abstractmethod
+    def crowded(self) -> bool:
+        """Whether more than three spans meet at any vertex of a solid. If not, it is manifold."""
 
     @cached_property
     def faces(self) -> list[Face]:
@@ -194,18 +213,16 @@ class Topology:
     @cached_property
     def edges(self) -> list[Edge]:
         seen = [index for index, span in enumerate(self.spans) if not self._is_seam(span)]
-        meetings: defaultdict[object, list[tuple[int, Vec]]] = defaultdict(list)
+        meetings: defaultdict[object, list[tuple[int, int]]] = defaultdict(list)
         for position, index in enumerate(seen):
             faces = frozenset(self.face_of[patch] for patch in self.spans[index].patches)
-            for vertex, leaving in self.spans[index].ends:
-                meetings[vertex, faces].append((position, leaving))
+            for end, vertex in enumerate(self.spans[index].vertices):
+                meetings[vertex, faces].append((position, end))
         links = (
             (one, other)
             for ends in meetings.values()
-            for (one, going), (other, coming) in combinations(ends, 2)
-            if one != other
-            and dot(going, coming) < SMOOTH_FREEFORM**2 / 2 - 1
-            and _alike(self.spans[seen[one]].form, self.spans[seen[other]].form)
+            for (one, end), (other, start) in combinations(ends, 2)
+            if one != other and _runs_on(self.spans[seen[one]], end, self.spans[seen[other]], start)
         )
         return [Edge(self, [seen[position] for position in group]) for group in linked(len(seen), links)]
 
@@ -236,5 +253,6 @@ class Topology:
         return one_face or one.continues(other)
 
 
-def _alike(one: Form, other: Form) -> bool:
-    return one.kind == other.kind == "freeform" or one.continues(other)
+def _runs_on(one: Span, end: int, other: Span, start: int) -> bool:
+    alike = one.form.kind == other.form.kind == "freeform" or one.form.continues(other.form)
+    return alike and dot(one.ends[end][1], other.ends[start][1]) < -cos(SMOOTH_FREEFORM)

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from io import BytesIO
+from math import dist, fsum
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from cadquery import Compound, Shape
 from OCP.BinTools import BinTools, BinTools_FormatVersion
+from OCP.BRep import BRep_Tool
 from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.gp import gp_Trsf
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_VERTEX
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
 from pacdsl.runtimes.body import Body, Counts, Gap, Mass
+from pacdsl.runtimes.boxes import meeting
 from pacdsl.runtimes.cadquery import extent, integrals, proximity
-from pacdsl.runtimes.cadquery.explore import connected, indexed
-from pacdsl.runtimes.cadquery.fragments import describe
+from pacdsl.runtimes.cadquery import fractions as fractional
+from pacdsl.runtimes.cadquery.containment import Classifier
+from pacdsl.runtimes.cadquery.explore import connected, indexed, uses
+from pacdsl.runtimes.cadquery.fragments import OcctTopology
+from pacdsl.runtimes.cadquery.sampling import OcctSamples
 from pacdsl.runtimes.topology import Topology
 from pacdsl.runtimes.vectors import dot, placed
 
@@ -55,14 +63,12 @@ class OcctBody:
         return OcctBody(Compound.makeCompound(shapes), kind)
 
     def dump(self) -> bytes:
-        stream = BytesIO()
         known = {name: vars(self)[name] for name in _KEPT if name in vars(self)}
-        stream.write(json.dumps(known).encode() + b"\n")
         geometry = BytesIO()
         BinTools.Write_s(
             self.shape.wrapped, geometry, False, False, BinTools_FormatVersion.BinTools_FormatVersion_VERSION_3
         )
-        return stream.getvalue() + geometry.getvalue()
+        return json.dumps(known).encode() + b"\n" + geometry.getvalue()
 
     @staticmethod
     def restore(data: bytes, kind: Kind) -> OcctBody:
@@ -99,7 +105,11 @@ class OcctBody:
 
     @cached_property
     def length(self) -> float:
-        return self._source[0].length if self._source else integrals.length(self.shape.wrapped, self._dimension)
+        if self._source:
+            return self._source[0].length
+        if self._dimension == 3:
+            return fsum(edge.length for edge in self.topology.edges)
+        return integrals.length(self.shape.wrapped, self._dimension)
 
     @cached_property
     def bounds(self) -> tuple[Vec, Vec]:
@@ -135,7 +145,7 @@ class OcctBody:
 
     @cached_property
     def topology(self) -> Topology:
-        return describe(self.shape.wrapped)
+        return OcctTopology(self.shape.wrapped)
 
     def reach(self, direction: Vec) -> tuple[float, float]:
         if max(map(abs, direction)) == 1.0:
@@ -143,18 +153,88 @@ class OcctBody:
             return min(one, other), max(one, other)
         return extent.reach(self.shape.wrapped, direction)
 
+    @cached_property
+    def samples(self) -> OcctSamples:
+        return OcctSamples(self.shape)
+
     def mesh(self, chord: float | None = None) -> Mesh:
         from pacdsl.runtimes.cadquery.meshing import mesh_shape
 
+        if self._source:
+            mesh, matrix = self._source[0].mesh(chord), np.array(self._source[1])
+            vertices, lines = (points @ matrix[:, :3].T + matrix[:, 3] for points in (mesh.vertices, mesh.line_points))
+            return replace(mesh, vertices=vertices, line_points=lines)
         if chord not in self._meshes:
             self._meshes[chord] = mesh_shape(self.shape, chord)
         return self._meshes[chord]
 
     def contains(self, points: Sequence[Vec]) -> list[bool]:
-        return proximity.contains(self.shape.wrapped, points)
+        if self._source:
+            matrix = np.array(self._source[1])
+            back = (np.reshape(points, (-1, 3)) - matrix[:, 3]) @ matrix[:, :3]
+            return self._source[0].contains(back.tolist())
+        if self._dimension < 3:
+            return [bool(self.counts.pieces) and self.gap(point).distance == 0 for point in points]
+        if self.kind == "solid" and self.counts.pieces == 1:
+            return self._classifier.contains(points)
+        found = [False] * len(points)
+        asked: dict[int, list[int]] = {}
+        for index, at in meeting(self._member_boxes, [(point, point) for point in points], proximity.TOUCHING):
+            asked.setdefault(index, []).append(at)
+        for index, nearby in asked.items():
+            for at, inside in zip(nearby, self.members[index].contains([points[at] for at in nearby]), strict=True):
+                found[at] |= inside
+        return found
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier(self._pieces[0].wrapped, self.mesh)
+
+    @cached_property
+    def _member_boxes(self) -> list[tuple[Vec, Vec]]:
+        return [extent.loose_bounds(member.shape.wrapped) for member in self.members]
 
     def gap(self, other: Body | Vec) -> Gap:
-        return proximity.gap(self.shape.wrapped, other if isinstance(other, tuple) else other.shape.wrapped)
+        if isinstance(other, tuple):
+            here = other if _buried(self, [other]) else proximity.nearest_point(self.shape.wrapped, other)
+            distance = dist(here, other)
+            return Gap(distance if distance > proximity.TOUCHING else 0.0, here, other)
+        for outer, inner in (self, other), (other, self):
+            if inside := _buried(outer, [_a_point(piece) for piece in inner.members]):
+                return Gap(0.0, inside, inside)
+        return proximity.surface_gap(
+            self.shape.wrapped,
+            other.shape.wrapped,
+            lambda gap: _buried(self, [gap.there]) or _buried(other, [gap.here]),
+        )
+
+    def common(self, other: Body, without: Sequence[Body], fuzzy: float) -> Mass | None:
+        shared = proximity.common(
+            self.shape.wrapped, other.shape.wrapped, [each.shape.wrapped for each in without], fuzzy
+        )
+        return None if shared is None else integrals.mass(shared, 3)
+
+    def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
+        return fractional.curve_at(self.shape, fractions)
+
+    def surface_at(self, fractions: Sequence[tuple[float, float]]) -> list[dict[str, Any]]:
+        return fractional.surface_at(self.shape, fractions)
+
+    @property
+    def closed(self) -> bool:
+        return fractional.closed(self.shape)
+
+
+def _buried(body: Body, points: Sequence[Vec]) -> Vec | None:
+    """The first that is inside it, if it is a solid."""
+    if body.kind not in ("solid", "solids"):
+        return None
+    return next((point for point, inside in zip(points, body.contains(points), strict=True) if inside), None)
+
+
+def _a_point(body: Body) -> Vec:
+    x, y, z = BRep_Tool.Pnt_s(TopoDS.Vertex_s(next(uses(body.shape.wrapped, TopAbs_VERTEX)))).Coord()
+    return x, y, z
 
 
 def _after(second: Matrix, first: Matrix) -> Matrix:

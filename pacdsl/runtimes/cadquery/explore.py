@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from OCP.BRep import BRep_Builder
+from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_ShapeEnum, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopExp import TopExp, TopExp_Explorer
-from OCP.TopoDS import TopoDS_Compound, TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Edge, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.runtimes.grouping import linked
@@ -31,6 +31,11 @@ def uses(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> Iterator[TopoDS_Shape]:
     while explorer.More():
         yield explorer.Current()
         explorer.Next()
+
+
+def real_edges(shape: TopoDS_Shape) -> list[TopoDS_Edge]:
+    """Without those of no length that close a face at a pole."""
+    return [edge for edge in map(TopoDS.Edge_s, distinct(shape, TopAbs_EDGE)) if not BRep_Tool.Degenerated_s(edge)]
 
 
 def compound(shapes: list[TopoDS_Shape]) -> TopoDS_Compound:

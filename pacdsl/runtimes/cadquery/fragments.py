@@ -19,38 +19,56 @@ from OCP.ShapeAnalysis import ShapeAnalysis_Curve, ShapeAnalysis_Surface
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_IN, TopAbs_INTERNAL, TopAbs_OUT, TopAbs_REVERSED, TopAbs_VERTEX
 from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
-from OCP.TopTools import TopTools_IndexedMapOfShape
+from OCP.TopTools import TopTools_IndexedDataMapOfShapeListOfShape, TopTools_IndexedMapOfShape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.body import Gap
 from pacdsl.runtimes.boxes import Box
 from pacdsl.runtimes.cadquery import extent, integrals
-from pacdsl.runtimes.cadquery.explore import distinct, indexed, uses
+from pacdsl.runtimes.cadquery.explore import distinct, indexed, real_edges, uses
 from pacdsl.runtimes.cadquery.knots import curve_knots, spread
-from pacdsl.runtimes.cadquery.proximity import nearest_point
+from pacdsl.runtimes.cadquery.proximity import nearest_point, surface_gap
 from pacdsl.runtimes.cadquery.recognition import curve_form, normal_at, surface_form
 from pacdsl.runtimes.forms import Form
 from pacdsl.runtimes.topology import Joint, Topology
 from pacdsl.runtimes.vectors import AXES, cross, dot, times, unit
 
 
-def describe(shape: TopoDS_Shape) -> Topology:
-    vertices, edges = indexed(shape, TopAbs_VERTEX), indexed(shape, TopAbs_EDGE)
-    patches = [OcctPatch(TopoDS.Face_s(face)) for face in distinct(shape, TopAbs_FACE)]
-    spans: list[OcctSpan] = []
-    numbers: dict[int, int] = {}
-    for index in range(1, edges.Extent() + 1):
-        edge = TopoDS.Edge_s(edges.FindKey(index))
-        if not BRep_Tool.Degenerated_s(edge):
-            numbers[index] = len(spans)
-            spans.append(OcctSpan(edge, vertices))
-    for index, patch in enumerate(patches):
-        for edge in uses(patch.shape, TopAbs_EDGE):
-            if (number := numbers.get(edges.FindIndex(edge))) is not None:
-                patch.spans.append(number)
-                for _ in range(2 if edge.Orientation() == TopAbs_INTERNAL else 1):
-                    spans[number].patches.append(index)
-                    spans[number].uses.append((edge, patch))
-    return Topology(patches, spans)
+class OcctTopology(Topology):
+    def __init__(self, shape: TopoDS_Shape) -> None:
+        self._shape = shape
+
+    @cached_property
+    def patches(self) -> Sequence[OcctPatch]:
+        faces = distinct(self._shape, TopAbs_FACE)
+        return [OcctPatch(TopoDS.Face_s(face), self, index) for index, face in enumerate(faces)]
+
+    @property
+    def spans(self) -> Sequence[OcctSpan]:
+        return self.links[0]
+
+    @cached_property
+    def crowded(self) -> bool:
+        # Each edge is listed at a vertex once for each of its two faces.
+        found = TopTools_IndexedDataMapOfShapeListOfShape()
+        TopExp.MapShapesAndAncestors_s(self._shape, TopAbs_VERTEX, TopAbs_EDGE, found)
+        return any(found.FindFromIndex(index).Extent() > 6 for index in range(1, found.Extent() + 1))
+
+    @cached_property
+    def links(self) -> tuple[list[OcctSpan], list[list[int]]]:
+        """The spans, and those of each patch."""
+        vertices, edges = indexed(self._shape, TopAbs_VERTEX), indexed(self._shape, TopAbs_EDGE)
+        spans = [OcctSpan(edge, vertices) for edge in real_edges(self._shape)]
+        numbers = {edges.FindIndex(span.shape): number for number, span in enumerate(spans)}
+        borders: list[list[int]] = [[] for _ in self.patches]
+        for index, patch in enumerate(self.patches):
+            for edge in uses(patch.shape, TopAbs_EDGE):
+                if (number := numbers.get(edges.FindIndex(edge))) is not None:
+                    borders[index].append(number)
+                    for _ in range(2 if edge.Orientation() == TopAbs_INTERNAL else 1):
+                        spans[number].patches.append(index)
+                        spans[number].uses.append((edge, patch))
+        return spans, borders
 
 
 class _Fragment:
@@ -76,10 +94,15 @@ class _Fragment:
 
 
 class OcctPatch(_Fragment):
-    def __init__(self, face: TopoDS_Face) -> None:
+    def __init__(self, face: TopoDS_Face, owner: OcctTopology, index: int) -> None:
         super().__init__(face)
-        self.spans: list[int] = []
         self.flipped: bool = face.Orientation() == TopAbs_REVERSED
+        self._owner = owner
+        self._index = index
+
+    @property
+    def spans(self) -> Sequence[int]:
+        return self._owner.links[1][self._index]
 
     @cached_property
     def surface(self) -> BRepAdaptor_Surface:
@@ -113,6 +136,9 @@ class OcctPatch(_Fragment):
     def foot(self, point: Vec) -> tuple[Vec, Vec]:
         u, v = self._projector.ValueOfUV(gp_Pnt(*point), 1e-7).Coord()
         return normal_at(self.surface, self.flipped, u, v)
+
+    def gap(self, other: OcctPatch) -> Gap:
+        return surface_gap(self.shape, other.shape, lambda _: None)
 
     def crossings(self, start: Vec, direction: Vec) -> list[tuple[float, Vec]]:
         found = self._intersector
@@ -171,12 +197,13 @@ class OcctSpan(_Fragment):
         return [_vec(self._curve.Value(at)) for at in spread(curve_knots(self._curve), 2, least + 1)]
 
     @cached_property
+    def vertices(self) -> tuple[int, int]:
+        number = self._vertices.FindIndex
+        return number(TopExp.FirstVertex_s(self.shape)), number(TopExp.LastVertex_s(self.shape))
+
+    @cached_property
     def ends(self) -> Sequence[tuple[int, Vec]]:
-        first, last = TopExp.FirstVertex_s(self.shape), TopExp.LastVertex_s(self.shape)
-        return [
-            (self._vertices.FindIndex(first), self._along(0.0)[1]),
-            (self._vertices.FindIndex(last), times(self._along(1.0)[1], -1)),
-        ]
+        return [(self.vertices[0], self._along(0.0)[1]), (self.vertices[1], times(self._along(1.0)[1], -1))]
 
     @property
     def fair(self) -> bool:

@@ -2,41 +2,92 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from math import fsum
 
+import numpy as np
 from cadquery import Shape
-from OCP.BRepAdaptor import BRepAdaptor_Curve
+from OCP import GeomAbs
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepGProp import BRepGProp
-from OCP.GCPnts import GCPnts_AbscissaPoint
 from OCP.GProp import GProp_GProps
-from OCP.TopoDS import TopoDS_Shape
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
+from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.runtimes.body import Mass
-from pacdsl.runtimes.cadquery.knots import curve_knots
+from pacdsl.runtimes.cadquery.explore import indexed, real_edges, uses
+from pacdsl.runtimes.cadquery.quadrature import curve_nodes, surface_elements
+
+_SIMPLE_CURVES = (GeomAbs.GeomAbs_Line, GeomAbs.GeomAbs_Circle)
+_SIMPLE_SURFACES = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone)
 
 
 def mass(shape: TopoDS_Shape, dimension: int) -> Mass:
-    bulk, skin = GProp_GProps(), GProp_GProps()
+    """A solid that is inside out has a negative volume."""
     if dimension == 1:
-        BRepGProp.LinearProperties_s(shape, skin, True)
-        return Mass(0.0, 0.0, skin.CentreOfMass().Coord())
-    BRepGProp.SurfaceProperties_s(shape, skin, 1e-7)
+        return _curve_mass(shape)
+    if not is_simple(shape):
+        return _integrated(shape, dimension)
+    bulk, skin = GProp_GProps(), GProp_GProps()
+    BRepGProp.SurfaceProperties_s(shape, skin)
     if dimension == 2:
         return Mass(0.0, skin.Mass(), skin.CentreOfMass().Coord())
-    BRepGProp.VolumeProperties_s(shape, bulk, 1e-7)
+    BRepGProp.VolumeProperties_s(shape, bulk)
     return Mass(bulk.Mass(), skin.Mass(), bulk.CentreOfMass().Coord())
 
 
+def is_simple(shape: TopoDS_Shape) -> bool:
+    """Only planes, cylinders and cones, bounded by lines and circles: where the kernel's own methods are exact."""
+    faces = (BRepAdaptor_Surface(TopoDS.Face_s(face), False) for face in uses(shape, TopAbs_FACE))
+    return all(face.GetType() in _SIMPLE_SURFACES for face in faces) and all(
+        BRepAdaptor_Curve(edge).GetType() in _SIMPLE_CURVES for edge in real_edges(shape)
+    )
+
+
+def _integrated(shape: TopoDS_Shape, dimension: int) -> Mass:
+    area, volume, moment, origin = 0.0, 0.0, np.zeros(3), None
+    for points, areas, vector_areas in surface_elements([TopoDS.Face_s(face) for face in uses(shape, TopAbs_FACE)]):
+        # About a point of the shape, so that neither rounding nor a gap between faces grows with its distance.
+        origin = points.mean(axis=0) if origin is None else origin
+        arms = points - origin
+        area += float(areas.sum())
+        if dimension == 2:
+            moment += areas @ arms
+        else:
+            cones = np.einsum("ij,ij->i", arms, vector_areas) / 3
+            volume += float(cones.sum())
+            moment += 0.75 * cones @ arms
+    x, y, z = (moment if origin is None else origin + moment / ((area if dimension == 2 else volume) or 1.0)).tolist()
+    return Mass(volume, area, (x, y, z))
+
+
+def _curve_mass(shape: TopoDS_Shape) -> Mass:
+    rows = [
+        (*curve.Value(at).Coord(), weight * curve.DN(at, 1).Magnitude())
+        for curve in map(BRepAdaptor_Curve, real_edges(shape))
+        for at, weight in curve_nodes(curve)
+    ]
+    table = np.reshape(rows, (-1, 4))
+    x, y, z = (table[:, 3] @ table[:, :3] / (table[:, 3].sum() or 1.0)).tolist()
+    return Mass(0.0, 0.0, (x, y, z))
+
+
 def length(shape: TopoDS_Shape, dimension: int) -> float:
-    found = GProp_GProps()
-    BRepGProp.LinearProperties_s(shape, found, True)
-    return float(found.Mass())
+    """Of a curve, or of the border of a sketch or surface."""
+    edges = real_edges(shape)
+    if dimension == 2:
+        numbers = indexed(shape, TopAbs_EDGE)
+        used = Counter(numbers.FindIndex(edge) for edge in uses(shape, TopAbs_EDGE))
+        edges = [edge for edge in edges if used[numbers.FindIndex(edge)] == 1]
+    return fsum(curve_length(BRepAdaptor_Curve(edge)) for edge in edges)
 
 
 def curve_length(curve: BRepAdaptor_Curve) -> float:
-    return fsum(GCPnts_AbscissaPoint.Length_s(curve, start, end, 1e-9) for start, end in pairwise(curve_knots(curve)))
+    if curve.GetType() in _SIMPLE_CURVES:
+        first, last = curve.FirstParameter(), curve.LastParameter()
+        return float((last - first) * curve.DN(first, 1).Magnitude())
+    return fsum(weight * curve.DN(at, 1).Magnitude() for at, weight in curve_nodes(curve))
 
 
 def in_piece_order(shapes: Sequence[Shape], dimension: int) -> list[Shape]:

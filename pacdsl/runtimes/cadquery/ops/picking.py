@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from math import dist
 
 from cadquery import Edge, Face, Shape, Wire
-from OCP.BRep import BRep_Builder, BRep_Tool
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
-from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Shell
+from OCP.BRep import BRep_Builder
+from OCP.TopAbs import TopAbs_FACE
+from OCP.TopoDS import TopoDS_Shape, TopoDS_Shell
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.boxes import meeting
-from pacdsl.runtimes.cadquery.explore import distinct
+from pacdsl.runtimes.cadquery.explore import distinct, real_edges
 from pacdsl.runtimes.cadquery.extent import loose_bounds
 from pacdsl.runtimes.cadquery.integrals import in_piece_order
 from pacdsl.runtimes.cadquery.proximity import nearest_point
@@ -22,8 +22,7 @@ from pacdsl.runtimes.cadquery.registry import operation
 
 def edges_at(shape: Shape, points: Sequence[Vec]) -> list[Edge]:
     """The edge nearest each point, in the points' order."""
-    edges = [edge for edge in distinct(shape.wrapped, TopAbs_EDGE) if not BRep_Tool.Degenerated_s(TopoDS.Edge_s(edge))]
-    return [Edge(edge) for edge in _nearest_each(edges, points)]
+    return [Edge(edge) for edge in _nearest_each(real_edges(shape.wrapped), points)]
 
 
 def faces_at(shape: Shape, points: Sequence[Vec]) -> list[Face]:

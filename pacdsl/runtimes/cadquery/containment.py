@@ -1,0 +1,67 @@
+"""Whether points are in a solid."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import dist
+
+import numpy as np
+from OCP import GeomAbs
+from OCP.BRepAdaptor import BRepAdaptor_Surface
+from OCP.BRepClass3d import BRepClass3d_SolidClassifier
+from OCP.gp import gp_Pnt
+from OCP.TopAbs import TopAbs_FACE, TopAbs_OUT
+from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.cadquery.explore import distinct
+from pacdsl.runtimes.cadquery.extent import loose_bounds
+from pacdsl.runtimes.mesh import Mesh
+from pacdsl.runtimes.rays import Scene
+
+_QUADRICS = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_Sphere)
+_ON = 1e-6
+
+
+class Classifier:
+    """The kernel's own test is quick on a few quadrics, but takes up to 0.1 s a point on splines and errs on some.
+    There, rays at a mesh settle every point that is well clear of the surface."""
+
+    def __init__(self, solid: TopoDS_Shape, mesh: Callable[[float], Mesh]) -> None:
+        self._solid = solid
+        self._mesh = mesh
+        self._box = np.array(loose_bounds(solid))
+        self._chord = dist(*self._box) * 5e-4
+        kinds = [BRepAdaptor_Surface(TopoDS.Face_s(face), False).GetType() for face in distinct(solid, TopAbs_FACE)]
+        self._quadric = all(kind in _QUADRICS for kind in kinds)
+        self._faces = len(kinds)
+
+    def contains(self, points: Sequence[Vec]) -> list[bool]:
+        table = np.reshape(points, (-1, 3)).astype(float)
+        found = np.zeros(len(table), bool)
+        open_ = np.flatnonzero(((self._box[0] - _ON <= table) & (table <= self._box[1] + _ON)).all(axis=1))
+        quick = self._quadric and len(open_) <= (1000 if self._faces < 100 else 100)
+        if len(open_) and not quick and self._scene:
+            hits = self._scene.look_around(table[open_])
+            found[open_] = hits.leaving[:, 0]
+            agreed = (hits.leaving == hits.leaving[:, :1]).all(axis=1)
+            open_ = open_[~agreed | (hits.distances.min(axis=1) < 3 * self._chord)]
+        for index in open_.tolist():
+            self._exact.Perform(gp_Pnt(*table[index].tolist()), _ON)
+            found[index] = self._exact.State() != TopAbs_OUT
+        return list(found.tolist())
+
+    @cached_property
+    def _exact(self) -> BRepClass3d_SolidClassifier:
+        return BRepClass3d_SolidClassifier(self._solid)
+
+    @cached_property
+    def _scene(self) -> Scene | None:
+        """Guards also ask about broken solids, which may have no mesh."""
+        try:
+            mesh = self._mesh(self._chord)
+        except Fault:
+            return None
+        return Scene(mesh) if len(mesh.triangles) else None

@@ -1,0 +1,171 @@
+"""The volume that solids share. A failed boolean tends to answer 0, so a mesh boolean checks each answer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import dist, fsum, prod, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pacdsl.runtimes import boxes
+from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.mesh import Mesh
+from pacdsl.runtimes.rays import Scene, evenly
+from pacdsl.runtimes.vectors import dot, minus
+
+# Surfaces that cross by less than this are the same surface: the kernel builds a helical face no more exactly.
+_COINCIDENT = 1e-3
+_CHORD = 2e-4
+_PROBES = 200
+
+
+class _Estimate(NamedTuple):
+    volume: float
+    error: float
+
+
+def overlap(bodies: Sequence[Body], first: int | None) -> float:
+    meshes = _Meshes()
+    if first is None:
+        return _worst_pair([body for body in bodies if body.counts.pieces], meshes)
+    these, those = ([body for body in party if body.counts.pieces] for party in (bodies[:first], bodies[first:]))
+    pairs = _meeting(these, those)
+    volumes = {(i, j): volume for i, j in pairs if (volume := _shared(these[i], those[j], (), meshes))}
+    # Where members of one list overlap each other, the same space must not count twice.
+    pairs = list(volumes)
+    zones = [_zone(these[i], those[j]) for i, j in pairs]
+    earlier: dict[int, dict[Body, None]] = {}
+    for at, beside in boxes.meeting(zones, zones, -1e-7):
+        (i, j), (k, m) = pairs[at], pairs[beside]
+        if beside < at:
+            earlier.setdefault(at, {})[these[k] if k < i else those[m]] = None
+    for at, without in earlier.items():
+        i, j = pairs[at]
+        volumes[i, j] = _shared(these[i], those[j], list(without), meshes)
+    return fsum(volumes.values())
+
+
+def _worst_pair(bodies: Sequence[Body], meshes: _Meshes) -> float:
+    pairs = [(bodies[i], bodies[j]) for i, j in _meeting(bodies, bodies) if i < j]
+    rooms = [prod(minus(*_zone(*pair)[::-1])) for pair in pairs]
+    worst = 0.0
+    for index in np.argsort(rooms)[::-1].tolist():
+        if rooms[index] <= worst * (1 + 1e-9):
+            break
+        worst = max(worst, _shared(*pairs[index], (), meshes, worst))
+    return worst
+
+
+def _meeting(these: Sequence[Body], those: Sequence[Body]) -> list[tuple[int, int]]:
+    return boxes.meeting([body.bounds for body in these], [body.bounds for body in those], -1e-7)
+
+
+def _zone(one: Body, other: Body) -> boxes.Box:
+    x0, y0, z0 = map(max, one.bounds[0], other.bounds[0])
+    x1, y1, z1 = map(min, one.bounds[1], other.bounds[1])
+    return (x0, y0, z0), (x1, y1, z1)
+
+
+def _shared(one: Body, other: Body, without: Sequence[Body], meshes: _Meshes, to_beat: float = 0.0) -> float:
+    """Anything no more than `to_beat` may be given as 0."""
+    if one is other and not without:
+        return one.mass.volume
+    bodies = (one, other, *without)
+    chord = sum(_chord(body) for body in bodies if meshes.is_curved(body))
+    estimate = meshes.common(bodies, chord)
+    if estimate and not chord:
+        return estimate.volume if estimate.volume > estimate.error else 0.0
+    if estimate and (
+        0 < estimate.volume < to_beat - estimate.error or (not estimate.volume and meshes.apart(one, other, 2 * chord))
+    ):
+        return 0.0
+    # The kernel takes minutes over two threads, and then is wrong.
+    if not (estimate and _is_threaded(one) and _is_threaded(other)):
+        check = estimate or _sampled(bodies)
+        for fuzzy in (0.0, 1e-5, 1e-4):
+            exact = one.common(other, without, fuzzy)
+            if exact and abs(exact.volume - check.volume) <= check.error + chord * abs(exact.area):
+                return exact.volume if exact.volume > 1e-7 * abs(exact.area) else 0.0
+        estimate = check
+    if estimate.volume <= estimate.error and max(_intrusion(one, other), _intrusion(other, one)) < _COINCIDENT:
+        return 0.0
+    return (_Meshes(fineness=6).common(bodies, chord) or estimate).volume
+
+
+def _chord(body: Body) -> float:
+    return dist(*(body.original[0] if body.original else body).bounds) * _CHORD
+
+
+class _Meshes:
+    def __init__(self, fineness: float = 1) -> None:
+        self._fineness = fineness
+        self._made: dict[Body, Any] = {}
+        self._curved: dict[Body, bool] = {}
+
+    def is_curved(self, body: Body) -> bool:
+        body = body.original[0] if body.original else body
+        if body not in self._curved:
+            self._curved[body] = any(patch.form.kind != "plane" for patch in body.topology.patches)
+        return self._curved[body]
+
+    def common(self, bodies: Sequence[Body], chord: float) -> _Estimate | None:
+        """In the first two and not in the rest. None if one of them has no manifold mesh."""
+        one, other, *without = solids = [self._solid(body) for body in bodies]
+        if any(solid.is_empty() for solid in solids):
+            return None
+        shared = one ^ other
+        for solid in without:
+            shared -= solid
+        return _Estimate(max(shared.volume(), 0.0), (chord + 1e-7) * shared.surface_area())
+
+    def apart(self, one: Body, other: Body, by: float) -> bool:
+        return bool(self._solid(one).min_gap(self._solid(other), 2 * by) > by)
+
+    def _solid(self, body: Body) -> Any:
+        if body not in self._made:
+            self._made[body] = _manifold(body.mesh(_chord(body) / self._fineness))
+        return self._made[body]
+
+
+def _manifold(mesh: Mesh) -> Any:
+    from manifold3d import Manifold, Mesh64
+
+    return Manifold(Mesh64(np.array(mesh.vertices, order="C"), np.array(mesh.triangles, np.uint64, order="C")))
+
+
+def _sampled(bodies: Sequence[Body], count: int = 2000) -> _Estimate:
+    low, high = np.array(_zone(*bodies[:2]))
+    points = [(x, y, z) for x, y, z in (low + evenly(count, 3) * (high - low)).tolist()]
+    for index, body in enumerate(bodies):
+        points = [point for point, inside in zip(points, body.contains(points), strict=True) if inside == (index < 2)]
+    each = float(np.prod(high - low)) / count
+    return _Estimate(len(points) * each, 3 * sqrt(len(points) + 1) * each)
+
+
+def _is_threaded(body: Body) -> bool:
+    """Whether its edges that lie in no plane are many times longer than it is."""
+    winding = 0.0
+    for span in body.topology.spans:
+        if span.form.kind == "freeform":
+            points = np.array(span.samples)
+            if np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[2] > _COINCIDENT:
+                winding += float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
+    return winding > 4 * dist(*body.bounds)
+
+
+def _intrusion(one: Body, other: Body) -> float:
+    """How deep `one` gets into `other`, judged at the vertices of its mesh, which lie exactly on its surface."""
+    chord = _chord(other)
+    scene, points = Scene(other.mesh(chord)), one.mesh(_chord(one)).vertices
+    hits = scene.look_around(points)
+    depths = hits.distances.min(axis=1) * np.where(hits.leaving.mean(axis=1) > 0.5, 1, -1)
+    deepest = 0.0
+    for index in np.argsort(-depths)[:_PROBES].tolist():
+        if depths[index] > 3 * chord:
+            return float(depths[index])
+        point = tuple(points[index].tolist())
+        nearby = scene.mesh.faces[hits.triangles[index][hits.distances[index] < 6 * chord]]
+        feet = (other.topology.patches[face].foot(point) for face in set(nearby.tolist()))
+        deepest = max(deepest, min((dot(minus(foot, point), normal) for foot, normal in feet), default=0.0))
+    return deepest
