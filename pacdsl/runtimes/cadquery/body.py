@@ -28,7 +28,7 @@ from pacdsl.runtimes.cadquery import extent, integrals, proximity
 from pacdsl.runtimes.cadquery import fractions as fractional
 from pacdsl.runtimes.cadquery.containment import Classifier
 from pacdsl.runtimes.cadquery.explore import connected, indexed, uses
-from pacdsl.runtimes.cadquery.fragments import OcctTopology
+from pacdsl.runtimes.cadquery.fragments import describe
 from pacdsl.runtimes.cadquery.sampling import OcctSamples
 from pacdsl.runtimes.topology import Topology
 from pacdsl.runtimes.vectors import dot, placed
@@ -145,7 +145,7 @@ class OcctBody:
 
     @cached_property
     def topology(self) -> Topology:
-        return OcctTopology(self.shape.wrapped)
+        return describe(self.shape.wrapped)
 
     def reach(self, direction: Vec) -> tuple[float, float]:
         if max(map(abs, direction)) == 1.0:

@@ -34,6 +34,10 @@ from pacdsl.runtimes.topology import Joint, Topology
 from pacdsl.runtimes.vectors import AXES, cross, dot, times, unit
 
 
+def describe(shape: TopoDS_Shape) -> Topology:
+    return OcctTopology(shape)
+
+
 class OcctTopology(Topology):
     def __init__(self, shape: TopoDS_Shape) -> None:
         self._shape = shape
