@@ -141,7 +141,7 @@ BORE = cylinder(3, 10, (20, 10, 0))
         ([move(BORE, z=5), cross_hole(4)], 1, 0),
         ([move(rotate(cylinder(3, 80, (0, 0, -40)), "y", 65), 20, 10, 5)], 1, 0),
     ],
-    ids=[
+    ids=lambda value: str(value) if isinstance(value, int) else "",
         "cross",
         "equal",
         "keyway",

@@ -9,15 +9,14 @@ from math import dist
 import numpy as np
 from OCP import GeomAbs
 from OCP.BRepAdaptor import BRepAdaptor_Surface
-from OCP.BRepClass3d import BRepClass3d_SolidClassifier
-from OCP.gp import gp_Pnt
-from OCP.TopAbs import TopAbs_FACE, TopAbs_OUT
+from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.explore import distinct
 from pacdsl.runtimes.cadquery.extent import loose_bounds
+from pacdsl.runtimes.cadquery.proximity import contains
 from pacdsl.runtimes.mesh import Mesh
 from pacdsl.runtimes.rays import Scene
 
@@ -48,14 +47,9 @@ class Classifier:
             found[open_] = hits.leaving[:, 0]
             agreed = (hits.leaving == hits.leaving[:, :1]).all(axis=1)
             open_ = open_[~agreed | (hits.distances.min(axis=1) < 3 * self._chord)]
-        for index in open_.tolist():
-            self._exact.Perform(gp_Pnt(*table[index].tolist()), _ON)
-            found[index] = self._exact.State() != TopAbs_OUT
+        if len(open_):
+            found[open_] = contains(self._solid, table[open_].tolist())
         return list(found.tolist())
-
-    @cached_property
-    def _exact(self) -> BRepClass3d_SolidClassifier:
-        return BRepClass3d_SolidClassifier(self._solid)
 
     @cached_property
     def _scene(self) -> Scene | None:

@@ -7,8 +7,10 @@ from math import dist
 
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common, BRepAlgoAPI_Cut
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeVertex
+from OCP.BRepClass3d import BRepClass3d_SolidClassifier
 from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 from OCP.gp import gp_Pnt
+from OCP.TopAbs import TopAbs_OUT
 from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape
 
@@ -19,6 +21,15 @@ from pacdsl.runtimes.cadquery.explore import compound
 from pacdsl.runtimes.vectors import minus, step
 
 TOUCHING = 1e-6
+
+
+def contains(solid: TopoDS_Shape, points: Sequence[Vec]) -> list[bool]:
+    """By the kernel's own test, which is slow on splines: see `containment`."""
+    classifier, found = BRepClass3d_SolidClassifier(solid), []
+    for point in points:
+        classifier.Perform(gp_Pnt(*point), TOUCHING)
+        found.append(classifier.State() != TopAbs_OUT)
+    return found
 
 
 def nearest_point(shape: TopoDS_Shape, point: Vec) -> Vec:
