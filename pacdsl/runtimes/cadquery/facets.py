@@ -30,6 +30,7 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed, uses
+from pacdsl.runtimes.cadquery.refinement import projection, refined
 from pacdsl.runtimes.mesh import Floats, Ints, Mesh
 from pacdsl.runtimes.triangulation import closed_loops, triangulate
 
@@ -175,8 +176,8 @@ class Faceter:
     def _mesh_by_kernel(self, borders: list[tuple[int, list[_Use]]]) -> None:
         faces = compound([self._faces[number] for number, _ in borders])
         parameters = IMeshTools_Parameters()
-        # Inside a face the mesher overshoots what it is asked for by up to about twice.
-        parameters.Deflection = parameters.DeflectionInterior = self._settings.chord / 2
+        # The mesher checks a few points of each triangle, and others may stray a little further.
+        parameters.Deflection = parameters.DeflectionInterior = self._settings.chord * 0.8
         parameters.Angle = self._settings.angle
         parameters.InParallel = len(borders) >= _PARALLEL_FROM_FACES
         if self._settings.delabella:
@@ -200,11 +201,11 @@ class Faceter:
         if not location.IsIdentity():
             matrix = matrix_of(location)
             nodes = nodes @ matrix[:3, :3].T + matrix[:3, 3]
-        points = [0, *self._add(nodes.ravel().tolist())]
+        points = list(self._add(nodes.ravel().tolist()))
         for use in border:
             edge = TopoDS.Edge(use.edge)
             polygon = BRep_Tool.PolygonOnTriangulation_s(edge, triangulation, location)
-            along = list(map(polygon.Node, range(1, polygon.NbNodes() + 1))) if polygon else []
+            along = [polygon.Node(at + 1) - 1 for at in range(polygon.NbNodes())] if polygon else []
             if BRep_Tool.Degenerated_s(edge):
                 run = self._between_ends(edge, ())[:1] * len(along)
             elif (run := self._runs.get(use.number, [])) == [] and along:
@@ -213,6 +214,9 @@ class Faceter:
             if len(run) == len(along):
                 for node, point in zip(along, run, strict=True):
                     points[node] = point
+        if project := projection(BRepAdaptor_Surface(face, False)):
+            finer, triangles = refined(nodes, triangles, project, self._settings.chord)
+            points += self._add(finer[len(nodes) :].ravel().tolist())
         self._triangles[number] = np.array(points)[triangles[:, ::-1] if face.Orientation().value else triangles]
 
     def _gathered(self, points: Floats, lines: list[list[int]]) -> Mesh:
@@ -233,7 +237,7 @@ class Faceter:
 
 
 def _arrays(triangulation: Poly_Triangulation) -> tuple[Floats, Ints]:
-    """Its nodes, and its triangles counted from 1. The binary BRep format is the one way to get them out in bulk."""
+    """Its nodes and triangles. The binary BRep format is the one way to get them out in bulk."""
     carrier, stream = TopoDS_Face(), BytesIO()
     BRep_Builder().MakeFace(carrier, triangulation)
     BinTools.Write_s(carrier, stream, True, False, BinTools_FormatVersion.BinTools_FormatVersion_VERSION_3)
@@ -243,7 +247,7 @@ def _arrays(triangulation: Poly_Triangulation) -> tuple[Floats, Ints]:
     start += 17
     return (
         np.frombuffer(data, "<f8", nodes * 3, start).reshape(-1, 3),
-        np.frombuffer(data, "<i4", triangles * 3, start + nodes * (40 if has_uv else 24)).reshape(-1, 3),
+        np.frombuffer(data, "<i4", triangles * 3, start + nodes * (40 if has_uv else 24)).reshape(-1, 3) - np.int64(1),
     )
 
 

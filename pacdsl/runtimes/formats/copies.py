@@ -9,8 +9,10 @@ import numpy as np
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
+from pacdsl.dsl import limits
+from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.facets import matrix_of
-from pacdsl.runtimes.formats.model import Item
+from pacdsl.runtimes.formats.model import Item, bounds_of
 from pacdsl.runtimes.mesh import Floats, Mesh, chord_for
 
 
@@ -36,9 +38,7 @@ def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh
     """By default within the chord tolerance for the size of them all."""
     if len(items) == 1:
         return [items[0].body.mesh(chord)], [Placed(items[0], 0, np.eye(4))]
-    if chord is None:
-        corners = np.array([item.body.bounds for item in items]).reshape(-1, 3)
-        chord = chord_for(corners.min(axis=0), corners.max(axis=0))
+    chord = chord or chord_for(*bounds_of(items))
     meshes: list[Mesh] = []
     firsts, placed = [], []
     for item, number in zip(items, shape_numbers(items), strict=True):
@@ -50,3 +50,13 @@ def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh
         else:
             placed.append(Placed(item, number, matrix_of(location.Divided(firsts[number]))))
     return meshes, placed
+
+
+def check_triangle_count(meshes: Sequence[Mesh], placed: Sequence[Placed]) -> None:
+    """For those who need every copy's own triangles."""
+    if (count := sum(len(meshes[one.mesh].triangles) for one in placed)) > limits.MESH_TRIANGLES:
+        raise Fault(
+            "mesh-too-large",
+            f"the model has {count:,} triangles, and the limit for an STL file or a picture is {limits.MESH_TRIANGLES:,}",
+            ".3mf, .glb and .step files hold a repeated shape only once",
+        )

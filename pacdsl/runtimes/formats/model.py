@@ -1,10 +1,15 @@
 """What a writer is given."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import SINGULAR
+from pacdsl.compiler.instructions import SINGULAR, Vec
 from pacdsl.runtimes.body import Body
+
+# What an item with no colour of its own is shown in.
+PLAIN_COLOR = (0.66, 0.74, 0.83, 1.0)
 
 
 class Item(NamedTuple):
@@ -20,6 +25,11 @@ class Item(NamedTuple):
     def kind(self) -> Kind:
         return SINGULAR.get(self.body.kind, self.body.kind)
 
+    @property
+    def family(self) -> str:
+        """The name without its index in a list."""
+        return re.sub(r"(?<=.)(\[\d+\])+$", "", self.name)
+
 
 class Model(NamedTuple):
     """Geometry is in mm; `unit` is the plan's, a key of `units.LENGTH_UNITS`."""
@@ -27,3 +37,8 @@ class Model(NamedTuple):
     title: str
     unit: str
     items: tuple[Item, ...]
+
+
+def bounds_of(items: Iterable[Item]) -> tuple[Vec, Vec]:
+    xs, ys, zs = zip(*(corner for item in items for corner in item.body.bounds), strict=True)
+    return (min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs))

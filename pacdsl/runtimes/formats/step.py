@@ -6,7 +6,6 @@ setting, and prints to standard output.
 
 from __future__ import annotations
 
-import re
 from datetime import UTC, datetime
 
 from OCP.TopLoc import TopLoc_Location
@@ -17,7 +16,6 @@ from pacdsl.runtimes.formats.step_geometry import Geometry
 from pacdsl.runtimes.formats.step_text import Records, listed, reals, string
 from pacdsl.runtimes.formats.step_topology import representation_items
 
-_MEMBER_INDEX = re.compile(r"(?<=.)(\[\d+\])+$")
 # A product's definition, and its shape representation.
 _Product = tuple[str, str]
 
@@ -75,10 +73,10 @@ class _Writer:
         whole, whole_shape = self._product(model.title, "SHAPE_REPRESENTATION", places)
         # Copies in a list share a part, named after the list.
         keys = [
-            (number, _MEMBER_INDEX.sub("", item.name), item.color, item.layer)
+            (number, item.family, item.color, item.layer)
             for item, number in zip(model.items, shape_numbers(model.items), strict=True)
         ]
-        last_user = {key: item for key, item in zip(keys, model.items, strict=True)}
+        last_user = dict(zip(keys, model.items, strict=True))
         parts: dict[object, _Product] = {}
         for item, key, place in zip(model.items, keys, places, strict=True):
             if key not in parts:

@@ -11,10 +11,8 @@ from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface
 from OCP.Geom2d import Geom2d_BSplineCurve
 from OCP.Geom2dAdaptor import Geom2dAdaptor_Curve
 from OCP.GeomAbs import (
-    GeomAbs_BezierCurve,
     GeomAbs_BezierSurface,
     GeomAbs_BSplineCurve,
-    GeomAbs_C1,
     GeomAbs_Circle,
     GeomAbs_Cone,
     GeomAbs_Cylinder,
@@ -27,15 +25,15 @@ from OCP.GeomAbs import (
     GeomAbs_SurfaceOfRevolution,
     GeomAbs_Torus,
 )
-from OCP.GeomConvert import GeomConvert, GeomConvert_ApproxCurve
+from OCP.GeomConvert import GeomConvert
 from OCP.gp import gp_Ax1, gp_Ax2, gp_Ax3, gp_Dir, gp_Torus
 
+from pacdsl.runtimes.formats.splines import as_spline
 from pacdsl.runtimes.formats.step_text import Records, listed, logical, reals
 
 Coordinates = tuple[float, ...]
 _LINE, _CIRCLE = GeomAbs_Line.value, GeomAbs_Circle.value
 _PLANE, _CYLINDER = GeomAbs_Plane.value, GeomAbs_Cylinder.value
-_FIT_MM = 1e-7
 
 
 class Surface(NamedTuple):
@@ -200,15 +198,6 @@ class Geometry:
             f"(BOUNDED_SURFACE()B_SPLINE_SURFACE({form})B_SPLINE_SURFACE_WITH_KNOTS({spacing})"
             f"GEOMETRIC_REPRESENTATION_ITEM()RATIONAL_B_SPLINE_SURFACE({weights})REPRESENTATION_ITEM('')SURFACE())"
         )
-
-
-def as_spline(curve: Adaptor3d_Curve) -> Geom_BSplineCurve:
-    """With the same parameter. Offset curves, hyperbolas and the like are fitted."""
-    if curve.GetType() == GeomAbs_BSplineCurve:
-        return curve.BSpline()
-    if curve.GetType() == GeomAbs_BezierCurve:
-        return GeomConvert.CurveToBSplineCurve_s(curve.Bezier())
-    return GeomConvert_ApproxCurve(curve, _FIT_MM, GeomAbs_C1, 1000, 9).Curve()
 
 
 def _opened(spline: Geom_BSplineCurve, first: float, last: float) -> Geom_BSplineCurve:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from pacdsl.runtimes.formats.copies import check_triangle_count
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.watertight import closed_meshes, first_alike
 from pacdsl.runtimes.mesh import Mesh, joined, unit
@@ -17,6 +18,7 @@ _LEAST_STEP_MM = 1e-6
 
 def encode(model: Model) -> bytes:
     meshes, placed = closed_meshes(model.items)
+    check_triangle_count(meshes, placed)
     mesh = joined([meshes[one.mesh].moved(one.matrix) for one in placed])
     facets = np.zeros(len(mesh.triangles), _FACET)
     facets["normal"] = unit(mesh.area_vectors)

@@ -1,0 +1,18 @@
+"""Users' text and colours in XML."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def text(value: str) -> str:
+    """For an element's content or an attribute's value."""
+    return escape(_NOT_IN_XML.sub("\ufffd", value))
+
+
+def hex_color(channels: Sequence[float]) -> str:
+    return "#" + "".join(f"{round(channel * 255):02X}" for channel in channels)
