@@ -91,3 +91,33 @@ def turned(vectors: Array, start: Array, end: Array) -> Array:
     half = unit(start + end)
     mirrored = vectors - 2 * (vectors @ start)[..., None] * start
     return np.asarray(mirrored - 2 * (mirrored @ half)[..., None] * half)
+
+
+def centre_of(loop: Array) -> Array:
+    """Of the line round it."""
+    following = np.roll(loop, -1, axis=0)
+    return np.asarray(np.average((loop + following) / 2, axis=0, weights=norms(following - loop)))
+
+
+def facing_alike(loops: Sequence[Array]) -> list[Array]:
+    """A unit normal for each of a loft's closed sections, all pointing the way that it goes."""
+    normals = [unit(area_vector(loop)) for loop in loops]
+    steps = unit(np.diff([centre_of(loop) for loop in loops], axis=0))
+    normals[0] = -normals[0] if normals[0] @ steps[0] < -1e-9 else normals[0]
+    for index, step in enumerate(steps):
+        before, after = normals[index : index + 2]
+        leaving, arriving = before @ step, after @ step
+        agreement = leaving * arriving if min(abs(leaving), abs(arriving)) > 1e-6 else before @ after
+        normals[index + 1] = -after if agreement < 0 else after
+    return normals
+
+
+def plane_normal(points: Array) -> Array:
+    """Of the plane that a curve lies in, on its upper side, or else toward +X or -Y. A line's plane is its most level."""
+    spokes = points - points.mean(axis=0)
+    sizes, directions = np.linalg.eigh(spokes.T @ spokes)
+    for toward in np.array([(0.0, 0.0, 1.0), (1.0, 0.0, 0.0), (0.0, -1.0, 0.0)]):
+        free = directions[:, : 2 if sizes[1] < 1e-14 * sizes[2] else 1]
+        if norms(normal := free @ (toward @ free)) > 1e-6:
+            break
+    return unit(normal)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ from OCP.TopoDS import TopoDS_Vertex, TopoDS_Wire
 
 from pacdsl.compiler.instructions import Leg, Loop, Vec
 from pacdsl.runtimes.samples import Array
+from pacdsl.runtimes.splines import Basis
 
 # A curve, and the parameters between which it is used.
 Stretch = tuple[Geom_Curve, float, float]
@@ -33,14 +35,13 @@ def poles_of(points: Sequence[Vec] | Array) -> TColgp_Array1OfPnt:
     return poles
 
 
-def knots_of(
-    knots: Sequence[float] | Array, degree: int, inner: int
-) -> tuple[TColStd_Array1OfReal, TColStd_Array1OfInteger]:
-    """Clamped at both ends, with each other knot `inner` times."""
+def knots_of(basis: Basis) -> tuple[TColStd_Array1OfReal, TColStd_Array1OfInteger]:
+    """The distinct knots, and how many times each comes."""
+    knots = Counter(basis.knots.tolist())
     values, counts = TColStd_Array1OfReal(1, len(knots)), TColStd_Array1OfInteger(1, len(knots))
-    for index, knot in enumerate(knots, start=1):
-        values.SetValue(index, float(knot))
-        counts.SetValue(index, degree + 1 if index in (1, len(knots)) else inner)
+    for index, (knot, count) in enumerate(knots.items(), start=1):
+        values.SetValue(index, knot)
+        counts.SetValue(index, count)
     return values, counts
 
 
@@ -61,7 +62,7 @@ def closed_spline(through: Sequence[Vec]) -> Geom_BSplineCurve:
     inner = points + (after - before) / 3 * first - after * before / 6 * second
     start, heading = points[0], first[0] / 3
     poles = np.vstack([start, start + after[0] * heading, inner[1:], start - before[0] * heading, start])
-    return Geom_BSplineCurve(poles_of(poles), *knots_of(np.append(0.0, np.cumsum(after)), 3, 1), 3)
+    return Geom_BSplineCurve(poles_of(poles), *knots_of(Basis.over(np.append(0.0, np.cumsum(after)), 3)), 3)
 
 
 def stretch_of(leg: Leg) -> Stretch:

@@ -28,12 +28,12 @@ from OCP.GeomAdaptor import GeomAdaptor_Surface
 from OCP.GeomAPI import GeomAPI_ProjectPointOnSurf
 from OCP.gp import gp_Pnt, gp_Vec
 from OCP.TColStd import TColStd_Array1OfReal
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.cadquery.explore import distinct
+from pacdsl.runtimes.cadquery.explore import distinct, uses
 from pacdsl.runtimes.cadquery.stretches import MEETING, divided, points_at, stretches_in
 from pacdsl.runtimes.samples import Array
 
@@ -146,7 +146,7 @@ def grid_of(patches: Sequence[Patch]) -> list[list[Patch]] | None:
         order = np.argsort(heights)
         windows = np.searchsorted(heights[order], (ends @ (0.6, 0.48, 0.64))[:, None] + (-slack, slack))
         for index, (low, high) in enumerate(windows):
-            found.update({index: int(at) for at in order[low:high] if math.dist(ends[index], starts[at]) < slack})
+            found.update((index, int(at)) for at in order[low:high] if math.dist(ends[index], starts[at]) < slack)
         return found
 
     def walk(start: int, onward: dict[int, int]) -> list[int]:
@@ -202,6 +202,23 @@ class Sheet:
             )
         self.rows: list[list[Patch]] = rows
         self.size = (len(rows[0]), len(rows))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether each face fills its patch, with nothing trimmed away."""
+        if len(self.faces) != self.size[0] * self.size[1]:
+            return False
+        for face in self.faces:
+            (a, b, c, d), area = patch_of(face).corners, 0.0
+            for edge in uses(face.Oriented(TopAbs_FORWARD), TopAbs_EDGE):
+                side = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)))
+                if not _is_chord(side):
+                    return False
+                (u0, v0), (u1, v1) = (side.Value(at).Coord() for at in (side.FirstParameter(), side.LastParameter()))
+                area += (u0 - u1) * (v0 + v1) * (-1 if edge.Orientation() == TopAbs_REVERSED else 1)
+            if not math.isclose(area, abs((c[0] - a[0]) * (d[1] - b[1]) - (c[1] - a[1]) * (d[0] - b[0])), rel_tol=1e-6):
+                return False
+        return True
 
     def locate(self, s: float, t: float) -> tuple[Patch, float, float]:
         column, row = min(int(s + 1e-9), self.size[0] - 1), min(int(t + 1e-9), self.size[1] - 1)

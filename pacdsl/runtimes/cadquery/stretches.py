@@ -62,7 +62,7 @@ def stretches_in(shape: TopoDS_Shape) -> list[Stretch]:
 
 
 def chains(stretches: Sequence[Stretch], slack: float = MEETING) -> list[list[Stretch]]:
-    """Stretches that meet, end to start. Each chain runs the way of its earliest member, and a closed one starts there."""
+    """Stretches that meet, end to start. A chain runs the way of its earliest member; a closed one starts there."""
     ends = [(start_of(stretch), end_of(stretch)) for stretch in stretches]
     if all(math.dist(one[1], other[0]) < 1e-6 for one, other in pairwise(ends)):
         return [list(stretches)] if stretches else []
