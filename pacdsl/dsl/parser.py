@@ -13,7 +13,7 @@ from pacdsl.dsl.source import Source, Span
 from pacdsl.dsl.syntax import Broken, Expr, Function, Module, Require, Statement, Step
 
 # A file with more errors than this is not a plan, and explaining each would take long.
-MOST_ERRORS = 200
+MOST_ERRORS = 500
 
 
 def parse(source: Source) -> tuple[Module, list[Diagnostic]]:
@@ -21,13 +21,13 @@ def parse(source: Source) -> tuple[Module, list[Diagnostic]]:
         return Module(source, (), ()), [_too_long(source)]
     lines = Lines(source.text)
     parser = _Parser(source, "line")
+    statements = parser.statements(lines.lines)
     if lines.strays:
         from pacdsl.dsl.parsing.strays import explain_stray
 
-        parser.diagnostics += [explain_stray(source, stray) for stray in lines.strays[:MOST_ERRORS]]
-    statements = parser.statements(lines.lines)
+        parser.errors += [explain_stray(source, stray) for stray in lines.strays[:MOST_ERRORS]]
     comments = tuple(Span(source, comment.start, comment.end) for comment in lines.comments)
-    return Module(source, tuple(statements), comments), in_order(parser.diagnostics)
+    return Module(source, tuple(statements), comments), in_order(parser.errors + parser.warnings)
 
 
 def parse_expression(source: Source) -> tuple[Expr | None, list[Diagnostic]]:
@@ -40,8 +40,7 @@ def parse_expression(source: Source) -> tuple[Expr | None, list[Diagnostic]]:
     parser = _Parser(source, "expression")
     # After `=`, no word is taken for a statement's keyword.
     expression = parser.line(mark_keywords([Token("=", "=", 0, 0), *tokens])[1:])
-    failed = any(found.severity == "error" for found in parser.diagnostics)
-    return None if failed else expression, in_order(parser.diagnostics)
+    return None if parser.errors else expression, in_order(parser.errors + parser.warnings)
 
 
 def _too_long(source: Source) -> Diagnostic:
@@ -54,33 +53,33 @@ class _Parser:
         self.source = source
         self.builder = TreeBuilder(source)
         self.machine = Machine(self.builder, start)
-        self.diagnostics: list[Diagnostic] = []
-        self.failures = 0
+        self.errors: list[Diagnostic] = []
+        self.warnings: list[Diagnostic] = []
 
     def line(self, tokens: list[Token]) -> Any:
         """The line's tree, or None once the reason is reported."""
         try:
             tree = self.machine.run(tokens)
         except Rejected as rejected:
-            if not self._may_report(tokens):
-                return None
             from pacdsl.dsl.parsing.recovery import recover
 
             tree, found = recover(self.machine, tokens, rejected)
-            self.diagnostics += found
+            self.errors += found
             if tree is None:
                 return None
         if len(tokens) > limits.NESTING and shape.is_too_deep(tree):
-            self.diagnostics.append(shape.too_deep(self._span(tokens[:1])))
+            self.errors.append(shape.too_deep(self._span(tokens[:1])))
             return None
-        for chain in self.builder.pipelines:
-            self.diagnostics += shape.ambiguous_pipes(chain)
+        for pipe in (found for chain in self.builder.pipelines for found in shape.ambiguous_pipes(chain)):
+            (self.errors if pipe.severity == "error" else self.warnings).append(pipe)
+            if len(self.errors) > MOST_ERRORS:
+                break
         return tree
 
     def statements(self, lines: list[Line]) -> list[Statement]:
         statements: list[Statement] = []
         index = 0
-        while index < len(lines) and self.failures <= MOST_ERRORS:
+        while index < len(lines) and len(self.errors) < MOST_ERRORS:
             tokens = lines[index].tokens
             tree = self.line(tokens)
             end = index + 1
@@ -97,6 +96,8 @@ class _Parser:
                 statements += blocks.broken_block(self.builder, lines[index:end])
             index = end
         if rest := lines[index:]:
+            message = f"there are {MOST_ERRORS} syntax errors or more, so the plan wasn't read from here on"
+            self.errors.append(error("limit", message, self._span(rest[0].tokens[:1]), "mend those, then check again"))
             statements.append(blocks.broken(self.builder, rest))
         return statements
 
@@ -104,7 +105,7 @@ class _Parser:
         inside = lines[1 : -1 if closed else None]
         body: list[Step | Require | Broken] = []
         result, returned, index = None, False, 0
-        while index < len(inside) and self.failures <= MOST_ERRORS:
+        while index < len(inside) and len(self.errors) < MOST_ERRORS:
             tokens = inside[index].tokens
             tree = self.line(tokens)
             end = index + 1
@@ -126,7 +127,12 @@ class _Parser:
             self._report(lines[0].tokens[-1:], "this `{` is never closed", "end the function with `}`")
         if header is None:
             return blocks.broken(self.builder, lines)
-        if closed and not returned and not any(isinstance(statement, Broken) for statement in body):
+        if (
+            closed
+            and index == len(inside)
+            and not returned
+            and not any(isinstance(statement, Broken) for statement in body)
+        ):
             self._report(lines[-1].tokens, f"`{header.name.text}` has no `return`", "end it with `return value`")
         span = self._span([lines[0].tokens[0], lines[-1].tokens[-1]])
         return Function(span, header.name, header.parameters, header.returns, tuple(body), result)
@@ -135,12 +141,4 @@ class _Parser:
         return Span(self.source, tokens[0].start, tokens[-1].end)
 
     def _report(self, tokens: list[Token], message: str, hint: str) -> None:
-        if self._may_report(tokens):
-            self.diagnostics.append(error("syntax", message, self._span(tokens), hint))
-
-    def _may_report(self, tokens: list[Token]) -> bool:
-        self.failures += 1
-        if self.failures == MOST_ERRORS + 1:
-            message = f"more than {MOST_ERRORS} statements have syntax errors, so the rest wasn't read"
-            self.diagnostics.append(error("limit", message, self._span(tokens[:1])))
-        return self.failures <= MOST_ERRORS
+        self.errors.append(error("syntax", message, self._span(tokens), hint))

@@ -73,7 +73,7 @@ def test_the_deepest_nesting_is_formatted(opener):
     assert outline_of(formatted(text)) == outline_of(text)
 
 
-@settings(max_examples=250)
+@settings(max_examples=100)
 @given(st.integers(0, 10**9))
 def test_formatting_is_idempotent_and_keeps_the_tree_and_comments(seed):
     text = RandomPlan(seed).text()

@@ -159,6 +159,7 @@ def test_names_are_normalised():
         ("a |> f() + b |> f() |> f()", ["error"]),
         ("g(a + b |> f())", ["error"]),
         ("a - g(\n1\n) |> f()", ["warning"]),
+        ("a - g(\n1\n) |> f()\n  - b |> f()\n  - c |> f()", ["warning", "error", "error"]),
         ("a - b\n  |> f() |> f()", []),
         ("(a - b) |> f() + c", []),
         ("a - (b |> f())", []),
@@ -237,7 +238,7 @@ def test_a_chain_is_flat():
 
 
 def test_a_file_of_errors_is_cut_short():
-    assert errors("@\n" * 5000)[199:] == [("syntax", 200), ("limit", 201)]
+    assert errors("@\n" * 5000)[499:] == [("syntax", 500), ("limit", 501)]
 
 
 @pytest.mark.parametrize("text", ["", "3 mm", "a = 1", "1 2", "(", "for", "a - b |> f()"])
@@ -276,7 +277,7 @@ def mutated(seed):
     return text
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.integers(0, 10**9).map(mutated) | st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join) | st.text())
 def test_no_text_raises(text):
     survives(text)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from difflib import get_close_matches
+from functools import lru_cache
 
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic, Edit, Fix, error, replacement
@@ -73,7 +74,7 @@ def slash_comment(failure: Failure) -> Diagnostic | None:
         if slashes.kind != "//" or slashes.start < line_start:
             continue
         is_prose = word.text[:1].isalpha() and after.kind == "NAME" and after.end <= line_end(text, slashes.start)
-        if not is_prose and _is_bound(failure, word.text):
+        if not is_prose and word.text in _bound_names(failure.source.text):
             continue
         # Inside brackets, or before a number, it is more likely a division with a mistake further on.
         if is_prose or offset == -1 or (word.kind != "NUMBER" and (offset == 0 or not failure.bracket)):
@@ -101,7 +102,7 @@ def bad_number(failure: Failure) -> Diagnostic | None:
     if suffix.lstrip("_") in UNITS:
         return failure.rewrite("a unit follows its number directly", token, digits + suffix.lstrip("_"), certain=True)
     near = get_close_matches(suffix[:20], sorted(UNITS), n=1, cutoff=0.75)
-    if suffix.isidentifier() and (len(suffix) == 1 or suffix == "pi" or _is_bound(failure, suffix)):
+    if suffix.isidentifier() and (len(suffix) == 1 or suffix == "pi" or suffix in _bound_names(failure.source.text)):
         return failure.rewrite(
             f"`{suffix[:40]}` is not a unit, and a product needs its `*`", token, f"{digits} * {suffix}"
         )
@@ -125,7 +126,7 @@ def detached_unit(failure: Failure) -> Diagnostic | None:
     if split_number(number.text)[1]:
         return None
     message = "a unit follows its number without a space" if unit == word.text else f"`{word.text}` is spelled `{unit}`"
-    certain = not _is_bound(failure, word.text) and "\n" not in failure.span(number, word).text
+    certain = word.text not in _bound_names(failure.source.text) and "\n" not in failure.span(number, word).text
     return failure.rewrite(message, failure.span(number, word), number.text + unit, certain=certain)
 
 
@@ -222,12 +223,11 @@ def _unit_for(word: str) -> str | None:
     return word.lower() if word.lower() in UNITS else _UNIT_FOR.get(word.lower())
 
 
-def _is_bound(failure: Failure, name: str) -> bool:
-    """Whether the plan seems to have a value of this name, as a gear's module `m` is."""
-    if not name.isidentifier() or len(name) > 100:
-        return False
-    pattern = rf"{name}(?<!\w{name})(?:[ \t]*[=:]|(?<=for {name})\b|(?<=, {name}) in\b)"
-    return re.search(pattern, failure.source.text) is not None
+@lru_cache(maxsize=1)
+def _bound_names(text: str) -> frozenset[str]:
+    """The names that a plan seems to have values for, as a gear's module `m` may be."""
+    bindings = re.findall(r"\b(\w++)[ \t]*+[=:]|\bfor (\w+)(?:, *(\w+))?", text)
+    return frozenset(name for names in bindings for name in names if name.isidentifier())
 
 
 ALL = (bad_number, marked_unit, detached_unit, slash_comment, bad_text, backslash, symbol)

@@ -14,6 +14,7 @@ from pacdsl.grammar.table import END, Table, load_table
 
 # More states than a line within the nesting limit ever holds.
 _DEEPEST = 1000
+_END = Token(END, "", 0, 0)
 
 
 class Rejected(Exception):
@@ -53,7 +54,9 @@ class Machine:
         self._shortcuts = _shortcuts()
         table = self._shortcuts.table
         self._start, self._end = table.starts[start], table.ends[start]
-        self._rules = [(symbol, size, alias and getattr(builder, alias)) for symbol, size, alias in table.rules]
+        self._rules: list[tuple[str, int, Any]] = [
+            (symbol, size, alias and getattr(builder, alias)) for symbol, size, alias in table.rules
+        ]
 
     def run(self, tokens: list[Token]) -> Any:
         builder, rules, shortcuts = self.builder, self._rules, self._shortcuts
@@ -63,7 +66,7 @@ class Machine:
         state = self._start
         states = [state]
         values: list[Any] = []
-        for index, token in enumerate([*tokens, (END,)]):
+        for index, token in enumerate([*tokens, _END]):
             kind = token[0]
             while (action := actions[state].get(kind)) is not None and action < 0:
                 symbol, size, build = rules[~action]

@@ -41,7 +41,6 @@ def ambiguous_pipes(chain: Chain) -> Iterator[Diagnostic]:
             if text.find("\n", chain.links[index - 1].operand.span.end, pipe) < 0:
                 same_line = text.find("\n", chain.links[last].operator_span.end, pipe) < 0
                 yield _both_readings(chain, last, same_line)
-                return
             last = None
 
 

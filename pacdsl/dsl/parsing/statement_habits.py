@@ -63,7 +63,7 @@ def foreign_statement(failure: Failure) -> Diagnostic | None:
 def block(failure: Failure) -> Diagnostic | None:
     """OpenSCAD's operators, which act on the statement or block that follows them."""
     word = failure.first.text
-    if _at_start(failure) and failure[0].kind == "(":
+    if _at_start(failure) and failure.matches(-1, "NAME", "("):
         closer = failure.partner(1)
         if closer is None or failure.token(closer + 1).kind not in ("{", "NAME"):
             return None

@@ -15,6 +15,7 @@ def explain_stray(source: Source, stray: Token) -> Diagnostic:
     text, (_, written, start, end) = source.text, stray
     newline = newline_of(text)
     rest = text[end : line_end(text, end)].strip()
+    fix: Fix | None
     if written == ";":
         message, hint = "a statement ends with its line, and takes no `;`", "write one statement on each line"
         alone = not rest or rest.startswith(("#", "//", "/*", "}", ";"))
