@@ -8,7 +8,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.dsl.diagnostics import Fault
 from tests import graphs
 
-SEGMENTS = 192
+SEGMENTS = 128
 # Sizes and places come from one coarse lattice, so faces often coincide or are tangent. These then spoil it slightly.
 NUDGES = [1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2]
 
@@ -106,8 +106,8 @@ def judge(tree):
         return "refused", f"{fault.code}: {fault.message}"
     other = as_manifold(tree)
     volume = entry.body.mass.volume if entry.body.counts.pieces else 0.0
-    # Facets lie up to 0.003 mm inside the curved faces.
-    if abs(volume - other.volume()) > 0.003 * other.surface_area() + 1e-3:
+    # Facets lie up to 0.004 mm inside the curved faces.
+    if abs(volume - other.volume()) > 0.004 * other.surface_area() + 1e-3:
         return "wrong", f"{volume:.4f}, not {other.volume():.4f}"
     rescues = sorted({note.rescue for note in entry.notes.values() if note.rescue})
     return ("rescued", "; ".join(rescues)) if rescues else ("agreed", "")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
 
@@ -71,3 +72,11 @@ class Kernel(Protocol):
     def dump(self, body: Body) -> bytes: ...
 
     def restore(self, data: bytes, kind: Kind) -> Body: ...
+
+
+@runtime_checkable
+class Stretching(Protocol):
+    """A kernel may offer this too. Without it, a long thread is intersected turn by turn."""
+
+    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+        """With more copies of the slice from `start` to `start + advance`, whose ends are alike. None if it fails."""

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from math import dist
 from typing import NamedTuple
 
 from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_GlueEnum, BOPAlgo_Operation
 from OCP.BRep import BRep_Builder
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepGProp import BRepGProp
+from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
 from OCP.GProp import GProp_GProps
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
@@ -17,10 +19,12 @@ from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape, TopTools_MapOfShape
 
 from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.cadquery.boxes import CLEAR
+from pacdsl.runtimes.cadquery.boxes import CLEAR, loose_boxes
 from pacdsl.runtimes.cadquery.contact import meet_awkwardly
 from pacdsl.runtimes.cadquery.explore import compound, indexed
+from pacdsl.runtimes.vectors import dot, minus, step, unit
 
 _OPERATIONS = {
     "union": BOPAlgo_Operation.BOPAlgo_FUSE,
@@ -104,6 +108,14 @@ def merged(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> Topo
     return result if abs(_rough_area(result) - before) <= 1e-3 * before else shape
 
 
+def plane_sheet(shape: TopoDS_Shape, point: Vec, normal: Vec) -> TopoDS_Shape:
+    """As much of an endless plane as the shape could meet."""
+    low, high = loose_boxes([shape]).reshape(2, 3)
+    middle, normal = tuple((low + high) / 2), unit(normal)
+    centre, size = step(middle, normal, dot(minus(point, middle), normal)), dist(low, high) + 1
+    return BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*centre), gp_Dir(*normal)), -size, size, -size, size).Face()
+
+
 def images_of(algorithm: BOPAlgo_Builder, shape: TopoDS_Shape) -> list[TopoDS_Shape]:
     """The parts into which the algorithm split a part of an operand."""
     images = algorithm.Images()
@@ -135,7 +147,7 @@ def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools
 
 
 def _tolerance(shapes: list[TopoDS_Shape]) -> float:
-    return float(ShapeAnalysis_ShapeTolerance().Tolerance(compound(shapes), 1))
+    return float(ShapeAnalysis_ShapeTolerance().Tolerance(compound(shapes), 1, TopAbs_EDGE))
 
 
 def _rough_area(shape: TopoDS_Shape) -> float:

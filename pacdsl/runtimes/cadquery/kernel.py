@@ -12,9 +12,13 @@ import OCP
 from cadquery import Compound, Shape
 
 from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.cadquery import ops  # noqa: F401  (fills WAYS)
+from pacdsl.runtimes.cadquery import (
+    ops,  # noqa: F401  (fills WAYS)
+    repeating,
+)
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.registry import WAYS, Made
 from pacdsl.runtimes.kernel import Built, Call, Stage
@@ -32,6 +36,11 @@ class CadQueryKernel:
 
     def empty(self, kind: Kind) -> Body:
         return OcctBody(Compound.makeCompound([]), kind, valid=True)
+
+    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+        shape = repeating.stretched(solid.shape, start, advance, repeats)
+        body = None if shape is None else OcctBody(shape, "solid")
+        return body if body and body.valid and body.mass.volume > solid.mass.volume else None
 
     def dump(self, body: Body) -> bytes:
         return (body if isinstance(body, OcctBody) else OcctBody(body.shape, body.kind)).dump()

@@ -10,13 +10,12 @@ from collections.abc import Callable, Sequence
 from math import dist
 
 import numpy as np
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
 from numpy.typing import NDArray
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.mesh import Floats, Ints, Mesh
+from pacdsl.runtimes.mesh import Floats, Ints
+from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in, vector_areas
 from pacdsl.runtimes.samples import as_vec, norms, unit
 
 Bools = NDArray[np.bool_]
@@ -27,6 +26,7 @@ _POINTS = 4000
 _CONFIRMATIONS = 8
 # Further than this from every surface, no rescue can have changed which side a point is on.
 _DRIFT = 2e-3
+_UP = np.array([0.0, 0.0, 1.0])
 _SKEW = unit(np.array([0.5377, 0.3188, 0.7806]))
 _AROUND = np.vstack([np.eye(3), -np.eye(3)]) @ np.linalg.qr(np.array([[3, 1, 2], [1, 4, 1], [2, 1, 5]]))[0]
 _AROUND_FLAT = np.array([[0.8, 0.6, 0], [-0.6, 0.8, 0], [-0.8, -0.6, 0], [0.6, -0.8, 0]])
@@ -38,45 +38,39 @@ class Target:
     def __init__(self, body: Body) -> None:
         low, high = body.bounds
         self.chord = dist(low, high) * _CHORD_SHARE
-        self.mesh: Mesh = body.mesh(self.chord)
+        self.mesh = body.mesh(self.chord)
         self._flat = body.kind == "sketch"
         self._low, self._high = np.array(low) - self.chord, np.array(high) + self.chord
-        self._scene = EmbreeScene(robust=True)
-        # Rays are traced in single precision, so they are measured from the body's own corner.
-        vertices = (self.mesh.vertices - self._low).astype(np.float32)
-        TriangleMesh(self._scene, vertices, self.mesh.triangles.astype(np.int32))
-        a, b, c = self.mesh.vertices[self.mesh.triangles.T]
-        self._normals = np.cross(b - a, c - a)
+        self._scene = Scene(self.mesh)
 
     def holds(self, points: Floats) -> Bools:
         inside = np.asarray(((points >= self._low) & (points <= self._high)).all(axis=1))
-        starts = points[inside] - self._low
-        direction = np.array([0.0, 0.0, 1.0]) if self._flat else _SKEW
-        if self._flat:
-            starts[:, 2] = 0.0
-        if len(starts) and len(self._normals):
-            hits = self._scene.run(starts.astype(np.float32), np.tile(direction, (len(starts), 1)).astype(np.float32))
-            inside[inside] = (hits >= 0) & (self._flat | (self._normals[hits] @ direction > 0))
+        starts = points[inside]
+        if len(starts) and self._flat:
+            inside[inside] = ~self._scene.clear(starts - _UP * self.chord, np.tile(_UP, (len(starts), 1)))
+        elif len(starts):
+            inside[inside] = self._scene.cast(starts, np.tile(_SKEW, (len(starts), 1))).leaving
         return inside
 
-    def on_faces(self, count: int, random: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+    def on_faces(self, count: int) -> tuple[Floats, Floats, Floats]:
         """Points, normals and the area that each stands for. Half go by area, half evenly to each face."""
-        areas = norms(self._normals) / 2 + 1e-300
+        areas = norms(vector_areas(self.mesh)) + 1e-300
         shares = areas / np.bincount(self.mesh.faces, areas)[self.mesh.faces]
         chances = (areas / areas.sum() + shares / shares.sum()) / 2
-        chosen = random.choice(len(areas), count, p=chances)
-        weights = random.dirichlet([1, 1, 1], count)
-        points = np.einsum("ij,ijk->ik", weights, self.mesh.vertices[self.mesh.triangles[chosen]])
-        return points, unit(self._normals[chosen]), areas[chosen] / chances[chosen] / count
+        fractions = evenly(count, 3)
+        chosen = by_area(chances, fractions[:, 2])
+        points = points_in(self.mesh, chosen, fractions)
+        return points, self._scene.normals[chosen], areas[chosen] / chances[chosen] / count
 
-    def probes(self, count: int, random: np.random.Generator) -> Floats:
+    def probes(self, count: int) -> Floats:
+        fractions = evenly(count, 5)
         if self._flat:
             segments = self.mesh.segments
-            start, end = segments[random.integers(len(segments), size=count)].transpose(1, 0, 2)
-            points, normals = start + (end - start) * random.random((count, 1)), unit(np.cross(end - start, (0, 0, 1)))
+            start, end = segments[(fractions[:, 0] * len(segments)).astype(int)].transpose(1, 0, 2)
+            points, normals = start + (end - start) * fractions[:, 1:2], unit(np.cross(end - start, _UP))
         else:
-            points, normals, _ = self.on_faces(count, random)
-        depths = self.chord * 2 ** random.uniform(-1, 4, count) * random.choice([-1, 1], count)
+            points, normals, _ = self.on_faces(count)
+        depths = self.chord * 2 ** (5 * fractions[:, 3] - 1) * np.sign(fractions[:, 4] - 0.5001)
         return np.asarray(points + normals * depths[:, None])
 
 
@@ -87,7 +81,11 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
     bodies = {id(body): body for group in (*operand_pieces, pieces) for body in group}
     targets = {key: Target(body) for key, body in bodies.items()}
     chord = max(target.chord for target in targets.values())
-    random = np.random.default_rng(0)
+    for piece in pieces if result.kind == "solid" else ():
+        # Faces can be in the right places and still be bounded the wrong way, which shows in the volume.
+        target = targets[id(piece)]
+        if abs(target.mesh.volume - piece.mass.volume) > target.chord * piece.mass.area:
+            return piece.mass.centroid
 
     def meshed(body: Body, points: Floats) -> Bools:
         return targets[id(body)].holds(points)
@@ -115,7 +113,7 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
         return np.asarray(within(pieces, points, holds) != expected)
 
     count = max(24, _POINTS // len(targets))
-    points = np.concatenate([target.probes(count, random) for target in targets.values() if len(target.mesh.triangles)])
+    points = np.concatenate([target.probes(count) for target in targets.values()])
     if result.kind == "sketch":
         points[:, 2] = 0.0
     suspects = points[wrong(points)]
@@ -123,15 +121,15 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
         return None
     # A mesh strays from its surface, so the likeliest are those around which everything is wrong for furthest.
     around = _AROUND_FLAT if result.kind == "sketch" else _AROUND
-    depth, radius = np.zeros(len(suspects), int), min(target.chord for target in targets.values()) / 8
+    depth, radius = np.zeros(len(suspects), int), min(target.chord for target in targets.values()) * 0.6
     deepest = np.arange(len(suspects))
-    for _ in range(12):
+    while len(deepest):
         nearby = (suspects[deepest, None] + around * radius).reshape(-1, 3)
         deepest = deepest[wrong(nearby).reshape(-1, len(around)).all(axis=1)]
         depth[deepest] += 1
+        if len(deepest) > _CONFIRMATIONS and radius > 2 * chord:
+            return as_vec(suspects[deepest[0]])
         radius *= 2
-        if not len(deepest):
-            break
     likeliest = suspects[np.argsort(-depth, kind="stable")[: min(_CONFIRMATIONS, np.count_nonzero(depth))]]
     for point in likeliest[wrong(likeliest, _exactly)]:
         if wrong(point + around * _DRIFT, _exactly).all():
@@ -152,7 +150,7 @@ def _exactly(body: Body, points: Floats) -> Bools:
 
 def _surface_disagreement(surface: Target, result: Body, kept: Callable[[Floats], Bools], chord: float) -> Vec | None:
     """Points of the surface that clearly should stay must lie on the result, and those that should go must not."""
-    points, _, areas = surface.on_faces(_POINTS, np.random.default_rng(0))
+    points, _, areas = surface.on_faces(_POINTS)
     votes = kept((points[:, None] + _AROUND * 3 * chord).reshape(-1, 3)).reshape(-1, len(_AROUND))
     stays, goes = votes.all(axis=1) & kept(points), ~votes.any(axis=1) & ~kept(points)
     if not result.counts.pieces:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from cadquery import Shape
-from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID, TopAbs_WIRE
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
@@ -17,6 +16,7 @@ from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed
 from pacdsl.runtimes.cadquery.footprints import Footprints, footprints, near_pairs
 from pacdsl.runtimes.cadquery.fusing import Manner, fuse
 from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.cadquery.reshaping import divided, grown, spun
 from pacdsl.runtimes.cadquery.stamping import levelling, with_holes, with_stamps
 from pacdsl.runtimes.grouping import linked
 from pacdsl.runtimes.mesh import Ints
@@ -41,6 +41,12 @@ def boolean_snapped(*shapes: Shape, op: str, kind: Kind) -> Made:
     return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5)).of(shapes)
 
 
+@operation(BOOLEANS, "turned seams out of the way")
+def boolean_spun(*shapes: Shape, op: str, kind: Kind) -> Made:
+    spun_shapes = [spun(shape, 0.65 + 1.1 * index) for index, shape in enumerate(shapes)]
+    return Boolean(op, kind, Manner(merge=False)).of(spun_shapes)
+
+
 @operation(BOOLEANS, "closed gaps under 0.0001 mm")
 def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> Made:
     return Boolean(op, kind, Manner(merge=False, fuzzy=1e-4)).of(shapes)
@@ -48,7 +54,7 @@ def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> Made:
 
 @operation(BOOLEANS, "divided closed faces first")
 def boolean_divided(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5)).of([_divided(shape) for shape in shapes])
+    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5)).of([divided(shape) for shape in shapes])
 
 
 @operation(BOOLEANS, "closed gaps under 0.001 mm")
@@ -61,12 +67,9 @@ def union_glued(*shapes: Shape, kind: Kind) -> Made:
     return Boolean("union", kind, Manner(merge=False, fuzzy=1e-5, glue=True)).of(shapes)
 
 
-def _divided(shape: Shape) -> Shape:
-    """In thirds, which puts no new edge opposite a seam, where symmetric designs are tangent."""
-    divider = ShapeUpgrade_ShapeDivideClosed(shape.copy().wrapped)
-    divider.SetNbSplitPoints(2)
-    divider.Perform()
-    return Shape.cast(divider.Result())
+@operation(BOOLEANS, "grew the later shapes by under 0.001 mm")
+def boolean_grown(first: Shape, *others: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False)).of([first, *(grown(spun(other, 2.3), 8e-4) for other in others)])
 
 
 class Boolean:

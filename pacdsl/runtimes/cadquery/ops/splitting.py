@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from math import dist
 
 import numpy as np
 from cadquery import Edge, Shape, Vertex, Wire
 from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 from OCP.BRepTools import BRepTools_WireExplorer
-from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Iterator, TopoDS_Shape, TopoDS_Shell, TopoDS_Wire
 
@@ -21,11 +18,11 @@ from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.cadquery.boxes import CLEAR, boxes_meet, loose_boxes
 from pacdsl.runtimes.cadquery.explore import compound, connected, distinct, indexed, uses
-from pacdsl.runtimes.cadquery.fusing import Manner, filled, fuse, images_of, run_builder
+from pacdsl.runtimes.cadquery.fusing import Manner, filled, fuse, images_of, plane_sheet, run_builder
 from pacdsl.runtimes.cadquery.integrals import in_piece_order
 from pacdsl.runtimes.cadquery.registry import Made, operation
 from pacdsl.runtimes.grouping import linked
-from pacdsl.runtimes.vectors import dot, minus, step, unit
+from pacdsl.runtimes.vectors import step, unit
 
 Planes = tuple[tuple[Vec, Vec], ...]
 _DIMENSIONS: dict[Kind, int] = {"solids": 3, "surfaces": 2, "sketches": 2, "curves": 1}
@@ -76,7 +73,7 @@ def section_nudged(shape: Shape, kind: Kind) -> Made | list[Shape]:
 
 
 def _section(shape: Shape, kind: Kind, manner: Manner) -> Made | list[Shape]:
-    floor = _sheet(shape, *_FLOOR)
+    floor = plane_sheet(shape.wrapped, *_FLOOR)
     if kind == "sketch":
         fused = fuse("section", kind, [floor], distinct(shape.wrapped, TopAbs_SOLID), manner)
         result = Shape.cast(_without_internal(fused.shape))
@@ -90,16 +87,8 @@ def _section(shape: Shape, kind: Kind, manner: Manner) -> Made | list[Shape]:
     return in_piece_order(Wire.combine(edges, CLEAR / 10), 1) if edges else []
 
 
-def _sheet(shape: Shape, point: Vec, normal: Vec) -> TopoDS_Shape:
-    """As much of an endless plane as the shape could meet."""
-    low, high = loose_boxes([shape.wrapped]).reshape(2, 3)
-    middle, normal = tuple((low + high) / 2), unit(normal)
-    centre, size = step(middle, normal, dot(minus(point, middle), normal)), dist(low, high) + 1
-    return BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*centre), gp_Dir(*normal)), -size, size, -size, size).Face()
-
-
 def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, fuzzy: float) -> list[Shape]:
-    tools = [cutter.wrapped for cutter in cutters] + [_sheet(shape, *plane) for plane in planes]
+    tools = [cutter.wrapped for cutter in cutters] + [plane_sheet(shape.wrapped, *plane) for plane in planes]
     if not tools:
         return pieces(shape, kind)
     if kind == "curves":

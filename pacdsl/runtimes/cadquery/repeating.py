@@ -1,0 +1,51 @@
+"""Making a solid longer by repeating a slice of it."""
+
+from __future__ import annotations
+
+from cadquery import Shape
+from OCP.BOPAlgo import BOPAlgo_Splitter
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Sewing, BRepBuilderAPI_Transform
+from OCP.gp import gp_Trsf, gp_Vec
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
+from OCP.TopoDS import TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.cadquery.contact import carrier_of
+from pacdsl.runtimes.cadquery.explore import compound, distinct
+from pacdsl.runtimes.cadquery.fusing import merged, plane_sheet, run_builder
+from pacdsl.runtimes.cadquery.skins import solid_from
+from pacdsl.runtimes.vectors import dot, minus, step, times
+
+
+def stretched(solid: Shape, start: Vec, advance: Vec, repeats: int) -> Shape | None:
+    """See `Stretching`."""
+    splitter = BOPAlgo_Splitter()
+    for point in (start, step(start, advance, 1)):
+        splitter.AddTool(plane_sheet(solid.wrapped, point, advance))
+    try:
+        parts = distinct(run_builder(splitter, [solid.wrapped], 0.0), TopAbs_SOLID)
+    except RuntimeError:
+        return None
+
+    def level(point: Vec) -> float:
+        return dot(minus(point, start), advance) / dot(advance, advance)
+
+    def is_cut(face: TopoDS_Shape) -> bool:
+        plane = carrier_of(face)
+        at = level(plane.axis.Location().Coord())
+        square = plane.kind == "plane" and gp_Vec(plane.axis.Direction()).IsParallel(gp_Vec(*advance), 1e-9)
+        return bool(square and min(abs(at), abs(at - 1)) < 1e-9)
+
+    sewing = BRepBuilderAPI_Sewing(2e-4)
+    for part in parts:
+        at = level(Shape.cast(part).Center().toTuple())
+        skin = compound([face for face in distinct(part, TopAbs_FACE) if not is_cut(face)])
+        for count in [0] if at < 0 else [repeats] if at > 1 else range(repeats + 1):
+            move = gp_Trsf()
+            move.SetTranslation(gp_Vec(*times(advance, count)))
+            sewing.Add(BRepBuilderAPI_Transform(skin, move, True).Shape())
+    sewing.Perform()
+    shells = distinct(sewing.SewedShape(), TopAbs_SHELL)
+    if len(parts) < 3 or len(shells) != 1 or sewing.NbFreeEdges() or sewing.NbMultipleEdges():
+        return None
+    return Shape.cast(merged(solid_from(shells)))
