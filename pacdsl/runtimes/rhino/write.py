@@ -38,7 +38,7 @@ from pacdsl.runtimes.rhino.write_trims import Trim, extent_of, in_loops, iso_fla
 
 
 def to_rhino(shape: TopoDS_Shape, scale: float = 1.0) -> list[Any]:
-    """One Brep of all the shape's faces or, if it has none, a curve for each wire. Lengths are multiplied by `scale`."""
+    """One Brep of all the shape's faces or, if it has none, a curve for each wire. `scale` multiplies lengths."""
     if TopExp_Explorer(shape, TopAbs_FACE).More():
         return [to_brep(shape, scale)]
     chains = [_in_order(wire) for wire in distinct(shape, TopAbs_WIRE)]

@@ -12,6 +12,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.rhino.read import from_rhino
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
+from tests.rhino_files import triangle_mesh
 from tests.runtimes.rhino.shapes import SOLIDS, coiled_strip, plate
 
 P = r3.Point3d
@@ -172,12 +173,8 @@ def test_a_curve_keeps_its_form(wire, rhino_class, edges):
 
 
 def test_a_mesh_is_refused_by_name():
-    mesh = r3.Mesh()
-    for corner in ((0, 0, 0), (1, 0, 0), (0, 1, 0)):
-        mesh.Vertices.Add(*corner)
-    mesh.Faces.AddFace(0, 1, 2)
     with pytest.raises(Fault, match="mesh"):
-        from_rhino(mesh)
+        from_rhino(triangle_mesh())
 
 
 def mesh_volume(meshes):

@@ -1,0 +1,78 @@
+"""Objects of Rhino files."""
+
+from pathlib import Path
+from typing import Any
+
+from pacdsl.compiler import instructions as ops
+from pacdsl.compiler.declare import Context, builtin
+from pacdsl.compiler.references import References
+from pacdsl.compiler.values import Curve, Solid, Surface, check_length
+from pacdsl.compiler.vectors import Point
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.rhino_objects import ObjectKind, RhinoObject
+from pacdsl.dsl.signatures import KnownArguments
+
+_TYPES = {"solid": types.SOLID, "surface": types.SURFACE, "curve": types.CURVE, "point": types.POINT}
+_SHAPES = {"solid": Solid, "surface": Surface, "curve": Curve}
+
+
+def _kind(known: KnownArguments) -> types.Type:
+    """Of what the call finds. What is only worked out as the plan runs must be of a stated kind, or of the only one."""
+    given = known.literals
+    kinds = {given["kind"]} if "kind" in given else set()
+    if "file" in given:
+        objects = known.host.rhino_objects(known.host.locate(given["file"], known.source))
+        references = References(given["file"], objects)
+        if given.keys() == known.types.keys():
+            if "layer" in given:
+                return _TYPES[references.on_layer(given["layer"], given.get("kind"))[0].kind or ""]
+            return _TYPES[references.one(given.get("guid"), given.get("name"), given.get("kind")).kind or ""]
+        kinds = kinds or {each.kind for each in objects if each.kind and (each.name or "name" not in known.types)}
+    if len(kinds) != 1:
+        message = (
+            "the type of this object isn't known until the plan runs, since the call doesn't spell out which it is"
+        )
+        raise Fault("object-kind", message, 'add kind="solid", "surface", "curve" or "point"')
+    return _TYPES[kinds.pop()]
+
+
+def _value(context: Context, path: Path, found: RhinoObject) -> Any:
+    if found.point:
+        return Point(*found.point)
+    assert found.kind and found.kind != "point"
+    return _SHAPES[found.kind](ops.ref(str(path), context.host.digest(path), found.guid, found.kind))
+
+
+@builtin(
+    """
+    lot = ref("site.3dm", name="Lot")
+    output slab = extrude(sketch(lot), z=0..300)
+    """,
+    exactly_one=(("guid", "name"),),
+    result_rule=_kind,
+)
+def ref(
+    context: Context, file: str, guid: str | None = None, *, name: str | None = None, kind: ObjectKind | None = None
+) -> Solid | Surface | Curve | Point:
+    """The object of a Rhino .3dm file with this GUID or name, with the file's units converted. Its type is that of the
+    object. `kind` states the type, and is needed only where the other arguments aren't written out."""
+    path = context.locate(file)
+    found: Solid = _value(context, path, References(file, context.host.rhino_objects(path)).one(guid, name, kind))
+    return found
+
+
+@builtin(
+    """
+    output neighbours = refs("site.3dm", layer="Neighbours")
+    """,
+    result_rule=lambda known: types.list_of(_kind(known)),
+)
+def refs(
+    context: Context, file: str, layer: str, *, kind: ObjectKind | None = None
+) -> list[Solid | Surface | Curve | Point]:
+    """The geometry on a layer of a Rhino .3dm file, in the file's order. `kind` takes one kind from a mixed layer."""
+    path = context.locate(file)
+    found = References(file, context.host.rhino_objects(path)).on_layer(layer, kind)
+    check_length(len(found))
+    return [_value(context, path, each) for each in found]

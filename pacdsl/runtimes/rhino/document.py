@@ -1,0 +1,65 @@
+"""A .3dm file of named, coloured objects on layers. A standalone script gets a copy of this module."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID, uuid5
+
+import rhino3dm
+
+UNIT_SYSTEMS = {"mm": "Millimeters", "cm": "Centimeters", "m": "Meters", "in": "Inches", "ft": "Feet"}
+_TOLERANCE_MM = 0.001
+# The oldest version whose archives are the same as today's, so that Rhino 6, 7 and 8 all open the file.
+_FILE_VERSION = 6
+
+
+class Document:
+    """`scale` turns millimetres into its unit, which the geometry that it is given must be in."""
+
+    def __init__(self, unit: str) -> None:
+        system = getattr(rhino3dm.UnitSystem, UNIT_SYSTEMS[unit])
+        self.scale: float = rhino3dm.UnitSystem.UnitScale(rhino3dm.UnitSystem.Millimeters, system)
+        self._model = rhino3dm.File3dm()
+        self._model.ApplicationName = "pacdsl"
+        self._model.Settings.ModelUnitSystem = system
+        self._model.Settings.ModelAbsoluteTolerance = _TOLERANCE_MM * self.scale
+        self._layers: dict[tuple[str, ...], tuple[int, UUID]] = {}
+        self._latest: dict[str, UUID] = {}
+
+    def add(self, geometry: Any, name: str, guid: str, layer: str | None, color: Sequence[float] | None) -> None:
+        attributes = rhino3dm.ObjectAttributes()
+        attributes.Name = name
+        attributes.LayerIndex = self._layer_index(layer)
+        # An id is one object's alone, but a step may be output twice, and a curve in pieces is several objects.
+        self._latest[guid] = uuid5(self._latest[guid], "next") if guid in self._latest else UUID(guid)
+        attributes.Id = self._latest[guid]
+        if color:
+            attributes.ObjectColor = tuple(round(255 * channel) for channel in color)
+            attributes.ColorSource = rhino3dm.ObjectColorSource.ColorFromObject
+        self._model.Objects.Add(geometry, attributes)
+
+    def save(self, path: str) -> None:
+        if not self._model.Write(path, _FILE_VERSION):
+            raise OSError("rhino3dm couldn't write it")
+
+    def _layer_index(self, path: str | None) -> int:
+        """As in Rhino, `Site::Trees` is a layer within a layer, and case doesn't tell layers apart."""
+        key: tuple[str, ...] = ()
+        for name in [name for part in (path or "").split("::") if (name := _layer_name(part))] or ["Default"]:
+            parent, key = key, (*key, name.casefold())
+            if key not in self._layers:
+                layer = rhino3dm.Layer()
+                layer.Name = name
+                layer.Id = uuid5(UUID(int=0), repr(key))
+                if parent:
+                    layer.ParentLayerId = self._layers[parent][1]
+                self._layers[key] = self._model.Layers.Add(layer), layer.Id
+        return self._layers[key][0]
+
+
+def _layer_name(text: str) -> str:
+    """openNURBS refuses a name with a control character, or one that starts with a bracket."""
+    name = re.sub(r"[\x00-\x1f\x7f]", " ", text).strip()
+    return "_" + name if name[:1] in tuple("([{)]}") else name

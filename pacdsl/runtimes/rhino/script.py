@@ -1,0 +1,176 @@
+"""A plan as a standalone script of Rhino.Compute calls.
+
+The plan is built once with the local kernel, which needs no server. That settles what the script can't: which edges a
+query means, how deep a hole starts, which tools miss. Each call is then written as the recipes that would do it.
+"""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import rhino3dm
+
+from pacdsl.compiler.graph import Node
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.builder import Builder
+from pacdsl.runtimes.cadquery.body import OcctBody
+from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
+from pacdsl.runtimes.kernel import Built, Call
+from pacdsl.runtimes.rhino import document, recipes, standalone, transport
+from pacdsl.runtimes.rhino.lowering import work_for
+from pacdsl.runtimes.rhino.work import Work
+from pacdsl.runtimes.rhino.write import to_rhino
+
+_HEADER = '''"""A pacdsl plan as Rhino.Compute calls. `build`, at the end, has its steps, in millimetres.
+
+    pip install rhino3dm compute-rhino3d
+    python SCRIPT [OUTPUT.3dm]
+
+It reads the server's address from RHINO_COMPUTE_URL and its key from RHINO_COMPUTE_KEY.
+"""'''
+
+
+class Wanted(NamedTuple):
+    name: str
+    guid: str
+    node: Node
+    layer: str | None = None
+    color: Sequence[float] | None = None
+
+
+class _Recorder(CadQueryKernel):
+    def __init__(self) -> None:
+        self.made_by: dict[Body, Call] = {}
+
+    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+        outcomes = super().build(calls)
+        for call, outcome in zip(calls, outcomes, strict=True):
+            if isinstance(outcome, Built) and outcome.body not in call.inputs:
+                self.made_by[outcome.body] = call._replace(rescue=None)
+        return outcomes
+
+
+def script_text(title: str, unit: str, outputs: Sequence[Wanted]) -> str:
+    recorder = _Recorder()
+    builder = Builder(recorder)
+    builder.build([output.node for output in outputs])
+    steps = _Steps(recorder.made_by)
+    results = []
+    for name, guid, node, layer, color in outputs:
+        body = builder.body(node)
+        fields = ascii(name), ascii(guid), steps.whole(body), _number(body.mass.volume), ascii(layer), ascii(color)
+        results.append(f"    Output({', '.join(fields)}),")
+    lines = [f"# {title!a}", *steps.lines, "return [", *results, "]"]
+    build = "def build(run):\n" + "".join(f"    {line}\n" for line in lines)
+    return f'{_HEADER}\n\n{_library()}\n\n\n{build}\n\nif __name__ == "__main__":\n    main(build, {unit!a})\n'
+
+
+def _library() -> str:
+    """The modules that recipes need, as one."""
+    imports, code = {}, []
+    for module in (transport, recipes, document, standalone):
+        source = inspect.getsource(module)
+        found = [each for each in ast.parse(source).body if isinstance(each, (ast.Import, ast.ImportFrom))]
+        imports.update(dict.fromkeys(text for text in map(ast.unparse, found) if not text.startswith("from pacdsl")))
+        code.append("\n".join(source.splitlines()[found[-1].end_lineno :]).strip())
+    return "\n".join(imports) + "\n\n\n" + "\n\n\n".join(code)
+
+
+class _Steps:
+    """Each body gets a name, bound to a list of its pieces in Rhino's form."""
+
+    def __init__(self, made_by: dict[Body, Call]) -> None:
+        self.lines: list[str] = []
+        self._names: dict[Body, str] = {}
+        self._works: dict[Body, Work | None] = {}
+        self._made_by = made_by
+        self._owners = {piece: body for body in made_by for piece in body.members if piece is not body}
+
+    def whole(self, root: Body) -> str:
+        """Without recursion, since a plan may be a chain of thousands of steps."""
+        waiting = [root]
+        while waiting:
+            body = waiting[-1]
+            if needed := [each for each in self._needs(body) if each not in self._names]:
+                waiting += reversed(needed)
+            elif waiting.pop() not in self._names:
+                label, value = self._definition(body)
+                self._names[body] = f"{label}_{len(self._names) + 1}"
+                self.lines.append(f"{self._names[body]} = {value}")
+        return self._names[root]
+
+    def _work(self, body: Body) -> Work | None:
+        if body not in self._works:
+            self._works[body] = work_for(self._made_by[body]) if body in self._made_by else None
+        return self._works[body]
+
+    def _owner(self, body: Body) -> Body | None:
+        owner = self._owners.get(body)
+        return owner if owner and body.kind == "solid" and self._work(owner) else None
+
+    def _needs(self, body: Body) -> list[Body]:
+        if work := self._work(body):
+            return [*work.kept, *_bodies_in([task.arguments for task in work.tasks])]
+        if body.original:
+            return [body.original[0]]
+        return [owner] if (owner := self._owner(body)) else []
+
+    def _definition(self, body: Body) -> tuple[str, str]:
+        if work := self._work(body):
+            calls = [f"{recipe.__name__}({', '.join(map(self._text, arguments))})" for recipe, arguments in work.tasks]
+            return self._made_by[body].op, " + ".join(
+                [f"run({', '.join(calls)})", *map(self._names.__getitem__, work.kept)]
+            )
+        if body.original:
+            source, matrix = body.original
+            return "moved", f"[placed(each, {self._text(matrix)}) for each in {self._names[source]}]"
+        if owner := self._owner(body):
+            return "piece", f"[piece({self._names[owner]}, {owner.counts.pieces}, *{self._text(body.bounds)})]"
+        label = self._made_by[body].op if body in self._made_by else body.kind
+        return label, self._text(to_rhino(body.shape.wrapped))
+
+    def _text(self, value: Any) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(self._text, value))}]"
+        if isinstance(value, tuple):
+            return f"({', '.join(map(self._text, value))}{',' * (len(value) == 1)})"
+        if isinstance(value, (bool, int, float)):
+            return _number(value) if isinstance(value, float) else repr(value)
+        if isinstance(value, rhino3dm.CommonObject):
+            return _geometry_text(value)
+        return f"only({self._names[value]})"
+
+
+def _bodies_in(value: Any) -> list[Body]:
+    if isinstance(value, (list, tuple)):
+        return [body for each in value for body in _bodies_in(each)]
+    return [value] if isinstance(value, OcctBody) else []
+
+
+def _number(value: float) -> str:
+    return repr(round(float(value), 12) + 0.0).removesuffix(".0")
+
+
+def _geometry_text(geometry: Any) -> str:
+    def call(name: str, points: Sequence[Any]) -> str:
+        return f"{name}({', '.join('({}, {}, {})'.format(*map(_number, (at.X, at.Y, at.Z))) for at in points)})"
+
+    if isinstance(geometry, rhino3dm.LineCurve):
+        return call("line", [geometry.PointAtStart, geometry.PointAtEnd])
+    if isinstance(geometry, rhino3dm.PolylineCurve):
+        return call("polyline", [geometry.Point(index) for index in range(geometry.PointCount)])
+    if isinstance(geometry, rhino3dm.ArcCurve):
+        first, last = geometry.Domain.T0, geometry.Domain.T1
+        name, parts = ("circle", 4) if geometry.IsClosed else ("arc", 2)
+        return call(name, [geometry.PointAt(first + (last - first) * step / parts) for step in range(3)])
+    if isinstance(geometry, rhino3dm.PolyCurve):
+        return f"chain({', '.join(_geometry_text(geometry.SegmentCurve(at)) for at in range(geometry.SegmentCount))})"
+    envelope = geometry.Encode()
+    packed = b64encode(zlib.compress(b64decode(envelope["data"]), 9)).decode()
+    return f"stored({envelope['archive3dm']}, {envelope['opennurbs']}, {packed!r})"

@@ -1,0 +1,181 @@
+"""Talking to Rhino.Compute. compute-rhino3d's wrappers give each call its URL and argument order; this carries it.
+
+A standalone script gets a copy of this module, so it refers to nothing else of pacdsl.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import requests
+from compute_rhino3d import Util
+from requests.adapters import HTTPAdapter
+from urllib3.exceptions import ReadTimeoutError
+from urllib3.util import Retry
+
+
+class _Retry(Retry):
+    def increment(self, *arguments: Any, **named: Any) -> Any:
+        """A call that took too long would only take too long again."""
+        if isinstance(named.get("error"), ReadTimeoutError):
+            raise named["error"]
+        return super().increment(*arguments, **named)
+
+
+CONNECT_SECONDS = 5.0
+# A little over the 100 s after which the server gives up by itself.
+REPLY_SECONDS = 110.0
+LARGEST_REQUEST = 52_428_800
+# Every call is pure, so it is safe to repeat one whose connection broke or whose server was busy.
+RETRIES = _Retry(
+    total=2,
+    backoff_factor=0.2,
+    allowed_methods=None,
+    status_forcelist=(429, 502, 503),
+    raise_on_status=False,
+    respect_retry_after_header=False,
+)
+_ONE_CALLER = Lock()
+
+
+class ServerError(Exception):
+    """The server can't be used at all."""
+
+    def __init__(self, code: str, message: str, hint: str) -> None:
+        super().__init__(f"{message}; {hint}")
+        self.code, self.message, self.hint = code, message, hint
+
+
+class Failed(Exception):
+    """Rhino couldn't do one thing. The text goes on from "Rhino.Compute"."""
+
+
+class Ask(NamedTuple):
+    """One of compute-rhino3d's wrappers, and its arguments."""
+
+    wrapper: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+class Compute:
+    def __init__(self, url: str, key: str) -> None:
+        self._url, self._key = url.strip().rstrip("/") + "/", key.strip()
+        try:
+            parts = urlsplit(self._url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable or "@" in parts.netloc or parts.query or parts.fragment:
+            problem = "isn't a plain http or https address" if url.strip() else "isn't set"
+            hint = "set it to your Rhino.Compute server's address, such as http://localhost:6500"
+            raise ServerError("rhino-settings", f"RHINO_COMPUTE_URL {problem}", hint)
+        if not (self._key.isascii() and self._key.isprintable()):
+            hint = "set it to the key that the server was started with"
+            raise ServerError("rhino-settings", "RHINO_COMPUTE_KEY has characters that HTTP can't carry", hint)
+        self._session = requests.Session()
+        # No proxy or password from the environment: the key goes to this server and nowhere else.
+        self._session.trust_env = False
+        self._session.mount(f"{parts.scheme}://", HTTPAdapter(max_retries=RETRIES))
+        self._session.headers["User-Agent"] = "pacdsl"
+        if self._key:
+            self._session.headers["RhinoComputeKey"] = self._key
+
+    def close(self) -> None:
+        self._session.close()
+
+    def version(self) -> str:
+        """Unlike /healthcheck, this reaches Rhino itself."""
+        try:
+            found = self._request("version", None)
+            return f"Rhino {found['rhino']}, Compute {found['compute']}"
+        except (Failed, KeyError, TypeError):
+            raise self._strange("didn't give its version") from None
+
+    def answer(self, asks: Sequence[Ask]) -> list[Any]:
+        """Each one's result, or its Failed. Those for one endpoint travel in one request."""
+        answers: dict[int, Any] = {}
+        for wrapper in dict.fromkeys(ask.wrapper for ask in asks):
+            alike = [index for index, ask in enumerate(asks) if ask.wrapper is wrapper]
+            answers.update(zip(alike, self._batch(wrapper, [asks[index].arguments for index in alike]), strict=True))
+        return [answers[index] for index in range(len(asks))]
+
+    def _batch(self, wrapper: Callable[..., Any], rows: list[tuple[Any, ...]]) -> list[Any]:
+        try:
+            # A batch of one isn't unwrapped by the server, and gets an empty reply.
+            if len(rows) == 1:
+                return [self._call(wrapper, rows[0])]
+            results = self._call(wrapper, tuple(zip(*rows, strict=True)), multiple=True)
+        except Failed as failure:
+            if len(rows) == 1:
+                return [failure]
+            # One exception fails a whole batch, as does its size.
+            return self._batch(wrapper, rows[: len(rows) // 2]) + self._batch(wrapper, rows[len(rows) // 2 :])
+        if not isinstance(results, list) or len(results) != len(rows):
+            raise self._strange(f"didn't answer each of {len(rows)} calls of {wrapper.__name__}")
+        return results
+
+    def _call(self, wrapper: Callable[..., Any], arguments: tuple[Any, ...], multiple: bool = False) -> Any:
+        # The wrappers know only a module-wide transport, whose own default is a public host.
+        with _ONE_CALLER:
+            theirs, Util.ComputeFetch = Util.ComputeFetch, self._post
+            try:
+                return wrapper(*arguments, multiple=multiple)
+            except (KeyError, TypeError, ValueError, RuntimeError):
+                raise self._strange(f"answered {wrapper.__name__} with something that isn't geometry") from None
+            finally:
+                Util.ComputeFetch = theirs
+
+    def _post(self, endpoint: str, arguments: list[Any]) -> Any:
+        body = json.dumps(arguments, default=lambda geometry: geometry.Encode()).encode()
+        if len(body) > LARGEST_REQUEST:
+            raise Failed(f"takes requests of up to 50 MB, and this one is {len(body) / 2**20:.0f} MB")
+        return self._request(endpoint, body)
+
+    def _request(self, endpoint: str, body: bytes | None) -> Any:
+        try:
+            reply = self._session.request(
+                "GET" if body is None else "POST",
+                self._url + endpoint,
+                data=body,
+                headers={"Content-Type": "application/json"},
+                timeout=(CONNECT_SECONDS, REPLY_SECONDS),
+                allow_redirects=False,
+            )
+        except requests.RequestException as error:
+            hint = "check that it is running, and that RHINO_COMPUTE_URL is its address"
+            raise ServerError("rhino-unreachable", f"Rhino.Compute at {self._url} {_silence(error)}", hint) from None
+        self._check(reply.status_code, endpoint)
+        try:
+            return json.loads(reply.content)
+        except ValueError:
+            what = "something that isn't JSON" if reply.content.strip() else "an empty reply"
+            raise self._strange(f"answered `{endpoint}` with {what}") from None
+
+    def _check(self, status: int, endpoint: str) -> None:
+        if status in (401, 403):
+            problem = "refused the key" if self._key else "needs a key"
+            hint = "set RHINO_COMPUTE_KEY to the key that the server was started with"
+            raise ServerError("rhino-key", f"Rhino.Compute at {self._url} {problem}", hint)
+        if status in (408, 429, 502, 503, 504):
+            message = f"Rhino.Compute at {self._url} is too busy, or took too long (HTTP {status})"
+            raise ServerError("rhino-unreachable", message, "try again, or look at the server's log")
+        if status in (413, 500):
+            raise Failed("found the request too large" if status == 413 else "raised an exception (HTTP 500)")
+        if status != 200:
+            raise self._strange(
+                f"has no `{endpoint}`" if status == 404 else f"answered `{endpoint}` with HTTP {status}"
+            )
+
+    def _strange(self, what: str) -> ServerError:
+        hint = "check that RHINO_COMPUTE_URL is the root address of a Rhino.Compute 8 server"
+        return ServerError("rhino-protocol", f"the server at {self._url} {what}", hint)
+
+
+def _silence(error: requests.RequestException) -> str:
+    if isinstance(error, requests.exceptions.SSLError):
+        return "has no certificate that this machine trusts"
+    return f"didn't reply within {REPLY_SECONDS:g} s" if isinstance(error, requests.ReadTimeout) else "doesn't answer"
