@@ -23,7 +23,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.boxes import CLEAR, loose_boxes
 from pacdsl.runtimes.cadquery.contact import meet_awkwardly
-from pacdsl.runtimes.cadquery.explore import compound, indexed
+from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed
 from pacdsl.runtimes.vectors import dot, minus, step, unit
 
 _OPERATIONS = {
@@ -93,19 +93,28 @@ def run_builder(algorithm: BOPAlgo_Builder, arguments: Sequence[TopoDS_Shape], f
     return algorithm.Shape()
 
 
-def merged(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> TopoDS_Shape:
-    """With neighbouring faces on one surface made one, unless that changes the shape."""
-    # Merging rewrites edges in place, and these are shared with the operands.
-    unifier = ShapeUpgrade_UnifySameDomain(BRepBuilderAPI_Copy(shape).Shape(), edges, True, False)
+def unified(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> TopoDS_Shape:
+    """With neighbouring faces on one surface made one. It spoils the shape that it is given, and can go wrong."""
+    unifier = ShapeUpgrade_UnifySameDomain(shape, edges, True, False)
     unifier.SetSafeInputMode(False)
     if within:
         unifier.SetLinearTolerance(within)
     unifier.Build()
-    result = unifier.Shape()
+    return unifier.Shape()
+
+
+def merged(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> TopoDS_Shape:
+    """Unified, unless that changes nothing, or changes the area."""
+    copy = BRepBuilderAPI_Copy(shape).Shape()
+    copied = indexed(copy, TopAbs_FACE)
+    result = unified(copy, edges, within)
     if all(indexed(result, of).Extent() == indexed(shape, of).Extent() for of in (TopAbs_FACE, TopAbs_EDGE)):
         return shape
-    before = _rough_area(shape)
-    return result if abs(_rough_area(result) - before) <= 1e-3 * before else shape
+    kept = indexed(result, TopAbs_FACE)
+    faces = enumerate(distinct(shape, TopAbs_FACE), start=1)
+    before = _rough_area([face for number, face in faces if not kept.Contains(copied.FindKey(number))])
+    after = _rough_area([face for face in distinct(result, TopAbs_FACE) if not copied.Contains(face)])
+    return result if abs(after - before) <= 1e-3 * before else shape
 
 
 def plane_sheet(shape: TopoDS_Shape, point: Vec, normal: Vec) -> TopoDS_Shape:
@@ -150,7 +159,7 @@ def _tolerance(shapes: list[TopoDS_Shape]) -> float:
     return float(ShapeAnalysis_ShapeTolerance().Tolerance(compound(shapes), 1, TopAbs_EDGE))
 
 
-def _rough_area(shape: TopoDS_Shape) -> float:
+def _rough_area(faces: list[TopoDS_Shape]) -> float:
     found = GProp_GProps()
-    BRepGProp.SurfaceProperties_s(shape, found)
+    BRepGProp.SurfaceProperties_s(compound(faces), found)
     return float(found.Mass())

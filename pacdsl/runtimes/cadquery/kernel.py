@@ -38,9 +38,7 @@ class CadQueryKernel:
         return OcctBody(Compound.makeCompound([]), kind, valid=True)
 
     def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
-        shape = repeating.stretched(solid.shape, start, advance, repeats)
-        body = None if shape is None else OcctBody(shape, "solid")
-        return body if body and body.valid and body.mass.volume > solid.mass.volume else None
+        return repeating.stretched(solid.shape, start, advance, repeats)
 
     def dump(self, body: Body) -> bytes:
         return (body if isinstance(body, OcctBody) else OcctBody(body.shape, body.kind)).dump()

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import numpy as np
 from cadquery import Shape
 from OCP.BOPAlgo import BOPAlgo_Splitter
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Sewing, BRepBuilderAPI_Transform
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Sewing, BRepBuilderAPI_Transform
 from OCP.gp import gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.body import Mass
+from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.contact import carrier_of
 from pacdsl.runtimes.cadquery.explore import compound, distinct
-from pacdsl.runtimes.cadquery.fusing import merged, plane_sheet, run_builder
+from pacdsl.runtimes.cadquery.fusing import plane_sheet, run_builder, unified
+from pacdsl.runtimes.cadquery.integrals import mass
 from pacdsl.runtimes.cadquery.skins import solid_from
+from pacdsl.runtimes.samples import as_vec
 from pacdsl.runtimes.vectors import dot, minus, step, times
 
 
-def stretched(solid: Shape, start: Vec, advance: Vec, repeats: int) -> Shape | None:
+def stretched(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBody | None:
     """See `Stretching`."""
     splitter = BOPAlgo_Splitter()
     for point in (start, step(start, advance, 1)):
@@ -37,15 +42,27 @@ def stretched(solid: Shape, start: Vec, advance: Vec, repeats: int) -> Shape | N
         return bool(square and min(abs(at), abs(at - 1)) < 1e-9)
 
     sewing = BRepBuilderAPI_Sewing(2e-4)
+    volume, area, moment = 0.0, 0.0, np.zeros(3)
     for part in parts:
-        at = level(Shape.cast(part).Center().toTuple())
-        skin = compound([face for face in distinct(part, TopAbs_FACE) if not is_cut(face)])
+        faces = distinct(part, TopAbs_FACE)
+        found = mass(part, 3)
+        outside = found.area - mass(compound([face for face in faces if is_cut(face)]), 2).area
+        skin, at = compound([face for face in faces if not is_cut(face)]), level(found.centroid)
         for count in [0] if at < 0 else [repeats] if at > 1 else range(repeats + 1):
             move = gp_Trsf()
             move.SetTranslation(gp_Vec(*times(advance, count)))
             sewing.Add(BRepBuilderAPI_Transform(skin, move, True).Shape())
+            volume, area = volume + found.volume, area + outside
+            moment += found.volume * np.array(step(found.centroid, advance, count))
     sewing.Perform()
     shells = distinct(sewing.SewedShape(), TopAbs_SHELL)
     if len(parts) < 3 or len(shells) != 1 or sewing.NbFreeEdges() or sewing.NbMultipleEdges():
         return None
-    return Shape.cast(merged(solid_from(shells)))
+    whole = solid_from(shells)
+    for shape in (unified(BRepBuilderAPI_Copy(whole).Shape()), whole):
+        body = OcctBody(Shape.cast(shape), "solid")
+        if body.valid:
+            # Integrating over every copy would take longer than all the rest.
+            body.mass = Mass(volume, area, as_vec(moment / volume))
+            return body
+    return None
