@@ -85,6 +85,12 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def side_codes(triangles: Ints) -> Ints:
+    """For side k, from corner k to the next, a number that is the same whichever way the side is run along."""
+    following = triangles[:, [1, 2, 0]]
+    return np.minimum(triangles, following) << 32 | np.maximum(triangles, following)
+
+
 def joined(meshes: Sequence[Mesh]) -> Mesh:
     """Side by side, sharing no vertex. Each keeps its own face numbers."""
     if len(meshes) == 1:

@@ -57,6 +57,6 @@ def check_triangle_count(meshes: Sequence[Mesh], placed: Sequence[Placed]) -> No
     if (count := sum(len(meshes[one.mesh].triangles) for one in placed)) > limits.MESH_TRIANGLES:
         raise Fault(
             "mesh-too-large",
-            f"the model has {count:,} triangles, and the limit for an STL file or a picture is {limits.MESH_TRIANGLES:,}",
+            f"the model has {count:,} triangles, and an STL file or a picture may have {limits.MESH_TRIANGLES:,}",
             ".3mf, .glb and .step files hold a repeated shape only once",
         )

@@ -38,7 +38,7 @@ _FORMATS = {
     ".3dm": _Format("rhino3d"),
     ".dxf": _Format("dxf", *_FLAT),
     ".svg": _Format("svg", *_FLAT),
-    ".png": _Format("png"),
+    ".png": _Format("picture.sheet"),
 }
 EXTENSIONS = tuple(_FORMATS)
 _LEVEL_MM = 1e-5

@@ -14,8 +14,8 @@ def as_spline(curve: Adaptor3d_Curve) -> Geom_BSplineCurve:
         return curve.BSpline()
     if curve.GetType() == GeomAbs_BezierCurve:
         return GeomConvert.CurveToBSplineCurve_s(curve.Bezier())
-    return fitted(curve, 1e-7, 9)
+    return fitted(curve)
 
 
-def fitted(curve: Adaptor3d_Curve, tolerance: float, highest_degree: int) -> Geom_BSplineCurve:
+def fitted(curve: Adaptor3d_Curve, tolerance: float = 1e-7, highest_degree: int = 9) -> Geom_BSplineCurve:
     return GeomConvert_ApproxCurve(curve, tolerance, GeomAbs_C1, 10_000, highest_degree).Curve()

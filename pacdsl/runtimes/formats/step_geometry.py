@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from OCP.Adaptor3d import Adaptor3d_Curve, Adaptor3d_Surface
-from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface
+from OCP.BRepTools import BRepTools
+from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_ToroidalSurface
 from OCP.Geom2d import Geom2d_BSplineCurve
 from OCP.Geom2dAdaptor import Geom2dAdaptor_Curve
 from OCP.GeomAbs import (
@@ -25,10 +26,12 @@ from OCP.GeomAbs import (
     GeomAbs_SurfaceOfRevolution,
     GeomAbs_Torus,
 )
+from OCP.GeomAdaptor import GeomAdaptor_Curve
 from OCP.GeomConvert import GeomConvert
-from OCP.gp import gp_Ax1, gp_Ax2, gp_Ax3, gp_Dir, gp_Torus
+from OCP.gp import gp_Ax1, gp_Ax2, gp_Ax3, gp_Torus
+from OCP.TopoDS import TopoDS_Face
 
-from pacdsl.runtimes.formats.splines import as_spline
+from pacdsl.runtimes.formats.splines import as_spline, fitted
 from pacdsl.runtimes.formats.step_text import Records, listed, logical, reals
 
 Coordinates = tuple[float, ...]
@@ -103,7 +106,7 @@ class Geometry:
         definition = self._add(f"DEFINITIONAL_REPRESENTATION('',({flat}),{context})")
         return self._add(f"PCURVE('',{surface.reference},{definition})")
 
-    def surface(self, surface: Adaptor3d_Surface) -> Surface:
+    def surface(self, surface: Adaptor3d_Surface, face: TopoDS_Face) -> Surface:
         kind = surface.GetType().value
         if kind == _PLANE:
             frame = surface.Plane().Position()
@@ -122,14 +125,14 @@ class Geometry:
             sphere = surface.Sphere()
             return self._turned("SPHERICAL", sphere.Position(), [sphere.Radius()])
         if kind == GeomAbs_Torus.value:
-            return self._torus(surface.Torus())
+            return self._torus(surface.Torus(), face)
         if kind == GeomAbs_SurfaceOfExtrusion.value:
             profile, along = self.curve(surface.BasisCurve()), self._vector(surface.Direction().Coord())
             return Surface(self._add(f"SURFACE_OF_LINEAR_EXTRUSION('',{profile},{along})"))
         if kind == GeomAbs_SurfaceOfRevolution.value:
-            return self._revolved(self.curve(surface.BasisCurve()), surface.AxeOfRevolution())
+            return self._revolved(surface.BasisCurve(), surface.AxeOfRevolution(), face)
         if kind == GeomAbs_OffsetSurface.value:
-            base = self.surface(surface.BasisSurface())
+            base = self.surface(surface.BasisSurface(), face)
             distance = reals([-surface.OffsetValue() if base.flipped else surface.OffsetValue()])
             return base._replace(reference=self._add(f"OFFSET_SURFACE('',{base.reference},{distance},.F.)"))
         if kind == GeomAbs_BezierSurface.value:
@@ -149,21 +152,22 @@ class Geometry:
         reference = self._add(f"{name}_SURFACE('',{self._frame(frame)},{reals(sizes)})")
         return Surface(reference, 1.0 if frame.Direct() else -1.0)
 
-    def _revolved(self, profile: str, axis: gp_Ax1) -> Surface:
+    def _revolved(self, curve: Adaptor3d_Curve, axis: gp_Ax1, face: TopoDS_Face) -> Surface:
+        if curve.GetType() in (GeomAbs_Circle, GeomAbs_Ellipse):
+            # The whole conic may cross the axis, and then readers pick the wrong sheet. So only the arc is given.
+            curve = GeomAdaptor_Curve(fitted(curve.Trim(*BRepTools.UVBounds_s(face)[2:], 1e-9)))
+        profile = self.curve(curve)
         origin, along = self.point(axis.Location().Coord()), self.direction(axis.Direction().Coord())
         placement = self._add(f"AXIS1_PLACEMENT('',{origin},{along})")
         return Surface(self._add(f"SURFACE_OF_REVOLUTION('',{profile},{placement})"))
 
-    def _torus(self, torus: gp_Torus) -> Surface:
+    def _torus(self, torus: gp_Torus, face: TopoDS_Face) -> Surface:
         frame, ring, tube = torus.Position(), torus.MajorRadius(), torus.MinorRadius()
         if ring >= tube:
             return self._turned("TOROIDAL", frame, [ring, tube])
         # STEP's torus may not cross its own axis.
-        x: gp_Dir = frame.XDirection()
-        centre = (frame.Location().XYZ() + x.XYZ() * ring).Coord()
-        section = self.frame(centre, x.Crossed(frame.Direction()).Coord(), x.Coord())
-        circle = self._add(f"CIRCLE('',{section},{reals([tube])})")
-        return self._revolved(circle, gp_Ax1(frame.Location(), x.Crossed(frame.YDirection())))
+        section = GeomAdaptor_Curve(Geom_ToroidalSurface(torus).UIso(0.0))
+        return self._revolved(section, gp_Ax1(frame.Location(), frame.XDirection().Crossed(frame.YDirection())), face)
 
     def _spline(self, spline: Geom_BSplineCurve | Geom2d_BSplineCurve, poles: Iterable[Coordinates]) -> str:
         form = f"{spline.Degree()},{listed(map(self.point, poles))},.UNSPECIFIED.,{logical(spline.IsClosed())},.F."

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepClass3d import BRepClass3d
 from OCP.BRepTools import BRepTools_WireExplorer
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Cylinder, GeomAbs_Line, GeomAbs_Plane, GeomAbs_Sphere
-from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.TopAbs import (
     TopAbs_EDGE,
     TopAbs_FACE,
@@ -51,28 +49,12 @@ _Use = tuple[_Edge, bool, TopoDS_Edge]
 
 def representation_items(shape: TopoDS_Shape, records: Records, geometry: Geometry) -> tuple[str, list[str]]:
     """The kind of shape representation that holds the shape, and its items."""
-    if _has_spindle(shape):
-        halving = ShapeUpgrade_ShapeDivideClosed(BRepBuilderAPI_Copy(shape).Shape())
-        halving.Perform()
-        shape = halving.Result()
     if solids := distinct(shape, TopAbs_SOLID):
         return "ADVANCED_BREP", [_Piece(records, geometry).solid(solid) for solid in solids]
     if sheets := connected(shape, 2):
         return "MANIFOLD_SURFACE", [_Piece(records, geometry).sheet(sheet) for sheet in sheets]
     curves = [_trimmed(TopoDS.Edge(edge), records, geometry) for edge in distinct(shape, TopAbs_EDGE)]
     return "GEOMETRICALLY_BOUNDED_WIREFRAME", [records.add(f"GEOMETRIC_CURVE_SET('',{listed(curves)})")]
-
-
-def _has_spindle(shape: TopoDS_Shape) -> bool:
-    """A face that runs right round from pole to pole is bounded by its seam alone, and readers lose its extent."""
-    if sum(BRep_Tool.Degenerated_s(TopoDS.Edge(edge)) for edge in distinct(shape, TopAbs_EDGE)) < 2:
-        return False
-    for face in map(TopoDS.Face, uses(shape, TopAbs_FACE)):
-        if BRepAdaptor_Surface(face, False).GetType().value not in (_PLANE, _CYLINDER, GeomAbs_Sphere.value):
-            edges = [TopoDS.Edge(edge) for edge in uses(face, TopAbs_EDGE)]
-            if sum(map(BRep_Tool.Degenerated_s, edges)) > 1 and any(BRep_Tool.IsClosed_s(edge, face) for edge in edges):
-                return True
-    return False
 
 
 def _trimmed(edge: TopoDS_Edge, records: Records, geometry: Geometry) -> str:
@@ -114,7 +96,7 @@ class _Piece:
     def _face(self, used: TopoDS_Shape) -> str:
         face = TopoDS.Face(used.Oriented(TopAbs_FORWARD))
         adaptor = BRepAdaptor_Surface(face, False)
-        surface, kind = self._geometry.surface(adaptor), adaptor.GetType().value
+        surface, kind = self._geometry.surface(adaptor, face), adaptor.GetType().value
         loops = [loop for wire in uses(face, TopAbs_WIRE) if (loop := self._loop(wire, face))]
         if kind != _PLANE and not (kind == _CYLINDER and all(use[0].plain for loop in loops for use in loop)):
             for loop in loops:

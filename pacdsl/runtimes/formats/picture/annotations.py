@@ -1,0 +1,123 @@
+"""Lettering, dimensions and axes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.units import LENGTH_UNITS
+from pacdsl.runtimes.formats.picture.camera import Camera
+from pacdsl.runtimes.formats.picture.strokes import coverage, dots_along
+from pacdsl.runtimes.mesh import Floats, unit
+
+_TITLE_FONT = Path(__file__).parents[3] / "compiler" / "fonts" / "DejaVuSans-Bold.ttf"
+Color = tuple[int, int, int]
+DARK, GREY, RULE = (28, 36, 48), (104, 115, 130), (226, 230, 235)
+_AXIS_COLORS = ((208, 62, 62), (48, 150, 82), (48, 104, 214))
+_GUIDE = (190, 197, 207)
+
+
+def figure(millimetres: float, plan_unit: str) -> str:
+    """To a hundredth, or to four significant digits if that is more."""
+    value = millimetres / LENGTH_UNITS[plan_unit]
+    return f"{value:.2f}".rstrip("0").rstrip(".") if value >= 10 else f"{round(value, 6):.4g}"
+
+
+class MeasuredEdge(NamedTuple):
+    """`outward` is square to the edge as it is seen, and a step along `witness` goes one pixel that way."""
+
+    ends: Floats
+    outward: Floats
+    witness: Floats
+
+
+def measured_edges(axes: Floats, low: Vec, high: Vec) -> Iterator[MeasuredEdge]:
+    """For each size of the bounding box, an edge on the box's outline in this view: below it, or else to its right."""
+    corners = np.array(list(product(*zip(low, high, strict=True))))
+    shown = {axis: unit(seen) for axis, seen in enumerate(axes[:2].T) if np.hypot(*seen) > 0.2}
+    for axis, along in shown.items():
+        if high[axis] - low[axis] < 1e-6:
+            continue
+        outward = np.array([-along[1], along[0]])
+        outward *= np.sign(outward[1] if abs(outward[1]) > 0.01 else outward[0])
+        ends = np.tile(corners[(corners @ axes[:2].T @ outward).argmax()], (2, 1))
+        ends[:, axis] = low[axis], high[axis]
+        # Witness lines follow a level axis, so that in a corner view the dimension lies in a plane of the box.
+        level = [way for other, way in shown.items() if other != 2 and abs(way @ outward) > 0.3]
+        witness = max(level or [outward], key=lambda way: abs(way @ outward))
+        yield MeasuredEdge(ends, outward, witness / (witness @ outward))
+
+
+@cache
+def _font(size: int, title: bool = False) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own font has little but ASCII, so a title, which is the user's text, is set in the one that `text` uses."""
+    return ImageFont.truetype(_TITLE_FONT, size) if title else ImageFont.load_default(size)
+
+
+class Overlay:
+    """Draws on an image. Sizes are in units of `zoom` pixels, so that a larger picture looks the same."""
+
+    def __init__(self, image: Image.Image, zoom: float) -> None:
+        self._image, self._draw, self._zoom = image, ImageDraw.Draw(image), zoom
+
+    def title(self, at: Sequence[float], words: str, size: float) -> None:
+        """On one line, cut short if it would leave the picture."""
+        font, words = _font(round(size * self._zoom), True), " ".join(words[:300].split())
+        while len(words) > 1 and font.getlength(words) > self._image.width - 2 * at[0]:
+            words = words[:-2] + "…"
+        self._draw.text((round(at[0]), round(at[1])), words, DARK, font)
+
+    def text(self, at: Sequence[float] | Floats, words: str, size: float, color: Color, anchor: str = "la") -> None:
+        self._draw.text((round(at[0]), round(at[1])), words, color, _font(round(size * self._zoom)), anchor)
+
+    def lines(self, segments: Sequence[Sequence[Floats]], color: Color, width: float = 1.0) -> None:
+        dots = dots_along(np.array(segments))[0]
+        if not len(dots):
+            return
+        corner = np.floor(dots.min(axis=0) - 2 * width * self._zoom - 1)
+        columns, rows = np.ceil(dots.max(axis=0) - corner + 2 * width * self._zoom + 1).astype(int).tolist()
+        covered = coverage(dots - corner, width * self._zoom, (columns, rows))[0].reshape(rows, columns)
+        self._image.paste(color, (int(corner[0]), int(corner[1])), Image.fromarray((covered * 255).astype(np.uint8)))
+
+    def axes(self, camera: Camera, length: float) -> None:
+        reach = (length + 16) * self._zoom
+        origin = np.array(
+            [
+                reach * (1 if camera.axes[0].min() < -0.01 else 0.4),
+                camera.size[1] - reach * (1 if camera.axes[1].max() > 0.01 else 0.4),
+            ]
+        )
+        for name, color, seen in zip("XYZ", _AXIS_COLORS, camera.axes[:2].T, strict=True):
+            if np.hypot(*seen) > 0.1:
+                tip = origin + seen * length * self._zoom
+                self.lines([(origin, tip)], color, 1.6)
+                self.text(tip + unit(seen) * 9 * self._zoom, name, 13, color, "mm")
+
+    def dimensions(self, camera: Camera, low: Vec, high: Vec, plan_unit: str) -> None:
+        for edge in measured_edges(camera.axes, low, high):
+            start, end = camera.project(edge.ends)[:, :2]
+            label = f"{figure(math.dist(*edge.ends), plan_unit)} {plan_unit}"
+            self._dimension(start, end, edge.witness, edge.outward, label)
+
+    def _dimension(self, start: Floats, end: Floats, way: Floats, outward: Floats, label: str) -> None:
+        zoom = self._zoom
+        self.lines([(at + way * 5 * zoom, at + way * 25 * zoom) for at in (start, end)], _GUIDE)
+        start, end = start + way * 20 * zoom, end + way * 20 * zoom
+        self.lines([(start, end)], GREY)
+        along = unit(end - start)
+        # Arrowheads go outside a dimension too short to hold them.
+        inward = along * zoom * (9 if np.hypot(*(end - start)) > 26 * zoom else -9)
+        barbs = [outward * zoom * spread for spread in (-2.2, -1.1, 0, 1.1, 2.2)]
+        self.lines(
+            [(tip, tip + back + barb) for tip, back in ((start, inward), (end, -inward)) for barb in barbs], GREY
+        )
+        half = np.array([_font(round(16 * zoom)).getlength(label) / 2, 6 * zoom])
+        self.text((start + end) / 2 + outward * (np.abs(outward) @ half + 7 * zoom), label, 16, DARK, "mm")
