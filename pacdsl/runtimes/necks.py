@@ -71,13 +71,12 @@ def find_necks(body: Body, joints: Sequence[Joint]) -> list[Neck]:
     middles, through = points[mine] + ways * widths[:, None] / 2, units(np.cross(ways, tangents[mine]))
     cracked = np.array([joint.angle < _CRACK for joint in joints])
     reach = np.where((cracked[mine] & cracked[theirs])[:, None], _PROBE_AT_CRACK, _PROBE) * widths[:, None]
-    signs = np.array([-1, 1])
-    ends = middles[:, None] + signs[:, None] * (through * reach[:, :1])[:, None]
-    probes = ends[:, :, None] + signs[:, None] * (ways * reach[:, 1:])[:, None, None]
-    solid = np.reshape(body.contains(probes.reshape(-1, 3).tolist()), (-1, 2, 2)) if len(mine) else np.empty((0, 2, 2))
+    ends = middles[:, None] + np.array([[-1], [1]]) * (through * reach[:, :1])[:, None]
+    probes = ends[:, :, None] + np.array([[0], [-1], [1]]) * (ways * reach[:, 1:])[:, None, None]
+    solid = np.reshape(body.contains(probes.reshape(-1, 3).tolist()), (-1, 2, 3)).astype(bool)
     necks = []
-    for at in np.flatnonzero(solid.any(axis=2).all(axis=1)).tolist():
-        here, there = (tuple(probes[at, end, solid[at, end].argmax()].tolist()) for end in (0, 1))
+    for at in np.flatnonzero((solid[..., 0] & solid[..., 1:].any(axis=2)).all(axis=1)).tolist():
+        here, there = (tuple(probes[at, end, 1 if solid[at, end, 1] else 2].tolist()) for end in (0, 1))
         sides = joints[mine[at]].point, joints[theirs[at]].point
         necks.append(
             Neck(float(widths[at]), tuple(middles[at].tolist()), tuple(ways[at].tolist()), sides, (here, there))

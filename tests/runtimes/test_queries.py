@@ -142,21 +142,6 @@ BORE = cylinder(3, 10, (20, 10, 0))
         ([move(rotate(cylinder(3, 80, (0, 0, -40)), "y", 65), 20, 10, 5)], 1, 0),
     ],
     ids=lambda value: str(value) if isinstance(value, int) else "",
-        "cross",
-        "equal",
-        "keyway",
-        "short-keyway",
-        "cbore",
-        "csink",
-        "notch",
-        "point",
-        "ball",
-        "blind-cbore",
-        "cbore-through",
-        "cavity",
-        "side",
-        "slant",
-    ],
 )
 def test_what_is_a_hole_and_whether_it_goes_through(tools, through, blind):
     solid = body(ops.cut(BLOCK, tools))

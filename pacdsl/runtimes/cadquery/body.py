@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from io import BytesIO
 from math import dist, fsum
@@ -14,7 +13,6 @@ import numpy as np
 from cadquery import Compound, Shape
 from OCP.BinTools import BinTools, BinTools_FormatVersion
 from OCP.BRep import BRep_Tool
-from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.gp import gp_Trsf
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_VERTEX
 from OCP.TopLoc import TopLoc_Location
@@ -30,6 +28,7 @@ from pacdsl.runtimes.cadquery.containment import Classifier
 from pacdsl.runtimes.cadquery.explore import connected, indexed, uses
 from pacdsl.runtimes.cadquery.fragments import describe
 from pacdsl.runtimes.cadquery.sampling import OcctSamples
+from pacdsl.runtimes.cadquery.validity import is_valid
 from pacdsl.runtimes.topology import Topology
 from pacdsl.runtimes.vectors import dot, placed
 
@@ -128,7 +127,7 @@ class OcctBody:
 
     @cached_property
     def valid(self) -> bool:
-        return self._source[0].valid if self._source else bool(BRepCheck_Analyzer(self.shape.wrapped).IsValid())
+        return self._source[0].valid if self._source else is_valid(self.shape.wrapped)
 
     @cached_property
     def _pieces(self) -> list[Shape]:
@@ -161,9 +160,7 @@ class OcctBody:
         from pacdsl.runtimes.cadquery.meshing import mesh_shape
 
         if self._source:
-            mesh, matrix = self._source[0].mesh(chord), np.array(self._source[1])
-            vertices, lines = (points @ matrix[:, :3].T + matrix[:, 3] for points in (mesh.vertices, mesh.line_points))
-            return replace(mesh, vertices=vertices, line_points=lines)
+            return self._source[0].mesh(chord).moved(self._source[1])
         if chord not in self._meshes:
             self._meshes[chord] = mesh_shape(self.shape, chord)
         return self._meshes[chord]

@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import atan2, dist
 
+import numpy as np
 from OCP.BOPTools import BOPTools_AlgoTools3D
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepLProp import BRepLProp_SLProps
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
+from OCP.Extrema import Extrema_ExtPC
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.IntCurvesFace import IntCurvesFace_Intersector
 from OCP.IntTools import IntTools_Context
-from OCP.ShapeAnalysis import ShapeAnalysis_Curve, ShapeAnalysis_Surface
+from OCP.ShapeAnalysis import ShapeAnalysis_Surface
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_IN, TopAbs_INTERNAL, TopAbs_OUT, TopAbs_REVERSED, TopAbs_VERTEX
 from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
@@ -30,6 +32,7 @@ from pacdsl.runtimes.cadquery.knots import curve_knots, spread
 from pacdsl.runtimes.cadquery.proximity import nearest_point, surface_gap
 from pacdsl.runtimes.cadquery.recognition import curve_form, normal_at, surface_form
 from pacdsl.runtimes.forms import Form
+from pacdsl.runtimes.mesh import Floats
 from pacdsl.runtimes.topology import Joint, Topology
 from pacdsl.runtimes.vectors import AXES, cross, dot, times, unit
 
@@ -214,9 +217,33 @@ class OcctSpan(_Fragment):
         return all(_agree(*(self._bend(side, at) for side in (0, 1))) for at in (0.2, 0.5, 0.8))
 
     def touches(self, point: Vec, tolerance: float) -> bool:
-        found = gp_Pnt()
-        ShapeAnalysis_Curve().Project(self._curve, gp_Pnt(*point), 1e-7, found, 0.0, False)
-        return dist(found.Coord(), point) <= tolerance
+        if min(dist(self._along(end)[0], point) for end in (0.0, 1.0)) <= tolerance:
+            return True
+        # One knot interval at a time, or the search can settle on the wrong turn of a helix.
+        target = gp_Pnt(*point)
+        for start, end in self._stretches_near(point, tolerance):
+            feet = Extrema_ExtPC(target, self._curve, start, end)
+            if feet.IsDone() and any(feet.SquareDistance(at + 1) <= tolerance**2 for at in range(feet.NbExt())):
+                return True
+        return False
+
+    def _stretches_near(self, point: Vec, tolerance: float) -> list[tuple[float, float]]:
+        knots = self._knots
+        if len(knots) <= 3:
+            return [(knots[0], knots[-1])]
+        away = np.linalg.norm(self._knot_points - point, axis=1)
+        chords = np.linalg.norm(np.diff(self._knot_points, axis=0), axis=1)
+        near = np.flatnonzero(away[:-1] + away[1:] <= 2 * (chords + tolerance)).tolist()
+        return [(knots[max(at - 1, 0)], knots[min(at + 2, len(knots) - 1)]) for at in near]
+
+    @cached_property
+    def _knots(self) -> list[float]:
+        knots = curve_knots(self._curve)
+        return spread(knots, 2, 4) if len(knots) > 2 else knots
+
+    @cached_property
+    def _knot_points(self) -> Floats:
+        return np.array([self._curve.Value(at).Coord() for at in self._knots])
 
     def joint(self, fraction: float) -> Joint:
         point, tangent = self._along(fraction)

@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import fsum
+from typing import Any
 
 import numpy as np
 from cadquery import Shape
+from numpy.typing import NDArray
 from OCP import GeomAbs
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepGProp import BRepGProp
 from OCP.GProp import GProp_GProps
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
-from OCP.TopoDS import TopoDS, TopoDS_Shape
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
+from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.runtimes.body import Mass
 from pacdsl.runtimes.cadquery.explore import indexed, real_edges, uses
-from pacdsl.runtimes.cadquery.quadrature import curve_nodes, surface_elements
+from pacdsl.runtimes.cadquery.quadrature import curve_nodes, face_elements
+from pacdsl.runtimes.vectors import times
 
+_ROWS_AT_ONCE = 100_000
 _SIMPLE_CURVES = (GeomAbs.GeomAbs_Line, GeomAbs.GeomAbs_Circle)
 _SIMPLE_SURFACES = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone)
 
@@ -27,8 +33,9 @@ def mass(shape: TopoDS_Shape, dimension: int) -> Mass:
     """A solid that is inside out has a negative volume."""
     if dimension == 1:
         return _curve_mass(shape)
-    if not is_simple(shape):
-        return _integrated(shape, dimension)
+    groups = _copies(shape)
+    if sum(map(len, groups)) > 10 * len(groups) or not is_simple(shape):
+        return _integrated(groups, dimension)
     bulk, skin = GProp_GProps(), GProp_GProps()
     BRepGProp.SurfaceProperties_s(shape, skin)
     if dimension == 2:
@@ -45,21 +52,64 @@ def is_simple(shape: TopoDS_Shape) -> bool:
     )
 
 
-def _integrated(shape: TopoDS_Shape, dimension: int) -> Mass:
+def _copies(shape: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
+    """Its faces, those that differ only in place together."""
+    originals, nowhere = TopTools_IndexedMapOfShape(), TopLoc_Location()
+    groups: dict[int, list[TopoDS_Shape]] = {}
+    for face in uses(shape, TopAbs_FACE):
+        groups.setdefault(originals.Add(face.Located(nowhere)), []).append(face)
+    return list(groups.values())
+
+
+def _integrated(groups: Sequence[Sequence[TopoDS_Shape]], dimension: int) -> Mass:
     area, volume, moment, origin = 0.0, 0.0, np.zeros(3), None
-    for points, areas, vector_areas in surface_elements([TopoDS.Face_s(face) for face in uses(shape, TopAbs_FACE)]):
+    for table in _batches(groups):
         # About a point of the shape, so that neither rounding nor a gap between faces grows with its distance.
-        origin = points.mean(axis=0) if origin is None else origin
-        arms = points - origin
+        origin = table[:, :3].mean(axis=0) if origin is None else origin
+        arms, areas = table[:, :3] - origin, table[:, 6]
         area += float(areas.sum())
         if dimension == 2:
             moment += areas @ arms
         else:
-            cones = np.einsum("ij,ij->i", arms, vector_areas) / 3
+            cones = np.einsum("ij,ij->i", arms, table[:, 3:6]) / 3
             volume += float(cones.sum())
             moment += 0.75 * cones @ arms
     x, y, z = (moment if origin is None else origin + moment / ((area if dimension == 2 else volume) or 1.0)).tolist()
     return Mass(volume, area, (x, y, z))
+
+
+def _batches(groups: Sequence[Sequence[TopoDS_Shape]]) -> Iterator[NDArray[Any]]:
+    """Of rows as in `face_elements`, with outward vector areas."""
+    tables, rows = [], 0
+    for group in groups:
+        first = _elements(TopoDS.Face_s(group[0]))
+        back = group[0].Location().Inverted()
+        for face in group:
+            table = first.copy()
+            if face is not group[0]:
+                motion = face.Location().Multiplied(back).Transformation()
+                matrix = np.array([[motion.Value(row, column) for row in (1, 2, 3)] for column in (1, 2, 3, 4)])
+                table[:, :3], table[:, 3:6] = first[:, :3] @ matrix[:3] + matrix[3], first[:, 3:6] @ matrix[:3]
+            if face.Orientation() == TopAbs_REVERSED:
+                table[:, 3:6] *= -1
+            tables.append(table)
+            rows += len(table)
+            if rows > _ROWS_AT_ONCE:
+                yield np.concatenate(tables)
+                tables, rows = [], 0
+    if rows:
+        yield np.concatenate(tables)
+
+
+def _elements(face: TopoDS_Face) -> NDArray[Any]:
+    surface = BRepAdaptor_Surface(face, False)
+    if surface.GetType() != GeomAbs.GeomAbs_Plane or not is_simple(face):
+        return face_elements(face)
+    # All of a flat face acts at its centroid.
+    skin, frame = GProp_GProps(), surface.Plane().Position()
+    BRepGProp.SurfaceProperties_s(face, skin)
+    normal = frame.XDirection().Crossed(frame.YDirection()).Coord()
+    return np.array([[*skin.CentreOfMass().Coord(), *times(normal, skin.Mass()), skin.Mass()]])
 
 
 def _curve_mass(shape: TopoDS_Shape) -> Mass:

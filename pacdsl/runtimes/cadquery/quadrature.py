@@ -6,6 +6,7 @@ asked for a tolerance. Here Green's theorem turns each face into integrals along
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -24,8 +25,6 @@ from OCP.TopoDS import TopoDS, TopoDS_Face
 from pacdsl.runtimes.cadquery.explore import uses
 from pacdsl.runtimes.cadquery.knots import curve_knots, spread, surface_knots
 
-_ROWS_AT_ONCE = 50_000
-
 
 class _Rule(NamedTuple):
     """Gauss's rule of this order suits each interval between the knots."""
@@ -34,27 +33,21 @@ class _Rule(NamedTuple):
     order: int
 
 
-def surface_elements(faces: Sequence[TopoDS_Face]) -> Iterator[tuple[NDArray[Any], NDArray[Any], NDArray[Any]]]:
-    """Batches of points, and the area and the outward vector area that each stands for. An area may be negative."""
-    rows: list[tuple[float, ...]] = []
+def face_elements(face: TopoDS_Face) -> NDArray[Any]:
+    """Rows of a point, the vector area that it stands for, and the area, which may be negative. The face's own
+    orientation is ignored."""
+    surface = BRepAdaptor_Surface(face)
     point, along_u, along_v = gp_Pnt(), gp_Vec(), gp_Vec()
-    for face in faces:
-        surface = BRepAdaptor_Surface(face)
-        sense = -1.0 if face.Orientation() == TopAbs_REVERSED else 1.0
-        for u, v, weight in _face_nodes(TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)), _surface_rules(surface)):
-            surface.D1(u, v, point, along_u, along_v)
-            along_u.Cross(along_v)
-            rows.append((*point.Coord(), *along_u.Coord(), weight, weight * sense))
-            if len(rows) == _ROWS_AT_ONCE:
-                yield _batch(rows)
-                rows = []
-    if rows:
-        yield _batch(rows)
-
-
-def _batch(rows: list[tuple[float, ...]]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    table = np.array(rows)
-    return table[:, :3], np.linalg.norm(table[:, 3:6], axis=1) * table[:, 6], table[:, 3:6] * table[:, 7:]
+    values = array("d")
+    for u, v, weight in _face_nodes(TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)), _surface_rules(surface)):
+        surface.D1(u, v, point, along_u, along_v)
+        along_u.Cross(along_v)
+        values.extend((*point.Coord(), *along_u.Coord(), weight))
+    table = np.reshape(values, (-1, 7))
+    stretch = np.linalg.norm(table[:, 3:6], axis=1)
+    table[:, 3:6] *= table[:, 6:]
+    table[:, 6] *= stretch
+    return table
 
 
 def curve_nodes(curve: Any) -> Iterator[tuple[float, float]]:
