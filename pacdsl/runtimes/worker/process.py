@@ -77,6 +77,8 @@ class Worker:
         umask: int | None = None,
     ) -> Report:
         """`on_progress` gets the latest progress, up to twenty times a second, on the calling thread."""
+        if cancel and cancel.is_set():
+            return bare_report([endings.CANCELLED])
         link = self.warm_up()
         try:
             outcome = self._supervise(link, with_directory(request), umask, on_progress, cancel)

@@ -96,6 +96,15 @@ def test_cancelling_ends_the_work():
         assert is_gone(pid)
 
 
+def test_a_run_cancelled_beforehand_costs_no_process():
+    cancel = threading.Event()
+    cancel.set()
+    with Worker() as worker:
+        pid = worker.run({})["pid"]
+        assert only_diagnostic(worker.run({}, None, cancel))["code"] == "cancelled"
+        assert worker.run({})["pid"] == pid
+
+
 def test_ctrl_c_ends_the_work():
     def interrupt(progress):
         raise KeyboardInterrupt
