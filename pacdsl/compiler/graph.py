@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import Any, Literal
 
 # The plural kinds are ordered lists whose length only a kernel knows; `item` takes one member.
-Kind = Literal["sketch", "curve", "surface", "solid", "sketches", "curves", "surfaces", "solids", "group", "value"]
+Kind = Literal["sketch", "curve", "surface", "solid", "sketches", "curves", "surfaces", "solids", "value"]
 
 
 class Node:
@@ -30,6 +30,9 @@ class Node:
                 content = (node.op, node.kind, sorted(node.args.items()), [each._key for each in node.inputs])
                 node._key = blake2b(repr(content).encode(), digest_size=16).hexdigest()
         return self._key
+
+    def with_inputs(self, inputs: Iterable[Node]) -> Node:
+        return Node(self.op, self.kind, *inputs, **self.args)
 
     def __repr__(self) -> str:
         return f"<{self.op} {self.key[:8]}>"

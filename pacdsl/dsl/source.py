@@ -12,9 +12,15 @@ BOM = "\ufeff"
 class Source:
     """One file's text exactly as saved, BOM and CRLF included, so that an edit changes nothing else."""
 
-    def __init__(self, text: str, path: str = "plan.pac") -> None:
+    def __init__(self, text: str, path: str = "plan.pac", origin: Source | None = None) -> None:
         self.text = text
         self.path = path
+        # The file that paths in this text start from: for a `-p` value, the plan.
+        self.origin: Source = origin or self
+
+    @property
+    def whole(self) -> Span:
+        return Span(self, 0, len(self.text))
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -1,7 +1,8 @@
 """Units. Inside pacdsl, lengths are millimetres and angles are radians."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -27,6 +28,15 @@ SUFFIXES = {
     },
     **{name: Suffix(size, 0, 1) for name, size in ANGLE_UNITS.items()},
 }
+
+
+@contextmanager
+def reporting_in(unit: str) -> Iterator[None]:
+    token = REPORT_UNIT.set(unit)
+    try:
+        yield
+    finally:
+        REPORT_UNIT.reset(token)
 
 
 def show_number(value: float) -> str:

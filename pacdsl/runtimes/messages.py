@@ -26,6 +26,7 @@ class Request(TypedDict, total=False):
     root: str  # the plan may read no file outside this folder
     parameters: dict[str, str]  # in the language's own literals
     files: list[str]
+    files_optional: bool  # a plan whose outputs hold no geometry then writes nothing, and that is no error
     runtime: str
     runtime_settings: dict[str, str]
     cache: str | None  # the folder of the disk cache; None or absent builds everything afresh

@@ -1,0 +1,14 @@
+"""The builtins, a module for each topic of the reference."""
+
+from importlib import import_module
+
+from pacdsl.compiler.declare import CATALOGUE
+
+__all__ = ["CATALOGUE", "TOPICS"]
+
+TOPICS = (
+    *("solids", "sweeps", "sketches", "curves", "surfaces", "changes", "transforms", "points", "numbers", "lists"),
+    *("queries", "measurements", "files"),
+)
+for _topic in TOPICS:
+    import_module(f"{__name__}.{_topic}")

@@ -1,0 +1,146 @@
+"""Routes and curves"""
+
+import math
+from typing import Annotated, Any
+
+from pacdsl.compiler import instructions, routes, vectors
+from pacdsl.compiler.declare import (
+    FRACTION,
+    POSITIVE,
+    Angle,
+    At,
+    Context,
+    Count,
+    Fraction,
+    Rule,
+    Size,
+    SizeOrZero,
+    builtin,
+)
+from pacdsl.compiler.placement import placed, same
+from pacdsl.compiler.values import Curve, Range, Segment, Sketch, Surface, check_length
+from pacdsl.compiler.vectors import ORIGIN, Direction, Point
+from pacdsl.dsl import limits, types
+from pacdsl.dsl.diagnostics import Fault
+
+_STRAIGHT = "road = line((0, 0), (40, 0))\n"
+
+
+@builtin(
+    "arch = polygon([(10, 0), arc_to((-10, 0), through=(0, 10))])\nexpect area(arch) ~= pi * 50",
+    exactly_one=(("through", "center"),),
+)
+def arc_to(p: Point, *, through: Point | None = None, center: Point | None = None) -> Segment:
+    """In a route, an arc to `p`: through a point, or the shorter way about a centre."""
+    other = through or center
+    assert other
+    return Segment(p, "through" if through else "center", (other,))
+
+
+@builtin("wave = path([(0, 0), spline_to((30, 0), through=[(10, 4), (20, -4)])])\nexpect distance(wave, (10, 4)) ~= 0")
+def spline_to(p: Point, *, through: list[Point]) -> Segment:
+    """In a route, a smooth curve to `p` through the points."""
+    return Segment(p, "spline", tuple(through))
+
+
+@builtin("strut = line((0, 0, 0), (0, 3, 4))\nexpect length(strut) ~= 5")
+def line(a: Point, b: Point) -> Curve:
+    """A straight curve."""
+    return path([Segment(a), Segment(b)])
+
+
+@builtin("run = path([(0, 0, 0), (0, 0, 30), (30, 0, 30)], round=10)\nexpect length(run) ~= 40 + 5 * pi")
+def path(route: list[Segment], *, round: SizeOrZero | None = None, closed: bool = False) -> Curve:
+    """A curve along a route of points, `arc_to` and `spline_to`. `round` is the bend radius at each corner."""
+    legs = routes.legs_of(route, closed=closed)
+    return Curve(instructions.curve(routes.rounded(legs, round) if round else legs))
+
+
+@builtin("edge = spline([(0, 0), (10, 5), (20, 0)])\nexpect point_at(edge, 0.5) ~= (10, 5, 0)")
+def spline(points: list[Point], *, closed: bool = False) -> Curve:
+    """A cubic through its points, by chord length."""
+    through = routes.distinct(routes.within_reach(points))
+    if closed and same(through[0], through[-1]):
+        through.pop()
+    if closed and len(through) < 3:
+        raise Fault("bad-route", "a closed spline needs at least three different points")
+    return Curve(instructions.curve((("closed_spline" if closed else "spline", *through),)))
+
+
+@builtin("coil = helix(d=20, pitch=5, turns=3)\nexpect length(coil) ~= 3 * sqrt((20 * pi)**2 + 25)", each="at")
+def helix(
+    *,
+    d: Size,
+    pitch: Size,
+    turns: Annotated[float, POSITIVE, Rule(lambda turns: turns <= limits.TURNS, f"at most {limits.TURNS:,}", "limit")],
+    at: At = ORIGIN,
+    start: Angle = 0.0,
+    left: bool = False,
+) -> Curve:
+    """Rises around Z from `start`, measured from +X."""
+    matrix = vectors.compose(vectors.translation(at), vectors.rotation(vectors.Z, start, ORIGIN))
+    return Curve(placed(instructions.helix(d / 2, pitch, turns, left), matrix))
+
+
+@builtin("rim = outline(rect(u=30, v=10) - circle(d=4))\nexpect length(rim) ~= 80")
+def outline(shape: Sketch | Surface) -> Curve:
+    """The outer boundary. A sketch's lies on z=0."""
+    return Curve(instructions.outline(shape.node), shape.style)
+
+
+@builtin(_STRAIGHT + "expect length(trim(road, 0.25..0.75)) ~= 20")
+def trim(curve: Curve, range: Annotated[Range, types.range_of(types.NUMBER)]) -> Curve:
+    """The part between two fractions of the length."""
+    if not all(map(FRACTION.holds, range)) or math.isclose(*range, abs_tol=1e-9):
+        raise Fault(
+            "out-of-range", f"`trim` needs two different fractions in 0..1, and has {range.min:g}..{range.max:g}"
+        )
+    return curve.changed(instructions.trim(curve.node, *map(clamped, range)))
+
+
+@builtin(_STRAIGHT + "expect length(extend(road, by=5)) ~= 50")
+def extend(curve: Curve, *, by: Size) -> Curve:
+    """Longer by `by` at each end, along its tangents."""
+    return curve.changed(instructions.extend(curve.node, by))
+
+
+@builtin(_STRAIGHT + "expect length(join([road, line((40, 10), (40, 0))])) ~= 50")
+def join(curves: list[Curve]) -> Curve:
+    """One curve from several that meet end to end."""
+    if not curves:
+        raise Fault("empty-list", "there are no curves to join")
+    return curves[0].changed(instructions.join([each.node for each in curves]))
+
+
+def clamped(fraction: float) -> float:
+    return min(max(float(fraction), 0.0), 1.0)
+
+
+def _samples(context: Context, curve: Curve, *fractions: float) -> Any:
+    return context.measure(instructions.measure("curve_at", [curve.node], fractions=tuple(map(clamped, fractions))))
+
+
+@builtin(_STRAIGHT + "expect point_at(road, 0.25) ~= (10, 0, 0)")
+def point_at(context: Context, curve: Curve, t: Fraction) -> Point:
+    """The point at a fraction of the length."""
+    return Point(*_samples(context, curve, t)[0]["point"])
+
+
+@builtin(_STRAIGHT + "expect tangent_at(road, 0.5) ~= X")
+def tangent_at(context: Context, curve: Curve, t: Fraction) -> Direction:
+    """The direction of travel at a fraction of the length."""
+    return vectors.direction(_samples(context, curve, t)[0]["tangent"])
+
+
+@builtin("expect 1 / curvature(outline(circle(r=5)), 0.3) ~= 5mm")
+def curvature(context: Context, curve: Curve, t: Fraction) -> Annotated[float, types.quantity(-1)]:
+    """One over the bend radius at a fraction of the length. Compare it as `curvature(c, t) < 1 / 5mm`."""
+    return float(_samples(context, curve, t)[0]["curvature"])
+
+
+@builtin(_STRAIGHT + "expect divide(road, 3) ~= [(0, 0), (20, 0), (40, 0)]")
+def divide(context: Context, curve: Curve, n: Count) -> list[Point]:
+    """`n` evenly spaced points. On an open curve both ends are among them."""
+    check_length(n)
+    gaps = n if context.measure(instructions.measure("closed", [curve.node])) else max(n - 1, 1)
+    return [Point(*each["point"]) for each in _samples(context, curve, *(index / gaps for index in range(n)))]

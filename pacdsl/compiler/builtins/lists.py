@@ -1,0 +1,123 @@
+"""Lists"""
+
+from typing import Annotated, cast
+
+from pacdsl.compiler.builtins.numbers import fractional, lerp, lerp_flat, lerp_points
+from pacdsl.compiler.declare import NOT_NEGATIVE, NOT_ZERO, Count, Q, T, builtin
+from pacdsl.compiler.operators import bounded
+from pacdsl.compiler.values import check_length, leaf_count
+from pacdsl.compiler.vectors import Point, Point2
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Fault
+
+
+@builtin("expect range(3) == [0, 1, 2]")
+def range_(n: Annotated[int, NOT_NEGATIVE]) -> list[int]:
+    """0 up to `n`, which is left out."""
+    return range_between(0, n)
+
+
+@builtin("expect range(2, 9, 3) == [2, 5, 8]", "range")
+def range_between(a: int, b: int, step: Annotated[int, NOT_ZERO] = 1) -> list[int]:
+    """`a` up to `b`, which is left out."""
+    check_length(-((a - b) // step))
+    return list(range(a, b, step))
+
+
+def _fractions(n: int) -> list[float]:
+    check_length(n)
+    return [index / max(n - 1, 1) for index in range(n)]
+
+
+@builtin(
+    "expect linspace(0, 90deg, 3) == [0deg, 45deg, 90deg]",
+    result_rule=lambda call: types.list_of(fractional("a")(call)),
+)
+def linspace(a: Q, b: Q, n: Count) -> list[Q]:
+    """`n` evenly spaced values, both ends included."""
+    return [lerp(a, b, t) for t in _fractions(n)]
+
+
+@builtin("expect linspace((0, 0), (20, 10), 3)[1] ~= (10, 5)", "linspace")
+def linspace_flat(a: Point2, b: Point2, n: Count) -> list[Point2]:
+    """Points of a sketch in a row."""
+    return [lerp_flat(a, b, t) for t in _fractions(n)]
+
+
+@builtin("expect linspace((0, 0, 0), (0, 0, 10), 3)[1] ~= (0, 0, 5)", "linspace")
+def linspace_points(a: Point, b: Point, n: Count) -> list[Point]:
+    """Points in a row."""
+    return [lerp_points(a, b, t) for t in _fractions(n)]
+
+
+@builtin("expect len([4, 5, 6]) == 3")
+def len_(list: list[T]) -> int:
+    """How many items."""
+    return len(list)
+
+
+@builtin("expect concat([[1], [2, 3]]) == [1, 2, 3]", "concat")
+def flatten(lists: list[list[T]]) -> list[T]:
+    """The lists of a list, end to end."""
+    return concat(*lists)
+
+
+@builtin("expect concat([1], [2, 3]) == [1, 2, 3]")
+def concat(*lists: list[T]) -> list[T]:
+    """Lists end to end. Unlike `+`, it keeps shapes apart."""
+    check_length(sum(map(leaf_count, lists)))
+    return [each for items in lists for each in items]
+
+
+@builtin("expect reverse([1, 2, 3]) == [3, 2, 1]")
+def reverse(list: list[T]) -> list[T]:
+    """Last first."""
+    return list[::-1]
+
+
+@builtin("expect sum([1mm, 2mm]) == 3mm")
+def sum_(list: list[Q]) -> Q:
+    """The total."""
+    return cast(Q, bounded(sum(list)))
+
+
+def _some(values: list[Q] | tuple[Q, ...]) -> list[Q] | tuple[Q, ...]:
+    if not values:
+        raise Fault("empty-list", "there are no values to choose from")
+    return values
+
+
+@builtin("expect min(3mm, 1cm) == 3mm")
+def min_(*values: Q) -> Q:
+    """The least."""
+    return min(_some(values))
+
+
+@builtin("expect min([4, 2, 9]) == 2", "min")
+def min_of_list(list: list[Q]) -> Q:
+    """The least in a list."""
+    return min(_some(list))
+
+
+@builtin("expect max(3mm, 1cm) == 10mm")
+def max_(*values: Q) -> Q:
+    """The greatest."""
+    return max(_some(values))
+
+
+@builtin("expect max([4, 2, 9]) == 9", "max")
+def max_of_list(list: list[Q]) -> Q:
+    """The greatest in a list."""
+    return max(_some(list))
+
+
+@builtin("expect all([n > 0 for n in [1, 2]])")
+def all_(list: list[bool]) -> bool:
+    """Whether each is true."""
+    return all(list)
+
+
+@builtin("expect any([n > 1 for n in [1, 2]])")
+def any_(list: list[bool]) -> bool:
+    """Whether one or more is true."""
+    return any(list)

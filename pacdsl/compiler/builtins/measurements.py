@@ -1,0 +1,156 @@
+"""Measurements"""
+
+import math
+from typing import Annotated, Any
+
+from pacdsl.compiler import instructions, vectors
+from pacdsl.compiler.declare import Angle, Area, Context, Length, Rule, Volume, builtin
+from pacdsl.compiler.values import Bounds, Curve, Shape, Sketch, Solid, Surface, leaves
+from pacdsl.compiler.vectors import Point, Point2
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.signatures import KnownArguments
+from pacdsl.dsl.types import Type
+
+_BLOCK = "block = box(x=40, y=20, z=10)\n"
+_ANY = (*types.GEOMETRY, types.POINT2, types.POINT)
+Anything = Annotated[Any, types.one_of(*_ANY, *map(types.list_of, _ANY))]
+Solids = Solid | list[Solid]
+
+
+def _total(context: Context, name: str, shape: Any) -> float:
+    nodes = [each.node for each in leaves(shape)]
+    return float(context.measure(instructions.measure(name, nodes))) if nodes else 0.0
+
+
+def _some(shape: Any) -> list[Any]:
+    if not (found := leaves(shape)):
+        raise Fault("empty-list", "this list is empty, so there is nothing to measure")
+    return found
+
+
+def _flat_or(flat: Type, spatial: Type) -> Any:
+    def rule(call: KnownArguments) -> Type:
+        return flat if call.types["shape"].innermost.name in ("Sketch", "Point2") else spatial
+
+    return rule
+
+
+def _like(shape: Any, point: vectors.Triple) -> Any:
+    return Point2(point[0], point[1]) if isinstance(leaves(shape)[0], Sketch | Point2) else Point(*point)
+
+
+@builtin(_BLOCK + "expect volume(block) ~= 8cm3")
+def volume(context: Context, shape: Solids) -> Volume:
+    """Of a list, the total."""
+    return _total(context, "volume", shape)
+
+
+@builtin(_BLOCK + "expect area(block) ~= 2800")
+def area(context: Context, shape: Solids | Surface | Sketch | list[Surface] | list[Sketch]) -> Area:
+    """Of a solid, that of its whole surface. Of a list, the total."""
+    return _total(context, "area", shape)
+
+
+@builtin("expect length(rect(u=30, v=10)) ~= 80 and length((3, 4)) == 5")
+def length(
+    context: Context, shape: Curve | Sketch | Surface | Point | list[Curve] | list[Sketch] | list[Surface]
+) -> Length:
+    """Of a curve, or of a sketch's or a surface's boundary. Of a point, its distance from the origin."""
+    return math.hypot(*shape) if isinstance(shape, Point) else _total(context, "length", shape)
+
+
+@builtin(_BLOCK + "expect centroid(block) ~= (0, 0, 5)", result_rule=_flat_or(types.POINT2, types.POINT))
+def centroid(context: Context, shape: Anything) -> Point:
+    """The centre of mass. Of a sketch it is a Point2."""
+    found = _some(shape)
+    if isinstance(found[0], Shape):
+        centre = context.measure(instructions.measure("centroid", [each.node for each in found]))
+    else:
+        centre = [math.fsum(parts) / len(found) for parts in zip(*found, strict=True)]
+    point: Point = _like(shape, centre)
+    return point
+
+
+@builtin(_BLOCK + "expect size(block) ~= (40, 20, 10)")
+def size(context: Context, shape: Anything) -> Point:
+    """The width, depth and height of the bounds."""
+    low, high, _ = bounds(context, shape)
+    return Point(*vectors.subtract(vectors.vec(high), vectors.vec(low)))
+
+
+@builtin(_BLOCK + "expect bounds(block).max.z ~= 10", result_rule=_flat_or(types.BOUNDS2, types.BOUNDS))
+def bounds(context: Context, shape: Anything) -> Bounds:
+    """The tight box around it, as `.min`, `.max` and `.center`."""
+    found = _some(shape)
+    if isinstance(found[0], Shape):
+        low, high = context.measure(instructions.measure("bounds", [each.node for each in found]))
+    else:
+        low, high = ([extreme(parts) for parts in zip(*found, strict=True)] for extreme in (min, max))
+    middle = [(a + b) / 2 for a, b in zip(low, high, strict=True)]
+    return Bounds(*(_like(shape, each) for each in (low, high, middle)))
+
+
+@builtin(_BLOCK + "expect distance(block, (0, 0, 25)) ~= 15")
+def distance(context: Context, a: Anything, b: Anything) -> Length:
+    """The least distance. It is 0 when they touch or overlap. A sketch lies on z=0."""
+    parties = _some(a), _some(b)
+    nodes = [[each.node for each in party if isinstance(each, Shape)] for party in parties]
+    points = tuple(tuple(vectors.vec(each) for each in party if not isinstance(each, Shape)) for party in parties)
+    if all(points):
+        context.spend(len(points[0]) * len(points[1]))
+        return min(math.dist(here, there) for here in points[0] for there in points[1])
+    return float(
+        context.measure(instructions.measure("distance", nodes[0] + nodes[1], first=len(nodes[0]), points=points))
+    )
+
+
+@builtin(_BLOCK + "expect contains(block, (0, 0, 5)) and not contains(block, (0, 0, 11))")
+def contains(context: Context, solid: Solid | Sketch, point: Point | list[Point]) -> bool:
+    """Whether the point, or each of a list, is inside or on the boundary."""
+    points = tuple(map(vectors.vec, _some(point)))
+    return all(context.measure(instructions.measure("contains", [solid.node], points=points)))
+
+
+@builtin(_BLOCK + "expect overlap(block, move(block, z=9)) ~= 800")
+def overlap(context: Context, a: Solids, b: Solids) -> Volume:
+    """The volume that they share."""
+    first, second = ([each.node for each in _some(party)] for party in (a, b))
+    return float(context.measure(instructions.measure("overlap", first + second, first=len(first))))
+
+
+@builtin(_BLOCK + "expect overlap(repeat(block, 3, by=(0, 0, 10))) ~= 0", "overlap")
+def worst_overlap(context: Context, list: list[Solid]) -> Volume:
+    """That of the worst pair."""
+    nodes = [each.node for each in list]
+    return float(context.measure(instructions.measure("overlap", nodes, first=None))) if len(nodes) > 1 else 0.0
+
+
+@builtin(_BLOCK + "expect min_wall(shell(block, wall=2, open=faces(side=Z))) ~= 2")
+def min_wall(context: Context, solid: Solids) -> Length:
+    """The least distance through material between faces opposed within 30deg."""
+    return min(float(context.measure(instructions.measure("min_wall", [each.node]))) for each in _some(solid))
+
+
+@builtin(
+    "roof = place(rect(u=4m, v=4m), z=3m)\nexpect sun_hours(roof, latitude=45deg, day=80) ~= 12 within 0.3",
+    result_rule=lambda call: types.list_of(types.NUMBER, call.types["surfaces"].depth),
+)
+def sun_hours(
+    context: Context,
+    surfaces: Surface | list[Surface],
+    *,
+    latitude: Annotated[
+        Angle, Rule(lambda angle: abs(angle) <= math.pi / 2 + 1e-9, "in -90deg..90deg", "out-of-range")
+    ],
+    day: Annotated[int, Rule(lambda day: 1 <= day <= 365, "in 1..365", "out-of-range")] | None = None,
+    shade: Solids | Surface | list[Surface] | None = None,
+) -> list[float] | float:
+    """Hours of direct sun on the front of each surface, on that day or as the year's mean. +Y is north. The surfaces
+    shade each other."""
+    lit = [each.node for each in _some(surfaces)]
+    nodes = lit + [each.node for each in leaves(shade or [])]
+    hours: list[float] = context.measure(
+        instructions.measure("sun_hours", nodes, first=len(lit), latitude=latitude, day=day)
+    )
+    return list(hours) if isinstance(surfaces, list) else hours[0]

@@ -1,0 +1,164 @@
+"""Numbers and text"""
+
+import math
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import Annotated, cast
+
+from pacdsl.compiler import vectors
+from pacdsl.compiler.declare import Angle, Context, Q, R, Rule, T, builtin, declared_type
+from pacdsl.compiler.operators import bounded, divided, snapped
+from pacdsl.compiler.showing import show
+from pacdsl.compiler.values import Range
+from pacdsl.compiler.vectors import Point, Point2
+from pacdsl.dsl import limits, types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.signatures import KnownArguments
+from pacdsl.dsl.types import Type
+
+Ratio = Annotated[float, Rule(lambda value: abs(value) <= 1 + 1e-9, "in -1..1", "not-a-number")]
+
+
+def fractional(label: str) -> Callable[[KnownArguments], Type]:
+    """A result rule: the type of that argument, or of a range's ends, but never an Int."""
+
+    def rule(call: KnownArguments) -> Type:
+        found = call.types[label].item or call.types[label]
+        return types.NUMBER if found.name == "Int" else found
+
+    return rule
+
+
+def _root_type(call: KnownArguments) -> Type:
+    found = call.types["x"]
+    if found.length % 2 or found.angle % 2:
+        raise Fault(
+            "dimension-mismatch", f"{types.a(found)} has no square root", "divide it by a unit first: `sqrt(w / 1mm)`"
+        )
+    return types.quantity(found.length // 2, found.angle // 2)
+
+
+@builtin("expect abs(-3mm) == 3mm")
+def abs_(x: Q) -> Q:
+    """The size, without the sign."""
+    return cast(Q, abs(x))
+
+
+@builtin("expect sqrt(3mm * 3mm + 4mm * 4mm) == 5mm", result_rule=_root_type)
+def sqrt(x: Annotated[Q, Rule(lambda value: value >= -1e-9, "0 or more", "not-a-number")]) -> float:
+    """The square root. That of an Area is a Length."""
+    return math.sqrt(max(x, 0.0))
+
+
+@builtin("expect floor(47mm / 10mm) == 4")
+def floor(x: float) -> int:
+    """The whole number at or below."""
+    return math.floor(snapped(x))
+
+
+@builtin("expect ceil(4.1) == 5")
+def ceil(x: float) -> int:
+    """The whole number at or above."""
+    return math.ceil(snapped(x))
+
+
+@builtin("expect round(2.5) == 3")
+def round_(x: float) -> int:
+    """The nearest whole number. Halves go away from zero."""
+    return floor(abs(x) + 0.5) * (-1 if x < 0 else 1)
+
+
+@builtin("expect round(pi, 2) == 3.14", "round")
+def round_to(
+    x: float, digits: Annotated[int, Rule(lambda digits: abs(digits) <= 15, "in -15..15", "out-of-range")]
+) -> float:
+    """To that many decimal places."""
+    return float(round_(x * 10.0**digits) / 10.0**digits)
+
+
+@builtin("expect clamp(12mm, 0, 10) == 10mm")
+def clamp(x: Q, lo: Q, hi: Q) -> Q:
+    """`x`, kept between `lo` and `hi`."""
+    if lo > hi:
+        raise Fault("descending-range", "`lo` of `clamp` is above its `hi`")
+    return min(max(x, lo), hi)
+
+
+@builtin("expect lerp(10mm, 20mm, 0.25) == 12.5mm", result_rule=fractional("a"))
+def lerp(a: Q, b: Q, t: float) -> Q:
+    """From `a` at t = 0 to `b` at t = 1."""
+    between: Q = bounded(a + (b - a) * t)
+    return between
+
+
+@builtin("expect lerp((0, 0), (10, 20), 0.5) ~= (5, 10)", "lerp")
+def lerp_flat(a: Point2, b: Point2, t: float) -> Point2:
+    """Between two points of a sketch."""
+    return Point2(lerp(a.x, b.x, t), lerp(a.y, b.y, t))
+
+
+@builtin("expect lerp((0, 0, 0), (10, 20, 30), 0.5) ~= (5, 10, 15)", "lerp")
+def lerp_points(a: Point, b: Point, t: float) -> Point:
+    """Between two points."""
+    return Point(lerp(a.x, b.x, t), lerp(a.y, b.y, t), lerp(a.z, b.z, t))
+
+
+@builtin("expect remap(5, 0..10, 2mm..4mm) == 3mm", result_rule=fractional("to"))
+def remap(
+    x: Q,
+    from_: Annotated[Range, types.range_of(declared_type(Q))],
+    to: Annotated[Range, types.range_of(declared_type(R))],
+) -> R:
+    """As far through `to` as `x` is through `from`. It isn't clamped."""
+    return cast(R, lerp(to.min, to.max, divided(x - from_.min, from_.max - from_.min)))
+
+
+@builtin("expect sin(30deg) == 0.5")
+def sin(angle: Angle) -> float:
+    """The sine."""
+    return vectors.cos_sin(angle)[1]
+
+
+@builtin("expect cos(60deg) == 0.5")
+def cos(angle: Angle) -> float:
+    """The cosine."""
+    return vectors.cos_sin(angle)[0]
+
+
+@builtin("expect tan(45deg) == 1")
+def tan(angle: Angle) -> float:
+    """The tangent."""
+    if not cos(angle):
+        raise Fault("not-a-number", "a right angle has no tangent")
+    return sin(angle) / cos(angle)
+
+
+@builtin("expect asin(0.5) == 30deg")
+def asin(x: Ratio) -> Angle:
+    """The angle with this sine."""
+    return math.asin(clamp(x, -1.0, 1.0))
+
+
+@builtin("expect acos(0.5) == 60deg")
+def acos(x: Ratio) -> Angle:
+    """The angle with this cosine."""
+    return math.acos(clamp(x, -1.0, 1.0))
+
+
+@builtin("expect atan2(5mm, 5mm) == 45deg")
+def atan2(y: Q, x: Q) -> Angle:
+    """The angle of (x, y) from +x."""
+    return math.atan2(y + 0.0, x + 0.0)
+
+
+@builtin("expect 0 <= random(7) < 1 and random(7) != random(8)")
+def random(seed: float) -> float:
+    """A number in 0..1. The same seed gives the same one on every machine."""
+    digest = blake2b(f"{seed + 0.0:.15g}".encode(), digest_size=8).digest()
+    return (int.from_bytes(digest) >> 11) / 2**53
+
+
+@builtin('expect "M" + str(8) + " x " + str(2cm) == "M8 x 20mm"')
+def str_(context: Context, x: T) -> str:
+    """As text, with its unit."""
+    return x if isinstance(x, str) else show(x, context.type_of("x"))[: limits.TEXT_LENGTH]

@@ -1,0 +1,126 @@
+"""Queries"""
+
+from typing import Annotated, Any, Literal
+
+from pacdsl.compiler import instructions, vectors
+from pacdsl.compiler.declare import NOT_NEGATIVE, Context, EdgeQuery, FaceQuery, Length, Size, builtin
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.members import members
+from pacdsl.compiler.selectors import Features, Select
+from pacdsl.compiler.values import Curve, Query, Range, Shape, Sketch, Solid, Surface, leaves
+from pacdsl.compiler.vectors import Direction, Point
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.signatures import KnownArguments
+from pacdsl.dsl.types import Type
+
+_PART = "part = box(x=40, y=20, z=10) |> drill(d=5, at=[(-10, 0), (10, 0)])\n"
+Where = Length | Range | None
+Measure = Size | Range | None
+On = Solid | Surface | list[Solid] | list[Surface] | list[list[Solid]] | list[list[Surface]] | None
+Exactly = Annotated[int, NOT_NEGATIVE] | None
+
+
+def _query(of: Features, given: dict[str, Any]) -> Query:
+    filters = {label: value for label, value in given.items() if value is not None}
+    others: list[Node] = []
+    for label, value in filters.items():
+        if label in ("x", "y", "z", "d", "length", "depth"):
+            filters[label] = tuple(value) if isinstance(value, Range) else (value, value)
+        elif isinstance(value, Direction | Point):
+            filters[label] = vectors.vec(value)
+        elif label == "on":
+            groups = [
+                [each.node for each in leaves(group)] for group in (value if isinstance(value, list) else [value])
+            ]
+            if not groups or not all(groups):
+                raise Fault("empty-list", "`on` has an empty list, so nothing lies on it")
+            filters[label] = ()
+            for group in groups:
+                filters[label] += (tuple(range(len(others), len(others) + len(group))),)
+                others += group
+    filters["exactly"] = filters.pop("count", None)
+    return Query(Select(of, **filters), tuple(others))
+
+
+@builtin(_PART + 'expect count(part, faces(kind="plane")) == 6')
+def faces(
+    *,
+    side: Direction | None = None,
+    facing: Direction | None = None,
+    along: Direction | None = None,
+    x: Where = None,
+    y: Where = None,
+    z: Where = None,
+    kind: Literal["plane", "cylinder", "cone", "sphere", "torus", "freeform"] | None = None,
+    d: Measure = None,
+    on: On = None,
+    near: Point | None = None,
+    count: Exactly = None,
+) -> FaceQuery:
+    """Faces for which every filter holds."""
+    return _query("faces", locals())
+
+
+@builtin(_PART + 'expect count(part, edges(side=Z, kind="circle")) == 2')
+def edges(
+    *,
+    side: Direction | None = None,
+    along: Direction | None = None,
+    x: Where = None,
+    y: Where = None,
+    z: Where = None,
+    kind: Literal["line", "circle", "freeform"] | None = None,
+    d: Measure = None,
+    length: Measure = None,
+    convex: bool | None = None,
+    on: On = None,
+    near: Point | None = None,
+    count: Exactly = None,
+) -> EdgeQuery:
+    """Edges for which every filter holds. A seam is no edge."""
+    return _query("edges", locals())
+
+
+@builtin(_PART + "expect count(part, holes(d=5, through=true)) == 2")
+def holes(
+    *,
+    side: Direction | None = None,
+    along: Direction | None = None,
+    x: Where = None,
+    y: Where = None,
+    z: Where = None,
+    d: Measure = None,
+    depth: Measure = None,
+    through: bool | None = None,
+    on: On = None,
+    near: Point | None = None,
+    count: Exactly = None,
+) -> FaceQuery:
+    """Holes for which every filter holds. A hole is one concave cylindrical wall that goes all the way round, so a
+    counterbore is a second one."""
+    return _query("holes", locals())
+
+
+@builtin(_PART + "expect count(part, holes(along=X)) == 0")
+def count(context: Context, shape: Solid | Surface | Sketch, query: Query) -> int:
+    """How many match. It may be 0."""
+    return int(context.measure(instructions.measure("count", [shape.node, *query.others], query=query.selector)))
+
+
+def _found_type(call: KnownArguments) -> Type:
+    if not (of := call.types["query"].tag):
+        raise Fault(
+            "type-mismatch", "`find` must know whether this query is of faces or of edges", "write the query out here"
+        )
+    return types.list_of(types.CURVE if of == "edges" else types.SURFACE)
+
+
+@builtin(_PART + "expect area(find(part, faces(side=X))) ~= 200", result_rule=_found_type)
+def find(
+    context: Context, shape: Solid | Surface | Sketch, query: Query
+) -> Annotated[list[Shape], types.one_of(types.list_of(types.SURFACE), types.list_of(types.CURVE))]:
+    """The matches: faces and holes as surfaces, edges as curves."""
+    of_edges = query.selector.of == "edges"
+    found = instructions.find(shape.node, query.selector, query.others, "curves" if of_edges else "surfaces")
+    return [(Curve if of_edges else Surface)(each) for each in members(context, found)]

@@ -1,0 +1,136 @@
+"""Solids and surfaces from sketches and curves"""
+
+import math
+from typing import Annotated
+
+from pacdsl.compiler import instructions, outlines, vectors
+from pacdsl.compiler.declare import NOT_ZERO, Angle, At, Reach, Rule, Size, builtin
+from pacdsl.compiler.placement import ONE_EXTENT, placed, run_of, turning_frame
+from pacdsl.compiler.routes import within_reach
+from pacdsl.compiler.values import Curve, Range, Sketch, Solid, Surface
+from pacdsl.compiler.vectors import ORIGIN, Direction, Point, Point2, Z
+from pacdsl.dsl import limits, types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_angle, show_length
+
+FEW_TURNS = Rule(lambda angle: abs(angle) <= limits.TURNS * math.tau, f"at most {limits.TURNS:,} turns", "limit")
+Taper = Annotated[
+    Angle, Rule(lambda angle: abs(angle) < math.radians(89.9), "less than 90deg either way", "out-of-range")
+]
+Turn = Annotated[Angle, NOT_ZERO, FEW_TURNS]
+
+
+@builtin(
+    "bar = extrude(ngon(6, flats=10), x=0..50)\nexpect volume(bar) ~= sqrt(3) / 2 * 10**2 * 50", each="at", **ONE_EXTENT
+)
+def extrude(
+    sketch: Sketch,
+    *,
+    x: Reach | Range | None = None,
+    y: Reach | Range | None = None,
+    z: Reach | Range | None = None,
+    from_: Point | None = None,
+    to: Point | None = None,
+    at: At = ORIGIN,
+    taper: Taper | None = None,
+    twist: Annotated[Angle, FEW_TURNS] | None = None,
+) -> Solid:
+    """A prism along its one extent. A positive `taper` narrows. `twist` is the total, right-handed, about the
+    sketch's origin."""
+    plane, height = run_of(x, y, z, from_, to, at)
+    prism = instructions.extrude(sketch.node, height, taper or 0.0, (twist if height > 0 else -twist) if twist else 0.0)
+    return Solid(placed(prism, plane.matrix), sketch.style)
+
+
+@builtin("wall = extrude(line((0, 0), (40, 0)), by=(0, 0, 10))\nexpect area(wall) ~= 400", "extrude")
+def extrude_curve(curve: Curve, *, by: Point) -> Surface:
+    """The surface that a curve sweeps out along `by`."""
+    return Surface(instructions.drag(curve.node, _stride(by)), curve.style)
+
+
+@builtin("slab = extrude(place(rect(u=10, v=10), z=0), by=(5, 0, 2))\nexpect volume(slab) ~= 200", "extrude")
+def extrude_surface(surface: Surface, *, by: Point) -> Solid:
+    """The solid that a surface sweeps out along `by`."""
+    return Solid(instructions.drag(surface.node, _stride(by)), surface.style)
+
+
+def _stride(by: Point) -> instructions.Vec:
+    if math.hypot(*by) < limits.SMALLEST_SIZE_MM:
+        raise Fault("not-positive", "`by` of `extrude` goes nowhere")
+    return within_reach([by])[0]
+
+
+@builtin("tube = revolve(rect(u=8..10, v=0..30))\nexpect volume(tube) ~= pi * (10**2 - 8**2) * 30", each="at")
+def revolve(
+    sketch: Sketch, *, axis: Direction = Z, angle: Turn = math.tau, pitch: Reach | None = None, at: At = ORIGIN
+) -> Solid:
+    """Turns a sketch whose u is the distance from the axis and v the position along it. Starts at +X (+Y around X),
+    right-handed. With `pitch` it advances that far each turn, as a thread does."""
+    turned = instructions.revolve(sketch.node, _turn(angle, pitch), pitch or 0.0)
+    return Solid(placed(turned, turning_frame(axis, at).matrix), sketch.style)
+
+
+@builtin("drum = revolve(line((10, 0, 0), (10, 0, 20)))\nexpect area(drum) ~= 2 * pi * 10 * 20", "revolve")
+def revolve_curve(
+    curve: Curve,
+    *,
+    axis: Direction = Z,
+    angle: Turn = math.tau,
+    pitch: Reach | None = None,
+    at: Point2 | Point = ORIGIN,
+) -> Surface:
+    """Turns a curve, from where it is, about the axis through `at`."""
+    frame = turning_frame(axis, at).matrix
+    turned = instructions.revolve(placed(curve.node, vectors.inverse(frame)), _turn(angle, pitch), pitch or 0.0)
+    return Surface(placed(turned, frame), curve.style)
+
+
+def _turn(angle: float, pitch: float | None) -> float:
+    if pitch is not None or abs(angle) < math.tau - 1e-9:
+        return angle
+    if abs(angle) > math.tau + 1e-9:
+        raise Fault("out-of-range", f"{show_angle(angle)} is more than a full turn", "to wind on, add `pitch=`")
+    return math.copysign(math.tau, angle)
+
+
+@builtin(
+    "rail = sweep(rect(u=4, v=2), path([(0, 0), (30, 0), (30, 30)], round=10))\nexpect volume(rail) ~= 8 * (40 + 5 * pi)"
+)
+def sweep(sketch: Sketch, path: Curve, *, up: Direction | None = None) -> Solid:
+    """The sketch's origin rides the path, square to it. v stays toward `up` (Z, or Y if the path starts along Z),
+    and u = v × tangent."""
+    return Solid(instructions.sweep(sketch.node, path.node, up and vectors.vec(up)), sketch.style)
+
+
+@builtin(
+    "elbow = pipe(path([(0, 0), (30, 0), (30, 30)], round=30), d=20, wall=2)\n"
+    "expect volume(elbow) ~= pi * (10**2 - 8**2) * 15 * pi",
+    each="path",
+)
+def pipe(
+    path: Annotated[Curve, types.one_of(types.CURVE, types.list_of(types.CURVE))], *, d: Size, wall: Size | None = None
+) -> Solid:
+    """A rod, or with `wall` a tube, along a path. `d` is the outside. A list of paths gives a list."""
+    if wall is not None and wall > d / 2 - limits.SMALLEST_SIZE_MM:
+        message = f"a wall of {show_length(wall)} leaves no bore; it must be under {show_length(d / 2)}"
+        raise Fault("doesnt-fit", message, "leave `wall` out for a solid rod")
+    section = instructions.region(outlines.ring(d / 2), (outlines.ring(d / 2 - wall),) if wall else ())
+    return Solid(instructions.sweep(section, path.node, None), path.style)
+
+
+@builtin("hopper = loft([place(rect(u=40, v=40), z=0), place(rect(u=20, v=20), z=30)])\nexpect volume(hopper) ~= 28000")
+def loft(sections: list[Surface], *, ruled: bool = False) -> Solid:
+    """A solid through planar surfaces, aligned for least twist. Smooth, unless `ruled`."""
+    return Solid(instructions.loft([each.node for each in _enough(sections)], ruled), sections[0].style)
+
+
+@builtin("roof = loft([line((0, 0, 0), (10, 0, 0)), line((0, 3, 4), (10, 3, 4))])\nexpect area(roof) ~= 50", "loft")
+def loft_curves(sections: list[Curve], *, ruled: bool = False) -> Surface:
+    """A surface through curves: u follows them and v crosses them."""
+    return Surface(instructions.loft([each.node for each in _enough(sections)], ruled), sections[0].style)
+
+
+def _enough(sections: list[Surface] | list[Curve]) -> list[Surface] | list[Curve]:
+    if len(sections) < 2:
+        raise Fault("too-few", f"a loft needs two sections or more, and has {len(sections)}")
+    return sections

@@ -1,0 +1,159 @@
+"""Transforms, patterns and style"""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pacdsl.compiler import vectors
+from pacdsl.compiler.declare import Angle, Count, Fraction, Length, Movable, Rule, Shapes, builtin
+from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.placement import ONE_PLANE, on_axis, placed, plane_of
+from pacdsl.compiler.values import Shape, Sketch, check_length, leaves, mapped
+from pacdsl.compiler.vectors import ORIGIN, Direction, Plane, Point, Point2, Z
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.signatures import KnownArguments
+from pacdsl.dsl.types import Type
+
+_CUBE = "cube = box(x=0..10, y=0..10, z=0..10)\n"
+Factor = Annotated[
+    float,
+    Rule(lambda factor: factor > 0, "positive"),
+    Rule(lambda factor: 1e-6 <= factor <= 1e6, "in 1e-6..1e6", "limit"),
+]
+_VIRIDIS = ((68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37))
+
+
+def _lifting(given: Mapping[str, Type]) -> Mapping[str, Type]:
+    """A Point2 stays one unless another argument speaks of the third dimension."""
+    shape = given.get("shape", types.ERROR)
+    spatial = any(label in ("z", "axis", "on") or given[label].name == "Point" for label in given if label != "shape")
+    return (
+        {**given, "shape": types.list_of(types.POINT, shape.depth)}
+        if spatial and shape.innermost.name == "Point2"
+        else given
+    )
+
+
+def _copies_type(call: KnownArguments) -> Type:
+    return types.list_of(call.types["shape"].innermost)
+
+
+def _transformed(shape: Any, matrix: Matrix) -> Any:
+    def one(each: Any) -> Any:
+        if isinstance(each, Shape):
+            return each.changed(placed(each.node, _in_plane(matrix) if isinstance(each, Sketch) else matrix))
+        if isinstance(each, Plane):
+            at = vectors.apply(matrix, each.at)
+            normal, u = (
+                vectors.subtract(vectors.apply(matrix, vectors.add(each.at, way)), at) for way in (each.normal, each.u)
+            )
+            return vectors.plane_with(Point(*at), vectors.direction(normal), u)
+        moved = vectors.apply(matrix, vectors.vec(each))
+        return Point2(*moved[:2]) if isinstance(each, Point2) else Point(*moved)
+
+    return mapped(one, shape)
+
+
+def _in_plane(matrix: Matrix) -> Matrix:
+    (a, b, _, u), (c, d, _, v), (tilt_u, tilt_v, _, lift) = matrix
+    if max(abs(tilt_u), abs(tilt_v), abs(lift)) > 1e-9:
+        hint = "give it a position in space first: `place(sketch, z=5)` or `extrude(sketch, z=5..10)`"
+        raise Fault("not-flat", "this would take a sketch out of its plane", hint)
+    return ((a, b, 0.0, u), (c, d, 0.0, v), (0.0, 0.0, math.hypot(a, c), 0.0))
+
+
+def _copies(shape: Any, n: int, matrix_for: Any) -> list[Any]:
+    originals = leaves(shape)
+    check_length(n * len(originals))
+    return [each for index in range(n) for each in _transformed(originals, matrix_for(index))]
+
+
+@builtin(
+    _CUBE + "expect centroid(cube |> move(x=5, z=-5)) ~= (10, 5, 0)",
+    argument_rule=_lifting,
+    at_most_one=(("by", "x"), ("by", "y"), ("by", "z")),
+)
+def move(
+    shape: Movable,
+    *,
+    x: Length | None = None,
+    y: Length | None = None,
+    z: Length | None = None,
+    by: Point2 | Point | None = None,
+) -> Movable:
+    """Shifts by these amounts."""
+    moved: Movable = _transformed(shape, vectors.translation(by or (x or 0.0, y or 0.0, z or 0.0)))
+    return moved
+
+
+@builtin(_CUBE + "expect centroid(cube |> rotate(90deg)) ~= (-5, 5, 5)", argument_rule=_lifting)
+def rotate(shape: Movable, angle: Angle, *, axis: Direction = Z, at: Point2 | Point = ORIGIN) -> Movable:
+    """Turns right-handed about the axis through `at`."""
+    turned: Movable = _transformed(shape, vectors.rotation(axis, angle, on_axis(axis, at)))
+    return turned
+
+
+@builtin(_CUBE + "expect centroid(cube |> mirror(x=0)) ~= (-5, 5, 5)", argument_rule=_lifting, **ONE_PLANE)
+def mirror(
+    shape: Movable,
+    *,
+    x: Length | None = None,
+    y: Length | None = None,
+    z: Length | None = None,
+    on: Plane | None = None,
+) -> Movable:
+    """The mirror image alone. For both halves, write `half + mirror(half, x=0)`."""
+    image: Movable = _transformed(shape, vectors.reflection(plane_of(x, y, z, on)))
+    return image
+
+
+@builtin(_CUBE + "expect volume(cube |> scale(2)) ~= 8000", argument_rule=_lifting)
+def scale(shape: Movable, factor: Factor, *, at: Point2 | Point = ORIGIN) -> Movable:
+    """Grows evenly away from `at`."""
+    grown: Movable = _transformed(shape, vectors.scaling(factor, vectors.vec(at)))
+    return grown
+
+
+@builtin(_CUBE + "expect centroid(around(cube, 4)[2]) ~= (-5, -5, 5)", argument_rule=_lifting, result_rule=_copies_type)
+def around(shape: Movable, n: Count, *, axis: Direction = Z, at: Point2 | Point = ORIGIN) -> list[Movable]:
+    """`n` copies evenly round the axis, the original first. Copies of a list come in one flat list."""
+    centre = on_axis(axis, at)
+    return _copies(shape, n, lambda index: vectors.rotation(axis, math.tau * index / n, centre))
+
+
+@builtin(_CUBE + "expect size(repeat(cube, 3, by=(15, 0))).x ~= 40", argument_rule=_lifting, result_rule=_copies_type)
+def repeat(shape: Movable, n: Count, *, by: Point2 | Point) -> list[Movable]:
+    """`n` copies in a row, each `by` on from the last, the original first."""
+    return _copies(shape, n, lambda index: vectors.translation([part * index for part in by]))
+
+
+@builtin(_CUBE + 'output lid = style(cube, color="steelblue", layer="Covers", name="Lid")')
+def style(shape: Shapes, *, layer: str | None = None, color: str | None = None, name: str | None = None) -> Shapes:
+    """Sets what files and the viewer show. `color` is CSS text. A result keeps the style of its first operand."""
+    chosen: dict[str, Any] = {"layer": layer, "color": None if color is None else _color(color), "name": name}
+    changes = {field: value for field, value in chosen.items() if value is not None}
+    styled: Shapes = mapped(lambda each: type(each)(each.node, each.style._replace(**changes)), shape)
+    return styled
+
+
+def _color(css: str) -> tuple[float, ...]:
+    from tinycss2.color3 import RGBA, parse_color
+
+    color = parse_color(css)
+    if not isinstance(color, RGBA):
+        raise Fault(
+            "bad-color",
+            f'"{css}" is not a colour',
+            'write a CSS name, "#4682b4", "rgb(70, 130, 180)" or "hsl(207, 44%, 49%)"',
+        )
+    return tuple(min(max(float(part), 0.0), 1.0) for part in color)
+
+
+@builtin('expect gradient(1) == "#fde725"')
+def gradient(t: Fraction) -> str:
+    """A colour for `style`, from dark violet at 0 to yellow at 1."""
+    position = min(max(t, 0.0), 1.0) * (len(_VIRIDIS) - 1)
+    below = min(int(position), len(_VIRIDIS) - 2)
+    ends = zip(_VIRIDIS[below], _VIRIDIS[below + 1], strict=True)
+    return "#" + "".join(f"{round(low + (high - low) * (position - below)):02x}" for low, high in ends)

@@ -1,0 +1,215 @@
+"""One declaration for each builtin: a typed function with a docstring and an example.
+
+The annotations give the checker its signature and the evaluator its argument constraints. A parameter named like a
+diameter gets its radius twin, one named `from_` is `from`, and a first one of type Context is supplied by the evaluator.
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+import typing
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Protocol, TypeVar
+
+from pacdsl.compiler import values, vectors
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.showing import show
+from pacdsl.dsl import limits, types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.host import Host
+from pacdsl.dsl.signatures import Parameter, Signature
+from pacdsl.dsl.types import Type
+from pacdsl.dsl.units import show_length
+
+
+class Context(Protocol):
+    """What a builtin may ask of the evaluator."""
+
+    host: Host
+
+    def measure(self, node: Node) -> Any:
+        """With no kernel it doesn't return, and the call's result is unknown."""
+
+    def locate(self, name: str) -> Path:
+        """A geometry file, from the folder of the file that the call is in."""
+
+    def type_of(self, label: str) -> Type: ...
+
+    def warn(self, fault: Fault) -> None: ...
+
+    def spend(self, steps: int) -> None:
+        """Counts work that grows faster than the arguments against the limit on evaluation."""
+
+
+class Rule(NamedTuple):
+    """A constraint on a number, or on each in a list. `wants` completes "`d` must be ..."."""
+
+    holds: Callable[[float], bool]
+    wants: str
+    code: str = "not-positive"
+
+
+POSITIVE = Rule(lambda value: value > 0, "positive")
+NOT_NEGATIVE = Rule(lambda value: value >= -1e-12, "0 or more")
+NOT_ZERO = Rule(lambda value: abs(value) > 1e-12, "other than 0")
+FRACTION = Rule(lambda value: -1e-9 <= value <= 1 + 1e-9, "in 0..1", "out-of-range")
+BUILDABLE = Rule(
+    lambda value: abs(value) < 1e-12 or limits.SMALLEST_SIZE_MM <= abs(value) <= limits.COORDINATE_MM,
+    f"between {show_length(limits.SMALLEST_SIZE_MM)} and {show_length(limits.COORDINATE_MM)}",
+    "limit",
+)
+
+Length = Annotated[float, types.LENGTH]
+Size = Annotated[float, types.LENGTH, Rule(lambda value: value > 1e-12, "positive"), BUILDABLE]
+SizeOrZero = Annotated[float, types.LENGTH, NOT_NEGATIVE, BUILDABLE]
+Reach = Annotated[float, types.LENGTH, NOT_ZERO, BUILDABLE]
+Area = Annotated[float, types.AREA]
+Volume = Annotated[float, types.VOLUME]
+Angle = Annotated[float, types.ANGLE]
+Fraction = Annotated[float, FRACTION]
+Count = Annotated[int, Rule(lambda value: value >= 1, "1 or more")]
+# Under `each="at"` a plan may give a list, and the function sees one point at a time.
+At = Annotated[
+    vectors.Point2 | vectors.Point,
+    types.one_of(types.POINT2, types.POINT, types.list_of(types.POINT2), types.list_of(types.POINT)),
+]
+At2 = Annotated[vectors.Point2, types.one_of(types.POINT2, types.list_of(types.POINT2))]
+FaceQuery = Annotated[values.Query, types.FACE_QUERY]
+EdgeQuery = Annotated[values.Query, types.EDGE_QUERY]
+
+# Any type; numbers of any dimension; any shape; what has a union; shapes or lists of them; what transforms take.
+T = TypeVar("T")
+Q = TypeVar("Q", bound=float)
+R = TypeVar("R", bound=float)
+G = TypeVar("G", bound=values.Shape)
+Unitable = TypeVar("Unitable")
+Shapes = TypeVar("Shapes")
+Movable = TypeVar("Movable")
+
+_TYPES: dict[Any, Type] = {
+    int: types.INT, float: types.NUMBER, bool: types.BOOL, str: types.TEXT, values.Range: types.RANGE,
+    **{each: Type(each.__name__) for each in (vectors.Point2, vectors.Point, vectors.Direction, vectors.Plane)},
+    **{each: Type(each.__name__) for each in (values.Sketch, values.Curve, values.Surface, values.Solid)},
+    **{each: Type(each.__name__) for each in (values.Segment, values.Query, values.Bounds)},
+    T: types.variable("T"),
+    Q: types.variable("Q", types.ANY_QUANTITY),
+    R: types.variable("R", types.ANY_QUANTITY),
+    G: types.variable("Shape", *types.GEOMETRY),
+    Unitable: types.variable("Unitable", types.SOLID, types.SKETCH, types.QUERY),
+    Shapes: types.variable("Shapes", *types.GEOMETRY, in_lists=True),
+    Movable: types.variable("Movable", *types.GEOMETRY, types.POINT, types.POINT2, types.PLANE, in_lists=True),
+}
+
+
+def declared_type(annotation: Any) -> Type:
+    """`Annotated` may carry the type outright, for what Python's own types can't say."""
+    origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is None:
+        return _TYPES[annotation]
+    if origin is Annotated:
+        return next((each for each in reversed(parts) if isinstance(each, Type)), None) or declared_type(parts[0])
+    if origin is Literal:
+        return types.TEXT
+    if origin is list:
+        return types.list_of(declared_type(parts[0]))
+    assert origin in (typing.Union, UnionType), annotation
+    return types.one_of(*(declared_type(each) for each in parts if each is not NoneType))
+
+
+def _marks(annotation: Any) -> Iterable[Any]:
+    """The rules and the literal choices anywhere in an annotation."""
+    for part in typing.get_args(annotation):
+        yield from [part] if isinstance(part, Rule | str) else _marks(part)
+
+
+class Slot(NamedTuple):
+    """Where the argument with some label goes."""
+
+    keyword: str
+    rules: tuple[Rule, ...]
+    choices: tuple[str, ...]
+    is_radius: bool
+
+
+class Builtin:
+    """One form of a builtin. Its signature is worked out on first use, since a plan calls few of them."""
+
+    def __init__(self, name: str, function: Callable[..., Any], example: str, shape: Mapping[str, Any]) -> None:
+        self.name = name
+        self.function = function
+        self.example = inspect.cleandoc(example)
+        self._shape = shape
+        self.wants_context = "context" in function.__annotations__
+
+    @property
+    def doc(self) -> str:
+        return inspect.cleandoc(self.function.__doc__ or "")
+
+    @property
+    def topic(self) -> str:
+        return self.function.__module__.rpartition(".")[2]
+
+    @cached_property
+    def _declared(self) -> list[tuple[inspect.Parameter, Parameter]]:
+        found = inspect.signature(self.function).parameters.values()
+        return [(each, _parameter(each)) for each in found if each.name != "context"]
+
+    @cached_property
+    def signature(self) -> Signature:
+        parameters = tuple(parameter for _, parameter in self._declared)
+        return Signature(self.name, parameters, declared_type(self.function.__annotations__["return"]), **self._shape)
+
+    @cached_property
+    def slots(self) -> dict[str, Slot]:
+        found = {}
+        for python, parameter in self._declared:
+            rules = tuple(each for each in _marks(python.annotation) if isinstance(each, Rule))
+            for label in filter(None, (parameter.name, parameter.twin)):
+                found[label] = Slot(python.name, rules, parameter.choices, label == parameter.twin)
+        return found
+
+
+def _parameter(python: inspect.Parameter) -> Parameter:
+    name, of_type = python.name.rstrip("_"), declared_type(python.annotation)
+    variadic = python.kind == python.VAR_POSITIONAL
+    has_default = python.default is not python.empty
+    shown = (
+        show(python.default, of_type)
+        if has_default and python.default not in (None, vectors.ORIGIN, vectors.ORIGIN2)
+        else None
+    )
+    twin = re.sub(r"d(\d?)$", r"r\1", name) if re.fullmatch(r"(\w+_)?d\d?", name) else None
+    choices = tuple(each for each in _marks(python.annotation) if isinstance(each, str))
+    by_position = python.kind != python.KEYWORD_ONLY
+    return Parameter(name, of_type, not (has_default or variadic), by_position, variadic, twin, shown, choices)
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.by_name: dict[str, list[Builtin]] = {}
+
+    def forms(self, name: str) -> Sequence[Builtin]:
+        return self.by_name.get(name, ())
+
+    def names(self) -> Iterable[str]:
+        return self.by_name
+
+
+CATALOGUE = Catalogue()
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def builtin(example: str, name: str | None = None, **shape: Any) -> Callable[[F], F]:
+    """`example` is a whole plan, which the tests run. `shape` holds fields of Signature. Several functions with one
+    `name` are its forms; it is the function's own, less any underscore at its end, unless given."""
+
+    def declare(function: F) -> F:
+        called = name or function.__name__.rstrip("_")
+        CATALOGUE.by_name.setdefault(called, []).append(Builtin(called, function, example, shape))
+        return function
+
+    return declare

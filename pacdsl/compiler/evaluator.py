@@ -1,0 +1,201 @@
+"""Evaluates a plan's statements in order: first with no kernel, and then again where one was needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from pacdsl.compiler.comparisons import holds
+from pacdsl.compiler.machine import Compared, Machine, Oracle, Stopped
+from pacdsl.compiler.showing import show
+from pacdsl.compiler.values import UNKNOWN, Range, leaves
+from pacdsl.dsl import terms, types
+from pacdsl.dsl.dependencies import reached
+from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.host import Host
+from pacdsl.dsl.source import Span
+from pacdsl.dsl.terms import Binding, Claim, Define, Input, Instruction, Program, Result, Term
+from pacdsl.dsl.units import reporting_in
+
+
+class Expectation(NamedTuple):
+    """`ok` is None when it couldn't be measured. `measured` is in mm; `shown` is in the plan's unit, and says so."""
+
+    claim: Claim
+    ok: bool | None
+    measured: str
+    shown: str
+
+
+class _Outcome(NamedTuple):
+    found: list[Diagnostic]
+    reads: set[Binding]
+    incomplete: bool
+
+
+class Evaluation:
+    """`settings` pick parameters' values from what each allows. With `keep_uses`, the graph can be built and judged afterwards."""
+
+    def __init__(
+        self,
+        program: Program,
+        host: Host,
+        settings: Mapping[Binding, Callable[[Any], Any]] | None = None,
+        *,
+        keep_uses: bool = False,
+    ) -> None:
+        self.program = program
+        self.machine = Machine(host, keep_uses=keep_uses)
+        self.values = self.machine.values
+        self.uses = self.machine.uses
+        self.allowed: dict[Binding, Any] = {}
+        self.expectations: dict[int, Expectation] = {}
+        self._settings = settings or {}
+        self._keep_uses = keep_uses
+        self._outcomes: dict[int, _Outcome] = {}
+        self._stopped: Diagnostic | None = None
+        self._run()
+
+    def resume(self, oracle: Oracle) -> None:
+        """Evaluates what was waiting for a measurement."""
+        self.machine.oracle = oracle
+        self.machine.steps = 0
+        self._run()
+
+    @property
+    def live(self) -> set[Binding]:
+        """What the results were really made from. A step that only an untaken branch reads is not among them."""
+        reads: dict[Binding, set[Binding]] = {}
+        roots: set[Binding] = set()
+        for index, outcome in self._outcomes.items():
+            instruction = self.program.instructions[index]
+            if isinstance(instruction, Define | Input):
+                reads[instruction.binding] = outcome.reads
+            else:
+                roots |= outcome.reads
+        return reached(roots, reads)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        found = [self._stopped] if self._stopped else []
+        if any(outcome.found for outcome in self._outcomes.values()):
+            answerable = self.live | self.program.unused
+            # Where a value is unknown, so is what it would have read.
+            doubtful = reached(each for each in answerable if self.values.get(each) is UNKNOWN and each.type.is_error)
+            for index, outcome in self._outcomes.items():
+                instruction = self.program.instructions[index]
+                if not isinstance(instruction, Define) or any(
+                    instruction.binding in each for each in (answerable, doubtful)
+                ):
+                    found += outcome.found
+        return found
+
+    def _run(self) -> None:
+        machine = self.machine
+        waiting: set[Binding] = set()
+        with reporting_in(self.program.unit):
+            for index, instruction in enumerate(self.program.instructions):
+                if index in self._outcomes and not self._outcomes[index].incomplete:
+                    continue
+                binding = None if isinstance(instruction, Claim) else instruction.binding
+                if machine.oracle and binding in self.program.unused and isinstance(instruction, Define):
+                    continue
+                expecting = isinstance(instruction, Claim) and instruction.keyword == "expect"
+                machine.begin(binding.name if binding else "", lenient=expecting)
+                try:
+                    self._carry_out(index, instruction)
+                except Stopped as stop:
+                    self._stopped = stop.diagnostic
+                    return
+                except RecursionError:
+                    self._stopped = Fault("limit", "the plan's calls and brackets nest too deeply").at(
+                        _span(instruction)
+                    )
+                    return
+                incomplete = machine.unmeasured or not waiting.isdisjoint(machine.reads)
+                self._outcomes[index] = _Outcome(machine.found, machine.reads, incomplete)
+                if incomplete and binding:
+                    waiting.add(binding)
+
+    def _carry_out(self, index: int, instruction: Instruction) -> None:
+        machine = self.machine
+        if isinstance(instruction, Result):
+            machine.reads.add(instruction.binding)
+        elif isinstance(instruction, Claim):
+            if instruction.keyword == "require":
+                machine.require(instruction)
+            else:
+                self.expectations[index] = self._expect(instruction)
+        else:
+            binding = instruction.binding
+            if isinstance(instruction, Input):
+                self._set(instruction)
+            else:
+                self.values[binding] = machine.evaluate(instruction.value)
+            if self._keep_uses and binding.type.innermost in types.GEOMETRY:
+                self.uses.name(binding.name, self.values[binding])
+
+    def _set(self, parameter: Input) -> None:
+        machine, binding = self.machine, parameter.binding
+        allowed = self.allowed[binding] = machine.evaluate(parameter.allowed) if parameter.allowed else None
+        if binding not in self._settings:
+            value = machine.evaluate(parameter.value)
+        else:
+            value = self._settings[binding](allowed) if allowed is not UNKNOWN else UNKNOWN
+        self.values[binding] = value
+        if parameter.allowed is None or allowed is UNKNOWN or value is UNKNOWN:
+            return
+        if isinstance(allowed, Range):
+            of_type = binding.type.innermost
+            fits = all(
+                holds("<=", *pair, of_type, None)
+                for each in leaves(value)
+                for pair in ((allowed.min, each), (each, allowed.max))
+            )
+        else:
+            fits = any(holds("==", value, choice, binding.type, None) for choice in allowed)
+        if not fits:
+            where = "outside" if isinstance(allowed, Range) else "not one of"
+            message = f"`{binding.name}` is {show(value, binding.type)}, {where} {show(allowed, parameter.allowed.type, whole=True)}"
+            span = (
+                parameter.value.span
+                if parameter.value.span.source.origin is parameter.value.span.source
+                else binding.span
+            )
+            assert span
+            machine.fail(Fault("out-of-range", message, "choose a value that it allows, or allow more"), span)
+
+    def _expect(self, claim: Claim) -> Expectation:
+        machine = self.machine
+        result = machine.evaluate(claim.condition)
+        if result is UNKNOWN:
+            return Expectation(claim, None, "?", "?")
+        direct = _direct_comparisons(claim.condition)
+        compared = [each for each in machine.compared if each.term in direct]
+        with reporting_in("mm"):
+            measured = _subjects(compared, result, bare=True)
+        shown = _subjects(compared, result, bare=False)
+        if not result:
+            hint = machine.failure()
+            message = machine.claim_message(claim) + f": measured {shown}" * bool(compared)
+            machine.fail(Fault("expect-failed", message, hint), claim.condition.span)
+        return Expectation(claim, result, measured, shown)
+
+
+def _direct_comparisons(condition: Term) -> list[Term]:
+    """Those that are joined only by `and`, `or`, `not` and `if`."""
+    if isinstance(condition, terms.Choose):
+        parts = (condition.condition, condition.then, condition.otherwise)
+        return [each for part in parts for each in _direct_comparisons(part)]
+    if isinstance(condition, terms.Operate) and condition.operation == "not":
+        return _direct_comparisons(condition.operands[0])
+    return [condition]
+
+
+def _subjects(compared: list[Compared], result: bool, *, bare: bool) -> str:
+    shown = [show(values[term.subject], term.operands[term.subject].type, bare=bare) for term, values, _ in compared]
+    return ", ".join(shown) or show(result, types.BOOL)
+
+
+def _span(instruction: Instruction) -> Span | None:
+    return instruction.span if isinstance(instruction, Claim | Result) else instruction.binding.span

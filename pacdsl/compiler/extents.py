@@ -1,0 +1,79 @@
+"""Boxes that are sure to hold a node's shape, known from the graph alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import Leg, Matrix, Vec
+from pacdsl.compiler.routes import arc_centre
+from pacdsl.compiler.vectors import add, apply, subtract
+
+Box = tuple[Vec, Vec]
+# Shapes nearer than this, in mm, may touch as a kernel sees them.
+_CLEARANCE = 1e-3
+# An operation whose result lies within the box of its first input.
+_SHRINKING = ("cut", "intersect", "drill", "fillet", "chamfer", "shell")
+
+
+def box_of(node: Node, depth: int = 8) -> Box | None:
+    """None when it isn't known, or would take a long walk to know."""
+    if node.op == "region":
+        return _around([point for leg in node.args["outer"] for point in _hull(leg)] if _is_plain(node) else [])
+    inputs = node.inputs if node.op == "union" else node.inputs[:1]
+    boxes = [box_of(each, depth - 1) for each in inputs] if depth and len(inputs) <= 4 else []
+    known = [each for each in boxes if each]
+    if not known or len(known) < len(boxes):
+        return None
+    low, high = known[0]
+    if node.op == "union":
+        return _around([corner for each in known for corner in each])
+    if node.op == "transform":
+        return _moved(low, high, node.args["matrix"])
+    if node.op == "extrude" and not node.args["twist"] and node.args["taper"] >= 0:
+        return _around([low, (high[0], high[1], node.args["height"])])
+    if node.op == "revolve" and node.kind == "solid" and not node.args["pitch"]:
+        reach = max(-low[0], high[0])
+        return (-reach, -reach, low[1]), (reach, reach, high[1])
+    return known[0] if node.op in _SHRINKING else None
+
+
+def _is_plain(region: Node) -> bool:
+    return not any("spline" in leg[0] for leg in region.args["outer"])
+
+
+def _hull(leg: Leg) -> Sequence[Vec]:
+    if leg[0] in ("line", "bezier"):
+        return leg[1:]
+    centre = arc_centre(*leg[1:]) if leg[0] == "arc" else leg[1]
+    radius = sum(part**2 for part in subtract(leg[1], centre)) ** 0.5 if leg[0] == "arc" else max(leg[2:])
+    return [add(centre, (radius, radius, 0.0), sign) for sign in (-1, 1)]
+
+
+def _around(points: Sequence[Vec]) -> Box | None:
+    if not points:
+        return None
+    xs, ys, zs = zip(*points, strict=True)
+    return (min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs))
+
+
+def _moved(low: Vec, high: Vec, matrix: Matrix) -> Box:
+    middle = apply(matrix, [(a + b) / 2 for a, b in zip(low, high, strict=True)])
+    reach = [
+        sum(abs(entry) * size for entry, size in zip(row, subtract(high, low), strict=False)) / 2 for row in matrix
+    ]
+    return add(middle, reach, -1), add(middle, reach)
+
+
+def all_apart(first: Iterable[Box], second: Sequence[Box]) -> bool:
+    """Whether no box of the first can touch one of the second."""
+    return all(
+        low[0] > top[0] + _CLEARANCE
+        or bottom[0] > high[0] + _CLEARANCE
+        or low[1] > top[1] + _CLEARANCE
+        or bottom[1] > high[1] + _CLEARANCE
+        or low[2] > top[2] + _CLEARANCE
+        or bottom[2] > high[2] + _CLEARANCE
+        for low, high in first
+        for bottom, top in second
+    )

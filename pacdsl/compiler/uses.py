@@ -1,0 +1,74 @@
+"""The table beside the graph: where in the plan each node comes from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from pacdsl.compiler.graph import Node, inputs_first
+from pacdsl.compiler.values import Shape, indexed, leaves
+from pacdsl.dsl import limits
+from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.source import Span
+from pacdsl.dsl.terms import Apply, Term
+
+
+class Use(NamedTuple):
+    """One call or operator, as evaluated once.
+
+    `arguments` hold each term with its value. `callers` are the calls of a plan's functions that led here, outermost
+    first. `lenient` is inside an `expect`, where an empty result is an answer.
+    """
+
+    term: Term
+    op: str
+    arguments: Mapping[str, tuple[Term, Any]]
+    callers: tuple[Apply, ...]
+    step: str
+    lenient: bool
+
+    @property
+    def span(self) -> Span:
+        return shown_span(self.term.span, self.callers)
+
+    def diagnostic(self, fault: Fault) -> Diagnostic:
+        return located(fault, self.term.span, self.callers)
+
+
+def shown_span(span: Span, callers: tuple[Apply, ...]) -> Span:
+    """A place inside a library is of little use to the plan's author, so it gives way to the plan's own call."""
+    plan = callers[0].span.source if callers else span.source
+    return next(each for each in (span, *(call.span for call in reversed(callers))) if each.source is plan)
+
+
+def located(fault: Fault, span: Span, callers: tuple[Apply, ...]) -> Diagnostic:
+    shown = shown_span(span, callers)
+    found = fault.at(shown)
+    if not callers:
+        return found
+    name = callers[-1].callee.signature.name
+    if shown is span:
+        return found._replace(
+            message=f"{found.message} (in `{name}`, called on line {callers[-1].span.location().line})"
+        )
+    return found._replace(message=f"{found.message} (in `{name}`, {span.source.path} line {span.location().line})")
+
+
+class Uses:
+    """Keyed by node object, not by key: equal nodes made at two places are two uses."""
+
+    def __init__(self) -> None:
+        self.of: dict[Node, Use] = {}
+        self.names: dict[Node, str] = {}
+
+    def record(self, result: Any, use: Use) -> None:
+        roots = [result] if isinstance(result, Node) else [each.node for each in leaves(result)]
+        for node in inputs_first(roots, skip=self.of.__contains__):
+            self.of[node] = use
+        if len(self.of) > limits.OPERATIONS:
+            raise Fault("limit", f"the plan has more than {limits.OPERATIONS:,} operations")
+
+    def name(self, name: str, value: Any) -> None:
+        for subscripts, each in indexed(value):
+            if isinstance(each, Shape):
+                self.names.setdefault(each.node, name + subscripts)

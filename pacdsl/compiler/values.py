@@ -1,0 +1,143 @@
+"""What a plan's values are while it is evaluated. Lengths and angles are plain floats, in mm and radians."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
+
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.selectors import Combine, Select, Selector
+from pacdsl.compiler.vectors import Point, Point2
+from pacdsl.dsl import limits
+from pacdsl.dsl.diagnostics import Fault
+
+
+class _Unknown:
+    def __repr__(self) -> str:
+        return "UNKNOWN"
+
+
+# A value that needs a kernel, or that has an error. Whatever is made from it, a list included, is unknown too.
+UNKNOWN: Any = _Unknown()
+
+
+class Range(NamedTuple):
+    min: float
+    max: float
+
+
+class Bounds(NamedTuple):
+    min: Point | Point2
+    max: Point | Point2
+    center: Point | Point2
+
+
+class Segment(NamedTuple):
+    """A leg that starts where the one before it ends."""
+
+    end: Point
+    kind: str = "line"
+    via: tuple[Point, ...] = ()
+
+
+class Style(NamedTuple):
+    layer: str | None = None
+    color: tuple[float, float, float, float] | None = None
+    name: str | None = None
+
+
+class Shape:
+    __slots__ = ("node", "style")
+
+    def __init__(self, node: Node, style: Style = Style()) -> None:  # noqa: B008 - immutable
+        self.node = node
+        self.style = style
+
+    def changed(self, node: Node) -> Self:
+        """A shape keeps its style through whatever is done to it."""
+        return type(self)(node, self.style)
+
+
+class Sketch(Shape):
+    __slots__ = ()
+
+
+class Curve(Shape):
+    __slots__ = ()
+
+
+class Surface(Shape):
+    __slots__ = ()
+
+
+class Solid(Shape):
+    __slots__ = ()
+
+
+_MOST_FILTERS = 2000
+
+
+class Query(NamedTuple):
+    """`others` are the shapes that the selector's `on` counts through."""
+
+    selector: Selector
+    others: tuple[Node, ...] = ()
+    size: int = 1
+
+
+def combined(operator: Any, queries: list[Query]) -> Query:
+    if len(queries) == 1:
+        return queries[0]
+    if (size := sum(each.size for each in queries)) > _MOST_FILTERS:
+        raise Fault("limit", f"a query combines at most {_MOST_FILTERS} others")
+    others: list[Node] = []
+    parts = []
+    for each in queries:
+        parts.append(_shifted(each.selector, len(others)))
+        others += each.others
+    return Query(Combine(operator, tuple(parts)), tuple(others), size)
+
+
+def _shifted(selector: Selector, by: int) -> Selector:
+    if not by:
+        return selector
+    if isinstance(selector, Select):
+        return selector._replace(on=tuple(tuple(index + by for index in group) for group in selector.on))
+    return selector._replace(parts=tuple(_shifted(part, by) for part in selector.parts))
+
+
+def leaves(value: Any) -> list[Any]:
+    """The value itself, or all that is in its lists."""
+    return [leaf for _, leaf in indexed(value)] if _is_nested(value) else value if type(value) is list else [value]
+
+
+def _is_nested(value: Any) -> bool:
+    return type(value) is list and bool(value) and type(value[0]) is list
+
+
+def indexed(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each leaf with its subscripts, such as `[2][0]`."""
+    if type(value) is list:
+        for index, each in enumerate(value):
+            yield from indexed(each, f"{path}[{index}]")
+    else:
+        yield path, value
+
+
+def mapped(function: Callable[[Any], Any], value: Any) -> Any:
+    return [mapped(function, each) for each in value] if type(value) is list else function(value)
+
+
+def leaf_count(value: Any) -> int:
+    return (
+        sum(max(leaf_count(each), 1) for each in value)
+        if _is_nested(value)
+        else len(value)
+        if type(value) is list
+        else 1
+    )
+
+
+def check_length(count: float) -> None:
+    if count > limits.LIST_LENGTH:
+        raise Fault("limit", f"this list would have {count:,.0f} items; the limit is {limits.LIST_LENGTH:,}")

@@ -1,0 +1,218 @@
+"""Matching a call's arguments to one of a function's forms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pacdsl.dsl import spelling, syntax, types
+from pacdsl.dsl.conversions import fitted
+from pacdsl.dsl.diagnostics import Diagnostic, Fault, error, replacement
+from pacdsl.dsl.operators import literal
+from pacdsl.dsl.scope import Scope
+from pacdsl.dsl.signatures import Callee, KnownArguments, Parameter, Signature
+from pacdsl.dsl.source import Span
+from pacdsl.dsl.terms import Apply, Function, Invalid, Term
+from pacdsl.dsl.types import ERROR, Type
+
+
+class Given(NamedTuple):
+    label: syntax.Name | None
+    value: Term
+
+
+class _Match:
+    """How well the arguments fit one form. A variadic parameter's arguments are labelled `name#0`, `name#1`."""
+
+    def __init__(self, callee: Callee, given: Sequence[Given], span: Span) -> None:
+        self.callee = callee
+        self.signature = callee.signature
+        self.span = span
+        self.merging = not isinstance(callee, Function)
+        self.problems: list[Diagnostic] = []
+        self.arguments: dict[str, Term] = {}
+        self.parameters: dict[str, Parameter] = {}
+        self._labels = self.signature.labels
+        self._assign(given)
+        self._check_presence()
+        self.types = {label: term.type for label, term in self.arguments.items()}
+        if self.signature.argument_rule:
+            self.types = dict(self.signature.argument_rule(self.types))
+        self.solved = self._solve()
+        self.wanted = {label: _substituted(each.type, self.solved) for label, each in self.parameters.items()}
+        costs = [
+            types.conversion_cost(self.types[each], self.wanted[each], merging=self.merging) for each in self.types
+        ]
+        self.fits = not self.problems and None not in costs
+        # Of forms that don't fit, the one meant is likeliest that whose first argument does.
+        first_misfits = bool(costs) and costs[0] is None
+        self.rank = (first_misfits, len(self.problems) + costs.count(None), sum(filter(None, costs)))
+
+    def _fail(self, code: str, message: str, span: Span, hint: str | None = None) -> None:
+        self.problems.append(error(code, message, span, hint or f"the form is `{self.signature}`"))
+
+    def _assign(self, given: Sequence[Given]) -> None:
+        name = self.signature.name
+        open_places = [each for each in self.signature.parameters if each.by_position]
+        unlabelled = [each.value for each in given if each.label is None]
+        for index, value in enumerate(unlabelled):
+            if not open_places:
+                named = [f"{each.name}=" for each in self.signature.parameters if not each.by_position]
+                hint = f"pass it by name: `{name}` takes {spelling.listed(named)}" if named else None
+                message = f"`{name}` takes {index or 'no'} argument{'s' * (index != 1)} without a label"
+                self._fail("too-many-arguments", message, value.span.to(unlabelled[-1].span), hint)
+                break
+            place = open_places[0] if open_places[0].variadic else open_places.pop(0)
+            label = f"{place.name}#{index}" if place.variadic else place.name
+            self.arguments[label], self.parameters[label] = value, place
+        for written, value in given:
+            if written is None:
+                continue
+            label = written.text if written.text in self._labels else self._unknown_label(written)
+            if label in self.arguments:
+                self._fail("duplicate-argument", f"`{label}` is given twice", written.span, "keep one of them")
+            elif label:
+                self.arguments[label], self.parameters[label] = value, self._labels[label]
+
+    def _unknown_label(self, written: syntax.Name) -> str:
+        """The label that was surely meant, so that checking goes on as if it had been written; else nothing."""
+        accepted = f"`{self.signature.name}` takes {spelling.listed(self._labels) or 'no arguments'}"
+        sure = next(
+            (each for each in (spelling.LABELS.get(written.text), written.text.lower()) if each in self._labels), ""
+        )
+        guesses = [each for each in spelling.LABEL_GUESSES.get(written.text, ()) if each in self._labels]
+        meant = sure or (guesses[0] if guesses else spelling.nearest(written.text, self._labels))
+        hint = (
+            f"write `{meant}=`; {accepted}" if sure else f"did you mean `{meant}=`? {accepted}" if meant else accepted
+        )
+        fix = replacement(written.span, meant, certain=bool(sure)) if meant else None
+        message = f"`{self.signature.name}` has no argument `{written.text}`"
+        self.problems.append(error("unknown-label", message, written.span, hint, fix))
+        return sure or ""
+
+    def _check_presence(self) -> None:
+        signature, name = self.signature, self.signature.name
+        # A stray argument was probably meant as the missing one.
+        strays = bool(self.problems)
+        present = {each.name for each in self.parameters.values()}
+        for each in signature.parameters:
+            if each.twin and each.twin in self.arguments and each.name in self.arguments:
+                message = f"`{name}` has both `{each.twin}` and `{each.name}`"
+                self._fail("radius-or-diameter", message, self.span, "give the radius or the diameter, not both")
+            elif each.required and each.name not in present and not strays:
+                if each.twin:
+                    message = f"`{name}` needs `{each.name}=` or `{each.twin}=`"
+                    self._fail("radius-or-diameter", message, self.span, "give the diameter or the radius")
+                else:
+                    self._fail(
+                        "missing-argument", f"`{name}` needs `{each.name}{'=' * (not each.by_position)}`", self.span
+                    )
+        for group in (*signature.exactly_one, *signature.at_most_one):
+            if len(chosen := [each for each in group if each in present]) > 1:
+                message = f"`{name}` takes only one of {spelling.listed(chosen)}"
+                self._fail("conflicting-arguments", message, self.span, "keep one of them")
+            elif not chosen and group in signature.exactly_one and not strays:
+                self._fail("missing-argument", f"`{name}` needs one of {spelling.listed(group, 'or')}", self.span)
+        for group in signature.together:
+            if present & set(group) and (absent := [each for each in group if each not in present]) and not strays:
+                self._fail("missing-argument", f"{spelling.listed(group)} go together: add `{absent[0]}=`", self.span)
+
+    def _solve(self) -> dict[str, Type]:
+        seen: dict[Type, list[Type]] = {}
+        for label, parameter in self.parameters.items():
+            for variable, actual in _variable_uses(parameter.type, self.types[label]):
+                seen.setdefault(variable, []).append(actual)
+        return {variable.tag: _within_bound(variable, found) for variable, found in seen.items()}
+
+
+def _variable_uses(declared: Type, actual: Type) -> Iterator[tuple[Type, Type]]:
+    if declared.name == "Variable":
+        yield declared, actual
+    elif declared.name == "Union":
+        listy = [each for each in declared.options if (each.name == "List") == (actual.name == "List")]
+        yield from _variable_uses((listy or list(declared.options))[0], actual)
+    elif declared.item:
+        inner = actual.item if actual.name == declared.name else ERROR if actual == ERROR else types.NOTHING
+        yield from _variable_uses(declared.item, inner or ERROR)
+
+
+def _within_bound(variable: Type, found: list[Type]) -> Type:
+    """The variable's type. When the arguments don't allow one, a type that the wrong argument fails to fit."""
+    common = types.join_all(found) or next((each for each in found if not each.is_bare), found[0])
+    common = types.settled(common)
+    subject = common.innermost if variable.item else common
+    bound = variable.options
+    if not bound or subject.is_error or (subject.is_numeric and types.ANY_QUANTITY in bound):
+        return common
+    if subject == types.NOTHING:
+        return common if variable.item else types.INT if bound[0] == types.ANY_QUANTITY else bound[0]
+    if Type(subject.name) in bound or subject in bound:
+        # The result is a new value, so it is no longer the tuple as written.
+        return types.list_of(Type(subject.name) if subject.tag == "bare" else subject, common.depth - subject.depth)
+    if not variable.item and Type(common.innermost.name) in bound:
+        return common.innermost
+    return types.one_of(*(types.NUMBER if each == types.ANY_QUANTITY else each for each in bound))
+
+
+def _substituted(declared: Type, solved: dict[str, Type]) -> Type:
+    if declared.name == "Variable":
+        return solved.get(declared.tag, types.NOTHING)
+    if declared.name == "Union":
+        return types.one_of(*(_substituted(each, solved) for each in declared.options))
+    return declared._replace(item=_substituted(declared.item, solved)) if declared.item else declared
+
+
+def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) -> Term:
+    values = tuple(each.value for each in given)
+    matches = [_Match(callee, given, span) for callee in scope.callees(name)]
+    if not matches:
+        return Invalid(span, ERROR, values)
+    best = min(matches, key=lambda match: (not match.fits, match.rank))
+    reported = len(scope.diagnostics)
+    scope.diagnostics.extend(best.problems)
+    arguments = {label: _argument(scope, best, matches, label) for label in best.arguments}
+    unsure = any(each.type.is_error for each in values)
+    if len(scope.diagnostics) > reported or (unsure and (len(matches) > 1 or best.signature.result_rule)):
+        return Invalid(span, ERROR, values)
+    try:
+        result = _result(scope, best, arguments)
+    except Fault as fault:
+        scope.diagnostics.append(fault.at(span))
+        return Invalid(span, ERROR, values)
+    if result.innermost not in types.GEOMETRY and any(each.type.innermost in types.GEOMETRY for each in values):
+        scope.measurements += 1
+    return Apply(span, result, best.callee, arguments)
+
+
+def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str) -> Term:
+    term, parameter, wanted = best.arguments[label], best.parameters[label], best.wanted[label]
+    if best.rank[0] and label == next(iter(best.arguments)):
+        # No form takes this first argument, so name what any of them would.
+        wanted = types.one_of(*(next(iter(each.wanted.values())) for each in matches if each.wanted))
+        if types.conversion_cost(term.type, wanted, merging=best.merging) is not None:
+            wanted = best.wanted[label]
+    what = f"`{label.partition('#')[0]}` of `{best.signature.name}`"
+    text = literal(term)
+    if parameter.choices and isinstance(text, str) and text not in parameter.choices:
+        fault = not_a_choice(what, text, parameter.choices)
+        return scope.fail(fault.code, fault.message, term.span, fault.hint)
+    return fitted(scope, term, wanted, what, merging=best.merging)
+
+
+def not_a_choice(what: str, text: str, choices: Sequence[str]) -> Fault:
+    meant = spelling.nearest(text, choices)
+    accepted = "the choices are " + spelling.listed(f'"{each}"' for each in choices)
+    return Fault("not-a-choice", f'{what} can\'t be "{text}"', f'did you mean "{meant}"? ' * bool(meant) + accepted)
+
+
+def _result(scope: Scope, match: _Match, arguments: dict[str, Term]) -> Type:
+    signature: Signature = match.signature
+    if signature.result_rule:
+        literals = {label: value for label, term in arguments.items() if (value := literal(term)) is not None}
+        found = {label: term.type for label, term in arguments.items()}
+        return signature.result_rule(KnownArguments(found, literals, match.span.source, scope.host))
+    result = _substituted(signature.result, match.solved)
+    spread = arguments.get(signature.each or "")
+    if spread and spread.type.is_error:
+        return ERROR
+    return types.list_of(result) if spread and spread.type.name == "List" else result

@@ -1,0 +1,288 @@
+"""The type pass over expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from pacdsl.dsl import limits, operators, spelling, syntax, types
+from pacdsl.dsl.calls import Given, call
+from pacdsl.dsl.conversions import fitted, joined
+from pacdsl.dsl.diagnostics import replacement
+from pacdsl.dsl.scope import CONSTANTS, Scope
+from pacdsl.dsl.terms import Binding, Choose, Compare, Constant, Invalid, Iterate, Loop, Operate, Pipeline, Read, Term
+from pacdsl.dsl.types import BOOL, ERROR, INT, LENGTH, Type, a
+from pacdsl.dsl.units import PERCENT, SUFFIXES
+
+_FIELDS = {
+    "Point": dict.fromkeys("xyz", LENGTH),
+    "Point2": dict.fromkeys("xyzuv", LENGTH),
+    "Direction": dict.fromkeys("xyz", types.NUMBER),
+    "Bounds": dict.fromkeys(("min", "max", "center"), types.POINT),
+    "Bounds2": dict.fromkeys(("min", "max", "center"), types.POINT2),
+    "Plane": {"at": types.POINT, **dict.fromkeys(("normal", "u", "v"), types.DIRECTION)},
+}
+_COMPARABLE = ("Int", "Quantity", "Point", "Point2", "Direction", "Nothing")
+_DEEPEST_LIST = 8
+
+
+def check(scope: Scope, expr: syntax.Expr) -> Term:
+    return _RULES[type(expr)](scope, expr)
+
+
+def check_as(scope: Scope, expr: syntax.Expr, wanted: Type, what: str) -> Term:
+    return fitted(scope, check(scope, expr), wanted, what)
+
+
+def fields(subject: Type) -> dict[str, Type]:
+    return dict.fromkeys(("min", "max"), subject.element) if subject.name == "Range" else _FIELDS.get(subject.name, {})
+
+
+def _number(scope: Scope, expr: syntax.Number) -> Term:
+    if expr.unit == PERCENT:
+        return scope.fail(
+            "type-mismatch", "a percentage can only follow `within`", expr.span, "write a fraction: `0.02`"
+        )
+    if expr.unit:
+        factor, length, angle = SUFFIXES[expr.unit]
+        return Constant(expr.span, types.quantity(length, angle), expr.value * factor)
+    if isinstance(expr.value, int):
+        return Constant(expr.span, INT if expr.value else types.ZERO, expr.value)
+    return Constant(expr.span, types.NUMBER, expr.value)
+
+
+def _name(scope: Scope, expr: syntax.Name) -> Term:
+    if binding := scope.values.get(expr.text):
+        scope.read(binding, expr.span)
+        return Read(expr.span, binding.type, binding)
+    if expr.text not in CONSTANTS:
+        return scope.unknown_value(expr)
+    of_type, value = CONSTANTS[expr.text]
+    constant = Constant(expr.span, of_type, value)
+    return Operate(expr.span, of_type, "direction", (constant,)) if of_type == types.DIRECTION else constant
+
+
+def _tuple(scope: Scope, expr: syntax.Tuple) -> Term:
+    items = [check(scope, each) for each in expr.items]
+    if len(items) not in (2, 3) or not any(each.type.is_numeric or each.type.is_error for each in items):
+        hint = "a point is `(u, v)` or `(x, y, z)`; a list has square brackets"
+        scope.fail("type-mismatch", "round brackets with commas make a point, of two or three lengths", expr.span, hint)
+        return Invalid(expr.span, ERROR, tuple(items))
+    result = Type("Point2" if len(items) == 2 else "Point", tag="bare" * all(each.type.is_bare for each in items))
+    return Operate(expr.span, result, "point", tuple(fitted(scope, each, LENGTH, "a coordinate") for each in items))
+
+
+def _list(scope: Scope, expr: syntax.List) -> Term:
+    items = [check(scope, each) for each in expr.items]
+    if all(each.type.innermost in types.GEOMETRY for each in items) and {each.type.depth for each in items} == {0, 1}:
+        # As in `on=[plate, bosses]`: beside a list of shapes, one shape is a list of one.
+        items = [
+            each if each.type.depth else Operate(each.span, types.list_of(each.type), "list", (each,)) for each in items
+        ]
+    common, items = joined(scope, items, "a list's items")
+    return _not_too_deep(scope, Operate(expr.span, types.list_of(common), "list", tuple(items)), common, items)
+
+
+def _not_too_deep(scope: Scope, made: Term, item: Type, parts: list[Term]) -> Term:
+    if item.depth >= _DEEPEST_LIST:
+        return scope.fail("limit", f"lists nest at most {_DEEPEST_LIST} deep", made.span)
+    return Invalid(made.span, ERROR, tuple(parts)) if item.is_error else made
+
+
+def _comprehension(scope: Scope, expr: syntax.Comprehension) -> Term:
+    if len(expr.clauses) > limits.NESTING:
+        return scope.fail("limit", f"a loop has at most {limits.NESTING} clauses", expr.span)
+    with scope.nested():
+        clauses = tuple(
+            _header(scope, each) if isinstance(each, syntax.For) else check_as(scope, each, BOOL, "a condition")
+            for each in expr.clauses
+        )
+        element = check(scope, expr.element)
+    loop = Loop(expr.span, types.list_of(element.type), element, clauses)
+    return _not_too_deep(scope, loop, element.type, [])
+
+
+def _header(scope: Scope, clause: syntax.For) -> Iterate:
+    source, names = clause.iterable, list(clause.names)
+    form = (
+        source.function.text if isinstance(source, syntax.Call) and source.function.text not in scope.functions else ""
+    )
+    written = [source]
+    if isinstance(source, syntax.Call) and form in ("zip", "enumerate"):
+        written = [each.value for each in source.arguments]
+    lists = [_iterable(scope, each) for each in written]
+    counted = form == "enumerate"
+    if len(names) != len(lists) + counted or (counted and len(lists) != 1):
+        hint = "write `for x in xs`, `for a, b in zip(xs, ys)` or `for i, x in enumerate(xs)`; a point's parts are `p.x` and `p.y`"
+        failed = scope.fail(
+            "type-mismatch", "the names don't match what this goes through", names[0].span.to(source.span), hint
+        )
+        variables = tuple(scope.bind(name, "loop variable", ERROR) for name in names)
+        return Iterate(None, variables, (failed,) * len(variables))
+    counter = scope.bind(names.pop(0), "loop variable", INT) if counted else None
+    items = [each.type.item if each.type.item and each.type.item != types.NOTHING else ERROR for each in lists]
+    variables = tuple(scope.bind(name, "loop variable", item) for name, item in zip(names, items, strict=True))
+    return Iterate(counter, variables, tuple(lists))
+
+
+def _iterable(scope: Scope, expr: syntax.Expr) -> Term:
+    term = check(scope, expr)
+    if term.type.name in ("List", "Error"):
+        return term
+    hint = {"Range": "count with `range(a, b)`, or space values with `linspace(a, b, n)`", "Int": "write `range(n)`"}
+    return scope.fail(
+        "type-mismatch", f"`for` goes through a list, not {a(term.type)}", expr.span, hint.get(term.type.name)
+    )
+
+
+def _call(scope: Scope, expr: syntax.Call, piped: Term | None = None) -> Term:
+    given = [Given(each.label, check(scope, each.value)) for each in expr.arguments]
+    return call(scope, expr.function, [Given(None, piped), *given] if piped else given, expr.span)
+
+
+def _chain(scope: Scope, expr: syntax.Chain) -> Term:
+    so_far = check(scope, expr.first)
+    previous = Binding("", "step", None, ERROR)
+    stages = []
+    covered = expr.first.span
+    for link in expr.links:
+        if len(expr.links) > 1:
+            stages.append(so_far)
+            so_far = Read(covered, so_far.type, previous)
+        whole = covered.to(link.operand.span)
+        if isinstance(link.operand, syntax.Call) and link.operator == "|>":
+            so_far = _call(scope, link.operand, so_far)
+        else:
+            # In a step of many lines, an operation's place is its own line.
+            own_line = expr.span.source.text.find("\n", covered.start, link.operator_span.start) >= 0
+            span = link.operator_span.to(link.operand.span) if own_line else whole
+            so_far = operators.binary(scope, link.operator, so_far, check(scope, link.operand), span)
+        covered = whole
+    return Pipeline(expr.span, so_far.type, previous, (*stages, so_far)) if stages else so_far
+
+
+def _binary(scope: Scope, expr: syntax.Binary) -> Term:
+    if expr.operator in ("and", "or"):
+        left, right = (
+            check_as(scope, each, BOOL, f"each side of `{expr.operator}`") for each in (expr.left, expr.right)
+        )
+        decided = Constant(expr.span, BOOL, expr.operator == "or")
+        return Choose(expr.span, BOOL, left, *((decided, right) if decided.value else (right, decided)))
+    divisor = expr.right
+    if expr.operator == "//" and isinstance(divisor, syntax.Name):
+        if not any(divisor.text in names for names in (scope.values, scope.definitions, CONSTANTS)):
+            message = f"`//` divides, and `{divisor.text}` is not defined"
+            comment = expr.span._replace(start=expr.left.span.end)
+            scope.fail(
+                "habit", message, divisor.span, "a comment starts with `#`", replacement(comment, f"  # {divisor.text}")
+            )
+            return check(scope, expr.left)
+    return operators.binary(scope, expr.operator, check(scope, expr.left), check(scope, divisor), expr.span)
+
+
+def _unary(scope: Scope, expr: syntax.Unary) -> Term:
+    if expr.operator == "not":
+        return Operate(expr.span, BOOL, "not", (check_as(scope, expr.operand, BOOL, "what follows `not`"),))
+    return operators.negative(scope, check(scope, expr.operand), expr.span)
+
+
+def _comparison(scope: Scope, expr: syntax.Comparison) -> Term:
+    operands, interest = [], []
+    for each in expr.operands:
+        before = scope.measurements
+        operands.append(check(scope, each))
+        interest.append((scope.measurements > before, not isinstance(operands[-1], Constant)))
+    common, operands = joined(scope, operands, "the sides of a comparison")
+    inner = common.innermost
+    ordered = not set(expr.operators) <= {"==", "!=", "~="}
+    comparable = inner.name in _COMPARABLE or (inner in (BOOL, types.TEXT) and "~=" not in expr.operators)
+    if not common.is_error and not (common.is_numeric if ordered else comparable):
+        hint = "compare a measurement, such as `volume(a)`" if inner in types.GEOMETRY else None
+        hint = "compare one coordinate at a time: `size(part).x <= 100`" if "Point" in inner.name else hint
+        scope.fail("type-mismatch", f"`{expr.operators[0]}` can't compare {a(common)} with another", expr.span, hint)
+        common = ERROR
+    within = expr.within
+    tolerance: Term | None = None
+    relative = False
+    if isinstance(within, syntax.Number) and within.unit == PERCENT:
+        tolerance, relative = Constant(within.span, types.NUMBER, within.value / 100), True
+    elif within:
+        wanted = (
+            LENGTH if "Point" in inner.name else types.NUMBER if inner.is_bare or inner == types.DIRECTION else inner
+        )
+        tolerance = check_as(scope, within, ERROR if common.is_error else wanted, "the tolerance")
+    if common.is_error:
+        return Invalid(expr.span, BOOL, tuple(operands))
+    return Compare(expr.span, BOOL, tuple(operands), expr.operators, tolerance, relative, interest.index(max(interest)))
+
+
+def _conditional(scope: Scope, expr: syntax.Conditional) -> Term:
+    branches = [check(scope, expr.then)]
+    condition = check_as(scope, expr.condition, BOOL, "a condition")
+    common, (then, otherwise) = joined(scope, [*branches, check(scope, expr.otherwise)], "the two branches")
+    return (
+        Invalid(expr.span, ERROR, (condition,))
+        if common.is_error
+        else Choose(expr.span, common, condition, then, otherwise)
+    )
+
+
+def _subscript(scope: Scope, expr: syntax.Index | syntax.Slice) -> Term:
+    subject = check(scope, expr.subject)
+    written = (expr.index,) if isinstance(expr, syntax.Index) else (expr.start, expr.stop, expr.step)
+    indices = [check_as(scope, each, INT, "an index") if each else Constant(expr.span, INT, None) for each in written]
+    if subject.type.name != "List":
+        if subject.type != ERROR:
+            parts = spelling.listed(f".{name}" for name in fields(subject.type))
+            hint = f"its parts are {parts}" if parts else None
+            hint = (
+                "there are no indices into a shape: select with filters, or `pieces(shape)[0]`"
+                if subject.type.name in types.UNITABLE
+                else hint
+            )
+            scope.fail("type-mismatch", f"only a list has items, and this is {a(subject.type)}", expr.span, hint)
+        return Invalid(expr.span, ERROR, (subject,))
+    if isinstance(expr, syntax.Slice):
+        return Operate(expr.span, subject.type, "slice", (subject, *indices))
+    if subject.type.item == types.NOTHING:
+        return scope.fail("index-out-of-range", "an empty list has no items", expr.span)
+    return Operate(expr.span, types.settled(subject.type.element), "index", (subject, *indices))
+
+
+def _attribute(scope: Scope, expr: syntax.Attribute) -> Term:
+    name = expr.field.text
+    if isinstance(expr.subject, syntax.Name) and expr.subject.text in ("math", "np") and name == "pi":
+        return scope.fail(
+            "habit", "there are no modules", expr.span, "write `pi`", replacement(expr.span, "pi", certain=True)
+        )
+    subject = check(scope, expr.subject)
+    known = fields(subject.type)
+    if name in known:
+        return Operate(expr.span, known[name], "field", (subject, Constant(expr.field.span, types.TEXT, name)))
+    if not subject.type.is_error:
+        hint = f"it has {spelling.listed(f'.{each}' for each in known)}" if known else None
+        if scope.builtins.forms(name) and not known:
+            hint = f"write `{name}({expr.subject.span.text})`"
+        scope.fail("unknown-field", f"{a(subject.type)} has no `.{name}`", expr.field.span, hint)
+    return Invalid(expr.span, ERROR, (subject,))
+
+
+_RULES: dict[type, Callable[[Scope, Any], Term]] = {
+    syntax.Number: _number,
+    syntax.Text: lambda _, expr: Constant(expr.span, types.TEXT, expr.value),
+    syntax.Bool: lambda _, expr: Constant(expr.span, BOOL, expr.value),
+    syntax.Name: _name,
+    syntax.Group: lambda scope, expr: check(scope, expr.inner),
+    syntax.Tuple: _tuple,
+    syntax.List: _list,
+    syntax.Comprehension: _comprehension,
+    syntax.Call: _call,
+    syntax.Chain: _chain,
+    syntax.Binary: _binary,
+    syntax.Unary: _unary,
+    syntax.Comparison: _comparison,
+    syntax.Conditional: _conditional,
+    syntax.Index: _subscript,
+    syntax.Slice: _subscript,
+    syntax.Attribute: _attribute,
+}

@@ -1,0 +1,184 @@
+"""The names in sight while one file is checked, and what to say about one that isn't."""
+
+from __future__ import annotations
+
+import math
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from pacdsl.dsl import spelling, syntax, types
+from pacdsl.dsl.dependencies import CALLED, Mentions, definitions
+from pacdsl.dsl.diagnostics import Diagnostic, Fix, error, replacement
+from pacdsl.dsl.host import Host
+from pacdsl.dsl.signatures import Builtins, Callee
+from pacdsl.dsl.source import Span
+from pacdsl.dsl.terms import Binding, Function, Invalid, Role, Term
+from pacdsl.dsl.types import Type
+from pacdsl.dsl.units import LENGTH_UNITS
+
+CONSTANTS = {
+    "pi": (types.NUMBER, math.pi),
+    "X": (types.DIRECTION, (1.0, 0.0, 0.0)),
+    "Y": (types.DIRECTION, (0.0, 1.0, 0.0)),
+    "Z": (types.DIRECTION, (0.0, 0.0, 1.0)),
+}
+# Past this many, a plan is not a near miss, and looking for near names would only make the answer slow.
+_MOST_SUGGESTIONS = 50
+
+
+class Scope:
+    def __init__(self, module: syntax.Module, unit: str, builtins: Builtins, host: Host) -> None:
+        self.unit = unit
+        self.unit_size = LENGTH_UNITS[unit]
+        self.builtins = builtins
+        self.host = host
+        self.diagnostics: list[Diagnostic] = []
+        self.values: ChainMap[str, Binding] = ChainMap()
+        # None is a function whose definition has an error.
+        self.functions: dict[str, Function | None] = {}
+        self.mentions: list[tuple[Span, Binding]] = []
+        self.has_missing_library = False
+        # About the definition being checked: its key in `definitions`, what it reads, and how often it measures.
+        self.defining = ""
+        self.reads: set[Binding] = set()
+        self.measurements = 0
+        self.definitions = definitions(module.statements)
+        self.local_definitions: Sequence[str] = ()
+        self._cycles: set[frozenset[str]] = set()
+
+    def fail(self, code: str, message: str, span: Span, hint: str | None = None, fix: Fix | None = None) -> Term:
+        self.diagnostics.append(error(code, message, span, hint, fix))
+        return Invalid(span, types.ERROR, ())
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self.values = self.values.new_child()
+        try:
+            yield
+        finally:
+            self.values = self.values.parents
+
+    def bind(self, name: syntax.Name, role: Role, of_type: Type) -> Binding:
+        """A name bound twice keeps its first meaning, and loses its type if the two differ."""
+        binding = Binding(name.text, role, name.span, types.settled(of_type))
+        earlier = self.values.maps[0].get(name.text)
+        if earlier and earlier.span and not (role == "loop variable" and name.text == "_"):
+            line = earlier.span.location().line
+            hint = (
+                f"a name is bound once: write `{name.text}_2 = {name.text} ...`, or continue the step on line {line}"
+                " with a line that starts with `-`, `+`, `&` or `|>`"
+                if earlier in self.reads
+                else "a name is bound once; give this one another"
+            )
+            self.fail("rebinding", f"`{name.text}` is already defined on line {line}", name.span, hint)
+            earlier.reads |= self.reads
+            if earlier.type != binding.type:
+                earlier.type = types.ERROR
+        elif name.text in CONSTANTS and role in ("step", "parameter"):
+            self.fail("rebinding", f"`{name.text}` is built in", name.span, "give this one another name")
+        else:
+            self.values[name.text] = binding
+        self.mentions.append((name.span, binding))
+        return binding
+
+    def read(self, binding: Binding, span: Span) -> None:
+        self.reads.add(binding)
+        self.measurements += binding.measured
+        self.mentions.append((span, binding))
+
+    def callees(self, name: syntax.Name) -> Sequence[Callee]:
+        """Empty once the reason is reported."""
+        if name.text in self.functions:
+            function = self.functions[name.text]
+            if function:
+                self.read(function.binding, name.span)
+            return [function] if function else []
+        if name.text + CALLED in self.definitions:
+            self._too_early(name, name.text + CALLED)
+            return []
+        forms = self.builtins.forms(name.text)
+        if not forms and not self.has_missing_library:
+            self._unknown_function(name)
+        return forms
+
+    def named_type(self, written: syntax.TypeName) -> Type:
+        name = written.name
+        if name.text in types.NAMED:
+            return types.list_of(types.NAMED[name.text], written.depth)
+        meant = spelling.TYPES.get(name.text) or spelling.nearest(name.text, types.NAMED)
+        hint = (
+            f"did you mean `{meant}`? " * bool(meant)
+            + f"The types are {spelling.listed(types.NAMED)}; a list is `[Point]`"
+        )
+        fix = replacement(name.span, meant, certain=meant.lower() == name.text.lower()) if meant else None
+        self.fail("unknown-type", f"there is no type `{name.text}`", name.span, hint, fix)
+        return types.ERROR
+
+    def unknown_value(self, name: syntax.Name) -> Term:
+        text, span = name.text, name.span
+        if text in self.local_definitions:
+            return self.fail(
+                "use-before-definition", f"`{text}` is used before it is defined", span, "move its step up"
+            )
+        if text in self.definitions:
+            return self._too_early(name, text)
+        if meant := spelling.VALUES.get(text):
+            fix = replacement(span, meant, certain=True)
+            return self.fail("habit", f"`{text}` is spelled `{meant}` here", span, f"write `{meant}`", fix)
+        if text in ("None", "undef", "null"):
+            return self.fail("habit", f"there is no `{text}`", span, "leave an optional argument out")
+        if text in self.functions or self.builtins.forms(text):
+            return self.fail("unknown-name", f"`{text}` is a function, not a value", span, f"call it: `{text}(...)`")
+        if text in LENGTH_UNITS or text in ("deg", "rad", "turn"):
+            return self.fail(
+                "habit", f"`{text}` is a unit", span, f"a unit follows a number: `5{text}`, or `n * 1{text}`"
+            )
+        meant = self._nearest(text, [*self.values, *CONSTANTS])
+        hint = (
+            f"did you mean `{meant}`?" if meant else f"define it first: `{text} = ...` or `param {text}: Length = ...`"
+        )
+        self.reads.update(self.values[each] for each in [meant] if each in self.values)
+        return self.fail(
+            "unknown-name", f"`{text}` is not defined", span, hint, replacement(span, meant) if meant else None
+        )
+
+    def _unknown_function(self, name: syntax.Name) -> None:
+        text, span = name.text, name.span
+        message = f"there is no function `{text}`"
+        if form := spelling.FUNCTIONS.get(text):
+            self.fail("unknown-function", message, span, f"write `{form}`")
+        elif meant := self._nearest(text, [*self.functions, *self.builtins.names()]):
+            fix = replacement(span, meant, certain=meant == text.lower())
+            self.fail("unknown-function", message, span, f"did you mean `{meant}`?", fix)
+        elif text in self.values:
+            self.fail(
+                "unknown-function", f"`{text}` is a value, not a function", span, f"an item of a list is `{text}[0]`"
+            )
+        else:
+            self.fail("unknown-function", message, span, "`pacdsl docs` lists the builtins")
+
+    def _nearest(self, word: str, known: list[str]) -> str | None:
+        return spelling.nearest(word, known) if len(self.diagnostics) < _MOST_SUGGESTIONS else None
+
+    @cached_property
+    def _mentions(self) -> Mentions:
+        return Mentions(self.definitions)
+
+    def _too_early(self, name: syntax.Name, key: str) -> Term:
+        worth_tracing = self.defining and len(self.diagnostics) < _MOST_SUGGESTIONS
+        route = self._mentions.route(key, self.defining) if worth_tracing else None
+        if route is None:
+            line = self.definitions[key].span.location().line
+            message = f"`{name.text}` is used before its definition on line {line}"
+            return self.fail("use-before-definition", message, name.span, "move the definition above this line")
+        if frozenset(route) in self._cycles:
+            return Invalid(name.span, types.ERROR, ())
+        self._cycles.add(frozenset(route))
+        cycle = " -> ".join(each.removesuffix(CALLED) for each in [self.defining, *route])
+        if all(each.endswith(CALLED) for each in route):
+            hint = "there is no recursion, so that every plan ends; repeat with `[... for i in range(n)]`"
+            return self.fail("recursion", f"`{self.defining[:-2]}` calls itself: {cycle}", name.span, hint)
+        message = f"`{self.defining.removesuffix(CALLED)}` depends on itself: {cycle}"
+        return self.fail("cycle", message, name.span, "define one of them without the other")

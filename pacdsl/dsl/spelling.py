@@ -1,0 +1,66 @@
+"""What was probably meant by a name that doesn't exist."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+# Names from Python, CadQuery and OpenSCAD that are simply spelled another way here.
+VALUES = {"True": "true", "False": "false", "TRUE": "true", "FALSE": "false", "PI": "pi"}
+TYPES = {
+    **dict.fromkeys(("int", "Integer"), "Int"),
+    **dict.fromkeys(("float", "Float", "Real", "double"), "Number"),
+    **dict.fromkeys(("str", "String", "string"), "Text"),
+    **dict.fromkeys(("Boolean", "boolean"), "Bool"),
+    **dict.fromkeys(("Vector", "Axis"), "Direction"),
+    **dict.fromkeys(("Shape", "Body", "Part", "Workplane", "Brep"), "Solid"),
+    **dict.fromkeys(("Wire", "Path"), "Curve"),
+    **dict.fromkeys(("Point3", "Point3d"), "Point"),
+    "Face": "Surface",
+}
+LABELS = {
+    "radius": "r", "diameter": "d", "dia": "d", "radius1": "r1", "radius2": "r2", "diameter1": "d1",
+    "diameter2": "d2", "colour": "color",
+}
+# These are likely, but may not mean quite the same.
+LABEL_GUESSES = {
+    **dict.fromkeys(("h", "height", "length", "distance", "amount"), ("z", "v", "by", "size", "depth")),
+    **dict.fromkeys(("w", "width"), ("u", "x")),
+    **dict.fromkeys(("center", "centre", "position", "pos", "origin", "location"), ("at", "center")),
+    **dict.fromkeys(("thickness", "t"), ("wall", "by", "z")),
+    **dict.fromkeys(("radius", "r", "fillet", "d"), ("round", "size", "r")),
+    **dict.fromkeys(("direction", "dir", "axis"), ("toward", "along", "axis", "normal")),
+    "x": ("u",), "y": ("v",), "start": ("from",), "end": ("to",), "count": ("n",), "draft": ("taper",),
+}
+FUNCTIONS = {
+    **dict.fromkeys(("cube", "Box"), "box(x=60, y=40, z=5)"),
+    **dict.fromkeys(("square", "rectangle"), "rect(u=60, v=40)"),
+    **dict.fromkeys(("translate", "moveTo"), "shape |> move(x=10)"),
+    **dict.fromkeys(("difference", "cut", "subtract"), "shape - tool"),
+    **dict.fromkeys(("intersection", "intersect"), "a & b"),
+    **dict.fromkeys(("fuse", "add", "combine"), "a + b"),
+    **dict.fromkeys(("hole", "cboreHole", "cskHole"), "solid |> drill(d=5, at=(10, 0))"),
+    **dict.fromkeys(("linear_extrude", "twistExtrude"), "extrude(sketch, z=10)"),
+    **dict.fromkeys(("polyline",), "path([a, b, c])"),
+    **dict.fromkeys(("show_object", "show", "print", "echo", "export"), "output name"),
+    **dict.fromkeys(("radians", "degrees"), "45deg, or angle / 1deg for the number"),
+    **dict.fromkeys(("zip", "enumerate"), "[... for a, b in zip(xs, ys)] or [... for i, x in enumerate(xs)]"),
+    "rotate_extrude": "revolve(sketch)", "pow": "x ** 2", "atan": "atan2(y, x)", "hypot": "sqrt(a**2 + b**2)",
+    "int": "floor(x) or round(x)", "float": "the number itself: an Int widens to a Number",
+    "rarray": "grid(3, 2, dx=10, dy=10)", "polarArray": "ring(6, d=40)", "Workplane": "box(x=60, y=40, z=0..5)",
+}
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    folded = {each.casefold(): each for each in known}
+    found = get_close_matches(word[:100].casefold(), folded, n=1, cutoff=0.6)
+    return folded[found[0]] if found else None
+
+
+def listed(words: Iterable[str], conjunction: str = "and", most: int = 24) -> str:
+    """`a`, `b` and `c`."""
+    quoted = [f"`{word}`" for word in words]
+    if len(quoted) > most:
+        quoted[most:] = [f"{len(quoted) - most} more"]
+    return f"{', '.join(quoted[:-1])} {conjunction} {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)

@@ -1,0 +1,213 @@
+"""Static types, and which of them may stand in for which."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Type(NamedTuple):
+    """`tag` narrows a type without changing how it is written: see ZERO, BARE_POINT, EDGE_QUERY and `variable`."""
+
+    name: str
+    length: int = 0
+    angle: int = 0
+    item: Type | None = None
+    options: tuple[Type, ...] = ()
+    tag: str = ""
+
+    def __str__(self) -> str:
+        match self.name:
+            case "Quantity":
+                return _DIMENSIONS.get((self.length, self.angle)) or " * ".join(
+                    base if power == 1 else f"{base}**{power}"
+                    for base, power in (("Length", self.length), ("Angle", self.angle))
+                    if power
+                )
+            case "List":
+                return "[]" if self.item == NOTHING else f"[{self.item}]"
+            case "Range":
+                return "Range" if self.item == LENGTH else f"Range of {self.item}"
+            case "Union":
+                return " | ".join(map(str, self.options))
+            case "Variable":
+                return self.tag
+        return self.name
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.name in ("Int", "Quantity")
+
+    @property
+    def is_bare(self) -> bool:
+        """A number with no dimension."""
+        return self.is_numeric and not self.length and not self.angle
+
+    @property
+    def is_error(self) -> bool:
+        return self.name == "Error" or (self.item is not None and self.item.is_error)
+
+    @property
+    def element(self) -> Type:
+        assert self.item is not None
+        return self.item
+
+    @property
+    def innermost(self) -> Type:
+        return self.element.innermost if self.name == "List" else self
+
+    @property
+    def depth(self) -> int:
+        return 1 + self.element.depth if self.name == "List" else 0
+
+
+_DIMENSIONS = {(0, 0): "Number", (1, 0): "Length", (2, 0): "Area", (3, 0): "Volume", (0, 1): "Angle"}
+
+
+def quantity(length: int = 0, angle: int = 0) -> Type:
+    return Type("Quantity", length, angle)
+
+
+def list_of(item: Type, depth: int = 1) -> Type:
+    return item if depth == 0 else Type("List", item=list_of(item, depth - 1))
+
+
+def range_of(item: Type) -> Type:
+    return Type("Range", item=item)
+
+
+def one_of(*options: Type) -> Type:
+    flat = tuple(
+        dict.fromkeys(each for option in options for each in (option.options if option.name == "Union" else [option]))
+    )
+    return flat[0] if len(flat) == 1 else Type("Union", options=flat)
+
+
+def variable(name: str, *bound: Type, in_lists: bool = False) -> Type:
+    """Stands for one of `bound` (any type if there are none), or with `in_lists` also for lists of it."""
+    return Type("Variable", options=bound, tag=name, item=ANY_QUANTITY if in_lists else None)
+
+
+INT, BOOL, TEXT = Type("Int"), Type("Bool"), Type("Text")
+NUMBER, LENGTH, AREA, VOLUME, ANGLE = quantity(), quantity(1), quantity(2), quantity(3), quantity(angle=1)
+POINT2, POINT, DIRECTION, PLANE = Type("Point2"), Type("Point"), Type("Direction"), Type("Plane")
+SKETCH, CURVE, SURFACE, SOLID = Type("Sketch"), Type("Curve"), Type("Surface"), Type("Solid")
+SEGMENT, QUERY, BOUNDS, BOUNDS2 = Type("Segment"), Type("Query"), Type("Bounds"), Type("Bounds2")
+RANGE = range_of(LENGTH)
+# The literal 0, the one bare number that is also an Angle.
+ZERO = Type("Int", tag="zero")
+# Tuples of bare numbers, which can be multiplied by a Length as a Direction is.
+BARE_POINT, BARE_POINT2 = Type("Point", tag="bare"), Type("Point2", tag="bare")
+FACE_QUERY, EDGE_QUERY = Type("Query", tag="faces"), Type("Query", tag="edges")
+# Of an expression whose error has been reported. It fits everywhere, so that the error causes no others.
+ERROR = Type("Error")
+# The item type of `[]`.
+NOTHING = Type("Nothing")
+# In a variable's bound: an Int, or a quantity of any dimension.
+ANY_QUANTITY = Type("AnyQuantity")
+
+GEOMETRY = (SKETCH, CURVE, SURFACE, SOLID)
+NAMED = {
+    str(each): each
+    for each in (
+        *(INT, NUMBER, BOOL, TEXT, LENGTH, AREA, VOLUME, ANGLE, POINT2, POINT, DIRECTION, RANGE, PLANE),
+        *(*GEOMETRY, SEGMENT, QUERY, BOUNDS),
+    )
+}
+# A list of these stands for its union.
+UNITABLE = ("Solid", "Sketch", "Query")
+
+_WIDENINGS = {
+    ("Point2", "Point"): 2,
+    ("Point", "Direction"): 2,
+    ("Point2", "Direction"): 3,
+    ("Point", "Segment"): 2,
+    ("Point2", "Segment"): 3,
+    ("Bounds2", "Bounds"): 2,
+}
+_MERGE_COST = 5
+
+
+def conversion_cost(actual: Type, wanted: Type, *, merging: bool = False) -> int | None:
+    """0 if `actual` is a `wanted`, more the further it must be converted, None if it can't be.
+
+    With `merging`, a list of lists may be flattened and a list of shapes united.
+    """
+    if actual == wanted or actual.name in ("Error", "Nothing") or wanted.name == "Error":
+        return 0
+    if wanted.name == "Union":
+        return conversion_cost(actual, best_option(actual, wanted, merging=merging), merging=merging)
+    if actual.is_numeric and wanted.is_numeric:
+        return _numeric_cost(actual, wanted)
+    if actual.name != wanted.name:
+        if merging and actual.name == "List" and wanted.name in UNITABLE and actual.innermost != NOTHING:
+            return None if conversion_cost(actual.innermost, wanted) is None else 2 * _MERGE_COST
+        return _WIDENINGS.get((actual.name, wanted.name))
+    if actual.item is None:
+        return None if actual.name == "Query" and wanted.tag and actual.tag not in ("", wanted.tag) else 0
+    if merging and actual.depth > wanted.depth:
+        inner = conversion_cost(actual.innermost, wanted.innermost)
+        return None if inner is None else inner + _MERGE_COST + wanted.depth
+    return conversion_cost(actual.item, wanted.element)
+
+
+def _numeric_cost(actual: Type, wanted: Type) -> int | None:
+    if wanted.name == "Int":
+        return 0 if actual.name == "Int" else None
+    if (actual.length, actual.angle) == (wanted.length, wanted.angle):
+        return int(actual.name == "Int")
+    if actual.is_bare and wanted in (LENGTH, AREA, VOLUME):
+        return 2
+    return 3 if actual == ZERO else None
+
+
+def best_option(actual: Type, wanted: Type, *, merging: bool = False) -> Type:
+    """The member of a union that `actual` fits best, or the first if it fits none."""
+    if wanted.name != "Union":
+        return wanted
+    costs = [conversion_cost(actual, option, merging=merging) for option in wanted.options]
+    fitting = [(cost, index) for index, cost in enumerate(costs) if cost is not None]
+    return wanted.options[min(fitting)[1] if fitting else 0]
+
+
+def join(first: Type, second: Type) -> Type | None:
+    """The narrowest type that holds both."""
+    if first == second or second == NOTHING:
+        return first
+    if first == NOTHING:
+        return second
+    if ERROR in (first, second):
+        return ERROR
+    if first.name == second.name and first.name != "Quantity":
+        if first.item is None:
+            return Type(first.name)
+        item = join(first.item, second.element)
+        return item and first._replace(item=item)
+    if conversion_cost(first, second) is not None:
+        return Type(second.name) if second.tag else second
+    if conversion_cost(second, first) is not None:
+        return Type(first.name) if first.tag else first
+    return None
+
+
+def join_all(types: Iterable[Type]) -> Type | None:
+    """Zeros come last, so that `[0, 5, 90deg]` is refused and `[0, 0, 90deg]` is not."""
+    joined: Type | None = NOTHING
+    for each in sorted(dict.fromkeys(types), key=lambda each: each == ZERO):
+        joined = joined and join(joined, each)
+    return joined
+
+
+def settled(found: Type) -> Type:
+    """The type of a name bound to such a value: a named 0 is an Int like any other."""
+    if found == ZERO:
+        return INT
+    return found._replace(item=settled(found.item)) if found.item else found
+
+
+def a(found: Type) -> str:
+    """With its article, for messages."""
+    text = " or ".join(map(str, found.options)) if found.name == "Union" else str(found)
+    if text.startswith("["):
+        return f"a list {text}"
+    return ("an " if text[0] in "AEIOU" else "a ") + text

@@ -1,0 +1,174 @@
+"""A whole run, in this process: check, evaluate, build, judge, export."""
+
+from __future__ import annotations
+
+import os
+from contextlib import ExitStack
+from importlib import import_module
+from typing import Any
+
+from pacdsl.compiler.checking import check
+from pacdsl.compiler.parameters import describe_parameters
+from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors, in_order
+from pacdsl.dsl.units import reporting_in
+from pacdsl.runtimes.cache import open_store
+from pacdsl.runtimes.formats.export import export
+from pacdsl.runtimes.formats.model import Model
+from pacdsl.runtimes.halt import Halt
+from pacdsl.runtimes.host import LocalHost
+from pacdsl.runtimes.kernel import Kernel
+from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request, bare_report
+from pacdsl.runtimes.outputs import Output, build_outputs, judge
+from pacdsl.runtimes.trace import Tracer
+from pacdsl.runtimes.workshop import Workshop
+
+
+def warm_up() -> None:
+    """Imports what nearly every run needs."""
+    import_module("pacdsl.runtimes.cadquery.kernel")
+
+
+def execute(request: Request, on_progress: OnProgress = lambda progress: None) -> Report:
+    host = LocalHost(request.get("directory", "."), request.get("root"))
+    try:
+        with ExitStack() as resources:
+            run = Run(request, host, on_progress)
+            with reporting_in(run.program.unit):
+                report = run.carry_out(resources)
+    except Fault as fault:
+        report = bare_report([fault.at(None)])
+    except Halt as halt:
+        report = bare_report([halt.fault.at(None)])
+    report["reads"] = sorted(map(str, host.reads))
+    return report
+
+
+class Run:
+    """What a `Product` function is given. `workshop` is None if the plan failed its check."""
+
+    def __init__(self, request: Request, host: LocalHost, on_progress: OnProgress) -> None:
+        self.request = request
+        self.host = host
+        self.on_progress = on_progress
+        source = host.plan(request.get("plan", "plan.pac"), request.get("source"))
+        self.program, self.evaluation, self.diagnostics = check(source, host, request.get("parameters"), to_build=True)
+        self.workshop: Workshop | None = None
+        self.outputs: list[Output] = []
+        self.report = bare_report([])
+
+    @property
+    def model(self) -> Model:
+        return Model(self.program.title, self.program.unit, tuple(item for each in self.outputs for item in each.items))
+
+    def carry_out(self, resources: ExitStack) -> Report:
+        report, request = self.report, self.request
+        self.diagnostics = [
+            each._replace(severity="error") if each.code == "no-output" else each for each in self.diagnostics
+        ]
+        # A claim that fails on plain numbers doesn't stop the others from being measured.
+        if not has_errors(each for each in self.diagnostics if each.code != "expect-failed"):
+            self._build(_open_kernel(request, resources))
+        report["expectations"] = self._expectations()
+        report["title"], report["unit"] = self.program.title, self.program.unit
+        report["parameters"] = describe_parameters(self.evaluation)
+        self._note_diagnostics()
+        products = {
+            name: each
+            for name, each in request.get("products", {}).items()
+            if report["ok"] or each.get("despite_errors")
+        }
+        try:
+            if products:
+                report["products"] = {
+                    name: self._product(each["function"], each.get("arguments", {})) for name, each in products.items()
+                }
+            if report["ok"]:
+                self._export()
+        except Fault as fault:
+            self.diagnostics.append(fault.at(None))
+        self._note_diagnostics()
+        return report
+
+    def _note_diagnostics(self) -> None:
+        self.diagnostics = in_order(self.diagnostics)
+        self.report["ok"] = not has_errors(self.diagnostics)
+        self.report["diagnostics"] = [each.to_json() for each in self.diagnostics]
+
+    def _build(self, kernel: Kernel) -> None:
+        request, evaluation = self.request, self.evaluation
+        store = open_store(kernel, folder) if (folder := request.get("cache")) else None
+        workshop = self.workshop = Workshop(
+            kernel, store, evaluation.uses, self.on_progress, optimise=request.get("optimise", True)
+        )
+        evaluation.resume(workshop)
+        self.diagnostics = [*self.program.diagnostics, *evaluation.diagnostics]
+        self.outputs = build_outputs(evaluation, workshop)
+        answerable = {"", *(each.name for each in evaluation.live)}
+        self.diagnostics += _few_of_each([found for use, found in workshop.findings if use.step in answerable])
+        for output in self.outputs:
+            self.diagnostics += judge(output, workshop)
+        workshop.announce("the measuring of the results", None)
+        self.report["outputs"] = [each.to_json() for each in self.outputs]
+        self.report["trace"] = Tracer(evaluation, workshop, full=request.get("trace", False)).entries()
+
+    def _expectations(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "line": each.claim.span.location().line,
+                "ok": bool(each.ok),
+                "measured": each.measured if each.ok is not None else None,
+                "shown": each.shown,
+                "source": " ".join(each.claim.condition.span.text.split()),
+            }
+            for _, each in sorted(self.evaluation.expectations.items())
+        ]
+
+    def _product(self, name: str, arguments: dict[str, Any]) -> Any:
+        module, _, function = name.partition(":")
+        return getattr(import_module(module), function)(self, **arguments)
+
+    def _export(self) -> None:
+        names, model = list(dict.fromkeys(self.request.get("files", []))), self.model
+        if not names or (not model.items and self.request.get("files_optional")):
+            return
+        paths = [self.host.directory / each for each in names]
+        for name, path in zip(names, paths, strict=True):
+            # Unlike Path.exists, os.path.exists doesn't raise for a name that is too long.
+            if os.path.exists(path) and any(each.exists() and each.samefile(path) for each in self.host.reads):  # noqa: PTH110
+                raise Fault(
+                    "output-is-input",
+                    f"`{name}` is read by the plan, so it isn't replaced",
+                    "write to another name with `-o`",
+                )
+        warnings = export(
+            model, paths, lambda path: self.on_progress(Progress(f"the export of {path.name}", None, 0, 0))
+        )
+        self.diagnostics += [each.at(None) for each in warnings]
+        self.report["files"] = names
+
+
+def _open_kernel(request: Request, resources: ExitStack) -> Kernel:
+    if request.get("runtime") == "rhino":
+        from pacdsl.runtimes.rhino.kernel import RhinoKernel
+
+        kernel = RhinoKernel(request.get("runtime_settings", {}))
+        resources.callback(kernel.close)
+        return kernel
+    from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
+
+    return CadQueryKernel()
+
+
+def _few_of_each(found: list[Diagnostic], most: int = 3) -> list[Diagnostic]:
+    """A loop can repeat one mistake thousands of times."""
+    by_place: dict[Any, list[Diagnostic]] = {}
+    for each in dict.fromkeys(found):
+        by_place.setdefault((each.code, each.location), []).append(each)
+    kept = []
+    for same in by_place.values():
+        kept += (
+            same
+            if len(same) <= most
+            else [same[0]._replace(message=f"{same[0].message} (and {len(same) - 1} more like it)")]
+        )
+    return kept
