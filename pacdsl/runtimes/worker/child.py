@@ -59,13 +59,13 @@ def _load() -> Callable[[Request, OnProgress], Report]:
     gc.disable()
     # OCP imports the whole of VTK, over a quarter of CadQuery's import time, and uses no name from it.
     sys.modules["vtk"] = ModuleType("vtk")
-    from pacdsl.runtimes import run
+    from pacdsl.runtimes.run import execute, warm_up
 
-    run.warm_up()
+    warm_up()
     del sys.modules["vtk"]
     gc.freeze()
     gc.enable()
-    return run.execute
+    return execute
 
 
 def _explain(error: Exception) -> Diagnostic:
