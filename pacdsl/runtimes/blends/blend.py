@@ -25,7 +25,7 @@ _MOST_OVERRUN = 5
 class Misfit(NamedTuple):
     """`room` is a face's width (`narrow`, or `shared` with another blend) or a radius (`curved`)."""
 
-    reason: Literal["narrow", "shared", "curved", "breach"]
+    reason: Literal["narrow", "shared", "curved", "small", "breach"]
     place: Vec
     room: float = 0.0
 
@@ -73,7 +73,20 @@ class Blend:
                     found.append(overrun)
             if len(found) > overruns:
                 return min(found, key=lambda each: round(each.room, 6))
-        return self._breach(crease, size)
+        return self._swallowed(crease, size) or self._breach(crease, size)
+
+    @cached_property
+    def uses_up_a_face(self) -> bool:
+        """Exactly, somewhere. A kernel's own algorithm may crash on that."""
+        more = self.size + 3 * EXACT
+        return any(
+            self.overrun(crease, fraction, side, more, smooth=True)
+            and not self.overrun(crease, fraction, side, self.size - 3 * EXACT, smooth=True)
+            for crease in self.creases
+            if self._beside(crease)
+            for fraction in FRACTIONS[:3]
+            for side in (0, 1)
+        )
 
     def too_curved(self, station: Station, size: float) -> Misfit | None:
         if not (section := station.section(self.op, size)):
@@ -225,6 +238,34 @@ class Blend:
             moved = {each for blend in opposed if blend.sense != crease.sense for each in blend.span.patches}
             found[crease.index] = [at for at in near[crease.index] if not (at in one or at in other or at in moved)]
         return found
+
+    def _swallowed(self, crease: Crease, size: float) -> Misfit | None:
+        """A face on which every blend is squeezed out by its neighbours, as a triangle's are past its incircle."""
+        for face, patch in zip(crease.span.patches, crease.patches, strict=True):
+            if self._is_squeezed(crease, face, size) and all(
+                self._is_squeezed(self.all[index], face, size) for index in patch.spans if index in self.chosen
+            ):
+                return Misfit("small", patch.point)
+        return None
+
+    def _is_squeezed(self, crease: Crease, face: int, size: float) -> bool:
+        def setback(edge: Crease) -> float:
+            side = edge.span.patches.index(face)
+            return self.section(edge.station(), size).setbacks[side] if edge.index in self.chosen else 0.0
+
+        side = crease.span.patches.index(face)
+        if crease.span.form.kind != "line" or crease.patches[side].form.kind != "plane":
+            return False
+        station, left = crease.station(), crease.span.length
+        inward = minus(station.placed(station.flanks[side].way), station.point)
+        for end in (0, 1):
+            for other, at in self.all.meeting(crease, end):
+                way = other.span.ends[at][1]
+                if face in other.span.patches and abs(rise := dot(way, inward)) > 1e-2:
+                    if other.span.form.kind != "line":
+                        return False
+                    left -= (setback(other) + setback(crease) * dot(way, crease.span.ends[end][1])) / rise
+        return left < -10 * EXACT
 
     def _breach(self, crease: Crease, size: float) -> Misfit | None:
         for index in self._strangers[crease.index]:

@@ -1,4 +1,4 @@
-"""A blend cut square to its edge. Points are complex numbers, with the edge at 0 and the first face leaving along +1."""
+"""A blend cut square to its edge. Points are complex numbers: the edge is at 0, the first face leaves along +1."""
 
 from __future__ import annotations
 

@@ -96,8 +96,12 @@ class Walls:
             found[at] = found[at] or self._is_near(self.topology.patches[indices[each]], points[at], within)
         return found
 
-    def at_lip(self, point: Vec) -> bool:
-        return any(self._is_near_span(lip.index, point, self.depth + self.tolerance) for lip in self.lips)
+    def at_opening(self, point: Vec) -> bool:
+        """On the end of a wall, which comes right up to the solid's faces."""
+        openings = (self.topology.patches[index] for index in self.open)
+        return any(math.dist(each.foot(point)[0], point) < self.tolerance for each in openings) or any(
+            self.is_near_span(lip.index, point, self.depth + self.tolerance) for lip in self.lips
+        )
 
     @cached_property
     def _boxes(self) -> list[tuple[Vec, Vec]]:
@@ -106,8 +110,8 @@ class Walls:
     def _is_near(self, patch: Patch, point: Vec, within: float) -> bool:
         if box_gap(patch.box, point) >= within or math.dist(point, foot := patch.foot(point)[0]) >= within:
             return False
-        return patch.touches(foot, 1e-5) or any(self._is_near_span(span, point, within) for span in patch.spans)
+        return patch.touches(foot, 1e-5) or any(self.is_near_span(span, point, within) for span in patch.spans)
 
-    def _is_near_span(self, index: int, point: Vec, within: float) -> bool:
+    def is_near_span(self, index: int, point: Vec, within: float) -> bool:
         span = self.topology.spans[index]
         return box_gap(span.box, point) < within and span.touches(point, within)

@@ -14,15 +14,14 @@ from cadquery import Edge, Solid, Vector, Wire
 from OCP.BOPAlgo import BOPAlgo_MakerVolume
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_MakeFace
-from OCP.BRepLib import BRepLib
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeRevol
 from OCP.BRepTools import BRepTools
-from OCP.Geom import Geom_Circle, Geom_Curve, Geom_OffsetSurface, Geom_SphericalSurface, Geom_TrimmedCurve
-from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Plane, GeomAbs_Sphere, GeomAbs_Torus
+from OCP.Geom import Geom_Circle, Geom_Curve, Geom_SphericalSurface, Geom_TrimmedCurve
+from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
 from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pnt, gp_Vec
 from OCP.ShapeFix import ShapeFix_Face
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
-from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.blends.creases import Crease
@@ -30,8 +29,9 @@ from pacdsl.runtimes.blends.walls import Walls
 from pacdsl.runtimes.cadquery.explore import compound, distinct
 from pacdsl.runtimes.cadquery.fragments import OcctPatch, OcctSpan, describe
 from pacdsl.runtimes.cadquery.fusing import Manner, fuse, run_builder
+from pacdsl.runtimes.cadquery.patches import surface_of
 from pacdsl.runtimes.cadquery.recognition import normal_at
-from pacdsl.runtimes.cadquery.sheets import surface_of
+from pacdsl.runtimes.cadquery.refitting import moved_surface
 from pacdsl.runtimes.cadquery.slivers import swept
 from pacdsl.runtimes.vectors import across, cross, dot, halfway, minus, step, times, unit
 
@@ -59,12 +59,11 @@ def offset_by_cells(solid: TopoDS_Shape, walls: Walls, corners: str) -> TopoDS_S
 
 def _is_beyond(solid: TopoDS_Shape, walls: Walls, cell: TopoDS_Shape) -> bool:
     """Whether the cell lies on the far side of the wall."""
-    openings = [walls.topology.patches[index] for index in walls.open]
     points = []
     for patch in describe(cell).patches:
         point = patch.point
-        if not walls.at_lip(point) and all(math.dist(each.foot(point)[0], point) > 1e-5 for each in openings):
-            points.append(step(point, patch.foot(point)[1], -walls.tolerance / 10))
+        if not walls.at_opening(point):
+            points.append(step(point, patch.foot(point)[1], -3 * walls.tolerance))
     if not points or any(walls.crowded(points, walls.solid_faces, walls.depth - walls.tolerance)):
         return False
     return any(Solid(each).isInside(points[0]) for each in distinct(solid, TopAbs_SOLID)) == (walls.by < 0)
@@ -77,13 +76,7 @@ def _moved(walls: Walls, index: int) -> Iterator[TopoDS_Shape]:
     if patch.surface.GetType() in _TURNED:
         yield from _turned(patch, by, [margin * each for each in loose])
         return
-    larger = TopoDS_Face()
-    BRepLib.ExtendFace_s(patch.shape, margin, *loose, larger)
-    surface = surface_of(larger)
-    if patch.surface.GetType() == GeomAbs_Plane:
-        surface = surface.Translated(gp_Vec(*times(patch.form.axis, by)))
-    elif by:
-        surface = Geom_OffsetSurface(surface, -by if patch.flipped else by, True)
+    surface, larger = moved_surface(patch, by, margin, loose)
     yield BRepBuilderAPI_MakeFace(surface, *BRepTools.UVBounds_s(larger), 1e-7).Face()
 
 

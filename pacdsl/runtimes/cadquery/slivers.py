@@ -52,10 +52,10 @@ def slivers(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
     if not crease.uniform:
         raise ValueError("a blend's section changes along its edge")
     mitres = [_mitre_partner(blend, crease, end) for end in (0, 1)]
-    extra = [0.0 if mitres[end] or blend.all.onward(crease, end) else _overshoot(blend, crease, end) for end in (0, 1)]
+    loose = [end for end in (0, 1) if not (mitres[end] or blend.all.onward(crease, end))]
     profile = _profile(blend, crease)
-    tool = swept(crease.span, profile, *extra)
-    parts = _split(tool, list(_fences(blend, crease, tool, [end for end in (0, 1) if extra[end]])))
+    tool = swept(crease.span, profile, *(_overshoot(blend, crease, end) if end in loose else 0.0 for end in (0, 1)))
+    parts = _split(tool, list(_fences(blend, crease, tool, loose)))
     kept = [part for part in parts if _stands(blend, crease, part)]
     if not kept:
         raise ValueError("a blend lies off its faces")
@@ -82,8 +82,10 @@ def _profile(blend: Blend, crease: Crease) -> TopoDS_Shape:
 def _overshoot(blend: Blend, crease: Crease, end: int) -> float:
     """Enough to pass the face on which it ends."""
     leaving = crease.span.ends[end][1]
-    others = [other.span.ends[at][1] for other, at in blend.all.meeting(crease, end) if other.sense]
-    turn = max((-dot(leaving, way) for way in others), default=0.0)
+    others = [(other.span, at) for other, at in blend.all.meeting(crease, end) if other.sense]
+    turn = max((-dot(leaving, span.ends[at][1]) for span, at in others), default=0.0)
+    if others and turn < 1e-9 and all(span.form.kind == "line" for span, _ in others):
+        return 0.0
     return blend.reach(crease) * (1.3 + 2 * max(turn, 0.0) / max(math.sqrt(max(1 - turn**2, 0.0)), 0.05))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import lru_cache
 
 from pacdsl.compiler.instructions import Vec
@@ -12,7 +13,8 @@ from pacdsl.runtimes.blends.creases import Crease
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.guards import querying  # noqa: F401  (its `prepare` must come first)
 from pacdsl.runtimes.guards.largest import TRYING, builds, largest_below, rounded_down
-from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare
+from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare, shortcut
+from pacdsl.runtimes.guards.solids import check_solid
 from pacdsl.runtimes.kernel import Built, Call
 
 _OPS = ("fillet", "chamfer")
@@ -50,6 +52,22 @@ def _has_room(job: Job) -> None:
             if builds(job, "size", size):
                 raise _misfit(job, worst, f"the largest is {show_length(size)}")
         raise _misfit(job, worst, _by_trial(job, limit))
+
+
+@shortcut(*_OPS)
+def _around_a_crash(job: Job) -> Built | None:
+    """Where a face is used up exactly, only the rescues are tried."""
+    if not _blend(job).uses_up_a_face or not (rescues := job.kernel.rescues(job.call)):
+        return None
+    for rescue in rescues:
+        (attempt,) = job.kernel.build([job.call._replace(rescue=rescue)])
+        if isinstance(attempt, Built):
+            with suppress(Fault):
+                check_solid(job, attempt)
+                _is_the_blend_asked_for(job, attempt)
+                return attempt
+    fault = _failed(job, "a face is used up")
+    raise _why_not(job, fault) or fault
 
 
 @after(*_OPS)
@@ -143,6 +161,7 @@ def _misfit(job: Job, misfit: Misfit, advice: str) -> Fault:
         "narrow": (f"doesn't fit the {room} wide face at {where}", "widen that face"),
         "shared": (f"doesn't fit the {room} wide face at {where}, which two {op}s share", "widen that face"),
         "curved": (f"doesn't fit the {room} radius at {where}", "give that curve a larger radius"),
+        "small": (f"would swallow the whole face at {where}", "make that face larger"),
         "breach": (f"would break through to another face at {where}", f"{op} before hollowing or cutting there"),
     }[misfit.reason]
     return Fault(

@@ -61,7 +61,7 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
         near = rounded_down(0.99 * limit, 2)
         if builds(job, name, sign * near) and not builds(job, name, sign * limit):
             problem = f"{asked} {emptied} in a body that is {show_length(width)} across at {show_point(place)}"
-            advice = f"it must be under {show_length(limit)}, and {show_length(sign * near)} does build"
+            advice = f"it must be {'under' if sign > 0 else 'above'} {show_length(sign * limit)}, and {show_length(sign * near)} does build"
             return Fault("doesnt-fit", f"{problem}; {advice}", hint, place=place)
     size = largest_below(job, name, job.call.args[name])
     advice = f"{show_length(size)} does build" if size else "nor did any smaller size that was tried"
@@ -102,7 +102,7 @@ def _too_thin(job: Job, walls: Walls, result: Body) -> Iterator[Vec]:
         outer = lying_on(job.call.inputs[0], points, walls.tolerance)
         points = [point for point, on in zip(points, outer, strict=True) if not on]
     crowded = walls.crowded(points, walls.solid_faces, walls.depth - 2 * walls.tolerance)
-    return (point for point, near in zip(points, crowded, strict=True) if near and not walls.at_lip(point))
+    return (point for point, near in zip(points, crowded, strict=True) if near and not walls.at_opening(point))
 
 
 def _missing(job: Job, walls: Walls, result: Body) -> Iterator[Vec]:
@@ -139,7 +139,11 @@ def _is_pinched(walls: Walls, point: Vec) -> bool:
 def _in_sharp_corner(job: Job, walls: Walls, point: Vec) -> bool:
     sharp = job.call.args.get("corners") == "sharp"
     creases = (walls.creases[index] for index in range(len(walls.topology.spans)))
-    near = (crease for crease in creases if crease.span.touches(point, 3 * walls.depth) and walls.opens_up(crease))
+    near = (
+        crease
+        for crease in creases
+        if walls.is_near_span(crease.index, point, 3 * walls.depth) and walls.opens_up(crease)
+    )
     return any(sharp or walls.beside_thin(crease) for crease in near)
 
 

@@ -5,22 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cadquery import Shape
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Sewing
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
-from OCP.ShapeFix import ShapeFix_Solid
-from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
-from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
-from OCP.TopoDS import TopoDS, TopoDS_Shape
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
+from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.blends.blend import Blend
-from pacdsl.runtimes.blends.creases import Creases
 from pacdsl.runtimes.cadquery import integrals
 from pacdsl.runtimes.cadquery.explore import compound, distinct
 from pacdsl.runtimes.cadquery.fragments import describe
-from pacdsl.runtimes.cadquery.fusing import Manner, fuse, merged
+from pacdsl.runtimes.cadquery.fusing import Manner, fuse
 from pacdsl.runtimes.cadquery.ops.picking import edges_at
+from pacdsl.runtimes.cadquery.refitting import enclosed
 from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.cadquery.reshaping import divided
 from pacdsl.runtimes.cadquery.slivers import slivers
 
 BLENDS = ("fillet", "chamfer")
@@ -38,17 +37,17 @@ def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
 
 @operation(BLENDS, "made each blend as a solid of its own")
 def blend_by_booleans(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    plan, result = Blend(describe(solid.wrapped), op, edges, size), solid.wrapped
-    tools = [(crease.sense, part) for crease in plan.creases for part in slivers(plan, crease)]
-    for sense, boolean in ((-1, "union"), (1, "cut")):
-        if parts := [part for theirs, part in tools if theirs == sense]:
-            result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, Manner()).shape
-    return Shape.cast(result)
+    return _with_slivers(solid, Blend(describe(solid.wrapped), op, edges, size), Manner())
 
 
-@operation(BLENDS, "made it 0.000002 mm smaller and closed the gap")
+@operation(BLENDS, "made each blend as a solid of its own, and left faces unmerged")
+def blend_by_booleans_unmerged(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _with_slivers(solid, Blend(describe(solid.wrapped), op, edges, size), Manner(merge=False, fuzzy=1e-5))
+
+
+@operation(BLENDS, "made it 0.00001 mm smaller and closed the gap")
 def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _without_slivers(blend(solid, edges, size - 2e-6, op).wrapped, 2e-5)
+    return _without_slivers(blend(solid, edges, size - 1e-5, op).wrapped, 6e-5)
 
 
 @operation(BLENDS, "made it 0.0001 mm smaller and closed the gap")
@@ -68,14 +67,27 @@ def blend_outside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str
 
 @operation(BLENDS, "divided closed faces first")
 def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    divider = ShapeUpgrade_ShapeDivideClosed(solid.copy().wrapped)
-    divider.SetNbSplitPoints(2)
-    divider.Perform()
-    return blend(Shape.cast(divider.Result()), edges, size, op)
+    _with_room(solid, edges, size, op)
+    return blend(divided(solid), edges, size, op)
+
+
+def _with_slivers(solid: Shape, plan: Blend, manner: Manner) -> Shape:
+    tools, result = [(crease.sense, part) for crease in plan.creases for part in slivers(plan, crease)], solid.wrapped
+    for sense, boolean in ((-1, "union"), (1, "cut")):
+        if parts := [part for theirs, part in tools if theirs == sense]:
+            result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, manner).shape
+    return Shape.cast(result)
+
+
+def _with_room(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Blend:
+    plan = Blend(describe(solid.wrapped), op, edges, size)
+    if plan.uses_up_a_face:
+        raise ValueError("a face would be used up")
+    return plan
 
 
 def _in_two_passes(solid: Shape, edges: Sequence[Vec], size: float, op: str, first: int) -> Shape:
-    creases = Creases(describe(solid.wrapped)).followed(edges)
+    creases = _with_room(solid, edges, size, op).creases
     passes = [[crease.span.point for crease in creases if crease.sense == sense] for sense in (first, -first)]
     if not all(passes):
         raise ValueError("the edges are all of one sense")
@@ -87,18 +99,9 @@ def _in_two_passes(solid: Shape, edges: Sequence[Vec], size: float, op: str, fir
 
 def _without_slivers(shape: TopoDS_Shape, width: float) -> Shape:
     """What is left of a face that has been used up is taken out, and its neighbours are joined."""
-    solids = []
-    for solid in distinct(shape, TopAbs_SOLID):
-        mended = ShapeFix_Solid()
-        sewing = BRepBuilderAPI_Sewing(width)
-        sewing.SetMinTolerance(width)
-        for face in distinct(solid, TopAbs_FACE):
-            if 2 * abs(integrals.mass(face, 2).area) > width * integrals.length(face, 2):
-                sewing.Add(face)
-        sewing.Perform()
-        if sewing.NbFreeEdges():
-            raise ValueError("the faces don't close")
-        shells = [TopoDS.Shell_s(shell) for shell in distinct(sewing.SewedShape(), TopAbs_SHELL)]
-        outer, *voids = sorted((Shape.cast(mended.SolidFromShell(each)) for each in shells), key=lambda s: -s.Volume())
-        solids.append((outer.cut(*voids) if voids else outer).wrapped)
-    return Shape.cast(merged(compound(solids), within=width))
+
+    def is_wide(face: TopoDS_Shape) -> bool:
+        return 2 * abs(integrals.mass(face, 2).area) > width * integrals.length(face, 2)
+
+    pieces = (list(filter(is_wide, distinct(solid, TopAbs_FACE))) for solid in distinct(shape, TopAbs_SOLID))
+    return Shape.cast(compound([enclosed(faces, width) for faces in pieces]))

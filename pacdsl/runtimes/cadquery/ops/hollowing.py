@@ -14,13 +14,16 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.blends.creases import located
 from pacdsl.runtimes.blends.walls import Walls
 from pacdsl.runtimes.cadquery.cells import offset_by_cells
 from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed
 from pacdsl.runtimes.cadquery.fragments import describe
 from pacdsl.runtimes.cadquery.fusing import Manner, fuse
 from pacdsl.runtimes.cadquery.ops.picking import faces_at
+from pacdsl.runtimes.cadquery.refitting import offset_by_fitting
 from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.cadquery.reshaping import divided
 
 
 def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
@@ -28,6 +31,13 @@ def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
     if by > 0 and len(pieces) > 1:
         return Shape.cast(fuse("union", "solid", pieces[:1], pieces[1:], Manner()).shape)
     return Shape.cast(compound(pieces))
+
+
+@operation("offset", "fitted the edges point by point")
+def offset_solid_by_fitting(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
+    if kind != "solid":
+        raise ValueError("only a solid has its edges fitted")
+    return Shape.cast(offset_by_fitting(Walls(describe(divided(solid).wrapped), by), corners))
 
 
 @operation("offset", "moved each face separately")
@@ -53,6 +63,14 @@ def shell(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
         else:
             results.append(_hollowed(piece, _offset(piece, -wall, "round")))
     return Shape.cast(compound(results))
+
+
+@operation("shell", "fitted the cavity's edges point by point")
+def shell_by_fitting(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
+    topology = describe(divided(solid).wrapped)
+    # Dividing may have left part of an open face without a point of its own.
+    points = [point for at in located(topology.patches, open) for point in topology.face_of[at].points]
+    return Shape.cast(_hollowed(solid.wrapped, offset_by_fitting(Walls(topology, -wall, points), "round")))
 
 
 @operation("shell", "built the cavity separately and cut it")
