@@ -91,7 +91,11 @@ Shapes = TypeVar("Shapes")
 Movable = TypeVar("Movable")
 
 _TYPES: dict[Any, Type] = {
-    int: types.INT, float: types.NUMBER, bool: types.BOOL, str: types.TEXT, values.Range: types.RANGE,
+    int: types.INT,
+    float: types.NUMBER,
+    bool: types.BOOL,
+    str: types.TEXT,
+    values.Range: types.RANGE,
     **{each: Type(each.__name__) for each in (vectors.Point2, vectors.Point, vectors.Direction, vectors.Plane)},
     **{each: Type(each.__name__) for each in (values.Sketch, values.Curve, values.Surface, values.Solid)},
     **{each: Type(each.__name__) for each in (values.Segment, values.Query, values.Bounds)},

@@ -18,8 +18,14 @@ TYPES = {
     "Face": "Surface",
 }
 LABELS = {
-    "radius": "r", "diameter": "d", "dia": "d", "radius1": "r1", "radius2": "r2", "diameter1": "d1",
-    "diameter2": "d2", "colour": "color",
+    "radius": "r",
+    "diameter": "d",
+    "dia": "d",
+    "radius1": "r1",
+    "radius2": "r2",
+    "diameter1": "d1",
+    "diameter2": "d2",
+    "colour": "color",
 }
 # These are likely, but may not mean quite the same.
 LABEL_GUESSES = {
@@ -29,7 +35,12 @@ LABEL_GUESSES = {
     **dict.fromkeys(("thickness", "t"), ("wall", "by", "z")),
     **dict.fromkeys(("radius", "r", "fillet", "d"), ("round", "size", "r")),
     **dict.fromkeys(("direction", "dir", "axis"), ("toward", "along", "axis", "normal")),
-    "x": ("u",), "y": ("v",), "start": ("from",), "end": ("to",), "count": ("n",), "draft": ("taper",),
+    "x": ("u",),
+    "y": ("v",),
+    "start": ("from",),
+    "end": ("to",),
+    "count": ("n",),
+    "draft": ("taper",),
 }
 FUNCTIONS = {
     **dict.fromkeys(("cube", "Box"), "box(x=60, y=40, z=5)"),
@@ -44,9 +55,15 @@ FUNCTIONS = {
     **dict.fromkeys(("show_object", "show", "print", "echo", "export"), "output name"),
     **dict.fromkeys(("radians", "degrees"), "45deg, or angle / 1deg for the number"),
     **dict.fromkeys(("zip", "enumerate"), "[... for a, b in zip(xs, ys)] or [... for i, x in enumerate(xs)]"),
-    "rotate_extrude": "revolve(sketch)", "pow": "x ** 2", "atan": "atan2(y, x)", "hypot": "sqrt(a**2 + b**2)",
-    "int": "floor(x) or round(x)", "float": "the number itself: an Int widens to a Number",
-    "rarray": "grid(3, 2, dx=10, dy=10)", "polarArray": "ring(6, d=40)", "Workplane": "box(x=60, y=40, z=0..5)",
+    "rotate_extrude": "revolve(sketch)",
+    "pow": "x ** 2",
+    "atan": "atan2(y, x)",
+    "hypot": "sqrt(a**2 + b**2)",
+    "int": "floor(x) or round(x)",
+    "float": "the number itself: an Int widens to a Number",
+    "rarray": "grid(3, 2, dx=10, dy=10)",
+    "polarArray": "ring(6, d=40)",
+    "Workplane": "box(x=60, y=40, z=0..5)",
 }
 
 

@@ -1,0 +1,3 @@
+from pacdsl.apps.cli import main
+
+main(prog_name="pacdsl")

@@ -1,0 +1,60 @@
+"""The command line. Each module of `commands` is one command, and is imported only when it is wanted."""
+
+from __future__ import annotations
+
+import gc
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        from pkgutil import iter_modules
+
+        return sorted(each.name for each in iter_modules(import_module(f"{__name__}.commands").__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = f"{__name__}.commands.{cmd_name}"
+        try:
+            command: click.Command | None = import_module(module).command if cmd_name.isalpha() else None
+        except ModuleNotFoundError as missing:
+            if missing.name != module:
+                raise
+            return None
+        return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if not ctx.resilient_parsing and not args[0].startswith("-") and self.get_command(ctx, args[0]) is None:
+            from pacdsl.dsl.spelling import nearest
+
+            meant = f"run {args[0]}" if args[0].endswith(".pac") else nearest(args[0], self.list_commands(ctx))
+            ctx.fail(f"No such command {args[0]!r}." + f" Did you mean `pacdsl {meant}`?" * bool(meant))
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\ninterrupted", err=True)
+            ctx.exit(INTERRUPTED)
+        finally:
+            # Spares the interpreter a last collection of everything, which is a tenth of a short command's time.
+            gc.freeze()
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="pacdsl", message="pacdsl %(version)s")
+def main() -> None:
+    """Check and build plans: the right solid, or an error that says what to change.
+
+    Exit status is 0 with no errors, 1 with any, and 2 for wrong usage.
+    """

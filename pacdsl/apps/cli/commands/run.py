@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import click
+
+from pacdsl.apps.cli import building
+from pacdsl.apps.cli.summary import show_report
+from pacdsl.apps.cli.terminal import show_diagnostics, show_json, tally
+from pacdsl.runtimes.formats.export import EXTENSIONS
+
+
+def _files(context: click.Context, option: click.Parameter, names: Sequence[str]) -> list[str]:
+    for name in names:
+        if PurePath(name).suffix.lower() not in EXTENSIONS:
+            raise click.BadParameter(f"{name!r} must end in one of {', '.join(EXTENSIONS)}")
+    return list(names)
+
+
+@click.command("run")
+@click.argument("plan", type=building.PLAN)
+@click.option(
+    "-o",
+    "--output",
+    "files",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="FILE",
+    callback=_files,
+    help=f"Write this file: {', '.join(EXTENSIONS)}. May repeat.  [default: out/<stem>.step]",
+)
+@building.build_options
+@click.option("--trace", is_flag=True, help="Measure every step, and show it.")
+@building.json_option
+@building.daemon_option
+def command(plan: str, files: list[str], trace: bool, as_json: bool, no_daemon: bool, **settings: Any) -> None:
+    """Build a plan, test its expectations and write its outputs.
+
+    If there is any error, no file is written or replaced.
+    """
+    request = building.request_for(plan, **settings)
+    request["files"] = files or [str(PurePath("out", PurePath(plan).stem + ".step"))]
+    request["files_optional"], request["trace"] = not files, trace
+    report = building.send(request, no_daemon=no_daemon)
+    if as_json:
+        show_json(report)
+    else:
+        show_report(report, full=trace)
+        show_diagnostics(found := building.diagnostics_of(report))
+        if not report["ok"]:
+            click.echo(f"{tally(found)}; no file was written", err=True)
+    raise SystemExit(0 if report["ok"] else 1)

@@ -1,0 +1,104 @@
+"""A run's report as short tables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from pacdsl.apps.cli.terminal import show_table
+from pacdsl.dsl.rendering import printable
+from pacdsl.dsl.units import reporting_in, show_length, show_point
+from pacdsl.runtimes.messages import Report
+
+_MOST_STEPS = 20
+_FIGURES = ("volume", "change", "solids", "faces", "edges", "time", "line")
+
+
+def show_report(report: Report, *, full: bool) -> None:
+    with reporting_in(report.get("unit", "mm")):
+        _show_steps(report["trace"], full)
+        rows = [(each["name"], each["type"], *_result(each)) for each in report["outputs"]]
+        show_table(("output", "type", "value", "size"), rows)
+    rows = [
+        (_verdict(each), str(each["line"]), each["source"][:90], each["shown"])
+        for each in report["expectations"]
+        if each["measured"] is not None
+    ]
+    show_table(("expect", "line", "claim", "measured"), rows, _FIGURES)
+    for name in report.get("files", ()):
+        click.echo(f"wrote {printable(name)}")
+
+
+def _verdict(expectation: dict[str, Any]) -> str:
+    return "ok" if expectation["ok"] else "FAILED"
+
+
+def _size(entry: dict[str, Any]) -> str:
+    if "min" not in entry:
+        return ""
+    sides = [high - low for low, high in zip(entry["min"], entry["max"], strict=True)]
+    return show_point(sides[:2] if "Sketch" in entry.get("type", "") else sides)[1:-1].replace(", ", " x ")
+
+
+def _amount(entry: dict[str, Any]) -> str:
+    for key, power in (("volume", 3), ("area", 2), ("length", 1)):
+        if entry.get(key):
+            return show_length(entry[key], power)
+    return str(entry.get("shown", ""))
+
+
+def _result(output: dict[str, Any]) -> tuple[str, str]:
+    members = f"{len(output['items'])} items, " if "items" in output else ""
+    return members + _amount(output), _size(output)
+
+
+def _show_steps(trace: list[dict[str, Any]], full: bool) -> None:
+    steps = trace if full else [each for each in trace if "value" not in each and not each.get("unused")]
+    hidden = 0 if full else max(len(steps) - _MOST_STEPS, 0)
+    rows = []
+    for step in steps[hidden:]:
+        rows.append(_step_row(step, step["step"], full))
+        rows += [_step_row(stage, "", full) for stage in step.get("stages", ())]
+    if hidden:
+        click.echo(f"({hidden} earlier steps; --trace shows them all)")
+    header = (
+        "step",
+        "line",
+        "op",
+        "volume",
+        "change",
+        "size",
+        "solids",
+        "faces",
+        "edges",
+        "time",
+        "arguments",
+        "guid",
+        "note",
+    )
+    show_table(header, rows, _FIGURES)
+
+
+def _step_row(entry: dict[str, Any], name: str, full: bool) -> list[str]:
+    change = entry.get("volume_change")
+    changed = "+" * (change > 0) + show_length(change, 3) if change and change != entry["volume"] else ""
+    counts = [str(entry.get(key) or "") * (full or key == "faces") for key in ("solids", "faces", "edges")]
+    time = "cached" if entry.get("cached") else f"{entry['seconds'] * 1000:.0f} ms" if entry.get("seconds") else ""
+    arguments = ", ".join(f"{label}={value}" for label, value in entry.get("arguments", {}).items())
+    note = "unused" if entry.get("unused") else "; ".join(f"rescued: {each}" for each in entry.get("rescues", ()))
+    details = (
+        [arguments if len(arguments) <= 70 else arguments[:67] + "...", entry.get("guid", "")] if full else ["", ""]
+    )
+    return [
+        name,
+        str(entry["line"]),
+        entry["op"],
+        _amount(entry),
+        changed,
+        _size(entry) * full,
+        *counts,
+        time,
+        *details,
+        note,
+    ]

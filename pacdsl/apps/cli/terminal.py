@@ -1,0 +1,43 @@
+"""Diagnostics and tables, for people."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from pacdsl.dsl.diagnostics import Diagnostic
+from pacdsl.dsl.rendering import printable, render, width
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+
+
+def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    for each in diagnostics:
+        click.echo(render(each, partial(click.style, fg=_COLOURS[each.severity], bold=True)) + "\n", err=True)
+
+
+def tally(diagnostics: Sequence[Diagnostic]) -> str:
+    counts = {severity: sum(each.severity == severity for each in diagnostics) for severity in _COLOURS}
+    return ", ".join(f"{count} {severity}{'s' * (count > 1)}" for severity, count in counts.items() if count)
+
+
+def show_json(data: Any) -> None:
+    click.echo(json.dumps(data))
+
+
+def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[str] = ()) -> None:
+    """Columns that are empty in every row are left out. Those named in `right` are aligned to the right."""
+    if not rows:
+        return
+    columns = [[printable(cell) for cell in column] for column in zip(header, *rows, strict=True) if any(column[1:])]
+    for column in columns:
+        widest, to_right = max(map(width, column)), column[0] in right
+        for index, cell in enumerate(column):
+            padding = " " * (widest - width(cell))
+            column[index] = padding + cell if to_right else cell + padding
+    head, *lines = ("  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+    click.echo("\n".join([click.style(head, bold=True), *lines, ""]))

@@ -1,0 +1,21 @@
+"""Shapes on their way from a worker to the Python API."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pacdsl.runtimes.run import Run
+
+
+def breps(run: Run) -> dict[str, list[str]]:
+    """A Product: each output's members, in OpenCASCADE's binary form."""
+    found: dict[str, list[str]] = {}
+    for output in run.outputs:
+        found[output.binding.name] = []
+        for item in output.items:
+            item.body.shape.exportBin(data := BytesIO())
+            found[output.binding.name].append(b64encode(data.getvalue()).decode())
+    return found
