@@ -64,6 +64,8 @@ class Mesh:
 
     def moved(self, matrix: Floats) -> Mesh:
         """By a rigid motion: three or four rows of four."""
+        if (matrix == np.eye(4)[: len(matrix)]).all():
+            return self
         rotation, shift = matrix[:3, :3].T, matrix[:3, 3]
         vertices, line_points = self.vertices @ rotation + shift, self.line_points @ rotation + shift
         return Mesh(vertices, self.triangles, self.faces, line_points, self.line_starts)

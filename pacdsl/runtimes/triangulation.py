@@ -13,15 +13,35 @@ from pacdsl.runtimes.mesh import Floats, Ints
 _CLIPPING_BUDGET = 2_000_000
 
 
-def triangulate(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:
-    """The region lies to the left of each loop of indices into `points`. No point is added or left out."""
-    if len(loops) * sum(map(len, loops)) > _CLIPPING_BUDGET:
-        triangles = _by_delaunay(points, loops)
-        areas = _turn(*points[triangles.T])
-        # Loops that touch or cross can mislead it, and then some triangles fold over.
-        if -areas[areas < 0].sum() <= 1e-9 * areas.sum():
-            return triangles
-    return _by_clipping(points, loops)
+class Triangulator:
+    """Remembers the last large region, since the two ends of a perforated plate are the same one turned over."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Floats, Ints] = np.empty(0), np.empty(0, np.int64)
+
+    def fill(self, points: Floats, loops: Sequence[Sequence[int]], clockwise: bool = False) -> Ints:
+        """The region lies to the left of each loop of indices into `points`, or to the right if `clockwise`.
+
+        Triangles turn the same way. No point is added or left out.
+        """
+        if clockwise:
+            return self.fill(points, [loop[::-1] for loop in loops])[:, ::-1]
+        if len(loops) * sum(map(len, loops)) <= _CLIPPING_BUDGET:
+            return _by_clipping(points, loops)
+        starts = np.array([index for loop in loops for index in loop])
+        ends = np.array([index for loop in loops for index in (*loop[1:], loop[0])])
+        rounded = np.round(points, 7)
+        order = np.lexsort(rounded.T)
+        rank = np.argsort(order)
+        outline = np.c_[rounded[starts], rounded[ends]][np.argsort(rank[starts])]
+        if not np.array_equal(outline, self._last[0]):
+            triangles = _by_delaunay(points, starts, ends)
+            areas = _turn(*points[triangles.T])
+            # Loops that touch or cross can mislead it, and then some triangles fold over.
+            if -areas[areas < 0].sum() > 1e-9 * areas.sum():
+                triangles = _by_clipping(points, loops)
+            self._last = outline, rank[triangles]
+        return order[self._last[1]]
 
 
 def closed_loops(runs: Iterable[Sequence[int]]) -> list[list[int]]:
@@ -45,6 +65,12 @@ def _turn(a: Floats, b: Floats, c: Floats) -> Floats:
     return one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]
 
 
+def _among(values: Ints, others: Ints) -> np.ndarray:
+    """As `np.isin`, which is several times slower on numbers this large."""
+    ordered = np.append(np.sort(others), -1)
+    return np.asarray(ordered[np.searchsorted(ordered[:-1], values)] == values)
+
+
 def _by_clipping(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:
     indices = [np.array(loop) for loop in loops if len(loop) > 2]
     if not indices:
@@ -54,7 +80,7 @@ def _by_clipping(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:
     return found
 
 
-def _by_delaunay(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:
+def _by_delaunay(points: Floats, starts: Ints, ends: Ints) -> Ints:
     """Keeps the Delaunay triangles that lie inside the region, and clips ears from the small gaps that remain."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -68,19 +94,17 @@ def _by_delaunay(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:
     triangles, across = delaunay.simplices.astype(np.int64), delaunay.neighbors
     # Side k lies opposite corner k, as does neighbour k. A directed side is coded as start × count + end.
     sides = triangles[:, [1, 2, 0]] * count + triangles[:, [2, 0, 1]]
-    starts = np.array([index for loop in loops for index in loop])
-    ends = np.array([index for loop in loops for index in (*loop[1:], loop[0])])
     border, border_back = starts * count + ends, ends * count + starts
-    on_border, on_back = np.isin(sides, border), np.isin(sides, border_back)
+    on_border, on_back = _among(sides, border), _among(sides, border_back)
 
-    missing = ~np.isin(border, sides[on_border]) & ~np.isin(border_back, sides[on_back])
+    missing = ~_among(border, sides[on_border]) & ~_among(border_back, sides[on_back])
     crossed = _crossed(shaken, triangles, across, starts[missing], ends[missing])
     rows, columns = np.nonzero(~(on_border | on_back) & (across >= 0) & ~crossed[:, None] & ~crossed[across])
     links = coo_array((np.ones(len(rows), bool), (rows, across[rows, columns])), shape=(len(triangles),) * 2)
     patches = connected_components(links, directed=False)[1]
     inside = np.isin(patches, patches[on_border.any(axis=1)]) & ~crossed
 
-    bare = border[~np.isin(border, sides[on_border & inside[:, None]])]
+    bare = border[~_among(border, sides[on_border & inside[:, None]])]
     rim = sides[inside[:, None] & ~on_border & ((across < 0) | ~inside[across])]
     gaps = np.concatenate([np.stack(np.divmod(bare, count), axis=1), np.stack(np.divmod(rim, count)[::-1], axis=1)])
     return np.concatenate([triangles[inside], _by_clipping(points, closed_loops(gaps.tolist()))])

@@ -21,6 +21,7 @@ from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.BRepTools import BRepTools
 from OCP.GCPnts import GCPnts_TangentialDeflection
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Line, GeomAbs_Plane
+from OCP.gp import gp_Ax3
 from OCP.IMeshTools import IMeshTools_MeshAlgoType, IMeshTools_Parameters
 from OCP.Poly import Poly_Triangulation
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED
@@ -32,7 +33,7 @@ from OCP.TopTools import TopTools_IndexedMapOfShape
 from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed, uses
 from pacdsl.runtimes.cadquery.refinement import projection, refined
 from pacdsl.runtimes.mesh import Floats, Ints, Mesh
-from pacdsl.runtimes.triangulation import closed_loops, triangulate
+from pacdsl.runtimes.triangulation import Triangulator, closed_loops
 
 _LINE, _CIRCLE = GeomAbs_Line.value, GeomAbs_Circle.value
 _PLANE, _BANDS = GeomAbs_Plane.value, (GeomAbs_Cylinder.value, GeomAbs_Cone.value)
@@ -73,6 +74,7 @@ class Faceter:
         self._coordinates: list[float] = []
         self._runs: dict[int, list[int]] = {}
         self._curves: dict[int, BRepAdaptor_Curve] = {}
+        self._triangulator = Triangulator()
         self._hidden: set[int] = set()
         self._triangles: dict[int, Ints] = {}
 
@@ -99,9 +101,7 @@ class Faceter:
             near, far = self._run(one), self._run(other)[::-1]
             self._triangles[number] = np.array(near + far)[_band(len(near), len(far))]
         for number, border, frame in flat:
-            axes = (frame.XDirection().Coord(), frame.YDirection().Coord())
-            flipped = self._faces[number].Orientation().value == _REVERSED
-            self._triangles[number] = self._fill(border, points, np.array(axes[::-1] if flipped else axes))
+            self._triangles[number] = self._fill(self._faces[number], border, frame, points)
         return self._gathered(points, [self._runs[number] for number in numbers if number not in self._hidden])
 
     def _border(self, face: TopoDS_Face) -> list[_Use]:
@@ -167,11 +167,15 @@ class Faceter:
         self._curves.pop(number, None)
         return self._between_ends(edge, self._add(inner))
 
-    def _fill(self, border: list[_Use], points: Floats, axes: Floats) -> Ints:
+    def _fill(self, face: TopoDS_Face, border: list[_Use], frame: gp_Ax3, points: Floats) -> Ints:
+        # Dropping a coordinate flattens parallel faces alike, whatever their own frames are.
+        normal = frame.Direction().Coord()
+        axis = max(range(3), key=lambda at: abs(normal[at]))
+        clockwise = (normal[axis] < 0) ^ (not frame.Direct()) ^ (face.Orientation().value == _REVERSED)
         local: dict[int, int] = {}
         loops = [[local.setdefault(at, len(local)) for at in loop] for loop in closed_loops(map(self._run, border))]
         used = np.fromiter(local, np.int64)
-        return used[triangulate(points[used] @ axes.T, loops)]
+        return used[self._triangulator.fill(points[used[:, None], ((axis + 1) % 3, (axis + 2) % 3)], loops, clockwise)]
 
     def _mesh_by_kernel(self, borders: list[tuple[int, list[_Use]]]) -> None:
         faces = compound([self._faces[number] for number, _ in borders])

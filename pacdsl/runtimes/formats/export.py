@@ -82,8 +82,11 @@ def _share(model: Model, path: Path) -> tuple[Model, list[Fault]]:
     form = _format_of(path)
     if not model.items:
         raise Fault("output-no-geometry", f"there is no geometry to write to {path.name}", "`output` a shape")
-    held, left = [], []
+    held: list[Item] = []
+    left: list[Item] = []
     for item in model.items:
+        if not item.body.counts.pieces:
+            raise Fault("output-no-geometry", f"`{item.name}` is empty, so it can't be written to {path.name}")
         (held if _fits(item, form) else left).append(item)
     if not left:
         return model, []

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.copies import meshed
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item, Model
 from pacdsl.runtimes.formats.normals import shading
@@ -30,9 +29,7 @@ def encode(model: Model) -> bytes:
     painted: dict[tuple[int, int], int] = {}
     nodes = []
     for item, number, matrix in placed:
-        if (shape := shapes[number]) is None:
-            raise Fault("output-no-geometry", f"`{item.name}` is empty")
-        primitive, centre = shape
+        primitive, centre = shapes[number]
         material = file.material(item)
         if (number, material) not in painted:
             mesh = {"name": item.name, "primitives": [{**primitive, "material": material}]}
@@ -57,7 +54,7 @@ class _File:
         self._json.setdefault(table, []).append(entry)
         return len(self._json[table]) - 1
 
-    def shape(self, mesh: Mesh) -> tuple[Json, Floats] | None:
+    def shape(self, mesh: Mesh) -> tuple[Json, Floats]:
         """A primitive, and the point that it is measured from: single precision is too coarse far from the origin."""
         primitive: Json
         if len(mesh.triangles):
@@ -67,10 +64,8 @@ class _File:
                 "attributes": {"NORMAL": self._accessor((normals @ _Y_UP.T).astype("<f4"))},
                 "indices": self._accessor(triangles.ravel().astype("<u4")),
             }
-        elif len(mesh.line_points):
-            points, primitive = mesh.segments.reshape(-1, 3), {"attributes": {}, "mode": _LINES}
         else:
-            return None
+            points, primitive = mesh.segments.reshape(-1, 3), {"attributes": {}, "mode": _LINES}
         centre = (points.min(axis=0) + points.max(axis=0)) / 2
         positions = ((points - centre) @ _Y_UP.T * _METRES).astype("<f4")
         limits = {"min": positions.min(axis=0).tolist(), "max": positions.max(axis=0).tolist()}

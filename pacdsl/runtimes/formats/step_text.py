@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 _BARE_EXPONENT = re.compile(r"(?<![\d.])(\d)e")
 _BEYOND_ASCII = re.compile(r"[^ -~\U00010000-\U0010ffff]+|[\U00010000-\U0010ffff]+")
+_MISREAD_QUOTE = re.compile(r"''(?=[' ]*[,)])")
 _TEXT_LIMIT = 1000
 
 
@@ -54,6 +55,8 @@ def logical(value: bool) -> str:
 def string(text: str) -> str:
     """Any text, as printable ASCII."""
     plain = text[:_TEXT_LIMIT].replace("\\", "\\\\").replace("'", "''")
+    # OpenCASCADE's reader takes even a doubled quote for the end of the text if a comma or a bracket follows.
+    plain = _MISREAD_QUOTE.sub(r"\\X\\27", plain)
     return "'" + _BEYOND_ASCII.sub(_escaped, plain) + "'"
 
 

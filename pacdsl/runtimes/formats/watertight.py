@@ -36,8 +36,6 @@ def first_alike(rows: NDArray[np.generic]) -> Ints:
 
 
 def _check(mesh: Mesh, item: Item) -> None:
-    if not len(mesh.triangles):
-        raise Fault("output-no-geometry", f"`{item.name}` is empty")
     # Several solids in one item may touch each other.
     if item.body.counts.pieces == 1:
         triangles = first_alike(np.round(mesh.vertices / _SAME_POINT_MM))[mesh.triangles]

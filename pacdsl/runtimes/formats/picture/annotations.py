@@ -58,7 +58,7 @@ def measured_edges(axes: Floats, low: Vec, high: Vec) -> Iterator[MeasuredEdge]:
 
 @cache
 def _font(size: int, title: bool = False) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Pillow's own font has little but ASCII, so a title, which is the user's text, is set in the one that `text` uses."""
+    """Pillow's own font has little but ASCII, so the user's title is set in the one that plans use."""
     return ImageFont.truetype(_TITLE_FONT, size) if title else ImageFont.load_default(size)
 
 

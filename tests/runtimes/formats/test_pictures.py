@@ -1,0 +1,107 @@
+import math
+
+import numpy as np
+import pytest
+from cadquery import Edge, Face, Solid
+from PIL import Image
+
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.formats.picture.annotations import Overlay
+from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, render, thumbnail
+from tests.runtimes.formats.shapes import AWKWARD, ball, item, model, solid, written
+
+RED, GREEN = (1, 0, 0, 1), (0, 1, 0, 1)
+
+
+def seen(shown, view, **options):
+    """At 8 pixels a millimetre around the origin, unless told otherwise."""
+    options.setdefault("close_up", CloseUp((0, 0, 0), 12.5))
+    return np.asarray(render(shown, [view], (200, 200), bare=True, **options)).astype(int)
+
+
+def mostly(channel, pixels):
+    return pixels[..., channel] > np.delete(pixels, channel, axis=-1).max(axis=-1) + 60
+
+
+def inked(pixels):
+    return pixels.max(axis=-1) < 150
+
+
+@pytest.mark.parametrize(
+    ("view", "centre"),
+    [("front", (7, 3)), ("back", (-7, 3)), ("top", (7, 5)), ("bottom", (7, -5)), ("right", (5, 3)), ("left", (-5, 3))],
+)
+def test_named_views_put_things_where_a_drawing_would(view, centre):
+    rows, columns = np.nonzero(mostly(0, seen(model(item(Solid.makeBox(2, 2, 2, (6, 4, 2)), color=RED)), view)))
+    assert ((columns.mean() - 99.5) / 8, (99.5 - rows.mean()) / 8) == pytest.approx(centre, abs=0.1)
+
+
+def test_a_sphere_has_a_smooth_silhouette_and_no_seam():
+    pixels = seen(model(item(ball(10), color=(1, 1, 1, 1))), (2, -1, 0.5))
+    rows, columns = np.nonzero(inked(pixels) & (np.ptp(pixels, axis=-1) > 5))
+    assert np.abs(np.hypot(rows - 99.5, columns - 99.5) - 80).max() < 1.5
+    assert len(set(np.round(np.arctan2(rows - 99.5, columns - 99.5), 1))) == 63
+    assert (255 - pixels[:, :, 0]).astype(bool).sum() < math.pi * 82**2
+
+
+def test_hidden_edges_show_only_through_translucent_material():
+    inner = item(Solid.makeBox(4, 4, 4, (-2, -2, -2)), color=GREEN)
+    cover = Solid.makeBox(20, 20, 20, (-10, -10, -10))
+    opaque = seen(model(item(cover, color=(1, 1, 1, 1)), inner), "front")[40:160, 40:160]
+    glassy = seen(model(item(cover, color=(1, 1, 1, 0.2)), inner), "front")[40:160, 40:160]
+    assert np.ptp(opaque) == 0
+    assert mostly(1, glassy).sum() == pytest.approx(32**2, rel=0.13)
+
+
+def test_a_section_shows_the_cut_face_and_the_cavity():
+    cut = mostly(0, seen(model(solid("cavity")), "front", section=Section((0, -3, 0), (0, -1, 0))))
+    # The outline takes about a pixel all round.
+    assert cut.sum() / 64 == pytest.approx(19.7**2 - math.pi * 4.15**2, rel=0.03)
+    assert not cut[100, 100]
+
+
+def test_a_section_seen_from_behind_or_beside_shows_no_cut():
+    box, half = model(item(solid("cavity"), color=GREEN)), Section((0, 0, 0), (0, -1, 0))
+    assert mostly(1, seen(box, "back", section=half)).sum() / 64 == pytest.approx(400, rel=0.04)
+    above = mostly(1, seen(box, "top", section=half))
+    assert (above[:100].sum() / 64, above[101:].sum()) == (pytest.approx(200, rel=0.04), 0)
+
+
+def test_a_curve_alone_even_seen_end_on():
+    line = model(item(Edge.makeLine((-5, 0, 0), (5, 0, 0)), kind="curve", color=RED))
+    rows, columns = np.nonzero(mostly(0, seen(line, "top")))
+    assert (set(rows), np.ptp(columns)) == ({99, 100}, pytest.approx(80, abs=2))
+    assert render(line, ["right"], (16, 16)).size == (16, 16)
+
+
+def test_the_page_is_dimensioned_in_the_plans_unit(tmp_path, monkeypatch):
+    words, write = [], Overlay.text
+    monkeypatch.setattr(
+        Overlay, "text", lambda self, at, text, *more: (words.append(text), write(self, at, text, *more))
+    )
+    with Image.open(written(tmp_path, ".png", Solid.makeBox(25.4, 50.8, 12.7), title=AWKWARD * 50, unit="in")) as page:
+        assert page.size == (1400, 900)
+    assert {"ISOMETRIC", "FRONT", "TOP", "RIGHT", "X", "Y", "Z", "1 x 2 x 0.5 in"} <= set(words)
+    assert [words.count(size) for size in ("1 in", "2 in", "0.5 in")] == [3, 3, 3]
+
+
+def test_a_sketchs_thumbnail_is_seen_from_above_and_fills_the_picture():
+    square = model(item(Face.makePlane(7, 7), kind="sketch", color=GREEN))
+    assert mostly(1, np.asarray(thumbnail(square, (100, 100))).astype(int)).mean() == pytest.approx(0.81, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"views": ["side"]},
+        {"views": [(0, 0, 0)]},
+        {"views": ["top"] * 17},
+        {"size": (10**6, 100)},
+        {"section": Section((0, 0, 0), (math.nan, 0, 1))},
+        {"close_up": CloseUp((0, 0, 0), 0)},
+    ],
+)
+def test_bad_requests(options):
+    with pytest.raises(Fault) as raised:
+        render(model(solid("box")), **options)
+    assert raised.value.code == "picture-invalid"
