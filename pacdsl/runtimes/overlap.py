@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
 from math import dist, fsum, prod, sqrt
+from operator import sub
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes import boxes
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.mesh import Mesh
-from pacdsl.runtimes.rays import Scene, evenly
+from pacdsl.runtimes.mesh import EMPTY, Floats
+from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in, vector_areas
 from pacdsl.runtimes.vectors import dot, minus
 
 # Surfaces that cross by less than this are the same surface: the kernel builds a helical face no more exactly.
 _COINCIDENT = 1e-3
-_CHORD = 2e-4
-_PROBES = 200
+_PROBES = 400
 
 
 class _Estimate(NamedTuple):
@@ -72,34 +75,34 @@ def _shared(one: Body, other: Body, without: Sequence[Body], meshes: _Meshes, to
     if one is other and not without:
         return one.mass.volume
     bodies = (one, other, *without)
-    chord = sum(_chord(body) for body in bodies if meshes.is_curved(body))
-    estimate = meshes.common(bodies, chord)
-    if estimate and not chord:
-        return estimate.volume if estimate.volume > estimate.error else 0.0
-    if estimate and (
-        0 < estimate.volume < to_beat - estimate.error or (not estimate.volume and meshes.apart(one, other, 2 * chord))
-    ):
-        return 0.0
+    chord = sum(default_chord(body) for body in bodies if meshes.is_curved(body))
+    rough = meshes.common(bodies)
+    if rough is None:
+        estimate = _sampled(bodies)
+    else:
+        estimate = _Estimate(max(rough.volume(), 0.0), (chord + 1e-7) * rough.surface_area())
+        if not chord:
+            return estimate.volume if estimate.volume > estimate.error else 0.0
+        if 0 < estimate.volume < to_beat - estimate.error:
+            return 0.0
     # The kernel takes minutes over two threads, and then is wrong.
-    if not (estimate and _is_threaded(one) and _is_threaded(other)):
-        check = estimate or _sampled(bodies)
+    if rough is None or not (_is_threaded(one) and _is_threaded(other)):
+        if rough is not None and rough.is_empty() and not without and meshes.apart(one, other, chord):
+            return 0.0
         for fuzzy in (0.0, 1e-5, 1e-4):
             exact = one.common(other, without, fuzzy)
-            if exact and abs(exact.volume - check.volume) <= check.error + chord * abs(exact.area):
+            if exact and abs(exact.volume - estimate.volume) <= estimate.error + chord * abs(exact.area):
                 return exact.volume if exact.volume > 1e-7 * abs(exact.area) else 0.0
-        estimate = check
     if estimate.volume <= estimate.error and max(_intrusion(one, other), _intrusion(other, one)) < _COINCIDENT:
         return 0.0
-    return (_Meshes(fineness=6).common(bodies, chord) or estimate).volume
-
-
-def _chord(body: Body) -> float:
-    return dist(*(body.original[0] if body.original else body).bounds) * _CHORD
+    if rough is None or rough.is_empty():
+        hint = "move one of them slightly, so that their faces don't nearly coincide"
+        raise Fault("unmeasurable", "these solids overlap, but the kernel couldn't find by how much", hint)
+    return _corrected(rough, bodies)
 
 
 class _Meshes:
-    def __init__(self, fineness: float = 1) -> None:
-        self._fineness = fineness
+    def __init__(self) -> None:
         self._made: dict[Body, Any] = {}
         self._curved: dict[Body, bool] = {}
 
@@ -109,29 +112,22 @@ class _Meshes:
             self._curved[body] = any(patch.form.kind != "plane" for patch in body.topology.patches)
         return self._curved[body]
 
-    def common(self, bodies: Sequence[Body], chord: float) -> _Estimate | None:
-        """In the first two and not in the rest. None if one of them has no manifold mesh."""
+    def common(self, bodies: Sequence[Body]) -> Any | None:
+        """The Manifold in the first two and not in the rest. None if one of them has no manifold mesh."""
         one, other, *without = solids = [self._solid(body) for body in bodies]
-        if any(solid.is_empty() for solid in solids):
-            return None
-        shared = one ^ other
-        for solid in without:
-            shared -= solid
-        return _Estimate(max(shared.volume(), 0.0), (chord + 1e-7) * shared.surface_area())
+        return None if any(solid.is_empty() for solid in solids) else reduce(sub, without, one ^ other)
 
     def apart(self, one: Body, other: Body, by: float) -> bool:
-        return bool(self._solid(one).min_gap(self._solid(other), 2 * by) > by)
+        return bool(self._solid(one).min_gap(self._solid(other), 1.1 * by) > by)
 
     def _solid(self, body: Body) -> Any:
+        from manifold3d import Manifold, Mesh64
+
         if body not in self._made:
-            self._made[body] = _manifold(body.mesh(_chord(body) / self._fineness))
+            mesh = body.mesh()
+            tables = np.array(mesh.vertices, order="C"), np.array(mesh.triangles, np.uint64, order="C")
+            self._made[body] = Manifold(Mesh64(*tables))
         return self._made[body]
-
-
-def _manifold(mesh: Mesh) -> Any:
-    from manifold3d import Manifold, Mesh64
-
-    return Manifold(Mesh64(np.array(mesh.vertices, order="C"), np.array(mesh.triangles, np.uint64, order="C")))
 
 
 def _sampled(bodies: Sequence[Body], count: int = 2000) -> _Estimate:
@@ -151,21 +147,35 @@ def _is_threaded(body: Body) -> bool:
             points = np.array(span.samples)
             if np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[2] > _COINCIDENT:
                 winding += float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
-    return winding > 4 * dist(*body.bounds)
+    return winding > 3 * dist(*body.bounds)
 
 
 def _intrusion(one: Body, other: Body) -> float:
     """How deep `one` gets into `other`, judged at the vertices of its mesh, which lie exactly on its surface."""
-    chord = _chord(other)
-    scene, points = Scene(other.mesh(chord)), one.mesh(_chord(one)).vertices
+    points = one.mesh().vertices
+    return float(_depths(other, points[:: 1 + len(points) // (50 * _PROBES)]).max())
+
+
+def _corrected(rough: Any, bodies: Sequence[Body]) -> float:
+    """A mesh's volume, and the layer between its facets and the exact surfaces."""
+    found = rough.to_mesh64()
+    mesh = replace(EMPTY, vertices=np.array(found.vert_properties), triangles=np.array(found.tri_verts, np.int64))
+    spread = evenly(_PROBES, 3)
+    points = points_in(mesh, by_area(np.linalg.norm(vector_areas(mesh), axis=1), spread[:, 0]), spread[:, 1:])
+    depths = [_depths(body, points) * (1 if index < 2 else -1) for index, body in enumerate(bodies)]
+    layer = np.clip(np.min(depths, axis=0), *np.array([-1, 1]) * max(map(default_chord, bodies)))
+    return float(max(rough.volume() + rough.surface_area() * layer.mean(), rough.volume() / 100))
+
+
+def _depths(body: Body, points: Floats) -> Floats:
+    """Below its surface, of the points that seem deepest: exact near the surface, and rough elsewhere."""
+    chord, scene = default_chord(body), Scene(body.mesh())
     hits = scene.look_around(points)
     depths = hits.distances.min(axis=1) * np.where(hits.leaving.mean(axis=1) > 0.5, 1, -1)
-    deepest = 0.0
-    for index in np.argsort(-depths)[:_PROBES].tolist():
-        if depths[index] > 3 * chord:
-            return float(depths[index])
-        point = tuple(points[index].tolist())
-        nearby = scene.mesh.faces[hits.triangles[index][hits.distances[index] < 6 * chord]]
-        feet = (other.topology.patches[face].foot(point) for face in set(nearby.tolist()))
-        deepest = max(deepest, min((dot(minus(foot, point), normal) for foot, normal in feet), default=0.0))
-    return deepest
+    rows = np.sort(np.argsort(-depths)[:_PROBES])
+    for row in rows[np.abs(depths[rows]) < 3 * chord].tolist():
+        point = tuple(points[row].tolist())
+        feet = (body.topology.patches[face].foot(point) for face in scene.faces_seen(hits, row, 6 * chord))
+        foot, normal = min(feet, key=lambda found: dist(found[0], point))
+        depths[row] = dot(minus(foot, point), normal)
+    return np.asarray(depths[rows])

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.runtimes.mesh import Floats, Ints, Mesh
+from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.mesh import Floats, Ints, Mesh, chord_for
 
 # Toward a cube's faces and corners, skewed so that no ray runs along a part's own planes.
 _STAR = np.array([way for way in product((-1, 0, 1), repeat=3) if sum(map(abs, way)) in (1, 3)]) @ np.array(
@@ -24,6 +25,11 @@ class Hits(NamedTuple):
     triangles: Ints
     distances: Floats
     leaving: NDArray[np.bool_]
+
+
+def default_chord(body: Body) -> float:
+    """That of `body.mesh()`, which measurements share with exported files."""
+    return chord_for(*(body.original[0] if body.original else body).bounds)
 
 
 def vector_areas(mesh: Mesh) -> Floats:
@@ -86,6 +92,10 @@ class Scene:
         hits = self.cast(np.repeat(points, len(_STAR), axis=0), np.tile(_STAR, (len(points), 1)))
         shape = (-1, len(_STAR))
         return Hits(hits.triangles.reshape(shape), hits.distances.reshape(shape), hits.leaving.reshape(shape))
+
+    def faces_seen(self, hits: Hits, row: int, within: float) -> set[int]:
+        """From one of the points of `look_around`."""
+        return set(self.mesh.faces[hits.triangles[row][hits.distances[row] < within]].tolist())
 
     def _local(self, points: Floats) -> NDArray[np.float32]:
         return (points - self._middle).astype(np.float32)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import dist, tan
+from math import tan
 
 import numpy as np
 
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import Floats, Mesh, joined
-from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in, units, vector_areas
+from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in, units, vector_areas
 
-_CHORD = 5e-4
 # Each ray has its own place on the surface and its own moment, so a few thousand come within about 0.02 hours.
 _RAYS_IN_ALL = 2_000_000
 _RAYS_EACH = (2048, 65_536)
@@ -20,8 +19,8 @@ _RAYS_EACH = (2048, 65_536)
 def sun_hours(bodies: Sequence[Body], first: int, latitude: float, day: int | None) -> list[float]:
     if not first:
         return []
-    chords = [dist(*(body.original[0] if body.original else body).bounds) * _CHORD for body in bodies]
-    meshes = [body.mesh(chord) if chord else None for body, chord in zip(bodies, chords, strict=True)]
+    chords = [default_chord(body) for body in bodies]
+    meshes = [body.mesh() if body.counts.faces else None for body in bodies]
     if not any(meshes[:first]):
         return [0.0] * first
     scene = Scene(joined([mesh for mesh in meshes if mesh]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import cos, dist, inf, radians
+from math import cos, inf, radians
 
 import numpy as np
 
@@ -11,14 +11,13 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import Floats, Ints
-from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in, units, vector_areas
+from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in, units, vector_areas
 from pacdsl.runtimes.topology import Patch
 from pacdsl.runtimes.vectors import dot, halfway, minus, square_to, step, times, unit
 
 _OPPOSED = -cos(radians(30)) + 1e-9
 # A facet's normal is off its surface's by up to this much.
 _ROUGHLY_OPPOSED = -cos(radians(40))
-_CHORD = 3e-4
 _RAYS = 20_000
 _MOST_PAIRS = 24
 _MOST_ROUNDS = 60
@@ -31,10 +30,9 @@ def min_wall(body: Body) -> float:
     topology = body.topology
     if any(_is_blade(span.joint(0.5).angle) for span in topology.spans if len(span.patches) == 2):
         return 0.0
-    size = dist(*body.bounds)
     thinnest = inf
-    for tried, (rough, one, other, start) in enumerate(_candidates(Scene(body.mesh(size * _CHORD)))):
-        if rough > 1.5 * thinnest + 2 * size * _CHORD or (tried >= _MOST_PAIRS and thinnest < inf):
+    for tried, (rough, one, other, start) in enumerate(_candidates(Scene(body.mesh()))):
+        if rough > 1.5 * thinnest + 2 * default_chord(body) or (tried >= _MOST_PAIRS and thinnest < inf):
             break
         here, there = topology.patches[one], topology.patches[other]
         apart = topology.face_of[one] is not topology.face_of[other]

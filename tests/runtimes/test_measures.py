@@ -87,6 +87,14 @@ def test_bounds_stay_tight_on_a_meshed_shape():
     assert np.ravel(OcctBody(ball, "solid").bounds) == pytest.approx([-50] * 3 + [50] * 3, abs=1e-9)
 
 
+def test_faces_that_are_placed_copies_of_each_other():
+    cap = body(CAP).shape
+    copies = [cap.moved(cq.Location((30 * index, 0, 0), (1, 0, 0), 90)) for index in range(12)]
+    mass = OcctBody.of_members(copies, "solids").mass
+    assert mass[:2] == pytest.approx((12 * math.pi * 16 * 26 / 3, 12 * math.pi * 144))
+    assert mass.centroid == pytest.approx((165, -0.75 * 256 / 26, 0), abs=1e-7)
+
+
 def test_totals_over_several_shapes():
     far = box(20, 30, 0, 10, 0, 30)
     assert measured("volume", CUBE, far) == pytest.approx(4000)

@@ -60,13 +60,16 @@ def test_the_worst_pair_of_many():
 
 
 def screw(sketch):
-    return ops.extrude(sketch, 6, twist=4 * math.tau)
+    return ops.extrude(sketch, 6, twist=2 * math.tau)
 
 
-@pytest.mark.parametrize(("bore", "turn"), [(3.7, 0), (3.6, 0), (3.5, 0), (3.6, 180)])
-def test_mating_threads(bore, turn):
-    nut = screw(ops.cut(circle(6), [circle(bore, 0.4)]))
-    bolt = rotate(screw(circle(3.6, 0.4)), "z", turn)
+def test_mating_threads():
+    build, bolt = builder(), screw(circle(3.6, 0.4))
+
+    def against(bore, bolt):
+        return build.value(ops.measure("overlap", [screw(ops.cut(circle(4.5), [circle(bore, 0.4)])), bolt], first=1))
+
     lens = 2 * 3.6**2 * math.acos(0.4 / 3.6) - 0.4 * math.sqrt(4 * 3.6**2 - 0.64)
-    area = math.pi * 3.6**2 - lens if turn else max(math.pi * (3.6**2 - bore**2), 0)
-    assert overlap(nut, bolt) == (pytest.approx(6 * area, rel=0.01) if area else 0)
+    assert against(3.6, bolt) == 0
+    assert against(3.6, rotate(bolt, "z", 180)) == pytest.approx(6 * (math.pi * 3.6**2 - lens), rel=2e-3)
+    assert against(3.5, bolt) == pytest.approx(6 * math.pi * (3.6**2 - 3.5**2), rel=2e-3)

@@ -185,7 +185,7 @@ class OcctBody:
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return Classifier(self._pieces[0].wrapped, self.mesh)
+        return Classifier(self._pieces[0].wrapped, self)
 
     @cached_property
     def _member_boxes(self) -> list[tuple[Vec, Vec]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from math import dist
 
@@ -14,11 +14,12 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.cadquery.explore import distinct
 from pacdsl.runtimes.cadquery.extent import loose_bounds
 from pacdsl.runtimes.cadquery.proximity import contains
-from pacdsl.runtimes.mesh import Mesh
 from pacdsl.runtimes.rays import Scene
+from pacdsl.runtimes.vectors import dot, minus
 
 _QUADRICS = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_Sphere)
 _ON = 1e-6
@@ -26,13 +27,13 @@ _ON = 1e-6
 
 class Classifier:
     """The kernel's own test is quick on a few quadrics, but takes up to 0.1 s a point on splines and errs on some.
-    There, rays at a mesh settle every point that is well clear of the surface."""
+    There, rays at a mesh settle the points that are well clear, and show which faces are near the rest."""
 
-    def __init__(self, solid: TopoDS_Shape, mesh: Callable[[float], Mesh]) -> None:
+    def __init__(self, solid: TopoDS_Shape, body: Body) -> None:
         self._solid = solid
-        self._mesh = mesh
+        self._body = body
         self._box = np.array(loose_bounds(solid))
-        self._chord = dist(*self._box) * 5e-4
+        self._chord = dist(*self._box) * 2e-3
         kinds = [BRepAdaptor_Surface(TopoDS.Face_s(face), False).GetType() for face in distinct(solid, TopAbs_FACE)]
         self._quadric = all(kind in _QUADRICS for kind in kinds)
         self._faces = len(kinds)
@@ -46,16 +47,33 @@ class Classifier:
             hits = self._scene.look_around(table[open_])
             found[open_] = hits.leaving[:, 0]
             agreed = (hits.leaving == hits.leaving[:, :1]).all(axis=1)
-            open_ = open_[~agreed | (hits.distances.min(axis=1) < 3 * self._chord)]
+            settled = agreed & (hits.distances.min(axis=1) > 2 * self._chord)
+            for row in np.flatnonzero(~settled).tolist():
+                faces = self._scene.faces_seen(hits, row, 4 * self._chord)
+                if (inside := self._by_feet(tuple(table[open_[row]].tolist()), faces)) is not None:
+                    found[open_[row]], settled[row] = inside, True
+            open_ = open_[~settled]
         if len(open_):
             found[open_] = contains(self._solid, table[open_].tolist())
         return list(found.tolist())
+
+    def _by_feet(self, point: Vec, faces: set[int]) -> bool | None:
+        """Which side of the nearest face it is on, if it is squarely over that face."""
+        patches = [self._body.topology.patches[face] for face in faces]
+        feet = [(*patch.foot(point), patch) for patch in patches]
+        if not feet:
+            return None
+        foot, normal, patch = min(feet, key=lambda found: dist(found[0], point))
+        away, depth = dist(foot, point), dot(minus(foot, point), normal)
+        if away > 4 * self._chord or away - abs(depth) > _ON + 1e-3 * away or not patch.touches(foot, _ON):
+            return None
+        return depth >= -_ON
 
     @cached_property
     def _scene(self) -> Scene | None:
         """Guards also ask about broken solids, which may have no mesh."""
         try:
-            mesh = self._mesh(self._chord)
+            mesh = self._body.mesh(self._chord)
         except Fault:
             return None
         return Scene(mesh) if len(mesh.triangles) else None

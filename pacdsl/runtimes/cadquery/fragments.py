@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise, product
 from math import atan2, dist
 
 import numpy as np
@@ -13,7 +14,7 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_
 from OCP.BRepLProp import BRepLProp_SLProps
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.Extrema import Extrema_ExtPC
-from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
+from OCP.GeomAbs import GeomAbs_BSplineSurface, GeomAbs_Circle, GeomAbs_Line
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.IntCurvesFace import IntCurvesFace_Intersector
 from OCP.IntTools import IntTools_Context
@@ -28,7 +29,7 @@ from pacdsl.runtimes.body import Gap
 from pacdsl.runtimes.boxes import Box
 from pacdsl.runtimes.cadquery import extent, integrals
 from pacdsl.runtimes.cadquery.explore import distinct, indexed, real_edges, uses
-from pacdsl.runtimes.cadquery.knots import curve_knots, spread
+from pacdsl.runtimes.cadquery.knots import curve_knots, spread, surface_knots
 from pacdsl.runtimes.cadquery.proximity import nearest_point, surface_gap
 from pacdsl.runtimes.cadquery.recognition import curve_form, normal_at, surface_form
 from pacdsl.runtimes.forms import Form
@@ -137,11 +138,12 @@ class OcctPatch(_Fragment):
         return [self.point, *(point for uv, point in grid if self._classifier.Perform(uv) == TopAbs_IN)]
 
     def touches(self, point: Vec, tolerance: float) -> bool:
-        uv = self._projector.ValueOfUV(gp_Pnt(*point), 1e-7)
-        return self._projector.Gap() <= tolerance and bool(self._classifier.Perform(uv) != TopAbs_OUT)
+        uv = self._project(point)
+        near = dist(self.surface.Value(*uv.Coord()).Coord(), point) <= tolerance
+        return near and bool(self._classifier.Perform(uv) != TopAbs_OUT)
 
     def foot(self, point: Vec) -> tuple[Vec, Vec]:
-        u, v = self._projector.ValueOfUV(gp_Pnt(*point), 1e-7).Coord()
+        u, v = self._project(point).Coord()
         return normal_at(self.surface, self.flipped, u, v)
 
     def gap(self, other: OcctPatch) -> Gap:
@@ -154,6 +156,22 @@ class OcctPatch(_Fragment):
             (found.WParameter(at), normal_at(self.surface, self.flipped, found.UParameter(at), found.VParameter(at))[1])
             for at in range(1, found.NbPnt() + 1)
         ]
+
+    def _project(self, point: Vec) -> gp_Pnt2d:
+        target = gp_Pnt(*point)
+        if self.surface.GetType() != GeomAbs_BSplineSurface:
+            return self._projector.ValueOfUV(target, 1e-7)
+        # The kernel's own search of a spline is slow, and too coarse for a long one.
+        places, points = self._grid
+        seeds = np.argpartition(((points - point) ** 2).sum(axis=1), 3)[:3]
+        found = (self._projector.NextValueOfUV(gp_Pnt2d(*places[seed]), target, 1e-7) for seed in seeds)
+        return min(found, key=lambda uv: self.surface.Value(*uv.Coord()).Distance(target))
+
+    @cached_property
+    def _grid(self) -> tuple[list[tuple[float, float]], Floats]:
+        us, vs = ([(a + b) / 2 for a, b in pairwise(spread(knots, 3, 10))] for knots in surface_knots(self.surface))
+        places = list(product(us, vs))
+        return places, np.array([self.surface.Value(*place).Coord() for place in places])
 
     def _at(self, u: float, v: float) -> tuple[gp_Pnt2d, Vec]:
         surface = self.surface
