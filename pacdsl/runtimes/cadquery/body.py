@@ -160,7 +160,7 @@ class OcctBody:
         from pacdsl.runtimes.cadquery.meshing import mesh_shape
 
         if self._source:
-            return self._source[0].mesh(chord).moved(self._source[1])
+            return self._source[0].mesh(chord).moved(np.array(self._source[1]))
         if chord not in self._meshes:
             self._meshes[chord] = mesh_shape(self.shape, chord)
         return self._meshes[chord]
