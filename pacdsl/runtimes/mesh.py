@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -62,8 +62,9 @@ class Mesh:
     def watertight(self) -> bool:
         return len(self.triangles) > 0 and len(self.bad_sides()) == 0
 
-    def moved(self, matrix: Floats) -> Mesh:
+    def moved(self, motion: ArrayLike) -> Mesh:
         """By a rigid motion: three or four rows of four."""
+        matrix = np.asarray(motion, float)
         if (matrix == np.eye(4)[: len(matrix)]).all():
             return self
         rotation, shift = matrix[:3, :3].T, matrix[:3, 3]
@@ -90,7 +91,7 @@ def unit(vectors: Floats) -> Floats:
 def side_codes(triangles: Ints) -> Ints:
     """For side k, from corner k to the next, a number that is the same whichever way the side is run along."""
     following = triangles[:, [1, 2, 0]]
-    return np.minimum(triangles, following) << 32 | np.maximum(triangles, following)
+    return np.asarray(np.minimum(triangles, following) << 32 | np.maximum(triangles, following))
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:

@@ -267,5 +267,6 @@ def _band(near: int, far: int) -> Ints:
     """Triangles between two rows of that many evenly spread points, numbered one row after the other."""
     middles = np.concatenate([(np.arange(count - 1) + 0.5) / (count - 1) for count in (near, far)])
     on_near = np.argsort(middles, kind="stable") < near - 1
-    here, there = np.cumsum(on_near) - on_near, near + np.cumsum(~on_near) - ~on_near
+    here: Ints = np.cumsum(on_near) - on_near
+    there: Ints = near + np.cumsum(~on_near) - ~on_near
     return np.stack([here, np.where(on_near, here, there) + 1, there], axis=1)

@@ -29,7 +29,8 @@ def mesh_shape(shape: Shape, chord: float | None = None) -> Mesh:
     if len(leaves) == 1:
         return _rescued(leaves[0], chord)
     numbers = indexed(shape.wrapped, TopAbs_FACE)
-    originals, original_meshes, meshes = TopTools_IndexedMapOfShape(), [], []
+    originals, meshes = TopTools_IndexedMapOfShape(), []
+    original_meshes: list[Mesh] = []
     solids = [leaf for leaf in leaves if leaf.ShapeType() == TopAbs_SOLID]
     for piece in [*solids, compound([leaf for leaf in leaves if leaf.ShapeType() != TopAbs_SOLID])]:
         original = piece.Located(TopLoc_Location())

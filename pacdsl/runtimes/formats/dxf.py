@@ -64,9 +64,9 @@ def _draw(space: Modelspace, curve: BRepAdaptor_Curve, style: dict[str, Any]) ->
         major = (ellipse.XAxis().Direction().XYZ() * ellipse.MajorRadius()).Coord()
         # DXF's ellipses run counter-clockwise.
         one, other = (first, last) if ellipse.Axis().Direction().Z() > 0 else (-last, -first)
-        span = (0.0, math.tau) if whole else (one % math.tau, other % math.tau)
+        one, other = (0.0, math.tau) if whole else (one % math.tau, other % math.tau)
         space.add_ellipse(
-            ellipse.Location().Coord(), major, ellipse.MinorRadius() / ellipse.MajorRadius(), *span, style
+            ellipse.Location().Coord(), major, ellipse.MinorRadius() / ellipse.MajorRadius(), one, other, style
         )
     else:
         spline = as_spline(curve).Copy()

@@ -43,7 +43,7 @@ def test_a_solid_comes_back_the_same(tmp_path, name, mirrored):
 @pytest.mark.parametrize("name", ["countersunk", "rounded", "funnel", "cavity"])
 def test_the_file_itself_is_consistent_before_any_reader_mends_it(tmp_path, name):
     text = written(tmp_path, ".step", solid(name).mirror("XZ")).read_text().replace("\n", "")
-    entities = {number: body for number, body in re.findall(r"(#\d+)=(.*?);", text)}
+    entities = dict(re.findall(r"(#\d+)=(.*?);", text))
     assert set(re.findall(r"#\d+", text)) == set(entities)
     parts = {number: re.findall(r"#\d+", body) for number, body in entities.items()}
     along = {number: body.endswith(".T.)") for number, body in entities.items()}

@@ -53,11 +53,11 @@ class Camera(NamedTuple):
 
     def project(self, points: Floats) -> Floats:
         """To pixels from the top left corner, and then depth in pixels."""
-        return (points - self.centre) @ (self.axes.T * self.scale) + np.array([*self.anchor, 0])
+        return np.asarray((points - self.centre) @ (self.axes.T * self.scale) + (*self.anchor, 0))
 
     def unproject(self, pixels: Floats) -> Floats:
         step = self.axes / self.scale
-        return pixels @ step + (self.centre - np.array(self.anchor) @ step[:2])
+        return np.asarray(pixels @ step + (self.centre - np.array(self.anchor) @ step[:2]))
 
 
 def framing(axes: Floats, points: Floats, size: tuple[int, int], margins: Sequence[float]) -> Camera:
