@@ -118,7 +118,7 @@ def _reference(run: Run, upward: Array, any_way: bool) -> Array:
         place = as_vec(run.points[whirls.argmax()])
         raise Fault(
             "sweep-up",
-            f"near {show_point(place)} the path runs along `up` while it curves in space, so the sketch would spin round",
+            f"near {show_point(place)} the path runs along `up` while it curves in space, so the sketch would spin",
             "give a direction that the path never takes, such as up=({:.2g}, {:.2g}, {:.2g})".format(
                 *clearest.round(2) + 0.0
             ),

@@ -113,7 +113,7 @@ def facing_alike(loops: Sequence[Array]) -> list[Array]:
 
 
 def plane_normal(points: Array) -> Array:
-    """Of the plane that a curve lies in, on its upper side, or else toward +X or -Y. A line's plane is its most level."""
+    """Of a curve's plane, on its upper side, or else toward +X or -Y. A line takes its most level plane."""
     spokes = points - points.mean(axis=0)
     sizes, directions = np.linalg.eigh(spokes.T @ spokes)
     for toward in np.array([(0.0, 0.0, 1.0), (1.0, 0.0, 0.0), (0.0, -1.0, 0.0)]):

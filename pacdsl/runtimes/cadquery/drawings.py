@@ -59,7 +59,8 @@ def outlines_in(path: Path) -> list[list[Stretch]]:
             place = end_of(chain[-1])
             raise Fault(
                 "not-closed",
-                f"an outline in `{path.name}` isn't closed: there is a gap of {show_length(_gap(chain))} at {show_point(place[:2])}",
+                f"an outline in `{path.name}` isn't closed: "
+                f"there is a gap of {show_length(_gap(chain))} at {show_point(place[:2])}",
                 "close it in the drawing, or delete it or hide its layer",
                 place=place,
             )
@@ -169,7 +170,7 @@ def _laid(stretch: Stretch, scale: float, path: Path) -> Stretch | None:
     points = at_shares(stretch, np.linspace(0.0, 1.0, 4)) * scale
     if np.ptp(points[:, 2]) > 1e-6:
         raise Fault(
-            "not-planar",
+            "not-flat",
             f"`{path.name}` isn't flat: a curve leaves the XY plane at {show_point(points[0])}",
             "flatten the drawing",
         )

@@ -16,16 +16,19 @@ from OCP.BRepBuilderAPI import (
 )
 from OCP.BRepLib import BRepLib
 from OCP.GCE2d import GCE2d_MakeSegment
-from OCP.Geom import Geom_BSplineSurface, Geom_Plane, Geom_Surface
+from OCP.Geom import Geom_BSplineSurface, Geom_Line, Geom_Plane, Geom_Surface, Geom_SurfaceOfRevolution
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.cadquery.explore import distinct
+from pacdsl.runtimes.cadquery.legs import chained
+from pacdsl.runtimes.cadquery.patches import Pair, Patch
 from pacdsl.runtimes.cadquery.sewing import sewn
-from pacdsl.runtimes.cadquery.sheets import Pair, Patch, Sheet
+from pacdsl.runtimes.cadquery.sheets import Sheet
 from pacdsl.runtimes.cadquery.skins import face_from, together
+from pacdsl.runtimes.cadquery.stretches import Ruler, loops_of
 from pacdsl.runtimes.vectors import cross, dot, minus, unit
 
 # Places nearer than this share of a patch are the same.
@@ -96,7 +99,20 @@ def _face(patch: Patch, outline: list[Pair]) -> TopoDS_Shape:
         face = BRepBuilderAPI_MakeFace(surface, *box, 1e-7).Face()
     else:
         face = _polygon_on(surface, natives[::-1] if backward else natives)
-    return face.Reversed() if backward else face
+    face = face.Reversed() if backward else face
+    return (
+        _on_its_plane(face, patch) if isinstance(surface, Geom_SurfaceOfRevolution) and box[1] - box[0] < 6.28 else face
+    )
+
+
+def _on_its_plane(face: TopoDS_Shape, patch: Patch) -> TopoDS_Shape:
+    """A panel of a flat ring, as a plane."""
+    spoke = patch.surface.BasisCurve()
+    if not isinstance(spoke, Geom_Line) or not spoke.Position().Direction().IsNormal(patch.surface.Direction(), 1e-9):
+        return face
+    along, across = patch.slopes(0.5, 0.5)
+    plane = Geom_Plane(gp_Pnt(*patch.point(0.5, 0.5)), gp_Dir(along.Crossed(across)))
+    return face_from(plane, [chained([side for side in loops_of(face)[0] if Ruler([side]).length > 1e-6])])
 
 
 def _is_flat(patch: Patch, outline: Sequence[Pair], points: Sequence[Vec]) -> bool:

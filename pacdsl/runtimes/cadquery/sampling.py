@@ -15,7 +15,7 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_OUT, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Face
 
 from pacdsl.runtimes.cadquery.explore import compound, distinct
-from pacdsl.runtimes.cadquery.sheets import patch_of
+from pacdsl.runtimes.cadquery.patches import patch_of
 from pacdsl.runtimes.cadquery.stretches import divided, loops_of, path_of, polyline, sampled, stretches_in
 from pacdsl.runtimes.samples import Array, Run, Skin
 

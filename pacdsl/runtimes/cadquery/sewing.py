@@ -43,6 +43,7 @@ def outward(shell: TopoDS_Shape) -> TopoDS_Solid:
     return solid
 
 
-def fused(solids: Sequence[TopoDS_Shape | Shape]) -> Shape:
+def fused(solids: Sequence[TopoDS_Shape | Shape], glue: bool = False) -> Shape:
+    """With `glue`, they only touch."""
     first, *others = (each if isinstance(each, Shape) else Shape.cast(each) for each in solids)
-    return first.fuse(*others, tol=1e-5) if others else first
+    return first.fuse(*others, glue=glue, tol=1e-5 if glue else 1e-4) if others else first

@@ -1,15 +1,16 @@
-"""Surfaces and solids from rows of walls. Neighbours share edges from the start, so nothing is sewn to the wrong mate."""
+"""Surfaces and solids from rows of walls. Neighbours share edges from the start, so none is sewn to a wrong mate."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from cadquery import Shape
-from OCP.BRep import BRep_Builder
+from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.Geom import Geom_Line, Geom_Plane, Geom_Surface
 from OCP.Geom2d import Geom2d_BSplineCurve, Geom2d_Curve, Geom2d_Line
@@ -19,8 +20,8 @@ from OCP.TopAbs import TopAbs_FORWARD, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Shell, TopoDS_Solid, TopoDS_Vertex, TopoDS_Wire
 
 from pacdsl.runtimes.cadquery.explore import compound
-from pacdsl.runtimes.cadquery.legs import Stretch, knots_of
-from pacdsl.runtimes.cadquery.sheets import Pair
+from pacdsl.runtimes.cadquery.legs import Stretch, knots_of, stretch_of
+from pacdsl.runtimes.cadquery.patches import Pair
 from pacdsl.runtimes.cadquery.stretches import MEETING
 from pacdsl.runtimes.cadquery.walls import Wall, plane_of, round_patch, simplest_curve, spline_patch, splined
 from pacdsl.runtimes.samples import Array, area_vector, unit
@@ -34,6 +35,16 @@ class Side(NamedTuple):
 
     edge: TopoDS_Edge
     stretch: Stretch | None
+
+
+class _Skin(NamedTuple):
+    """Rings lie between rows, and rails between columns."""
+
+    faces: list[TopoDS_Shape]
+    rings: list[list[Side]]
+    rails: list[list[Side]]
+    vertices: list[list[TopoDS_Vertex]]
+    tolerance: float
 
 
 def wire_from(edges: Iterable[TopoDS_Shape]) -> TopoDS_Wire:
@@ -75,19 +86,51 @@ def together(shapes: Sequence[TopoDS_Shape]) -> Shape:
 
 
 def surface_through(rows: Rows) -> Shape:
-    faces, _ = _skin(rows, False)
+    faces = _skin(rows, False).faces
     return Shape.cast(faces[0] if len(faces) == 1 else shell_from(faces))
 
 
 def solid_through(tubes: Sequence[Rows]) -> TopoDS_Solid:
     """An outer tube and those of its holes, with flat ends. Along × across must point out of the material."""
     skins = [_skin(rows, True) for rows in tubes]
-    faces = [face for skin, _ in skins for face in skin]
+    faces = [face for skin in skins for face in skin.faces]
     for end in (0, -1):
         ring = np.vstack([wall.poles[:-1, end] for wall in tubes[0][end]])
         plane = Geom_Plane(gp_Pnt(*ring[0]), gp_Dir(*unit(area_vector(ring))))
-        cap = face_from(plane, (wire_from(side.edge for side in rings[end] if side.stretch) for _, rings in skins))
+        cap = face_from(plane, (wire_from(side.edge for side in skin.rings[end] if side.stretch) for skin in skins))
         faces.append(cap if end else cap.Reversed())
+    return solid_from([shell_from(faces)])
+
+
+def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
+    """Two surfaces on the same bases, the second in front of the first, with straight rims between their edges."""
+    skins = below, above = _skin(lower, False), _skin(upper, False)
+    if max(below.tolerance, above.tolerance) > MEETING:
+        raise ArithmeticError("its offset faces don't meet")
+    count = len(below.vertices[0])
+
+    @cache
+    def post(level: int, at: int) -> Side:
+        ends = below.vertices[level][at], above.vertices[level][at]
+        line = stretch_of(("line", *(BRep_Tool.Pnt_s(vertex).Coord() for vertex in ends)))
+        return _side(line, *ends, max(below.tolerance, above.tolerance))
+
+    def rim(
+        basis: Basis, poles: Sequence[Array], sides: Sequence[Side], posts: Sequence[Side], ahead: bool
+    ) -> TopoDS_Shape:
+        wall = Wall(basis, Basis.over([0.0, 1.0], 1), np.stack(poles, axis=1))
+        face = _face(wall, (sides[0], posts[1], sides[1], posts[0]), True)
+        return face if ahead else face.Reversed()
+
+    faces = [*(face.Reversed() for face in below.faces), *above.faces]
+    for end, level in ((0, 0), (-1, len(lower))):
+        for at, pair in enumerate(zip(lower[end], upper[end], strict=True)):
+            sides, posts = [skin.rings[end][at] for skin in skins], (post(level, at), post(level, (at + 1) % count))
+            faces.append(rim(pair[0].along, [wall.poles[:, end] for wall in pair], sides, posts, not end))
+    for end, at in ((0, 0), (-1, count - 1)) if count > len(lower[0]) else ():
+        for level, rows in enumerate(zip(lower, upper, strict=True)):
+            sides, posts = [skin.rails[level][at] for skin in skins], (post(level, at), post(level + 1, at))
+            faces.append(rim(rows[0][end].across, [row[end].poles[end] for row in rows], sides, posts, bool(end)))
     return solid_from([shell_from(faces)])
 
 
@@ -116,8 +159,7 @@ def screw_rows(loop: Sequence[Stretch], angle: float, rise: float) -> Rows:
     return carried(loop, [motion(first, last) for first, last in pairwise(marks)])
 
 
-def _skin(rows: Rows, solid: bool) -> tuple[list[TopoDS_Shape], list[list[Side]]]:
-    """The faces, and the sides round each level between rows."""
+def _skin(rows: Rows, solid: bool) -> _Skin:
     levels = [(rows[0], 0), *((row, -1) for row in rows)]
     closed = solid or all(math.dist(row[0].poles[0, end], row[-1].poles[-1, end]) < MEETING for row, end in levels)
     count = len(rows[0]) + (not closed)
@@ -155,14 +197,16 @@ def _skin(rows: Rows, solid: bool) -> tuple[list[TopoDS_Shape], list[list[Side]]
         [_side(curve, ring[at], ring[(at + 1) % count], tolerance) for at, curve in enumerate(curves)]
         for curves, ring in zip(ring_curves, vertices, strict=True)
     ]
-    faces = []
-    for level, row in enumerate(rows):
-        rails = [_side(*each, tolerance) for each in zip(rail_curves[level], *vertices[level : level + 2], strict=True)]
-        for at, wall in enumerate(row):
-            faces.append(
-                _face(wall, (rings[level][at], rails[(at + 1) % count], rings[level + 1][at], rails[at]), solid)
-            )
-    return faces, rings
+    rails = [
+        [_side(*each, tolerance) for each in zip(curves, *vertices[level : level + 2], strict=True)]
+        for level, curves in enumerate(rail_curves)
+    ]
+    faces = [
+        _face(wall, (rings[level][at], rails[level][(at + 1) % count], rings[level + 1][at], rails[level][at]), solid)
+        for level, row in enumerate(rows)
+        for at, wall in enumerate(row)
+    ]
+    return _Skin(faces, rings, rails, vertices, tolerance)
 
 
 def _side(stretch: Stretch | None, start: TopoDS_Vertex, end: TopoDS_Vertex, tolerance: float) -> Side:

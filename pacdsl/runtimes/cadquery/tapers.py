@@ -1,4 +1,4 @@
-"""Extrusions whose walls lean. `inset` is how far in the far end lies; one that spreads keeps its corners sharp."""
+"""Extrusions whose walls lean. `inset` is how far in the far end lies: each section is a true offset."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from cadquery import Face, Shape, Solid, Vector, Wire
+from cadquery import Face, Shape, Vector, Wire
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism, BRepPrimAPI_MakeRevol
 from OCP.Geom import Geom_Circle, Geom_Line
 from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt, gp_Vec
@@ -15,7 +15,6 @@ from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.runtimes.cadquery.beside import TANGENT, heading, left_of, meeting, points_beside, turn_between
 from pacdsl.runtimes.cadquery.legs import Stretch
-from pacdsl.runtimes.cadquery.sewing import outward, sewn
 from pacdsl.runtimes.cadquery.skins import Rows
 from pacdsl.runtimes.cadquery.stretches import end_of, sampled, start_of
 from pacdsl.runtimes.cadquery.walls import Wall, basis_for
@@ -24,12 +23,12 @@ from pacdsl.runtimes.splines import FIT, Basis, fitted, round_basis, screwed
 
 
 class _Leaning:
-    """A loop that keeps all its legs as it is offset. An inside corner that opens grows an arc, as a leg of its own."""
+    """A loop that keeps all its legs as it is offset. A corner that opens grows an arc, as a leg of its own."""
 
-    def __init__(self, loop: Sequence[Stretch], inset: float, sharp: bool) -> None:
+    def __init__(self, loop: Sequence[Stretch], inset: float) -> None:
         self._loop, self._inset = loop, inset
         self._turns = [turn_between(loop[index - 1], stretch) for index, stretch in enumerate(loop)]
-        self._fans = [not sharp and turn * inset < 0 and abs(turn) > TANGENT for turn in self._turns]
+        self._fans = [turn * inset < 0 and abs(turn) > TANGENT for turn in self._turns]
         self._spans: dict[float, list[Stretch]] = {}
         self.columns = [
             (index, fan) for index in range(len(loop)) for fan in (True, False) if not fan or self._fans[index]
@@ -60,9 +59,9 @@ class _Leaning:
         return self._spans[level]
 
 
-def leaning_rows(loop: Sequence[Stretch], height: float, inset: float, twist: float, sharp: bool) -> Rows:
+def leaning_rows(loop: Sequence[Stretch], height: float, inset: float, twist: float) -> Rows:
     """Raises ArithmeticError if the outline changes its make-up on the way."""
-    leaning = _Leaning(loop, inset, sharp)
+    leaning = _Leaning(loop, inset)
     for stretch in leaning.trimmed(1.0):
         run = sampled(stretch)[1]
         if (inset * (run.bends * left_of(run.tangents)).sum(axis=1)).max() > 1 - 1e-6:
@@ -115,16 +114,9 @@ def wedges(loop: Sequence[Stretch], height: float, inset: float) -> Iterator[Sha
             raise ArithmeticError("a curve shrinks to nothing")
         turn = turn_between(loop[index - 1], stretch)
         if abs(turn) > TANGENT and turn * inset < 0:
-            if inset > 0:
-                back = gp_Ax1(gp_Pnt(*foot), gp_Dir(0.0, 0.0, 1.0))
-                yield Shape.cast(
-                    BRepPrimAPI_MakeRevol(_flat([foot, foot + rise + lean, foot + rise]), back, -turn).Shape()
-                )
-            else:
-                tip = lean + inset * math.tan(turn / 2) * heading(stretch, 0)
-                top = [foot + rise + step for step in (0, inset * left_of(heading(loop[index - 1], 1)), tip, lean)]
-                faces = [_flat(top), *(_flat([foot, a, b]) for a, b in pairwise([*top, top[0]]))]
-                yield Solid(outward(sewn(faces).SewedShape()))
+            back = gp_Ax1(gp_Pnt(*foot), gp_Dir(0.0, 0.0, math.copysign(1.0, inset)))
+            fan = _flat([foot, foot + rise + lean, foot + rise])
+            yield Shape.cast(BRepPrimAPI_MakeRevol(fan, back, abs(turn)).Shape())
 
 
 def _flat(corners: Sequence[Array]) -> TopoDS_Shape:

@@ -21,7 +21,7 @@ from OCP.gp import gp_Ax2, gp_Ax3, gp_Dir, gp_Pnt
 from OCP.TColgp import TColgp_Array2OfPnt
 
 from pacdsl.runtimes.cadquery.legs import Stretch, knots_of, poles_of
-from pacdsl.runtimes.cadquery.sheets import Patch
+from pacdsl.runtimes.cadquery.patches import Patch
 from pacdsl.runtimes.cadquery.stretches import breaks_of, points_at
 from pacdsl.runtimes.samples import Array, flattest, norms, unit
 from pacdsl.runtimes.splines import ROUND_DEGREE, Basis, fitted, round_basis

@@ -32,7 +32,7 @@ def check_extrusion(job: Job, built: Built) -> None:
     points = spread(points, 400)
     found = depths(screwed(points, -twist * points[:, 2] / height, 0 * points[:, 2]), loops)
     errors = found - np.abs(points[:, 2]) * math.tan(taper)
-    if (errors.max() if taper < 0 else np.abs(errors).max()) > 1e-3 + chord_error(loops):
+    if np.abs(errors).max() > 1e-3 + chord_error(loops):
         raise wrong_result(job, f"its wall is out of place near {show_point(points[np.abs(errors).argmax()])}")
     if (body.mass.volume - sketch.mass.area * abs(height)) * taper > 1e-6 * body.mass.volume * abs(taper):
         raise wrong_result(job, "it leans the wrong way")
@@ -83,7 +83,8 @@ def check_draggable(job: Job) -> None:
             place = as_vec(skin.points[np.abs(facing).argmin()])
             raise Fault(
                 "self-crossing",
-                f"seen along `by`, the surface folds back near {show_point(place)}, so the extrusion passes through itself",
+                f"seen along `by`, the surface folds back near {show_point(place)}, "
+                "so the extrusion passes through itself",
                 "`thicken` it instead, or `split` it at the fold",
                 place=place,
             )

@@ -36,7 +36,7 @@ def check_sections(job: Job) -> None:
             )
         loops = section.samples.loops[0]
         if np.ptp(np.vstack(loops) @ unit(area_vector(loops[0]))) > 10 * TOUCHING:
-            raise Fault("not-planar", f"`sections[{index}]` isn't flat", "loft the `outline` of each, for a surface")
+            raise Fault("not-flat", f"`sections[{index}]` isn't flat", "loft the `outline` of each, for a surface")
         if (holes := len(loops) - 1) != (first := len(sections[0].samples.loops[0]) - 1):
             raise _unlike(
                 index,
@@ -105,7 +105,7 @@ def _overshoot(job: Job, place: Vec) -> Fault:
         except Fault:
             pass
         else:
-            hint = f"add sections where the shape changes quickly, or use `ruled=true`, which gives {show_length(volume, 3)}"
+            hint = f"add sections where the shape changes fast, or use `ruled=true` ({show_length(volume, 3)})"
             return Fault(
                 "self-crossing", f"the smooth loft overshoots between its sections and {where}", hint, place=place
             )

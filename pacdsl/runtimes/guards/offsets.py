@@ -37,7 +37,7 @@ def check_offsettable(job: Job) -> None:
         points = points_of(shape)
         if (warp := np.ptp(points @ plane_normal(points))) > 10 * TOUCHING:
             raise Fault(
-                "not-planar",
+                "not-flat",
                 f"only a flat curve has a left and a right, and this one is {about(warp)} out of plane",
                 "`move` it, or offset a surface made from it and take that one's edge",
             )
@@ -71,15 +71,13 @@ def check_offset(job: Job, built: Built) -> None:
         flat = _laid_flat(points_of(source), source)
         loops = [_ring(source) if closed else np.vstack([flat, flat[::-1]])]
     if not body.counts.pieces and closed:
-        if (
-            by > 0
-            or ((radius := deepest(loops)[0]) > -by * 1.001 + chord_error(loops)
-            and job.call.args["corners"] == "round")
+        if by > 0 or (
+            (radius := deepest(loops)[0]) > -by * 1.001 + chord_error(loops) and job.call.args["corners"] == "round"
         ):
             raise wrong_result(job, "it is empty")
         raise Fault(
             "offset-collapses",
-            f"an inward offset of {show_length(-by)} leaves no area: the outline is {about(2 * radius)} wide at its widest",
+            f"an inward offset of {show_length(-by)} leaves no area: the outline is at most {about(2 * radius)} wide",
             f"stay under {about(min(radius, -by))}",
         )
     points = body.samples.edges if source.kind == "sketch" else _laid_flat(body.samples.edges, source)
@@ -90,7 +88,7 @@ def check_offset(job: Job, built: Built) -> None:
     if not closed and (astray or body.counts.pieces != 1):
         raise Fault(
             "offset-folds",
-            f"there is no room for an offset of {show_length(abs(by))} on that side: the curve bends back within that distance",
+            f"there is no room for an offset of {show_length(abs(by))} on that side: the curve bends back too near",
             f"use a smaller distance, or go the other way with by={show_length(-by)}",
         )
     if astray:
@@ -115,9 +113,11 @@ def _check_surface(job: Job, body: Body) -> None:
     if not body.counts.faces or not body.valid:
         raise wrong_result(job, "it isn't a valid surface")
     if source.counts.faces > 1:
-        for point in spread(body.samples.skin.points, 8):
-            if source.gap(as_vec(point)).distance < abs(job.call.args["by"]) * (1 - 1e-3) - 1e-4:
-                raise wrong_result(job, f"it comes too near the surface at {show_point(point)}")
+        by = abs(job.call.args["by"])
+        for point in spread(np.unique(body.samples.edges.round(7), axis=0), 16):
+            error = source.gap(as_vec(point)).distance - by
+            if (abs(error) if job.call.args["corners"] == "round" else -error) > 1e-3 + 1e-4 * by:
+                raise wrong_result(job, f"it lies at another distance at {show_point(point)}")
 
 
 @after("thicken")

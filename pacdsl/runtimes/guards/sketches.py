@@ -56,7 +56,7 @@ def check_fillable(job: Job) -> None:
         )
     if np.ptp(heights := points[:, 2]) > 10 * TOUCHING:
         raise Fault(
-            "not-planar",
+            "not-flat",
             f"a sketch needs a curve parallel to XY, but this one's z runs from {show_length(heights.min())} "
             f"to {show_length(heights.max())}",
             "`rotate` it to lie level",

@@ -112,7 +112,8 @@ def _check_apart(legs: Sequence[Leg], loops: Sequence[Array]) -> None:
             if (point := _first_inside(points, starts[others], ends[others], loops, reach)) is not None:
                 raise Fault(
                     "self-crossing",
-                    f"the path comes back on itself near {show_point(station[0].round(2))}, so the sweep runs into itself",
+                    f"the path comes back on itself near {show_point(station[0].round(2))}, "
+                    "so the sweep runs into itself",
                     "keep the parts of the path further apart or make the profile smaller; to merge them on purpose, "
                     "sweep each part and add them",
                     place=as_vec(point),

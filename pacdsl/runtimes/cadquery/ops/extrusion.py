@@ -45,7 +45,7 @@ def extrude(sketch: Shape, height: float, taper: float = 0.0, twist: float = 0.0
     for face in distinct(sketch.wrapped, TopAbs_FACE):
         loops = [loop if height > 0 else reverse(loop) for loop in loops_of(face)]
         if taper:
-            tubes = [leaning_rows(loop, height, math.copysign(1, height) * inset, twist, taper < 0) for loop in loops]
+            tubes = [leaning_rows(loop, height, math.copysign(1, height) * inset, twist) for loop in loops]
         else:
             tubes = [screw_rows(loop, twist, height) for loop in loops]
         solids.append(solid_through(tubes))

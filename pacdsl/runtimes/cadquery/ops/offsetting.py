@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 
 import numpy as np
 from cadquery import Shape
@@ -17,6 +18,7 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.explore import compound, connected, distinct
 from pacdsl.runtimes.cadquery.legs import Stretch, signed_area
 from pacdsl.runtimes.cadquery.ops.curves import as_curve
@@ -24,9 +26,11 @@ from pacdsl.runtimes.cadquery.ops.extrusion import prism
 from pacdsl.runtimes.cadquery.ops.hollowing import offset_solid
 from pacdsl.runtimes.cadquery.ops.sketches import anticlockwise
 from pacdsl.runtimes.cadquery.parallels import parallel_edges
+from pacdsl.runtimes.cadquery.patches import patch_of, surface_of
 from pacdsl.runtimes.cadquery.registry import Made, operation
-from pacdsl.runtimes.cadquery.sheets import surface_of
+from pacdsl.runtimes.cadquery.sheets import Sheet
 from pacdsl.runtimes.cadquery.skins import face_from, shell_from, together
+from pacdsl.runtimes.cadquery.slabs import is_gentle, slab
 from pacdsl.runtimes.cadquery.stretches import chains, is_closed, loops_of, path_of, reverse, sampled, stretches_in
 from pacdsl.runtimes.samples import plane_normal
 from pacdsl.runtimes.vectors import times
@@ -49,8 +53,32 @@ def offset(shape: Shape, by: float, corners: str, kind: str) -> Shape:
 @operation("thicken")
 def thicken(surface: Shape, by: float) -> Shape | Made:
     pieces = connected(surface.wrapped, 2)
-    solids = together([_offset_piece(piece, by, True, True) for piece in pieces])
-    return Made(solids, stages=()) if len(pieces) == 1 and _flat_normal(pieces[0]) else solids
+    if len(pieces) == 1 and (normal := _flat_normal(pieces[0])):
+        return Made(Shape.cast(prism(pieces[0], times(normal, by))), stages=())
+    patches = [patch_of(TopoDS.Face_s(face)) for face in distinct(surface.wrapped, TopAbs_FACE)]
+    if not all(patch.is_even for patch in patches) and (len(patches) > 1 or is_gentle(patches[0])):
+        with suppress(ArithmeticError, Fault):
+            solid = thicken_by_patches(surface, by)
+            return solid if len(patches) > 1 else Made(solid, stages=())
+    return thicken_by_kernel(surface, by)
+
+
+@operation("thicken", rescue="fitted the far side patch by patch")
+def thicken_by_patches(surface: Shape, by: float) -> Shape:
+    return together([slab(Sheet(piece), by) for piece in connected(surface.wrapped, 2)])
+
+
+@operation("thicken", rescue="offset the faces and intersected them")
+def thicken_by_kernel(surface: Shape, by: float) -> Shape:
+    return together([_offset_piece(piece, by, True, True) for piece in connected(surface.wrapped, 2)])
+
+
+@operation("offset", rescue="extended the faces to meet")
+def offset_to_meet(shape: Shape, by: float, corners: str, kind: str) -> Shape:
+    """Where every crease closes there is nothing to round, and the kernel's round join leaves curved faces uncut."""
+    if kind != "surface" or corners == "sharp":
+        raise ArithmeticError("only a surface's round creases can be tried as sharp")
+    return offset(shape, by, "sharp", kind)
 
 
 def _grown(loops: list[list[Stretch]], by: float, corners: str) -> list[TopoDS_Shape]:

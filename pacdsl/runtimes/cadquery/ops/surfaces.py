@@ -44,7 +44,7 @@ def cap(surface: Shape) -> Shape:
         if warp > MEETING / 10 or not normal.any():
             place = as_vec(points[0])
             raise Fault(
-                "not-planar",
+                "not-flat",
                 f"the opening through {show_point(place)} isn't flat, so it can't be capped"
                 + (f": it is {show_length(warp)} out of plane" if warp else ""),
                 "`thicken` the surface, or `split` it by a plane first",

@@ -22,7 +22,7 @@ from pacdsl.runtimes.cadquery.legs import Stretch
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sewing import fused, sewn_solid
 from pacdsl.runtimes.cadquery.skins import carried, solid_through, together
-from pacdsl.runtimes.cadquery.stretches import loops_of, path_of, polyline, run_at, sampled
+from pacdsl.runtimes.cadquery.stretches import MEETING, loops_of, path_of, polyline, run_at, sampled
 from pacdsl.runtimes.cadquery.walls import basis_for
 from pacdsl.runtimes.riding import Joint, Ride, is_round, is_straight, overhangs, rides_along
 from pacdsl.runtimes.samples import Array, norms, travelled
@@ -33,134 +33,160 @@ End = Joint | None
 
 @operation("sweep")
 def sweep(sketch: Shape, path: Shape, up: Vec | None) -> Shape:
-    return _swept(sketch, path, up, sew=True)
+    return _swept(sketch, path, up, analytic=True, sew=True)
+
+
+@operation("sweep", rescue="mitred the legs as splines")
+def sweep_as_splines(sketch: Shape, path: Shape, up: Vec | None) -> Shape:
+    return _swept(sketch, path, up, analytic=False, sew=True)
 
 
 @operation("sweep", rescue="united the legs one by one")
 def sweep_in_legs(sketch: Shape, path: Shape, up: Vec | None) -> Shape:
-    return _swept(sketch, path, up, sew=False)
+    return _swept(sketch, path, up, analytic=True, sew=False)
 
 
-def _swept(sketch: Shape, path: Shape, up: Vec | None, sew: bool) -> Shape:
+def _swept(sketch: Shape, path: Shape, up: Vec | None, analytic: bool, sew: bool) -> Shape:
     stretches = path_of(path.wrapped)
-    faces = distinct(sketch.wrapped, TopAbs_FACE)
-    outlines = [[polyline(loop) for loop in loops_of(face)] for face in faces]
-    any_way = is_round([loop for loops in outlines for loop in loops])
+    profiles = [_Profile(face, analytic) for face in distinct(sketch.wrapped, TopAbs_FACE)]
+    any_way = is_round([loop for profile in profiles for loop in profile.outlines])
     rides, joints = rides_along([sampled(stretch)[1] for stretch in stretches], up, any_way)
     ends = list(zip(joints, joints[1:] + joints[:1], strict=True))
-    sewn = [sew and joint is not None and joint.flush for joint in joints]
+    flush = [joint if sew and joint and joint.flush else None for joint in joints]
     solids = []
-    for face, loops in zip(faces, outlines, strict=True):
-        legs = [_leg(face, loops[0], *each) for each in zip(stretches, rides, ends, strict=True)]
-        groups: list[list[TopoDS_Shape]] = [[]]
-        for index, (leg, ride) in enumerate(zip(legs, rides, strict=True)):
-            if not sewn[index]:
-                groups.append([])
-            opened = [
-                (ride.run.points[end], joints[at])
-                for end, at in ((0, index), (-1, (index + 1) % len(legs)))
-                if sewn[at]
-            ]
-            groups[-1] += [
-                each for each in distinct(leg, TopAbs_FACE) if not any(_lies_in(each, *end) for end in opened)
-            ]
-        groups[-1] += groups[0]
-        parts = (
-            [sewn_solid(group) for group in groups[1:] or groups[:1]]
-            if (any(sewn) and len(legs) > 1) or sewn[0]
-            else legs
-        )
-        solids.append(fused(parts))
-    return (
-        fused(solids)
-        if any(joint and not joint.flush for joint in joints)
-        else together([each.wrapped for each in solids])
-    )
+    for profile in profiles:
+        legs = [profile.leg(*each) for each in zip(stretches, rides, ends, strict=True)]
+        solids.append(fused(_sewn_runs(legs, rides, flush), glue=sew))
+    if any(joint and not joint.flush for joint in joints):
+        return fused(solids)
+    return together([each.wrapped for each in solids])
 
 
-def _lies_in(face: TopoDS_Shape, point: Array, joint: End) -> bool:
-    surface = BRep_Tool.Surface_s(TopoDS.Face_s(face))
-    if joint is None or not isinstance(surface, Geom_Plane) or surface.Pln().Distance(gp_Pnt(*point)) > 1e-3:
-        return False
-    return bool(surface.Axis().Direction().IsParallel(gp_Dir(*joint.normal), 1e-4))
+def _sewn_runs(legs: Sequence[TopoDS_Shape], rides: Sequence[Ride], joints: Sequence[End]) -> list[TopoDS_Shape]:
+    """One solid for each run of legs that meet face to face. Each joint is at the start of its leg."""
+    if not any(joints):
+        return list(legs)
+    runs: list[list[TopoDS_Shape]] = [[]]
+    for leg, ride, start, end in zip(legs, rides, joints, [*joints[1:], joints[0]], strict=True):
+        faces = distinct(leg, TopAbs_FACE)
+        for at, joint in ((0, start), (-1, end)):
+            faces = _without_end(faces, ride.run.points[at], joint.normal) if joint else faces
+        runs += [] if start else [[]]
+        runs[-1] += faces
+    # On a closed path, the first legs carry on from the last.
+    if len(runs) > 1:
+        runs = [*runs[1:-1], runs[-1] + runs[0]]
+    return [sewn_solid(run) for run in runs]
 
 
-def _placed(face: TopoDS_Shape, ride: Ride, end: int, ahead: float = 0.0) -> TopoDS_Shape:
-    tangent = ride.run.tangents[end]
-    motion = gp_Trsf()
-    motion.SetValues(*np.column_stack([*ride.frames(tangent), tangent, ride.run.points[end] + ahead * tangent]).ravel())
-    return BRepBuilderAPI_Transform(face, motion, True).Shape()
+def _without_end(faces: Sequence[TopoDS_Shape], point: Array, normal: Array) -> list[TopoDS_Shape]:
+    def lies_there(face: TopoDS_Shape) -> bool:
+        plane = BRep_Tool.Surface_s(TopoDS.Face_s(face))
+        if not isinstance(plane, Geom_Plane) or plane.Pln().Distance(gp_Pnt(*point)) > MEETING:
+            return False
+        return bool(plane.Axis().Direction().IsParallel(gp_Dir(*normal), 1e-4))
+
+    # Both ends of a half turn lie in one plane.
+    ends = [face for face in faces if lies_there(face)]
+    nearest = min(ends, key=lambda face: math.dist(Shape.cast(face).Center().toTuple(), point), default=None)
+    return [face for face in faces if face is not nearest]
 
 
-def _prism(face: TopoDS_Shape, ride: Ride, end: int, first: float, last: float) -> TopoDS_Shape:
-    along = gp_Vec(*((last - first) * ride.run.tangents[end]))
-    return BRepPrimAPI_MakePrism(_placed(face, ride, end, first), along).Shape()
+class _Profile:
+    """One face of the sketch. Unless `analytic`, a mitred arc of it gives a spline wall in place of a cylinder."""
 
+    def __init__(self, face: TopoDS_Shape, analytic: bool) -> None:
+        self._face, self._loops = face, loops_of(face)
+        self.outlines = [polyline(loop) for loop in self._loops]
+        self._reach = float(norms(self.outlines[0]).max())
+        self._cylinders = analytic and any(isinstance(each[0], Geom_Circle) for loop in self._loops for each in loop)
 
-def _leg(face: TopoDS_Shape, outline: Array, stretch: Stretch, ride: Ride, ends: tuple[End, End]) -> TopoDS_Shape:
-    reach = float(norms(outline).max())
-    mitres = [(end, joint) for end, joint in zip((0, -1), ends, strict=True) if joint and joint.sharp]
-    extra = {end: 1.1 * float(np.abs(overhangs(ride, joint, end, outline)).max()) + reach / 10 for end, joint in mitres}
-    if is_straight(ride.run):
-        leg = _prism(face, ride, 0, -extra.get(0, 0.0), travelled(ride.run.points)[-1] + extra.get(-1, 0.0))
-        for end, joint in mitres:
-            leg = _mitred(leg, ride, end, joint, 2 * (reach + extra[end]))
+    def leg(self, stretch: Stretch, ride: Ride, ends: tuple[End, End]) -> TopoDS_Shape:
+        mitres = {end: joint for end, joint in zip((0, -1), ends, strict=True) if joint and joint.sharp}
+        overrun = {
+            end: 1.1 * float(np.abs(overhangs(ride, joint, end, self.outlines[0])).max()) + self._reach / 10
+            for end, joint in mitres.items()
+        }
+        if not is_straight(ride.run):
+            return self._mitred_bend(stretch, ride, mitres, overrun) if mitres else self._bend(stretch, ride)
+        if mitres and not self._cylinders:
+            return self._mitred_bar(ride, ends)
+        leg = self._prism(ride, 0, -overrun.get(0, 0.0), travelled(ride.run.points)[-1] + overrun.get(-1, 0.0))
+        for end, joint in mitres.items():
+            leg = self._mitred(leg, ride, end, joint, overrun[end])
         return leg
-    if not mitres:
-        return _bend(face, stretch, ride, reach)
-    return _mitred_bend(face, stretch, ride, reach, mitres, extra)
+
+    def _placed(self, ride: Ride, end: int, ahead: float = 0.0) -> TopoDS_Shape:
+        tangent = ride.run.tangents[end]
+        motion = gp_Trsf()
+        origin = ride.run.points[end] + ahead * tangent
+        motion.SetValues(*np.column_stack([*ride.frames(tangent), tangent, origin]).ravel())
+        return BRepBuilderAPI_Transform(self._face, motion, True).Shape()
+
+    def _prism(self, ride: Ride, end: int, first: float, last: float) -> TopoDS_Shape:
+        along = gp_Vec(*((last - first) * ride.run.tangents[end]))
+        return BRepPrimAPI_MakePrism(self._placed(ride, end, first), along).Shape()
+
+    def _mitred(self, leg: TopoDS_Shape, ride: Ride, end: int, joint: Joint, overrun: float) -> TopoDS_Shape:
+        size = 2 * (self._reach + overrun)
+        axes = gp_Ax2(gp_Pnt(*ride.run.points[end]), gp_Dir(*(joint.normal if end else -joint.normal)))
+        axes.Translate((gp_Vec(axes.XDirection()) + gp_Vec(axes.YDirection())) * -size)
+        return Shape.cast(leg).cut(Solid(BRepPrimAPI_MakeBox(axes, 2 * size, 2 * size, size).Solid())).wrapped
+
+    def _mitred_bar(self, ride: Ride, ends: tuple[End, End]) -> TopoDS_Shape:
+        tangent = ride.run.tangents[0]
+        frame = np.array(ride.frames(tangent))
+
+        def both_ends(poles: Array) -> Array:
+            flat = poles[:, 0, :2]
+            return np.stack(
+                [
+                    ride.run.points[end] + flat @ frame + overhangs(ride, joint, end, flat)[:, None] * tangent
+                    for end, joint in zip((0, -1), ends, strict=True)
+                ],
+                axis=1,
+            )
+
+        return solid_through([carried(loop, [(Basis.over([0.0, 1.0], 1), both_ends)]) for loop in self._loops])
+
+    def _mitred_bend(
+        self, stretch: Stretch, ride: Ride, mitres: dict[int, Joint], overrun: dict[int, float]
+    ) -> TopoDS_Shape:
+        """Each mitre is cut from a short end piece that runs on straight, so that it can't nick the rest of the leg."""
+        parameters, run = sampled(stretch)
+        along = travelled(run.points)
+        share = min(1.8, 0.95 * along[-1] / sum(overrun.values()))
+        cuts = np.interp([share * overrun.get(0, 0.0), along[-1] - share * overrun.get(-1, 0.0)], along, parameters)
+
+        def part(first: float, last: float) -> tuple[TopoDS_Shape, Ride]:
+            shorter = ride._replace(run=sampled((stretch[0], first, last))[1])
+            return self._bend((stretch[0], first, last), shorter), shorter
+
+        leg, middle = part(*cuts)
+        for end, joint in mitres.items():
+            piece, tip = part(cuts[1], stretch[2]) if end else part(stretch[1], cuts[0])
+            stub = self._prism(tip, end, *((0.0, overrun[end]) if end else (-overrun[end], 0.0)))
+            piece = self._mitred(_joined(piece, stub, tip, end), tip, end, joint, overrun[end])
+            leg = _joined(leg, piece, middle, end)
+        return leg
+
+    def _bend(self, stretch: Stretch, ride: Ride) -> TopoDS_Shape:
+        curve, first, last = stretch
+        if isinstance(curve, Geom_Circle) and curve.Axis().Direction().IsParallel(gp_Dir(*ride.reference), 1e-6):
+            return BRepPrimAPI_MakeRevol(self._placed(ride, 0), curve.Axis(), min(last - first, math.tau)).Shape()
+        parameters, run = sampled(stretch)
+        turning = travelled(run.tangents)
+        # At most about half a turn to a row, since booleans lose their way on longer faces.
+        marks = np.interp(np.linspace(0.0, turning[-1], 2 + int(turning[-1] / 3.2)), turning, parameters)
+        spans = pairwise([first, *marks[1:-1], last])
+        motions = [_motion((curve, low, high), ride, self._reach) for low, high in spans]
+        return solid_through([carried(loop, motions) for loop in self._loops])
 
 
-def _mitred(leg: TopoDS_Shape, ride: Ride, end: int, joint: Joint, size: float) -> TopoDS_Shape:
-    axes = gp_Ax2(gp_Pnt(*ride.run.points[end]), gp_Dir(*(joint.normal if end else -joint.normal)))
-    axes.Translate((gp_Vec(axes.XDirection()) + gp_Vec(axes.YDirection())) * -size)
-    return Shape.cast(leg).cut(Solid(BRepPrimAPI_MakeBox(axes, 2 * size, 2 * size, size).Solid())).wrapped
-
-
-def _mitred_bend(
-    face: TopoDS_Shape,
-    stretch: Stretch,
-    ride: Ride,
-    reach: float,
-    mitres: Sequence[tuple[int, Joint]],
-    extra: dict[int, float],
-) -> TopoDS_Shape:
-    """Each mitre is cut from a short end piece that runs on straight, so that it can't nick the rest of the leg."""
-    parameters, run = sampled(stretch)
-    along = travelled(run.points)
-    share = min(1.0, along[-1] / 2.2 / max(extra.values()))
-    first, last = np.interp([share * extra.get(0, 0.0), along[-1] - share * extra.get(-1, 0.0)], along, parameters)
-    faces, inner = [], []
-    for end, (low, high) in ((0, (stretch[1], first)), (1, (first, last)), (-1, (last, stretch[2]))):
-        if high > low:
-            part = ride._replace(run=sampled((stretch[0], low, high))[1])
-            piece = _bend(face, (stretch[0], low, high), part, reach)
-            if joint := dict(mitres).get(end):
-                stub = _prism(face, part, end, *sorted((0.0, extra[end] * (1 if end else -1))))
-                piece = _mitred(_joined([piece, stub], part, [end]), part, end, joint, 2 * (reach + extra[end]))
-            else:
-                inner = [(part, at) for at, _ in mitres]
-            faces.append(piece)
-    return _joined(faces, inner[0][0], [at for _, at in inner])
-
-
-def _joined(pieces: Sequence[TopoDS_Shape], ride: Ride, ends: Sequence[int]) -> TopoDS_Shape:
-    """Solids that meet face to face at these ends of a ride."""
-    planes = [(ride.run.points[end], Joint(ride.run.tangents[end], False, True)) for end in ends]
-    faces = [face for piece in pieces for face in distinct(piece, TopAbs_FACE)]
-    return sewn_solid([face for face in faces if not any(_lies_in(face, *plane) for plane in planes)])
-
-
-def _bend(face: TopoDS_Shape, stretch: Stretch, ride: Ride, reach: float) -> TopoDS_Shape:
-    curve, first, last = stretch
-    if isinstance(curve, Geom_Circle) and curve.Axis().Direction().IsParallel(gp_Dir(*ride.reference), 1e-6):
-        return BRepPrimAPI_MakeRevol(_placed(face, ride, 0), curve.Axis(), min(last - first, math.tau)).Shape()
-    parameters, run = sampled(stretch)
-    turning = travelled(run.tangents)
-    # At most about half a turn to a row, since booleans lose their way on longer faces.
-    marks = np.interp(np.linspace(0.0, turning[-1], 2 + int(turning[-1] / 3.2)), turning, parameters)
-    motions = [_motion((curve, low, high), ride, reach) for low, high in pairwise([first, *marks[1:-1], last])]
-    return solid_through([carried(loop, motions) for loop in loops_of(face)])
+def _joined(one: TopoDS_Shape, other: TopoDS_Shape, ride: Ride, end: int) -> TopoDS_Shape:
+    """Two solids that meet face to face at that end of a ride."""
+    plane = ride.run.points[end], ride.run.tangents[end]
+    return sewn_solid([face for solid in (one, other) for face in _without_end(distinct(solid, TopAbs_FACE), *plane)])
 
 
 def _motion(stretch: Stretch, ride: Ride, reach: float) -> tuple[Basis, Callable[[Array], Array]]:
