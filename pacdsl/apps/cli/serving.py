@@ -1,0 +1,48 @@
+"""What the commands that start a server share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import click
+
+from pacdsl.apps.cli.building import F
+from pacdsl.apps.cli.terminal import show_diagnostics
+from pacdsl.dsl.diagnostics import Fault
+
+
+def _key(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    if given and not all("!" <= each <= "~" for each in given):
+        raise click.BadParameter("a key travels in a header, so it may have only ASCII letters, digits and punctuation")
+    return given
+
+
+def address_options(default_port: int) -> Callable[[F], F]:
+    """Adds `host`, `port`, `key` and `names`: the fields of an `Address`."""
+    options = (
+        click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Another name that clients may use."),
+        click.option("--key", envvar="PACDSL_KEY", show_envvar=True, callback=_key, help="What clients must present."),
+        click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a key."),
+        click.option(
+            "--port", type=click.IntRange(0, 65535), default=default_port, show_default=True, help="0 is any free one."
+        ),
+    )
+
+    def add(command: F) -> F:
+        for option in options:
+            command = option(command)
+        return command
+
+    return add
+
+
+@contextmanager
+def until_interrupted() -> Iterator[None]:
+    """Ctrl-C is a server's ordinary end. A Fault is shown, and ends the command."""
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    except Fault as fault:
+        show_diagnostics([fault.at(None)])
+        raise SystemExit(1) from None
