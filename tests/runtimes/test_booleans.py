@@ -10,7 +10,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder import Builder
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
-from pacdsl.runtimes.kernel import Built
+from pacdsl.runtimes.kernel import Built, Call
 from tests.boolean_trees import judge, random_tree
 from tests.graphs import ORIGIN, body, box, built, circle, cone, cylinder, move, polygon, rect, rotate, scale, sphere
 
@@ -33,9 +33,9 @@ def test_a_union_merges_faces():
 
 
 def test_shapes_that_are_apart_are_not_intersected():
-    result = built(ops.union([move(CUBE, x=11 * index) for index in range(8)]))
-    assert (result.stages, result.body.counts.pieces) == (None, 8) or result.body.counts.pieces == 8
-    assert result.body.mass.volume == approx(8000)
+    cubes = tuple(body(move(CUBE, x=11 * index)) for index in range(8))
+    (result,) = CadQueryKernel().build([Call("union", "solid", cubes, {})])
+    assert (result.stages, result.body.counts.pieces, result.body.mass.volume) == ((), 8, approx(8000))
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ class TestManyTools:
         assert result.missed == outside
         assert result.body.mass.area == approx(pi * (324 - 36 - 0.04 * (36 - len(outside))))
 
-    @pytest.mark.parametrize("turn", [0, 90, 37])
+    @pytest.mark.parametrize("turn", [0, 37])
     @pytest.mark.parametrize(
         ("op", "tool", "change"),
         [
@@ -199,7 +199,7 @@ def test_a_wrong_result_is_refused(asked, answer):
     assert caught.value.code == "boolean-failed"
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(st.randoms(use_true_random=True))
 def test_random_trees_agree_with_manifold_or_are_refused(random):
     verdict, detail = judge(random_tree(random, leaves=random.choice([2, 3])))

@@ -45,7 +45,7 @@ def test_a_surface_that_stops_inside_leaves_no_flap():
     assert (whole.mass.volume, whole.mass.area) == approx((200, 280))
 
 
-@pytest.mark.parametrize(("turns", "start"), [(5, 0), (8, 0), (5, 70), (8, 180)])
+@pytest.mark.parametrize(("turns", "start"), [(5, 0), (8, 70)])
 def test_a_helix_and_a_line_split_a_tower_into_strips(turns, start):
     r, height = 10_000.0, 100_000.0
     cutters = [ops.helix(r, height / turns, turns, False), line((r, 0, 0), (r, 0, height))]

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from math import dist
 from typing import NamedTuple
 
+from cadquery import Edge
 from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_GlueEnum, BOPAlgo_Operation
-from OCP.BRep import BRep_Builder
+from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepGProp import BRepGProp
 from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
@@ -15,7 +16,8 @@ from OCP.GProp import GProp_GProps
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
-from OCP.TopoDS import TopoDS_Shape
+from OCP.TopExp import TopExp
+from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape, TopTools_MapOfShape
 
 from pacdsl.compiler.graph import Kind
@@ -35,11 +37,15 @@ _OPERATIONS = {
 
 
 class Manner(NamedTuple):
-    """`fuzzy` is a gap that counts as none. `glue` assumes that the operands share faces and don't overlap."""
+    """`fuzzy` is a gap that counts as none. `glue` assumes that the operands share faces and don't overlap.
+
+    `tidy` refuses a union with new edges so short that its operands were surely meant to coincide.
+    """
 
     merge: bool = True
     fuzzy: float = 0.0
     glue: bool = False
+    tidy: bool = False
 
 
 class Fused(NamedTuple):
@@ -69,11 +75,13 @@ def fuse(op: str, kind: Kind, targets: Sequence[TopoDS_Shape], tools: Sequence[T
     if (manner.fuzzy or manner.glue) and grown > CLEAR:
         raise Fault("boolean-failed", f"this `{op}` could only be built by moving a surface")
     doubtful = (
-        manner != Manner()
+        manner._replace(tidy=False) != Manner()
         or algorithm.HasWarnings()
         or grown > CLEAR / 10
         or meet_awkwardly([compound(list(targets)), *tools], flat=kind == "sketch" and op != "section")
     )
+    if manner.tidy and op == "union" and doubtful and _slivers(shape) > _slivers(compound([*targets, *tools])):
+        raise Fault("boolean-failed", "this union leaves slivers between faces that almost coincide")
     # The faces of a sketch must be merged, or each would be extruded as a solid of its own.
     if kind == "sketch" or (kind == "solid" and manner.merge):
         shape = merged(shape, edges=manner.merge, within=manner.fuzzy)
@@ -153,6 +161,16 @@ def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools
     for part in (part for target in targets for part in images_of(algorithm, target)):
         of_targets.Add(part)
     return [any(of_targets.Contains(part) for part in images_of(algorithm, tool)) for tool in tools]
+
+
+def _slivers(shape: TopoDS_Shape) -> int:
+    edges = [edge for edge in distinct(shape, TopAbs_EDGE) if not BRep_Tool.Degenerated_s(TopoDS.Edge(edge))]
+    return sum(Edge(edge).Length() < CLEAR / 10 for edge in edges if _ends_meet(TopoDS.Edge(edge)))
+
+
+def _ends_meet(edge: TopoDS_Edge) -> bool:
+    first, last = BRep_Tool.Pnt_s(TopExp.FirstVertex_s(edge)), BRep_Tool.Pnt_s(TopExp.LastVertex_s(edge))
+    return bool(first.Distance(last) < CLEAR)
 
 
 def _tolerance(shapes: list[TopoDS_Shape]) -> float:

@@ -153,7 +153,12 @@ class Drill:
         parallel = sine(form.axis, self._toward) < 1e-9
         if form.kind == "plane" and parallel:
             centre = self._world(bore, dot(form.origin, self._toward))
-            return patch.touches(centre, _TOUCH) or dist(patch.nearest(centre), centre) < radius
+            # The nearest point is slow to find on a face with many holes, and one of these nearly always settles it.
+            rim = (step(centre, side, by) for side in (self._u, self._v) for by in (radius, -radius))
+            return (
+                any(patch.touches(at, _TOUCH / 10) for at in (centre, *rim))
+                or dist(patch.nearest(centre), centre) < radius
+            )
         if form.kind == "plane" and abs(dot(form.axis, self._toward)) < 1e-9:
             return abs(dot(from_origin, form.axis)) < radius
         if form.kind == "cylinder" and parallel:

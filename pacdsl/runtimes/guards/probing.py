@@ -37,11 +37,18 @@ class Target:
 
     def __init__(self, body: Body) -> None:
         low, high = body.bounds
-        self.chord = dist(low, high) * _CHORD_SHARE
+        self.chord = max(dist(low, high) * _CHORD_SHARE, 1e-5)
         self.mesh = body.mesh(self.chord)
         self._flat = body.kind == "sketch"
         self._low, self._high = np.array(low) - self.chord, np.array(high) + self.chord
         self._scene = Scene(self.mesh)
+
+    @property
+    def curved_area(self) -> float:
+        areas = vector_areas(self.mesh)
+        totals = np.bincount(self.mesh.faces, norms(areas))
+        if_flat = norms(np.column_stack([np.bincount(self.mesh.faces, column) for column in areas.T]))
+        return float(totals[if_flat < totals * (1 - 1e-9)].sum())
 
     def holds(self, points: Floats) -> Bools:
         inside = np.asarray(((points >= self._low) & (points <= self._high)).all(axis=1))
@@ -84,7 +91,10 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
     for piece in pieces if result.kind == "solid" else ():
         # Faces can be in the right places and still be bounded the wrong way, which shows in the volume.
         target = targets[id(piece)]
-        if abs(target.mesh.volume - piece.mass.volume) > target.chord * piece.mass.area:
+        if (
+            abs(target.mesh.volume - piece.mass.volume)
+            > target.chord * target.curved_area + (_DRIFT + target.chord / 50) * piece.mass.area
+        ):
             return piece.mass.centroid
 
     def meshed(body: Body, points: Floats) -> Bools:

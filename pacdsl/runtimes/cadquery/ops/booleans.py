@@ -28,28 +28,33 @@ _MANY = 6
 
 @operation(BOOLEANS)
 def boolean(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner()).of(shapes)
+    return Boolean(op, kind, Manner(tidy=True)).of(shapes)
 
 
 @operation(BOOLEANS, "left faces unmerged")
 def boolean_unmerged(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False)).of(shapes)
+    return Boolean(op, kind, Manner(merge=False, tidy=True)).of(shapes)
 
 
 @operation(BOOLEANS, "closed gaps under 0.00001 mm")
 def boolean_snapped(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5)).of(shapes)
+    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5, tidy=True)).of(shapes)
 
 
 @operation(BOOLEANS, "turned seams out of the way")
 def boolean_spun(*shapes: Shape, op: str, kind: Kind) -> Made:
     spun_shapes = [spun(shape, 0.65 + 1.1 * index) for index, shape in enumerate(shapes)]
-    return Boolean(op, kind, Manner(merge=False)).of(spun_shapes)
+    return Boolean(op, kind, Manner(merge=False, tidy=True)).of(spun_shapes)
 
 
 @operation(BOOLEANS, "closed gaps under 0.0001 mm")
 def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> Made:
     return Boolean(op, kind, Manner(merge=False, fuzzy=1e-4)).of(shapes)
+
+
+@operation("union", "kept slivers between faces that almost coincide")
+def union_untidy(*shapes: Shape, kind: Kind) -> Made:
+    return Boolean("union", kind, Manner(merge=False)).of(shapes)
 
 
 @operation(BOOLEANS, "divided closed faces first")
@@ -69,7 +74,7 @@ def union_glued(*shapes: Shape, kind: Kind) -> Made:
 
 @operation(BOOLEANS, "grew the later shapes by under 0.001 mm")
 def boolean_grown(first: Shape, *others: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False)).of([first, *(grown(spun(other, 2.3), 8e-4) for other in others)])
+    return Boolean(op, kind, Manner(merge=False)).of([first, *(grown(spun(other, 2.3), 5e-4) for other in others)])
 
 
 class Boolean:

@@ -25,4 +25,7 @@ def transform(shape: Shape, matrix: Matrix, kind: Kind) -> Made:
         return Made(Shape.cast(shape.wrapped.Moved(TopLoc_Location(motion))), stages=())
     changed = BRepBuilderAPI_Transform(shape.wrapped, motion, True).Shape()
     # A reflection leaves left-handed surfaces, which offsets, fillets and STEP readers handle badly.
-    return Made(Shape.cast(ShapeCustom.DirectFaces_s(changed) if motion.IsNegative() else changed), stages=())
+    # A surface keeps them, since making them right-handed can reverse its u or v.
+    if motion.IsNegative() and kind != "surface":
+        changed = ShapeCustom.DirectFaces_s(changed)
+    return Made(Shape.cast(changed), stages=())
