@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from OCP.TopAbs import TopAbs_SHELL
 
@@ -87,12 +88,13 @@ def _touch(one: Body, other: Body) -> bool:
 
 def _reaches_into(guest: Body, host: Body) -> bool:
     """True only if it does. It spares most pairs an intersection."""
+    source: Any
     source, matrix = guest.original or (guest, None)
     return any(host.contains([placed(matrix, each) if matrix else each])[0] for each in _inner_points(source))
 
 
 @lru_cache(maxsize=64)
-def _inner_points(solid: Body) -> list[Vec]:
+def _inner_points(solid: Any) -> list[Vec]:
     """A few that are well inside it, along the middle of its box."""
     low, high = solid.bounds
     found = []

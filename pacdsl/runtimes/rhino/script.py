@@ -11,11 +11,10 @@ import inspect
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import rhino3dm
 
-from pacdsl.compiler.graph import Node
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.builder import Builder
@@ -26,6 +25,7 @@ from pacdsl.runtimes.rhino import document, recipes, standalone, transport
 from pacdsl.runtimes.rhino.lowering import work_for
 from pacdsl.runtimes.rhino.work import Work
 from pacdsl.runtimes.rhino.write import to_rhino
+from pacdsl.runtimes.run import Run
 
 _HEADER = '''"""A pacdsl plan as Rhino.Compute calls. `build`, at the end, has its steps, in millimetres.
 
@@ -34,14 +34,6 @@ _HEADER = '''"""A pacdsl plan as Rhino.Compute calls. `build`, at the end, has i
 
 It reads the server's address from RHINO_COMPUTE_URL and its key from RHINO_COMPUTE_KEY.
 """'''
-
-
-class Wanted(NamedTuple):
-    name: str
-    guid: str
-    node: Node
-    layer: str | None = None
-    color: Sequence[float] | None = None
 
 
 class _Recorder(CadQueryKernel):
@@ -56,14 +48,18 @@ class _Recorder(CadQueryKernel):
         return outcomes
 
 
-def script_text(title: str, unit: str, outputs: Sequence[Wanted]) -> str:
+def script(run: Run) -> str:
+    """A `Product`."""
+    assert run.workshop
+    nodes = [run.workshop.built_as[shape.node] for output in run.outputs for shape in output.shapes.values()]
+    # Built afresh, since a body from the cache doesn't say how it was made.
     recorder = _Recorder()
     builder = Builder(recorder)
-    builder.build([output.node for output in outputs])
+    builder.build(nodes)
     steps = _Steps(recorder.made_by)
+    title, unit, items = run.model
     results = []
-    for name, guid, node, layer, color in outputs:
-        body = builder.body(node)
+    for (name, guid, _, layer, color), body in zip(items, map(builder.body, nodes), strict=True):
         fields = ascii(name), ascii(guid), steps.whole(body), _number(body.mass.volume), ascii(layer), ascii(color)
         results.append(f"    Output({', '.join(fields)}),")
     lines = [f"# {title!a}", *steps.lines, "return [", *results, "]"]

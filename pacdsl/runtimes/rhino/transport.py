@@ -164,7 +164,8 @@ class Compute:
             message = f"Rhino.Compute at {self._url} is too busy, or took too long (HTTP {status})"
             raise ServerError("rhino-unreachable", message, "try again, or look at the server's log")
         if status in (413, 500):
-            raise Failed("found the request too large" if status == 413 else "raised an exception (HTTP 500)")
+            method = endpoint.rpartition("/")[2].partition("-")[0]
+            raise Failed("found the request too large" if status == 413 else f"raised an exception in `{method}`")
         if status != 200:
             raise self._strange(
                 f"has no `{endpoint}`" if status == 404 else f"answered `{endpoint}` with HTTP {status}"

@@ -4,6 +4,7 @@ It takes only known URLs and argument shapes, and has the dispatcher's quirks. `
 """
 
 import json
+import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -64,6 +65,7 @@ def dispatch(path, body):
     try:
         results = [function(*map(converted, types, row)) for row in rows]
     except Exception:
+        traceback.print_exc()
         return 500, b""
     return 200, json.dumps(results if batch else results[0], default=encoded).encode()
 

@@ -1,5 +1,6 @@
 """The stand-in server's endpoints, on plain CadQuery. Where Rhino's ways are uncertain, they take the awkward one."""
 
+from collections import Counter
 from itertools import combinations
 from math import degrees, radians
 
@@ -8,7 +9,9 @@ import rhino3dm as r3
 from cadquery import func as f
 from OCP.BRepOffsetAPI import BRepOffsetAPI_MakeOffsetShape, BRepOffsetAPI_MakePipe, BRepOffsetAPI_ThruSections
 from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection
+from OCP.TopAbs import TopAbs_EDGE
 
+from pacdsl.runtimes.cadquery.explore import uses
 from pacdsl.runtimes.grouping import linked
 from pacdsl.runtimes.rhino.read import from_rhino
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
@@ -137,7 +140,11 @@ def join(inputs, tolerance):
 @endpoint("brep/capplanarholes-brep_double")
 def cap(brep, tolerance):
     """Always inside out."""
-    closed = f.cap(shape(brep))
+    walls = shape(brep)
+    used = Counter(cq.Edge(edge) for edge in uses(walls.wrapped, TopAbs_EDGE))
+    naked = [edge for edge in walls.Edges() if used[edge] == 1]
+    lids = [cq.Face.makeFromWires(wire) for wire in cq.Wire.combine(naked, tolerance)]
+    closed = cq.Shell.makeShell(walls.Faces() + lids)
     capped = to_brep(from_rhino(to_brep(closed.wrapped)))
     capped.Flip()
     return capped if capped.IsSolid else None
@@ -169,7 +176,7 @@ def taper(curve, distance, direction, base, angle, corners, tolerance, angle_tol
     face = cq.Face.makeFromWires(shape(curve))
     face = face if face.normalAt().z > 0 else cq.Face(face.wrapped.Reversed())
     body = cq.Solid.extrudeLinear(face, cq.Vector(0, 0, distance), lean)
-    body = body if direction[2] > 0 else body.mirror("XY")
+    body = body if direction[2] * body.Center().z > 0 else body.mirror("XY")
     return breps(each for each in body.Faces() if each.BoundingBox().zlen > distance / 2)
 
 
