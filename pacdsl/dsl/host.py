@@ -10,6 +10,10 @@ from pacdsl.dsl.rhino_objects import RhinoObject
 from pacdsl.dsl.source import Source
 
 
+# The libraries that `use "std/..."` names.
+SHIPPED = Path(__file__).parents[1] / "std"
+
+
 class Host(Protocol):
     """Each method raises a Fault for a file that is missing, too large or out of bounds."""
 

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from pacdsl.dsl import limits, spelling
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.host import SHIPPED
 from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.rhino_objects import RhinoObject
 from pacdsl.dsl.source import Source
-
-SHIPPED = Path(__file__).parents[1] / "std"
 
 
 class LocalHost:

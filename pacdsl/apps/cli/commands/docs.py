@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+import re
+import textwrap
+from pathlib import Path
+
+import click
+
+
+@click.command("docs")
+@click.argument("words", nargs=-1, metavar="[NAME | CODE | WORDS...]")
+@click.option("--prompt", is_flag=True, help="Print the whole language, briefly, for a model.")
+@click.option(
+    "--write",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write the reference as Markdown pages.",
+)
+def command(words: tuple[str, ...], prompt: bool, write: Path | None) -> None:
+    """Look up a builtin or a diagnostic's code, or search them."""
+    from pacdsl.compiler import reference
+
+    if prompt:
+        click.echo(reference.prompt(), nl=False)
+    elif write:
+        from pacdsl.dsl.atomic import write_files
+
+        try:
+            write_files({write / name: text for name, text in reference.pages().items()})
+        except OSError as problem:
+            raise click.ClickException(f"can't write {problem.filename}: {problem.strerror}") from None
+    elif not words:
+        topics: dict[str, list[str]] = {}
+        for each in (*reference.section_entries(), *reference.builtin_entries()):
+            topics.setdefault(each.topic, []).append(each.name)
+        for topic, names in topics.items():
+            click.echo(f"{click.style(topic, bold=True)}\n{_wrapped(', '.join(names))}\n")
+        click.echo("Look one up with `pacdsl docs fillet`, or a diagnostic with `pacdsl docs cut-misses`.")
+    else:
+        exact, similar = reference.look_up(" ".join(words))
+        if not exact and not similar:
+            raise click.ClickException(f"nothing matches {' '.join(words)!r}; `pacdsl docs` lists the builtins")
+        for each in exact:
+            click.echo(f"{click.style(each.name, bold=True)} ({each.topic})\n\n{_for_terminal(each.text)}\n")
+        for each in similar:
+            click.echo(
+                click.style(f"{each.name:<24}", bold=True) + textwrap.shorten(each.summary, 90, placeholder="...")
+            )
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, 110, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _for_terminal(markdown: str) -> str:
+    blocks = []
+    for index, part in enumerate(re.split(r"```(?:pac)?\n?", markdown)):
+        if index % 2:
+            blocks.append(textwrap.indent(part.rstrip(), "      "))
+        else:
+            paragraphs = part.strip().split("\n\n") if part.strip() else []
+            blocks += [textwrap.indent(each, "  ") if "\n" in each else _wrapped(each) for each in paragraphs]
+    return "\n\n".join(blocks)

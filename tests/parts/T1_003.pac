@@ -1,0 +1,1 @@
+output ball = sphere(r=15)

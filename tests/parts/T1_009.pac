@@ -1,0 +1,1 @@
+output disc = cylinder(d=50, z=2)

@@ -1,0 +1,1 @@
+output frustum = cone(d1=40, d2=20, z=30)

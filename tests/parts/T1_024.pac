@@ -1,0 +1,1 @@
+output cube = box(x=30, y=30, z=30) |> chamfer(edges(), size=2)

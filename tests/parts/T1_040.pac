@@ -1,0 +1,1 @@
+output coin = cylinder(d=38, z=3) |> fillet(edges(), r=0.5)

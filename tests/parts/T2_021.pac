@@ -1,0 +1,1 @@
+output sink = box(x=60, y=40, z=3) + box(x=2, y=40, z=3..18, at=grid(5, 1, dx=12, dy=0))

@@ -1,0 +1,6 @@
+screws = grid(2, 2, dx=54, dy=34)
+output tray = box(x=70, y=50, z=30)
+  |> fillet(edges(along=Z), r=4)
+  |> shell(wall=2, open=faces(side=Z))
+  + cylinder(d=8, z=2..30, at=screws)
+  |> drill(d=3, at=screws)

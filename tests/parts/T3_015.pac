@@ -1,0 +1,3 @@
+output tee = cylinder(d=30, x=centered(100)) + cylinder(d=30, z=50)
+  |> drill(d=24, toward=X)
+  |> drill(d=24, from=(0, 0, 0), toward=Z)

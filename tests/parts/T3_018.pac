@@ -1,0 +1,4 @@
+motors = ring(4, r=60)
+output frame = box(x=30, y=30, z=3) + around(box(x=15..60, y=10, z=3), 4) + cylinder(d=18, z=3, at=motors)
+  |> drill(d=5, at=motors)
+  |> drill(d=3.2, at=grid(2, 2, dx=20, dy=20))
