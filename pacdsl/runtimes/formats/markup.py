@@ -10,8 +10,9 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def text(value: str) -> str:
-    """For an element's content or an attribute's value."""
-    return escape(_NOT_IN_XML.sub("\ufffd", value))
+    """For an element's content or a value in double quotes."""
+    # lib3mf, which many programs read 3MF with, refuses the numeric reference that `escape` makes of an apostrophe.
+    return escape(_NOT_IN_XML.sub("\ufffd", value), quote=False).replace('"', "&quot;")
 
 
 def hex_color(channels: Sequence[float]) -> str:

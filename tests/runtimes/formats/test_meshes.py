@@ -19,7 +19,9 @@ def read_3mf(path):
     """The document, and each built object's name, colour and mesh."""
     with ZipFile(path) as archive:
         target = ElementTree.fromstring(archive.read("_rels/.rels"))[0].get("Target")
-        root = ElementTree.fromstring(archive.read(target[1:]))
+        document = archive.read(target[1:])
+    assert b"&#" not in document, "lib3mf refuses numeric character references"
+    root = ElementTree.fromstring(document)
     resources, found = {node.get("id"): node for node in root.find("{*}resources")}, []
     for built in root.find("{*}build"):
         named = shape = resources[built.get("objectid")]
