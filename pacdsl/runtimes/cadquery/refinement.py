@@ -37,7 +37,7 @@ def projection(surface: BRepAdaptor_Surface) -> Projection | None:
     def nearest_in_profile(points: Floats, outward: Floats) -> Floats:
         start: Floats = origin + radius * outward
         if tube is not None:
-            return start + tube * unit(points - start)
+            return np.asarray(start + tube * unit(points - start))
         along: Floats = math.sin(slope) * outward + math.cos(slope) * axis
         return np.asarray(start + along * ((points - start) * along).sum(axis=-1, keepdims=True))
 

@@ -22,6 +22,7 @@ _TITLE_FONT = Path(__file__).parents[3] / "compiler" / "fonts" / "DejaVuSans-Bol
 Color = tuple[int, int, int]
 DARK, GREY, RULE = (28, 36, 48), (104, 115, 130), (226, 230, 235)
 _AXIS_COLORS = ((208, 62, 62), (48, 150, 82), (48, 104, 214))
+_OVERSIZE = 4
 _GUIDE = (190, 197, 207)
 
 
@@ -76,7 +77,13 @@ class Overlay:
         self._draw.text((round(at[0]), round(at[1])), words, DARK, font)
 
     def text(self, at: Sequence[float] | Floats, words: str, size: float, color: Color, anchor: str = "la") -> None:
-        self._draw.text((round(at[0]), round(at[1])), words, color, _font(round(size * self._zoom)), anchor)
+        # Set large and then reduced: at this size, fitting each letter to the pixels spoils the spacing.
+        font = _font(round(size * self._zoom * _OVERSIZE))
+        left, top, right, bottom = font.getbbox(words, anchor=anchor)
+        mask = Image.new("L", (int(right - left) + _OVERSIZE, int(bottom - top) + _OVERSIZE))
+        ImageDraw.Draw(mask).text((-left, -top), words, 255, font, anchor)
+        corner = (round(at[0] + left / _OVERSIZE), round(at[1] + top / _OVERSIZE))
+        self._image.paste(color, corner, mask.reduce(_OVERSIZE))
 
     def lines(self, segments: Sequence[Sequence[Floats]], color: Color, width: float = 1.0) -> None:
         dots = dots_along(np.array(segments))[0]

@@ -234,7 +234,7 @@ class _Tracer:
         pitch = 8 * self._pen
         across = np.abs((pixels[:, 0] + pixels[:, 1] * (1 - owners % 2 * 2)) % pitch - pitch / 2)
         lines: Floats = np.clip(self._pen * 1.1 - across, 0, 1)
-        return (0.8 * _CUT_COLOR + 0.2 * own) * (1 - 0.25 * lines[:, None])
+        return np.asarray((0.8 * _CUT_COLOR + 0.2 * own) * (1 - 0.25 * lines[:, None]))
 
 
 def _lit(normals: Floats) -> tuple[Floats, Floats]:
