@@ -84,22 +84,29 @@ def find_holes(topology: Topology) -> list[Hole]:
 
 
 def _goes_round(form: Form, spans: Sequence[Span]) -> bool:
+    """Whether some loop of its border winds about the axis. The crest of a thread winds, but never closes."""
     if any(span.form.kind == "circle" and span.vertices[0] == span.vertices[1] for span in spans):
         return True
     u, v = square_to(form.axis)
-    arcs = []
+    turns: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
     for span in spans:
         spokes = (minus(point, form.origin) for point in span.samples)
-        for start, end in pairwise(atan2(dot(spoke, v), dot(spoke, u)) for spoke in spokes):
-            turn = remainder(end - start, tau)
-            low = min(start, start + turn) % tau
-            arcs += [(low, low + abs(turn)), (low - tau, low - tau + abs(turn))]
-    covered = 0.0
-    for low, high in sorted(arcs):
-        if (low - covered) * form.radius > 1e-3:
-            return False
-        covered = max(covered, high)
-    return (tau - covered) * form.radius <= 1e-3
+        angles = (atan2(dot(spoke, v), dot(spoke, u)) for spoke in spokes)
+        turn = sum(remainder(after - before, tau) for before, after in pairwise(angles))
+        start, end = span.vertices
+        turns[start].append((end, turn))
+        turns[end].append((start, -turn))
+    reached: dict[int, float] = {}
+    for first in turns:
+        waiting = [] if first in reached else [(first, 0.0)]
+        while waiting:
+            vertex, angle = waiting.pop()
+            if vertex not in reached:
+                reached[vertex] = angle
+                waiting += [(onward, angle + turn) for onward, turn in turns[vertex]]
+            elif abs(reached[vertex] - angle) > tau / 2:
+                return True
+    return False
 
 
 def _is_round_opening(edge: Edge) -> bool:

@@ -112,7 +112,7 @@ def _unsigned(axis: Vec) -> Vec:
 def _describe(feature: Feature, about: str | None) -> str:
     """By the filters that would match it, and above all by the one named."""
     form = feature.form
-    words = ["hole" if isinstance(feature, Hole) else form.kind]
+    words: list[str] = ["hole" if isinstance(feature, Hole) else form.kind]
     if (diameter := size_of(feature, "d")) is not None:
         words.append(f"d={_bare(diameter)}")
     if form.kind == "plane":

@@ -12,6 +12,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes import boxes
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.grouping import linked
+from pacdsl.runtimes.mesh import Floats, Ints
 from pacdsl.runtimes.queries import lying_on
 from pacdsl.runtimes.rays import units
 from pacdsl.runtimes.topology import Joint
@@ -22,7 +23,8 @@ _CRACK = -radians(145)
 # How far from the neck, and how far to a side, there must be material: in widths of the neck.
 _PROBE_AT_CRACK = (0.3, 0.95)
 _PROBE = (2.0, 2.0)
-_NEIGHBOURS = 16
+_NEIGHBOURS = 24
+_ALL_PAIRS_UP_TO = 200
 _ON = 1e-3
 
 
@@ -53,11 +55,9 @@ def find_necks(body: Body, joints: Sequence[Joint]) -> list[Neck]:
     """Narrowest first."""
     if len(joints) < 2:
         return []
-    from scipy.spatial import KDTree
-
     points, tangents = np.array([joint.point for joint in joints]), np.array([joint.tangent for joint in joints])
     inward = -units(np.array([joint.normals for joint in joints]).sum(axis=1))
-    others = KDTree(points).query(points, min(_NEIGHBOURS, len(joints)))[1]
+    others = _neighbours(points)
     spans = points[others] - points[:, None]
     spans -= tangents[others] * (spans * tangents[others]).sum(axis=2, keepdims=True)
     ways, widths = units(spans), np.linalg.norm(spans, axis=2)
@@ -84,6 +84,15 @@ def find_necks(body: Body, joints: Sequence[Joint]) -> list[Neck]:
     return sorted(necks, key=lambda neck: round(neck.width, 6))
 
 
+def _neighbours(points: Floats) -> Ints:
+    """A row for each point: all of them if they are few, which spares an ordinary part a slow import."""
+    if len(points) <= _ALL_PAIRS_UP_TO:
+        return np.tile(np.arange(len(points)), (len(points), 1))
+    from scipy.spatial import KDTree
+
+    return np.asarray(KDTree(points).query(points, _NEIGHBOURS)[1])
+
+
 def thin_joints(necks: Sequence[Neck], joints: Sequence[Joint], parts: Sequence[Body]) -> list[ThinJoint]:
     """The necks that are all that holds two parts together, one for each such pair."""
     extents = [part.bounds for part in parts]
@@ -107,7 +116,7 @@ def thin_joints(necks: Sequence[Neck], joints: Sequence[Joint], parts: Sequence[
                     (corners[:, 0].max(axis=0) - _ON <= points) & (points <= corners[:, 1].min(axis=0) + _ON)
                 ).all(axis=1)
                 aside = np.abs((points - neck.middle) @ neck.way) > 1.5 * neck.width
-                elsewhere = [joints[index].point for index in np.flatnonzero(common & aside)]
+                elsewhere = [joints[index].point for index in np.flatnonzero(common & aside).tolist()]
                 wider = any(map(min, lying_on(parts[one], elsewhere, _ON), lying_on(parts[other], elsewhere, _ON)))
                 found[one, other] = None if wider else neck
     thin = {pair: neck for pair, neck in found.items() if neck}

@@ -56,7 +56,8 @@ def _worst_pair(bodies: Sequence[Body], meshes: _Meshes) -> float:
     for index in np.argsort(rooms)[::-1].tolist():
         if rooms[index] <= worst * (1 + 1e-9):
             break
-        worst = max(worst, _shared(*pairs[index], (), meshes, worst))
+        one, other = pairs[index]
+        worst = max(worst, _shared(one, other, (), meshes, worst))
     return worst
 
 

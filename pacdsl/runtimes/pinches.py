@@ -63,7 +63,7 @@ def _non_manifold(topology: Topology) -> Iterator[Pinch]:
 def _tangencies(topology: Topology) -> Iterator[Pinch]:
     """Hollows that just reach another face, where the kernel has made no edge or vertex to show it."""
     patches = topology.patches
-    hollows = [index for index, patch in enumerate(patches) if patch.form.concave]
+    hollows = [index for index, patch in enumerate(patches) if patch.hollow]
     if not hollows:
         return
     for at, other in boxes.meeting([patches[index].box for index in hollows], [each.box for each in patches], _NOTHING):

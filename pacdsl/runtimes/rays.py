@@ -56,7 +56,7 @@ def points_in(mesh: Mesh, triangles: Ints, fractions: Floats) -> Floats:
 def by_area(areas: Floats, fractions: Floats) -> Ints:
     """Triangles chosen in proportion to their areas."""
     totals = np.cumsum(areas)
-    return np.minimum(np.searchsorted(totals, fractions * totals[-1]), len(areas) - 1)
+    return np.asarray(np.minimum(np.searchsorted(totals, fractions * totals[-1]), len(areas) - 1))
 
 
 class Scene:
@@ -98,4 +98,4 @@ class Scene:
         return set(self.mesh.faces[hits.triangles[row][hits.distances[row] < within]].tolist())
 
     def _local(self, points: Floats) -> NDArray[np.float32]:
-        return (points - self._middle).astype(np.float32)
+        return np.asarray(points - self._middle, np.float32)

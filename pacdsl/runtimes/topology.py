@@ -67,6 +67,10 @@ class Patch(Fragment, Protocol):
     def spans(self) -> Sequence[int]: ...
 
     @property
+    def hollow(self) -> bool:
+        """Whether its form is concave and exact. Quicker than asking for the form of a spline."""
+
+    @property
     def area(self) -> float: ...
 
     def foot(self, point: Vec) -> tuple[Vec, Vec]:

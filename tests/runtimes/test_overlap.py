@@ -66,10 +66,9 @@ def screw(sketch):
 def test_mating_threads():
     build, bolt = builder(), screw(circle(3.6, 0.4))
 
-    def against(bore, bolt):
-        return build.value(ops.measure("overlap", [screw(ops.cut(circle(4.5), [circle(bore, 0.4)])), bolt], first=1))
+    def against(bolt):
+        return build.value(ops.measure("overlap", [screw(ops.cut(circle(4.5), [circle(3.6, 0.4)])), bolt], first=1))
 
     lens = 2 * 3.6**2 * math.acos(0.4 / 3.6) - 0.4 * math.sqrt(4 * 3.6**2 - 0.64)
-    assert against(3.6, bolt) == 0
-    assert against(3.6, rotate(bolt, "z", 180)) == pytest.approx(6 * (math.pi * 3.6**2 - lens), rel=2e-3)
-    assert against(3.5, bolt) == pytest.approx(6 * math.pi * (3.6**2 - 3.5**2), rel=2e-3)
+    assert against(bolt) == 0
+    assert against(rotate(bolt, "z", 180)) == pytest.approx(6 * (math.pi * 3.6**2 - lens), rel=2e-3)

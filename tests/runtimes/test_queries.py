@@ -153,6 +153,13 @@ def test_what_is_a_hole_and_whether_it_goes_through(tools, through, blind):
     assert (found.count(True), found.count(False)) == (through, blind)
 
 
+def test_a_wall_that_winds_without_closing_is_no_hole():
+    groove = ops.revolve(rect(2, 4, -0.5, 0.5), 4 * math.tau, 4)
+    nut = body(ops.cut(BLOCK, [BORE, move(groove, 20, 10, -3)]))
+    assert queries.count(nut, query("faces", d=6)) == 1
+    assert queries.count(nut, Select("holes")) == 0
+
+
 def test_smooth_joins_are_neither_convex_nor_concave():
     solid = body(ops.blend("fillet", BLOCK, Select("edges", along=Z), [], 3))
     assert [queries.count(solid, Select("edges", convex=convex)) for convex in (None, True, False)] == [24, 16, 0]

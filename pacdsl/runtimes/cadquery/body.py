@@ -131,7 +131,7 @@ class OcctBody:
 
     @cached_property
     def _pieces(self) -> list[Shape]:
-        if self.kind in SINGULAR or self.kind == "group":
+        if self.kind in SINGULAR:
             return list(self.shape)
         return [Shape.cast(piece) for piece in connected(self.shape.wrapped, self._dimension)]
 

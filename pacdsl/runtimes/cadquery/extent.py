@@ -23,7 +23,6 @@ from pacdsl.runtimes.cadquery.explore import real_edges, uses
 from pacdsl.runtimes.cadquery.knots import curve_knots, spread, surface_knots
 from pacdsl.runtimes.vectors import AXES, across, step, unit
 
-# Every point of these lies on a straight line that runs on to the face's border.
 _RULED = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_SurfaceOfExtrusion)
 _KNOTS_AT_ONCE = 8
 
@@ -44,7 +43,7 @@ def bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
             BndLib_Add3dCurve.AddOptimal_s(curve, 0.0, box)
     box.SetGap(0.0)
     for face in map(TopoDS.Face_s, uses(shape, TopAbs_FACE)):
-        if BRepAdaptor_Surface(face, False).GetType() not in _RULED:
+        if not _is_ruled(BRepAdaptor_Surface(face, False)):
             _add_bulges(face, box)
     return ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)) if box.IsVoid() else _corners(box)
 
@@ -61,6 +60,13 @@ def reach(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
     turn.SetTransformation(gp_Ax3(gp_Pnt(), gp_Dir(*direction)))
     low, high = bounds(shape.Moved(TopLoc_Location(turn)))
     return low[2], high[2]
+
+
+def _is_ruled(surface: BRepAdaptor_Surface) -> bool:
+    """Then every point lies on a straight line that runs on to the face's border."""
+    if surface.GetType() == GeomAbs.GeomAbs_BSplineSurface:
+        return 2 in (surface.NbUPoles(), surface.NbVPoles())
+    return surface.GetType() in _RULED
 
 
 def _corners(box: Bnd_Box) -> tuple[Vec, Vec]:
@@ -104,12 +110,14 @@ def _round_summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]]) ->
 def _summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]], beyond: Beyond) -> Iterator[Place]:
     us, vs = (spread(knots, 3, 8) for knots in surface_knots(surface))
     grid = np.array([[surface.Value(u, v).Coord() for v in vs] for u in us])
+    padded = grid[[0, *range(len(us)), -1]][:, [0, *range(len(vs)), -1]]
+    around = np.array([padded[i : i + len(us), j : j + len(vs)] for i, j in product(range(3), repeat=2)])
+    extremes = {-1: around.min(axis=0), 1: around.max(axis=0)}
     for axis, side in ways:
         heights = grid[..., axis] * side
-        around = np.lib.stride_tricks.sliding_window_view(np.pad(heights, 1, "edge"), (3, 3))
-        rows, columns = np.nonzero(heights >= around.max(axis=(2, 3)) - 1e-9)
+        rows, columns = np.nonzero(heights >= extremes[side][..., axis] * side - 1e-9)
         # A summit between samples rises less above the highest than that does above its neighbours.
-        hopes = 2 * heights[rows, columns] - around[rows, columns].min(axis=(1, 2))
+        hopes = 2 * heights[rows, columns] - extremes[-side][rows, columns, axis] * side
         for index in np.argsort(-hopes).tolist():
             if not beyond(side * hopes[index], axis, side):
                 break

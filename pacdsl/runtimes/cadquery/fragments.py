@@ -14,7 +14,7 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_
 from OCP.BRepLProp import BRepLProp_SLProps
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.Extrema import Extrema_ExtPC
-from OCP.GeomAbs import GeomAbs_BSplineSurface, GeomAbs_Circle, GeomAbs_Line
+from OCP.GeomAbs import GeomAbs_BSplineSurface, GeomAbs_Circle, GeomAbs_Line, GeomAbs_OffsetSurface, GeomAbs_Plane
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.IntCurvesFace import IntCurvesFace_Intersector
 from OCP.IntTools import IntTools_Context
@@ -119,6 +119,19 @@ class OcctPatch(_Fragment):
     @cached_property
     def form(self) -> Form:
         return surface_form(self.surface, self.flipped)
+
+    @property
+    def hollow(self) -> bool:
+        surface = BRepAdaptor_Surface(self.shape, False)
+        if surface.GetType() == GeomAbs_OffsetSurface:
+            surface = surface.BasisSurface()
+        kind = surface.GetType()
+        # Only a rational spline can be exactly round.
+        if kind == GeomAbs_Plane or (
+            kind == GeomAbs_BSplineSurface and not surface.IsURational() | surface.IsVRational()
+        ):
+            return False
+        return self.form.concave
 
     @cached_property
     def area(self) -> float:

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from math import ceil, pi
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.polynomial import legendre
 from numpy.typing import NDArray
 from OCP import GeomAbs
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d, BRepAdaptor_Surface
@@ -25,12 +26,18 @@ from OCP.TopoDS import TopoDS, TopoDS_Face
 from pacdsl.runtimes.cadquery.explore import uses
 from pacdsl.runtimes.cadquery.knots import curve_knots, spread, surface_knots
 
+_LARGEST_GRID = 200
+
 
 class _Rule(NamedTuple):
     """Gauss's rule of this order suits each interval between the knots."""
 
     knots: list[float]
     order: int
+
+    @property
+    def size(self) -> int:
+        return (len(self.knots) - 1) * self.order
 
 
 def face_elements(face: TopoDS_Face) -> NDArray[Any]:
@@ -56,9 +63,33 @@ def curve_nodes(curve: Any) -> Iterator[tuple[float, float]]:
 
 
 def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> Iterator[tuple[float, float, float]]:
+    """(u, v) and a weight."""
     # Across in the direction that takes fewer points.
-    inner = min((0, 1), key=lambda axis: (len(rules[axis].knots) - 1) * rules[axis].order)
+    inner = min((0, 1), key=lambda axis: rules[axis].size)
     knots, order = rules[inner]
+    border = list(_border_nodes(face, rules, inner))
+    across, along = (_Rule(rule.knots, rule.order + 4) for rule in (rules[inner], rules[1 - inner]))
+    nodes: Iterable[tuple[float, float, float]]
+    if along.size <= _LARGEST_GRID and across.size * along.size + 100 < len(border) * rules[inner].size * 0.6:
+        # An intricate border on a plain surface: interpolate the integrand on one grid, and integrate that.
+        ends, levels, weights = np.transpose(border)
+        shares = (_lagrange(across, ends, integrated=True).T * weights) @ _lagrange(along, levels, integrated=False)
+        grid = product(_nodes(*across), _nodes(*along))
+        nodes = ((at, level, share) for ((at, _), (level, _)), share in zip(grid, shares.ravel().tolist(), strict=True))
+    else:
+        nodes = (
+            (at, level, weight * share)
+            for end, level, weight in border
+            for at, share in _nodes([*knots[: max(1, bisect_left(knots, end - 1e-12))], end], order)
+        )
+    return ((level, at, weight) for at, level, weight in nodes) if inner else iter(nodes)
+
+
+def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> Iterator[tuple[float, float, float]]:
+    """The inner parameter, the outer one, and a weight."""
+    side = rules[inner].knots[0]
+    # A border that runs straight across, or along the side that is integrated from, adds only its rounding noise.
+    least_weight, least_width = (1e-10 * (rules[axis].knots[-1] - rules[axis].knots[0]) for axis in (1 - inner, inner))
     place, velocity = gp_Pnt2d(), gp_Vec2d()
     for edge in uses(face, TopAbs_EDGE):
         if edge.Orientation() not in (TopAbs_FORWARD, TopAbs_REVERSED):
@@ -69,10 +100,26 @@ def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> Iterator[tuple
             border.D1(parameter, place, velocity)
             uv = place.Coord()
             weight *= sense * velocity.Coord()[1 - inner]
-            end, level = uv[inner], uv[1 - inner]
-            if abs(weight) > 1e-14 and abs(end - knots[0]) > 1e-13:
-                for at, share in _nodes([*knots[: max(1, bisect_left(knots, end - 1e-12))], end], order):
-                    yield (level, at, weight * share) if inner else (at, level, weight * share)
+            if abs(weight) > least_weight and abs(uv[inner] - side) > 10 * least_width:
+                yield uv[inner], uv[1 - inner], weight
+
+
+def _lagrange(rule: _Rule, places: NDArray[Any], integrated: bool) -> NDArray[Any]:
+    """For each place and each node of the rule: the function that is 1 at that node and 0 at the others, or its
+    integral from the first knot."""
+    knots = np.array(rule.knots)
+    halves = np.diff(knots) / 2
+    local = np.clip((places[:, None] - knots[:-1]) / halves - 1, -1, 1)
+    series = _legendre_series(rule.order, integrated)
+    values = legendre.legvander(local, len(series) - 1) @ series
+    within = np.searchsorted(knots[1:-1], places)[:, None] == np.arange(len(halves))
+    return np.reshape(values * (halves if integrated else within)[..., None], (len(places), -1))
+
+
+@cache
+def _legendre_series(order: int, integrated: bool) -> NDArray[Any]:
+    series = np.linalg.inv(legendre.legvander(legendre.leggauss(order)[0], order - 1))
+    return np.asarray(legendre.legint(series, lbnd=-1) if integrated else series)
 
 
 def _border_rule(border: BRepAdaptor_Curve2d, rules: tuple[_Rule, _Rule], inner: int) -> _Rule:
@@ -107,6 +154,8 @@ def _surface_rules(surface: BRepAdaptor_Surface) -> tuple[_Rule, _Rule]:
     if kind in (GeomAbs.GeomAbs_BSplineSurface, GeomAbs.GeomAbs_BezierSurface):
         rational = surface.IsURational() or surface.IsVRational()
         return _spline_rule(us, surface.UDegree(), rational), _spline_rule(vs, surface.VDegree(), rational)
+    if kind == GeomAbs.GeomAbs_OffsetSurface and surface.BasisSurface().GetType() == GeomAbs.GeomAbs_BSplineSurface:
+        return _spline_rule(us, 5, False), _spline_rule(vs, 5, False)
     return _Rule(spread(us, 1, 4), 8), _Rule(spread(vs, 1, 4), 8)
 
 
@@ -138,5 +187,5 @@ def _nodes(knots: Sequence[float], order: int) -> Iterator[tuple[float, float]]:
 
 @cache
 def _gauss(order: int) -> list[tuple[float, float]]:
-    places, weights = np.polynomial.legendre.leggauss(order)
+    places, weights = legendre.leggauss(order)
     return list(zip(((places + 1) / 2).tolist(), (weights / 2).tolist(), strict=True))
