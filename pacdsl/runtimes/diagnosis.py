@@ -14,7 +14,7 @@ from pacdsl.runtimes import boxes
 from pacdsl.runtimes.body import Body, Gap
 from pacdsl.runtimes.forms import Form
 from pacdsl.runtimes.necks import ThinJoint, find_necks, inside_edges, thin_joints
-from pacdsl.runtimes.pinches import Pinch, find_pinches, lumps
+from pacdsl.runtimes.pinches import Pinch, find_pinches, is_knife_edge, lumps
 from pacdsl.runtimes.queries import lying_on
 from pacdsl.runtimes.vectors import halfway, step
 
@@ -47,17 +47,23 @@ def judge_output(name: str, body: Body, parts: Callable[[], Parts] | None) -> li
     if body.counts.pieces > 1:
         return [_disconnected(name, body, _named(parts))]
     original = body.original[0] if body.original else body
+    warnings = []
     if original not in _UNPINCHED:
-        if pinches := find_pinches(body.topology):
-            return [_pinched(name, body, pinches, parts)]
-        _UNPINCHED.add(original)
+        pinches = find_pinches(body.topology)
+        if grave := [pinch for pinch in pinches if not is_knife_edge(body.topology, pinch)]:
+            return [_pinched(name, body, grave, parts)]
+        if pinches:
+            warnings.append(_knife_edge(name, pinches[0]))
+        else:
+            _UNPINCHED.add(original)
     if parts and original not in _NECKLESS:
         joints = inside_edges(body)
         if necks := find_necks(body, joints):
             named = _named(parts)
-            return _thin_joint(name, named, thin_joints(necks, joints, [part for _, part in named]))
-        _NECKLESS.add(original)
-    return []
+            warnings += _thin_joint(name, named, thin_joints(necks, joints, [part for _, part in named]))
+        else:
+            _NECKLESS.add(original)
+    return warnings
 
 
 def _named(parts: Callable[[], Parts] | None) -> Parts:
@@ -187,8 +193,17 @@ def _pinched(name: str, body: Body, pinches: Sequence[Pinch], parts: Callable[[]
     return Fault("zero-thickness", message, hint, place=place)
 
 
+def _knife_edge(name: str, pinch: Pinch) -> Fault:
+    message = f"in `{name}`, a slot meets the bore only {_where(pinch.points)}, which leaves knife edges between them"
+    hint = "start the slot inside the bore, so that it opens into it across its whole width"
+    return Fault("knife-edge", message, hint, place=pinch.points[len(pinch.points) // 2], severity="warning")
+
+
 def _other_side(hollow: Form, forms: Sequence[Form]) -> str:
-    return "another hole" if any(form.concave and not form.continues(hollow) for form in forms) else "the outside"
+    others = [form for form in forms if not form.continues(hollow)]
+    if any(form.concave for form in others):
+        return "another hole"
+    return "a flat face" if all(form.kind == "plane" for form in others) else "a curved face"
 
 
 def _thin_joint(name: str, parts: Parts, found: Sequence[ThinJoint]) -> list[Fault]:

@@ -13,8 +13,8 @@ from pacdsl.runtimes import boxes
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.grouping import linked
 from pacdsl.runtimes.mesh import Floats, Ints
+from pacdsl.runtimes.mesh import unit as units
 from pacdsl.runtimes.queries import lying_on
-from pacdsl.runtimes.rays import units
 from pacdsl.runtimes.topology import Joint
 
 _INSIDE_EDGE = -radians(20)

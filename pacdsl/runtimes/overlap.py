@@ -15,7 +15,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes import boxes
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import EMPTY, Floats
-from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in, vector_areas
+from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in
 from pacdsl.runtimes.vectors import dot, minus
 
 # Surfaces that cross by less than this are the same surface: the kernel builds a helical face no more exactly.
@@ -162,7 +162,7 @@ def _corrected(rough: Any, bodies: Sequence[Body]) -> float:
     found = rough.to_mesh64()
     mesh = replace(EMPTY, vertices=np.array(found.vert_properties), triangles=np.array(found.tri_verts, np.int64))
     spread = evenly(_PROBES, 3)
-    points = points_in(mesh, by_area(np.linalg.norm(vector_areas(mesh), axis=1), spread[:, 0]), spread[:, 1:])
+    points = points_in(mesh, by_area(np.linalg.norm(mesh.area_vectors, axis=1), spread[:, 0]), spread[:, 1:])
     depths = [_depths(body, points) * (1 if index < 2 else -1) for index, body in enumerate(bodies)]
     layer = np.clip(np.min(depths, axis=0), *np.array([-1, 1]) * max(map(default_chord, bodies)))
     return float(max(rough.volume() + rough.surface_area() * layer.mean(), rough.volume() / 100))

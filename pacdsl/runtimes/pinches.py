@@ -29,6 +29,21 @@ def find_pinches(topology: Topology) -> list[Pinch]:
     return (list(_non_manifold(topology)) if topology.crowded else []) or list(_tangencies(topology))
 
 
+def is_knife_edge(topology: Topology, pinch: Pinch) -> bool:
+    """Whether it is a bore that just reaches the floor of a slot narrower than itself, as a keyway is often drawn."""
+    faces = {topology.face_of[index] for index in pinch.patches}
+    bore = next((face.form for face in faces if face.form.kind == "cylinder" and face.form.concave), None)
+    if bore is None:
+        return False
+    # The contact may have cut the floor in two.
+    floor = [face for face in faces if face.form.kind == "plane" and abs(dot(face.form.axis, bore.axis)) < _PARALLEL]
+    corners = {edge for face in floor for edge in face.edges if edge.convex is False}
+    if len(corners) < 2:
+        return False
+    lows, highs = zip(*(face.reach(unit(cross(bore.axis, floor[0].form.axis))) for face in floor), strict=True)
+    return max(highs) - min(lows) < 2 * bore.radius
+
+
 def lumps(topology: Topology) -> list[list[int]]:
     """The patches of each outer skin. Skins that meet only at a pinch are different ones."""
     links = ((span.patches[0], span.patches[1]) for span in topology.spans if len(span.patches) == 2)
@@ -70,6 +85,11 @@ def _tangencies(topology: Topology) -> Iterator[Pinch]:
         one = hollows[at]
         hollow, wall = patches[one], patches[other]
         if one == other or not (points := _contacts(hollow, wall)):
+            continue
+        # Part of a cone, as at the inside corner of a taper, ends in an ordinary corner.
+        if hollow.form.kind == "cone" and any(
+            span.touches(points[0], 1e-3) for edge in topology.face_of[one].edges for span in edge.spans
+        ):
             continue
         points = [
             point for point in points if hollow.touches(point, 2 * _NOTHING) and wall.touches(point, 2 * _NOTHING)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.mesh import Floats, Ints, Mesh, chord_for
+from pacdsl.runtimes.mesh import Floats, Ints, Mesh, chord_for, unit
 
 # Toward a cube's faces and corners, skewed so that no ray runs along a part's own planes.
 _STAR = np.array([way for way in product((-1, 0, 1), repeat=3) if sum(map(abs, way)) in (1, 3)]) @ np.array(
@@ -33,12 +33,7 @@ def default_chord(body: Body) -> float:
 
 
 def vector_areas(mesh: Mesh) -> Floats:
-    a, b, c = mesh.vertices[mesh.triangles.T]
-    return np.asarray(np.cross(b - a, c - a) / 2)
-
-
-def units(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
+    return mesh.area_vectors
 
 
 def evenly(count: int, dimensions: int) -> Floats:
@@ -75,7 +70,7 @@ class Scene:
 
     @cached_property
     def normals(self) -> Floats:
-        return units(vector_areas(self.mesh))
+        return unit(self.mesh.area_vectors)
 
     def cast(self, starts: Floats, directions: Floats) -> Hits:
         found = self._scene.run(self._local(starts), directions.astype(np.float32), output=1)

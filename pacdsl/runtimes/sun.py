@@ -9,7 +9,8 @@ import numpy as np
 
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import Floats, Mesh, joined
-from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in, units, vector_areas
+from pacdsl.runtimes.mesh import unit as units
+from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in
 
 # Each ray has its own place on the surface and its own moment, so a few thousand come within about 0.02 hours.
 _RAYS_IN_ALL = 2_000_000
@@ -31,7 +32,7 @@ def sun_hours(bodies: Sequence[Body], first: int, latitude: float, day: int | No
     curved_lift = 2 * max((chord for chord, mesh in zip(chords, meshes, strict=True) if mesh), default=0.0)
 
     def lit(mesh: Mesh, chord: float) -> float:
-        facets = vector_areas(mesh)
+        facets = mesh.area_vectors
         normals = units(facets)
         chosen = by_area(np.linalg.norm(facets, axis=1), spread[:, 0])
         rays = np.flatnonzero(np.einsum("ij,ij->i", normals[chosen], suns) > 1e-9)

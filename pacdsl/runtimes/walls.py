@@ -11,7 +11,8 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import Floats, Ints
-from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in, units, vector_areas
+from pacdsl.runtimes.mesh import unit as units
+from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in
 from pacdsl.runtimes.topology import Patch
 from pacdsl.runtimes.vectors import dot, halfway, minus, square_to, step, times, unit
 
@@ -55,7 +56,7 @@ def _candidates(scene: Scene) -> Iterator[tuple[float, int, int, Vec | None]]:
     """For each pair of patches that face away from each other, the shortest ray: thinnest first, with its start if it
     left square to its patch. Slanting rays find walls between faces that aren't directly opposite."""
     mesh = scene.mesh
-    extra = by_area(np.linalg.norm(vector_areas(mesh), axis=1), (np.arange(_RAYS) + 0.5) / _RAYS)
+    extra = by_area(np.linalg.norm(mesh.area_vectors, axis=1), (np.arange(_RAYS) + 0.5) / _RAYS)
     sources = np.concatenate([np.arange(len(mesh.triangles)), extra])
     spread = evenly(len(sources), 5)
     normals = scene.normals[sources]

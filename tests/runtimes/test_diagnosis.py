@@ -8,7 +8,7 @@ from OCP.TopoDS import TopoDS_Solid
 from pacdsl.compiler import instructions as ops
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.diagnosis import judge_output
-from tests.graphs import body, box, builder, cone, cylinder, move, rotate, sphere, torus
+from tests.graphs import body, box, builder, cone, cylinder, move, polygon, rotate, sphere, torus
 
 PLATE = box(0, 20, 0, 20, 0, 5)
 
@@ -72,7 +72,7 @@ def test_one_kernel_solid_whose_lumps_share_only_an_edge():
     [
         (
             [cylinder(5, 5, (5, 10, 0))],
-            "along a line, at (0, 10, 0..5), where a hole of d=10mm just touches the outside",
+            "along a line, at (0, 10, 0..5), where a hole of d=10mm just touches a flat face",
         ),
         ([cylinder(5, 5, (15, 10, 0))], "along a line, at (20, 10, 0..5)"),
         ([cylinder(3, 5, (10, 7, 0)), cylinder(3, 5, (10, 13, 0))], "just touches another hole"),
@@ -92,6 +92,15 @@ def test_zero_thickness(tools, words):
 def test_a_bore_that_reaches_the_side_of_its_shaft():
     (fault,) = judged(ops.cut(cylinder(10, 5), [cylinder(4, 5, (0, 6, 0))]))
     assert (fault.code, fault.place[:2]) == ("zero-thickness", pytest.approx((0, 10)))
+
+
+@pytest.mark.parametrize(
+    ("half_width", "code", "severity"), [(1.5, "knife-edge", "warning"), (5, "zero-thickness", "error")]
+)
+def test_a_keyway_that_starts_at_the_bore_is_only_a_warning(half_width, code, severity):
+    (fault,) = judged(ops.cut(cylinder(12, 50), [cylinder(4, 50), box(4, 7, -half_width, half_width, 20, 35)]))
+    assert (fault.code, fault.severity) == (code, severity)
+    assert "along a line, at (4, 0, 20..35)" in fault.message
 
 
 def test_arms_that_barely_enter_a_hub():
@@ -133,10 +142,11 @@ BORE_X = move(rotate(cylinder(12, 100), "y", 90), x=-50)
         ops.cut(PLATE, [cylinder(5, 5, (5.01, 10, 0))]),
         ops.cut(box(0, 5, 0, 5, 0, 5), [cylinder(5, 5, (5, 5, 0))]),
         cone(5, 0, 10),
+        ops.extrude(polygon((0, 0), (20, 0), (20, 8), (8, 8), (8, 20), (0, 20)), 4, taper=0.2),
         sphere(5),
         torus(10, 2),
     ],
-    ids=["tee", "cross", "cavity", "thin wall", "feather edges", "cone", "sphere", "torus"],
+    ids=["tee", "cross", "cavity", "thin wall", "feather edges", "cone", "taper", "sphere", "torus"],
 )
 def test_sound_shapes_never_build_their_parts(node):
     assert judge_output("part", body(node), lambda: pytest.fail("the parts were built")) == []

@@ -4,7 +4,11 @@ import random
 import cadquery as cq
 import numpy as np
 import pytest
-from scipy.interpolate import CubicSpline
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
+from OCP.Geom import Geom_BSplineCurve
+from OCP.TColgp import TColgp_Array1OfPnt
+from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
+from scipy.interpolate import BSpline, CubicSpline
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.dsl.diagnostics import Fault
@@ -45,6 +49,23 @@ def test_a_long_spring(spring):
     assert spring.mass.volume == pytest.approx(math.pi * 0.25 * math.tau * 5 * 100, rel=1e-6)
     assert spring.mass.centroid == pytest.approx((0, 0, 100), abs=1e-5)
     assert np.ravel(spring.bounds) == pytest.approx((-5.5, -5.5, -0.5, 5.5, 5.5, 200.5), abs=1e-4)
+
+
+def test_splines_so_smooth_that_the_kernel_reports_no_knots():
+    heights = [5 + 3 * math.sin(index**2) for index in range(47)]
+    poles, knots, counts = TColgp_Array1OfPnt(1, 47), TColStd_Array1OfReal(1, 41), TColStd_Array1OfInteger(1, 41)
+    for index, height in enumerate(heights):
+        poles.SetValue(index + 1, cq.Vector(index, height, 0).toPnt())
+    for index in range(41):
+        knots.SetValue(index + 1, index)
+        counts.SetValue(index + 1, 8 if index in (0, 40) else 1)
+    edge = cq.Edge(BRepBuilderAPI_MakeEdge(Geom_BSplineCurve(poles, knots, counts, 7)).Edge())
+    base = cq.Wire.makePolygon([(46, heights[-1]), (46, 0), (0, 0), (0, heights[0])])
+    wall = cq.Solid.extrudeLinear(cq.Face.makeFromWires(cq.Wire.assembleEdges([edge, *base.Edges()])), (0, 0, 1))
+    x, y = BSpline([0] * 7 + list(range(41)) + [40] * 7, list(enumerate(heights)), 7)(np.linspace(0, 40, 100_001)).T
+    for solid in OcctBody(wall, "solid"), as_splines(OcctBody(wall, "solid")):
+        assert solid.mass.volume == pytest.approx(np.trapezoid(y, x), rel=1e-6)
+        assert solid.bounds[1][1] == pytest.approx(y.max(), abs=1e-5)
 
 
 STEINMETZ = ops.intersect(cylinder(3, 10, (0, 0, -5)), rotate(cylinder(3, 10, (0, 0, -5)), "x", 90))

@@ -62,7 +62,8 @@ class OcctBody:
         return OcctBody(Compound.makeCompound(shapes), kind)
 
     def dump(self) -> bytes:
-        known = {name: vars(self)[name] for name in _KEPT if name in vars(self)}
+        inherited = vars(self._source[0]).keys() - {"bounds"} if self._source else set()
+        known = {name: getattr(self, name) for name in _KEPT if name in vars(self) or name in inherited}
         geometry = BytesIO()
         BinTools.Write_s(
             self.shape.wrapped, geometry, False, False, BinTools_FormatVersion.BinTools_FormatVersion_VERSION_3
