@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import dist
 from typing import NamedTuple
 
 from cadquery import Edge
-from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_GlueEnum, BOPAlgo_Operation
+from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_BuilderFace, BOPAlgo_GlueEnum, BOPAlgo_Operation
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepGProp import BRepGProp
@@ -15,7 +16,7 @@ from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
 from OCP.GProp import GProp_GProps
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_INTERNAL
 from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape, TopTools_MapOfShape
@@ -25,7 +26,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.boxes import CLEAR, loose_boxes
 from pacdsl.runtimes.cadquery.contact import meet_awkwardly
-from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed
+from pacdsl.runtimes.cadquery.explore import compound, connected, distinct, indexed, uses
 from pacdsl.runtimes.vectors import dot, minus, step, unit
 
 _OPERATIONS = {
@@ -82,9 +83,10 @@ def fuse(op: str, kind: Kind, targets: Sequence[TopoDS_Shape], tools: Sequence[T
     )
     if manner.tidy and op == "union" and doubtful and _slivers(shape) > _slivers(compound([*targets, *tools])):
         raise Fault("boolean-failed", "this union leaves slivers between faces that almost coincide")
-    # The faces of a sketch must be merged, or each would be extruded as a solid of its own.
-    if kind == "sketch" or (kind == "solid" and manner.merge):
-        shape = merged(shape, edges=manner.merge, within=manner.fuzzy)
+    if kind == "sketch":
+        shape = _without_inner_edges(shape)
+    if kind != "surface" and manner.merge:
+        shape = merged(shape, within=manner.fuzzy)
     return Fused(shape, hit, doubtful)
 
 
@@ -101,9 +103,30 @@ def run_builder(algorithm: BOPAlgo_Builder, arguments: Sequence[TopoDS_Shape], f
     return algorithm.Shape()
 
 
-def unified(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> TopoDS_Shape:
+def _without_inner_edges(sketch: TopoDS_Shape) -> TopoDS_Shape:
+    """Faces that share an edge would each be extruded as a solid of its own, so they are remade from their outlines."""
+    faces = []
+    for piece in connected(sketch, 2):
+        if len(parts := distinct(piece, TopAbs_FACE)) == 1:
+            faces += parts
+            continue
+        edges, used = indexed(piece, TopAbs_EDGE), [edge for part in parts for edge in uses(part, TopAbs_EDGE)]
+        counts = Counter(map(edges.FindIndex, used))
+        outline = TopTools_ListOfShape()
+        for edge in used:
+            if counts[edges.FindIndex(edge)] == 1 and edge.Orientation() != TopAbs_INTERNAL:
+                outline.Append(edge)
+        builder = BOPAlgo_BuilderFace()
+        builder.SetFace(TopoDS.Face(plane_sheet(piece, (0.0, 0.0, 0.0), (0.0, 0.0, 1.0))))
+        builder.SetShapes(outline)
+        builder.Perform()
+        faces += _listed(builder.Areas())
+    return compound(faces)
+
+
+def unified(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
     """With neighbouring faces on one surface made one. It spoils the shape that it is given, and can go wrong."""
-    unifier = ShapeUpgrade_UnifySameDomain(shape, edges, True, False)
+    unifier = ShapeUpgrade_UnifySameDomain(shape, True, True, False)
     unifier.SetSafeInputMode(False)
     if within:
         unifier.SetLinearTolerance(within)
@@ -111,11 +134,11 @@ def unified(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> Top
     return unifier.Shape()
 
 
-def merged(shape: TopoDS_Shape, edges: bool = True, within: float = 0.0) -> TopoDS_Shape:
+def merged(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
     """Unified, unless that changes nothing, or changes the area."""
     copy = BRepBuilderAPI_Copy(shape).Shape()
     copied = indexed(copy, TopAbs_FACE)
-    result = unified(copy, edges, within)
+    result = unified(copy, within)
     if all(indexed(result, of).Extent() == indexed(shape, of).Extent() for of in (TopAbs_FACE, TopAbs_EDGE)):
         return shape
     kept = indexed(result, TopAbs_FACE)
@@ -136,12 +159,14 @@ def plane_sheet(shape: TopoDS_Shape, point: Vec, normal: Vec) -> TopoDS_Shape:
 def images_of(algorithm: BOPAlgo_Builder, shape: TopoDS_Shape) -> list[TopoDS_Shape]:
     """The parts into which the algorithm split a part of an operand."""
     images = algorithm.Images()
-    if not images.IsBound(shape):
-        return [shape]
-    # A list of shapes is slow to iterate over from Python, and quick to take apart.
-    left, found = TopTools_ListOfShape(images.Find(shape)), []
+    return _listed(images.Find(shape)) if images.IsBound(shape) else [shape]
+
+
+def _listed(shapes: TopTools_ListOfShape) -> list[TopoDS_Shape]:
+    """Such a list is slow to iterate over from Python, and quick to take apart."""
+    left, found = TopTools_ListOfShape(shapes), []
     while not left.IsEmpty():
-        found.append(left.First().Oriented(shape.Orientation()))
+        found.append(left.First().Oriented(left.First().Orientation()))
         left.RemoveFirst()
     return found
 

@@ -11,6 +11,7 @@ from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.BRepGProp import BRepGProp_Face
+from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.BRepTools import BRepTools
 from OCP.GeomAbs import GeomAbs_CurveType, GeomAbs_SurfaceType
 from OCP.gp import gp_Ax1, gp_Dir, gp_Lin, gp_Pnt, gp_Trsf, gp_Vec
@@ -39,7 +40,8 @@ def grown(shape: Shape, most: float) -> Shape:
     """
     low, high = loose_boxes([shape.wrapped]).reshape(2, 3)
     middle, point, normal = gp_Pnt(*(low + high) / 2), gp_Pnt(), gp_Vec()
-    for face in distinct(shape.wrapped, TopAbs_FACE):
+    solid = shape.wrapped if shape.Solids() else BRepPrimAPI_MakePrism(shape.wrapped, gp_Vec(0, 0, 1)).Shape()
+    for face in distinct(solid, TopAbs_FACE):
         surface = BRepGProp_Face(TopoDS.Face(face))
         u0, u1, v0, v1 = BRepTools.UVBounds_s(TopoDS.Face(face))
         for u, v in product(np.linspace(u0, u1, 9), np.linspace(v0, v1, 9)):

@@ -40,6 +40,8 @@ def _check(job: Job, built: Built) -> None:
     for stage in [Stage(job.call.inputs, built.body)] if built.stages is None else built.stages:
         if stage.result.kind != "solid" and stage.result.counts.pieces and not stage.result.valid:
             raise failure(op, f"isn't a valid {stage.result.kind}")
+        if stage.result.kind == "sketch" and stage.result.counts.faces != stage.result.counts.pieces:
+            raise failure(op, "has an edge left inside it")
         _check_size(op, stage)
         if stage.doubtful:
             from pacdsl.runtimes.guards.probing import disagreement
