@@ -1,0 +1,167 @@
+"""The Actor: checks, builds, measures and exports. It asks no model, and the cache spares what is unchanged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from time import monotonic
+from typing import Any, NamedTuple
+
+from pacdsl.agents import editing, evidence
+from pacdsl.agents.promises import promises_of
+from pacdsl.agents.record import Attempt
+from pacdsl.agents.settings import Settings
+from pacdsl.compiler.checking import Checked, check
+from pacdsl.dsl import types
+from pacdsl.dsl.dependencies import reached
+from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
+from pacdsl.dsl.fixes import apply_fixes
+from pacdsl.dsl.terms import Define, Result
+from pacdsl.runtimes.host import LocalHost
+from pacdsl.runtimes.messages import Product, Report, Request
+from pacdsl.runtimes.settings import base_request
+
+Runner = Callable[[Request], Report]
+# No change to the plan can mend these.
+_NOT_THE_PLANS_FAULT = {
+    "missing-library",
+    "cancelled",
+    "rhino-settings",
+    "rhino-unreachable",
+    "rhino-key",
+    "rhino-protocol",
+}
+_MOST_FIX_ROUNDS = 5
+
+
+class Checkpoint(NamedTuple):
+    """The model after `number` of `total` steps: those that no later one has yet used. It ends on `line`."""
+
+    number: int
+    total: int
+    steps: tuple[str, ...]
+    line: int
+
+
+class Checker:
+    """Texts are treated as if they were the file `plan`, and may read nothing outside `root`."""
+
+    def __init__(self, plan: Path, root: Path | None) -> None:
+        self.plan, self._root = plan, (root or plan.parent).absolute()
+
+    def checked(self, text: str) -> Checked:
+        host = LocalHost(self.plan.parent, self._root)
+        return check(host.plan(self.plan.name, text), host)
+
+    def mended(self, text: str) -> str:
+        """With the fixes that are certain, which are not worth a model's call."""
+        for _ in range(_MOST_FIX_ROUNDS):
+            here = [
+                each
+                for each in self.checked(text).diagnostics
+                if each.location and each.location.file == self.plan.name
+            ]
+            if not (fixes := [each.fix for each in here if each.fix and each.fix.certain]):
+                break
+            text = apply_fixes(text, fixes)
+        return text
+
+    def check(self, attempt: Attempt) -> None:
+        checked = self.checked(attempt.text)
+        found = [each._replace(severity="error") if each.code == "no-output" else each for each in checked.diagnostics]
+        attempt.diagnostics = [each.to_json() for each in found]
+        attempt.checked, attempt.unit = not has_errors(found), checked.program.unit
+        attempt.promises = promises_of(checked)
+
+
+class Actor(Checker):
+    def __init__(self, plan: Path, root: Path | None, settings: Settings, runner: Runner) -> None:
+        super().__init__(plan, root)
+        self._settings, self._runner = settings, runner
+
+    def build(self, attempt: Attempt) -> None:
+        started = monotonic()
+        report = self.run(attempt.text, {"inventory": product("inventory")})
+        # Only the check tries the ends of the parameters' ranges.
+        found = [*map(Diagnostic.from_json, report["diagnostics"]), *attempt.found]
+        attempt.diagnostics = [each.to_json() for each in dict.fromkeys(found)]
+        attempt.outputs = [
+            {key: value for key, value in each.items() if key != "items"} | {"members": len(each.get("items", ()))}
+            for each in report["outputs"]
+        ]
+        attempt.expectations, attempt.inventory = (
+            report["expectations"],
+            report.get("products", {}).get("inventory", []),
+        )
+        attempt.built, attempt.seconds = True, round(monotonic() - started, 3)
+
+    def run(
+        self,
+        text: str,
+        products: dict[str, Product] | None = None,
+        *,
+        trace: bool = False,
+        files: Sequence[str] = (),
+        optional: bool = False,
+    ) -> Report:
+        report = self._runner(
+            {
+                **base_request(self._settings.runtime, timeout=self._settings.timeout),
+                "plan": self.plan.name,
+                "source": text,
+                "directory": str(self.plan.parent.absolute()),
+                "root": str(self._root),
+                "products": products or {},
+                "trace": trace,
+                "files": list(files),
+                "files_optional": optional,
+            }
+        )
+        for each in report["diagnostics"]:
+            if each["code"] in _NOT_THE_PLANS_FAULT:
+                raise Fault(each["code"], each["message"], each["hint"])
+        return report
+
+    def measure(self, text: str, expression: str) -> str:
+        """Its value or its error, as if it were one more output of the plan."""
+        name = "measured"
+        while name in text:
+            name += "_"
+        first_line = text.count("\n") + 2
+        report = self.run(f"{text}\noutput {name} = {editing.one_expression(expression)}\n")
+        if found := [each for each in report["outputs"] if each["name"] == name]:
+            return evidence.figures(found[0])
+        errors = [each for each in report["diagnostics"] if each["severity"] == "error"]
+        own = [each for each in errors if (each["line"] or 0) >= first_line] or errors
+        return "; ".join(f"error: {each['message']}" + f" ({each['hint']})" * bool(each["hint"]) for each in own[:3])
+
+    def geometry_steps(self, text: str) -> list[str]:
+        return [each.binding.name for each in _geometry_steps(self.checked(text))]
+
+    def checkpoints(self, text: str, every: int) -> list[Checkpoint]:
+        """The finished model is not among them."""
+        checked = self.checked(text)
+        needed = reached(each.binding for each in checked.program.instructions if isinstance(each, Result))
+        steps = [each for each in _geometry_steps(checked) if each.binding in needed]
+        found = []
+        for number in range(every, len(steps), every):
+            so_far = [each.binding for each in steps[:number]]
+            used = reached(read for each in so_far for read in each.reads)
+            standing = tuple(each.name for each in so_far if each not in used)
+            found.append(Checkpoint(number, len(steps), standing, steps[number - 1].value.span.location().end_line))
+        return found
+
+
+def product(function: str, **arguments: Any) -> Product:
+    return {"function": f"pacdsl.agents.inspection:{function}", "arguments": arguments, "despite_errors": True}
+
+
+def _geometry_steps(checked: Checked) -> list[Define]:
+    program = checked.program
+    return [
+        each
+        for each in program.instructions
+        if isinstance(each, Define)
+        and each.binding.type.innermost in types.GEOMETRY
+        and each.value.span.source is program.module.source
+    ]

@@ -1,0 +1,170 @@
+"""What is known about a plan, as text for a model. Each part has a bound, so that a long plan still fits."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from pacdsl.agents.record import Attempt, Objective
+from pacdsl.dsl.codes import explain
+from pacdsl.dsl.diagnostics import Diagnostic
+from pacdsl.dsl.rendering import render
+from pacdsl.dsl.units import show_length, show_number, show_point
+
+Entry = Mapping[str, Any]
+_MOST_DIAGNOSTICS = 12
+_MOST_EXPECTATIONS = 60
+_MOST_ROWS = 70
+_MOST_LISTED = 24
+
+
+def section(tag: str, text: str) -> str:
+    return f"<{tag}>\n{text.strip(chr(10))}\n</{tag}>\n\n" if text else ""
+
+
+def objective(wanted: Objective) -> str:
+    changes = "\n".join(f"{number}. {each}" for number, each in enumerate(wanted.changes, start=1))
+    heading = "The person has since said this. A later word overrides an earlier one.\n"
+    request = wanted.request or "Not known: go by the plan's own title, comments and expectations, and any images."
+    return section("request", request) + section("later_instructions", changes and heading + changes)
+
+
+def numbered(plan: str) -> str:
+    return "\n".join(f"{number:>3} | {line}" for number, line in enumerate(plan.rstrip("\n").split("\n"), start=1))
+
+
+def at_most(lines: Sequence[str], most: int, between: str = "\n") -> str:
+    return between.join([*lines[:most], *([f"(and {len(lines) - most} more)"] if len(lines) > most else [])])
+
+
+def diagnostics(found: Sequence[Diagnostic]) -> str:
+    ordered = sorted(found, key=lambda each: each.severity != "error")
+    shown = [render(each) + (f"\n   = possible fix: {each.fix.title}" if each.fix else "") for each in ordered]
+    return at_most(shown, _MOST_DIAGNOSTICS, "\n\n")
+
+
+def documentation(found: Iterable[Diagnostic]) -> str:
+    return "\n\n".join(
+        f"[{code}] {text}" for code in dict.fromkeys(each.code for each in found) if (text := explain(code))
+    )
+
+
+def expectations(found: Sequence[Entry]) -> str:
+    lines = [
+        f"line {each['line']}: `{each['source'][:200]}` "
+        + (
+            "couldn't be measured"
+            if each["measured"] is None
+            else f"{'holds' if each['ok'] else 'FAILS'}: {each['shown']}"
+        )
+        for each in sorted(found, key=lambda each: each["ok"])
+    ]
+    return at_most(lines, _MOST_EXPECTATIONS)
+
+
+def figures(entry: Entry) -> str:
+    if "shown" in entry:
+        return str(entry["shown"])[:200]
+    words = [f"{count} items" for count in [entry.get("members") or len(entry.get("items", ()))] if count]
+    amount = next((each for each in (("volume", 3), ("area", 2), ("length", 1)) if entry.get(each[0])), None)
+    if amount:
+        words.append(f"{amount[0]} {show_length(entry[amount[0]], amount[1])}")
+    if (change := entry.get("volume_change")) is not None and change != entry["volume"]:
+        words.append(f"change {'+' * (change > 0)}{show_length(change, 3)}")
+    if entry.get("solids", 0) > 1:
+        words.append(f"{entry['solids']} solids")
+    if "min" in entry:
+        words.append(f"from {show_point(entry['min'])} to {show_point(entry['max'])}")
+    words += ["not used by any output"] * bool(entry.get("unused"))
+    words += [f"rescued: {each}" for each in entry.get("rescues", ())]
+    return ", ".join(words) or "not built"
+
+
+def outputs(found: Sequence[Entry]) -> str:
+    return at_most([f"{each['name']}: {each['type']}, {figures(each)}" for each in found], _MOST_LISTED)
+
+
+def trace(steps: Sequence[Entry], found: Sequence[Diagnostic] = ()) -> str:
+    """If it is long: its ends, its troubled steps and its largest changes in full, and the rest summed up in runs."""
+    rows = [
+        row for step in steps for row in (step, *({**each, "step": "  its stage"} for each in step.get("stages", ())))
+    ]
+    if len(rows) <= _MOST_ROWS:
+        return "\n".join(map(_row, rows))
+    lines = {each.location.line for each in found if each.location}
+    troubled = [
+        at
+        for at, row in enumerate(rows)
+        if row.get("rescues") or row.get("unused") or any(row["line"] <= line <= row["end_line"] for line in lines)
+    ]
+    largest = sorted(range(len(rows)), key=lambda at: -abs(rows[at].get("volume_change", 0.0)))
+    shown = {*range(8), *troubled[:15], *largest[:8], *range(len(rows) - 15, len(rows))}
+    parts = ["This trace is summarised. `measure` gives any step's figures."]
+    for in_full, run in groupby(enumerate(rows), key=lambda pair: pair[0] in shown):
+        members = [row for _, row in run]
+        if in_full or len(members) == 1:
+            parts += map(_row, members)
+        else:
+            kinds = ", ".join(f"{count} {op}" for op, count in Counter(each["op"] for each in members).most_common(8))
+            parts.append(f"... lines {members[0]['line']} to {members[-1]['end_line']}: {kinds}")
+    return "\n".join(parts)
+
+
+def _row(entry: Entry) -> str:
+    return f"{entry['step']} (line {entry['line']}, {entry['op']}): {figures(entry)}"
+
+
+def inventory(found: Sequence[Entry]) -> str:
+    lines = []
+    for each in found:
+        if "left_out" in each:
+            lines.append(f"(and {each['left_out']} more solids)")
+            continue
+        holes = sum(group["count"] for group in each["holes"])
+        lines.append(f"{each['name']}: {each['piece_count']} piece(s), {holes} round hole(s)")
+        if each["piece_count"] > 1:
+            lines.append(at_most([f"  piece: {figures(piece)}" for piece in each["pieces"]], 8))
+        if holes:
+            lines.append(at_most([_holes(group) for group in each["holes"]], _MOST_LISTED))
+    return "\n".join(lines)
+
+
+def _holes(group: Entry) -> str:
+    centres = [show_point(each) for each in group["centers"][:12]]
+    return (
+        f"  {group['count']} x d={show_length(group['d'])}, {'through' if group['through'] else 'not straight through'},"
+        f" {show_length(group['depth'])} deep, along ({', '.join(map(show_number, group['axis']))}),"
+        f" centred at {', '.join(centres)}{', ...' * (group['count'] > len(centres))}"
+    )
+
+
+def fate(attempt: Attempt) -> str:
+    """In one line."""
+    if attempt.repeats is not None:
+        return f"repeated attempt {attempt.repeats + 1}"
+    words = [f"error[{each.code}] {each.message[:200]}" for each in attempt.errors]
+    told = at_most(words, 2, "; ") or ("built with no errors" if attempt.built else "not built")
+    if verdict := attempt.verdict:
+        problems = [each.problem[:200] for each in verdict.findings if each.severity == "major"]
+        told += f". Critic: {verdict.decision}. {at_most(problems, 3, ' ') or verdict.summary[:300]}"
+    return " ".join(told.split())
+
+
+def history(attempts: Sequence[Attempt], before: int | None = None) -> str:
+    lines = [
+        f"Attempt {number} (round {each.round}, by the {each.author})"
+        + f', "{" ".join(each.note.split())[:200]}"' * bool(each.note)
+        + f": {fate(each)}"
+        for number, each in enumerate(attempts[:before], start=1)
+        if each.round
+    ]
+    return "\n".join(lines[-_MOST_LISTED:])
+
+
+def changed_expectations(attempt: Attempt) -> str:
+    return "\n".join(
+        f"{number}. {each}" + " (already allowed)" * each.allowed
+        for number, each in enumerate(attempt.breaches, start=1)
+    )

@@ -1,0 +1,55 @@
+"""The shipped plans that are most like a request."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+_MOST = 3
+_MOST_CHARACTERS = 9000
+# Those that read a file would teach the Planner to name files that aren't there.
+_READS_FILES = re.compile(r'\b(?:refs?|load)\("|^use "(?!std/)', re.MULTILINE)
+_NAMES_FILES = re.compile(r"\.(?:3dm|step|stp|dxf|pac)\b", re.IGNORECASE)
+
+
+def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]:
+    """By the cosine between their words, with rare words counting for more."""
+    plans = {
+        name: text
+        for name, text in (_shipped() if examples is None else examples).items()
+        if _NAMES_FILES.search(request) or not _READS_FILES.search(text)
+    }
+    words = {name: _words(f"{name} {name} {text}") for name, text in plans.items()}
+    spread = Counter(word for each in words.values() for word in each)
+    asked = _words(request)
+
+    def likeness(name: str) -> float:
+        weights = {
+            word: (1 + math.log(count)) * math.log((1 + len(plans)) / spread[word])
+            for word, count in words[name].items()
+        }
+        shared = sum(
+            weight * math.log((1 + len(plans)) / spread[word]) for word, weight in weights.items() if word in asked
+        )
+        return shared / (math.hypot(*weights.values()) or 1.0)
+
+    chosen: list[str] = []
+    for name in sorted(plans, key=likeness, reverse=True):
+        if len(chosen) < _MOST and sum(map(len, [*chosen, plans[name]])) <= _MOST_CHARACTERS:
+            chosen.append(plans[name])
+    return chosen
+
+
+@cache
+def _shipped() -> dict[str, str]:
+    # A wheel carries them inside the package; a checkout has them beside it.
+    folder = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
+    return {each.stem: each.read_text(encoding="utf-8") for each in sorted(folder.glob("*.pac"))}
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", each) for each in re.findall(r"[a-z]{3,}", text.lower()))

@@ -1,0 +1,149 @@
+"""A plan's expectations as promises, so that a later plan can be held to them.
+
+Whether one claim implies another can't be told in general, so any change counts, and the Critic rules on it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from pacdsl.agents.editing import code_of
+from pacdsl.compiler.checking import Checked
+from pacdsl.compiler.showing import show
+from pacdsl.compiler.values import UNKNOWN, leaves
+from pacdsl.dsl import syntax, types
+from pacdsl.dsl.dependencies import CALLED, definitions, reached
+from pacdsl.dsl.parsing.tokens import tokenize
+from pacdsl.dsl.source import Span
+from pacdsl.dsl.terms import Binding, Result
+
+_OUTPUT = "an output"
+
+
+class Promise(BaseModel):
+    """`form` is the condition's tokens. `facts` say what its names stood for: the same words can promise less."""
+
+    text: str
+    form: list[str]
+    facts: dict[str, str]
+
+    def differences(self, other: Promise) -> list[str]:
+        return [
+            f"`{name}` was {fact}, and is now {other.facts[name]}"
+            for name, fact in self.facts.items()
+            if other.facts.get(name, fact) != fact
+        ]
+
+    def kept_by(self, other: Promise) -> bool:
+        return self.form == other.form and not self.differences(other)
+
+
+class Breach(BaseModel):
+    """A promise that a later plan dropped or changed. Only the Critic makes it `allowed`."""
+
+    promise: Promise
+    became: str
+    reason: str
+    allowed: bool = False
+
+    def __str__(self) -> str:
+        return f"`expect {self.promise.text}` {self.became}. Reason given: {self.reason or 'none'}"
+
+
+def promises_of(checked: Checked) -> list[Promise]:
+    reader = _Reader(checked)
+    return [
+        reader.promise(each.condition.span if isinstance(each, syntax.Expect) else each.span)
+        for each in checked.program.module.statements
+        if isinstance(each, syntax.Expect) or (isinstance(each, syntax.Broken) and each.keyword == "expect")
+    ]
+
+
+def breaches(made: list[Promise], open_already: list[Breach], now: list[Promise], reason: str) -> list[Breach]:
+    """Of the last plan's promises, and those that were broken before it. One that is restored is no longer broken."""
+    fresh = [each for each in now if not any(old.kept_by(each) for old in made)]
+    found = [each.model_copy() for each in open_already if not any(map(each.promise.kept_by, now))]
+    # Taking back an earlier change is no change.
+    restored = [each for each in fresh if any(old.promise.kept_by(each) for old in open_already)]
+    for promise in made:
+        if not any(map(promise.kept_by, now)) and not any(each.promise == promise for each in found):
+            successor = _successor(promise, fresh)
+            if successor is None or successor not in restored:
+                found.append(Breach(promise=promise, became=_became(promise, successor), reason=reason))
+    return found
+
+
+def _successor(promise: Promise, fresh: list[Promise]) -> Promise | None:
+    from difflib import SequenceMatcher
+
+    ranked = [(SequenceMatcher(None, promise.form, each.form).ratio(), -at) for at, each in enumerate(fresh)]
+    likeness, at = max(ranked, default=(0.0, 0))
+    return fresh[-at] if likeness > 0.6 else None
+
+
+def _became(promise: Promise, successor: Promise | None) -> str:
+    if successor is None:
+        return "was removed"
+    if successor.form != promise.form:
+        return f"became `expect {successor.text}`"
+    return "now means something else: " + "; ".join(promise.differences(successor))
+
+
+class _Reader:
+    def __init__(self, checked: Checked) -> None:
+        self._program, self._values = checked.program, checked.evaluation.values
+        self._defined = definitions(self._program.module.statements)
+        self._named = {span.start: binding for span, binding in self._program.mentions}
+        self._outputs = [each.binding for each in self._program.instructions if isinstance(each, Result)]
+        self._built = reached(self._outputs)
+        self._libraries = {name: function.result.span.source.path for name, function in self._program.functions.items()}
+
+    def promise(self, span: Span) -> Promise:
+        form, facts = [], {"units": self._program.unit}
+        sole = [each for each in self._outputs if each.type.innermost in types.GEOMETRY or each.type.is_error]
+        for token in tokenize(span.text):
+            if token.kind not in ("COMMENT", "\n"):
+                binding = self._named.get(span.start + token.start)
+                # The only output may be renamed, but a claim may not be turned to another step.
+                form.append(_OUTPUT if [binding] == sole else token.text)
+        waiting = [span]
+        while waiting:
+            for name, fact, definition in self._facts(waiting.pop()):
+                if name not in facts:
+                    facts[name] = fact
+                    waiting += [definition] if definition else []
+        return Promise(text=" ".join(span.text.split()).removeprefix("expect "), form=form, facts=facts)
+
+    def _facts(self, span: Span) -> Iterator[tuple[str, str, Span | None]]:
+        """Each name, what it stands for, and the definition that this depends on in turn."""
+        tokens = tokenize(span.text)
+        for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+            binding = self._named.get(span.start + token.start)
+            if token.kind == "NAME" and following and following.kind == "(":
+                # A plan's own function hides a builtin, so `size` need not measure anything.
+                name = token.text + CALLED
+                if name in self._defined:
+                    yield self._as_written(name)
+                else:
+                    yield (
+                        name,
+                        f"from {self._libraries[token.text]}" if token.text in self._libraries else "built in",
+                        None,
+                    )
+            elif binding and binding.name in self._defined and not binding.type.is_error:
+                yield from self._value(binding)
+
+    def _value(self, binding: Binding) -> Iterator[tuple[str, str, Span | None]]:
+        value = self._values.get(binding, UNKNOWN)
+        if binding.type.innermost in types.GEOMETRY and binding in self._built:
+            yield binding.name, _OUTPUT if binding in self._outputs else "a step toward an output", None
+        elif binding.type.innermost in types.GEOMETRY or binding.type.innermost.name == "Query" or binding.measured:
+            yield self._as_written(binding.name)
+        elif all(each is not UNKNOWN for each in leaves(value)):
+            yield binding.name, show(value, binding.type, whole=True), None
+
+    def _as_written(self, name: str) -> tuple[str, str, Span]:
+        span = self._defined[name].span
+        return name, f"`{' '.join(code_of(span.text))}`", span

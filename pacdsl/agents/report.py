@@ -1,0 +1,74 @@
+"""The short report that goes with a plan, in Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from pacdsl.agents import editing, evidence
+from pacdsl.agents.record import Attempt, Record, Status
+from pacdsl.dsl.units import reporting_in
+
+STANDING: dict[Status, str] = {
+    "accepted": "accepted by the Critic",
+    "approved": "approved by you, but not accepted by the Critic",
+    "planned": "checked, but not built or judged",
+    "unjudged": "built, but not judged",
+    "unaccepted": "not accepted: this is only the best attempt",
+    "question": "not accepted: the Critic has a question",
+    "stopped": "not accepted: the run stopped before its end",
+}
+
+
+def markdown(record: Record, attempt: Attempt, picture: str | None) -> str:
+    wanted, verdict = record.objective, attempt.verdict
+    assumed = [
+        each.lstrip("# ") for each in editing.comments_of(attempt.text) if each.lstrip("# ").lower().startswith("assum")
+    ]
+    with reporting_in(attempt.unit):
+        parts = {
+            "Request": _items([wanted.request, *wanted.changes]),
+            "Result": _items(evidence.outputs(attempt.outputs).split("\n")),
+            "Assumptions": _items(assumed),
+            "Expectations": _items(evidence.expectations(attempt.expectations).split("\n")),
+            "Expectations that were changed": _items(changed_expectations(attempt)),
+            "Errors and warnings": _block(evidence.diagnostics(attempt.found)),
+            "Critic": _items([*str(verdict or "").replace("\n- ", "\n").split("\n"), attempt.overruled]),
+            "Changes": _block(editing.diff(record.before, attempt.text, record.plan) if record.before else "", "diff"),
+            "Attempts": _items(evidence.history(record.attempts).split("\n")),
+            "Cost": _items([cost(record)]),
+        }
+    head = [f"# {_text(record.plan)}", f"**This plan is {STANDING[record.status]}.**"]
+    head += [f"![Views of the model]({quote(picture)})"] if picture else []
+    return "\n\n".join([*head, *(f"## {title}\n\n{body}" for title, body in parts.items() if body)]) + "\n"
+
+
+def changed_expectations(attempt: Attempt) -> list[str]:
+    return [f"{each} ({'allowed' if each.allowed else 'NOT allowed'} by the Critic)" for each in attempt.breaches]
+
+
+def cost(record: Record) -> str:
+    calls = {role: sum(each.role == role for each in record.calls) for role in ("planner", "critic")}
+    cached = sum(each.cache_read_tokens for each in record.calls)
+    return (
+        f"rounds: {record.rounds}; calls: {calls['planner']} Planner, {calls['critic']} Critic;"
+        f" tokens: {record.tokens:,} ({cached:,} from the cache);"
+        f" time: {sum(each.seconds for each in record.calls):.1f} s in models,"
+        f" {sum(each.seconds for each in record.attempts):.1f} s building"
+    )
+
+
+def _text(words: str) -> str:
+    """A person's or a model's words stay words: no link, image or tag. Spans of code are inert as they are."""
+    parts = re.split(r"(?<!`)(`[^`]+`)(?!`)", " ".join(words.split()))
+    return "".join(part if at % 2 else re.sub(r"([\\`*\[\]<>&]|^#)", r"\\\1", part) for at, part in enumerate(parts))
+
+
+def _items(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {_text(each)}" for each in lines if each.strip())
+
+
+def _block(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}" if text else ""

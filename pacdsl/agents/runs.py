@@ -1,0 +1,284 @@
+"""The ways in: `make`, `revise`, `resume` and `critique`, and `solve` for a suite of requests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pacdsl.agents import editing, images, limits
+from pacdsl.agents import record as records
+from pacdsl.agents.actor import Actor, Checker, Runner
+from pacdsl.agents.critic import Critic
+from pacdsl.agents.delivery import FINISHED, Delivery, digest_of
+from pacdsl.agents.loop import Loop
+from pacdsl.agents.models import Models, Server, credential
+from pacdsl.agents.record import FOLDER, Attempt, Call, Objective, Record, Stage, Status, digest
+from pacdsl.agents.review import Reviewer
+from pacdsl.agents.settings import Mode, Settings
+from pacdsl.agents.verdicts import Verdict
+from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
+from pacdsl.dsl.reading import read_source
+from pacdsl.runtimes.worker.process import Worker
+
+Files = Sequence[str | Path]
+
+
+class Surroundings(NamedTuple):
+    """What is not saved with a run. Without a `runner`, a worker is started for it. `root` is the folder that the plan
+    may read, by default its own. `yes` is consent to replace a revised plan, which a `reviewer` otherwise gives."""
+
+    server: Server = Server()
+    runner: Runner | None = None
+    reviewer: Reviewer | None = None
+    tell: Callable[[str], None] = lambda news: None
+    root: Path | None = None
+    plan_only: bool = False
+    yes: bool = False
+
+
+UNATTENDED = Surroundings()
+
+
+class Outcome(NamedTuple):
+    """`attempt` is the best one. `problems` are why the run stopped or a file wasn't written, not the plan's own."""
+
+    record: Record
+    saved: Path
+    attempt: Attempt | None
+    files: list[Path]
+    problems: list[Diagnostic]
+    interrupted: bool = False
+
+    @property
+    def status(self) -> Status:
+        return self.record.status
+
+    @property
+    def ok(self) -> bool:
+        return self.status in FINISHED and not has_errors(self.problems)
+
+    @property
+    def plan(self) -> str | None:
+        return self.attempt.text if self.attempt else None
+
+    @property
+    def first_plan(self) -> str | None:
+        return next((each.text for each in self.record.attempts if each.author == "planner"), None)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.attempt.verdict if self.attempt else None
+
+    @property
+    def rounds(self) -> int:
+        return self.record.rounds
+
+    @property
+    def tokens(self) -> int:
+        return self.record.tokens
+
+
+def solve(
+    request: str, folder: Path, mode: Mode = "full", around: Surroundings = UNATTENDED, **settings: Any
+) -> Outcome:
+    """Makes `folder/plan.pac` with nobody to ask, replacing any that is there. Keywords are fields of `Settings`.
+
+    A model's failure is among the outcome's `problems`; only a missing key, and Ctrl-C, are raised.
+    """
+    outcome = make(request, folder / "plan.pac", Settings(mode=mode, **settings), around, overwrite=True)
+    if outcome.interrupted:
+        raise KeyboardInterrupt
+    return outcome
+
+
+def make(
+    request: str,
+    plan: Path,
+    settings: Settings,
+    around: Surroundings = UNATTENDED,
+    *,
+    pictures: Files = (),
+    files: Files = (),
+    overwrite: bool = False,
+) -> Outcome:
+    if (there := digest_of(plan)) and not overwrite:
+        raise Fault(
+            "plan-exists", f"there is already a plan at {plan}", "choose another name with `-o`, or pass `--force`"
+        )
+    given = images.within_limit(images.prepare(pictures))
+    objective = Objective(request=_words(request), images=list(given))
+    record = Record(command="make", plan=plan.name, objective=objective, settings=settings, replaces=there)
+    return _start(record, plan, given, files, around, lambda loop: "write")
+
+
+def revise(
+    plan: Path,
+    change: str,
+    settings: Settings,
+    around: Surroundings = UNATTENDED,
+    *,
+    pictures: Files = (),
+    files: Files = (),
+) -> Outcome:
+    change, text = _words(change), read_source(plan).text
+    objective, given = _objective(plan, pictures)
+    theirs = _persons_plan(Checker(plan, around.root), text)
+    record = Record(
+        command="revise",
+        plan=plan.name,
+        objective=objective,
+        settings=settings,
+        original=text,
+        replaces=digest(text),
+        attempts=[theirs],
+        current=0,
+    )
+    return _start(record, plan, given, files, around, lambda loop: loop.instruct(change))
+
+
+def resume(
+    saved: Path, around: Surroundings = UNATTENDED, *, answer: str | None = None, files: Files = (), **settings: Any
+) -> Outcome:
+    """Keywords replace the run's own settings. If the plan that it left has been edited, it goes on from that."""
+    record = records.load(saved)
+    if record.next == "done":
+        raise Fault("saved-run", f"the run in {saved} has ended", f"change its plan with `pacdsl revise {record.plan}`")
+    record.settings = Settings(**{**record.settings.model_dump(), **settings})
+    record.files = [str(Path(each).absolute()) for each in files] or record.files
+    plan = saved.parent.parent / record.plan
+
+    def begin(loop: Loop) -> Stage:
+        kept = record.kept
+        if kept and digest_of(path := plan.with_name(kept.name)) not in (None, kept.digest):
+            text = read_source(path).text
+            record.next, kept.digest = loop.adopt(text), digest(text)
+        return record.next if answer is None else loop.instruct(_words(answer))
+
+    return _carry_out(record, saved, images.saved(saved.parent, record.objective.images), around, begin)
+
+
+class Critique(NamedTuple):
+    """The attempt has no verdict if nothing could be built."""
+
+    attempt: Attempt
+    objective: Objective
+    calls: list[Call]
+
+
+def critique(
+    plan: Path, request: str | None, settings: Settings, around: Surroundings = UNATTENDED, *, pictures: Files = ()
+) -> Critique:
+    """Writes nothing. Without a request, the plan's saved objective is used if there is one."""
+    text = read_source(plan).text
+    if request is None:
+        objective, given = _objective(plan, pictures)
+    else:
+        objective, given = Objective(request=_words(request)), images.within_limit(images.prepare(pictures))
+    credential()
+    calls: list[Call] = []
+    with _runner(around) as runner, closing(Models(settings, around.server, calls)) as models:
+        actor = Actor(plan, around.root, settings, runner)
+        attempt = _persons_plan(actor, text)
+        if attempt.checked:
+            around.tell("building")
+            actor.build(attempt)
+        if attempt.outputs:
+            critic = Critic(models, actor, attempt, objective, given, vision=settings.mode == "full", tell=around.tell)
+            attempt.verdict, attempt.overruled = critic.judge(settings.critic_every, [])
+    return Critique(attempt, objective, calls)
+
+
+def _words(text: str) -> str:
+    if not text.strip():
+        raise Fault("request-empty", "the request is empty", 'say what to make, as in "a 40 mm cube with a 10 mm hole"')
+    if len(text) > limits.REQUEST_CHARACTERS:
+        raise Fault(
+            "limit", f"the request has {len(text):,} characters, and the limit is {limits.REQUEST_CHARACTERS:,}"
+        )
+    # An argument's undecodable bytes arrive as lone surrogates, which JSON can't hold.
+    return text.strip().encode(errors="replace").decode()
+
+
+def _objective(plan: Path, pictures: Files) -> tuple[Objective, dict[str, bytes]]:
+    objective = records.saved_objective(plan)
+    fresh = images.within_limit(images.prepare(pictures))
+    given = dict([*(images.saved(plan.parent / FOLDER, objective.images) | fresh).items()][-limits.IMAGES :])
+    objective.images = list(given)
+    return objective, given
+
+
+def _persons_plan(checker: Checker, text: str) -> Attempt:
+    attempt = Attempt(text=editing.plain(text), author="person", brief=0, round=0)
+    checker.check(attempt)
+    for each in attempt.errors:
+        if each.code == "outside-folder":
+            raise Fault(each.code, each.message, "allow a folder that holds both with `--root FOLDER`")
+    return attempt
+
+
+@contextmanager
+def _runner(around: Surroundings) -> Iterator[Runner]:
+    with ExitStack() as resources:
+        yield around.runner or resources.enter_context(Worker()).run
+
+
+def _start(
+    record: Record,
+    plan: Path,
+    given: dict[str, bytes],
+    files: Files,
+    around: Surroundings,
+    begin: Callable[[Loop], Stage],
+) -> Outcome:
+    credential()
+    record.files = [str(Path(each).absolute()) for each in files]
+    saved = records.free_path(plan)
+    records.write({saved.parent / name: content for name, content in given.items()})
+    return _carry_out(record, saved, given, around, begin)
+
+
+def _carry_out(
+    record: Record, saved: Path, given: dict[str, bytes], around: Surroundings, begin: Callable[[Loop], Stage]
+) -> Outcome:
+    def save() -> None:
+        records.save(record, saved)
+
+    with _runner(around) as runner, closing(Models(record.settings, around.server, record.calls, save)) as models:
+        actor = Actor(saved.parent.parent / record.plan, around.root, record.settings, runner)
+        preview = Delivery(record, actor).preview
+        loop = Loop(
+            record, models, actor, given, reviewer=around.reviewer, save=save, preview=preview, tell=around.tell
+        )
+        record.next, record.status = begin(loop), "stopped"
+        save()
+        problems, interrupted = [], False
+        try:
+            record.status = loop.run(plan_only=around.plan_only)
+        except Fault as fault:
+            problems.append(fault.at(None))
+        except KeyboardInterrupt:
+            # It may have come in the middle of a stage.
+            record, interrupted = records.load(saved), True
+        chosen = record.best if record.status == "stopped" else record.current
+        attempt = None if chosen is None else record.attempts[chosen]
+        delivery = Delivery(record, actor)
+        try:
+            if attempt:
+                consent = (
+                    record.command == "make"
+                    or around.yes
+                    or record.approved
+                    or (around.plan_only and around.reviewer is not None)
+                )
+                delivery.hand_over(attempt, may_replace=consent, draw=not interrupted)
+            if record.next == "deliver" and not interrupted and not has_errors(delivery.problems):
+                record.next = "done"
+        except Fault as fault:
+            problems.append(fault.at(None))
+        finally:
+            save()
+    return Outcome(
+        record, saved, attempt, delivery.files, list(dict.fromkeys(problems + delivery.problems)), interrupted
+    )

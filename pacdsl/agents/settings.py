@@ -1,0 +1,26 @@
+"""What a run may be told, apart from its request. The key and the server's address are not here, so are never saved."""
+
+from __future__ import annotations
+
+import os
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pacdsl.agents import limits
+
+Mode = Literal["one-shot", "no-vision", "full"]
+Role = Literal["planner", "critic"]
+
+
+class Settings(BaseModel, frozen=True, extra="forbid"):
+    """`budget` counts every token, cached or not. With `critic_every` 0, only the finished model is judged."""
+
+    planner_model: str = Field(default_factory=lambda: os.environ.get("PACDSL_PLANNER_MODEL") or "claude-sonnet-5-6")
+    critic_model: str = Field(default_factory=lambda: os.environ.get("PACDSL_CRITIC_MODEL") or "claude-opus-5-6")
+    mode: Mode = "full"
+    rounds: int = Field(default=limits.ROUNDS, ge=1, le=limits.ROUNDS)
+    budget: int = Field(default=1_000_000, ge=1)
+    critic_every: int = Field(default=0, ge=0)
+    runtime: Literal["cadquery", "rhino"] = "cadquery"
+    timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)
