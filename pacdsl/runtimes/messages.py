@@ -27,6 +27,7 @@ class Request(TypedDict, total=False):
     parameters: dict[str, str]  # in the language's own literals
     files: list[str]
     files_optional: bool  # a plan whose outputs hold no geometry then writes nothing, and that is no error
+    writers: dict[str, str]  # by extension, a function as for a `Product` that returns the text of such a file
     runtime: str
     runtime_settings: dict[str, str]
     cache: str | None  # the folder of the disk cache; None or absent builds everything afresh

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -140,8 +141,11 @@ class Run:
                     f"`{name}` is read by the plan, so it isn't replaced",
                     "write to another name with `-o`",
                 )
+        writers = {
+            extension: partial(self._product, name, {}) for extension, name in self.request.get("writers", {}).items()
+        }
         warnings = export(
-            model, paths, lambda path: self.on_progress(Progress(f"the export of {path.name}", None, 0, 0))
+            model, paths, lambda path: self.on_progress(Progress(f"the export of {path.name}", None, 0, 0)), writers
         )
         self.diagnostics += [each.at(None) for each in warnings]
         self.report["files"] = names

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import errno
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from ipaddress import ip_address
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class Address(NamedTuple):
 class Server(uvicorn.Server):
     """Has its port once it is made, or raises a Fault. `serve_forever` ends on Ctrl-C, or when `should_exit` is set.
 
-    A route refuses a request by raising `HTTPException`. `on_stop` is for ending requests that wait for ever.
+    A route refuses a request by raising `HTTPException`.
     """
 
     def __init__(
@@ -46,9 +46,8 @@ class Server(uvicorn.Server):
         address: Address,
         *,
         keyless: Keyless | None = None,
-        on_stop: Callable[[], None] = lambda: None,
     ) -> None:
-        self._runner, self._on_stop = runner, on_stop
+        self._runner = runner
         self._socket = _bind(address)
         bound, port = self._socket.getsockname()[:2]
         host = socket.gethostname() if ip_address(bound).is_unspecified else address.host
@@ -83,7 +82,6 @@ class Server(uvicorn.Server):
                 self._runner.close()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._on_stop()
         await asyncio.to_thread(self._runner.close)
         await super().shutdown(sockets)
 

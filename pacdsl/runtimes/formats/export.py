@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pacdsl.dsl.diagnostics import Fault
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from pathlib import Path
 
     from pacdsl.runtimes.formats.model import Item, Model
@@ -45,21 +45,29 @@ _LEVEL_MM = 1e-5
 _NAMES_SHOWN = 5
 
 
-def export(model: Model, paths: Sequence[Path], on_start: Callable[[Path], None] = lambda path: None) -> list[Fault]:
+def export(
+    model: Model,
+    paths: Sequence[Path],
+    on_start: Callable[[Path], None] = lambda path: None,
+    writers: Mapping[str, Callable[[], str]] | None = None,
+) -> list[Fault]:
     """Writes every file, in the format of its extension, or raises a Fault and changes none.
 
     Returns a warning for each file that leaves outputs out. `on_start` is told of each file as work on it begins.
+    `writers` give the text for further extensions.
     """
     from pacdsl.dsl.atomic import check_writable, write_files
 
-    shares = {path: _share(model, path) for path in paths}
+    writers = writers or {}
+    shares = {path: (model, []) if path.suffix.lower() in writers else _share(model, path) for path in paths}
     try:
         for path in shares:
             check_writable(path)
         contents = {}
         for path, (held, _) in shares.items():
             on_start(path)
-            contents[path] = _encoded(held, path)
+            writer = writers.get(path.suffix.lower())
+            contents[path] = writer() if writer else _encoded(held, path)
         write_files(contents)
     except OSError as problem:
         raise Fault(
@@ -68,6 +76,11 @@ def export(model: Model, paths: Sequence[Path], on_start: Callable[[Path], None]
             "choose another place, or close the program that has the file open",
         ) from problem
     return [warning for _, warnings in shares.values() for warning in warnings]
+
+
+def suited_extensions(model: Model) -> list[str]:
+    """Those that can hold some of it."""
+    return [extension for extension, form in _FORMATS.items() if any(_fits(item, form) for item in model.items)]
 
 
 def _format_of(path: Path) -> _Format:

@@ -9,7 +9,10 @@ import click
 from pacdsl.apps.cli import building
 from pacdsl.apps.cli.summary import show_report
 from pacdsl.apps.cli.terminal import show_diagnostics, show_json, tally
-from pacdsl.runtimes.formats.export import EXTENSIONS
+from pacdsl.apps.viewer import WRITERS
+from pacdsl.runtimes.formats import export
+
+EXTENSIONS = (*export.EXTENSIONS, *WRITERS)
 
 
 def _files(context: click.Context, option: click.Parameter, names: Sequence[str]) -> list[str]:
@@ -42,7 +45,7 @@ def command(plan: str, files: list[str], trace: bool, as_json: bool, no_daemon: 
     """
     request = building.request_for(plan, **settings)
     request["files"] = files or [str(PurePath("out", PurePath(plan).stem + ".step"))]
-    request["files_optional"], request["trace"] = not files, trace
+    request["files_optional"], request["trace"], request["writers"] = not files, trace, WRITERS
     report = building.send(request, no_daemon=no_daemon)
     if as_json:
         show_json(report)

@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pacdsl.apps.cli import building, serving
+from pacdsl.dsl.diagnostics import Fault
+
+
+@click.command("view")
+@click.argument("plan", type=building.PLAN)
+@building.build_options
+@click.option(
+    "--root",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The plan may read files anywhere in this folder.  [default: its own]",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@serving.address_options(default_port=0)
+def command(
+    plan: str,
+    root: Path | None,
+    no_browser: bool,
+    host: str,
+    port: int,
+    key: str | None,
+    names: Sequence[str],
+    **settings: Any,
+) -> None:
+    """Show a plan in the browser: its model, sliders, steps and source.
+
+    The page follows the file as you edit it. Ctrl-C stops the server.
+    """
+    import threading
+    import webbrowser
+    from urllib.parse import urlencode
+
+    from pacdsl.apps.server.listener import Address
+    from pacdsl.apps.viewer.routes import viewer_server
+    from pacdsl.dsl.reading import read_source
+
+    with serving.until_interrupted():
+        read_source(Path(plan), plan)
+        path = Path(plan).parent.resolve() / Path(plan).name
+        if not path.is_relative_to(root := root or path.parent):
+            raise Fault("outside-folder", f"`{plan}` is outside `{root}`", "`--root` is a folder that holds the plan")
+        request = building.request_for(plan, **settings)
+        server = viewer_server(path, root, request, Address(host, port, key, names))
+        # After `#`, so that the browser sends the key to no one but the page's own script.
+        start = {f"p.{name}": value for name, value in request["parameters"].items()} | ({"key": key} if key else {})
+        url = f"{server.url}/" + f"#{urlencode(start)}" * bool(start)
+        click.echo(f"{click.format_filename(plan)} is at {url}  (Ctrl-C stops it)")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        server.serve_forever()

@@ -1,0 +1,60 @@
+"""Groups of shapes that the page shows or hides together."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from hashlib import blake2b
+from typing import Any, Literal, NamedTuple
+
+from pacdsl.apps.viewer.drawing import draw
+from pacdsl.compiler.values import Shape, indexed
+from pacdsl.runtimes.formats.model import Item
+from pacdsl.runtimes.outputs import Output
+from pacdsl.runtimes.workshop import Workshop
+
+Role = Literal["model", "added", "removed", "matched", "context"]
+
+
+class Layer(NamedTuple):
+    """`shapes` are by name with subscripts. `id` tells a layer from the others of a run, and stays across runs."""
+
+    id: str
+    shapes: Mapping[str, Shape]
+    role: Role = "model"
+
+    @property
+    def key(self) -> str:
+        """Equal for layers with equal drawings."""
+        content = [(each.node.key, each.style.color) for each in self.shapes.values()]
+        return blake2b(repr(content).encode(), digest_size=12).hexdigest()
+
+    def items(self, workshop: Workshop) -> list[tuple[Shape, Item]]:
+        """Those that aren't empty."""
+        return [
+            (shape, Item(shape.style.name or name, "", body, shape.style.layer, shape.style.color))
+            for name, shape in self.shapes.items()
+            if (body := workshop.body(shape.node)).counts.pieces
+        ]
+
+    def to_json(self, workshop: Workshop, known: Collection[str]) -> dict[str, Any]:
+        """The drawing is left out if the page has one with the same key."""
+        key = self.key
+        entry: dict[str, Any] = {"id": self.id, "role": self.role, "key": key}
+        if key not in known:
+            items = [item for _, item in self.items(workshop)]
+            entry["drawing"] = draw(items) if items else None
+        return entry
+
+
+def shapes_in(name: str, value: Any) -> dict[str, Shape]:
+    return {name + subscripts: each for subscripts, each in indexed(value) if isinstance(each, Shape)}
+
+
+def layers_of(output: Output) -> list[Layer]:
+    """One for each layer that `style` put its members on."""
+    groups: defaultdict[str | None, dict[str, Shape]] = defaultdict(dict)
+    for name, shape in output.shapes.items():
+        groups[shape.style.layer][name] = shape
+    name = output.binding.name
+    return [Layer(f"{name} · {on}" if on and len(groups) > 1 else name, shapes) for on, shapes in groups.items()]

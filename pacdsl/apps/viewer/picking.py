@@ -1,0 +1,70 @@
+"""What made a face, and how a plan can name it. Decided by geometry, as `on=` is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pacdsl.apps.viewer.timeline import operation, place
+from pacdsl.apps.viewer.wording import length
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import inverse
+from pacdsl.runtimes.formats.model import Item
+from pacdsl.runtimes.listing import size_of
+from pacdsl.runtimes.outputs import CHANGES
+from pacdsl.runtimes.queries import lying_on, suggest
+from pacdsl.runtimes.vectors import placed
+from pacdsl.runtimes.workshop import Workshop
+
+_TOLERANCE = 1e-3
+_BOOLEANS = ("union", "cut", "intersect")
+_KEEP_FACES = (*CHANGES, "split", "pieces", "find", "flip", "item")
+
+
+def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | None, workshop: Workshop) -> Any:
+    """`index` is the kernel's. Several steps can have a share in one flat face, so `near` says which part is meant."""
+    face = item.body.topology.face_of[index]
+    patch = item.body.topology.patches[index]
+    point = patch.nearest((near[0], near[1], near[2])) if near else patch.point
+    diameter = size_of(face, "d")
+    trail = {}
+    for verb, each in reversed(list(_makers(node, point, workshop))):
+        use = workshop.uses.of[each]
+        trail[use.span] = {"verb": verb, "step": use.step, "op": operation(use), **place(use.span)}
+    return {
+        "name": item.name,
+        "faces": list(face.indices),
+        "facts": [
+            face.form.kind,
+            *([f"⌀ {length(diameter)}"] if diameter else []),
+            length(sum(each.area for each in face.patches), 2),
+            *([f"layer {item.layer}"] if item.layer else []),
+        ],
+        "query": suggest(item.body, index),
+        "trail": list(trail.values()),
+    }
+
+
+def _makers(node: Node, point: Vec, workshop: Workshop) -> Iterator[tuple[str, Node]]:
+    """Any cut whose tool left the face, and last the operation that first had the point on its surface."""
+    while True:
+        if node.op == "transform" and node.kind == node.inputs[0].kind:
+            node, point = node.inputs[0], placed(inverse(node.args["matrix"]), point)
+            continue
+        sources = node.inputs if node.op in _BOOLEANS else node.inputs[:1] if node.op in _KEEP_FACES else ()
+        source = next((each for each in sources if _touches(each, point, workshop)), None)
+        if source is None:
+            yield "Made by", node
+            return
+        if node.op == "cut" and source is not node.inputs[0]:
+            yield "Cut by", node
+        node = source
+
+
+def _touches(node: Node, point: Vec, workshop: Workshop) -> bool:
+    body = workshop.body(node)
+    if not body.counts.pieces:
+        return False
+    near = all(low - _TOLERANCE <= at <= high + _TOLERANCE for low, high, at in zip(*body.bounds, point, strict=True))
+    return near and lying_on(body, [point], _TOLERANCE)[0]

@@ -1,0 +1,73 @@
+"""What the page asks of a worker. Each is a `Product` function; `known` are keys of drawings that the page has."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from pacdsl.apps.viewer.controls import controls
+from pacdsl.apps.viewer.layers import Layer, layers_of
+from pacdsl.apps.viewer.picking import describe_face
+from pacdsl.apps.viewer.steps import show_moment
+from pacdsl.apps.viewer.timeline import moments, place
+from pacdsl.apps.viewer.wording import facts
+from pacdsl.compiler.showing import show
+from pacdsl.dsl.units import LENGTH_UNITS
+from pacdsl.runtimes.formats.export import suited_extensions
+from pacdsl.runtimes.run import Run
+
+
+def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "title": run.program.title,
+        "unit": {"name": run.program.unit, "size": LENGTH_UNITS[run.program.unit]},
+        "controls": controls(run.evaluation),
+        "expectations": run.report["expectations"],
+    }
+    if (workshop := run.workshop) is None:
+        return found
+    timeline = moments(run.evaluation)
+    sound = {each.id for each in timeline if all(map(workshop.sound, each.nodes))}
+    workshop.announce("the drawing of the model", None)
+    layers = [
+        layer.to_json(workshop, known) | {"facts": facts([workshop.body(each.node) for each in layer.shapes.values()])}
+        for output in run.outputs
+        for layer in layers_of(output)
+    ]
+    return found | {
+        "layers": layers,
+        "values": [
+            {"name": each.binding.name, "shown": show(each.value, each.binding.type)}
+            for each in run.outputs
+            if not each.shapes
+        ],
+        "formats": [*suited_extensions(run.model), ".html"],
+        "moments": [
+            {"id": each.id, "step": each.step, "op": each.op, "unused": each.unused, "failed": each.id not in sound}
+            | {"count": len(each.shapes), **place(each.span)}
+            for each in timeline
+        ],
+    }
+
+
+def moment(run: Run, id: str, known: Collection[str] = ()) -> dict[str, Any] | None:
+    """None if the plan has no such moment."""
+    if run.workshop is None:
+        return None
+    timeline = moments(run.evaluation)
+    index = next((index for index, each in enumerate(timeline) if each.id == id), None)
+    return None if index is None else show_moment(timeline, index, run.workshop, known)
+
+
+def face(run: Run, layer: str, key: str, item: int, index: int, near: Sequence[float] | None = None) -> Any:
+    """None unless the plan still has that layer with that drawing: a file that it reads may have changed."""
+    if (workshop := run.workshop) is None:
+        return None
+    layers = [each for output in run.outputs for each in layers_of(output)]
+    layers += [Layer(each.id, each.shapes) for each in moments(run.evaluation)]
+    for found in layers:
+        if (found.id, found.key) == (layer, key):
+            for shape, picked in found.items(workshop)[item : item + 1]:
+                if index < picked.body.counts.faces:
+                    return describe_face(shape.node, picked, index, near, workshop)
+    return None

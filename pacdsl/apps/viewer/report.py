@@ -1,0 +1,60 @@
+"""`-o report.html`: the viewer's page, with the answers that it would ask a server for written into it."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+from typing import Any
+
+from pacdsl.apps.viewer.layers import layers_of
+from pacdsl.apps.viewer.listing import diagnostics_for, listing
+from pacdsl.apps.viewer.page import page
+from pacdsl.apps.viewer.picking import describe_face
+from pacdsl.apps.viewer.products import overview
+from pacdsl.apps.viewer.steps import show_moment
+from pacdsl.apps.viewer.timeline import moments
+from pacdsl.runtimes.run import Run
+from pacdsl.runtimes.workshop import Workshop
+
+# These keep a report small enough to send, and quick to write.
+MOST_MOMENTS = 100
+MOST_STEP_BYTES = 10_000_000
+MOST_FACES = 300
+
+
+def write(run: Run) -> str:
+    assert run.workshop
+    source = run.program.module.source
+    built = overview(run) | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)}
+    answers = {
+        "source": listing(source.text, PurePath(source.path).name),
+        "build": built,
+        "moments": _moments(run, run.workshop, {each["key"] for each in built["layers"]}),
+        "faces": _faces(run, run.workshop),
+    }
+    return page(run.program.title, answers)
+
+
+def _moments(run: Run, workshop: Workshop, known: set[str]) -> dict[str, Any]:
+    timeline, views, size = moments(run.evaluation), {}, 0
+    for index, each in enumerate(timeline[:MOST_MOMENTS]):
+        view = show_moment(timeline, index, workshop, known)
+        if (size := size + len(str(view))) > MOST_STEP_BYTES:
+            break
+        views[each.id] = view
+        known.update(layer["key"] for layer in view["layers"])
+    return views
+
+
+def _faces(run: Run, workshop: Workshop) -> dict[str, Any]:
+    """By layer, item and the kernel's face."""
+    if sum(item.body.counts.faces for item in run.model.items) > MOST_FACES:
+        return {}
+    workshop.announce("the description of each face", None)
+    return {
+        layer.id: [
+            [describe_face(shape.node, item, index, None, workshop) for index in range(item.body.counts.faces)]
+            for shape, item in layer.items(workshop)
+        ]
+        for output in run.outputs
+        for layer in layers_of(output)
+    }

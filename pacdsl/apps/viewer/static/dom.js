@@ -1,0 +1,43 @@
+// Making elements. Children that are strings become text, so nothing from a plan is ever read as HTML.
+
+export const byId = (id) => document.getElementById(id);
+
+/** `tag` may end in classes, as "span.dim" does. */
+export function el(tag, properties, ...children) {
+  const [name, ...classes] = tag.split(".").filter(Boolean);
+  const element = Object.assign(document.createElement(name), properties);
+  element.classList.add(...classes);
+  return fill(element, ...children);
+}
+
+/** Lists are flattened, and what is absent or false is left out. */
+export function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat(2)) if (child) element.append(child);
+  return element;
+}
+
+/** As `fill`, and hides an element that has nothing to show. */
+export function fillOrHide(element, ...children) {
+  element.hidden = !fill(element, ...children).hasChildNodes();
+}
+
+export const button = (label, onclick, properties) => el("button", { type: "button", onclick, ...properties }, label);
+
+/** A message, with what it has in backticks as code. */
+export const prose = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const inUnit = (millimetres, unit) => `${Number((millimetres / unit.size).toPrecision(6))} ${unit.name}`;
+
+export const isTyping = (event) => event.target.matches("select, input:not([type=checkbox], [type=range])");
+
+const TOAST_MILLISECONDS = 7000;
+let toastTimer;
+
+export function toast(text, tone = "") {
+  fillOrHide(byId("toast"), el(`div.${tone}`, {}, prose(text)));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => fillOrHide(byId("toast")), TOAST_MILLISECONDS);
+}

@@ -1,0 +1,35 @@
+"""Measurements in words, in the plan's unit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pacdsl.dsl.units import REPORT_UNIT, show_length, show_point
+from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.figures import figures
+
+RAISED = {1: "", 2: "²", 3: "³"}
+
+
+def length(millimetres: float, power: int = 1) -> str:
+    """An area or a volume, with `power` 2 or 3."""
+    unit = REPORT_UNIT.get()
+    return f"{show_length(millimetres, power).partition(unit)[0]} {unit}{RAISED[power]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def facts(bodies: Sequence[Body]) -> list[str]:
+    """How many, how much and how large."""
+    found = figures(bodies)
+    if "min" not in found:
+        return ["empty"]
+    kind = bodies[0].kind
+    pieces = sum(each.counts.pieces for each in bodies)
+    count = [counted(len(bodies), "item")] if len(bodies) > 1 else [counted(pieces, "piece")] if pieces > 1 else []
+    name, power = {"solid": ("volume", 3), "curve": ("length", 1)}.get(kind, ("area", 2))
+    sides = [high - low for low, high in zip(found["min"], found["max"], strict=True)][: 2 if kind == "sketch" else 3]
+    size = show_point(sides)[1:-1].replace(", ", " × ")
+    return [*count, length(found[name], power), f"{size} {REPORT_UNIT.get()}"]
