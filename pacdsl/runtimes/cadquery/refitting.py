@@ -12,7 +12,7 @@ from functools import cache
 from typing import cast
 
 import numpy as np
-from cadquery import Edge, Solid, Vector, Wire
+from cadquery import Edge, Face, Solid, Vector, Wire
 from OCP.Approx import Approx_IsoParametric
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 from OCP.BRepLib import BRepLib
@@ -22,7 +22,7 @@ from OCP.gp import gp_Pnt, gp_Vec
 from OCP.ShapeAnalysis import ShapeAnalysis_Surface
 from OCP.ShapeFix import ShapeFix_Face
 from OCP.TColgp import TColgp_Array2OfPnt
-from OCP.TopoDS import TopoDS_Face, TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.blends.creases import Crease
@@ -91,16 +91,9 @@ class _Fitter:
         for crease in (self.walls.creases[span] for span in self.walls.topology.patches[index].spans):
             sides = (index,) if crease.index in self.rounded else tuple(crease.span.patches)
             edges.append(_edge_through(self.border(crease, sides)))
-        maker = BRepBuilderAPI_MakeFace()
-        maker.Init(self.surfaces[index], False, 1e-7)
-        for wire in Wire.combine(edges, _JOINED):
-            maker.Add(wire.wrapped)
-        fix = ShapeFix_Face(maker.Face())
-        fix.SetPrecision(1e-6)
-        fix.SetMaxTolerance(_JOINED)
-        fix.FixAddNaturalBoundMode = fix.FixMissingSeamMode = 0
-        fix.Perform()
-        return fix.Face()
+        wires = [wire.wrapped for wire in Wire.combine(edges, _JOINED)]
+        face = _bounded(self.surfaces[index], wires)
+        return face if Face(face).Area() > 0 else _bounded(self.surfaces[index], [wire.Reversed() for wire in wires])
 
     def tube(self, crease: Crease) -> TopoDS_Shape:
         grid = TColgp_Array2OfPnt(1, len(_ALONG), 1, len(_AROUND))
@@ -145,6 +138,19 @@ class _Fitter:
             if math.hypot(x, y, z) < 1e-6:
                 break
         return point
+
+
+def _bounded(surface: Geom_Surface, wires: Sequence[TopoDS_Shape]) -> TopoDS_Face:
+    maker = BRepBuilderAPI_MakeFace()
+    maker.Init(surface, False, 1e-7)
+    for wire in wires:
+        maker.Add(TopoDS.Wire_s(wire))
+    fix = ShapeFix_Face(maker.Face())
+    fix.SetPrecision(1e-6)
+    fix.SetMaxTolerance(_JOINED)
+    fix.FixAddNaturalBoundMode = fix.FixMissingSeamMode = 0
+    fix.Perform()
+    return fix.Face()
 
 
 def _edge_through(points: Sequence[Vec]) -> Edge:

@@ -12,7 +12,7 @@ from pacdsl.runtimes.blends.blend import Blend, Misfit, box_gap
 from pacdsl.runtimes.blends.creases import Crease
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.guards import querying  # noqa: F401  (its `prepare` must come first)
-from pacdsl.runtimes.guards.largest import TRYING, builds, largest_below, rounded_down
+from pacdsl.runtimes.guards.largest import TRYING, builds, found_by_trial, largest_below, rounded_down
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare, shortcut
 from pacdsl.runtimes.guards.solids import check_solid
 from pacdsl.runtimes.kernel import Built, Call
@@ -51,7 +51,7 @@ def _has_room(job: Job) -> None:
         for size in dict.fromkeys((rounded_down(limit, 4), rounded_down(limit * 0.999, 3))):
             if builds(job, "size", size):
                 raise _misfit(job, worst, f"the largest is {show_length(size)}")
-        raise _misfit(job, worst, _by_trial(job, limit))
+        raise _misfit(job, worst, found_by_trial(largest_below(job, "size", limit)))
 
 
 @shortcut(*_OPS)
@@ -101,8 +101,11 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
     if TRYING.get():
         return None
     blend = _blend(job)
-    advice = _by_trial(job, blend.size)
-    if pinch := min(blend.pinches(), key=lambda each: round(each.room, 6), default=None):
+    size = largest_below(job, "size", blend.size)
+    advice = found_by_trial(size)
+    pinch = min(blend.pinches(), key=lambda each: round(each.room, 6), default=None)
+    # If much smaller blends fail too, a face that is only a little too narrow isn't the reason.
+    if pinch and (size or pinch.room < blend.size):
         return _misfit(job, pinch, advice)
     place = min(blend.creases, key=lambda crease: crease.span.length).span.point
     edges = "the edge" if len(blend.creases) == 1 else f"these {len(blend.creases)} edges, of which the shortest is"
@@ -148,11 +151,6 @@ def _remains(blend: Blend, crease: Crease, result: Body) -> bool:
 
 def _asked(job: Job) -> str:
     return f"{'r' if job.call.op == 'fillet' else 'size'}={show_length(job.call.args['size'])}"
-
-
-def _by_trial(job: Job, failing: float) -> str:
-    size = largest_below(job, "size", failing)
-    return f"{show_length(size)} does build" if size else "nor did any smaller size that was tried"
 
 
 def _misfit(job: Job, misfit: Misfit, advice: str) -> Fault:

@@ -11,7 +11,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.blends.walls import Walls
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.guards.largest import TRYING, builds, largest_below, rounded_down
+from pacdsl.runtimes.guards.largest import TRYING, builds, found_by_trial, largest_below, rounded_down
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel import Built
 from pacdsl.runtimes.queries import lying_on
@@ -61,10 +61,10 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
         near = rounded_down(0.99 * limit, 2)
         if builds(job, name, sign * near) and not builds(job, name, sign * limit):
             problem = f"{asked} {emptied} in a body that is {show_length(width)} across at {show_point(place)}"
-            advice = f"it must be {'under' if sign > 0 else 'above'} {show_length(sign * limit)}, and {show_length(sign * near)} does build"
+            bound = f"{'under' if sign > 0 else 'above'} {show_length(sign * limit)}"
+            advice = f"it must be {bound}, and {show_length(sign * near)} does build"
             return Fault("doesnt-fit", f"{problem}; {advice}", hint, place=place)
-    size = largest_below(job, name, job.call.args[name])
-    advice = f"{show_length(size)} does build" if size else "nor did any smaller size that was tried"
+    advice = found_by_trial(largest_below(job, name, job.call.args[name]))
     inner = [walls.behind(patch, point) for patch, point in _spots(walls, 8)]
     if walls.by < 0 and not any(_has_room(job, walls, inner)):
         return Fault("doesnt-fit", f"{asked} {emptied}: the body is too thin for it; {advice}", hint)
@@ -97,7 +97,9 @@ def _spots(walls: Walls, each: int) -> list[tuple[Patch, Vec]]:
 
 def _too_thin(job: Job, walls: Walls, result: Body) -> Iterator[Vec]:
     topology = result.topology
-    points = [each.point for each in (*topology.patches, *topology.spans)]
+    # With the vertices, since a cone that has run on through its apex is wrong only at its far end.
+    ends = {vertex: span.samples[-end] for span in topology.spans for end, (vertex, _) in enumerate(span.ends)}
+    points = [*(each.point for each in (*topology.patches, *topology.spans)), *ends.values()]
     if job.call.op == "shell":
         outer = lying_on(job.call.inputs[0], points, walls.tolerance)
         points = [point for point, on in zip(points, outer, strict=True) if not on]

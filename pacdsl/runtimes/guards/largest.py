@@ -9,7 +9,7 @@ from time import perf_counter
 from pacdsl.compiler.graph import Node
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import SMALLEST_SIZE_MM
-from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT
+from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length
 from pacdsl.runtimes.guards.registry import Job
 
 # Set while another size is tried, whose failure needs no explanation.
@@ -41,8 +41,12 @@ def largest_below(job: Job, name: str, failing: float) -> float | None:
     deadline = perf_counter() + _PATIENCE_SECONDS
     low, high = 0.0, abs(failing)
     for _ in range(7):
-        size = rounded_down((low + high) / 2, 2)
-        if size <= low or high - low < 0.05 * high or perf_counter() > deadline:
+        size = rounded_down((low + high) / 2 if low else high / 2.5, 2)
+        if size <= max(low, abs(failing) / 50) or high - low < 0.05 * high or perf_counter() > deadline:
             break
         low, high = (size, high) if builds(job, name, math.copysign(size, failing)) else (low, size)
     return math.copysign(low, failing) or None
+
+
+def found_by_trial(size: float | None) -> str:
+    return f"{show_length(size)} does build" if size else "smaller sizes failed too"
