@@ -13,6 +13,7 @@ from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
 from pacdsl.runtimes.kernel import Built, Call
 from tests.boolean_trees import judge, random_tree
 from tests.graphs import ORIGIN, body, box, built, circle, cone, cylinder, move, polygon, rect, rotate, scale, sphere
+from tests.plans import build
 
 CUBE = box(0, 10, 0, 10, 0, 10)
 NOTHING = ops.intersect(CUBE, box(20, 21, 0, 1, 0, 1))
@@ -92,8 +93,9 @@ def test_nothing_comes_of_nothing():
 def test_mirrored_and_scaled_shapes_stay_right_side_out(factors):
     size = abs(factors[0])
     assert sound(scale(cone(2, 1, 3), *factors)).body.mass.volume == approx(7 * pi * size**3)
-    (face,) = body(scale(polygon((0, 0), (2, 0), (0, 1)), *factors)).shape.Faces()
-    assert face.normalAt().toTuple() == approx((0, 0, 1))
+    triangle = polygon((0, 0), (2, 0), (0, 1))
+    for sketch in (triangle, ops.union([triangle, circle(1, 5, 5)])):
+        assert {round(face.normalAt().z, 9) for face in sound(scale(sketch, *factors)).body.shape.Faces()} == {1}
 
 
 def test_a_mirrored_surface_has_the_mirrored_normal():
@@ -204,3 +206,11 @@ def test_a_wrong_result_is_refused(asked, answer):
 def test_random_trees_agree_with_manifold_or_are_refused(random):
     verdict, detail = judge(random_tree(random, leaves=random.choice([2, 3])))
     assert verdict != "wrong", detail
+
+
+def test_a_ball_made_of_two_halves_can_be_cut():
+    ball = "fillet(cylinder(r=5, z=10), edges(), r=5)"
+    height = 5 - 10 / 9
+    cap = pi * height**2 * (15 - height) / 3
+    assert build(f"output part = {ball} - box(x=10/9..6, y=-6..6, z=-1..11)")["volume"] == approx(500 / 3 * pi - cap)
+    assert build(f"output part = {ball} - cylinder(r=10/7, z=-1..11, at=(-3, -5/3))")["solids"] == 1

@@ -45,6 +45,9 @@ def carrier_of(face: TopoDS_Shape) -> Carrier:
         return Carrier(
             "cone", cone.Axis(), *sorted(abs(cone.RefRadius() + v * math.sin(cone.SemiAngle())) for v in ends)
         )
+    if kind == GeomAbs_SurfaceType.GeomAbs_Sphere:
+        sphere = surface.Sphere()
+        return Carrier("sphere", sphere.Position().Axis(), 0.0, sphere.Radius())
     if kind == GeomAbs_SurfaceType.GeomAbs_Torus:
         torus = surface.Torus()
         ring, tube = torus.MajorRadius(), torus.MinorRadius()
@@ -105,9 +108,10 @@ def _meet_plainly(one: Carrier, other: Carrier) -> bool:
         ):
             return True
         if apart < _EXACT:
-            return (
-                abs(one.outer - other.outer) < _EXACT if cylinders else {one.kind, other.kind} == {"cylinder", "cone"}
-            )
+            kinds, differ = {one.kind, other.kind}, abs(one.outer - other.outer)
+            if kinds == {"cylinder", "sphere"}:
+                return differ > CLEAR and min(one.outer, other.outer) > 0.02 * max(one.outer, other.outer)
+            return differ < _EXACT if cylinders else kinds == {"cylinder", "cone"}
     elif angle > _CLEAR_ANGLE:
         apart = gp_Lin(one.axis).Distance(gp_Lin(other.axis))
     else:
@@ -121,7 +125,8 @@ def _cuts_plainly(plane: Carrier, other: Carrier, angle: float) -> bool:
     if angle < _EXACT_ANGLE:
         if other.kind == "plane":
             return not _EXACT < height < CLEAR
-        return other.kind != "torus" or abs(height - (other.outer - other.inner) / 2) > CLEAR
+        crest = {"torus": (other.outer - other.inner) / 2, "sphere": other.outer}.get(other.kind)
+        return crest is None or abs(height - crest) > CLEAR
     if other.kind == "plane":
         return angle > _CLEAR_ANGLE
     if math.pi / 2 - angle < _EXACT_ANGLE:

@@ -67,7 +67,7 @@ def _discs(shape: TopoDS_Shape) -> list[tuple[float, float, float]]:
     """Centres and radii of discs whose convex hull holds the shape."""
     faces = uses(shape, TopAbs_FACE) if shape.ShapeType() == TopAbs_SOLID else ()
     # Only a face that is made of straight lines keeps within the hull of its edges.
-    bulging = [face for face in faces if carrier_of(face).kind in ("torus", "freeform")]
+    bulging = [face for face in faces if carrier_of(face).kind in ("sphere", "torus", "freeform")]
     discs = [(x, y, 0.0) for box in loose_boxes(bulging) for x in box[::3] for y in box[1::3]] if bulging else []
     for edge in distinct(shape, TopAbs_EDGE):
         if BRep_Tool.Degenerated_s(TopoDS.Edge(edge)):

@@ -10,8 +10,10 @@ from typing import NamedTuple
 from cadquery import Edge
 from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_BuilderFace, BOPAlgo_GlueEnum, BOPAlgo_Operation
 from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepGProp import BRepGProp
+from OCP.GeomAbs import GeomAbs_Sphere, GeomAbs_Torus
 from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
 from OCP.GProp import GProp_GProps
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
@@ -128,6 +130,11 @@ def unified(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
     """With neighbouring faces on one surface made one. It spoils the shape that it is given, and can go wrong."""
     unifier = ShapeUpgrade_UnifySameDomain(shape, True, True, False)
     unifier.SetSafeInputMode(False)
+    # Merging parts of a sphere or a torus often corrupts them, and can crash.
+    for face in distinct(shape, TopAbs_FACE):
+        if BRepAdaptor_Surface(TopoDS.Face(face), False).GetType() in (GeomAbs_Sphere, GeomAbs_Torus):
+            for edge in uses(face, TopAbs_EDGE):
+                unifier.KeepShape(edge)
     if within:
         unifier.SetLinearTolerance(within)
     unifier.Build()

@@ -8,12 +8,12 @@ from itertools import product
 import numpy as np
 from cadquery import Shape
 from OCP.BRep import BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.BRepGProp import BRepGProp_Face
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.BRepTools import BRepTools
-from OCP.GeomAbs import GeomAbs_CurveType, GeomAbs_SurfaceType
+from OCP.GeomAbs import GeomAbs_CurveType
 from OCP.gp import gp_Ax1, gp_Dir, gp_Lin, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
@@ -66,9 +66,9 @@ def spun(shape: Shape, angle: float) -> Shape:
 def _own_axis(faces: list[TopoDS_Shape]) -> gp_Ax1 | None:
     axes, centres = [], []
     for face in map(TopoDS.Face, faces):
-        surface, carrier = BRepAdaptor_Surface(face), carrier_of(face)
-        if surface.GetType() == GeomAbs_SurfaceType.GeomAbs_Sphere:
-            centres.append(surface.Sphere().Location())
+        carrier = carrier_of(face)
+        if carrier.kind == "sphere":
+            centres.append(carrier.axis.Location())
         elif carrier.kind in ("wall", "freeform"):
             return None
         elif carrier.kind != "plane":

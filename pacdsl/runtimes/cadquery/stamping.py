@@ -139,7 +139,7 @@ def _lies_within_its_edges(face: TopoDS_Shape, carrier: Carrier) -> bool:
     if carrier.kind == "torus" and _is_upright(carrier):
         surface = BRepAdaptor_Surface(TopoDS.Face(face))
         return bool((surface.FirstVParameter() + 1e-6) // np.pi == (surface.LastVParameter() - 1e-6) // np.pi)
-    return carrier.kind != "freeform" and _is_upright(carrier)
+    return carrier.kind not in ("sphere", "freeform") and _is_upright(carrier)
 
 
 def _is_upright(carrier: Carrier) -> bool:

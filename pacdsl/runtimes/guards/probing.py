@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import Floats, Ints
-from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in, vector_areas
+from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.samples import as_vec, norms, unit
 
 Bools = NDArray[np.bool_]
@@ -45,7 +45,7 @@ class Target:
 
     @property
     def curved_area(self) -> float:
-        areas = vector_areas(self.mesh)
+        areas = self.mesh.area_vectors
         totals = np.bincount(self.mesh.faces, norms(areas))
         if_flat = norms(np.column_stack([np.bincount(self.mesh.faces, column) for column in areas.T]))
         return float(totals[if_flat < totals * (1 - 1e-9)].sum())
@@ -61,7 +61,7 @@ class Target:
 
     def on_faces(self, count: int) -> tuple[Floats, Floats, Floats]:
         """Points, normals and the area that each stands for. Half go by area, half evenly to each face."""
-        areas = norms(vector_areas(self.mesh)) + 1e-300
+        areas = norms(self.mesh.area_vectors) + 1e-300
         shares = areas / np.bincount(self.mesh.faces, areas)[self.mesh.faces]
         chances = (areas / areas.sum() + shares / shares.sum()) / 2
         fractions = evenly(count, 3)
