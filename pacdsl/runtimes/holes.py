@@ -51,7 +51,7 @@ class Hole(Feature):
                         continue
                     if self._surrounds(beside):
                         waiting.append(beside)
-                    elif span.joint(0.5).angle >= 0:
+                    elif span.joint(0.5).angle > -self.topology.smooth(span):
                         continue
                     seen.add(beside)
                     yield beside

@@ -41,7 +41,7 @@ def is_knife_edge(topology: Topology, pinch: Pinch) -> bool:
     if len(corners) < 2:
         return False
     lows, highs = zip(*(face.reach(unit(cross(bore.axis, floor[0].form.axis))) for face in floor), strict=True)
-    return max(highs) - min(lows) < 2 * bore.radius
+    return bool(max(highs) - min(lows) < 2 * bore.radius)
 
 
 def lumps(topology: Topology) -> list[list[int]]:

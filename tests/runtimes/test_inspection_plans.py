@@ -87,3 +87,18 @@ output areas = [{", ".join(f"area(find(part, {query}))" for query in asked)}]
     assert report["ok"], errors(report)
     assert report["outputs"][0]["value"] == pytest.approx([sum(patch.area for patch in face.patches) for face in faces])
     assert "faces(side=Z)" in asked
+
+
+def test_both_legs_of_a_bent_pipe_are_through():
+    build("""
+output elbow = pipe(path([(0, 0, 0), (0, 0, 40), (40, 0, 40)], round=25), d=20, wall=2)
+expect count(elbow, holes(d=16, through=true)) == 2
+""")
+
+
+def test_contains_on_a_placed_sketch():
+    build("""
+output ring = circle(d=10) - circle(d=6)
+  |> move(x=20)
+expect contains(ring, (24, 0)) and not contains(ring, (20, 0))
+""")

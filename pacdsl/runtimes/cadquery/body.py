@@ -172,7 +172,7 @@ class OcctBody:
             back = (np.reshape(points, (-1, 3)) - matrix[:, 3]) @ matrix[:, :3]
             return self._source[0].contains(back.tolist())
         if self._dimension < 3:
-            return [bool(self.counts.pieces) and self.gap(point).distance == 0 for point in points]
+            return [bool(self.counts.pieces) and self.gap((x, y, z)).distance == 0 for x, y, z in points]
         if self.kind == "solid" and self.counts.pieces == 1:
             return self._classifier.contains(points)
         found = [False] * len(points)

@@ -202,7 +202,8 @@ class OcctPatch(_Fragment):
 
     @cached_property
     def _intersector(self) -> IntCurvesFace_Intersector:
-        return IntCurvesFace_Intersector(self.shape, 1e-7)
+        # Without its allowance for the edges' tolerance, which throws on a face that has a pole.
+        return IntCurvesFace_Intersector(self.shape, 1e-7, True, False)
 
 
 class OcctSpan(_Fragment):
