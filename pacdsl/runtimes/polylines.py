@@ -54,6 +54,19 @@ def crossing(loops: Sequence[Array]) -> Array | None:
 
 def depths(points: Array, loops: Sequence[Array]) -> Array:
     """How far inside the loops each point lies; negative outside."""
+    if len(loops) < 50:
+        return _depths(points, loops)
+    lows, highs, members = np.array([(loop.min(axis=0), loop.max(axis=0), loop[0]) for loop in loops])[
+        ..., :2
+    ].swapaxes(0, 1)
+    found = []
+    for point in points[:, :2]:
+        near = norms(point - np.clip(point, lows, highs)) <= norms(members - point).min()
+        found.append(_depths(point[None], [loops[index] for index in np.flatnonzero(near)])[0])
+    return np.array(found)
+
+
+def _depths(points: Array, loops: Sequence[Array]) -> Array:
     starts, ends = sides_of(loops)
     steps = ends - starts
     squares = np.maximum((steps * steps).sum(axis=1), 1e-300)

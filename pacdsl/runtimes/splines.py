@@ -70,8 +70,11 @@ class Basis(NamedTuple):
         return np.asarray(np.linalg.solve(matrix, flat), dtype=float).reshape(values.shape)
 
 
-def fitted(function: Callable[[Array], Array], basis: Basis, tolerance: float = FIT) -> tuple[Basis, Array]:
+def fitted(
+    function: Callable[[Array], Array], basis: Basis, tolerance: float = FIT, most: int = 50_000
+) -> tuple[Basis, Array]:
     """Halves the spans of `basis` until the spline is that near to the function, whose values may have any shape."""
+    worst = []
     for _ in range(24):
         sites = basis.sites
         poles = basis.poles(function(sites))
@@ -79,7 +82,9 @@ def fitted(function: Callable[[Array], Array], basis: Basis, tolerance: float = 
         errors = np.abs(basis.values(poles, between) - function(between)).reshape(len(between), -1).max(axis=1)
         if errors.max() <= tolerance:
             return basis, poles
-        if len(sites) > 50_000:
+        worst.append(errors.max())
+        # At a jump in the function, halving gains nothing.
+        if len(sites) > most or (len(worst) > 6 and worst[-1] > worst[-7] / 4):
             break
         ends = np.unique(np.searchsorted(basis.knots, between[errors > max(tolerance, errors.max() / 300)]))
         middles = (basis.knots[ends - 1] + basis.knots[ends]) / 2

@@ -137,7 +137,7 @@ def test_sections_with_different_corners():
             "(4000, 0, 0)",
         ),
         ("pipe(path([(0, 0), (30, 0), (30, 4), (0, 4)]), d=10)", "bend-too-tight", "take up 10mm"),
-        ("pipe(spline([(0, 0), (20, 0), (20, 2), (0, 2)]), d=10)", "bend-too-tight", "reaches 5mm"),
+        ("pipe(spline([(0, 0), (20, 3), (0, 6)]), d=10)", "bend-too-tight", "reaches 5mm"),
         ("loft([place(circle(d=9), z=z) for z in [0, 10, 5]])", "loft-sections", "`sections[2]` lies behind"),
         (
             "loft([place(circle(d=20), z=0), place(circle(d=20), on=plane(at=(0, 0, 1), normal=(1, 0, 1)))])",
@@ -155,5 +155,5 @@ def test_refused(solid, code, words):
 
 
 def test_a_plain_extrusion_is_not_checked():
-    assert graphs.built(graphs.box(0, 1, 0, 2, 0, 3)).body.valid
-    assert "mass" not in vars(graphs.body(graphs.box(0, 1, 0, 2, 0, 3)))
+    known = vars(graphs.body(graphs.box(0, 1, 0, 2, 0, 3)))
+    assert known["valid"] and "mass" not in known

@@ -15,7 +15,8 @@ DRUM = "extrude(outline(circle(r=10)), by=(0, 0, 20))"
 WALL = "extrude(path([(0, 0), (10, 0), (10, 30)]), by=(0, 0, 5))"
 DOME = "revolve(path([(10, 0, 0), arc_to((0, 0, 10), center=(0, 0, 0))]))"
 SQUARE = "outline(rect(u=30, v=30))"
-SHELL = "loft([spline([(x * 5m, j * 6m, 3m * sin(x * 45deg) + 500mm * sin((3 * j + x) * 1rad)) for x in range(5)]) for j in range(4)])"
+HEIGHT = "3m * sin(x * 45deg) + 500mm * sin((3 * j + x) * 1rad)"
+SHELL = f"loft([spline([(x * 5m, j * 6m, {HEIGHT}) for x in range(5)]) for j in range(4)])"
 
 
 def value(expression):

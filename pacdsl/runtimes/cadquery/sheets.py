@@ -133,16 +133,14 @@ class Sheet:
         for axis, line in enumerate((self.rows[0], [row[0] for row in self.rows])):
             knots = [index + knot for index, patch in enumerate(line) for knot in patch.knots(axis)]
             breaks = np.unique([*range(len(line) + 1), *knots[:: 1 + len(knots) // 120]]).astype(float)
-            found.append(divided(breaks, max(1, min(4, 24 // (len(breaks) - 1))) if not self._is_mild(axis) else 1))
+            found.append(divided(breaks, max(1, min(6, 36 // (len(breaks) - 1))) if not self._is_mild(axis) else 1))
         return found[0], found[1]
 
     def _is_mild(self, axis: int) -> bool:
-        """Whether speed changes so little along each patch, as on a panel, that one cell describes it."""
-        for patch in (patch for row in self.rows for patch in row):
-            speeds = [patch.slopes(at, at)[axis].Magnitude() for at in (0.0, 0.3, 0.65, 1.0)]
-            if max(speeds) > 1.2 * min(speeds):
-                return False
-        return True
+        """Whether both slopes change so little along each patch, as on a panel, that one cell describes them."""
+        places = mesh_of(*[np.linspace(0.0, 1.0, 5), np.array([0.0, 1.0])][:: -1 if axis else 1])
+        slopes = (patch.table(places)[..., 1:, :].swapaxes(0, axis) for row in self.rows for patch in row)
+        return all((norms(each - each[2]) <= 0.25 * norms(each[2])).all() for each in slopes)
 
     @cached_property
     def _speeds(self) -> tuple[Array, Array]:

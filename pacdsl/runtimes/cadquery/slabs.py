@@ -19,8 +19,9 @@ from pacdsl.runtimes.cadquery.walls import Wall
 from pacdsl.runtimes.samples import Array, unit
 from pacdsl.runtimes.splines import Basis, fitted
 
-_FIT = 1e-4
+_FIT = 2e-4
 _DEGREE = 5
+_MOST_POLES = 400
 
 
 def is_gentle(patch: Patch) -> bool:
@@ -50,7 +51,9 @@ def slab(sheet: Sheet, by: float) -> TopoDS_Solid:
     def down(column: int, at: Array) -> Array:
         return np.hstack([layers.points(column, row, at, probes) for row in rows])
 
-    alongs = [fitted(partial(down, column), basis(sheet.rows[0][column], 0), _FIT)[0] for column in columns]
+    alongs = [
+        fitted(partial(down, column), basis(sheet.rows[0][column], 0), _FIT, _MOST_POLES)[0] for column in columns
+    ]
     sites = [along.sites for along in alongs]
 
     def across(row: int, at: Array) -> Array:
@@ -59,7 +62,7 @@ def slab(sheet: Sheet, by: float) -> TopoDS_Solid:
     near: list[list[Wall]] = []
     far: list[list[Wall]] = []
     for row in rows:
-        shared, poles = fitted(partial(across, row), basis(sheet.rows[row][0], 1), _FIT)
+        shared, poles = fitted(partial(across, row), basis(sheet.rows[row][0], 1), _FIT, _MOST_POLES)
         parts = np.split(poles.swapaxes(0, 1), np.cumsum([len(each) for each in sites])[:-1])
         both = [(along, along.poles(part)) for along, part in zip(alongs, parts, strict=True)]
         near.append([Wall(along, shared, poles[:, :, 0]) for along, poles in both])
@@ -109,20 +112,23 @@ class _Layers:
         return self._shifts[key]
 
     def _mitre(self, pair: tuple[Patch, Patch], start: Array, axis: int) -> Array:
-        places = start.copy()
-        for attempt in range(40):
-            (base, one), (mate, other) = (self._both(patch, place) for patch, place in zip(pair, places, strict=True))
-            apart = math.dist(one, other)
-            if apart < 1e-7 or (not attempt and (apart < _FIT or math.dist(base, mate) > MEETING)):
-                return places - start
-            rates = [
-                sign * (self._both(patch, place + step)[1] - point) / 1e-6
-                for patch, place, point, sign in zip(pair, places, (one, other), (1, -1), strict=True)
-                for step in 1e-6 * np.eye(2)
-            ]
-            # The fourth condition keeps the two, on average, as far along the crease as they began.
-            system = np.vstack([np.array(rates).T, np.tile(np.eye(2)[1 - axis], 2)])
-            places += np.linalg.solve(system, np.append(other - one, 0.0)).reshape(2, 2)
+        tables = [patch.table(place) for patch, place in zip(pair, start, strict=True)]
+        normals = _normals(np.array(tables))
+        if math.dist(tables[0][0], tables[1][0]) > MEETING or abs(self._by) * math.dist(*normals) < _FIT / 10:
+            return np.zeros((2, 2))
+        along = unit(tables[0][2 - axis])
+        # Beside a faint crease the offsets meet at too fine an angle to fix a place, and the plane that halves it does.
+        planes = np.array([along, 0.01 * np.cross(along, unit(normals.sum(axis=0)))])
+        places, steps = start.copy(), np.array([(0.0, 0.0), (1e-6, 0.0), (0.0, 1e-6)])
+        for _ in range(12):
+            one, other = (self._both(patch, place + steps)[:, 1] for patch, place in zip(pair, places, strict=True))
+            here, there = ((each[1:] - each[0]).T / 1e-6 for each in (one, other))
+            system = np.vstack([np.hstack([here, -there]), planes @ np.hstack([here, there])])
+            wanted = np.append(other[0] - one[0], planes @ (2 * tables[0][0] - one[0] - other[0]))
+            step = np.linalg.lstsq(system, wanted, rcond=None)[0].reshape(2, 2)
+            places += step
             if np.abs(places - start).max() > 0.5:
                 break
+            if np.abs(here @ step[0]).max() + np.abs(there @ step[1]).max() < _FIT:
+                return places - start
         raise ArithmeticError("its offset faces don't meet")

@@ -132,6 +132,12 @@ def points_at(curve: Geom_Curve, parameters: Array) -> Array:
 
 def run_at(stretch: Stretch, parameters: Array) -> Run:
     curve, first, last = stretch
+    if isinstance(curve, Geom_Circle):
+        axes, radius = curve.Position(), curve.Radius()
+        frame = np.array([axes.XDirection().Coord(), axes.YDirection().Coord()])
+        turns = np.column_stack([np.cos(parameters), np.sin(parameters)])
+        spokes = turns @ frame
+        return Run(radius * spokes + axes.Location().Coord(), turns @ (frame[::-1] * [[1], [-1]]), -spokes / radius)
     point, speed, change = gp_Pnt(), gp_Vec(), gp_Vec()
     rows = []
     for parameter in parameters.tolist():

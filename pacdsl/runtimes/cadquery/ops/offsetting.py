@@ -8,12 +8,13 @@ from contextlib import suppress
 import numpy as np
 from cadquery import Shape
 from OCP.BOPAlgo import BOPAlgo_BuilderFace
-from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_Mode
+from OCP.BRep import BRep_Tool
+from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_MakeSimpleOffset, BRepOffset_Mode
 from OCP.Geom import Geom_Plane
 from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
-from OCP.TopAbs import TopAbs_FACE, TopAbs_REVERSED
+from OCP.TopAbs import TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_VERTEX
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape
 
@@ -28,10 +29,20 @@ from pacdsl.runtimes.cadquery.ops.sketches import anticlockwise
 from pacdsl.runtimes.cadquery.parallels import parallel_edges
 from pacdsl.runtimes.cadquery.patches import patch_of, surface_of
 from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.cadquery.sewing import outward
 from pacdsl.runtimes.cadquery.sheets import Sheet
 from pacdsl.runtimes.cadquery.skins import face_from, shell_from, together
 from pacdsl.runtimes.cadquery.slabs import is_gentle, slab
-from pacdsl.runtimes.cadquery.stretches import chains, is_closed, loops_of, path_of, reverse, sampled, stretches_in
+from pacdsl.runtimes.cadquery.stretches import (
+    MEETING,
+    chains,
+    is_closed,
+    loops_of,
+    path_of,
+    reverse,
+    sampled,
+    stretches_in,
+)
 from pacdsl.runtimes.samples import plane_normal
 from pacdsl.runtimes.vectors import times
 
@@ -71,6 +82,22 @@ def thicken_by_patches(surface: Shape, by: float) -> Shape:
 @operation("thicken", rescue="offset the faces and intersected them")
 def thicken_by_kernel(surface: Shape, by: float) -> Shape:
     return together([_offset_piece(piece, by, True, True) for piece in connected(surface.wrapped, 2)])
+
+
+@operation("thicken", rescue="offset the faces as they are")
+def thicken_simply(surface: Shape, by: float) -> Shape:
+    solids = []
+    for piece in connected(surface.copy().wrapped, 2):
+        maker = BRepOffset_MakeSimpleOffset(piece, by)
+        maker.SetBuildSolidFlag(True)
+        maker.Perform()
+        if not maker.IsDone() or maker.GetResultShape().IsNull():
+            raise ArithmeticError(maker.GetError().name)
+        solids += [outward(shell) for shell in distinct(maker.GetResultShape(), TopAbs_SHELL)]
+    # It bridges a crease by loosening its tolerances.
+    if max(BRep_Tool.MaxTolerance_s(solid, TopAbs_VERTEX) for solid in solids) > MEETING:
+        raise ArithmeticError("its offset faces don't meet")
+    return together(solids)
 
 
 @operation("offset", rescue="extended the faces to meet")

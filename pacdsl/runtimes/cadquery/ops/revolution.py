@@ -8,14 +8,17 @@ import numpy as np
 from cadquery import Shape
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeRevol
+from OCP.Geom import Geom_Line
 from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt, gp_Trsf
 from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD
 
 from pacdsl.runtimes.cadquery.explore import distinct
-from pacdsl.runtimes.cadquery.legs import chained
+from pacdsl.runtimes.cadquery.legs import Stretch, chained, stretch_of
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.skins import screw_rows, shell_from, solid_through, surface_through, together
-from pacdsl.runtimes.cadquery.stretches import MEETING, end_of, loops_of, path_of, polyline, reverse
+from pacdsl.runtimes.cadquery.stretches import MEETING, end_of, loops_of, path_of, polyline, reverse, start_of
+
+_CORE = 5e-4
 
 
 @operation("revolve")
@@ -30,11 +33,19 @@ def revolve(shape: Shape, angle: float, pitch: float, kind: str) -> Shape:
     if not pitch:
         return together([BRepPrimAPI_MakeRevol(face, axis, min(abs(angle), math.tau)).Shape() for face in faces])
     # Standing up, the sketch faces -Y, and on the +X side a positive angle carries it toward +Y.
-    backward = (angle > 0) == (shape.Center().x > 0)
-    tubes = [
-        [screw_rows(reverse(loop) if backward else loop, angle, rise) for loop in loops_of(face)] for face in faces
-    ]
+    side = math.copysign(1.0, shape.Center().x)
+    backward = angle * side > 0
+    outlines = [[[_off_axis(each, side) for each in loop] for loop in loops_of(face)] for face in faces]
+    tubes = [[screw_rows(reverse(loop) if backward else loop, angle, rise) for loop in loops] for loops in outlines]
     return together([solid_through(each) for each in tubes])
+
+
+def _off_axis(stretch: Stretch, side: float) -> Stretch:
+    """A screwed side that lies on the axis would be a face with no area, so a hair-thin core is left open."""
+    ends = start_of(stretch), end_of(stretch)
+    if not isinstance(stretch[0], Geom_Line) or min(abs(x) for x, _, _ in ends) > _CORE:
+        return stretch
+    return stretch_of(("line", *((side * max(abs(x), _CORE), y, z) for x, y, z in ends)))
 
 
 def _turned_curve(curve: Shape, axis: gp_Ax1, angle: float, rise: float) -> Shape:
