@@ -37,7 +37,7 @@ class Target:
 
     def __init__(self, body: Body) -> None:
         low, high = body.bounds
-        self.chord = max(dist(low, high) * _CHORD_SHARE, 1e-5)
+        self.chord = _chord(body)
         self.mesh = body.mesh(self.chord)
         self._flat = body.kind == "sketch"
         self._low, self._high = np.array(low) - self.chord, np.array(high) + self.chord
@@ -81,10 +81,21 @@ class Target:
         return np.asarray(points + normals * depths[:, None])
 
 
+def _chord(body: Body) -> float:
+    return max(dist(*body.bounds) * _CHORD_SHARE, 1e-5)
+
+
+def _pieces(body: Body) -> list[Body]:
+    """Solids are taken one by one, since a ray can't tell two that touch apart. A speck has no triangles."""
+    pieces = body.members if body.kind == "solid" else [body] * bool(body.counts.pieces)
+    return [piece for piece in pieces if len(piece.mesh(_chord(piece)).triangles)]
+
+
 def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
     """A point at which the result is wrong, if one is found."""
-    pieces = list(result.members) if result.kind == "solid" else [result] * bool(result.counts.pieces)
-    operand_pieces = [list(body.members) if body.kind == "solid" else [body] for body in operands]
+    pieces, operand_pieces = _pieces(result), [_pieces(body) for body in operands]
+    if not operand_pieces[0]:
+        return None
     bodies = {id(body): body for group in (*operand_pieces, pieces) for body in group}
     targets = {key: Target(body) for key, body in bodies.items()}
     chord = max(target.chord for target in targets.values())
