@@ -98,6 +98,16 @@ BUILDS = {
         6500 - 20 * pi + 500 * SLIVER - over_circle(5, 5, 2),
         10,
     ),
+    "many holes": (
+        "drill(box(x=60, y=60, z=10), r=2, at=grid(5, 5, dx=10, dy=10)) |> fillet(edges(), r=1)",
+        rounded_box(60, 60, 10, 1) - 1000 * pi - 50 * ring_sliver(2, 1, 1),
+        101,
+    ),
+    "many pins": (
+        f"mirror({PLATE} + cylinder(r=2, z=9, at=grid(5, 5, dx=7, dy=7)), x=1) |> chamfer(edges(z=9), size=1)",
+        8000 + 25 * pi * (12 + 7 / 3),
+        81,
+    ),
     "both sides of a wall": (f"fillet({CUP}, edges(along=Z), r=9)", 5832 - 648 * SLIVER, 19),
     "tilted and mirrored": (f"mirror({TILTED}, x=3) |> fillet(edges(), r=3)", rounded_box(30, 20, 6, 3), 10),
     "large": ("fillet(box(x=3m, y=2m, z=0.6m), edges(), r=0.3m)", rounded_box(3000, 2000, 600, 300), 10),

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from cadquery import Shape
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
-from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.blends.blend import Blend
+from pacdsl.runtimes.blends.creases import Creases
 from pacdsl.runtimes.cadquery import integrals
 from pacdsl.runtimes.cadquery.explore import compound, distinct
 from pacdsl.runtimes.cadquery.fragments import describe
@@ -20,12 +21,30 @@ from pacdsl.runtimes.cadquery.ops.picking import edges_at
 from pacdsl.runtimes.cadquery.refitting import enclosed
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.reshaping import divided
+from pacdsl.runtimes.cadquery.rims import plain_walls, with_rims_blended
 from pacdsl.runtimes.cadquery.slivers import slivers
 
 BLENDS = ("fillet", "chamfer")
+_MANY = 24
 
 
 @operation(BLENDS)
+def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    if len(edges) < _MANY or len(distinct(solid.wrapped, TopAbs_SHELL)) > 1:
+        return blend(solid, edges, size, op)
+    creases = Creases(describe(solid.wrapped))
+    chosen = creases.followed(edges)
+    rims = {rim for pair in plain_walls(creases, chosen).values() for rim in pair}.intersection(chosen)
+    if len(rims) < _MANY:
+        return blend(solid, edges, size, op)
+    if others := [crease.span.point for crease in chosen if crease not in rims]:
+        creases = Creases(describe(blend(solid, others, size, op).wrapped))
+        chosen = creases.followed([rim.span.point for rim in rims])
+        if len(chosen) != len(rims):
+            raise ValueError("a blend ran over a rim")
+    return Shape.cast(with_rims_blended(creases, chosen, op, size))
+
+
 def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     # The algorithm changes the edges that it is given, and these are shared with other steps.
     solid = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
