@@ -16,7 +16,7 @@ from pacdsl.dsl.source import Source
 from pacdsl.dsl.terms import Program
 
 # Each level of a plan's nesting takes several Python frames.
-_FRAMES = 5000
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
 
 
 class Checked(NamedTuple):
@@ -28,8 +28,7 @@ class Checked(NamedTuple):
 def check(
     source: Source, host: Host, parameters: Mapping[str, str] | None = None, *, to_build: bool = False
 ) -> Checked:
-    """A plan that is `to_build` keeps what building needs, and is judged at these values only, not across its ranges."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
+    """A plan `to_build` keeps what building needs, and is judged at these values only, not across its ranges."""
     program = check_plan(source, CATALOGUE, host, parameters or {})
     evaluation = Evaluation(program, host, keep_uses=to_build)
     diagnostics = [*program.diagnostics, *evaluation.diagnostics]

@@ -1,7 +1,7 @@
 """One declaration for each builtin: a typed function with a docstring and an example.
 
 The annotations give the checker its signature and the evaluator its argument constraints. A parameter named like a
-diameter gets its radius twin, one named `from_` is `from`, and a first one of type Context is supplied by the evaluator.
+diameter gets its radius twin, one named `from_` is `from`, and a first one of type Context comes from the evaluator.
 """
 
 from __future__ import annotations

@@ -34,7 +34,7 @@ class _Outcome(NamedTuple):
 
 
 class Evaluation:
-    """`settings` pick parameters' values from what each allows. With `keep_uses`, the graph can be built and judged afterwards."""
+    """`settings` pick parameters' values from what each allows. `keep_uses` lets the graph be built afterwards."""
 
     def __init__(
         self,
@@ -143,20 +143,20 @@ class Evaluation:
         else:
             value = self._settings[binding](allowed) if allowed is not UNKNOWN else UNKNOWN
         self.values[binding] = value
-        if parameter.allowed is None or allowed is UNKNOWN or value is UNKNOWN:
+        if not parameter.allowed or allowed is None or allowed is UNKNOWN or value is UNKNOWN:
             return
         if isinstance(allowed, Range):
             of_type = binding.type.innermost
             fits = all(
-                holds("<=", *pair, of_type, None)
+                holds(">=", each, allowed.min, of_type, None) and holds("<=", each, allowed.max, of_type, None)
                 for each in leaves(value)
-                for pair in ((allowed.min, each), (each, allowed.max))
             )
         else:
             fits = any(holds("==", value, choice, binding.type, None) for choice in allowed)
         if not fits:
             where = "outside" if isinstance(allowed, Range) else "not one of"
-            message = f"`{binding.name}` is {show(value, binding.type)}, {where} {show(allowed, parameter.allowed.type, whole=True)}"
+            shown = show(allowed, parameter.allowed.type, whole=True)
+            message = f"`{binding.name}` is {show(value, binding.type)}, {where} {shown}"
             span = (
                 parameter.value.span
                 if parameter.value.span.source.origin is parameter.value.span.source

@@ -96,9 +96,8 @@ class Optimiser:
         chain = _Chain(1, reach)
         if before and node.op == "union":
             node, chain = instructions.union([*inner.inputs, *node.inputs[1:]]), _Chain(before.links + 1, None)
-        elif before and before.reach and reach and len(before.reach) * len(reach) <= _MOST_PAIRS:
-            if (merged := _one_operation(inner, node)) and all_apart(before.reach, reach):
-                node, chain = merged, _Chain(before.links + 1, before.reach + reach)
+        elif before and (both := _apart(before.reach, reach)) and (merged := _one_operation(inner, node)):
+            node, chain = merged, _Chain(before.links + 1, both)
         self._chains[node] = chain
         return node
 
@@ -108,6 +107,13 @@ class Optimiser:
             return [_mouth(hole, plane) for hole in node.args["holes"]] if len(node.args["holes"]) <= 1000 else None
         boxes = [box_of(each) for each in node.inputs[1:]] if node.op == "cut" and len(node.inputs) <= 1000 else [None]
         return None if None in boxes else [each for each in boxes if each]
+
+
+def _apart(first: list[Box] | None, second: list[Box] | None) -> list[Box] | None:
+    """Both together, if they are known to be apart."""
+    if first and second and len(first) * len(second) <= _MOST_PAIRS and all_apart(first, second):
+        return first + second
+    return None
 
 
 def _one_operation(inner: Node, outer: Node) -> Node | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.graph import Kind, Node
@@ -16,12 +16,12 @@ from pacdsl.dsl.units import show_length, show_point
 
 Extent = float | Range
 # For `declare.builtin`.
-ONE_EXTENT = {
+ONE_EXTENT: dict[str, Any] = {
     "exactly_one": (("x", "y", "z", "from"),),
     "together": (("from", "to"),),
     "at_most_one": (("from", "at"),),
 }
-ONE_PLANE = {"exactly_one": (("x", "y", "z", "on"),)}
+ONE_PLANE: dict[str, Any] = {"exactly_one": (("x", "y", "z", "on"),)}
 
 
 class Run(NamedTuple):

@@ -18,7 +18,6 @@ from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.signatures import Parameter, Signature
 from pacdsl.dsl.spelling import listed
 
-
 _EXTENT = ("x", "y", "z", "from")
 
 

@@ -78,7 +78,8 @@ def _arc(start: Vec, end: Vec, other: Vec, *, about: bool) -> Leg:
         return ("arc", start, other, end)
     radii = math.dist(start, other), math.dist(end, other)
     if abs(radii[0] - radii[1]) > _RADIUS_SLACK:
-        message = f"the centre {shown(other)} is {show_length(radii[0])} from the arc's start but {show_length(radii[1])} from its end"
+        near, far = map(show_length, radii)
+        message = f"the centre {shown(other)} is {near} from the arc's start but {far} from its end"
         raise Fault("impossible-arc", message, "put both ends on one circle, or use `through=`", place=other)
     if off_line < SAME_POINT:
         message = f"the arc from {shown(start)} to {shown(end)} is a half circle, so neither way round is the shorter"

@@ -33,7 +33,7 @@ def show(value: Any, of_type: Type, *, bare: bool = False, whole: bool = False) 
         case "Bool":
             return "true" if value else "false"
         case "Text":
-            return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+            return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
         case "Point" | "Point2":
             return show_point(value)
         case "Direction":

@@ -130,7 +130,7 @@ class _File:
                     made.append(Define(scope.bind(statement.name, "step", ERROR), Invalid(statement.span, ERROR, ())))
             else:
                 condition = check_as(scope, statement.condition, types.BOOL, "a condition")
-                message = statement.message and check_as(scope, statement.message, types.TEXT, "a message")
+                message = check_as(scope, statement.message, types.TEXT, "a message") if statement.message else None
                 made.append(
                     Claim(
                         "require" if isinstance(statement, syntax.Require) else "expect",
@@ -161,7 +161,7 @@ class _File:
         scope, name = self.scope, statement.name.text
         wanted = scope.named_type(statement.type)
         value = check_as(scope, statement.default, wanted, f"the default of `{name}`")
-        allowed = statement.allowed and self._allowed(name, statement.allowed, wanted)
+        allowed = self._allowed(name, statement.allowed, wanted) if statement.allowed else None
         if name in self.overrides:
             value = self._override(name, wanted)
         binding = scope.bind(statement.name, "parameter", wanted)
@@ -219,9 +219,13 @@ class _File:
         with scope.nested():
             for each in statement.parameters:
                 wanted = scope.named_type(each.type)
-                default = each.default and check_as(scope, each.default, wanted, f"the default of `{each.name.text}`")
+                default = (
+                    check_as(scope, each.default, wanted, f"the default of `{each.name.text}`")
+                    if each.default
+                    else None
+                )
                 inputs.append((scope.bind(each.name, "argument", wanted), default))
-                shown = each.default and each.default.span.text
+                shown = each.default.span.text if each.default else None
                 parameters.append(Parameter(each.name.text, wanted, required=default is None, default=shown))
             scope.local_definitions = tuple(definitions(statement.body))
             body = self._body(statement.body)

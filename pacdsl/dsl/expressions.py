@@ -113,7 +113,7 @@ def _header(scope: Scope, clause: syntax.For) -> Iterate:
     lists = [_iterable(scope, each) for each in written]
     counted = form == "enumerate"
     if len(names) != len(lists) + counted or (counted and len(lists) != 1):
-        hint = "write `for x in xs`, `for a, b in zip(xs, ys)` or `for i, x in enumerate(xs)`; a point's parts are `p.x` and `p.y`"
+        hint = "write `for x in xs`, `for a, b in zip(xs, ys)` or `for i, x in enumerate(xs)`"
         failed = scope.fail(
             "type-mismatch", "the names don't match what this goes through", names[0].span.to(source.span), hint
         )
@@ -169,14 +169,14 @@ def _binary(scope: Scope, expr: syntax.Binary) -> Term:
         decided = Constant(expr.span, BOOL, expr.operator == "or")
         return Choose(expr.span, BOOL, left, *((decided, right) if decided.value else (right, decided)))
     divisor = expr.right
-    if expr.operator == "//" and isinstance(divisor, syntax.Name):
-        if not any(divisor.text in names for names in (scope.values, scope.definitions, CONSTANTS)):
-            message = f"`//` divides, and `{divisor.text}` is not defined"
-            comment = expr.span._replace(start=expr.left.span.end)
-            scope.fail(
-                "habit", message, divisor.span, "a comment starts with `#`", replacement(comment, f"  # {divisor.text}")
-            )
-            return check(scope, expr.left)
+    known = (scope.values, scope.definitions, CONSTANTS)
+    if expr.operator == "//" and isinstance(divisor, syntax.Name) and all(divisor.text not in each for each in known):
+        message = f"`//` divides, and `{divisor.text}` is not defined"
+        comment = expr.span._replace(start=expr.left.span.end)
+        scope.fail(
+            "habit", message, divisor.span, "a comment starts with `#`", replacement(comment, f"  # {divisor.text}")
+        )
+        return check(scope, expr.left)
     return operators.binary(scope, expr.operator, check(scope, expr.left), check(scope, divisor), expr.span)
 
 

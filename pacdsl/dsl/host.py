@@ -9,7 +9,6 @@ from typing import Protocol
 from pacdsl.dsl.rhino_objects import RhinoObject
 from pacdsl.dsl.source import Source
 
-
 # The libraries that `use "std/..."` names.
 SHIPPED = Path(__file__).parents[1] / "std"
 

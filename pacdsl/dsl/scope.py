@@ -74,7 +74,7 @@ class Scope:
             )
             self.fail("rebinding", f"`{name.text}` is already defined on line {line}", name.span, hint)
             earlier.reads |= self.reads
-            if earlier.type != binding.type:
+            if not of_type.is_error and earlier.type != binding.type:
                 earlier.type = types.ERROR
         elif name.text in CONSTANTS and role in ("step", "parameter"):
             self.fail("rebinding", f"`{name.text}` is built in", name.span, "give this one another name")
@@ -139,7 +139,8 @@ class Scope:
         hint = (
             f"did you mean `{meant}`?" if meant else f"define it first: `{text} = ...` or `param {text}: Length = ...`"
         )
-        self.reads.update(self.values[each] for each in [meant] if each in self.values)
+        if meant and meant in self.values:
+            self.reads.add(self.values[meant])
         return self.fail(
             "unknown-name", f"`{text}` is not defined", span, hint, replacement(span, meant) if meant else None
         )

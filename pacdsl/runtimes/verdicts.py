@@ -14,17 +14,22 @@ from pacdsl.runtimes.store import Note
 _MOST_NAMED = 6
 
 
-def verdict(node: Node, note: Note, uses: Uses, body: Callable[[Node], Body]) -> Fault | None:
-    lenient = uses.of[node].lenient
+def _all_miss(node: Node, note: Note) -> bool:
+    return node.op == "cut" and len(note.missed) == len(node.inputs) - 1
+
+
+def is_error(node: Node, note: Note, uses: Uses) -> bool:
     if node.op == "drill" and note.missed:
-        return _holes_miss(node, note.missed, uses, body)
-    if lenient or node.op == "transform":
-        return None
-    if node.op == "cut" and len(note.missed) == len(node.inputs) - 1:
-        return _cut_misses(node, uses, body)
-    if note.empty:
-        return _nothing_left(node, uses, body)
-    if note.missed:
+        return True
+    return (note.empty or _all_miss(node, note)) and not uses.of[node].lenient
+
+
+def verdict(node: Node, note: Note, uses: Uses, body: Callable[[Node], Body]) -> Fault | None:
+    if is_error(node, note, uses):
+        if node.op == "drill" and note.missed:
+            return _holes_miss(node, note.missed, uses, body)
+        return (_cut_misses if _all_miss(node, note) else _nothing_left)(node, uses, body)
+    if note.missed and not uses.of[node].lenient:
         tools = node.inputs[1:]
         named = _some([called(tools[index], uses, body) for index in note.missed[:_MOST_NAMED]], len(note.missed))
         message = f"{len(note.missed)} of {len(tools)} tools remove nothing: {named}"
@@ -40,7 +45,8 @@ def called(node: Node, uses: Uses, body: Callable[[Node], Body] | None = None) -
     if body is None or not body(node).counts.pieces:
         return f"the {use.op} on line {use.span.location().line}"
     low, high = body(node).bounds
-    return f"the one at {show_point([(a + b) / 2 for a, b in zip(low, high, strict=True)][: 2 if node.kind == 'sketch' else 3])}"
+    middle = [(a + b) / 2 for a, b in zip(low, high, strict=True)]
+    return f"the one at {show_point(middle[:2] if node.kind == 'sketch' else middle)}"
 
 
 def _some(named: Sequence[str], count: int) -> str:

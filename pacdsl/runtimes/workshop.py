@@ -15,7 +15,9 @@ from pacdsl.runtimes.builder import Builder, Failure
 from pacdsl.runtimes.kernel import Kernel
 from pacdsl.runtimes.messages import OnProgress, Progress
 from pacdsl.runtimes.store import Entry, Note, Store
-from pacdsl.runtimes.verdicts import verdict
+from pacdsl.runtimes.verdicts import is_error, verdict
+
+_MAY_MISS = ("cut", "drill", "intersect")
 
 
 class Workshop:
@@ -75,17 +77,13 @@ class Workshop:
             return False
         notes = _notes(results)
         self.notes.update(notes)
-        found = []
-        if doubts := {key for key, note in notes.items() if note.missed or note.empty}:
-            found = self._verdicts(fresh, {node: notes.get(optimiser.witnesses[node].key, Note()) for node in fresh})
-            traced = {
-                each.key for plain, each in optimiser.witnesses.items() if plain.op in ("cut", "drill", "intersect")
-            }
-            if doubts - traced or any(fault.severity == "error" for _, fault in found):
-                return False
-        elif any(node.op == "cut" and len(node.inputs) == 1 for node in fresh):
+        doubts = {key for key, note in notes.items() if note.missed or note.empty}
+        facts = {node: notes.get(optimiser.witnesses[node].key, Note()) if doubts else Note() for node in fresh}
+        if any(is_error(node, note, self.uses) for node, note in facts.items()):
             return False
-        self._report(found)
+        if doubts and doubts - {each.key for plain, each in optimiser.witnesses.items() if plain.op in _MAY_MISS}:
+            return False
+        self._report(self._verdicts(facts))
         self.built_as.update(zip(roots, fast, strict=True))
         return True
 
@@ -102,10 +100,10 @@ class Workshop:
             elif isinstance(result, Failure):
                 self._report([(node, result.fault)])
             else:
-                self._report(self._verdicts([node], {node: notes.get(node.key, Note())}))
+                self._report(self._verdicts({node: notes.get(node.key, Note())}))
 
-    def _verdicts(self, nodes: Sequence[Node], notes: Mapping[Node, Note]) -> list[tuple[Node, Fault]]:
-        return [(node, fault) for node in nodes if (fault := verdict(node, notes[node], self.uses, self.body))]
+    def _verdicts(self, notes: Mapping[Node, Note]) -> list[tuple[Node, Fault]]:
+        return [(node, fault) for node, note in notes.items() if (fault := verdict(node, note, self.uses, self.body))]
 
     def _report(self, found: Iterable[tuple[Node, Fault]]) -> None:
         for node, fault in found:

@@ -1,3 +1,4 @@
+# The keyway starts inside the bore. In the reference it only touches the bore, which leaves two knife edges.
 use "star"
 output gear = extrude(star(20, 24, 20), z=10) + cylinder(d=16, z=30)
   |> drill(d=10)

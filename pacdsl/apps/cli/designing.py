@@ -140,8 +140,10 @@ def resumed(
     """Goes on with the latest such run of that plan, or of any in this folder."""
     from pacdsl.agents import record, runs
 
+    # A later run of the same plan supersedes one that was left unfinished.
+    latest: dict[str, Path] = {}
     for path, run in record.saved_runs(plan.parent if plan else Path(), plan.stem if plan else None):
-        if run.next != "done" and wanted(run):
+        if latest.setdefault(run.plan, path) == path and run.next != "done" and wanted(run):
             around.tell(f"resuming {path}")
             return runs.resume(path, around, answer=options["answer"], files=files, **settings_of(options))
     hint = "go to the plan's folder or name the plan, and repeat its request exactly or not at all"
@@ -152,7 +154,7 @@ def finish(outcome: Outcome, around: Surroundings, *, as_json: bool) -> None:
     if as_json:
         show_json(_as_json(outcome))
     else:
-        _show(outcome, seen=around.reviewer is not None and outcome.record.next != "build" and not outcome.problems)
+        _show(outcome, seen=around.reviewer is not None and not outcome.problems)
     raise SystemExit(INTERRUPTED if outcome.interrupted else 0 if outcome.ok else 1)
 
 

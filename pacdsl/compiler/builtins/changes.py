@@ -50,7 +50,8 @@ def drill(
     csink_angle: PointAngle = math.pi / 2,
 ) -> Solid:
     """A hole at each point (`d` may then be a list too). `at` locates an endless line, and the hole goes through
-    everything on it; `from` starts it there instead. Depths count from where the hole's disc first touches material."""
+    everything on it; `from` starts it there instead. `cbore_d` adds a counterbore and `csink_d` a
+    countersink. Depths count from where the hole's disc first touches material."""
     plane = vectors.across(toward)
     points = within_reach([plane.point(each) for each in leaves(at if from_ is None else from_)])
     diameters = d if isinstance(d, list) else [d] * len(points)

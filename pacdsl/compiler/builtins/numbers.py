@@ -47,7 +47,7 @@ def abs_(x: Q) -> Q:
 @builtin("expect sqrt(3mm * 3mm + 4mm * 4mm) == 5mm", result_rule=_root_type)
 def sqrt(x: Annotated[Q, Rule(lambda value: value >= -1e-9, "0 or more", "not-a-number")]) -> float:
     """The square root. That of an Area is a Length."""
-    return math.sqrt(max(x, 0.0))
+    return math.sqrt(x) if x > 0 else 0.0
 
 
 @builtin("expect floor(47mm / 10mm) == 4")
@@ -108,9 +108,9 @@ def remap(
     x: Q,
     from_: Annotated[Range, types.range_of(declared_type(Q))],
     to: Annotated[Range, types.range_of(declared_type(R))],
-) -> R:
+) -> Annotated[float, declared_type(R)]:
     """As far through `to` as `x` is through `from`. It isn't clamped."""
-    return cast(R, lerp(to.min, to.max, divided(x - from_.min, from_.max - from_.min)))
+    return lerp(to.min, to.max, divided(x - from_.min, from_.max - from_.min))
 
 
 @builtin("expect sin(30deg) == 0.5")

@@ -77,7 +77,8 @@ def slot(*, from_: Point2, to: Point2, d: Size) -> Sketch:
 
 @builtin("gusset = polygon([(0, 0), (30, 0), (0, 20)])\nexpect area(gusset) ~= 300")
 def polygon(route: list[Segment], *, round: SizeOrZero | None = None) -> Sketch:
-    """The region inside a route of points, `arc_to` and `spline_to`. It closes itself. `round` is the corners' radius."""
+    """The region inside a route of points, `arc_to` and `spline_to`. It closes itself. `round` is the corners'
+    radius."""
     if lifted := [point for each in route for point in (each.end, *each.via) if abs(point.z) > vectors.SAME_POINT]:
         raise Fault("not-flat", f"{show_point(lifted[0])} is off the sketch's plane", "a polygon's points are `(u, v)`")
     outline = routes.legs_of(route, closed=True)
@@ -93,7 +94,8 @@ def polygon(route: list[Segment], *, round: SizeOrZero | None = None) -> Sketch:
 
 @builtin('label = text("HEL", height=8)\nexpect size(label).y ~= 8', each="at")
 def text(string: str, *, height: Size, at: At2 = ORIGIN2) -> Sketch:
-    """Lettering in DejaVu Sans Bold, centred on `at`. `height` is that of capitals. Reads correctly from +Z, -Y and +X."""
+    """Lettering in DejaVu Sans Bold, centred on `at`. `height` is that of capitals. Reads correctly
+    from +Z, -Y and +X."""
     from pacdsl.compiler.lettering import lettering
 
     return Sketch(lettering(string, height, at))

@@ -94,7 +94,8 @@ def _turn(angle: float, pitch: float | None) -> float:
 
 
 @builtin(
-    "rail = sweep(rect(u=4, v=2), path([(0, 0), (30, 0), (30, 30)], round=10))\nexpect volume(rail) ~= 8 * (40 + 5 * pi)"
+    "rail = sweep(rect(u=4, v=2), path([(0, 0), (30, 0), (30, 30)], round=10))\n"
+    "expect volume(rail) ~= 8 * (40 + 5 * pi)"
 )
 def sweep(sketch: Sketch, path: Curve, *, up: Direction | None = None) -> Solid:
     """The sketch's origin rides the path, square to it. v stays toward `up` (Z, or Y if the path starts along Z),

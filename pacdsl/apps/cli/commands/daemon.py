@@ -25,9 +25,8 @@ def status(as_json: bool) -> None:
         show_json({"running": state is not None, **(state or {}), "cache": str(folder), "cache_bytes": size})
         return
     if state:
-        click.echo(
-            f"running: pid {state['pid']}, {state['runs']} runs, {state['memory'] / 2**20:.0f} MiB, idle {state['idle']:.0f} s"
-        )
+        memory = f"{state['memory'] / 2**20:.0f} MiB"
+        click.echo(f"running: pid {state['pid']}, {state['runs']} runs, {memory}, idle {state['idle']:.0f} s")
     else:
         click.echo("not running")
     click.echo(f"cache: {size / 2**20:.1f} MiB in {folder}")

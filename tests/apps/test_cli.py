@@ -1,0 +1,168 @@
+"""The command line's contract, as a user meets it."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from pacdsl.apps.cli import main
+
+PLAN = """param d: Length = 4mm in 1mm..60mm
+plate = box(x=40, y=20, z=5) |> drill(d=d)
+expect size(plate).z ~= 5
+output plate
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plate.pac").write_text(PLAN)
+    return tmp_path
+
+
+def pacdsl(*arguments):
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def test_the_language_pages_example(shared, folder):
+    page = (shared / "design" / "language.md").read_text(encoding="utf-8")
+    (folder / "mount.pac").write_text(re.search(r"```\n(.*?)```", page, re.DOTALL)[1])
+    done = subprocess.run(
+        [sys.executable, "-m", "pacdsl", "run", "mount.pac", "--json", "--no-daemon"], capture_output=True
+    )
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["diagnostics"]) == (0, [])
+    assert round(report["outputs"][0]["volume"], 1) == 13135.8
+    assert [(each["line"], each["ok"], each["measured"]) for each in report["expectations"]] == [
+        (19, True, "(54, 54, 14)"),
+        (20, True, "4"),
+    ]
+    assert (folder / "out" / "mount.step").read_bytes().startswith(b"ISO-10303-21")
+
+
+def test_run_shows_steps_and_results_and_says_what_it_wrote():
+    result = pacdsl("run", "plate.pac")
+    assert result.exit_code == 0
+    assert re.search(r"plate +Solid +3937.17mm3 +40 x 20 x 5", result.stdout)
+    assert re.search(r"ok +3 +size\(plate\).z ~= 5 +5mm", result.stdout)
+    assert f"wrote out{os.sep}plate.step" in result.stdout
+
+
+def test_outputs_repeat_and_replace_the_default(folder):
+    assert pacdsl("run", "plate.pac", "-o", "a.STL", "-o", "deep/é 漢.3mf", "-p", "d=5mm").exit_code == 0
+    assert sorted(each.name for each in folder.rglob("*.*")) == ["a.STL", "plate.pac", "é 漢.3mf"]
+
+
+def test_on_an_error_no_file_is_written_or_replaced(folder):
+    (folder / "a.step").write_text("mine")
+    result = pacdsl("run", "plate.pac", "-p", "d=30", "-o", "a.step", "-o", "b.stl")
+    assert result.exit_code == 1
+    assert "error[disconnected]" in result.stderr
+    assert "--> plate.pac:2:" in result.stderr
+    assert sorted(each.name for each in folder.iterdir()) == ["a.step", "plate.pac"]
+    assert (folder / "a.step").read_text() == "mine"
+
+
+def test_a_plan_of_numbers_writes_nothing_unless_asked(folder):
+    (folder / "sum.pac").write_text("output n = 1 + 1")
+    assert pacdsl("run", "sum.pac").exit_code == 0
+    assert pacdsl("run", "sum.pac", "-o", "a.step").exit_code == 1
+    assert not (folder / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["run"],
+        ["check"],
+        ["rnu", "plate.pac"],
+        ["plate.pac"],
+        ["run", "plate.pac", "-o", "a.xyz"],
+        ["run", "plate.pac", "-p", "d"],
+        ["run", "plate.pac", "--runtime", "other"],
+        ["run", "plate.pac", "--timeout", "0"],
+        ["run", "plate.pac", "--timeout", "nan"],
+    ],
+)
+def test_wrong_usage_exits_with_2(arguments):
+    assert pacdsl(*arguments).exit_code == 2
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+@pytest.mark.parametrize("plan", ["missing.pac", ".", "x" * 300])
+def test_an_unreadable_plan_is_a_diagnostic(command, plan):
+    result = pacdsl(command, plan, "--json")
+    assert (result.exit_code, json.loads(result.stdout)["diagnostics"][0]["code"]) == (1, "unreadable")
+
+
+def test_a_time_out_is_a_diagnostic_at_its_step(folder):
+    slow = "ball = sphere(d=100)\noutput part = ball - sphere(d=9, at=[polar(50, i * 1deg) for i in range(360)])"
+    (folder / "slow.pac").write_text(slow)
+    report = json.loads(pacdsl("run", "slow.pac", "--timeout", "2", "--json").stdout)
+    assert [(each["code"], each["line"]) for each in report["diagnostics"]] == [("timeout", 2)]
+    assert not (folder / "out").exists()
+
+
+def test_check_reports_on_every_plan_in_one_object(folder):
+    (folder / "bad.pac").write_text("a = sphere(d=-1)\noutput b = a + c\n")
+    result = pacdsl("check", "plate.pac", "bad.pac", "--json")
+    found = [
+        (each["file"], each["line"], each["column"], each["code"]) for each in json.loads(result.stdout)["diagnostics"]
+    ]
+    assert (result.exit_code, found) == (1, [("bad.pac", 1, 14, "not-positive"), ("bad.pac", 2, 16, "unknown-name")])
+
+
+def test_check_loads_no_kernel():
+    probe = (
+        "import sys; from pacdsl.apps.cli import main\n"
+        "try: main(['check', 'plate.pac'])\n"
+        "finally: print(sorted({'OCP', 'cadquery', 'numpy', 'rhino3dm', 'rich'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout == "plate.pac: ok\n[]\n"
+
+
+def test_fix_applies_only_what_is_certain_and_keeps_the_rest_of_the_file(folder):
+    (folder / "a.pac").write_bytes(
+        "\ufeffon = True;\r\noutput b = sphere(radius=5 mm)  # é\r\noutput c = rotate(b, 45) if on else b\r\n".encode()
+    )
+    assert pacdsl("check", "--fix", "a.pac").exit_code == 1
+    wanted = "\ufeffon = true\r\noutput b = sphere(r=5mm)  # é\r\noutput c = rotate(b, 45) if on else b\r\n"
+    assert (folder / "a.pac").read_bytes() == wanted.encode()
+
+
+def test_fmt(folder):
+    (folder / "a.pac").write_text("output   a=1+2 # sum")
+    (folder / "broken.pac").write_text("a = (")
+    assert [pacdsl("fmt", *each, "a.pac").exit_code for each in (["--check"], [], ["--check"])] == [1, 0, 0]
+    assert (folder / "a.pac").read_text() == "output a = 1 + 2  # sum\n"
+    assert pacdsl("fmt", "broken.pac").exit_code == 1
+    assert (folder / "broken.pac").read_text() == "a = ("
+
+
+def test_a_plans_text_cannot_steer_the_terminal(folder):
+    (folder / "a.pac").write_text('require false, "\x1b]0;title\x07"\noutput n = 1')
+    result = CliRunner().invoke(main, ["check", "a.pac"], color=True)
+    assert "require-failed" in result.stderr
+    assert "\x1b]" not in result.output
+
+
+def test_docs():
+    assert "size` is the setback" in pacdsl("docs", "chamfer").stdout
+    assert "Touching is not enough" in " ".join(pacdsl("docs", "cut-misses").stdout.split())
+    assert pacdsl("docs", "qqqq").exit_code == 1
+
+
+def test_every_command_has_help_that_imports_nothing_slow():
+    probe = (
+        "import sys; from pacdsl.apps.cli import main\n"
+        "try: main(['--help'])\n"
+        "finally: print(sorted({'OCP', 'numpy', 'anthropic', 'starlette', 'mcp', 'pygls', 'rich'} & set(sys.modules)))"
+    )
+    shown = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
+    assert shown.endswith("\n[]\n")
+    assert re.search(r"\n  run +Build a plan", shown)

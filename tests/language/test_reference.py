@@ -1,0 +1,82 @@
+"""Every documented example runs, and the generated pages are current."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pacdsl.compiler import reference
+from pacdsl.compiler.builtins import CATALOGUE
+from pacdsl.dsl.codes import all_codes
+from tests.plans import check_plan, codes, errors, run_plan
+
+PROJECT = Path(__file__).parents[2]
+FORMS = [form for forms in CATALOGUE.by_name.values() for form in forms]
+PAGES = [
+    PROJECT / "README.md",
+    *(each for each in sorted((PROJECT / "docs").glob("*.md")) if each.name not in ("builtins.md", "diagnostics.md")),
+]
+BLOCKS = [
+    pytest.param(block, id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, block in enumerate(re.findall(r"```pac\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL))
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """With the files that the examples name."""
+    folder = tmp_path_factory.mktemp("examples")
+    shutil.copy(PROJECT / "examples" / "site.3dm", folder)
+    assert run_plan("output motor = cylinder(d=40, z=30)", files=[str(folder / "motor.step")])["ok"]
+    return str(folder)
+
+
+@pytest.mark.parametrize("form", FORMS, ids=lambda form: form.function.__name__)
+def test_a_builtins_example_uses_it_and_holds(form, folder):
+    assert form.doc
+    assert re.search(rf"\b{form.name}\(", form.example)
+    assert run_plan(form.example, directory=folder)["diagnostics"] == []
+
+
+@pytest.mark.parametrize("code", [each for each in all_codes().values() if each.example], ids=lambda code: code.name)
+def test_a_codes_example_gives_it(code, folder):
+    found = [each.code for each in check_plan(code.example, folder)]
+    assert code.name in found or code.name in codes(run_plan(code.example, directory=folder))
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_the_manuals_plans_build(block, folder):
+    assert errors(run_plan(block, directory=folder)) == []
+
+
+def test_every_code_in_the_source_is_documented_once():
+    source = "\n".join(each.read_text(encoding="utf-8") for each in (PROJECT / "pacdsl").rglob("*.py"))
+    used = set(re.findall(r'\b(?:Fault|error|warning|fail|_fail)\(\s*"([a-z]+(?:-[a-z]+)*)",', source))
+    tables = [
+        name
+        for each in (PROJECT / "pacdsl/dsl/codes").glob("*.toml")
+        for name in re.findall(r"(?m)^\[([a-z-]+)\]$", each.read_text(encoding="utf-8"))
+    ]
+    assert used - set(tables) == set()
+    assert sorted(tables) == sorted(set(tables))
+    assert [name for name in tables if f'"{name}"' not in source] == []
+
+
+@pytest.mark.parametrize("name", ["language.md", "builtins.md", "diagnostics.md"])
+def test_generated_pages_are_current(name):
+    written = (PROJECT / "docs" / name).read_text(encoding="utf-8")
+    assert written == reference.pages()[name], "run `pacdsl docs --write docs`"
+
+
+def test_the_prompt_has_every_builtin_and_is_short():
+    prompt = reference.prompt()
+    assert [name for name in CATALOGUE.names() if f"`{name}(" not in prompt] == []
+    # Text like this takes a token for about every 3.3 characters.
+    assert len(prompt) < 8000 * 3
+
+
+@pytest.mark.parametrize(("words", "wanted"), [("counterbore", "drill"), ("filet", "fillet"), ("translate", "move")])
+def test_words_find_the_builtin(words, wanted):
+    assert wanted in [each.name for each in reference.look_up(words)[1][:3]]
