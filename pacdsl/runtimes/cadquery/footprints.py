@@ -44,7 +44,8 @@ class Footprints(NamedTuple):
 
 def footprints(shapes: Sequence[TopoDS_Shape]) -> Footprints:
     numbers: dict[Hashable, int] = {}
-    reaches, examples, example_shifts, forms, shifts = [], [], [], [], []
+    examples: list[TopoDS_Shape] = []
+    reaches, example_shifts, forms, shifts = [], [], [], []
     for shape in shapes:
         motion = shape.Location().Transformation()
         turn, shift = motion.GetRotation(), motion.TranslationPart().Coord()

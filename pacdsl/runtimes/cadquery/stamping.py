@@ -79,7 +79,9 @@ def with_stamps(
     shells = [(piece, shell) for piece in distinct(solid, TopAbs_SOLID) for shell in uses(piece, TopAbs_SHELL)]
     faces = [(index, face) for index, (_, shell) in enumerate(shells) for face in uses(shell, TopAbs_FACE)]
     known: dict[Hashable, tuple[Stamp | None, Floats]] = {}
-    new_faces, new_wires, able = defaultdict(list), defaultdict(list), []
+    new_faces: dict[int, list[TopoDS_Shape]] = defaultdict(list)
+    new_wires: dict[int, list[TopoDS_Shape]] = defaultdict(list)
+    able = []
     for row, crossed in sorted(_crossings([face for _, face in faces], prints).items()):
         levels = [level for level, _ in crossed]
         # Joining two shells, or meeting faces that coincide, changes more than the faces.

@@ -111,6 +111,9 @@ class Drill:
         matrix = tuple(zip(self._u, self._v, times(self._toward, -1), at, strict=True))
         return ops.transform(self._shapes[corners], matrix)
 
+    def _local(self, point: Vec) -> Vec:
+        return dot(point, self._u), dot(point, self._v), dot(point, self._toward)
+
     def _world(self, bore: Bore, level: float) -> Vec:
         return step(bore.hole.point, self._toward, level - dot(bore.hole.point, self._toward))
 
@@ -172,9 +175,7 @@ class Drill:
             bores = [self.bores[indices[row]] for row in layer]
             columns = ops.union([self.column(bore) for bore in bores])
             plugs = self._job.build(ops.intersect(self._job.node.inputs[0], columns)).body.members
-            centres = [
-                tuple(dot(plug.mass.centroid, axis) for axis in (self._u, self._v, self._toward)) for plug in plugs
-            ]
+            centres = [self._local(plug.mass.centroid) for plug in plugs]
             for plug, row in meeting([(centre, centre) for centre in centres], [bore.box for bore in bores], _TOUCH):
                 index, level = indices[layer[row]], plugs[plug].reach(self._toward)[0]
                 entries[index] = max(bores[row].start, min(level, entries.get(index, level)))

@@ -127,7 +127,7 @@ def _repeated(job: Job, stock: Node, screw: Screw) -> Built | None:
         return None
     # An odd share of a pitch keeps the slice's ends off the corners of the thread.
     long = job.kernel.stretched(short.body, times(along, start + 0.2371 * pitch), advance, turns)
-    return long and Built(long, rescue=short.rescue, stages=())
+    return Built(long, rescue=short.rescue, stages=()) if long else None
 
 
 def _plain_stretch(body: Body, along: Vec, start: float, end: float) -> tuple[float, float]:
