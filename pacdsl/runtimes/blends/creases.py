@@ -165,6 +165,8 @@ class Creases:
 
     def onward(self, crease: Crease, end: int) -> Crease | None:
         """The edge along which a blend runs on."""
+        if len(crease.vertices) == 1 and crease.span.form.kind == "circle" and crease.uniform:
+            return crease
         leaving = crease.span.ends[end][1]
         for other, theirs in self.meeting(crease, end):
             if -dot(leaving, other.span.ends[theirs][1]) > _IN_LINE and other.sense == crease.sense:

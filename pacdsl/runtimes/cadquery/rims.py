@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from math import dist
 from typing import cast
 
-from cadquery import Edge, Shape, Vector, Wire
-from OCP.BRep import BRep_Builder
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FORWARD, TopAbs_WIRE
+from cadquery import Edge, Face, Vector, Wire
+from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Wire
 
 from pacdsl.runtimes.blends.creases import Crease, Creases
-from pacdsl.runtimes.cadquery.explore import uses
+from pacdsl.runtimes.cadquery.explore import distinct, uses
 from pacdsl.runtimes.cadquery.fragments import OcctPatch, OcctSpan
 from pacdsl.runtimes.cadquery.skins import shell_from, solid_from
 from pacdsl.runtimes.cadquery.slivers import swept
@@ -63,10 +63,10 @@ def _turned_anew(
         inner.append(start)
         outer.append(end.toTuple())
     turned = swept(rims[0].span, Wire.assembleEdges([Edge.makeLine(*inner), *edges]).wrapped)
-    faces = Shape.cast(turned).Faces()
-    rounds = [edge for face in faces for edge in face.Edges() if len(edge.Vertices()) == 1]
+    faces = [Face(face) for face in distinct(turned, TopAbs_FACE)]
+    rounds = [Edge(edge) for edge in distinct(turned, TopAbs_EDGE) if BRep_Tool.IsClosed_s(edge)]
     for rim, point in zip(rims, outer, strict=True):
-        new = min(rounds, key=lambda edge: dist(edge.Vertices()[0].toTuple(), point)).wrapped.Oriented(TopAbs_FORWARD)
+        new = min(rounds, key=lambda edge: dist(edge.startPoint().toTuple(), point)).wrapped.Oriented(TopAbs_FORWARD)
         alike = dot(Edge(new).tangentAt(0, "parameter").toTuple(), rim.span.ends[0][1]) > 0
         circles[Edge(cast(OcctSpan, rim.span).shape)] = Edge(new if alike else new.Reversed())
     point, outward = wall.foot(halfway(inner[0].toTuple(), inner[1].toTuple()))

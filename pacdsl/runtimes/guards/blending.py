@@ -16,6 +16,7 @@ from pacdsl.runtimes.guards.largest import TRYING, builds, found_by_trial, large
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare, shortcut
 from pacdsl.runtimes.guards.solids import check_solid
 from pacdsl.runtimes.kernel import Built, Call
+from pacdsl.runtimes.topology import Topology
 
 _OPS = ("fillet", "chamfer")
 _MOST_EDGES_SOUGHT = 8
@@ -25,7 +26,7 @@ _MOST_EDGES_SOUGHT = 8
 def _sharp_edges(job: Job) -> Call:
     """Every kernel gets the same edges: the tangent ones added, the smooth ones left out."""
     points = job.call.args["edges"]
-    creases = _surveyed(job.call.inputs[0], job.call.op, points, job.call.args["size"]).creases
+    creases = _surveyed(job.call.inputs[0].topology, job.call.op, points, job.call.args["size"]).creases
     if not creases:
         raise Fault(
             "nothing-to-blend",
@@ -118,12 +119,12 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
 
 
 def _blend(job: Job) -> Blend:
-    return _surveyed(job.call.inputs[0], job.call.op, job.call.args["edges"], job.call.args["size"])
+    return _surveyed(job.call.inputs[0].topology, job.call.op, job.call.args["edges"], job.call.args["size"])
 
 
 @lru_cache(maxsize=2)
-def _surveyed(solid: Body, op: str, points: tuple[Vec, ...], size: float) -> Blend:
-    return Blend(solid.topology, op, points, size)
+def _surveyed(topology: Topology, op: str, points: tuple[Vec, ...], size: float) -> Blend:
+    return Blend(topology, op, points, size)
 
 
 def _limit(blend: Blend, crease: Crease, failing: float) -> tuple[Misfit | None, float]:

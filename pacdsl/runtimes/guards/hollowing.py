@@ -15,7 +15,7 @@ from pacdsl.runtimes.guards.largest import TRYING, builds, found_by_trial, large
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel import Built
 from pacdsl.runtimes.queries import lying_on
-from pacdsl.runtimes.topology import Patch
+from pacdsl.runtimes.topology import Patch, Topology
 from pacdsl.runtimes.vectors import step, times
 
 _MOST_LIMITS_TRIED = 4
@@ -77,12 +77,13 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
 
 def _walls(job: Job) -> Walls:
     args = job.call.args
-    return _surveyed(job.call.inputs[0], args["by"] if "by" in args else -args["wall"], args.get("open", ()))
+    by = args["by"] if "by" in args else -args["wall"]
+    return _surveyed(job.call.inputs[0].topology, by, args.get("open", ()))
 
 
 @lru_cache(maxsize=2)
-def _surveyed(solid: Body, by: float, open: tuple[Vec, ...]) -> Walls:
-    return Walls(solid.topology, by, open)
+def _surveyed(topology: Topology, by: float, open: tuple[Vec, ...]) -> Walls:
+    return Walls(topology, by, open)
 
 
 def _points_on(patch: Patch, most: int) -> list[Vec]:
