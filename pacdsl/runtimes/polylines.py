@@ -62,7 +62,7 @@ def depths(points: Array, loops: Sequence[Array]) -> Array:
     found = []
     for point in points[:, :2]:
         near = norms(point - np.clip(point, lows, highs)) <= norms(members - point).min()
-        found.append(_depths(point[None], [loops[index] for index in np.flatnonzero(near)])[0])
+        found.append(_depths(point[None], [loops[index] for index in np.flatnonzero(near).tolist()])[0])
     return np.array(found)
 
 

@@ -32,10 +32,6 @@ def default_chord(body: Body) -> float:
     return chord_for(*(body.original[0] if body.original else body).bounds)
 
 
-def vector_areas(mesh: Mesh) -> Floats:
-    return mesh.area_vectors
-
-
 def evenly(count: int, dimensions: int) -> Floats:
     """Points that fill the unit cube far more evenly than random ones: multiples of the roots of primes."""
     return np.asarray((0.5 + np.outer(np.arange(count), np.sqrt([2.0, 3.0, 5.0, 7.0, 11.0][:dimensions]))) % 1)

@@ -115,6 +115,13 @@ def test_panels_tile_their_surface_in_order():
     )
 
 
+def test_panels_at_a_pole_thicken():
+    build(
+        "s = revolve(spline([(10, 0, 0), (8, 0, 6), (0, 0, 9)]))\ntip = panels(s, 6, 3)[-1]\n"
+        "expect volume(thicken(tip, by=0.01)) ~= 0.01mm * area(tip) within 0.2pct\noutput slab = thicken(tip, by=0.2)"
+    )
+
+
 def test_thickening_mitres_the_creases_between_curved_faces():
     tube = f"s = loft([{SQUARE}, move(rotate({SQUARE}, 10deg), z=40)])\n"
     build(

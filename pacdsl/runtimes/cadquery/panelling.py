@@ -39,10 +39,8 @@ def panels_of(surface: TopoDS_Shape, nu: int, nv: int) -> list[TopoDS_Shape]:
     """Where the surface has been trimmed, so are its panels, and those with nothing left are left out."""
     sheet = Sheet(surface)
     fractions = np.array([(u / nu, v / nv) for v in range(nv + 1) for u in range(nu + 1)])
-    places = sheet.places(fractions)
-    places = (
-        np.where(np.abs(places - places.round()) < _SAME, places.round(), places).reshape(nv + 1, nu + 1, 2).tolist()
-    )
+    exact = sheet.places(fractions)
+    places = np.where(np.abs(exact - exact.round()) < _SAME, exact.round(), exact).reshape(nv + 1, nu + 1, 2).tolist()
     found = []
     for v, u in product(range(nv), range(nu)):
         corners = [places[v][u], places[v][u + 1], places[v + 1][u + 1], places[v + 1][u]]

@@ -81,7 +81,7 @@ def _beside(stretch: Stretch, by: float) -> Iterator[Stretch]:
                 # Edges are cut where they cross each other but never themselves, so none may turn far enough to.
                 turning = travelled(run.tangents)
                 span = np.interp([low, high], parameters, turning)
-                marks = np.interp(np.linspace(*span, 2 + int(np.ptp(span) / 3.0)), turning, parameters)
+                marks = np.interp(np.linspace(span[0], span[1], 2 + int(np.ptp(span) / 3.0)), turning, parameters)
                 for start, end in pairwise([low, *marks[1:-1], high]):
                     yield _spline_beside((curve, start, end), by)
 

@@ -30,7 +30,7 @@ def grid_of(patches: Sequence[Patch]) -> list[list[Patch]] | None:
 
     def links(leaving: Pair, arriving: Pair) -> dict[int, int]:
         ends, starts = (np.array([patch.point(*at) for patch in patches]) for at in (leaving, arriving))
-        found = {}
+        found: dict[int, int] = {}
         heights = starts @ (0.6, 0.48, 0.64)
         order = np.argsort(heights)
         windows = np.searchsorted(heights[order], (ends @ (0.6, 0.48, 0.64))[:, None] + (-slack, slack))

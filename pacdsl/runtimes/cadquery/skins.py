@@ -109,28 +109,32 @@ def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
         raise ArithmeticError("its offset faces don't meet")
     count = len(below.vertices[0])
 
-    @cache
     def post(level: int, at: int) -> Side:
-        ends = below.vertices[level][at], above.vertices[level][at]
+        return post_between(below.vertices[level][at], above.vertices[level][at])
+
+    @cache
+    def post_between(*ends: TopoDS_Vertex) -> Side:
         line = stretch_of(("line", *(BRep_Tool.Pnt_s(vertex).Coord() for vertex in ends)))
         return _side(line, *ends, max(below.tolerance, above.tolerance))
 
     def rim(
         basis: Basis, poles: Sequence[Array], sides: Sequence[Side], posts: Sequence[Side], ahead: bool
-    ) -> TopoDS_Shape:
+    ) -> list[TopoDS_Shape]:
+        if not any(side.stretch for side in sides):
+            return []
         wall = Wall(basis, Basis.over([0.0, 1.0], 1), np.stack(poles, axis=1))
         face = _face(wall, (sides[0], posts[1], sides[1], posts[0]), True)
-        return face if ahead else face.Reversed()
+        return [face if ahead else face.Reversed()]
 
     faces = [*(face.Reversed() for face in below.faces), *above.faces]
     for end, level in ((0, 0), (-1, len(lower))):
         for at, pair in enumerate(zip(lower[end], upper[end], strict=True)):
             sides, posts = [skin.rings[end][at] for skin in skins], (post(level, at), post(level, (at + 1) % count))
-            faces.append(rim(pair[0].along, [wall.poles[:, end] for wall in pair], sides, posts, not end))
+            faces.extend(rim(pair[0].along, [wall.poles[:, end] for wall in pair], sides, posts, not end))
     for end, at in ((0, 0), (-1, count - 1)) if count > len(lower[0]) else ():
         for level, rows in enumerate(zip(lower, upper, strict=True)):
             sides, posts = [skin.rails[level][at] for skin in skins], (post(level, at), post(level + 1, at))
-            faces.append(rim(rows[0][end].across, [row[end].poles[end] for row in rows], sides, posts, bool(end)))
+            faces.extend(rim(rows[0][end].across, [row[end].poles[end] for row in rows], sides, posts, bool(end)))
     return solid_from([shell_from(faces)])
 
 
@@ -198,7 +202,7 @@ def _skin(rows: Rows, solid: bool) -> _Skin:
         for curves, ring in zip(ring_curves, vertices, strict=True)
     ]
     rails = [
-        [_side(*each, tolerance) for each in zip(curves, *vertices[level : level + 2], strict=True)]
+        [_side(*each, tolerance) for each in zip(curves, vertices[level], vertices[level + 1], strict=True)]
         for level, curves in enumerate(rail_curves)
     ]
     faces = [

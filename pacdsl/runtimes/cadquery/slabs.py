@@ -16,7 +16,7 @@ from pacdsl.runtimes.cadquery.sheets import Sheet
 from pacdsl.runtimes.cadquery.skins import solid_between
 from pacdsl.runtimes.cadquery.stretches import MEETING
 from pacdsl.runtimes.cadquery.walls import Wall
-from pacdsl.runtimes.samples import Array, unit
+from pacdsl.runtimes.samples import Array, norms, unit
 from pacdsl.runtimes.splines import Basis, fitted
 
 _FIT = 2e-4
@@ -29,8 +29,9 @@ def is_gentle(patch: Patch) -> bool:
     if len(patch.knots(0)) + len(patch.knots(1)) > 4:
         return False
     steps = np.linspace(0.0, 1.0, 4)
-    normals = _normals(patch.table(mesh_of(steps, steps)))
-    return bool((normals @ normals[1, 1]).min() > 0.8)
+    table = patch.table(mesh_of(steps, steps))
+    normals = _normals(table)
+    return bool((normals @ normals[1, 1]).min() > 0.8 and norms(table[..., 1:, :]).min() > 1e-6)
 
 
 def _normals(table: Array) -> Array:
@@ -97,6 +98,10 @@ class _Layers:
 
     def _both(self, patch: Patch, places: Array) -> Array:
         found = patch.table(places)
+        speeds = norms(found[..., 1:, :])
+        # At a pole one slope vanishes, and the normal is the one just beside it.
+        if (poles := speeds.min(axis=-1) < 1e-9 * speeds.max(axis=-1)).any():
+            found[poles, 1:] = patch.table(places[poles] + 1e-7 * (0.5 - places[poles]))[:, 1:]
         found[..., 1, :] = found[..., 0, :] + self._by * _normals(found)
         return found[..., :2, :]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.guards.shaping import TOUCHING, about, all_loops, is_closed, points_of, self_crossing, wrong_result
 from pacdsl.runtimes.kernel import Built
-from pacdsl.runtimes.polylines import chord_error, crossing, deepest, depths, spread
-from pacdsl.runtimes.samples import Array, area_vector, as_vec, plane_normal, turned
+from pacdsl.runtimes.polylines import chord_error, crossing, deepest, depths, sides_of, spread
+from pacdsl.runtimes.samples import Array, as_vec, plane_normal, turned, unit
 
 _Z = np.array([0.0, 0.0, 1.0])
 
@@ -93,19 +94,23 @@ def check_offset(job: Job, built: Built) -> None:
         )
     if astray:
         raise wrong_result(job, "part of it lies at another distance")
-    if (
-        source.kind == "sketch"
-        and sum(area_vector(loop)[2] for loop in all_loops(body)) * by
-        < by * sum(area_vector(loop)[2] for loop in loops) - abs(by) * slack * source.length
-    ):
-        raise wrong_result(job, "it went the wrong way")
-    if (
-        source.kind == "sketch"
-        and by > 0
-        and depths(spread(np.vstack([face[0][:1] for face in source.samples.loops]), 300), all_loops(body)).min()
-        < -slack
-    ):
-        raise wrong_result(job, "a piece is missing")
+    if source.kind == "sketch":
+        _check_covered(job, loops, all_loops(body), slack)
+
+
+def _check_covered(job: Job, loops: Sequence[Array], result: Sequence[Array], slack: float) -> None:
+    """Points on both sides of the new outline are inside it or not, as their depth in the old one says."""
+    by = job.call.args["by"]
+    starts, ends = (spread(each, 100) for each in sides_of(loops))
+    middles, outward = (starts + ends) / 2, unit(ends - starts)[:, ::-1] * (1, -1)
+    points = np.vstack([middles + share * by * outward for share in (0.5, 1.1)])
+    expected, found = depths(points, loops) + by, depths(points, result)
+    slack += chord_error(result)
+    missing, extra = (expected > slack) & (found < -slack), (expected < -slack) & (found > slack)
+    # A sharp corner reaches further than a round one.
+    wrong = missing | extra if job.call.args["corners"] == "round" else missing if by > 0 else extra
+    if wrong.any():
+        raise wrong_result(job, f"part of it is missing or left over at {show_point(points[wrong.argmax()])}")
 
 
 def _check_surface(job: Job, body: Body) -> None:

@@ -12,7 +12,7 @@ from pacdsl.dsl.units import show_length
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solids import HINT
-from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in, vector_areas
+from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.samples import Array, as_vec, norms
 
 # Lengths that differ by less are the same to a designer.
@@ -53,7 +53,7 @@ def self_crossing(solid: Body) -> Vec | None:
     if not len(mesh.triangles):
         return solid.bounds[0]
     scene, spots = Scene(mesh), evenly(3000, 3)
-    triangles = by_area(norms(vector_areas(mesh)), spots[:, 2])
+    triangles = by_area(norms(mesh.area_vectors), spots[:, 2])
     points, normals = points_in(mesh, triangles, spots), scene.normals[triangles]
     before = scene.cast(points + scene.grain * normals, normals)
     behind = scene.cast(points - scene.grain * normals, -normals)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
@@ -45,7 +46,7 @@ def _check_bend(ride: Ride, outline: Array) -> None:
     folds = np.concatenate([(batch @ outline.T).max(axis=1) for batch in np.array_split(bends, 1 + len(bends) // 500)])
     if folds.max() > 1 + 1e-6:
         worst = int(folds.argmax())
-        radius, place = 1 / norms(bends[worst]), as_vec(ride.run.points[worst])
+        radius, place = 1 / math.hypot(*bends[worst]), as_vec(ride.run.points[worst])
         raise Fault(
             "bend-too-tight",
             f"the path bends with a radius of {about(radius)} at {show_point(place)}, but the profile reaches "
@@ -86,7 +87,7 @@ def _check_apart(legs: Sequence[Leg], loops: Sequence[Array]) -> None:
     lap = lengths.sum() if legs[0][1] else math.inf
     sharpest = min((joint.normal @ ride.run.tangents[0] for ride, joint, _ in legs if joint), default=1.0)
 
-    def suspects(one: Indices, other: Indices) -> Iterator[tuple[int, float, Array]]:
+    def suspects(one: Indices, other: Indices) -> Iterator[tuple[int, float, NDArray[np.bool_]]]:
         here, there = _nearest(lows[one], highs[one], lows[other], highs[other])
         gaps = norms(_between(lows[one], highs[one], here) - _between(lows[other], highs[other], there))
         along = np.abs(marks[one] + here * lengths[one] - marks[other] - there * lengths[other])

@@ -41,6 +41,7 @@ from pacdsl.runtimes.cadquery.stretches import (
     path_of,
     reverse,
     sampled,
+    start_of,
     stretches_in,
 )
 from pacdsl.runtimes.samples import plane_normal
@@ -137,15 +138,17 @@ def _offset_curve(path: list[Stretch], by: float, corners: str) -> Shape:
     if is_closed(path):
         loops = [loop for face in _grown([anticlockwise(flat)], by, corners) for loop in loops_of(face)]
         found = loops if signed_area(flat) > 0 else [reverse(loop) for loop in loops]
-        # Beginning beside the source's start keeps fractions along the two in step.
-        starts = (
-            min(range(len(loop)), key=lambda at: loop[at][0].Value(loop[at][1]).Distance(gp_Pnt())) for loop in found
-        )
-        found = [loop[start:] + loop[:start] for loop, start in zip(found, list(starts), strict=True)]
+        found = [_from_origin(loop) for loop in found]
     else:
         found = chains(stretches_in(compound(parallel_edges([flat], False, by, corners == "sharp"))))
     back = down.Inverted()
-    return together([as_curve([(curve.Transformed(back), *ends) for curve, *ends in each]).wrapped for each in found])
+    return together([as_curve([(curve.Transformed(back), a, b) for curve, a, b in each]).wrapped for each in found])
+
+
+def _from_origin(loop: list[Stretch]) -> list[Stretch]:
+    """Beginning beside the source's start, which keeps fractions along the two in step."""
+    start = min(range(len(loop)), key=lambda at: math.hypot(*start_of(loop[at])))
+    return loop[start:] + loop[:start]
 
 
 def _flat_normal(piece: TopoDS_Shape) -> Vec | None:
