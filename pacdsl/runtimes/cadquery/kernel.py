@@ -47,11 +47,14 @@ class CadQueryKernel:
         return OcctBody.restore(data, kind)
 
 
+def arguments_for(call: Call) -> dict[str, Any]:
+    return {**call.args, **{name: getattr(call, name) for name in sorted(_wanted(WAYS[call.op][call.rescue]))}}
+
+
 def _attempt(call: Call) -> Built | Fault:
     way = WAYS[call.op][call.rescue]
-    args = {**call.args, **{name: getattr(call, name) for name in _wanted(way)}}
     try:
-        made = way(*(body.shape for body in call.inputs), **args)
+        made = way(*(body.shape for body in call.inputs), **arguments_for(call))
     except Fault as fault:
         return fault
     except MemoryError:
