@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pacdsl.dsl import limits, spelling
@@ -88,3 +88,10 @@ class LocalHost:
 def _beside(user: Source, name: str) -> str:
     """Either slash separates folders, so that a plan written on Windows works everywhere."""
     return str(Path(user.origin.path).parent / name.replace("\\", "/"))
+
+
+def refuse_input(output: Path, reads: Iterable[Path]) -> None:
+    # Unlike Path.exists, os.path.exists doesn't raise for a name that is too long.
+    if os.path.exists(output) and any(os.path.exists(each) and each.samefile(output) for each in reads):  # noqa: PTH110
+        message = f"`{output.name}` is read by the plan, so it isn't replaced"
+        raise Fault("output-is-input", message, "write to another name with `-o`")

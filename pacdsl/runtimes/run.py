@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
@@ -16,7 +15,7 @@ from pacdsl.runtimes.cache import open_store
 from pacdsl.runtimes.formats.export import export
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.halt import Halt
-from pacdsl.runtimes.host import LocalHost
+from pacdsl.runtimes.host import LocalHost, refuse_input
 from pacdsl.runtimes.kernel import Kernel
 from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request, bare_report
 from pacdsl.runtimes.outputs import Output, build_outputs, judge
@@ -133,14 +132,8 @@ class Run:
         if not names or (not model.items and self.request.get("files_optional")):
             return
         paths = [self.host.directory / each for each in names]
-        for name, path in zip(names, paths, strict=True):
-            # Unlike Path.exists, os.path.exists doesn't raise for a name that is too long.
-            if os.path.exists(path) and any(each.exists() and each.samefile(path) for each in self.host.reads):  # noqa: PTH110
-                raise Fault(
-                    "output-is-input",
-                    f"`{name}` is read by the plan, so it isn't replaced",
-                    "write to another name with `-o`",
-                )
+        for path in paths:
+            refuse_input(path, self.host.reads)
         writers = {
             extension: partial(self._product, name, {}) for extension, name in self.request.get("writers", {}).items()
         }

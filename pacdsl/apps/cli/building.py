@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.rendering import printable
 from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request
@@ -48,16 +49,19 @@ def _seconds(context: click.Context, option: click.Parameter, given: float | Non
     return given
 
 
+timeout_option = click.option(
+    "--timeout",
+    type=float,
+    callback=_seconds,
+    metavar="SECONDS",
+    help=f"Give up after this long.  [default: {limits.KERNEL_SECONDS:g}]",
+)
+
+
 def build_options(command: F) -> F:
     """Adds the options that `request_for` takes."""
     for option in (
-        click.option(
-            "--timeout",
-            type=float,
-            callback=_seconds,
-            metavar="SECONDS",
-            help="Give up after this long.  [default: 300]",
-        ),
+        timeout_option,
         click.option("--no-cache", is_flag=True, help="Build everything afresh, and keep nothing."),
         click.option(
             "--runtime",

@@ -1,14 +1,15 @@
-"""Changing a plan in place."""
+"""Writing a command's result, or a plan in place."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from pacdsl.dsl.atomic import write_file
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.source import Source
+from pacdsl.runtimes.host import refuse_input
 
 
 def rewrite(plan: str, change: Callable[[Source], str | None], *, write: bool = True) -> bool:
@@ -17,9 +18,15 @@ def rewrite(plan: str, change: Callable[[Source], str | None], *, write: bool = 
     text = change(source)
     if text is None or text == source.text:
         return False
-    try:
-        if write:
-            write_file(Path(plan), text)
-    except OSError as problem:
-        raise Fault("output-unwritable", f"can't write {plan}: {problem.strerror}") from None
+    if write:
+        write_result(Path(plan), text)
     return True
+
+
+def write_result(path: Path, content: str | bytes, reads: Iterable[Path] = ()) -> None:
+    """Raises a Fault if it can't be written, or is one of `reads`."""
+    refuse_input(path, reads)
+    try:
+        write_file(path, content)
+    except OSError as problem:
+        raise Fault("output-unwritable", f"can't write {path}: {problem.strerror}") from None

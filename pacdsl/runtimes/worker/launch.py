@@ -1,5 +1,6 @@
 """Starts our own helper processes, apart from the user's terminal and working directory."""
 
+import os
 import subprocess
 import sys
 
@@ -36,6 +37,8 @@ def _start_python(*arguments: str, stdout: int) -> subprocess.Popen[bytes]:
         stdout=stdout,
         stderr=subprocess.DEVNULL,
         cwd=PACKAGE.anchor,
+        # Our matrices are tiny: threads for them only spin, and slow the start.
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,
         creationflags=flags,
     )

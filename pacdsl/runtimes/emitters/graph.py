@@ -1,0 +1,53 @@
+"""A plan's graph of operations, as JSON."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from pacdsl.compiler.graph import inputs_first
+from pacdsl.compiler.guids import guid
+from pacdsl.runtimes.run import Run
+
+
+def graph(run: Run) -> str:
+    """A `Product`. Each node comes after its inputs."""
+    roots = [shape.node for output in run.outputs for shape in output.shapes.values()]
+    uses, title = run.evaluation.uses, run.program.title
+    nodes, steps = {}, []
+    for node in inputs_first(roots):
+        inputs = [each.key for each in node.inputs]
+        nodes[node.key] = {
+            "key": node.key,
+            "op": node.op,
+            "kind": node.kind,
+            "inputs": inputs,
+            "args": _plain(node.args),
+        }
+        if name := uses.names.get(node):
+            steps.append(
+                {"name": name, "guid": guid(title, name), "line": uses.of[node].span.location().line, "node": node.key}
+            )
+    outputs = [
+        {"name": each.binding.name, "guid": each.guid, "type": str(each.binding.type)}
+        | (
+            {"nodes": [shape.node.key for shape in each.shapes.values()]}
+            if each.shapes
+            else {"value": each.to_json().get("value")}
+        )
+        for each in run.outputs
+    ]
+    lists = {"parameters": run.report["parameters"], "nodes": nodes.values(), "steps": steps, "outputs": outputs}
+    parts = [
+        f'"{name}": [' + ",".join(f"\n    {json.dumps(each)}" for each in items) + "\n  ]"
+        for name, items in lists.items()
+    ]
+    return "{\n  " + ",\n  ".join([f'"title": {json.dumps(title)}', *parts]) + "\n}\n"
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        return {name: _plain(each) for name, each in value._asdict().items() if each not in (None, ())}
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, tuple) else value

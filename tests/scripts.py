@@ -1,0 +1,27 @@
+"""Running the CadQuery script of a plan."""
+
+import runpy
+
+import pytest
+
+from pacdsl.runtimes.cadquery.body import OcctBody
+
+# For a request's `products`.
+SCRIPT = {"script": {"function": "pacdsl.runtimes.emitters.script:script"}}
+
+
+def assert_script_agrees(report, folder):
+    """Runs it in this process, and compares each output."""
+    script = report["products"]["script"]
+    assert "import pacdsl" not in script and "from pacdsl" not in script
+    (folder / "part.py").write_text(script, encoding="utf-8")
+    built = runpy.run_path(str(folder / "part.py"))["outputs"]
+    for output in report["outputs"]:
+        made = built[output["name"]]
+        if "value" in output:
+            assert made == output["value"]
+        for shape, item in zip(made, output["items"], strict=True) if "items" in output else [(made, output)]:
+            if "area" in item:
+                mass = OcctBody(shape, item["type"].lower()).mass
+                assert (mass.volume, mass.area) == pytest.approx((item["volume"], item["area"]), rel=1e-5)
+                assert mass.centroid == pytest.approx(item["centroid"], rel=1e-5, abs=1e-3)
