@@ -115,6 +115,15 @@ def test_a_freeform_wall_is_even(body):
     assert report["ok"], errors(report)
 
 
+def test_a_tee_of_equal_pipes_has_an_even_wall():
+    report = run_plan("""
+        tee = cylinder(r=10, x=-30..30) + cylinder(r=10, z=30)
+        output part = shell(tee, wall=1.5, open=faces(kind="plane"))
+        expect count(part, edges(kind="circle", d=17)) == 3
+        expect min_wall(part) ~= 1.5""")
+    assert report["ok"], errors(report)
+
+
 @pytest.mark.parametrize(
     "wrong",
     [

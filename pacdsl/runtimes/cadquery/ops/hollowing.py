@@ -110,4 +110,7 @@ def _upright(shape: TopoDS_Shape) -> TopoDS_Shape:
 def _hollowed(solid: TopoDS_Shape, cavity: TopoDS_Shape) -> TopoDS_Shape:
     if indexed(cavity, TopAbs_SOLID).IsEmpty() or not Shape.cast(cavity).isValid():
         raise ValueError("no cavity is left")
-    return fuse("cut", "solid", distinct(solid, TopAbs_SOLID), distinct(cavity, TopAbs_SOLID), Manner()).shape
+    operands = distinct(solid, TopAbs_SOLID), distinct(cavity, TopAbs_SOLID)
+    result = fuse("cut", "solid", *operands, Manner()).shape
+    # Merging faces can spoil a cavity with fitted edges.
+    return result if Shape.cast(result).isValid() else fuse("cut", "solid", *operands, Manner(merge=False)).shape
