@@ -115,6 +115,15 @@ def test_panels_tile_their_surface_in_order():
     )
 
 
+def test_a_section_of_a_loft_is_a_path():
+    """The kernel's section curves jump in curvature at each knot."""
+    build(
+        f"rib = section({SHELL}, y=4m)[0]\ntube = pipe(rib, r=400)\n"
+        "expect volume(tube) ~= pi * 400mm * 400mm * length(rib) within 0.001pct\n"
+        "expect distance(offset(rib, by=300), rib) ~= 300\noutput tube"
+    )
+
+
 def test_panels_at_a_pole_thicken():
     build(
         "s = revolve(spline([(10, 0, 0), (8, 0, 6), (0, 0, 9)]))\ntip = panels(s, 6, 3)[-1]\n"

@@ -113,9 +113,9 @@ def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
         return post_between(below.vertices[level][at], above.vertices[level][at])
 
     @cache
-    def post_between(*ends: TopoDS_Vertex) -> Side:
-        line = stretch_of(("line", *(BRep_Tool.Pnt_s(vertex).Coord() for vertex in ends)))
-        return _side(line, *ends, max(below.tolerance, above.tolerance))
+    def post_between(foot: TopoDS_Vertex, head: TopoDS_Vertex) -> Side:
+        line = stretch_of(("line", *(BRep_Tool.Pnt_s(vertex).Coord() for vertex in (foot, head))))
+        return _side(line, foot, head, max(below.tolerance, above.tolerance))
 
     def rim(
         basis: Basis, poles: Sequence[Array], sides: Sequence[Side], posts: Sequence[Side], ahead: bool

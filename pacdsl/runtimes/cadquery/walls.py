@@ -48,14 +48,14 @@ def basis_for(stretches: Sequence[Stretch], lost: int = 0) -> Basis:
             if inner := breaks_of(stretch)[1:-1]:
                 knots += [(knot - first) / (last - first) for knot in inner]
                 repeats = max(list(curve.Multiplicities())[1:-1], default=1)
-                smoothness = min(smoothness, max(curve.Degree() - repeats, int(curve.Degree() > 1)))
+                smoothness = min(smoothness, curve.Degree() - repeats)
         elif not isinstance(curve, Geom_Line):
             degree, turn = max(degree, ROUND_DEGREE), max(turn, min(last - first, math.tau))
     if len(knots) == 2:
         return round_basis(turn) if turn and degree == ROUND_DEGREE else Basis.over(knots, degree)
     breaks = np.sort(knots)
     breaks = breaks[np.append(True, np.diff(breaks) > 1e-7)]
-    return Basis.over(breaks, degree, max(1, degree - max(smoothness - lost, min(smoothness, 1))))
+    return Basis.over(breaks, degree, max(1, degree - max(smoothness - lost, 0)))
 
 
 def at_shares(stretch: Stretch, shares: Array) -> Array:
