@@ -6,6 +6,7 @@ from pytest import approx
 from pacdsl.compiler import instructions as ops
 from pacdsl.dsl.diagnostics import Fault
 from tests.graphs import ORIGIN, body, box, circle, cylinder, lines, move, rect, rotate, sphere, torus
+from tests.plans import build
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
@@ -125,3 +126,12 @@ def test_the_section_of_a_surface_is_its_curves():
     assert loop.length == approx(4 * pi)
     rails = body(ops.section(rotate(tube(2, 4), "x", 90))).members
     assert [rail.length for rail in rails] == approx([4, 4])
+
+
+def test_a_strip_that_ends_at_the_corner_where_it_began_can_be_thickened():
+    walls = build("""
+        skin = extrude(outline(circle(r=10)), by=(0, 0, 40))
+        strips = split(skin, by=[helix(r=10, pitch=20, turns=2), line((10, 0, 0), (10, 0, 40))])
+        output walls = [thicken(strip, by=1) for strip in strips]
+    """)
+    assert (walls["solids"], walls["volume"]) == (3, approx(pi * 21 * 40))

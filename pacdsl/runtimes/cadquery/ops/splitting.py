@@ -20,6 +20,7 @@ from pacdsl.runtimes.cadquery.boxes import CLEAR, boxes_meet, loose_boxes
 from pacdsl.runtimes.cadquery.explore import compound, connected, distinct, indexed, uses
 from pacdsl.runtimes.cadquery.fusing import Manner, filled, fuse, images_of, plane_sheet, run_builder
 from pacdsl.runtimes.cadquery.integrals import in_piece_order
+from pacdsl.runtimes.cadquery.pinches import unpinched
 from pacdsl.runtimes.cadquery.registry import Made, operation
 from pacdsl.runtimes.grouping import linked
 from pacdsl.runtimes.vectors import step, unit
@@ -110,7 +111,8 @@ def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, f
     if kind == "curves":
         return _ordered([run for wire in distinct(result, TopAbs_WIRE) for run in _runs(wire, on_a_tool)], kind)
     old = compound([part for edge in distinct(shape.wrapped, TopAbs_EDGE) for part in images_of(splitter, edge)])
-    return _ordered(_patches(_without_internal(result), old, on_a_tool), kind)
+    patches = _patches(_without_internal(result), old, on_a_tool)
+    return _ordered([unpinched(patch) for patch in patches] if kind == "surfaces" else patches, kind)
 
 
 def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: Callable[[Vec], bool]) -> list[TopoDS_Shape]:
