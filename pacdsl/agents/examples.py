@@ -18,11 +18,8 @@ _NAMES_FILES = re.compile(r"\.(?:3dm|step|stp|dxf|pac)\b", re.IGNORECASE)
 
 def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]:
     """By the cosine between their words, with rare words counting for more."""
-    plans = {
-        name: text
-        for name, text in (_shipped() if examples is None else examples).items()
-        if _NAMES_FILES.search(request) or not _READS_FILES.search(text)
-    }
+    plans = shipped() if examples is None else examples
+    plans = plans if _NAMES_FILES.search(request) else standalone(plans)
     words = {name: _words(f"{name} {name} {text}") for name, text in plans.items()}
     spread = Counter(word for each in words.values() for word in each)
     asked = _words(request)
@@ -44,8 +41,13 @@ def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]
     return chosen
 
 
+def standalone(examples: dict[str, str] | None = None) -> dict[str, str]:
+    """Those that read no other file."""
+    return {name: text for name, text in (examples or shipped()).items() if not _READS_FILES.search(text)}
+
+
 @cache
-def _shipped() -> dict[str, str]:
+def shipped() -> dict[str, str]:
     # A wheel carries them inside the package; a checkout has them beside it.
     folder = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
     return {each.stem: each.read_text(encoding="utf-8") for each in sorted(folder.glob("*.pac"))}

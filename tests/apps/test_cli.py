@@ -166,3 +166,31 @@ def test_every_command_has_help_that_imports_nothing_slow():
     shown = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
     assert shown.endswith("\n[]\n")
     assert re.search(r"\n  run +Build a plan", shown)
+
+
+def test_new_starts_a_plan_that_builds_and_replaces_nothing(folder):
+    assert pacdsl("new", 'my "first" part').exit_code == 0
+    assert pacdsl("fmt", "--check", 'my "first" part.pac').exit_code == 0
+    assert json.loads(pacdsl("run", 'my "first" part.pac', "--json").stdout)["title"] == 'My "first" part'
+    assert pacdsl("new", "plate").exit_code == 1
+    assert (folder / "plate.pac").read_text() == PLAN
+    assert "bracket" in pacdsl("new", "--example", "unknown").stderr
+
+
+def test_doctor_says_how_to_get_what_is_absent(monkeypatch):
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "RHINO_COMPUTE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    result = pacdsl("doctor", "--runtime", "rhino")
+    assert re.search(r"ok +kernel", result.stdout)
+    assert re.search(r"absent +model key .*set ANTHROPIC_API_KEY", result.stdout)
+    assert re.search(r"failed +Rhino.*RHINO_COMPUTE_URL", result.stdout)
+    assert result.exit_code == 1
+
+
+def test_the_shell_completes_commands_and_options():
+    def completions(line):
+        words = {"_PACDSL_COMPLETE": "bash_complete", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+        return CliRunner().invoke(main, prog_name="pacdsl", env=words).stdout.split()
+
+    assert completions("pacdsl che") == ["plain,check"]
+    assert completions("pacdsl run --tr") == ["plain,--trace"]

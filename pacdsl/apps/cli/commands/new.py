@@ -1,0 +1,52 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from pacdsl.apps.cli.terminal import show_diagnostics
+from pacdsl.dsl.diagnostics import Fault
+
+_STARTER = """
+# Inputs. Change one for a run with `-p width=80mm`.
+param width: Length = 60mm in 40mm..120mm  "Overall width"
+param thickness: Length = 5mm in 3mm..10mm
+
+# Each line applies to everything above it.
+part = box(x=width, y=40, z=thickness)
+  |> fillet(edges(along=Z), r=5)
+  |> drill(d=4.5, at=grid(2, 2, dx=width - 14, dy=26))
+
+# Claims about the result, measured on every run.
+expect size(part) ~= (width, 40, thickness)
+expect count(part, holes(d=4.5, through=true)) == 4
+
+output part
+"""
+
+
+@click.command("new")
+@click.argument("name", default="plan", type=click.Path(readable=False))
+@click.option("--example", metavar="NAME", help="Start from one of the shipped examples. An unknown name lists them.")
+def command(name: str, example: str | None) -> None:
+    """Start a plan, as NAME.pac. An existing file is never replaced."""
+    import os
+
+    from pacdsl.agents.examples import standalone
+    from pacdsl.apps.cli.rewriting import write_result
+    from pacdsl.compiler.showing import show
+    from pacdsl.dsl.types import TEXT
+
+    path = Path(name if name.lower().endswith(".pac") else f"{name}.pac")
+    if example is not None and example not in standalone():
+        raise click.BadParameter(f"the examples are {', '.join(standalone())}", param_hint="--example")
+    title = path.stem.replace("_", " ").encode(errors="replace").decode()
+    text = standalone()[example] if example else f"plan {show(title[:1].upper() + title[1:], TEXT)}\n{_STARTER}"
+    try:
+        if os.path.lexists(path):
+            raise Fault("output-unwritable", f"{path} already exists", "choose another name")
+        write_result(path, text)
+    except Fault as fault:
+        show_diagnostics([fault.at(None)])
+        raise SystemExit(1) from None
+    click.echo(f"wrote {path}; build it with `pacdsl run`, or edit it live with `pacdsl view`")
