@@ -14,6 +14,8 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
+import psutil
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 SECONDS_EACH = 60
@@ -27,6 +29,18 @@ def judge_seeds(seeds, pipe):
         pipe.send(judge(random_tree(Random(seed))))
 
 
+def next_verdict(pipe, process):
+    """A hang is judged by CPU time, so that a busy machine doesn't look like one."""
+    try:
+        limit = process.cpu_times().user + SECONDS_EACH
+        while not pipe.poll(1):
+            if process.cpu_times().user > limit:
+                return "hung", f"over {SECONDS_EACH} s"
+        return pipe.recv()
+    except (EOFError, psutil.NoSuchProcess):
+        return "crashed", ""
+
+
 def verdicts(seeds):
     """From a process that is replaced whenever the kernel takes it down."""
     context = multiprocessing.get_context("spawn")
@@ -35,13 +49,11 @@ def verdicts(seeds):
         process = context.Process(target=judge_seeds, args=(seeds, theirs), daemon=True)
         process.start()
         theirs.close()
+        watched = psutil.Process(process.pid)
         mine.recv()
         verdict = ("", "")
         while seeds and verdict[0] not in ("crashed", "hung"):
-            try:
-                verdict = mine.recv() if mine.poll(SECONDS_EACH) else ("hung", f"over {SECONDS_EACH} s")
-            except EOFError:
-                verdict = ("crashed", "")
+            verdict = next_verdict(mine, watched)
             yield seeds[0], *verdict
             seeds = seeds[1:]
         process.kill()
