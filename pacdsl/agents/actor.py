@@ -128,7 +128,11 @@ class Actor(Checker):
         while name in text:
             name += "_"
         first_line = text.count("\n") + 2
-        report = self.run(f"{text}\noutput {name} = {editing.one_expression(expression)}\n")
+        expression = editing.one_expression(expression)
+        trial = self.checked(f"{text}\n{name} = {expression}\n").program.instructions[-1]
+        if isinstance(trial, Define) and trial.binding.type.name == "Bounds":
+            expression = f"[({expression}).min, ({expression}).max]"
+        report = self.run(f"{text}\noutput {name} = {expression}\n")
         if found := [each for each in report["outputs"] if each["name"] == name]:
             return evidence.figures(found[0])
         errors = [each for each in report["diagnostics"] if each["severity"] == "error"]

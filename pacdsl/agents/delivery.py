@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pacdsl.agents import editing, report
 from pacdsl.agents.actor import Actor, product
-from pacdsl.agents.record import FOLDER, Attempt, Kept, Record, digest, write
+from pacdsl.agents.record import FOLDER, Attempt, Record, digest, write
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 
 FINISHED = ("accepted", "approved", "planned", "unjudged")
@@ -38,49 +38,45 @@ class Delivery:
         """Built files are written only for a finished plan that has taken its place."""
         record = self._record
         finished = record.status in FINISHED
-        path = self._place(finished, may_replace)
+        own = [path for name, held in record.kept.items() if digest_of(path := self._plan.with_name(name)) == held]
+        # Writing back the person's own words needs no consent.
+        path = self._place(own, finished, may_replace or record.forced or attempt.text == record.before)
         text = attempt.text if finished else editing.with_banner(attempt.text, _why(record))
         text = editing.in_the_form_of(record.original or "", text)
-        superseded = self._own_file()
         write({path: text})
-        if superseded and superseded not in (path, self._plan):
+        record.kept[path.name] = digest(text)
+        for superseded in set(own) - {path, self._plan}:
             superseded.unlink()
-        record.kept = Kept(name=path.name, digest=digest(text))
         self.files.append(path)
         out = path.parent / "out"
         if finished and path == self._plan and attempt.built:
             self._export(attempt, out / f"{path.stem}.step")
         picture = self._draw(attempt, out / f"{path.stem}.png") if draw else None
-        write({(summary := out / f"{path.stem}.report.md"): report.markdown(record, attempt, picture and picture.name)})
+        write(
+            {
+                (summary := out / f"{path.stem}.report.md"): report.markdown(
+                    record, attempt, picture.name if picture else None
+                )
+            }
+        )
         self.files += [*([picture] if picture else []), summary]
 
-    def _own_file(self) -> Path | None:
-        """The one that this run last wrote, if nobody has touched it since."""
-        kept = self._record.kept
-        path = kept and self._plan.with_name(kept.name)
-        return path if kept and path and digest_of(path) == kept.digest else None
-
-    def _place(self, finished: bool, may_replace: bool) -> Path:
-        plan, own = self._plan, self._own_file()
+    def _place(self, own: list[Path], finished: bool, consent: bool) -> Path:
+        """`own` are the plans that this run has written, and that nobody has touched since."""
+        plan, record = self._plan, self._record
         there = digest_of(plan)
-        theirs = there is not None and own != plan
-        # An unfinished attempt takes the place of nothing better than another of this run's.
-        if there is None or (not theirs and (finished or self._record.command == "make")):
+        # An unfinished attempt never takes the place of a plan that the person has worked on.
+        if there is None or (plan in own and (finished or record.original is None)):
             return plan
-        if finished and there == self._record.replaces and may_replace:
+        if finished and consent and there == record.replaces:
             return plan
         names = (plan.with_name(f"{plan.stem}.draft{number if number > 1 else ''}.pac") for number in count(1))
-        draft = next(each for each in names if each == own or not os.path.lexists(each))
+        draft = next(each for each in names if each in own or not os.path.lexists(each))
         if finished:
-            why = (
-                "has changed since this run began"
-                if there != self._record.replaces
-                else "isn't replaced without your consent"
-            )
-            hint = (
-                "compare the two"
-                if there != self._record.replaces
-                else "to replace it, run again with `--resume --yes`"
+            why, hint = (
+                ("isn't replaced without your consent", "to replace it, go on with `--resume --yes`")
+                if there == record.replaces
+                else ("has changed since this run began", "compare the two")
             )
             self.problems.append(Fault("plan-exists", f"{plan} {why}, so the new plan is in {draft}", hint).at(None))
         return draft

@@ -30,6 +30,10 @@ def comments_of(text: str) -> list[str]:
     return [each.text.strip() for each in tokenize(text) if each.kind == "COMMENT"]
 
 
+def is_assumption(comment: str) -> bool:
+    return comment.lstrip("# ").lower().startswith("assum")
+
+
 def plain(text: str) -> str:
     """As the models see it."""
     return re.sub(rf"\A{_BANNER}.*\n", "", text.removeprefix(BOM).replace("\r\n", "\n"))
@@ -66,7 +70,8 @@ def keeping_hand_work(old: str, new: str, comments: Collection[str]) -> str:
     """A retyped plan, with unchanged lines laid out as they were, and those of `comments` that it lost put back."""
     lost = (set(comments) & set(comments_of(old))) - set(comments_of(new))
     before, after = _paragraphs(old), _paragraphs(new)
-    matcher = SequenceMatcher(None, *([_subject(line) for _, line in each] for each in (before, after)), autojunk=False)
+    old_subjects, subjects = ([_subject(line) for _, line in each] for each in (before, after))
+    matcher = SequenceMatcher(None, old_subjects, subjects, autojunk=False)
     for block in matcher.get_matching_blocks():
         for step in range(block.size):
             (old_lead, old_line), (lead, line) = before[block.a + step], after[block.b + step]
@@ -110,8 +115,7 @@ def one_expression(text: str) -> str:
     expression, problems = parse_expression(Source(text))
     if expression is None:
         raise Unusable(f"`{text}` is not one expression: {problems[0].message}")
-    written = expression.span.text
-    if "\n" in written:
+    if "\n" in (written := expression.span.text):
         raise Unusable(f"Write `{text}` on one line.")
     return written
 

@@ -134,7 +134,7 @@ def inventory(found: Sequence[Entry]) -> str:
 def _holes(group: Entry) -> str:
     centres = [show_point(each) for each in group["centers"][:12]]
     return (
-        f"  {group['count']} x d={show_length(group['d'])}, {'through' if group['through'] else 'not straight through'},"
+        f"  {group['count']} x d={show_length(group['d'])}, through={str(group['through']).lower()},"
         f" {show_length(group['depth'])} deep, along ({', '.join(map(show_number, group['axis']))}),"
         f" centred at {', '.join(centres)}{', ...' * (group['count'] > len(centres))}"
     )

@@ -17,6 +17,7 @@ from pacdsl.runtimes import queries, rays
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.formats.model import Item, Model, bounds_of
 from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, png_bytes, render
+from pacdsl.runtimes.mesh import Floats, Mesh
 from pacdsl.runtimes.run import Run
 
 _MOST_SOLIDS = 12
@@ -25,6 +26,8 @@ _SMALLER = (1100, 760)
 _RAYS = 4000
 # The share of a solid's surface that must face more of it for a section to be worth its tokens.
 _HOLLOW = 0.06
+# Normals toward the standard views, and how much a reader prefers each.
+_SECTIONS = (((1.0, 0.0, 0.0), 0.8), ((0.0, -1.0, 0.0), 1.0), ((0.0, 0.0, 1.0), 0.7))
 
 
 def inventory(run: Run, steps: Sequence[str] = ()) -> list[dict[str, Any]]:
@@ -98,37 +101,48 @@ def _model(run: Run, steps: Sequence[str]) -> Model:
 
 
 def _telling_section(body: Body) -> Section | None:
-    """The plane, square to an axis, that cuts most of the surface that faces other surface. None if little does."""
+    """The plane, square to an axis, that lays open most space that a view along that axis wouldn't show."""
     try:
         mesh = body.mesh()
     except Fault:
         return None
+    # Rays from all over the surface, along its normal. Those that hit it again have crossed a hollow.
     scene, fractions = rays.Scene(mesh), rays.evenly(_RAYS, 3)
-    areas = np.linalg.norm(mesh.area_vectors, axis=1)
-    triangles = rays.by_area(areas, fractions[:, 0])
+    triangles = rays.by_area(np.linalg.norm(mesh.area_vectors, axis=1), fractions[:, 0])
     points, normals = rays.points_in(mesh, triangles, fractions[:, 1:]), scene.normals[triangles]
-    distances = scene.cast(points + 10 * scene.grain * normals, normals).distances
-    inner = np.isfinite(distances)
-    blind = [hole for hole in queries.inventory(body)["holes"] if not hole["through"]]
-    if inner.mean() < _HOLLOW and not blind:
+    spans = scene.cast(points + 10 * scene.grain * normals, normals).distances
+    inner = np.isfinite(spans)
+    blind = [np.array(hole["centers"][0]) for hole in queries.inventory(body)["holes"] if not hole["through"]]
+    cavities = _cavities(mesh)
+    if inner.mean() < _HOLLOW and not blind and not cavities:
         return None
+    points, normals, spans = points[inner], normals[inner], spans[inner]
+    middles = points + normals * spans[:, None] / 2
     low, high = np.array(body.bounds)
-    candidates = [(low + high) / 2, *(np.array(hole["centers"][0]) for hole in blind[:4])]
-    if inner.any():
-        middles = points[inner] + normals[inner] * distances[inner, None] / 2
-        candidates += [np.median(middles, axis=0), *middles[:: max(len(middles) // 8, 1)]]
-    width = float(np.linalg.norm(high - low)) / 50
+    centre, width = (low + high) / 2, math.dist(low, high) / 50
+    # No other view shows a sealed cavity, however small it is.
+    candidates = cavities or [*[centre] * bool(inner.mean() >= _HOLLOW), *blind[:4], *middles[:: len(middles) // 8 + 1]]
+    options = []
+    for axis, (normal, preference) in enumerate(_SECTIONS):
+        ways = np.tile(normal, (len(middles), 1))
+        hidden = ~(scene.clear(middles, ways) | scene.clear(middles, -ways)) if len(middles) else np.zeros(0, bool)
+        for at, point in enumerate(candidates):
+            near = hidden & (abs(points[:, axis] - point[axis]) < width) & (abs(middles[:, axis] - point[axis]) < width)
+            # The first candidate is the most natural, and gives way only to a much better one.
+            worth = (scene.grain + spans[near].sum()) * preference * (0.7 if at else 1.0)
+            options.append((worth, Section(tuple(np.where(np.abs(normal), point, centre).tolist()), normal)))
+    return max(options)[1]
 
-    def shown(point: Any, axis: int) -> float:
-        # Surface that lies along the plane isn't cut by it.
-        near = inner & (abs(points[:, axis] - point[axis]) < width)
-        return float(np.sum(1 - normals[near, axis] ** 2))
 
-    # Earlier candidates and upright planes are the more natural, and give way only to much better ones.
-    _, at, axis = max(
-        ((1 + shown(point, axis)) * (1.0 if at == 0 else 0.8) * (1.0, 1.15, 0.6)[axis], -at, axis)
-        for at, point in enumerate(candidates)
-        for axis in range(3)
-    )
-    through = np.where(np.arange(3) == axis, candidates[-at], candidates[0])
-    return Section(tuple(through.tolist()), ((1.0, 0.0, 0.0), (0.0, -1.0, 0.0), (0.0, 0.0, 1.0))[axis])
+def _cavities(mesh: Mesh) -> list[Floats]:
+    """The middles of the largest few: they are the skins that enclose a negative volume."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    starts, ends = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
+    links = coo_array((np.ones(len(starts)), (starts, ends)), shape=(len(mesh.vertices),) * 2)
+    _, skins = connected_components(links, directed=False)
+    corners = (mesh.vertices - mesh.vertices[0])[mesh.triangles[:, 0]]
+    volumes = np.bincount(skins[mesh.triangles[:, 0]], np.einsum("ij,ij->i", corners, mesh.area_vectors))
+    largest = [mesh.vertices[skins == each] for each in np.argsort(volumes)[:4] if volumes[each] < 0]
+    return [(each.min(axis=0) + each.max(axis=0)) / 2 for each in largest]

@@ -10,7 +10,7 @@ from pacdsl.agents import editing, evidence, limits, planner
 from pacdsl.agents.actor import Actor
 from pacdsl.agents.critic import Critic
 from pacdsl.agents.models import Models
-from pacdsl.agents.promises import breaches
+from pacdsl.agents.promises import breaches, inherited
 from pacdsl.agents.record import Attempt, Record, Stage, Status
 from pacdsl.agents.review import Proposal, Reviewer
 from pacdsl.agents.verdicts import Verdict
@@ -86,8 +86,11 @@ class Loop:
         record = self._record
         attempt = Attempt(text=text, author=author, brief=record.brief, round=record.round, note=note)
         self._actor.check(attempt)
-        if record.current is not None and author != "person":
-            attempt.breaches = breaches(record.attempt.promises, record.attempt.breaches, attempt.promises, note)
+        if record.current is not None:
+            made = [] if author == "person" else record.attempt.promises
+            attempt.breaches = breaches(made, record.attempt.breaches, attempt.promises, note)
+            if not attempt.checked:
+                attempt.promises = inherited(made, attempt.promises)
         record.attempts.append(attempt)
         record.current = len(record.attempts) - 1
 

@@ -216,5 +216,5 @@ def _rejection(problem: anthropic.APIStatusError, role: Role, model: str, host: 
         return _too_long(model)
     if status >= 500 or status == 408:
         return Fault("model-unreachable", f"the model server at {host} is failing or overloaded{detail}", "try later")
-    hint = f"check `--{role}-model` and `--base-url`" if status == 404 else None
-    return Fault("model-rejected", f"{host} rejected the {role.title()}'s request to {model}{detail}", hint)
+    advice = f"check `--{role}-model` and `--base-url`" if status == 404 else None
+    return Fault("model-rejected", f"{host} rejected the {role.title()}'s request to {model}{detail}", advice)

@@ -89,7 +89,7 @@ def _draft(reply: Reply, record: Record) -> Draft:
     if base is not None and (edits := _EDIT.findall(said)):
         for old, new in edits:
             base = editing.replaced(base, old, new)
-        return Draft(base, note)
+        return Draft(_keeping_hand_work(base, record), note)
     blocks = [(label, body) for _, label, body in _FENCED.findall(said) if body.strip() and not _EDIT.search(body)]
     labelled = [body for label, body in blocks if label == "pac"]
     # Other blocks may quote a line or two. The last whole plan is the model's last word.
@@ -99,7 +99,16 @@ def _draft(reply: Reply, record: Record) -> Draft:
     if not whole:
         otherwise = "" if base is None else ", or edits in the form that you were shown"
         raise Unusable(f"Reply with a whole plan, with its `output`, in one block that starts with ```pac{otherwise}.")
-    if base is None:
-        return Draft(whole[-1], note)
-    theirs = {each for old in record.attempts if old.author == "person" for each in editing.comments_of(old.text)}
-    return Draft(editing.keeping_hand_work(base, whole[-1], theirs), note)
+    return Draft(whole[-1] if base is None else _keeping_hand_work(whole[-1], record), note)
+
+
+def _keeping_hand_work(text: str, record: Record) -> str:
+    """The person's comments stay unless they speak of comments. Assumptions are the Planner's to keep up to date."""
+    theirs = {
+        each
+        for old in record.attempts
+        if old.author == "person" and not any("comment" in change.lower() for change in record.objective.changes[-1:])
+        for each in editing.comments_of(old.text)
+        if not editing.is_assumption(each)
+    }
+    return editing.keeping_hand_work(record.attempt.text, text, theirs)

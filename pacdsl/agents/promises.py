@@ -6,6 +6,7 @@ Whether one claim implies another can't be told in general, so any change counts
 from __future__ import annotations
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from pydantic import BaseModel
 
@@ -23,11 +24,16 @@ _OUTPUT = "an output"
 
 
 class Promise(BaseModel):
-    """`form` is the condition's tokens. `facts` say what its names stood for: the same words can promise less."""
+    """`form` is the condition's tokens, and `general_form` the same with the only output unnamed, since it may be
+    renamed. `facts` say what the names stood for: the same words can promise less."""
 
     text: str
     form: list[str]
+    general_form: list[str]
     facts: dict[str, str]
+
+    def reads_like(self, other: Promise) -> bool:
+        return self.form == other.form or self.general_form == other.general_form
 
     def differences(self, other: Promise) -> list[str]:
         return [
@@ -37,7 +43,7 @@ class Promise(BaseModel):
         ]
 
     def kept_by(self, other: Promise) -> bool:
-        return self.form == other.form and not self.differences(other)
+        return self.reads_like(other) and not self.differences(other)
 
 
 class Breach(BaseModel):
@@ -61,6 +67,12 @@ def promises_of(checked: Checked) -> list[Promise]:
     ]
 
 
+def inherited(made: list[Promise], now: list[Promise]) -> list[Promise]:
+    """A plan with errors can't say what all its names stand for, and that mustn't wipe the slate for the next."""
+    facts = [next((old.facts for old in made if old.kept_by(each)), {}) for each in now]
+    return [each.model_copy(update={"facts": old | each.facts}) for each, old in zip(now, facts, strict=True)]
+
+
 def breaches(made: list[Promise], open_already: list[Breach], now: list[Promise], reason: str) -> list[Breach]:
     """Of the last plan's promises, and those that were broken before it. One that is restored is no longer broken."""
     fresh = [each for each in now if not any(old.kept_by(each) for old in made)]
@@ -76,9 +88,9 @@ def breaches(made: list[Promise], open_already: list[Breach], now: list[Promise]
 
 
 def _successor(promise: Promise, fresh: list[Promise]) -> Promise | None:
-    from difflib import SequenceMatcher
-
-    ranked = [(SequenceMatcher(None, promise.form, each.form).ratio(), -at) for at, each in enumerate(fresh)]
+    ranked = [
+        (SequenceMatcher(None, promise.general_form, each.general_form).ratio(), -at) for at, each in enumerate(fresh)
+    ]
     likeness, at = max(ranked, default=(0.0, 0))
     return fresh[-at] if likeness > 0.6 else None
 
@@ -86,7 +98,7 @@ def _successor(promise: Promise, fresh: list[Promise]) -> Promise | None:
 def _became(promise: Promise, successor: Promise | None) -> str:
     if successor is None:
         return "was removed"
-    if successor.form != promise.form:
+    if not successor.reads_like(promise):
         return f"became `expect {successor.text}`"
     return "now means something else: " + "; ".join(promise.differences(successor))
 
@@ -101,20 +113,18 @@ class _Reader:
         self._libraries = {name: function.result.span.source.path for name, function in self._program.functions.items()}
 
     def promise(self, span: Span) -> Promise:
-        form, facts = [], {"units": self._program.unit}
-        sole = [each for each in self._outputs if each.type.innermost in types.GEOMETRY or each.type.is_error]
-        for token in tokenize(span.text):
-            if token.kind not in ("COMMENT", "\n"):
-                binding = self._named.get(span.start + token.start)
-                # The only output may be renamed, but a claim may not be turned to another step.
-                form.append(_OUTPUT if [binding] == sole else token.text)
+        tokens = [each for each in tokenize(span.text) if each.kind not in ("COMMENT", "\n")]
+        shapes = [each for each in self._outputs if each.type.innermost in types.GEOMETRY or each.type.is_error]
+        general = [_OUTPUT if [self._named.get(span.start + each.start)] == shapes else each.text for each in tokens]
+        facts = {"units": self._program.unit}
         waiting = [span]
         while waiting:
             for name, fact, definition in self._facts(waiting.pop()):
                 if name not in facts:
                     facts[name] = fact
                     waiting += [definition] if definition else []
-        return Promise(text=" ".join(span.text.split()).removeprefix("expect "), form=form, facts=facts)
+        text = " ".join(span.text.split()).removeprefix("expect ")
+        return Promise(text=text, form=[each.text for each in tokens], general_form=general, facts=facts)
 
     def _facts(self, span: Span) -> Iterator[tuple[str, str, Span | None]]:
         """Each name, what it stands for, and the definition that this depends on in turn."""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import glob
 import json
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from pacdsl.agents import editing
 from pacdsl.agents.promises import Breach, Promise
@@ -22,8 +21,16 @@ FORMAT = 1
 FOLDER = ".pacdsl"
 Stage = Literal["write", "check", "review", "build", "judge", "offer", "ask", "deliver", "done"]
 Status = Literal["accepted", "approved", "planned", "unjudged", "unaccepted", "question", "stopped"]
-# A saved run may have come from anyone, and must not name a file in another folder.
-FileName = Annotated[str, Field(pattern=r"^[^/\\:]+$")]
+
+
+def _in_the_folder(name: str) -> str:
+    """A saved run may have come from anyone, and must not name a file in another folder."""
+    if not name or Path(name).name != name:
+        raise ValueError("not a file's name")
+    return name
+
+
+FileName = Annotated[str, AfterValidator(_in_the_folder)]
 
 
 class Objective(BaseModel):
@@ -94,14 +101,12 @@ class Attempt(BaseModel):
         return self.accepted, self.sound and not failed, bool(self.outputs), self.checked, judged, -failed
 
 
-class Kept(BaseModel):
-    name: FileName
-    digest: str
-
-
 class Record(BaseModel):
     """`current` indexes the attempt in hand, and `asked` is an instruction that the Planner hasn't yet answered.
-    `replaces` is the digest of what the plan's file may hold when it is written, and `kept` the file last written."""
+
+    `original` is the person's plan, and `replaces` the digest of what the plan's file may hold when it is written:
+    with their approval, or without if `forced`. `kept` has the digests of the plans that the run has written.
+    """
 
     format: int = FORMAT
     command: Literal["make", "revise"]
@@ -123,7 +128,8 @@ class Record(BaseModel):
     passed_stages: list[str] = []
     original: str | None = None
     replaces: str | None = None
-    kept: Kept | None = None
+    forced: bool = False
+    kept: dict[FileName, str] = {}
     attempts: list[Attempt] = []
     calls: list[Call] = []
 
@@ -183,33 +189,29 @@ def load(path: Path) -> Record:
             _ = record.attempt, [each.found for each in record.attempts]
     except OSError as problem:
         raise Fault("saved-run", f"{path} can't be read: {problem.strerror}") from None
-    except (ValueError, ValidationError, LookupError, TypeError, AssertionError):
+    except (ValueError, LookupError, TypeError, AssertionError):
         raise Fault("saved-run", f"{path} is damaged, or is not a saved run", hint) from None
     return record
 
 
 def free_path(plan: Path) -> Path:
     """For a new run of this plan."""
-    taken = [int(each.suffixes[-2][1:]) for each in _paths(plan.parent, glob.escape(plan.stem))]
+    taken = [int(each.stem.rpartition(".")[2]) for each in _paths(plan.parent, plan.stem)]
     return plan.parent / FOLDER / f"{plan.stem}.{max(taken, default=0) + 1}.json"
 
 
 def saved_runs(folder: Path, stem: str | None = None) -> list[tuple[Path, Record]]:
     """The latest first."""
-    runs = [(each, load(each)) for each in _paths(folder, "*" if stem is None else glob.escape(stem))]
+    runs = [(each, load(each)) for each in _paths(folder, stem)]
     return sorted(runs, key=lambda run: run[1].updated, reverse=True)
 
 
 def saved_objective(plan: Path) -> Objective:
     """Of the last run that wrote this file. A revision that was never applied doesn't count."""
     runs = saved_runs(plan.parent, plan.stem) or saved_runs(plan.parent, plan.stem.rpartition(".draft")[0])
-    return next((each.objective for _, each in runs if each.kept and each.kept.name == plan.name), Objective())
+    return next((each.objective for _, each in runs if plan.name in each.kept), Objective())
 
 
-def _paths(folder: Path, pattern: str) -> list[Path]:
-    found = (folder / FOLDER).glob(f"{pattern}.*.json")
-    return [
-        each
-        for each in found
-        if (parts := each.stem.rpartition("."))[2].isdecimal() and pattern in ("*", glob.escape(parts[0]))
-    ]
+def _paths(folder: Path, stem: str | None) -> list[Path]:
+    parts = {each: each.stem.rpartition(".") for each in (folder / FOLDER).glob("*.json")}
+    return [each for each, (name, _, number) in parts.items() if number.isdecimal() and stem in (None, name)]

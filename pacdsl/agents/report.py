@@ -23,9 +23,7 @@ STANDING: dict[Status, str] = {
 
 def markdown(record: Record, attempt: Attempt, picture: str | None) -> str:
     wanted, verdict = record.objective, attempt.verdict
-    assumed = [
-        each.lstrip("# ") for each in editing.comments_of(attempt.text) if each.lstrip("# ").lower().startswith("assum")
-    ]
+    assumed = [each.lstrip("# ") for each in editing.comments_of(attempt.text) if editing.is_assumption(each)]
     with reporting_in(attempt.unit):
         parts = {
             "Request": _items([wanted.request, *wanted.changes]),
@@ -45,7 +43,8 @@ def markdown(record: Record, attempt: Attempt, picture: str | None) -> str:
 
 
 def changed_expectations(attempt: Attempt) -> list[str]:
-    return [f"{each} ({'allowed' if each.allowed else 'NOT allowed'} by the Critic)" for each in attempt.breaches]
+    otherwise = "NOT allowed" if attempt.verdict else "not judged"
+    return [f"{each} ({'allowed' if each.allowed else otherwise} by the Critic)" for each in attempt.breaches]
 
 
 def cost(record: Record) -> str:

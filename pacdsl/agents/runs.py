@@ -109,7 +109,9 @@ def make(
         )
     given = images.within_limit(images.prepare(pictures))
     objective = Objective(request=_words(request), images=list(given))
-    record = Record(command="make", plan=plan.name, objective=objective, settings=settings, replaces=there)
+    record = Record(
+        command="make", plan=plan.name, objective=objective, settings=settings, replaces=there, forced=overwrite
+    )
     return _start(record, plan, given, files, around, lambda loop: "write")
 
 
@@ -150,10 +152,14 @@ def resume(
     plan = saved.parent.parent / record.plan
 
     def begin(loop: Loop) -> Stage:
-        kept = record.kept
-        if kept and digest_of(path := plan.with_name(kept.name)) not in (None, kept.digest):
-            text = read_source(path).text
-            record.next, kept.digest = loop.adopt(text), digest(text)
+        for name, held in list(record.kept.items()):
+            if digest_of(path := plan.with_name(name)) not in (None, held, record.replaces):
+                text = read_source(path).text
+                record.next = loop.adopt(text)
+                if path == plan:
+                    record.original, record.replaces, record.forced = text, digest(text), False
+                else:
+                    del record.kept[name]
         return record.next if answer is None else loop.instruct(_words(answer))
 
     return _carry_out(record, saved, images.saved(saved.parent, record.objective.images), around, begin)
@@ -261,17 +267,11 @@ def _carry_out(
         except KeyboardInterrupt:
             # It may have come in the middle of a stage.
             record, interrupted = records.load(saved), True
-        chosen = record.best if record.status == "stopped" else record.current
-        attempt = None if chosen is None else record.attempts[chosen]
+        attempt = _work_so_far(record)
         delivery = Delivery(record, actor)
         try:
             if attempt:
-                consent = (
-                    record.command == "make"
-                    or around.yes
-                    or record.approved
-                    or (around.plan_only and around.reviewer is not None)
-                )
+                consent = around.yes or record.approved or (around.plan_only and around.reviewer is not None)
                 delivery.hand_over(attempt, may_replace=consent, draw=not interrupted)
             if record.next == "deliver" and not interrupted and not has_errors(delivery.problems):
                 record.next = "done"
@@ -282,3 +282,10 @@ def _carry_out(
     return Outcome(
         record, saved, attempt, delivery.files, list(dict.fromkeys(problems + delivery.problems)), interrupted
     )
+
+
+def _work_so_far(record: Record) -> Attempt | None:
+    """None while there is only the plan that was to be revised."""
+    if record.status == "stopped" and (best := record.best) is not None:
+        return record.attempts[best]
+    return record.attempt if record.current is not None and record.attempt.round else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -154,15 +155,16 @@ def finish(outcome: Outcome, around: Surroundings, *, as_json: bool) -> None:
     if as_json:
         show_json(_as_json(outcome))
     else:
-        _show(outcome, seen=around.reviewer is not None and not outcome.problems)
+        _show(outcome, around)
     raise SystemExit(INTERRUPTED if outcome.interrupted else 0 if outcome.ok else 1)
 
 
-def _show(outcome: Outcome, *, seen: bool) -> None:
+def _show(outcome: Outcome, around: Surroundings) -> None:
     from pacdsl.agents.report import STANDING, cost
     from pacdsl.apps.cli.reviewing import show_diff, show_result
 
     record, attempt = outcome.record, outcome.attempt
+    seen = around.reviewer is not None and not outcome.problems
     if attempt and not seen and not outcome.interrupted:
         if record.before is not None:
             show_diff(record.before, attempt.text, record.plan)
@@ -177,16 +179,21 @@ def _show(outcome: Outcome, *, seen: bool) -> None:
     if attempt:
         click.secho(f"The plan is {STANDING[outcome.status]}.", fg="green" if outcome.ok else "red", bold=True)
     if record.next != "done":
-        click.echo(f"The run is saved. To go on: {printable(_resuming(outcome))}")
+        click.echo(f"The run is saved. To go on: {printable(_resuming(outcome, around))}")
 
 
-def _resuming(outcome: Outcome) -> str:
+def _resuming(outcome: Outcome, around: Surroundings) -> str:
+    """With the options that aren't saved."""
     import shlex
 
     record = outcome.record
-    plan = shlex.quote(str(outcome.saved.parent.parent / record.plan))
-    command = f"pacdsl make -o {plan}" if record.command == "make" else f"pacdsl revise {plan}"
-    return f"{command} --resume" + ' --answer "..."' * (outcome.status == "question")
+    words = ["pacdsl", record.command, *["-o"] * (record.command == "make")]
+    words += [str(outcome.saved.parent.parent / record.plan), "--resume", *["--yes"] * around.yes]
+    for option, value in (("--base-url", around.server.base_url), ("--root", around.root)):
+        words += [option, str(value)] if value else []
+    words += ["--answer", "..."] * (outcome.status == "question")
+    # Windows' shells don't know single quotes.
+    return shlex.join(words) if os.name == "posix" else " ".join(f'"{each}"' if " " in each else each for each in words)
 
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:

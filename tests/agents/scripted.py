@@ -1,0 +1,164 @@
+"""A stand-in for the Messages API that gives prepared replies, and refuses requests that the real one would."""
+
+import json
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+
+import httpx2
+
+from pacdsl.agents.models import Server
+from pacdsl.agents.runs import Surroundings
+from pacdsl.runtimes.run import execute
+
+KEY = "made-up-key-for-tests"
+NOWHERE = "http://127.0.0.1:9"
+TOKENS_PER_CALL = 1110
+_ids = count()
+
+PLATE = """\
+plan "Plate"
+# Assumed: the holes are 40 mm apart.
+param thickness: Length = 5mm in 2mm..10mm
+param bolts: Int = 2 in 2..4
+blank = box(x=60, y=30, z=thickness)
+plate = blank |> drill(d=5, at=grid(bolts, 1, dx=40 / (bolts - 1), dy=1))
+expect size(plate) ~= (60, 30, thickness)
+expect count(plate, holes(d=5)) == 2
+output plate
+"""
+
+
+def plate(**changes):
+    """The plate with each keyword's first value replaced by its second."""
+    text = PLATE
+    for old, new in changes.values():
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def reply(*content, stop="end_turn", **more):
+    usage = {"input_tokens": 100, "output_tokens": 10, "cache_read_input_tokens": 1000}
+    blocks = [{"type": "text", "text": each} if isinstance(each, str) else each for each in content]
+    message = {"id": "msg", "type": "message", "role": "assistant", "model": "m", "content": blocks}
+    return 200, {**message, "stop_reason": stop, "usage": usage, **more}
+
+
+def plan(text, note=""):
+    return reply(f"{note}\n```pac\n{text}```")
+
+
+def edit(old, new, note=""):
+    return reply(f"{note}\n```edit\n<<<<<<< OLD\n{old}\n=======\n{new}\n>>>>>>> NEW\n```")
+
+
+def call(name, **given):
+    return {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": given}
+
+
+def tools(*calls):
+    return reply(*calls, stop="tool_use")
+
+
+def verdict(decision="continue", score=5, problem=None, **more):
+    scores = dict.fromkeys(("correctness", "consistency", "quality", "coherence"), score)
+    findings = [{"step": "plate", "aspect": "correctness", "severity": "major", "problem": problem}] if problem else []
+    return tools(
+        call("verdict", decision=decision, summary=f"I say {decision}.", scores=scores, findings=findings, **more)
+    )
+
+
+def failure(status, message="no"):
+    return status, {"type": "error", "error": {"type": "api_error", "message": message}}
+
+
+def blocks_of(request):
+    for message in request["messages"]:
+        content = message["content"]
+        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+            yield block
+            if block["type"] == "tool_result":
+                yield from block["content"]
+
+
+def text_of(request):
+    return "\n".join(each["text"] for each in blocks_of(request) if each["type"] == "text")
+
+
+def images_of(request):
+    return [each["source"] for each in blocks_of(request) if each["type"] == "image"]
+
+
+def _check(request):
+    messages = request["messages"]
+    assert [each["role"] for each in messages] == ["user", "assistant"] * (len(messages) // 2) + ["user"]
+    assert all(each["text"].strip() for each in blocks_of(request) if each["type"] == "text")
+    assert sum("cache_control" in each for each in [*request["system"], *blocks_of(request)]) <= 4
+    for said, answer in zip(messages[1::2], messages[2::2], strict=True):
+        asked = [each["id"] for each in blocks_of({"messages": [said]}) if each["type"] == "tool_use"]
+        assert [each["tool_use_id"] for each in answer["content"][: len(asked)]] == asked
+
+
+class Script:
+    """A reply is a status and a body, an exception to raise, or a function that gives one of those."""
+
+    def __init__(self, *replies):
+        self.replies, self.requests = list(replies), []
+
+    @property
+    def roles(self):
+        return "".join("C" if "tools" in each else "P" for each in self.requests)
+
+    def answer(self, body):
+        self.requests.append(json.loads(body))
+        _check(self.requests[-1])
+        assert self.replies, f"one call too many: {self.roles}"
+        answer = self.replies.pop(0)
+        answer = answer() if callable(answer) else answer
+        if isinstance(answer, BaseException):
+            raise answer
+        status, content = answer
+        return status, content if isinstance(content, bytes) else json.dumps(content).encode()
+
+    def around(self, **more):
+        """Through the real SDK, and with the kernel in this process."""
+
+        def handle(request):
+            status, content = self.answer(request.content)
+            return httpx2.Response(status, content=content, headers=_HEADERS)
+
+        server = Server(NOWHERE, httpx2.Client(transport=httpx2.MockTransport(handle)))
+        return Surroundings(**{"server": server, "runner": execute, **more})
+
+    @contextmanager
+    def serving(self):
+        """Gives its address on loopback."""
+        script = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                status, content = script.answer(self.rfile.read(int(self.headers["content-length"])))
+                head = "".join(f"{name}: {value}\r\n" for name, value in _HEADERS.items())
+                with suppress(ConnectionError):
+                    self.wfile.write(f"HTTP/1.0 {status} -\r\n{head}\r\n".encode() + content)
+
+        with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+            try:
+                yield f"http://127.0.0.1:{server.server_port}"
+            finally:
+                server.shutdown()
+
+
+_HEADERS = {"content-type": "application/json", "retry-after-ms": "1"}
+
+
+def made_up_environment(monkeypatch):
+    """So that no test can reach a real server, or use a real key."""
+    for name in ("ANTHROPIC_AUTH_TOKEN", "PACDSL_PLANNER_MODEL", "PACDSL_CRITIC_MODEL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", NOWHERE)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
