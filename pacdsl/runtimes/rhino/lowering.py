@@ -90,7 +90,8 @@ def _sweep(call: Call) -> Work | None:
     regions = _regions(sketch)
     any_way = is_round([polyline(loop) for loops in regions for loop in loops])
     rides, joints = rides_along([sampled(each)[1] for each in path_of(path.shape.wrapped)], call.args["up"], any_way)
-    if any(joint and (joint.sharp or not joint.flush) for joint in joints):
+    sealed = path.closed and any(len(loops) > 1 for loops in regions)
+    if sealed or any(joint and (joint.sharp or not joint.flush) for joint in joints):
         return None
     tangents = np.vstack([ride.run.tangents for ride in rides])
     normal = flattest(tangents)

@@ -8,6 +8,7 @@ from typing import Any
 
 import rhino3dm
 from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.BRepClass3d import BRepClass3d_SolidClassifier
 from OCP.BRepGProp import BRepGProp
 from OCP.GeomAbs import GeomAbs_C0, GeomAbs_C1
@@ -35,7 +36,7 @@ from pacdsl.runtimes.rhino.objects import kind_name
 from pacdsl.runtimes.rhino.read_curves import EXACT, Stretch, point_of, smooth_parts, stretch_of
 from pacdsl.runtimes.rhino.read_surfaces import Chart, chart_of
 from pacdsl.runtimes.rhino.read_trims import fitted_trim, measured, straight_trim, trim_ends
-from pacdsl.runtimes.rhino.tables import SEAM, SINGULAR, FaceRecord, Piece, TrimRecord, unpack_tables
+from pacdsl.runtimes.rhino.tables import SEAM, SINGULAR, FaceRecord, Piece, TrimRecord, unpack_tables, with_tolerances
 from pacdsl.runtimes.rhino.write import to_brep
 
 _LEAST_TOLERANCE = 1e-7
@@ -64,8 +65,10 @@ def from_rhino(geometry: Any, scale: float = 1.0) -> TopoDS_Shape:
 def as_brep(geometry: Any) -> Any:
     """An extrusion or a bare surface as a Brep, and anything else as it is."""
     if isinstance(geometry, rhino3dm.Extrusion):
-        return geometry.ToBrep(True)
-    return rhino3dm.Brep.CreateFromSurface(geometry) if isinstance(geometry, rhino3dm.Surface) else geometry
+        geometry = geometry.ToBrep(True)
+    elif isinstance(geometry, rhino3dm.Surface):
+        geometry = rhino3dm.Brep.CreateFromSurface(geometry)
+    return with_tolerances(geometry) if isinstance(geometry, rhino3dm.Brep) else geometry
 
 
 def _brep_shape(brep: Any, scale: float) -> TopoDS_Shape:
@@ -78,12 +81,16 @@ def _brep_shape(brep: Any, scale: float) -> TopoDS_Shape:
     divider.SetPCurveCriterion(GeomAbs_C0)
     divider.SetSurfaceCriterion(GeomAbs_C1)
     divider.Perform()
-    return _BrepReader(to_brep(divider.Result()), 1.0).shape
+    try:
+        divided = _BrepReader(to_brep(divider.Result()), 1.0).shape
+    except Fault:
+        return reader.shape
+    return divided if BRepCheck_Analyzer(divided).IsValid() else reader.shape
 
 
-def _vertex(point: gp_Pnt) -> TopoDS_Vertex:
+def _vertex(point: gp_Pnt, tolerance: float = 0.0) -> TopoDS_Vertex:
     vertex = TopoDS_Vertex()
-    BRep_Builder().MakeVertex(vertex, point, _LEAST_TOLERANCE)
+    BRep_Builder().MakeVertex(vertex, point, max(tolerance, _LEAST_TOLERANCE))
     return vertex
 
 
@@ -133,7 +140,7 @@ class _BrepReader:
         self._tables = tables = unpack_tables(brep)
         self._builder = BRep_Builder()
         self.creased = False
-        self._vertices = [_vertex(gp_Pnt(*record.point)) for record in tables.vertices]
+        self._vertices = [_vertex(gp_Pnt(*record.point), record.tolerance * scale) for record in tables.vertices]
         self._stretches, self._edges = [], []
         for record in tables.edges:
             curve = _used_part(tables.curves_3d, record.piece)
@@ -156,7 +163,6 @@ class _BrepReader:
     def _face(self, record: FaceRecord) -> TopoDS_Shape:
         tables, face = self._tables, TopoDS_Face()
         chart = chart_of(decoded(tables.surfaces[record.surface]))
-        self.creased |= chart.creased
         self._builder.MakeFace(face, chart.surface, _LEAST_TOLERANCE)
         for loop in record.loops:
             trims = [tables.trims[index] for index in tables.loops[loop].trims]
@@ -164,6 +170,7 @@ class _BrepReader:
                 seams: dict[int, Any] = {}
                 edges = [self._use(trim, face, chart, seams) for trim in (chain[::-1] if chart.flipped else chain)]
                 self._builder.Add(face, _gathered(TopoDS_Wire(), BRep_Builder.MakeWire, edges))
+        self.creased = self.creased or chart.is_creased(face)
         return face.Reversed() if record.flipped != chart.flipped else face
 
     def _use(self, trim: TrimRecord, face: TopoDS_Face, chart: Chart, seams: dict[int, Any]) -> TopoDS_Shape:

@@ -8,8 +8,10 @@ from collections.abc import Callable
 from math import atan2, pi, remainder, tau
 from typing import Any, NamedTuple
 
+from OCP.BRepTools import BRepTools
 from OCP.ElCLib import ElCLib
 from OCP.Geom import (
+    Geom_BSplineCurve,
     Geom_BSplineSurface,
     Geom_ConicalSurface,
     Geom_CylindricalSurface,
@@ -36,14 +38,18 @@ class Chart(NamedTuple):
     locate: Locate | None
     flipped: bool = False
 
-    @property
-    def creased(self) -> bool:
-        if isinstance(self.surface, Geom_SurfaceOfRevolution):
-            return bool(breaks(self.surface.BasisCurve()))
-        if isinstance(self.surface, Geom_BSplineSurface):
-            u0, u1, v0, v1 = self.surface.Bounds()
-            return bool(breaks(self.surface.UIso((u0 + u1) / 2)) or breaks(self.surface.VIso((v0 + v1) / 2)))
-        return False
+    def is_creased(self, face: Any) -> bool:
+        """Within the face: a surface often has a crease just where its face ends."""
+        if not isinstance(self.surface, (Geom_BSplineSurface, Geom_SurfaceOfRevolution)):
+            return False
+        u0, u1, v0, v1 = BRepTools.UVBounds_s(face)
+        across = (self.surface.VIso((v0 + v1) / 2), u0, u1), (self.surface.UIso((u0 + u1) / 2), v0, v1)
+        return any(
+            0.01 < (knot - low) / (high - low) < 0.99
+            for curve, low, high in across
+            if isinstance(curve, Geom_BSplineCurve)
+            for knot in breaks(curve)
+        )
 
 
 def chart_of(surface: Any) -> Chart:

@@ -13,11 +13,12 @@ from typing import Any
 import rhino3dm
 from compute_rhino3d import Brep, Curve, Intersection, NurbsCurve, Util
 
+from pacdsl.runtimes.rhino.archive import UNSET
+from pacdsl.runtimes.rhino.tables import with_tolerances
 from pacdsl.runtimes.rhino.transport import Ask, Compute, Failed
 
 Recipe = Generator[list[Ask], list[Any], Any]
 TOLERANCE = 0.001
-_UNSET = -1.23432101234321e308
 _CHAMFER, _FILLET = 0, 1
 _FROM_EDGE, _ROLLING_BALL = 0, 1
 _SMOOTH_LOFT, _STRAIGHT_LOFT = 0, 3
@@ -101,7 +102,7 @@ def extrude(loops: Sequence[Any], height: float) -> Recipe:
     made = prism.SetOuterProfile(loops[0], True) and all(map(prism.AddInnerProfile, loops[1:])) and prism.ToBrep(True)
     if not made:
         raise Failed("can't take this sketch as a profile")
-    return [made]
+    return [with_tolerances(made)]
 
 
 def union(solids: Sequence[Any]) -> Recipe:
@@ -203,7 +204,7 @@ def _with_holes(tubes: Iterable[Recipe]) -> Recipe:
 
 def loft(curves: Sequence[Any], ruled: bool) -> Recipe:
     """The curves run alike from corresponding points."""
-    free, style = point((_UNSET, _UNSET, _UNSET)), _STRAIGHT_LOFT if ruled else _SMOOTH_LOFT
+    free, style = point((UNSET, UNSET, UNSET)), _STRAIGHT_LOFT if ruled else _SMOOTH_LOFT
     return _tube(ask(Brep.CreateFromLoft, curves, free, free, style, False))
 
 

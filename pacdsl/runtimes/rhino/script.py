@@ -21,7 +21,7 @@ from pacdsl.runtimes.builder import Builder
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
 from pacdsl.runtimes.kernel import Built, Call
-from pacdsl.runtimes.rhino import document, recipes, standalone, transport
+from pacdsl.runtimes.rhino import archive, document, recipes, standalone, tables, transport
 from pacdsl.runtimes.rhino.lowering import work_for
 from pacdsl.runtimes.rhino.work import Work
 from pacdsl.runtimes.rhino.write import to_rhino
@@ -70,7 +70,7 @@ def script(run: Run) -> str:
 def _library() -> str:
     """The modules that recipes need, as one."""
     imports, code = {}, []
-    for module in (transport, recipes, document, standalone):
+    for module in (archive, tables, transport, recipes, document, standalone):
         source = inspect.getsource(module)
         found = [each for each in ast.parse(source).body if isinstance(each, (ast.Import, ast.ImportFrom))]
         imports.update(dict.fromkeys(text for text in map(ast.unparse, found) if not text.startswith("from pacdsl")))

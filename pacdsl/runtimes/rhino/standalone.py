@@ -57,10 +57,12 @@ def chain(*segments: Any) -> Any:
     return whole
 
 
-def stored(archive: int, opennurbs: int, packed: str) -> Any:
+def stored(archive3dm: int, opennurbs: int, packed: str) -> Any:
     """Geometry that pacdsl built, for want of an endpoint."""
     data = b64encode(zlib.decompress(b64decode(packed))).decode()
-    return rhino3dm.CommonObject.Decode({"version": 10000, "archive3dm": archive, "opennurbs": opennurbs, "data": data})
+    return rhino3dm.CommonObject.Decode(
+        {"version": 10000, "archive3dm": archive3dm, "opennurbs": opennurbs, "data": data}
+    )
 
 
 def only(pieces: Sequence[Any]) -> Any:

@@ -16,6 +16,7 @@ from pacdsl.runtimes.rhino.archive import (
     archived,
     class_data,
     counted,
+    decoded,
     doubles,
     ints,
     version,
@@ -141,6 +142,17 @@ def unpack_tables(brep: Any) -> Tables:
         table(_loop),
         table(_face),
     )
+
+
+def with_tolerances(brep: Any) -> Any:
+    """rhino3dm can't measure an edge's tolerance. Where a profile's ends differ in the last bit, it leaves that of an
+    extrusion's edges unset, and then calls its own Brep invalid."""
+    valid, log = brep.IsValidWithLog
+    if valid or "m_tolerance" not in log:
+        return brep
+    tables = unpack_tables(brep)
+    tables.edges = [edge._replace(tolerance=max(edge.tolerance, 0.0)) for edge in tables.edges]
+    return decoded(pack_tables(tables))
 
 
 def _object(row: Cursor) -> Chunk:

@@ -138,7 +138,9 @@ class _BrepWriter:
             if index >= 0:
                 curve, domain = _edge_curve(edge)
                 self.tables.curves_3d.append(curve)
-                tolerance = BRep_Tool.Tolerance_s(edge) * self._scale
+                # Making trims meet moves their ends by as much as a vertex's tolerance.
+                slack = (self.tables.vertices[end].tolerance for end in ends)
+                tolerance = max(BRep_Tool.Tolerance_s(edge) * self._scale, *slack)
                 self.tables.edges.append(EdgeRecord(Piece(index, domain), ends, [], tolerance))
                 for end in ends:
                     self.tables.vertices[end].edges.append(index)

@@ -19,6 +19,7 @@ from OCP.GeomAbs import (
     GeomAbs_Circle,
     GeomAbs_Cone,
     GeomAbs_Cylinder,
+    GeomAbs_Hyperbola,
     GeomAbs_Line,
     GeomAbs_OffsetCurve,
     GeomAbs_Plane,
@@ -41,6 +42,8 @@ from pacdsl.runtimes.rhino.tables import Interval
 
 Domain = tuple[Interval, Interval]
 FULL_TURN_SLACK = 1e-4
+# A sharp hyperbola's exact form has a huge weight, which crowds nearly all its length into the ends of its domain.
+FITTED_CURVES = (GeomAbs_OffsetCurve, GeomAbs_Hyperbola)
 _FIT, _WORST_FIT = 1e-7, 1e-5
 _QUADRICS = {GeomAbs_Cylinder: "Cylinder", GeomAbs_Cone: "Cone", GeomAbs_Sphere: "Sphere", GeomAbs_Torus: "Torus"}
 
@@ -106,11 +109,8 @@ def pack_curve(curve: Any, part: Interval, closed: bool, same_parameter: bool = 
         plane = _plane(frame.Location(), frame.XDirection(), frame.YDirection())
         return archived("ArcCurve", version(1, 0), plane, sizes, ints(3)), part
     trimmed = Geom_TrimmedCurve(curve, *part, True, False)
-    if kind == GeomAbs_OffsetCurve or (same_parameter and kind != GeomAbs_BSplineCurve):
-        fit = GeomConvert_ApproxCurve(trimmed, _FIT, GeomAbs_C1, 1000, 9)
-        if not fit.HasResult() or fit.MaxError() > _WORST_FIT:
-            raise _no_fit()
-        spline = spline_of(fit.Curve())
+    if kind in FITTED_CURVES or (same_parameter and kind != GeomAbs_BSplineCurve):
+        spline = fitted_spline(GeomConvert_ApproxCurve, trimmed)
     else:
         spline = spline_of(GeomConvert.CurveToBSplineCurve_s(trimmed))
     if same_parameter:
@@ -119,6 +119,14 @@ def pack_curve(curve: Any, part: Interval, closed: bool, same_parameter: bool = 
     if closed:
         spline.points[-1] = spline.points[0]
     return spline.packed(), spline.domain
+
+
+def fitted_spline(fitter: Any, curve: Any) -> Spline:
+    """At the curve's own parameters."""
+    fit = fitter(curve, _FIT, GeomAbs_C1, 1000, 9)
+    if not fit.HasResult() or fit.MaxError() > _WORST_FIT:
+        raise _no_fit()
+    return spline_of(fit.Curve())
 
 
 def _no_fit() -> Fault:
@@ -137,9 +145,11 @@ def pack_surface(surface: Any, wanted: Domain) -> tuple[Chunk, Domain]:
         return archived("PlaneSurface", version(1, 1), plane, doubles(*(u0, u1, v0, v1) * 2)), wanted
     surface = adaptor.Surface()
     low_u, high_u, low_v, high_v = surface.Bounds()
-    if not surface.IsUPeriodic():
+    # A revolved or extruded part of a closed curve may be addressed a period away from its own bounds.
+    swept = kind in (GeomAbs_SurfaceOfRevolution, GeomAbs_SurfaceOfExtrusion) and adaptor.BasisCurve().IsPeriodic()
+    if not (swept or surface.IsUPeriodic()):
         u0, u1 = max(u0, low_u), min(u1, high_u)
-    if not surface.IsVPeriodic():
+    if not (swept or surface.IsVPeriodic()):
         v0, v1 = max(v0, low_v), min(v1, high_v)
     domain = (u0, u1), (v0, v1)
     turns_once = u1 - u0 < tau + FULL_TURN_SLACK and (kind != GeomAbs_Torus or v1 - v0 < tau + FULL_TURN_SLACK)

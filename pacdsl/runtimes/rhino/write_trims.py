@@ -13,12 +13,20 @@ from OCP.BndLib import BndLib_Add2dCurve
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d
 from OCP.Geom2d import Geom2d_TrimmedCurve
-from OCP.Geom2dConvert import Geom2dConvert
+from OCP.Geom2dConvert import Geom2dConvert, Geom2dConvert_ApproxCurve
 from OCP.GeomAbs import GeomAbs_Line
 from OCP.TopAbs import TopAbs_REVERSED
 
+from pacdsl.runtimes.rhino.archive import decoded
 from pacdsl.runtimes.rhino.tables import Interval
-from pacdsl.runtimes.rhino.write_geometry import FULL_TURN_SLACK, Domain, Spline, spline_of
+from pacdsl.runtimes.rhino.write_geometry import (
+    FITTED_CURVES,
+    FULL_TURN_SLACK,
+    Domain,
+    Spline,
+    fitted_spline,
+    spline_of,
+)
 
 # openNURBS's own band, as a share of the domain, within which a trim counts as lying at one u or v.
 _ISO_BAND = 8 * float_info.epsilon**0.5
@@ -45,7 +53,11 @@ def trim_of(edge: Any, face: Any, index: int, vertices: tuple[int, int]) -> Trim
         curve = Spline([list(adaptor.Value(first).Coord()), list(adaptor.Value(last).Coord())], None, [first, last])
         box = _hull(curve)
     else:
-        curve = spline_of(Geom2dConvert.CurveToBSplineCurve_s(Geom2d_TrimmedCurve(adaptor.Curve(), first, last)))
+        part = Geom2d_TrimmedCurve(adaptor.Curve(), first, last)
+        if adaptor.GetType() in FITTED_CURVES:
+            curve = fitted_spline(Geom2dConvert_ApproxCurve, part)
+        else:
+            curve = spline_of(Geom2dConvert.CurveToBSplineCurve_s(part))
         tight = Bnd_Box2d()
         BndLib_Add2dCurve.AddOptimal_s(adaptor.Curve(), first, last, 0.0, tight)
         u0, v0, u1, v1 = tight.Get()
@@ -137,13 +149,12 @@ def _straighten(trim: Trim, domain: Domain) -> None:
 
 def iso_flag(trim: Trim, domain: Domain) -> int:
     """What openNURBS would work out: 1 or 2 for one u or one v; 3 and 5, or 4 and 6, on the borders; else 0."""
-    if len(trim.curve.points) > 2:
-        return 0
     hull = _hull(trim.curve)
     axis = int(_width(hull[0]) * _width(domain[1]) > _width(hull[1]) * _width(domain[0]))
     (low, high), (first, last) = hull[axis], domain[axis]
     band = _ISO_BAND * (last - first) + (abs(first) + abs(last)) * float_info.epsilon
     for flag, level in ((3, first), (5, last), (1, min(max((low + high) / 2, first), last))):
         if level - band <= low and high <= level + band:
-            return flag + axis
+            straight = len(trim.curve.points) == 2 or decoded(trim.curve.packed()).IsLinear(high - low)
+            return flag + axis if straight else 0
     return 0

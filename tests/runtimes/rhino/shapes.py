@@ -57,6 +57,7 @@ SOLIDS = {
     "box": lambda: f.box(3, 4, 5),
     "drilled": lambda: block().faces(">Z").workplane().cskHole(5, 9, 90).val(),
     "pointed cone": lambda: cq.Solid.makeCone(6, 0, 9),
+    "cone cut beside its tip": lambda: cq.Solid.makeCone(6, 0, 9) - f.box(20, 20, 20).moved(x=10.01, z=-1),
     "sphere": lambda: f.sphere(9),
     "torus": lambda: f.torus(20, 5),
     "half torus": lambda: f.torus(20, 5) - f.box(40, 40, 9).rotate((0, 0, 0), (1, 0, 0), 12),

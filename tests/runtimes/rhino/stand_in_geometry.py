@@ -84,9 +84,12 @@ def union(inputs, tolerance):
 @endpoint("brep/createbooleandifference-breparray_breparray_double")
 def difference(targets, tools, tolerance):
     (target,), tools = map(solid, targets), [solid(each) for each in tools]
-    if not all(cross(target, tool) for tool in tools):
+    result = target.cut(*tools)
+    made_a_cavity = len(result.Shells()) - len(result.Solids()) > len(target.Shells()) - 1
+    # Asking of each of many tools would take longer than the boolean.
+    if made_a_cavity or not all(cross(target, tool) for tool in tools[:8]):
         return None
-    return breps(target.cut(*tools).Solids())
+    return breps(result.Solids())
 
 
 @endpoint("brep/createbooleanintersection-breparray_breparray_double")
@@ -134,7 +137,7 @@ def offset(brep, distance, thicken, extend, tolerance):
 
 @endpoint("brep/joinbreps-breparray_double")
 def join(inputs, tolerance):
-    return breps([cq.Shell.makeShell([face for each in inputs for face in shape(each).Faces()])])
+    return breps([f.shell([face for each in inputs for face in shape(each).Faces()], tol=tolerance)])
 
 
 @endpoint("brep/capplanarholes-brep_double")

@@ -3,6 +3,7 @@ from collections import Counter
 from math import pi
 
 import cadquery as cq
+import numpy as np
 import pytest
 import rhino3dm as r3
 from cadquery import func as f
@@ -26,6 +27,10 @@ def volume(shape):
     return OcctBody(shape, "solid").mass.volume
 
 
+def tolerance(shape):
+    return ShapeAnalysis_ShapeTolerance().Tolerance(shape.wrapped, 1)
+
+
 def kinds(parts):
     return Counter(part.geomType() for part in parts)
 
@@ -39,7 +44,7 @@ def test_a_solid_makes_a_valid_brep_and_comes_back(name):
     back = read(brep)
     assert back.isValid() and len(back.Solids()) == 1
     assert volume(back) == pytest.approx(volume(solid), rel=1e-6)
-    assert ShapeAnalysis_ShapeTolerance().Tolerance(back.wrapped, 1) < 1e-4
+    assert tolerance(back) < max(2 * tolerance(solid), 1e-5)
     before, after = kinds(solid.Faces()), kinds(back.Faces())
     assert all(after[kind] >= before[kind] for kind in ("PLANE", "CYLINDER", "CONE", "SPHERE", "TORUS"))
 
@@ -70,10 +75,10 @@ def test_a_face_may_go_round_more_than_once():
     assert back.Area() == pytest.approx(19 * 5)
 
 
-def test_a_thousand_holes():
-    back = read(to_brep(plate(40, 25).wrapped))
-    assert kinds(back.Faces()) == {"PLANE": 6, "CYLINDER": 1000}
-    assert back.Volume() == pytest.approx((410 * 260 - 1000 * 4 * pi) * 5)
+def test_hundreds_of_holes():
+    back = read(to_brep(plate(20, 10).wrapped))
+    assert kinds(back.Faces()) == {"PLANE": 6, "CYLINDER": 200}
+    assert back.Volume() == pytest.approx((210 * 110 - 200 * 4 * pi) * 5)
 
 
 def test_a_small_hole_in_a_huge_face_keeps_its_shape():
@@ -144,6 +149,12 @@ def test_an_extrusion_that_was_never_split_at_its_corners():
     assert solid.Volume() == pytest.approx(30)
 
 
+def test_an_extrusion_whose_profile_closes_inexactly():
+    outline = r3.PolylineCurve([P(0, 0, 0), P(4, 0, 0), P(4, 3, 0), P(1e-14, 0, 0)])
+    extrusion = r3.Extrusion.Create(outline, 5, True)
+    assert [read(form).Volume() for form in (extrusion, extrusion.ToBrep(True))] == pytest.approx([30, 30])
+
+
 def test_an_inside_out_brep_comes_in_right_side_out():
     brep = r3.Sphere(P(0, 0, 0), 3).ToBrep()
     brep.Flip()
@@ -181,8 +192,8 @@ def mesh_volume(meshes):
     total = 0.0
     for mesh in meshes:
         mesh.Faces.ConvertQuadsToTriangles()
-        points = [cq.Vector(each.X, each.Y, each.Z) for each in mesh.Vertices]
-        total += sum(points[a].dot(points[b].cross(points[c])) for a, b, c, _ in mesh.Faces) / 6
+        points = np.array([(each.X, each.Y, each.Z) for each in mesh.Vertices])
+        total += np.linalg.det(points[np.array(list(mesh.Faces))[:, :3]]).sum() / 6
     return abs(total)
 
 

@@ -28,6 +28,11 @@ def ref(path: str, digest: str, guid: str, kind: Kind) -> Shape:
     return Shape.cast(compound([shape.wrapped for shape in shapes]))
 
 
+@operation("ref", "healed its faces")
+def ref_healed(path: str, digest: str, guid: str, kind: Kind) -> Shape:
+    return ref(path, digest, guid, kind).fix()
+
+
 def _placed(geometry: Any, placement: Any, scale: float) -> Shape:
     geometry = as_brep(geometry)
     if placement.SimilarityType.name == "NotSimilarity":
