@@ -29,6 +29,7 @@ output burr = t[0] + t[1] + t[2] + t[3] + t[4] + t[5]
 BAR_CORNERS = "[(8.65, -0.3125), (10, -1.09375), {}(10, 1.09375), (8.65, 0.3125)]"
 M6_CORNERS = "[(2.46, -0.125), (3, -0.4375), (3.2, -0.4375), (3.2, 0.4375), (3, 0.4375), (2.46, 0.125)]"
 NUT_CORNERS = "[(4.1, -0.6), (5, -0.1), (5, 0.1), (4.1, 0.6), (3.9, 0.6), (3.9, -0.6)]"
+V_CORNERS = "[(3, 0), (4, -0.625), (4, 0.625)]"
 TWO_DISCS = "circle(r=4, at=[(-2, 0), (2, 0)])"
 
 
@@ -66,9 +67,9 @@ PLANS = {
     "thread_m20_empty": "output rod = cylinder(r=10, z=10) - "
     + screw(BAR_CORNERS.format("(10.3, -1.09375), (10.3, 1.09375), "), 2.5, 6, -2.5),
     "thread_m20_flush_uncut": f"output rod = cylinder(r=10, z=10) - {screw(BAR_CORNERS.format(''), 2.5, 6, -2.5)}",
-    "thread_sharp_v": f"output rod = cylinder(r=4, z=10) - {screw('[(3, 0), (4, -0.625), (4, 0.625)]', 1.25, 10, -1.25)}",
+    "thread_sharp_v": f"output rod = cylinder(r=4, z=10) - {screw(V_CORNERS, 1.25, 10, -1.25)}",
     "thread_ridge_lost": f"output rod = cylinder(r=5, z=-2..8) + {screw('[(5, -1), (6.5, 0), (5, 1)]', 2, 3, 0)}",
-    "thread_nut_uncut": f"output nut = box(x=16, y=16, z=9) - cylinder(r=4.1, z=9) - {screw(NUT_CORNERS, 1.5, 8, -1.5)}",
+    "thread_nut_uncut": f"output n = box(x=16, y=16, z=9) - cylinder(r=4.1, z=9) - {screw(NUT_CORNERS, 1.5, 8, -1.5)}",
     "thread_m6x120_hang": f"output rod = cylinder(r=3, z=120) - {screw(M6_CORNERS, 1, 122, -1)}",
     "plate_900_holes": "output plate = box(x=0..150, y=0..150, z=2)\n"
     + "".join(f"|> drill(r=1.5, at=({2.5 + 5 * i}, {2.5 + 5 * j}))\n" for i in range(30) for j in range(30)),
