@@ -83,7 +83,8 @@ fn _hexagon(flats: Length, z: Range, below: Bool) -> Solid {
   return extrude(ngon(6, flats=flats), z=z) & turned
 }
 
-# An ISO metric threaded rod on the Z axis. All threads of one size mate where they are made; a `pitch` of 0 means coarse, and `clearance` is on the diameter.
+# An ISO metric threaded rod on the Z axis. All threads of one size mate where they are made.
+# A `pitch` of 0 means coarse, and `clearance` is on the diameter.
 fn threaded_rod(d: Length, z: Range, pitch: Length = 0, clearance: Length = 0) -> Solid {
   p = _pitch(d, pitch, clearance)
   return cylinder(d=d - clearance, z=z) - _groove(d - clearance, p, z)
