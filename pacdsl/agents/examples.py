@@ -10,6 +10,8 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 _MOST = 3
+_NAME_WEIGHT = 6
+_COMMON = {"the", "and", "with", "that", "each", "for", "from", "its", "are", "has", "one", "two", "six", "all"}
 _MOST_CHARACTERS = 9000
 # Those that read a file would teach the Planner to name files that aren't there.
 _READS_FILES = re.compile(r'\b(?:refs?|load)\("|^use "(?!std/)', re.MULTILINE)
@@ -20,22 +22,19 @@ def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]
     """By the cosine between their words, with rare words counting for more."""
     plans = shipped() if examples is None else examples
     plans = plans if _NAMES_FILES.search(request) else standalone(plans)
-    words = {name: _words(f"{name} {name} {text}") for name, text in plans.items()}
+    words = {name: _words(f"{name} " * _NAME_WEIGHT + text) for name, text in plans.items()}
     spread = Counter(word for each in words.values() for word in each)
+    rarity = {word: math.log((1 + len(plans)) / count) for word, count in spread.items()}
     asked = _words(request)
 
     def likeness(name: str) -> float:
-        weights = {
-            word: (1 + math.log(count)) * math.log((1 + len(plans)) / spread[word])
-            for word, count in words[name].items()
-        }
-        shared = sum(
-            weight * math.log((1 + len(plans)) / spread[word]) for word, weight in weights.items() if word in asked
-        )
+        weights = {word: math.sqrt(count) * rarity[word] for word, count in words[name].items()}
+        shared = sum(weight * rarity[word] for word, weight in weights.items() if word in asked)
         return shared / (math.hypot(*weights.values()) or 1.0)
 
     chosen: list[str] = []
-    for name in sorted(plans, key=likeness, reverse=True):
+    # Where words don't decide, those that show most ways to measure a part teach most.
+    for name in sorted(plans, key=lambda name: (likeness(name), plans[name].count("\nexpect ")), reverse=True):
         if len(chosen) < _MOST and sum(map(len, [*chosen, plans[name]])) <= _MOST_CHARACTERS:
             chosen.append(plans[name])
     return chosen
@@ -54,4 +53,6 @@ def shipped() -> dict[str, str]:
 
 
 def _words(text: str) -> Counter[str]:
-    return Counter(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", each) for each in re.findall(r"[a-z]{3,}", text.lower()))
+    """Roughly stemmed, so that "stairs" and "staircase" meet."""
+    words = (each for each in re.findall(r"[a-z]{3,}", text.lower()) if each not in _COMMON)
+    return Counter(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", each)[:5] for each in words)

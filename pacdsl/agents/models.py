@@ -99,8 +99,8 @@ class Models:
         request: dict[str, Any] = {"system": [text_block(system) | CACHED], "messages": list(messages)}
         request |= {"tools": list(tools)} if tools else {}
         allowance = self._allowance(role, request)
-        started = monotonic()
-        message = self._send(role, {"model": model, "max_tokens": allowance, **request})
+        client, started = self._client, monotonic()
+        message = self._send(client, role, {"model": model, "max_tokens": allowance, **request})
         usage = message.usage
         self._calls.append(
             Call(
@@ -136,8 +136,7 @@ class Models:
         message = f"{spent:,} of the budget of {budget:,} tokens are spent, which leaves too few for the {role.title()}"
         return Fault("token-budget", message, "allow more with `--budget TOKENS`")
 
-    def _send(self, role: Role, request: dict[str, Any]) -> _Message:
-        client = self._client
+    def _send(self, client: anthropic.Anthropic, role: Role, request: dict[str, Any]) -> _Message:
         import anthropic
 
         host = client.base_url.netloc.decode()
