@@ -1,0 +1,20 @@
+"""The end of every baseline script: the same job as `pacdsl run`, at the same tolerances."""
+
+import math
+import sys
+import time
+
+
+def finish(shape, started=None):
+    """Validates, measures, and writes STEP and STL to the current folder. Prints the volume, and the time if begun."""
+    assert shape.isValid()
+    volume, _, _, box = shape.Volume(), shape.Area(), shape.Center(), shape.BoundingBox()
+    shape.exportStep("baseline.step")
+    # The rule of pacdsl.runtimes.mesh, which a baseline must not spend time importing.
+    chord = min(max(0.02, box.DiagonalLength / 5000), box.DiagonalLength / 1000)
+    shape.exportStl("baseline.stl", tolerance=chord, angularTolerance=math.radians(15), relative=False)
+    print("\n", volume, time.perf_counter() - started if started else 0)
+
+
+def argument():
+    return float(sys.argv[1])
