@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.comparisons import holds
-from pacdsl.compiler.machine import Compared, Machine, Oracle, Stopped
+from pacdsl.compiler.machine import Compared, Machine, Oracle, Stopped, Watch
 from pacdsl.compiler.showing import show
+from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import UNKNOWN, Range, leaves
 from pacdsl.dsl import terms, types
 from pacdsl.dsl.dependencies import reached
@@ -43,9 +44,10 @@ class Evaluation:
         settings: Mapping[Binding, Callable[[Any], Any]] | None = None,
         *,
         keep_uses: bool = False,
+        watch: Watch | None = None,
     ) -> None:
         self.program = program
-        self.machine = Machine(host, keep_uses=keep_uses)
+        self.machine = Machine(host, keep_uses=keep_uses, watch=watch)
         self.values = self.machine.values
         self.uses = self.machine.uses
         self.allowed: dict[Binding, Any] = {}
@@ -142,6 +144,9 @@ class Evaluation:
             value = machine.evaluate(parameter.value)
         else:
             value = self._settings[binding](allowed) if allowed is not UNKNOWN else UNKNOWN
+            if self._keep_uses and binding.type.innermost in types.GEOMETRY:
+                term = terms.Read(parameter.statement.name.span, binding.type, binding)
+                self.uses.record(value, Use(term, "param", {}, (), binding.name, lenient=False))
         self.values[binding] = value
         if not parameter.allowed or allowed is None or allowed is UNKNOWN or value is UNKNOWN:
             return

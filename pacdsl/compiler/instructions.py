@@ -206,6 +206,12 @@ def ref(path: str, digest: str, guid: str, kind: Kind) -> Node:
     return Node("ref", kind, path=path, digest=digest, guid=guid)
 
 
+def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Node:
+    """A parameter's value, as the JSON text of an openNURBS object whose unit is `scale` mm. Only a sketch may be
+    several: level outlines, of which one inside another is a hole."""
+    return Node("given", kind, archives=archives, scale=scale)
+
+
 def measure(name: str, shapes: Sequence[Node], /, **args: Any) -> Node:
     """A node whose result is JSON. Over several shapes, the first five are totals.
 

@@ -25,6 +25,8 @@ class Request(TypedDict, total=False):
     directory: str  # what relative paths start from; a client fills in its own
     root: str  # the plan may read no file outside this folder
     parameters: dict[str, str]  # in the language's own literals
+    values: Product  # parameters as data: it gets the `Program` and the host, and returns a value by `Binding`
+    build: bool  # the default is true; false only checks
     files: list[str]
     files_optional: bool  # a plan whose outputs hold no geometry then writes nothing, and that is no error
     writers: dict[str, str]  # by extension, a function as for a `Product` that returns the text of such a file

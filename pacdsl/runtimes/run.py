@@ -51,7 +51,11 @@ class Run:
         self.host = host
         self.on_progress = on_progress
         source = host.plan(request.get("plan", "plan.pac"), request.get("source"))
-        self.program, self.evaluation, self.diagnostics = check(source, host, request.get("parameters"), to_build=True)
+        given = request.get("values")
+        values = partial(_function(given["function"]), **given.get("arguments", {})) if given else None
+        self.program, self.evaluation, self.diagnostics = check(
+            source, host, request.get("parameters"), to_build=True, values=values
+        )
         self.workshop: Workshop | None = None
         self.outputs: list[Output] = []
         self.report = bare_report([])
@@ -66,7 +70,8 @@ class Run:
             each._replace(severity="error") if each.code == "no-output" else each for each in self.diagnostics
         ]
         # A claim that fails on plain numbers doesn't stop the others from being measured.
-        if not has_errors(each for each in self.diagnostics if each.code != "expect-failed"):
+        sound = not has_errors(each for each in self.diagnostics if each.code != "expect-failed")
+        if sound and request.get("build", True):
             self._build(_open_kernel(request, resources))
         report["expectations"] = self._expectations()
         report["title"], report["unit"] = self.program.title, self.program.unit
@@ -124,8 +129,7 @@ class Run:
         ]
 
     def _product(self, name: str, arguments: dict[str, Any]) -> Any:
-        module, _, function = name.partition(":")
-        return getattr(import_module(module), function)(self, **arguments)
+        return _function(name)(self, **arguments)
 
     def _export(self) -> None:
         names, model = list(dict.fromkeys(self.request.get("files", []))), self.model
@@ -142,6 +146,11 @@ class Run:
         )
         self.diagnostics += [each.at(None) for each in warnings]
         self.report["files"] = names
+
+
+def _function(name: str) -> Any:
+    module, _, function = name.partition(":")
+    return getattr(import_module(module), function)
 
 
 def _open_kernel(request: Request, resources: ExitStack) -> Kernel:

@@ -49,31 +49,26 @@ def _seconds(context: click.Context, option: click.Parameter, given: float | Non
     return given
 
 
-timeout_option = click.option(
-    "--timeout",
-    type=float,
-    callback=_seconds,
-    metavar="SECONDS",
-    help=f"Give up after this long.  [default: {limits.KERNEL_SECONDS:g}]",
-)
+def _timeout_option(default_seconds: float) -> Callable[[F], F]:
+    words = f"Give up after this long.  [default: {default_seconds:g}]"
+    return click.option("--timeout", type=float, callback=_seconds, metavar="SECONDS", help=words)
+
+
+timeout_option = _timeout_option(limits.KERNEL_SECONDS)
+
+
+def kernel_options(default_seconds: float) -> Callable[[F], F]:
+    """Adds the options that `base_request` takes."""
+    runtimes = click.Choice(RUNTIMES, case_sensitive=False)
+    runtime = click.option("--runtime", type=runtimes, default=RUNTIMES[0], show_default=True, help="The kernel.")
+    no_cache = click.option("--no-cache", is_flag=True, help="Build everything afresh, and keep nothing.")
+    return lambda command: runtime(no_cache(_timeout_option(default_seconds)(command)))
 
 
 def build_options(command: F) -> F:
     """Adds the options that `request_for` takes."""
-    for option in (
-        timeout_option,
-        click.option("--no-cache", is_flag=True, help="Build everything afresh, and keep nothing."),
-        click.option(
-            "--runtime",
-            type=click.Choice(RUNTIMES, case_sensitive=False),
-            default=RUNTIMES[0],
-            show_default=True,
-            help="The kernel.",
-        ),
-        parameter_option,
-    ):
-        command = option(command)
-    return command
+    add: Callable[[F], F] = kernel_options(limits.KERNEL_SECONDS)
+    return parameter_option(add(command))
 
 
 daemon_option = click.option("--no-daemon", is_flag=True, help="Use a worker of this run's own, not the resident one.")

@@ -15,6 +15,7 @@ from pacdsl.dsl.limits import GEOMETRY_FILE_BYTES
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.cadquery.drawings import outlines_in
 from pacdsl.runtimes.cadquery.explore import distinct
+from pacdsl.runtimes.cadquery.legs import Stretch
 from pacdsl.runtimes.cadquery.ops.sketches import anticlockwise, flat_face
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.skins import together
@@ -65,7 +66,6 @@ def _solids_in(file: Path, ending: bytes) -> Shape:
 
 
 def _sketch_in(file: Path) -> Shape:
-    """An outline inside another is a hole, and one inside that an island."""
     loops = [anticlockwise(loop) for loop in outlines_in(file)]
     if not loops:
         raise Fault(
@@ -73,6 +73,11 @@ def _sketch_in(file: Path) -> Shape:
             f"`{file.name}` holds no closed outline",
             "draw it in model space, and explode any text",
         )
+    return nested(loops, f"outlines in `{file.name}`")
+
+
+def nested(loops: list[list[Stretch]], called: str) -> Shape:
+    """The sketch of anticlockwise loops in z=0. One inside another is a hole, and one inside that an island."""
     rings = [polyline(loop)[:, :2] for loop in loops]
     lows, highs = np.array([ring.min(axis=0) for ring in rings]), np.array([ring.max(axis=0) for ring in rings])
     around: list[list[int]] = [[] for _ in loops]
@@ -91,7 +96,7 @@ def _sketch_in(file: Path) -> Shape:
     if (point := crossing(rings)) is not None:
         raise Fault(
             "self-crossing",
-            f"outlines in `{file.name}` cross or touch at {show_point(point)}, so it isn't clear what is inside",
+            f"{called} cross or touch at {show_point(point)}, so it isn't clear what is inside",
             "merge or trim them in the drawing",
             place=(point[0], point[1], 0.0),
         )

@@ -1,0 +1,37 @@
+"""Numbers in Grasshopper are in the document's unit and in degrees. A plan's are in millimetres and radians."""
+
+from __future__ import annotations
+
+import math
+
+import rhino3dm
+
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.types import Type
+
+
+def unit_size(system: str | None, otherwise: float) -> float:
+    """In mm, of one of Rhino's unit systems. A document with no unit is taken to be in the `otherwise`."""
+    if system in (None, "", "None", "Unset"):
+        return otherwise
+    unit = rhino3dm.UnitSystem.__members__.get(system)
+    if unit is None or system == "CustomUnits":
+        message = f"the size of the document's unit, {str(system)[:40]!r}, isn't known"
+        raise Fault("document-unit", message, "in Rhino, set it to millimetres or another standard unit")
+    return _tidy(rhino3dm.UnitSystem.UnitScale(unit, rhino3dm.UnitSystem.Millimeters))
+
+
+def from_document(number: float, of_type: Type, size: float) -> float:
+    if of_type.length and size != 1:
+        number = _tidy(number * size**of_type.length)
+    return number * (math.pi / 180) ** of_type.angle
+
+
+def to_document(value: float, of_type: Type, size: float) -> float:
+    factor = size**of_type.length * (math.pi / 180) ** of_type.angle
+    return value + 0.0 if factor == 1 else _tidy(value / factor)
+
+
+def _tidy(number: float) -> float:
+    """Without the noise of a conversion, so that 0.035 m is 35 mm exactly."""
+    return float(f"{number:.15g}") + 0.0

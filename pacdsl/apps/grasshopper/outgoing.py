@@ -1,0 +1,98 @@
+"""From a plan's outputs to Grasshopper's data."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from pacdsl.apps.grasshopper import wire
+from pacdsl.apps.grasshopper.measures import to_document
+from pacdsl.apps.grasshopper.wire import Item
+from pacdsl.compiler import vectors
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.types import Type
+from pacdsl.runtimes.rhino.recipes import placed
+from pacdsl.runtimes.rhino.write import to_rhino
+
+if TYPE_CHECKING:
+    from pacdsl.runtimes.body import Body
+    from pacdsl.runtimes.outputs import Output
+
+Branches = dict[tuple[int, ...], list[Item]]
+# What a slider leaves alone stays in the worker's cache, and so isn't converted again.
+_converted: WeakKeyDictionary[Body, tuple[float, list[Any]]] = WeakKeyDictionary()
+
+
+def branches_of(output: Output, size: float) -> Branches:
+    """Each innermost list under its subscripts. `size` is the document's unit in mm."""
+    of_type = output.binding.type
+    bodies = (each.body for each in output.items)
+
+    def items(value: Any) -> list[Item]:
+        if of_type.innermost not in types.GEOMETRY:
+            return [_plain(value, of_type.innermost, size)]
+        return [_encoded(each) for each in _geometry(next(bodies), size)]
+
+    lists = _innermost(output.value if of_type.depth else [output.value], of_type.depth, ())
+    try:
+        return {path: [item for each in members for item in items(each)] for path, members in lists}
+    except Fault as fault:
+        raise Fault(fault.code, f"`{output.binding.name}`: {fault.message}", fault.hint) from None
+
+
+def compound(value: Any, of_type: Type, size: float) -> dict[str, Any]:
+    """A point, a direction or a plane as RhinoCommon's JSON."""
+    if of_type == types.PLANE:
+        axes = {"XAxis": value.u, "YAxis": value.v, "ZAxis": value.normal}
+        origin = compound(value.at, types.POINT, size)
+        return {"Origin": origin, **{key: compound(axis, types.DIRECTION, size) for key, axis in axes.items()}}
+    part = types.NUMBER if of_type == types.DIRECTION else types.LENGTH
+    return {axis: to_document(each, part, size) for axis, each in zip("XYZ", vectors.vec(value), strict=True)}
+
+
+def _innermost(value: list[Any], depth: int, path: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], list[Any]]]:
+    if depth <= 1:
+        yield path, value
+    else:
+        for index, each in enumerate(value):
+            yield from _innermost(each, depth - 1, (*path, index))
+
+
+def _plain(value: Any, of_type: Type, size: float) -> Item:
+    match of_type.name:
+        case "Int" if abs(value) <= wire.MOST_ITEMS:
+            return {"type": wire.INTEGER, "data": str(value)}
+        case "Int" | "Quantity":
+            return {"type": wire.DOUBLE, "data": _without_point(to_document(value, of_type, size))}
+        case "Bool":
+            return {"type": wire.BOOLEAN, "data": json.dumps(value)}
+        case "Text":
+            return {"type": wire.STRING, "data": value}
+    name = "Vector3d" if of_type == types.DIRECTION else "Point3d"
+    return {"type": wire.GEOMETRY + name, "data": json.dumps(compound(value, of_type, size))}
+
+
+def _without_point(number: float) -> str:
+    """Hops reads numbers in the user's locale, where `2.5` may be 25. `25E-1` is the same in all, and in JSON."""
+    exact = Decimal(repr(number)).normalize()
+    places = max(0, -int(exact.as_tuple().exponent))
+    return f"{int(exact.scaleb(places))}" + f"E-{places}" * bool(places)
+
+
+def _geometry(body: Body, size: float) -> list[Any]:
+    if body.original:
+        original, matrix = body.original
+        motion = [(*row[:3], row[3] / size) for row in matrix]
+        return [placed(each, motion) for each in _geometry(original, size)]
+    if body not in _converted or _converted[body][0] != size:
+        _converted[body] = size, to_rhino(body.shape.wrapped, 1 / size)
+    return _converted[body][1]
+
+
+def _encoded(geometry: Any) -> Item:
+    name = "Brep" if geometry.ObjectType.name == "Brep" else "Curve"
+    return {"type": wire.GEOMETRY + name, "data": json.dumps(geometry.Encode())}

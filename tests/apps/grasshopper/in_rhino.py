@@ -1,0 +1,97 @@
+"""Runs a script as Rhino's script component would, on a constructed stand-in for RhinoCommon and Grasshopper.
+
+It runs under Python 3.9, and has only the standard library. Standard input is JSON: `script`, `units`, `outputs`, and
+`inputs` as expressions in the classes below. Standard output is JSON: each output's value, and the messages.
+"""
+
+import enum
+import json
+import sys
+from types import ModuleType
+from types import SimpleNamespace as Fields
+
+
+class Point3d:
+    def __init__(self, x, y, z):
+        self.X, self.Y, self.Z = x, y, z
+
+
+class Vector3d(Point3d):
+    pass
+
+
+class Plane(Fields):
+    pass
+
+
+class Interval(Fields):
+    pass
+
+
+class Guid:
+    pass
+
+
+class SerializationOptions:
+    pass
+
+
+class GeometryBase:
+    def __init__(self, envelope):
+        assert envelope.keys() == {"version", "archive3dm", "opennurbs", "data"}
+        self.envelope = envelope
+
+    def ToJSON(self, options):
+        assert isinstance(options, SerializationOptions)
+        return json.dumps(self.envelope)
+
+
+class Brep(GeometryBase):
+    pass
+
+
+class Circle:
+    def __init__(self, envelope):
+        self.ToNurbsCurve = lambda: type("NurbsCurve", (GeometryBase,), {})(envelope)
+
+
+class Text(str):
+    def ToString(self):
+        return str(self)
+
+
+class DataTree:
+    def __init__(self, branches):
+        self.Paths, self.Branch = [Text(each) for each in branches], branches.get
+
+
+Level = enum.Enum("Level", "Blank Remark Warning Error")
+
+
+def main():
+    given = json.load(sys.stdin)
+    rhino = sys.modules["Rhino"] = ModuleType("Rhino")
+    rhino.Geometry = Fields(Point3d=Point3d, Vector3d=Vector3d, GeometryBase=GeometryBase)
+    rhino.FileIO = Fields(SerializationOptions=SerializationOptions)
+    rhino.Runtime = Fields(CommonObject=Fields(FromJSON=lambda text: GeometryBase(json.loads(text))))
+    rhino.RhinoDoc = Fields(ActiveDoc=Fields(ModelUnitSystem=Text(given["units"])))
+    messages = []
+    component = Fields(
+        Params=Fields(
+            Input=[Fields(NickName=name) for name in given["inputs"]],
+            Output=[Fields(NickName=name) for name in ["out", *given["outputs"]]],
+        ),
+        RuntimeMessageLevel=Level.Blank,
+        AddRuntimeMessage=lambda level, text: messages.append([level.name, text]),
+    )
+    scope = {"ghenv": Fields(Component=component), **dict.fromkeys(given["outputs"])}
+    scope.update({name: eval(text, globals()) for name, text in given["inputs"].items()})
+    exec(compile(given["script"], "component", "exec"), scope)
+    outputs = {name: scope[name] for name in given["outputs"]}
+    json.dump(
+        {"outputs": outputs, "messages": messages}, sys.stdout, default=lambda each: [type(each).__name__, vars(each)]
+    )
+
+
+if __name__ == "__main__":
+    main()
