@@ -28,14 +28,15 @@ class _Match:
         self.callee = callee
         self.signature = callee.signature
         self.span = span
+        # Which of the given arguments each label has.
+        self.places: dict[str, int] = {}
         self.merging = not isinstance(callee, Function)
         self.problems: list[Diagnostic] = []
-        self.arguments: dict[str, Term] = {}
         self.parameters: dict[str, Parameter] = {}
         self._labels = self.signature.labels
         self._assign(given)
         self._check_presence()
-        self.types = {label: term.type for label, term in self.arguments.items()}
+        self.types = {label: given[place].value.type for label, place in self.places.items()}
         if self.signature.argument_rule:
             self.types = dict(self.signature.argument_rule(self.types))
         self.solved = self._solve()
@@ -47,6 +48,7 @@ class _Match:
         # Of forms that don't fit, the one meant is likeliest that whose first argument does.
         first_misfits = bool(costs) and costs[0] is None
         self.rank = (first_misfits, len(self.problems) + costs.count(None), sum(filter(None, costs)))
+        self.result = _substituted(self.signature.result, self.solved)
 
     def _fail(self, code: str, message: str, span: Span, hint: str | None = None) -> None:
         self.problems.append(error(code, message, span, hint or f"the form is `{self.signature}`"))
@@ -54,25 +56,27 @@ class _Match:
     def _assign(self, given: Sequence[Given]) -> None:
         name = self.signature.name
         open_places = [each for each in self.signature.parameters if each.by_position]
-        unlabelled = [each.value for each in given if each.label is None]
-        for index, value in enumerate(unlabelled):
+        unlabelled = [at for at, each in enumerate(given) if each.label is None]
+        for index, at in enumerate(unlabelled):
             if not open_places:
                 named = [f"{each.name}=" for each in self.signature.parameters if not each.by_position]
                 hint = f"pass it by name: `{name}` takes {spelling.listed(named)}" if named else None
                 message = f"`{name}` takes {index or 'no'} argument{'s' * (index != 1)} without a label"
-                self._fail("too-many-arguments", message, value.span.to(unlabelled[-1].span), hint)
+                self._fail(
+                    "too-many-arguments", message, given[at].value.span.to(given[unlabelled[-1]].value.span), hint
+                )
                 break
             place = open_places[0] if open_places[0].variadic else open_places.pop(0)
             label = f"{place.name}#{index}" if place.variadic else place.name
-            self.arguments[label], self.parameters[label] = value, place
-        for written, value in given:
+            self.places[label], self.parameters[label] = at, place
+        for at, (written, _) in enumerate(given):
             if written is None:
                 continue
             label = written.text if written.text in self._labels else self._unknown_label(written)
-            if label in self.arguments:
+            if label in self.places:
                 self._fail("duplicate-argument", f"`{label}` is given twice", written.span, "keep one of them")
             elif label:
-                self.arguments[label], self.parameters[label] = value, self._labels[label]
+                self.places[label], self.parameters[label] = at, self._labels[label]
 
     def _unknown_label(self, written: syntax.Name) -> str:
         """The label that was surely meant, so that checking goes on as if it had been written; else nothing."""
@@ -96,7 +100,7 @@ class _Match:
         strays = bool(self.problems)
         present = {each.name for each in self.parameters.values()}
         for each in signature.parameters:
-            if each.twin and each.twin in self.arguments and each.name in self.arguments:
+            if each.twin and each.twin in self.places and each.name in self.places:
                 message = f"`{name}` has both `{each.twin}` and `{each.name}`"
                 self._fail("radius-or-diameter", message, self.span, "give the radius or the diameter, not both")
             elif each.required and each.name not in present and not strays:
@@ -162,20 +166,34 @@ def _substituted(declared: Type, solved: dict[str, Type]) -> Type:
     return declared._replace(item=_substituted(declared.item, solved)) if declared.item else declared
 
 
+def _matches(
+    scope: Scope, callees: Sequence[Callee], given: Sequence[Given], span: Span
+) -> tuple[_Match, list[_Match]]:
+    """The best, and all of them. Labels and types alone decide a fit, so one serves every call that is like it."""
+    key = (id(callees[0]), *[(label and label.text, value.type) for label, value in given])
+    found: tuple[_Match, list[_Match]] | None = scope.fitting_calls.get(key)
+    if found is None:
+        matches = [_Match(callee, given, span) for callee in callees]
+        found = min(matches, key=lambda match: (not match.fits, match.rank)), matches
+        if found[0].fits:
+            scope.fitting_calls[key] = found
+    return found
+
+
 def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) -> Term:
-    values = tuple(each.value for each in given)
-    matches = [_Match(callee, given, span) for callee in scope.callees(name)]
-    if not matches:
+    values = tuple([each.value for each in given])
+    callees = scope.callees(name)
+    if not callees:
         return Invalid(span, ERROR, values)
-    best = min(matches, key=lambda match: (not match.fits, match.rank))
+    best, matches = _matches(scope, callees, given, span)
     reported = len(scope.diagnostics)
     scope.diagnostics.extend(best.problems)
-    arguments = {label: _argument(scope, best, matches, label) for label in best.arguments}
-    unsure = any(each.type.is_error for each in values)
-    if len(scope.diagnostics) > reported or (unsure and (len(matches) > 1 or best.signature.result_rule)):
+    arguments = {label: _argument(scope, best, matches, label, values[at]) for label, at in best.places.items()}
+    unsure = (len(matches) > 1 or best.signature.result_rule) and any(each.type.is_error for each in values)
+    if len(scope.diagnostics) > reported or unsure:
         return Invalid(span, ERROR, values)
     try:
-        result = _result(scope, best, arguments)
+        result = _result(scope, best, arguments, span)
     except Fault as fault:
         scope.diagnostics.append(fault.at(span))
         return Invalid(span, ERROR, values)
@@ -184,16 +202,15 @@ def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) ->
     return Apply(span, result, best.callee, arguments)
 
 
-def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str) -> Term:
-    term, parameter, wanted = best.arguments[label], best.parameters[label], best.wanted[label]
-    if best.rank[0] and label == next(iter(best.arguments)):
+def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str, term: Term) -> Term:
+    parameter, wanted = best.parameters[label], best.wanted[label]
+    if best.rank[0] and label == next(iter(best.places)):
         # No form takes this first argument, so name what any of them would.
         wanted = types.one_of(*(next(iter(each.wanted.values())) for each in matches if each.wanted))
         if types.conversion_cost(term.type, wanted, merging=best.merging) is not None:
             wanted = best.wanted[label]
     what = f"`{label.partition('#')[0]}` of `{best.signature.name}`"
-    text = literal(term)
-    if parameter.choices and isinstance(text, str) and text not in parameter.choices:
+    if parameter.choices and isinstance(text := literal(term), str) and text not in parameter.choices:
         fault = not_a_choice(what, text, parameter.choices)
         return scope.fail(fault.code, fault.message, term.span, fault.hint)
     return fitted(scope, term, wanted, what, merging=best.merging)
@@ -205,13 +222,13 @@ def not_a_choice(what: str, text: str, choices: Sequence[str]) -> Fault:
     return Fault("not-a-choice", f'{what} can\'t be "{text}"', f'did you mean "{meant}"? ' * bool(meant) + accepted)
 
 
-def _result(scope: Scope, match: _Match, arguments: dict[str, Term]) -> Type:
+def _result(scope: Scope, match: _Match, arguments: dict[str, Term], span: Span) -> Type:
     signature: Signature = match.signature
     if signature.result_rule:
         literals = {label: value for label, term in arguments.items() if (value := literal(term)) is not None}
         found = {label: term.type for label, term in arguments.items()}
-        return signature.result_rule(KnownArguments(found, literals, match.span.source, scope.host))
-    result = _substituted(signature.result, match.solved)
+        return signature.result_rule(KnownArguments(found, literals, span.source, scope.host))
+    result = match.result
     spread = arguments.get(signature.each or "")
     if spread and spread.type.is_error:
         return ERROR

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fix, replacement
@@ -42,18 +43,25 @@ _HINTS = {
 }
 
 
+@lru_cache(maxsize=4096)
+def _route(actual: Type, wanted: Type, merging: bool) -> tuple[bool, Type | None]:
+    """Whether it fits, and the type to convert it to, if any."""
+    wanted = types.best_option(actual, wanted, merging=merging)
+    cost = types.conversion_cost(actual, wanted, merging=merging)
+    return cost is not None, None if actual.is_error or wanted.is_error or cost == 0 else wanted
+
+
 def converted(scope: Scope, term: Term, wanted: Type, *, merging: bool = False) -> Term:
     """For a term that is known to fit."""
-    wanted = types.best_option(term.type, wanted, merging=merging)
-    if term.type.is_error or wanted.is_error or types.conversion_cost(term.type, wanted, merging=merging) == 0:
-        return term
-    return Convert(term.span, wanted, term, scope.unit_size)
+    _, target = _route(term.type, wanted, merging)
+    return Convert(term.span, target, term, scope.unit_size) if target else term
 
 
 def fitted(scope: Scope, term: Term, wanted: Type, what: str, *, merging: bool = False) -> Term:
     """`what` names the place in the message: "`z` of `box`"."""
-    if types.conversion_cost(term.type, wanted, merging=merging) is not None:
-        return converted(scope, term, wanted, merging=merging)
+    fits, target = _route(term.type, wanted, merging)
+    if fits:
+        return Convert(term.span, target, term, scope.unit_size) if target else term
     return mismatch(scope, term, wanted, f"{what} must be {a(wanted)}, but this is {a(term.type)}")
 
 

@@ -7,6 +7,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any
 
 from pacdsl.dsl import spelling, syntax, types
 from pacdsl.dsl.dependencies import CALLED, Mentions, definitions
@@ -40,6 +41,8 @@ class Scope:
         self.functions: dict[str, Function | None] = {}
         self.mentions: list[tuple[Span, Binding]] = []
         self.has_missing_library = False
+        # Kept for `calls`.
+        self.fitting_calls: dict[object, Any] = {}
         # About the definition being checked: its key in `definitions`, what it reads, and how often it measures.
         self.defining = ""
         self.reads: set[Binding] = set()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -64,6 +65,7 @@ class Type(NamedTuple):
 _DIMENSIONS = {(0, 0): "Number", (1, 0): "Length", (2, 0): "Area", (3, 0): "Volume", (0, 1): "Angle"}
 
 
+@lru_cache(maxsize=256)
 def quantity(length: int = 0, angle: int = 0) -> Type:
     return Type("Quantity", length, angle)
 
@@ -170,6 +172,7 @@ def best_option(actual: Type, wanted: Type, *, merging: bool = False) -> Type:
     return wanted.options[min(fitting)[1] if fitting else 0]
 
 
+@lru_cache(maxsize=4096)
 def join(first: Type, second: Type) -> Type | None:
     """The narrowest type that holds both."""
     if first == second or second == NOTHING:
