@@ -24,6 +24,7 @@ from pacdsl.dsl.types import Type
 # A call takes about as long as this many plain steps.
 _CALL_COST = 12
 _SHAPES = frozenset(each.name for each in types.GEOMETRY)
+Watch = Callable[[int], None]
 
 
 class Oracle(Protocol):
@@ -49,8 +50,11 @@ class Compared(NamedTuple):
 
 
 class Machine:
-    def __init__(self, host: Host, *, keep_uses: bool) -> None:
+    """`watch` is told the count of steps as it grows, and may raise to abandon the evaluation."""
+
+    def __init__(self, host: Host, *, keep_uses: bool, watch: Watch | None = None) -> None:
         self.host = host
+        self.watch = watch
         self.oracle: Oracle | None = None
         self.values: dict[Binding, Any] = {}
         self.uses = Uses()
@@ -131,6 +135,8 @@ class Machine:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
+        if self.watch:
+            self.watch(self.steps)
         if self.steps > limits.EVALUATION_STEPS:
             hint = "look for a loop over very many items, or functions that call each other many times over"
             raise Fault("limit", f"the plan takes more than {limits.EVALUATION_STEPS:,} steps to evaluate", hint)

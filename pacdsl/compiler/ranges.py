@@ -63,7 +63,8 @@ def _try(usual: Evaluation, trial: Trial) -> Evaluation:
     def pick(index: int) -> Callable[[Any], Any]:
         return lambda allowed: allowed[min(index, len(allowed) - 1)] if allowed else UNKNOWN
 
-    return Evaluation(usual.program, usual.machine.host, {binding: pick(index) for binding, index in trial.items()})
+    settings = {binding: pick(index) for binding, index in trial.items()}
+    return Evaluation(usual.program, usual.machine.host, settings, watch=usual.machine.watch)
 
 
 def _failures(evaluation: Evaluation) -> list[Diagnostic]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pacdsl.dsl import limits, spelling
@@ -16,21 +16,26 @@ from pacdsl.dsl.source import Source
 
 
 class LocalHost:
-    """Relative paths start from `directory`. With a `root`, nothing outside it is read, through links or otherwise."""
+    """Relative paths start from `directory`. With a `root`, nothing outside it is read, through links or otherwise.
+    `unsaved` has the texts of libraries that an editor holds, by their resolved paths."""
 
-    def __init__(self, directory: str | Path = ".", root: str | Path | None = None) -> None:
+    def __init__(
+        self, directory: str | Path = ".", root: str | Path | None = None, unsaved: Mapping[Path, str] | None = None
+    ) -> None:
         self.directory = Path(directory)
         self.root = None if root is None else (self.directory / root).resolve()
         # Every file that the plan names, found or not.
         self.reads: set[Path] = set()
-        self._libraries: dict[Path, Source] = {}
+        # The plan and its libraries.
+        self.sources: dict[Path, Source] = {}
+        self._unsaved = unsaved or {}
         self._digests: dict[Path, str] = {}
 
     def plan(self, name: str, text: str | None = None) -> Source:
         """The plan at that path, or `text` as if it were there."""
         path = self._resolved(name, name) if text is None else (self.directory / name).resolve()
         self.reads.add(path)
-        source = self._libraries[path] = read_source(path, name) if text is None else Source(text, name)
+        source = self.sources[path] = read_source(path, name) if text is None else Source(text, name)
         return source
 
     def library(self, name: str, user: Source) -> Source:
@@ -44,9 +49,11 @@ class LocalHost:
         else:
             shown = _beside(user, file)
             path = self._resolved(shown, name)
-        if path not in self._libraries:
-            self._libraries[path] = read_source(path, shown)
-        return self._libraries[path]
+        if path not in self.sources:
+            self.sources[path] = (
+                Source(self._unsaved[path], shown) if path in self._unsaved else read_source(path, shown)
+            )
+        return self.sources[path]
 
     def locate(self, name: str, user: Source) -> Path:
         path = self._resolved(_beside(user, name), name)
