@@ -22,6 +22,7 @@ class Layer(NamedTuple):
     id: str
     shapes: Mapping[str, Shape]
     role: Role = "model"
+    pickable: bool = True
 
     @property
     def key(self) -> str:
@@ -39,9 +40,8 @@ class Layer(NamedTuple):
 
     def to_json(self, workshop: Workshop, known: Collection[str]) -> dict[str, Any]:
         """The drawing is left out if the page has one with the same key."""
-        key = self.key
-        entry: dict[str, Any] = {"id": self.id, "role": self.role, "key": key}
-        if key not in known:
+        entry: dict[str, Any] = {"id": self.id, "role": self.role, "pickable": self.pickable, "key": self.key}
+        if entry["key"] not in known:
             items = [item for _, item in self.items(workshop)]
             entry["drawing"] = draw(items) if items else None
         return entry

@@ -10,7 +10,7 @@ from typing import Any
 from pacdsl.dsl import syntax
 from pacdsl.dsl.parser import parse
 from pacdsl.dsl.parsing.tokens import RESERVED, STATEMENT_WORDS, Token, tokenize
-from pacdsl.dsl.source import Source, Span
+from pacdsl.dsl.source import Source
 from pacdsl.dsl.types import NAMED
 
 _STYLES = {"COMMENT": "comment", "TEXT": "text", "NUMBER": "number", "|>": "keyword"} | dict.fromkeys(
@@ -22,9 +22,12 @@ def revision(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-def defaults(source: Source) -> dict[str, Span]:
-    statements = parse(source)[0].statements
-    return {each.name.text: each.default.span for each in statements if isinstance(each, syntax.Param)}
+def declared(source: Source) -> dict[str, syntax.Param]:
+    return {each.name.text: each for each in parse(source)[0].statements if isinstance(each, syntax.Param)}
+
+
+def defaults(source: Source) -> dict[str, str]:
+    return {name: each.default.span.text for name, each in declared(source).items()}
 
 
 def listing(text: str, name: str) -> dict[str, Any]:
@@ -36,8 +39,7 @@ def listing(text: str, name: str) -> dict[str, Any]:
         for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
         if (style := _style(before, token, after))
     ]
-    written = {name: span.text for name, span in defaults(source).items()}
-    return {"name": name, "text": text, "revision": revision(text), "colors": colors, "defaults": written}
+    return {"name": name, "text": text, "revision": revision(text), "colors": colors, "defaults": defaults(source)}
 
 
 def _style(before: Token, token: Token, after: Token) -> str | None:
@@ -51,7 +53,7 @@ def _style(before: Token, token: Token, after: Token) -> str | None:
 
 
 def diagnostics_for(found: Iterable[dict[str, Any]], plan: str) -> list[dict[str, Any]]:
-    """`here` marks those in the plan's own text. A report is sent to others, so no folder is named."""
+    """`here` marks those in the plan's own text. A report is sent to others, so `file` names no folder."""
     return [
         each | {"here": each["file"] == plan, "file": each["file"] and PurePath(each["file"]).name} for each in found
     ]

@@ -10,8 +10,7 @@ from pacdsl.apps.viewer.layers import Layer, layers_of
 from pacdsl.apps.viewer.picking import describe_face
 from pacdsl.apps.viewer.steps import show_moment
 from pacdsl.apps.viewer.timeline import moments, place
-from pacdsl.apps.viewer.wording import facts
-from pacdsl.compiler.showing import show
+from pacdsl.apps.viewer.wording import facts, quantity
 from pacdsl.dsl.units import LENGTH_UNITS
 from pacdsl.runtimes.formats.export import suited_extensions
 from pacdsl.runtimes.run import Run
@@ -37,7 +36,7 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
     return found | {
         "layers": layers,
         "values": [
-            {"name": each.binding.name, "shown": show(each.value, each.binding.type)}
+            {"name": each.binding.name, "shown": quantity(each.value, each.binding.type)}
             for each in run.outputs
             if not each.shapes
         ],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import PurePath
+from time import monotonic
 from typing import Any
 
 from pacdsl.apps.viewer.layers import layers_of
@@ -16,7 +17,7 @@ from pacdsl.runtimes.run import Run
 from pacdsl.runtimes.workshop import Workshop
 
 # These keep a report small enough to send, and quick to write.
-MOST_MOMENTS = 100
+STEP_SECONDS = 20
 MOST_STEP_BYTES = 10_000_000
 MOST_FACES = 300
 
@@ -24,10 +25,10 @@ MOST_FACES = 300
 def write(run: Run) -> str:
     assert run.workshop
     source = run.program.module.source
-    built = overview(run) | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)}
+    built = overview(run)
     answers = {
         "source": listing(source.text, PurePath(source.path).name),
-        "build": built,
+        "build": built | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)},
         "moments": _moments(run, run.workshop, {each["key"] for each in built["layers"]}),
         "faces": _faces(run, run.workshop),
     }
@@ -35,13 +36,16 @@ def write(run: Run) -> str:
 
 
 def _moments(run: Run, workshop: Workshop, known: set[str]) -> dict[str, Any]:
-    timeline, views, size = moments(run.evaluation), {}, 0
-    for index, each in enumerate(timeline[:MOST_MOMENTS]):
+    timeline = [each for each in moments(run.evaluation) if not each.unused]
+    views, size, deadline = {}, 0, monotonic() + STEP_SECONDS
+    for index, each in enumerate(timeline):
         view = show_moment(timeline, index, workshop, known)
         if (size := size + len(str(view))) > MOST_STEP_BYTES:
             break
         views[each.id] = view
         known.update(layer["key"] for layer in view["layers"])
+        if monotonic() > deadline:
+            break
     return views
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pacdsl.apps.checking import diagnose
-from pacdsl.apps.viewer.listing import defaults, revision
+from pacdsl.apps.viewer.listing import declared, defaults, revision
 from pacdsl.dsl.atomic import write_file
 from pacdsl.dsl.diagnostics import Fault, replacement
 from pacdsl.dsl.fixes import apply_fixes
@@ -18,10 +18,10 @@ from pacdsl.dsl.source import Source
 def save_defaults(path: Path, root: Path, seen: str, values: Mapping[str, str]) -> None:
     """`seen` is the revision that the values were chosen for. Raises a Fault, or changes only those defaults."""
     source = _unchanged(path, seen)
-    spans = defaults(source)
+    spans = {name: each.default.span for name, each in declared(source).items()}
     literals = {name: _literal(name, text) for name, text in values.items()}
     text = apply_fixes(source.text, [replacement(spans[name], literals[name]) for name in literals if name in spans])
-    if not literals.items() <= {name: span.text for name, span in defaults(Source(text)).items()}.items():
+    if not literals.items() <= defaults(Source(text)).items():
         raise Fault("not-saved", "these values don't fit the plan's `param` lines")
     for found in diagnose(str(path), text, root=root):
         if found.severity == "error":

@@ -10,14 +10,14 @@ from pacdsl.apps.viewer.layers import Layer, Role
 from pacdsl.apps.viewer.timeline import Moment
 from pacdsl.apps.viewer.wording import counted, facts, length
 from pacdsl.compiler import instructions
-from pacdsl.compiler.graph import Node, inputs_first
-from pacdsl.compiler.values import Query, Shape, leaves
+from pacdsl.compiler.graph import Kind, Node, inputs_first
+from pacdsl.compiler.values import Query, Shape
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.outputs import CHANGES
 from pacdsl.runtimes.workshop import Workshop
 
 # The exact difference of two shapes with more faces, or with threads, takes far longer than the step itself did.
-_MOST_FACES = 2500
+_MOST_FACES = 800
 _MOST_CONTEXT = 12
 
 
@@ -27,87 +27,89 @@ def show_moment(
     """Of a step that can't be built, it shows what the step was given."""
     moment = timeline[index]
     workshop.announce(f"the view of `{moment.step}`", moment.use)
-    view = _View(workshop)
+    view = _View(workshop, known)
     try:
         view.add_result(moment)
     except Fault as fault:
         view.notes.append({"role": "error", "text": fault.message})
-        view.add("before", moment.subject, "model")
+        view.add_aside("before", moment.subject, "model")
     view.add_matches(moment)
     for earlier in _standing(timeline[: index + 1]):
-        view.add(f"context {earlier.id}", earlier.shapes, "context")
-    return {"facts": view.facts, "notes": view.notes, "layers": [each.to_json(workshop, known) for each in view.layers]}
+        view.add_aside(earlier.id, earlier.shapes, "context")
+    return {"facts": view.facts, "notes": view.notes, "layers": view.layers}
 
 
 class _View:
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop = workshop
-        self.layers: list[Layer] = []
+    def __init__(self, workshop: Workshop, known: Collection[str]) -> None:
+        self._workshop, self._known = workshop, known
+        self.layers: list[dict[str, Any]] = []
         self.facts: list[str] = []
         self.notes: list[dict[str, str]] = []
 
-    def add(self, name: str, shapes: dict[str, Shape], role: Role) -> None:
-        with suppress(Fault):
-            if (layer := Layer(name, shapes, role)).items(self.workshop):
-                self.layers.append(layer)
-
     def add_result(self, moment: Moment) -> None:
-        self.facts = facts([self.workshop.body(each) for each in moment.nodes])
-        node, subject = moment.nodes[0], [each.node for each in moment.subject.values()]
-        fresh = moment.use is not None and all(each.kind != node.kind for each in subject)
+        nodes, subject = moment.nodes, [each.node for each in moment.subject.values()]
+        self.facts = facts([self._workshop.body(each) for each in nodes])
+        fresh = moment.use is not None and all(each.kind != nodes[0].kind for each in subject)
         plain = not any(each.style.color for each in moment.shapes.values())
-        self.add(moment.id, moment.shapes, "added" if fresh and plain else "model")
-        if node.op == "transform" and len(subject) == len(moment.nodes) and not fresh:
-            self.add("before", moment.subject, "context")
-        elif moment.nodes == [node] and node.op in (*CHANGES, "union") and subject == [node.inputs[0]]:
-            self._add_difference(node)
+        layer = Layer(moment.id, moment.shapes, "added" if fresh and plain else "model")
+        self.layers.append(layer.to_json(self._workshop, self._known))
+        if fresh or len(subject) != len(nodes):
+            return
+        if nodes[0].op == "transform":
+            self.add_aside("before", moment.subject, "context")
+        elif len(nodes) == 1 and nodes[0].op in (*CHANGES, "union") and nodes[0].kind in ("solid", "sketch"):
+            self._add_difference(subject[0], nodes[0])
+
+    def add_aside(self, name: str, shapes: dict[str, Shape], role: Role) -> None:
+        """Left out if it can't be built or drawn."""
+        with suppress(Fault):
+            self.layers.append(Layer(name, shapes, role, pickable=False).to_json(self._workshop, self._known))
 
     def add_matches(self, moment: Moment) -> None:
-        subject = list(moment.subject.values())
-        for term, value in moment.use.arguments.values() if moment.use and len(subject) == 1 else ():
-            for query in (each for each in leaves(value) if isinstance(each, Query)):
-                of = query.selector.of
-                node = instructions.find(
-                    subject[0].node, query.selector, query.others, "curves" if of == "edges" else "surfaces"
-                )
-                with suppress(Fault):
-                    count = counted(len(self.workshop.body(node).members), of[:-1])
-                    self.notes.append({"role": "matched", "text": f"`{' '.join(term.span.text.split())}`: {count}"})
-                    self.add(f"matched {node.key}", {"": Shape(node)}, "matched")
-
-    def _add_difference(self, node: Node) -> None:
-        before = node.inputs[0]
-        old, new = self.workshop.body(before), self.workshop.body(node)
-        if node.kind not in ("solid", "sketch"):
+        if not moment.use or moment.use.term.span != moment.span or len(moment.subject) != 1:
             return
-        power = 3 if node.kind == "solid" else 2
-        threaded = any(each.args.get("pitch") and each.op == "revolve" for each in inputs_first([node]))
-        if not threaded and max(old.counts.faces, new.counts.faces) <= _MOST_FACES:
+        [subject] = moment.subject.values()
+        for term, query in moment.use.arguments.values():
+            if isinstance(query, Query):
+                of = query.selector.of
+                kind: Kind = "curves" if of == "edges" else "surfaces"
+                node = instructions.find(subject.node, query.selector, query.others, kind)
+                with suppress(Fault):
+                    count = counted(len(self._workshop.body(node).members), of[:-1])
+                    self.notes.append({"role": "matched", "text": f"`{' '.join(term.span.text.split())}`: {count}"})
+                    self.add_aside("matched", {"": Shape(node)}, "matched")
+
+    def _add_difference(self, before: Node, after: Node) -> None:
+        body, power = self._workshop.body, 3 if after.kind == "solid" else 2
+
+        def amount(node: Node) -> float:
+            return body(node).mass.volume if power == 3 else body(node).mass.area
+
+        threaded = any(each.args.get("pitch") and each.op == "revolve" for each in inputs_first([after]))
+        if not threaded and max(body(before).counts.faces, body(after).counts.faces) <= _MOST_FACES:
             with suppress(Fault):
-                parts = [(role, part, self.workshop.body(part)) for role, part in _differences(node)]
-                for role, part, body in parts:
-                    if amount := body.mass.volume if power == 3 else body.mass.area:
-                        self.notes.append({"role": role, "text": f"{role} {length(amount, power)}"})
-                        self.add(role, {"": Shape(part)}, role)
+                for role, part in [(role, part) for role, part in _differences(before, after) if amount(part)]:
+                    self.notes.append({"role": role, "text": f"{role} {length(amount(part), power)}"})
+                    self.add_aside(role, {"": Shape(part)}, role)
                 return
-        change = new.mass.volume - old.mass.volume if power == 3 else new.mass.area - old.mass.area
+        change = amount(after) - amount(before)
         role = "added" if change > 0 else "removed"
         self.notes.append({"role": role, "text": f"{role} {length(abs(change), power)} in all, too intricate to draw"})
 
 
-def _differences(node: Node) -> Iterator[tuple[Role, Node]]:
+def _differences(before: Node, after: Node) -> Iterator[tuple[Role, Node]]:
     """From the operands if there are any: a result shares most faces with its input, which is hard on a kernel."""
-    before, *others = node.inputs
-    if node.op in ("union", "cut") and others:
+    op, others = after.op if after.inputs[0] is before else None, after.inputs[1:]
+    if op in ("union", "cut") and others:
         tools = instructions.union(others) if len(others) > 1 else others[0]
-        if node.op == "union":
+        if op == "union":
             yield "added", instructions.cut(tools, [before])
         else:
             yield "removed", instructions.intersect(before, tools)
         return
-    if node.op not in ("intersect", "drill", "shell"):
-        yield "added", instructions.cut(node, [before])
-    yield "removed", instructions.cut(before, others if node.op == "intersect" else [node])
+    if op not in ("intersect", "drill", "shell"):
+        yield "added", instructions.cut(after, [before])
+    yield "removed", instructions.cut(before, others if op == "intersect" else [after])
 
 
 def _standing(so_far: Sequence[Moment]) -> list[Moment]:

@@ -8,23 +8,28 @@ from typing import Any, NamedTuple
 from pacdsl.apps.viewer.layers import shapes_in
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.uses import Use
+from pacdsl.compiler.uses import Use, Uses
 from pacdsl.compiler.values import Shape
 from pacdsl.dsl.source import Span
-from pacdsl.dsl.terms import Define
+from pacdsl.dsl.terms import Apply, Define
 
 _SIGNS = {"union": "+", "difference": "−", "intersection": "&"}
 
 
 class Moment(NamedTuple):
-    """`stage` counts a step's operations from 0. `use` is None unless one operation of the step made all its shapes."""
+    """`subject` is what its operation worked on. `use` is None unless one operation of the step made all its shapes.
+
+    `stage` counts a step's operations from 0. All that one call of a library does is one of them.
+    """
 
     step: str
-    stage: int
-    shapes: dict[str, Shape]
-    use: Use | None
+    op: str
     span: Span
-    unused: bool
+    shapes: dict[str, Shape]
+    subject: dict[str, Shape]
+    use: Use | None
+    stage: int = 0
+    unused: bool = False
 
     @property
     def id(self) -> str:
@@ -34,21 +39,12 @@ class Moment(NamedTuple):
     def nodes(self) -> list[Node]:
         return [each.node for each in self.shapes.values()]
 
-    @property
-    def subject(self) -> dict[str, Shape]:
-        """What its operation worked on."""
-        return _subject(self.use, self.step) if self.use else {}
-
-    @property
-    def op(self) -> str:
-        return operation(self.use) if self.use else "list" if len(self.shapes) > 1 else "="
-
 
 def operation(use: Use) -> str:
     """In the plan's own words: for what a library did, the name of the function that the plan called."""
     if call := next((each for each in use.callers if each.span == use.span), None):
         return call.callee.signature.name
-    return use.op if use.span.text.startswith(use.op) else _SIGNS.get(use.op, use.op)
+    return use.op if isinstance(use.term, Apply) else _SIGNS.get(use.op, use.op)
 
 
 def place(span: Span) -> dict[str, int]:
@@ -57,32 +53,44 @@ def place(span: Span) -> dict[str, int]:
 
 def moments(evaluation: Evaluation) -> list[Moment]:
     program, live = evaluation.program, evaluation.live
-    found = []
-    for step in program.instructions:
-        if isinstance(step, Define) and step.value.span.source is program.module.source:
-            stages = reversed(list(_stages_backward(step, evaluation)))
-            found += [
-                Moment(step.binding.name, index, *each, step.binding not in live) for index, each in enumerate(stages)
-            ]
-    return found
+    return [
+        each._replace(stage=index, unused=step.binding not in live)
+        for step in program.instructions
+        if isinstance(step, Define) and step.value.span.source is program.module.source
+        for index, each in enumerate(reversed(list(_backward(step, evaluation))))
+    ]
 
 
-def _stages_backward(step: Define, evaluation: Evaluation) -> Iterator[tuple[dict[str, Shape], Use | None, Span]]:
-    name, uses = step.binding.name, evaluation.uses.of
+def _backward(step: Define, evaluation: Evaluation) -> Iterator[Moment]:
+    name, uses, span = step.binding.name, evaluation.uses, step.value.span
     shapes = shapes_in(name, evaluation.values.get(step.binding))
-    later: Use | None = None
     while shapes:
-        made_by = [uses[each.node] for each in shapes.values()]
-        use = made_by[0]
-        if use is later or (later and use.step != name):
+        use = _maker(shapes, uses, name)
+        if use is None:
+            made_by = [uses.of[each.node] for each in shapes.values()]
+            own = {operation(each) for each in made_by if each.step == name}
+            # A name for other steps' shapes is a step, but handing them to an operation is no stage.
+            if own or span is step.value.span:
+                op = own.pop() if len(own) == 1 else "list" if len(shapes) > 1 else "="
+                yield Moment(name, op, span, shapes, {}, None)
             return
-        if use.step != name or any(each is not use for each in made_by):
-            yield shapes, None, next(iter(later.arguments.values()))[0].span if later else step.value.span
+        first, subject = use, _subject(use, name)
+        while (earlier := _maker(subject, uses, name)) and earlier is not first and earlier.span == use.span:
+            first, subject = earlier, _subject(earlier, name)
+        yield Moment(name, operation(use), use.span, shapes, subject, use)
+        if not subject or earlier is first:
             return
-        # All that one call of a library does is one moment.
-        if not later or later.span != use.span:
-            yield shapes, use, use.span
-        shapes, later = _subject(use, name), use
+        written = next(iter(first.arguments.values()))[0].span
+        shapes, span = subject, written if written.source is span.source else use.span
+
+
+def _maker(shapes: dict[str, Shape], uses: Uses, step: str) -> Use | None:
+    """The one operation of the step that gave all these. A list of copies starts with what it was given."""
+    nodes = [each.node for each in shapes.values()]
+    if not nodes or (use := uses.of[nodes[-1]]).step != step:
+        return None
+    given = {each.node for each in _subject(use, step).values()}
+    return use if all(uses.of[each] is use or each in given for each in nodes) else None
 
 
 def _subject(use: Use, name: str) -> dict[str, Shape]:

@@ -16,10 +16,12 @@ class Watcher:
         self._seen = self._settled = {plan: _signature(plan)}
         self._stamp = time_ns()
 
-    def stamp(self) -> str:
-        """Changes once the files have looked the same twice running, so that a half-written one is passed over."""
+    def stamp(self) -> str | None:
+        """None until the files have looked the same twice running, so that a half-written one is passed over."""
         before, self._seen = self._seen, {path: _signature(path) for path in self._seen}
-        if before == self._seen != self._settled:
+        if before != self._seen:
+            return None
+        if self._seen != self._settled:
             self._settled = self._seen
             self._stamp += 1
         return str(self._stamp)

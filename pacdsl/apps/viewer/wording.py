@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
+from pacdsl.compiler.showing import show
+from pacdsl.dsl import types
+from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import REPORT_UNIT, show_length, show_point
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.figures import figures
@@ -15,6 +19,11 @@ def length(millimetres: float, power: int = 1) -> str:
     """An area or a volume, with `power` 2 or 3."""
     unit = REPORT_UNIT.get()
     return f"{show_length(millimetres, power).partition(unit)[0]} {unit}{RAISED[power]}"
+
+
+def quantity(value: Any, of_type: Type) -> str:
+    measure = of_type in (types.LENGTH, types.AREA, types.VOLUME)
+    return length(value, of_type.length) if measure else show(value, of_type)
 
 
 def counted(count: int, noun: str) -> str:

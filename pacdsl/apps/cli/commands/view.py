@@ -8,6 +8,7 @@ import click
 
 from pacdsl.apps.cli import building, serving
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.source import Source
 
 
 @click.command("view")
@@ -43,16 +44,34 @@ def command(
     from pacdsl.dsl.reading import read_source
 
     with serving.until_interrupted():
-        read_source(Path(plan), plan)
+        source = read_source(Path(plan), plan)
         path = Path(plan).parent.resolve() / Path(plan).name
         if not path.is_relative_to(root := root or path.parent):
             raise Fault("outside-folder", f"`{plan}` is outside `{root}`", "`--root` is a folder that holds the plan")
         request = building.request_for(plan, **settings)
+        values = _starting_values(source, request["parameters"])
         server = viewer_server(path, root, request, Address(host, port, key, names))
         # After `#`, so that the browser sends the key to no one but the page's own script.
-        start = {f"p.{name}": value for name, value in request["parameters"].items()} | ({"key": key} if key else {})
+        start = values | ({"key": key} if key else {})
         url = f"{server.url}/" + f"#{urlencode(start)}" * bool(start)
         click.echo(f"{click.format_filename(plan)} is at {url}  (Ctrl-C stops it)")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         server.serve_forever()
+
+
+def _starting_values(source: Source, given: dict[str, str]) -> dict[str, str]:
+    """As the page's address holds them. Text gets back the quotes that a shell took, since it may be saved."""
+    from pacdsl.apps.viewer.listing import declared
+    from pacdsl.compiler.showing import show
+    from pacdsl.dsl.types import TEXT
+
+    parameters, values = declared(source), {}
+    for name, value in given.items():
+        if name not in parameters:
+            has = ", ".join(parameters) or "none"
+            raise click.BadParameter(f"the plan has no parameter {name!r}; it has {has}", param_hint="-p")
+        of_type = parameters[name].type
+        bare = (of_type.name.text, of_type.depth) == ("Text", 0) and not value.startswith('"')
+        values[f"p.{name}"] = show(value, TEXT) if bare else value
+    return values

@@ -6,7 +6,7 @@ export function showCards(session) {
   session.watch(
     (now) => [now.moment],
     (view) => {
-      const moment = view && session.latest.moments.find((each) => each.id === view.id);
+      const moment = view && session.moments.find((each) => each.id === view.id);
       fillOrHide(byId("moment"), moment && momentCard(moment, view, session));
     },
   );

@@ -1,11 +1,12 @@
 // One task at a time, and the latest wins: of those that arrive meanwhile, only the last is run.
 
-// Giving up on a run costs the server a new worker, so a short one is left to finish, and is shown.
-const PATIENCE_MILLISECONDS = 2000;
+// About what it costs the server to give up on a run, and start a new worker.
+const PATIENCE_MILLISECONDS = 2500;
 
 export class Lane {
   #waiting = null;
   #running = null;
+  #usual = 0;
 
   constructor(onChange, onError) {
     this.onChange = onChange;
@@ -18,13 +19,16 @@ export class Lane {
 
   /** `task` gets a signal that tells it to give up. */
   run(task) {
-    const first = !this.#waiting;
     this.#waiting = task;
     if (!this.#running) this.#drain();
-    else if (first) {
-      const { controller, started } = this.#running;
-      this.#running.timer = setTimeout(() => controller.abort(), started + PATIENCE_MILLISECONDS - performance.now());
-    }
+  }
+
+  /** To be called while the server is at work. A superseded task is given up, unless it is new or due to end. */
+  hurry() {
+    if (!this.#running) return;
+    const worked = performance.now() - (this.#running.began ??= performance.now());
+    const overlong = Math.min(worked, Math.abs(worked - this.#usual)) > PATIENCE_MILLISECONDS;
+    if (this.#waiting && overlong) this.#running.controller.abort();
   }
 
   async #drain() {
@@ -32,10 +36,10 @@ export class Lane {
       const task = this.#waiting;
       const controller = new AbortController();
       this.#waiting = null;
-      this.#running = { controller, started: performance.now() };
+      this.#running = { controller, began: null };
       this.onChange();
       await task(controller.signal).catch((error) => controller.signal.aborted || this.onError(error));
-      clearTimeout(this.#running.timer);
+      if (!controller.signal.aborted) this.#usual = performance.now() - (this.#running.began ?? performance.now());
     }
     this.#running = null;
     this.onChange();

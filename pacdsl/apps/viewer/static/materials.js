@@ -3,6 +3,7 @@
 import * as THREE from "./vendor/three.min.js";
 
 export const PLAIN = "#a8bdd4";
+export const ADDED = "#5ccb8f";
 export const CURVE = "#3f7fd8";
 /** Holds the section's plane while there is one. */
 export const clippingPlanes = [];
@@ -10,12 +11,15 @@ export const clippingPlanes = [];
 // `through` is seen through whatever is in front. The colours are also those of the legend, in parts.css.
 const LOOKS = {
   model: { edge: "#16202c", edgeOpacity: 0.9 },
-  added: { color: "#5ccb8f", edge: "#0d4d2c" },
+  added: { color: ADDED, edge: "#0d4d2c" },
   removed: { color: "#f2554d", opacity: 0.3, edge: "#d92d24", edgeOpacity: 0.6, through: true },
   matched: { color: "#ffab1a", opacity: 0.45, edge: "#ff9500", width: 3.5, through: true },
   context: { color: "#8a97a8", opacity: 0.14, edge: "#8a97a8", edgeOpacity: 0.6 },
-  picked: { color: "#2f7bff", opacity: 0.65 },
+  picked: { color: "#ff4fa8", opacity: 0.75 },
 };
+
+// Edges are fine where they are dense, and at full strength they would darken the faces.
+const FINE_EDGE_OPACITY = 0.55;
 
 const made = new Map();
 
@@ -49,7 +53,7 @@ export function lineMaterial(role, width, vertexColors) {
   const look = LOOKS[role];
   const settings = {
     color: vertexColors ? "#ffffff" : look.edge,
-    opacity: vertexColors ? 1 : (look.edgeOpacity ?? 1),
+    opacity: vertexColors ? 1 : (look.edgeOpacity ?? 1) * (width < 1 ? FINE_EDGE_OPACITY : 1),
     vertexColors,
     transparent: true,
     depthWrite: false,

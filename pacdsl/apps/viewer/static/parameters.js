@@ -16,9 +16,10 @@ export function showParameters(session) {
             [...rows.values()].map((row) => row.element),
           );
       }
+      const asked = new Map(Object.entries(session.latest?.question?.values ?? {}));
       for (const control of controls ?? []) {
         // An answer to an earlier value would pull a slider back.
-        const current = session.latest.question.values[control.name] === values.get(control.name);
+        const current = asked.get(control.name) === values.get(control.name);
         rows.get(identity(control)).update(control, values.has(control.name), current);
       }
       byId("save").disabled = byId("reset").disabled = !Object.keys(session.given).length;

@@ -1,6 +1,6 @@
 // A plane that cuts the model open, with the cut through each solid hatched.
 
-import { PLAIN, capMaterial, clippingPlanes, countingMaterial } from "./materials.js";
+import { ADDED, PLAIN, capMaterial, clippingPlanes, countingMaterial } from "./materials.js";
 import * as THREE from "./vendor/three.min.js";
 
 const SQUARE = new THREE.PlaneGeometry(2, 2);
@@ -35,7 +35,7 @@ export class Section extends THREE.Group {
       .forEach((figure, index) => {
         const cap = new THREE.Mesh(
           SQUARE,
-          capMaterial(figure.role === "added" ? "#5ccb8f" : (figure.drawing.colors[0] ?? PLAIN)),
+          capMaterial(figure.role === "added" ? ADDED : (figure.drawing.colors[0] ?? PLAIN)),
         );
         cap.lookAt(normal);
         cap.position.copy(center);

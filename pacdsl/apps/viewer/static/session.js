@@ -5,6 +5,8 @@ import { Lane } from "./lane.js";
 const POLL_MILLISECONDS = 120;
 const RETRY_MILLISECONDS = 1000;
 
+const pause = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+
 export class Session {
   source = null;
   /** Literals for the parameters that have been moved off their defaults. */
@@ -52,8 +54,18 @@ export class Session {
     return this.good && !this.showFailure ? this.good : this.latest;
   }
 
+  /** The build whose steps are listed: one that failed its check has none. */
+  get stepped() {
+    return this.latest?.moments ? this.latest : this.good;
+  }
+
+  get moments() {
+    return this.stepped?.moments ?? [];
+  }
+
+  /** Whether an error has left an earlier model on show. */
   get stale() {
-    return this.shown !== this.latest && !this.moment;
+    return this.latest?.ok === false && (this.moment ?? this.shown).question !== this.latest.question;
   }
 
   get layers() {
@@ -62,18 +74,16 @@ export class Session {
 
   async start() {
     if (!this.backend.live) return this.#readSource();
-    for (
-      let seen;
-      ;
-      await new Promise((wake) => setTimeout(wake, this.lost ? RETRY_MILLISECONDS : POLL_MILLISECONDS))
-    ) {
+    for (let seen; ; await pause(this.lost ? RETRY_MILLISECONDS : POLL_MILLISECONDS)) {
       if (document.hidden && seen) continue;
       try {
         const { stamp, doing } = await this.backend.ask("status");
-        if (stamp !== seen || this.lost) await this.#readSource();
-        seen = stamp;
+        if (stamp && stamp !== seen) await this.#readSource();
+        seen = stamp ?? seen;
         this.update({ doing, lost: null });
+        if (doing) for (const lane of Object.values(this.lanes)) lane.hurry();
       } catch (error) {
+        seen = null;
         this.update({ lost: error.message });
       }
     }
@@ -110,7 +120,7 @@ export class Session {
 
   /** With null, the result. */
   choose(momentId) {
-    const focus = this.latest.moments?.find((each) => each.id === momentId) ?? null;
+    const focus = this.#isCurrent(this.stepped) ? this.moments.find((each) => each.id === momentId) : null;
     this.update({ momentId, focus, face: null, ...(!momentId && { moment: null }) });
     if (momentId) this.#viewMoment();
   }
@@ -128,10 +138,14 @@ export class Session {
         signal,
       );
       if (this.layers !== drawn.layers) return;
-      // Line numbers are those of the text that was built.
-      const face = { ...found, layer, item: hit.item, current: drawn.question.text === this.source.text };
+      const face = { ...found, layer, item: hit.item, current: this.#isCurrent(drawn) };
       this.update({ face, focus: face.current ? found.trail[0] : null });
     });
+  }
+
+  /** Whether its line numbers are those of the text that is listed. */
+  #isCurrent(answer) {
+    return answer?.question.text === this.source.text;
   }
 
   async #readSource() {
@@ -152,13 +166,16 @@ export class Session {
   #build() {
     this.lanes.build.run(async (signal) => {
       const question = { text: this.source.text, values: this.given };
-      const built = await this.backend.draw("build", question, this.#held(), signal);
+      const built = await this.backend.draw("build", question, this.#held(), signal).catch((error) => {
+        if (signal.aborted) throw error;
+        return { ok: false, diagnostics: [{ severity: "error", message: error.message }] };
+      });
       this.#accept({ ...built, question });
     });
   }
 
   #accept(latest) {
-    const kept = latest.moments?.some((each) => each.id === this.momentId);
+    const kept = (latest.moments ?? this.good?.moments)?.some((each) => each.id === this.momentId);
     const showFailure = this.showFailure && !latest.ok && Boolean(latest.layers?.length);
     const good = latest.ok ? latest : this.good;
     this.update({ latest, good, showFailure, face: null, ...(!kept && { momentId: null, moment: null }) });
@@ -168,11 +185,12 @@ export class Session {
 
   #viewMoment() {
     this.lanes.moment.run(async (signal) => {
-      const { momentId: id, latest } = this;
+      const id = this.momentId;
       if (!id) return;
+      const { question } = this.stepped;
       try {
-        const view = await this.backend.draw("moment", { ...latest.question, id }, this.#held(), signal);
-        if (this.momentId) this.update({ moment: { ...view, id, question: latest.question }, face: null });
+        const view = await this.backend.draw("moment", { ...question, id }, this.#held(), signal);
+        if (this.momentId) this.update({ moment: { ...view, id, question }, face: null });
       } catch (error) {
         if (this.momentId === id && !signal.aborted) this.choose(null);
         throw error;

@@ -92,7 +92,7 @@ function note({ severity, code, message, hint, here, file, line, excerpt }) {
   return el(
     `div.note.${severity}`,
     {},
-    el("div", {}, el("b", {}, code), prose(message)),
+    el("div", {}, code && el("b", {}, code), prose(message)),
     !here && file && el("div.dim", {}, `${file}, line ${line}: `, el("code", {}, excerpt)),
     hint && el("div.dim", {}, prose(hint)),
   );

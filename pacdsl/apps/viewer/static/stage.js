@@ -76,11 +76,9 @@ export class Stage {
     );
     // A parallel view also shows what is behind its camera.
     if (this.camera.parallel) caster.ray.recast(camera.near);
-    const solid = [...this.#figures.values()].filter(
-      ({ role, layer }) => role === "model" || (role === "added" && layer.id !== role),
-    );
+    const pickable = [...this.#figures.values()].filter((each) => each.layer.pickable);
     const hit = caster
-      .intersectObjects(solid.flatMap((each) => each.meshes))
+      .intersectObjects(pickable.flatMap((each) => each.meshes))
       .find((each) => !this.section.hides(each.point));
     if (!hit) return null;
     const figure = hit.object.parent;
@@ -102,7 +100,7 @@ export class Stage {
     // Added material shares faces with the model but not triangles, so it comes forward by more than they can differ.
     const forward = this.box.getSize(new THREE.Vector3()).length() / 500;
     for (const figure of this.#figures.values()) {
-      if (figure.layer.id !== "added") continue;
+      if (figure.role !== "added" || figure.layer.pickable) continue;
       const toEye = this.camera.parallel
         ? this.camera.towardEye
         : camera.position.clone().sub(figure.origin).normalize();

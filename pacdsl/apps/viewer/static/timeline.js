@@ -6,9 +6,9 @@ export function showTimeline(session) {
   const strip = byId("timeline");
   let buttons = new Map();
   session.watch(
-    (now) => [JSON.stringify(now.latest?.moments ?? [])],
+    (now) => [JSON.stringify(now.moments)],
     () => {
-      const moments = session.latest?.moments ?? [];
+      const { moments } = session;
       buttons = new Map(moments.map((each) => [each.id, momentButton(each, session)]));
       buttons.set(
         null,
@@ -40,7 +40,7 @@ export function showTimeline(session) {
   strip.addEventListener("wheel", ({ deltaY }) => (strip.firstChild.scrollLeft += deltaY), { passive: true });
   addEventListener("keydown", (event) => {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (isTyping(event) || event.altKey || event.metaKey || !session.latest) return;
+    if (isTyping(event) || event.altKey || event.metaKey || !session.source) return;
     if (event.key === "Escape") session.face ? session.pick(null) : session.choose(null);
     if (!move || event.target.matches("input")) return;
     const ids = [...buttons.keys()];

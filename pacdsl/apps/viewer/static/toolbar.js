@@ -38,7 +38,7 @@ export function showToolbar(stage, unit) {
     byId("section-tools").hidden = !section.on;
     byId("section-at").value = section.fraction;
     byId("section-shown").value = inUnit(Number(section.coordinate.toFixed(4)), unit());
-    byId("grid").textContent = stage.ground ? `grid ${inUnit(stage.ground.spacing, unit())}` : "";
+    byId("grid").textContent = stage.ground ? `Grid ${inUnit(stage.ground.spacing, unit())}` : "";
     for (const each of axes) each.ariaPressed = each.value === section.axis;
   };
 }

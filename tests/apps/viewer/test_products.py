@@ -1,0 +1,188 @@
+from base64 import b64decode
+from math import pi
+
+import numpy as np
+import pytest
+
+from tests.apps.viewer.samples import PLATE
+from tests.plans import build, run_plan
+
+
+def ask(text, name, request=None, **arguments):
+    product = {"function": f"pacdsl.apps.viewer.products:{name}", "arguments": arguments, "despite_errors": True}
+    return run_plan(text, products={name: product}, **request or {})["products"][name]
+
+
+def array(text, dtype, *shape):
+    return np.frombuffer(b64decode(text), dtype).reshape(-1, *shape)
+
+
+def corners(drawing):
+    """Of every triangle, where the page will draw it."""
+    found = []
+    for batch in drawing["batches"]:
+        points = array(batch["positions"], "<f4", 3)[array(batch["triangles"], "<u4", 3)].astype(float)
+        matrices = array(batch["matrices"], "<f4", 4, 4) if "matrices" in batch else [np.eye(4)]
+        found += [points @ each[:3, :3] + each[3, :3] + drawing["origin"] for each in matrices]
+    return np.concatenate(found)
+
+
+def volume(layer):
+    points = corners(layer["drawing"])
+    return np.linalg.det(points - points[0, 0]).sum() / 6
+
+
+def by_role(view):
+    return {each["role"]: each for each in view["layers"]}
+
+
+def test_copies_are_sent_once_and_land_in_place_far_from_the_origin():
+    text = "output far = concat(around(box(x=5..9, y=2, z=1), 4), [box(x=1, y=1, z=3)]) |> move(x=5000000.25)"
+    [layer] = ask(text, "overview")["layers"]
+    assert [each["items"] for each in layer["drawing"]["batches"]] == [[0, 1, 2, 3], [4]]
+    points = corners(layer["drawing"]).reshape(-1, 3) - (5000000.25, 0, 0)
+    assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([-9, -9, 0, 9, 9, 3], abs=1e-4)
+    assert volume(layer) == pytest.approx(35, rel=1e-5)
+    assert layer["facts"] == ["5 items", "35 mm³", "18 × 18 × 3 mm"]
+
+
+def test_a_drawing_that_the_page_has_is_not_sent_again():
+    text = PLATE + "output pin = cylinder(d=3, z=20..30)"
+    known = [each["key"] for each in ask(text, "overview")["layers"]]
+    layers = ask(text, "overview", {"parameters": {"width": "50"}}, known=known)["layers"]
+    assert {each["id"]: "drawing" in each for each in layers} == {"part": True, "pin": False}
+
+
+def test_every_kind_of_output_is_shown():
+    found = ask(
+        'units cm\noutput flat = circle(d=2)\noutput wires = [style(line((0, 0), (3, 4)), layer="A", color="red"),'
+        ' style(line((0, 0), (1, 0)), layer="B")]\noutput size = 2cm * 3cm',
+        "overview",
+    )
+    assert {each["id"]: each["facts"][0] for each in found["layers"]} == {
+        "flat": "3.14159 cm²",
+        "wires · A": "5 cm",
+        "wires · B": "1 cm",
+    }
+    assert found["layers"][1]["drawing"]["colors"] == ["#FF0000"]
+    assert found["values"] == [{"name": "size", "shown": "6 cm²"}]
+    assert ".dxf" in found["formats"] and ".stl" not in found["formats"]
+
+
+@pytest.mark.parametrize(
+    ("line", "wanted"),
+    [
+        ("Length = 4mm in 2mm..8mm", {"kind": "slider", "value": 4, "min": 2, "max": 8, "step": 0.1, "suffix": "mm"}),
+        ("Length = 4 in 2..8", {"suffix": "", "unit": "mm"}),
+        ("Length = 0.5in in 10mm..1in", {"value": 0.5, "min": 0.4, "max": 1, "suffix": "in"}),
+        ("Length = 2 * 3cm", {"kind": "number", "value": 60, "suffix": "mm"}),
+        ("Angle = 0 in -45deg..45deg", {"min": -45, "max": 45, "step": 1, "suffix": "deg"}),
+        ("Area = 2cm2", {"value": 2, "suffix": "cm2", "unit": "cm²"}),
+        ("Int = 3 in 1..500", {"step": 1, "suffix": ""}),
+        ("Int = 3 in 3..3", {"kind": "number"}),
+        ("Number = 1 / 3 in [1 / 3, 2]", {"kind": "choice", "literals": ["1 / 3", "2"], "value": 0}),
+        ('Text = "b" in ["a", "b"]', {"labels": ["a", "b"], "value": 1}),
+        ("Bool = true", {"kind": "toggle", "value": True}),
+        ("Point = (1, 2, 3)", {"kind": "expression", "value": "(1, 2, 3)"}),
+        ("Length = missing in 1..2", {"kind": "slider", "value": None}),
+    ],
+)
+def test_controls(line, wanted):
+    [control] = ask(f"param p: {line}\noutput p", "overview")["controls"]
+    assert {key: control[key] for key in wanted} == wanted
+
+
+def test_the_timeline_has_each_operation_and_a_library_call_as_one(tmp_path):
+    library = "fn bored(s: Solid) -> Solid { return s |> drill(d=2, at=(-15, 0)) |> drill(d=2, at=(15, 0)) }"
+    (tmp_path / "lib.pac").write_text(library)
+    text = PLATE + 'use "lib.pac"\nspare = sphere(d=1)\noutput both = bored(part) |> repeat(2, by=(0, 50, 0))'
+    request = {"directory": str(tmp_path)}
+    assert [(each["id"], each["op"], each["line"]) for each in ask(text, "overview", request)["moments"]] == [
+        ("plate/0", "box", 4),
+        ("boss/0", "cylinder", 5),
+        ("part/0", "+", 6),
+        ("part/1", "drill", 7),
+        ("spare/0", "sphere", 11),
+        ("both/0", "bored", 12),
+        ("both/1", "repeat", 12),
+    ]
+    assert volume(by_role(ask(text, "moment", request, id="both/0"))["removed"]) == pytest.approx(10 * pi, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("change", "added", "removed", "matched"),
+    [
+        ("+ box(x=10, y=10, z=5..15)", 500, 0, None),
+        ("- box(x=10, y=10, z=5..15)", 0, 500, None),
+        ("& box(x=10, y=10, z=5..15)", 0, 7500, None),
+        ("|> drill(d=4)", 0, 40 * pi, None),
+        ("|> chamfer(edges(along=Z), size=2)", 0, 80, "4 edges"),
+        ("|> shell(wall=2, open=faces(side=Z))", 0, 36 * 16 * 8, "1 face"),
+        ('|> offset(by=1, corners="sharp")', 42 * 22 * 12 - 8000, 0, None),
+    ],
+)
+def test_a_step_shows_what_it_changed(change, added, removed, matched):
+    view = ask(f"block = box(x=40, y=20, z=10)\noutput part = block {change}", "moment", id="part/0")
+    layers = by_role(view)
+    volumes = {role: volume(layers[role]) if role in layers else 0 for role in ("model", "added", "removed")}
+    assert volumes == pytest.approx({"model": 8000 + added - removed, "added": added, "removed": removed}, rel=0.02)
+    assert [each["text"].rpartition(": ")[2] for each in view["notes"] if each["role"] == "matched"] == (
+        [matched] if matched else []
+    )
+    assert ("matched" in layers) == bool(matched)
+
+
+def test_a_step_is_shown_among_those_not_yet_used():
+    assert volume(by_role(ask(PLATE, "moment", id="boss/0"))["context"]) == pytest.approx(6000)
+    assert "context" not in by_role(ask(PLATE, "moment", id="part/1"))
+
+
+def test_a_step_that_fails_shows_what_it_was_given_and_what_it_matched():
+    text = "block = box(x=40, y=20, z=10)\noutput part = fillet(block, edges(along=Z), r=30)"
+    assert [each["failed"] for each in ask(text, "overview")["moments"]] == [False, True]
+    view = ask(text, "moment", id="part/0")
+    assert [each["role"] for each in view["notes"]] == ["error", "matched"]
+    assert volume(by_role(view)["model"]) == pytest.approx(8000)
+
+
+MACHINED = """left = box(x=-20..0, y=20, z=10)
+right = box(x=0..20, y=20, z=10)
+pocket = box(x=6, y=6, z=6..12, at=(-10, 0))
+part = left + right - pocket
+  |> drill(d=4, at=(10, 0))
+  |> chamfer(edges(x=20, z=10), size=2)
+output turned = part |> rotate(90deg) |> scale(2) |> mirror(z=0)
+"""
+
+
+@pytest.mark.parametrize(
+    ("on_part", "trail"),
+    [
+        ((-3, 7, 10), [("Made by", 1)]),
+        ((3, 7, 10), [("Made by", 2)]),
+        ((-10, 1, 6), [("Made by", 3), ("Cut by", 4)]),
+        ((10 + 2 * 0.6, 2 * 0.8, 5), [("Made by", 5)]),
+        ((19, 0, 9), [("Made by", 6)]),
+    ],
+)
+def test_a_face_names_its_maker_and_a_query_for_it_alone(on_part, trail):
+    x, y, z = on_part
+    point = np.array([-2 * y, 2 * x, -2 * z])
+    [layer] = ask(MACHINED, "overview")["layers"]
+    a, b, c = corners(layer["drawing"]).transpose(1, 0, 2)
+    # Only for a point in a triangle do the three that it makes with the sides add up to the whole.
+    whole, *parts = (
+        np.linalg.norm(np.cross(q - p, r - p), axis=1)
+        for p, q, r in ((a, b, c), (point, b, c), (a, point, c), (a, b, point))
+    )
+    index = int(array(layer["drawing"]["batches"][0]["faces"], "<u4")[np.argmin(sum(parts) / whole)])
+    face = ask(MACHINED, "face", layer="turned", key=layer["key"], item=0, index=index, near=point.tolist())
+    assert [(each["verb"], each["line"]) for each in face["trail"]] == trail
+    found = f"found = find(turned, {face['query']})\nexpect len(found) == 1\n"
+    build(MACHINED + found + f"expect distance(found[0], {tuple(point.tolist())}) < 0.001")
+
+
+def test_a_face_of_a_drawing_that_is_no_longer_the_plans_has_no_answer():
+    [layer] = ask(PLATE, "overview")["layers"]
+    assert ask(PLATE, "face", {"parameters": {"bore": "3"}}, layer="part", key=layer["key"], item=0, index=0) is None
+    assert ask(PLATE, "face", layer="part", key=layer["key"], item=0, index=99) is None
