@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Leg, Matrix, Vec
+from pacdsl.compiler.instructions import Leg, Loop, Matrix, Vec
 from pacdsl.compiler.routes import arc_centre
 from pacdsl.compiler.vectors import add, apply, subtract
 
 Box = tuple[Vec, Vec]
 # Shapes nearer than this, in mm, may touch as a kernel sees them.
-_CLEARANCE = 1e-3
+CLEARANCE = 1e-3
 # An operation whose result lies within the box of its first input.
 _SHRINKING = ("cut", "intersect", "drill", "fillet", "chamfer", "shell")
 
@@ -19,7 +19,7 @@ _SHRINKING = ("cut", "intersect", "drill", "fillet", "chamfer", "shell")
 def box_of(node: Node, depth: int = 8) -> Box | None:
     """None when it isn't known, or would take a long walk to know."""
     if node.op == "region":
-        return _around([point for leg in node.args["outer"] for point in _hull(leg)] if _is_plain(node) else [])
+        return None if any("spline" in leg[0] for leg in node.args["outer"]) else loop_box(node.args["outer"])
     inputs = node.inputs if node.op == "union" else node.inputs[:1]
     boxes = [box_of(each, depth - 1) for each in inputs] if depth and len(inputs) <= 4 else []
     known = [each for each in boxes if each]
@@ -38,8 +38,9 @@ def box_of(node: Node, depth: int = 8) -> Box | None:
     return known[0] if node.op in _SHRINKING else None
 
 
-def _is_plain(region: Node) -> bool:
-    return not any("spline" in leg[0] for leg in region.args["outer"])
+def loop_box(loop: Loop) -> Box:
+    """Of any legs but splines. An arc counts as its whole circle."""
+    return _around([point for leg in loop for point in _hull(leg)])
 
 
 def _hull(leg: Leg) -> Sequence[Vec]:
@@ -50,9 +51,7 @@ def _hull(leg: Leg) -> Sequence[Vec]:
     return [add(centre, (radius, radius, 0.0), sign) for sign in (-1, 1)]
 
 
-def _around(points: Sequence[Vec]) -> Box | None:
-    if not points:
-        return None
+def _around(points: Sequence[Vec]) -> Box:
     xs, ys, zs = zip(*points, strict=True)
     return (min(xs), min(ys), min(zs)), (max(xs), max(ys), max(zs))
 
@@ -68,12 +67,12 @@ def _moved(low: Vec, high: Vec, matrix: Matrix) -> Box:
 def all_apart(first: Iterable[Box], second: Sequence[Box]) -> bool:
     """Whether no box of the first can touch one of the second."""
     return all(
-        low[0] > top[0] + _CLEARANCE
-        or bottom[0] > high[0] + _CLEARANCE
-        or low[1] > top[1] + _CLEARANCE
-        or bottom[1] > high[1] + _CLEARANCE
-        or low[2] > top[2] + _CLEARANCE
-        or bottom[2] > high[2] + _CLEARANCE
+        low[0] > top[0] + CLEARANCE
+        or bottom[0] > high[0] + CLEARANCE
+        or low[1] > top[1] + CLEARANCE
+        or bottom[1] > high[1] + CLEARANCE
+        or low[2] > top[2] + CLEARANCE
+        or bottom[2] > high[2] + CLEARANCE
         for low, high in first
         for bottom, top in second
     )

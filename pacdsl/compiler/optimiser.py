@@ -1,6 +1,7 @@
 """Rewrites a graph into one that gives the same shapes faster.
 
-Transforms are composed, so that a repeated shape is built once and placed. Booleans of parallel prisms are done in 2D.
+Transforms are composed, so that a repeated shape is built once and placed. Booleans of parallel prisms, and holes
+right through one, are done in 2D.
 Chains of unions, cuts and drillings become one operation, but only where each tool would miss or hit just as before.
 """
 
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from pacdsl.compiler import instructions, prisms, vectors
 from pacdsl.compiler.extents import Box, all_apart, box_of
 from pacdsl.compiler.graph import Node, inputs_first
+from pacdsl.compiler.perforating import perforated
 from pacdsl.compiler.prisms import FLUSH
 
 # A chain of this many operations keeps its last apart, so that an edit there finds the rest in the cache.
@@ -67,8 +69,17 @@ class Optimiser:
         return prisms.moved(node.inputs[0], node.args["matrix"]) if node.kind == node.inputs[0].kind else node
 
     def _flattened(self, plain: Node, node: Node) -> Node | None:
-        first = prisms.prism_of(node.inputs[0]) if node.op != "drill" and len(node.inputs) > 1 else None
-        if first is None:
+        first = prisms.prism_of(node.inputs[0])
+        if node.op == "drill":
+            discs = first and prisms.through_holes(first, node)
+            return (
+                first._replace(sketch=self._flat(plain, "cut", [first.sketch, *discs])).solid()
+                if first and discs
+                else None
+            )
+        if node.op == "cut" and node.kind == "sketch":
+            return perforated(node.inputs[0], node.inputs[1:])
+        if first is None or len(node.inputs) == 1:
             return None
         from_world = vectors.inverse(first.frame)
         low, high, sketches = first.low, first.high, [first.sketch]
@@ -84,8 +95,11 @@ class Optimiser:
             sketches.append(other.sketch)
         if high - low < 1e-3:
             return None
-        flat = self.witnesses[plain] = Node(node.op, "sketch", *sketches)
-        return first._replace(sketch=self._merged(flat), low=low, high=high).solid()
+        return first._replace(sketch=self._flat(plain, node.op, sketches), low=low, high=high).solid()
+
+    def _flat(self, plain: Node, op: str, sketches: list[Node]) -> Node:
+        flat = self.witnesses[plain] = Node(op, "sketch", *sketches)
+        return (op == "cut" and perforated(sketches[0], sketches[1:])) or self._merged(flat)
 
     def _merged(self, node: Node) -> Node:
         if node.op == "intersect":

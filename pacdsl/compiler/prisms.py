@@ -55,6 +55,30 @@ def seen_from(prism: Prism, node: Node, from_world: Matrix) -> Prism | None:
     return Prism(moved(other.sketch, flat), low, high, prism.frame)
 
 
+def through_holes(prism: Prism, drilling: Node) -> list[Node] | None:
+    """Discs in the prism's sketch, if the drilling is of plain holes that go right through along its axis."""
+    holes, from_world = drilling.args["holes"], vectors.inverse(prism.frame)
+    tilt_u, tilt_v, stretch = (vectors.dot(row, drilling.args["toward"]) for row in from_world)
+    if (
+        max(abs(tilt_u), abs(tilt_v)) > 1e-13 * abs(stretch)
+        or not drilling.args["endless"]
+        or any(any(hole[2:]) for hole in holes)
+    ):
+        return None
+    centres = (vectors.apply(from_world, hole.point) for hole in holes)
+    return [
+        instructions.region((("circle", (_tidy(u), _tidy(v), 0.0), hole.radius * abs(stretch)),))
+        for hole, (u, v, _) in zip(holes, centres, strict=True)
+    ]
+
+
+def is_plain_prism(node: Node) -> bool:
+    """An extrusion of one region, which is one piece with no place of zero thickness."""
+    prism = prism_of(node)
+    sketch = prism and (prism.sketch.inputs[0] if prism.sketch.op == "transform" else prism.sketch)
+    return bool(sketch and sketch.op == "region")
+
+
 def _tidy(millimetres: float) -> float:
     """Without rounding noise, so that the same shape made in two places has one key."""
     return round(millimetres, 10) + 0.0

@@ -18,6 +18,7 @@ from pacdsl.runtimes.queries import lying_on
 from pacdsl.runtimes.topology import Joint
 
 _INSIDE_EDGE = -radians(20)
+_SQUARE = -radians(90.001)
 # Faces that part at less than 35deg leave a crack beside the neck, so a much wider neck is already weak.
 _CRACK = -radians(145)
 # How far from the neck, and how far to a side, there must be material: in widths of the neck.
@@ -47,6 +48,9 @@ def inside_edges(body: Body) -> list[Joint]:
     found = []
     for span in body.topology.spans:
         if len(set(span.patches)) == 2 and (middle := span.joint(0.5)).angle < _INSIDE_EDGE:
+            if span.form.kind == "circle" and len(set(span.vertices)) == 1 and middle.angle > _SQUARE:
+                # The foot of a pin or a column, which is joined by its whole section.
+                continue
             found += [middle] if span.form.kind == "line" else [span.joint(at / 8) for at in (1, 3, 5, 7)]
     return found
 

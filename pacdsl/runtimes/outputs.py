@@ -10,6 +10,7 @@ from pacdsl.compiler import instructions
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.guids import guid
+from pacdsl.compiler.prisms import is_plain_prism
 from pacdsl.compiler.showing import plain, show
 from pacdsl.compiler.values import UNKNOWN, Shape, indexed
 from pacdsl.dsl import types
@@ -95,7 +96,7 @@ def judge(output: Output, workshop: Workshop) -> list[Diagnostic]:
     for (name, shape), item in zip(output.shapes.items(), output.items, strict=True):
         built = workshop.built_as[shape.node]
         original = (built.inputs[0] if built.op == "transform" else built).key
-        if item.body.kind != "solid" or original in judged or len(found) >= _MOST_FAULTS:
+        if item.body.kind != "solid" or original in judged or is_plain_prism(built) or len(found) >= _MOST_FAULTS:
             continue
         if len(judged) % 64 == 0:
             workshop.announce(f"the check of `{name}`", workshop.uses.of[shape.node])

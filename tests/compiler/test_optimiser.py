@@ -54,6 +54,29 @@ def test_parallel_prisms_are_combined_in_2d():
     assert operations(plate) == ["cut sketch", "extrude solid", "union sketch"]
 
 
+@pytest.mark.parametrize(
+    ("part", "needs_boolean"),
+    [
+        ("extrude(ngon(6, d=20), z=8) |> drill(d=10)", False),
+        ("box(x=40, y=20, z=2) |> drill(d=3, at=grid(4, 2, dx=9, dy=9)) |> drill(d=3, at=(0, 0))", False),
+        ("extrude(rect(u=40, v=0..20, round=5) - slot(from=(-9, 9), to=(9, 9), d=4), y=3)", False),
+        ("extrude(mirror(rect(u=0..40, v=20), x=0) - scale(circle(d=4, at=(-9, 0)), 2), z=3)", False),
+        ("box(x=40, y=20, z=2) |> drill(d=4, at=(0, 9))", True),
+        ("box(x=40, y=20, z=2) |> drill(d=4, at=[(0, 0), (3, 0)])", True),
+        (
+            "extrude(polygon([(0, 0), (9, 0), (9, 9), arc_to((0, 9), through=(4.5, 5))]) - circle(d=1, at=(2, 5.9)), z=1)",
+            True,
+        ),
+        ("extrude(polygon([(0, 0), (9, 0), (9, 4), (4, 4), (4, 9), (0, 9)]) - circle(d=3, at=(4, 4)), z=1)", True),
+    ],
+)
+def test_holes_that_are_clear_of_everything_need_no_boolean(part, needs_boolean):
+    assert ("cut sketch" in operations(part)) == needs_boolean
+    fast, plain = (run_plan(f"output a = {part}", optimise=each)["outputs"][0] for each in (True, False))
+    for figure in ("volume", "area", "min", "max", "centroid", "faces"):
+        assert fast[figure] == pytest.approx(plain[figure], abs=1e-6)
+
+
 def test_tools_that_are_apart_become_one_operation_and_others_do_not():
     apart = "sphere(d=40) - sphere(d=4, at=(20, 0)) - sphere(d=4, at=(-20, 0))"
     assert operations(apart) == ["cut solid", "revolve solid", "revolve solid"]

@@ -20,6 +20,7 @@ from pacdsl.runtimes.cadquery import (
     repeating,
 )
 from pacdsl.runtimes.cadquery.body import OcctBody
+from pacdsl.runtimes.cadquery.prism import PrismBody
 from pacdsl.runtimes.cadquery.registry import WAYS, Made
 from pacdsl.runtimes.kernel import Built, Call, Stage
 
@@ -69,6 +70,8 @@ def _attempt(call: Call) -> Built | Fault:
         )
     if isinstance(made, list):
         return Built(OcctBody.of_members(made, call.kind), rescue=call.rescue)
+    if call.op == "extrude" and isinstance(made, Made):
+        return Built(PrismBody(made.shape, call.inputs[0], call.args["height"]), stages=())
     return _built(call, made if isinstance(made, Made) else Made(made))
 
 

@@ -17,7 +17,7 @@ from pacdsl.runtimes.polylines import crossing
 from pacdsl.runtimes.samples import Array, area_vector, as_vec, norms, travelled
 
 # The language judges outlines of these alone, from their numbers.
-_PLAIN = frozenset({"line", "circle", "ellipse"})
+_PLAIN = frozenset({"line", "arc", "circle", "ellipse"})
 
 
 def _check_simple(sketch: Body, loops: Sequence[Array]) -> None:
