@@ -11,8 +11,8 @@ neighbours = refs("site.3dm", layer="Neighbours")
 core = ref("site.3dm", name="Core")
 
 footprint = offset(lot, by=-setback, corners="sharp")
-podium = extrude(footprint, z=0..2 * storey)
-tower = extrude(offset(footprint, by=-terrace, corners="sharp"), z=2 * storey..floors * storey)
+podium = extrude(footprint, z=0 .. 2 * storey)
+tower = extrude(offset(footprint, by=-terrace, corners="sharp"), z=2 * storey .. floors * storey)
 
 building = podium + tower
   |> drill(d=5, at=core)

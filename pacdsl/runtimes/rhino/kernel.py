@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -79,6 +79,13 @@ class RhinoKernel:
                 "change a size slightly, so that no faces barely touch, or try `--runtime cadquery`",
             )
 
+        except MemoryError:
+            raise
+        # OCP's exceptions share no base class, and a reply of the wrong shape can raise almost any.
+        except Exception as failure:
+            message = f"this `{call.op}` couldn't be carried to Rhino and back ({type(failure).__name__}: {failure})"
+            return Fault("rhino-conversion", message, "try `--runtime cadquery`")
+
     def _geometry(self, value: Any) -> Any:
         """The value with each body in it replaced by its Rhino form."""
         if isinstance(value, (list, tuple)):
@@ -95,10 +102,9 @@ class RhinoKernel:
 
     def rescues(self, call: Call) -> Sequence[str]:
         """What Rhino fails at is reported, and never quietly built by the other kernel."""
-        try:
+        with suppress(Exception):  # whatever this raises, `build` has already reported
             return () if work_for(call) else self._local.rescues(call)
-        except Fault:
-            return ()
+        return ()
 
     def empty(self, kind: Kind) -> Body:
         return self._local.empty(kind)

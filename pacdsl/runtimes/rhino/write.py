@@ -51,19 +51,29 @@ def to_rhino(shape: TopoDS_Shape, scale: float = 1.0) -> list[Any]:
 
 def to_brep(shape: TopoDS_Shape, scale: float = 1.0) -> Any:
     """A Brep that openNURBS finds valid."""
-    brep = _scaled(decoded(pack_tables(_BrepWriter(shape, scale).tables)), scale)
-    if brep.IsValid:
+    brep, reason = _attempt(shape, scale)
+    if not reason:
         return brep
     # openNURBS wants a seam along its surface's border. Faces cut in half have no seams.
     halves = ShapeUpgrade_ShapeDivideClosed(shape)
     halves.Perform()
-    brep = _scaled(decoded(pack_tables(_BrepWriter(halves.Result(), scale).tables)), scale)
-    valid, log = brep.IsValidWithLog
-    if not valid:
-        reason = log.strip().partition("\n")[0]
+    brep, reason = _attempt(halves.Result(), scale)
+    if reason:
         hint = "export STEP instead, which Rhino also opens"
         raise Fault("rhino-conversion", f"the shape doesn't make a valid Rhino Brep: {reason}", hint)
     return brep
+
+
+def _attempt(shape: TopoDS_Shape, scale: float) -> tuple[Any, str]:
+    """And what is wrong with it, if anything."""
+    try:
+        brep = _scaled(decoded(pack_tables(_BrepWriter(shape, scale).tables)), scale)
+    except (Fault, MemoryError):
+        raise
+    except Exception as failure:  # OCP's exceptions share no base class
+        return None, f"a face can't be converted ({type(failure).__name__})"
+    valid, log = brep.IsValidWithLog
+    return brep, "" if valid else log.strip().partition("\n")[0] or "openNURBS gives no reason"
 
 
 def _scaled(geometry: Any, scale: float) -> Any:

@@ -44,5 +44,11 @@ def test_a_bad_reply_is_one_diagnostic(server, reply, code, line):
     assert codes(report) == [code] and report["diagnostics"][0]["line"] == line
 
 
+def test_a_reply_of_the_wrong_shape_is_an_error_at_its_step(server):
+    server.mishap = lambda path: (200, b"7")
+    report = run_plan("output it = offset(box(x=9, y=9, z=3), by=1)", runtime="rhino", runtime_settings=server.settings)
+    assert not report["ok"] and report["diagnostics"][0]["line"] == 1
+
+
 def test_without_an_address_nothing_is_sent_anywhere():
     assert codes(run_plan(PART, runtime="rhino")) == ["rhino-settings"]
