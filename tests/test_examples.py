@@ -1,0 +1,94 @@
+"""Every example builds cleanly, and its expectations catch a wrong result."""
+
+import re
+from itertools import product
+from pathlib import Path
+
+import pytest
+
+from pacdsl.dsl.formatter import format_source
+from pacdsl.runtimes.host import LocalHost
+from tests.plans import check_plan, run_plan
+from tests.scripts import SCRIPT, assert_script_agrees
+
+PROJECT = Path(__file__).parents[1]
+FOLDER = PROJECT / "examples"
+PLANS = {each.stem: each.read_text(encoding="utf-8") for each in sorted(FOLDER.glob("*.pac"))}
+LIBRARIES = {each.stem: each.read_text(encoding="utf-8") for each in (PROJECT / "pacdsl/std").glob("*.pac")}
+
+
+def built(text, **request):
+    report = run_plan(text, directory=str(FOLDER), **request)
+    assert report["diagnostics"] == []
+    assert report["expectations"]
+    return report
+
+
+def outputs(report):
+    return {each["name"]: each for each in report["outputs"]}
+
+
+@pytest.mark.parametrize("name", PLANS)
+def test_an_example_builds_and_its_script_builds_the_same(name, tmp_path):
+    assert list(check_plan(PLANS[name], str(FOLDER))) == []
+    assert_script_agrees(built(PLANS[name], products=SCRIPT), tmp_path)
+
+
+@pytest.mark.parametrize("text", [pytest.param(text, id=name) for name, text in (PLANS | LIBRARIES).items()])
+def test_a_shipped_plan_is_formatted(text):
+    assert format_source(LocalHost(".").plan("plan.pac", text)) == (text, [])
+
+
+@pytest.mark.parametrize("name", PLANS)
+def test_the_gallery_shows_an_example(name):
+    gallery = (FOLDER / "README.md").read_text(encoding="utf-8")
+    assert f"({name}.pac)" in gallery
+    assert f"(../docs/images/{name}.png)" in gallery
+    assert (PROJECT / f"docs/images/{name}.png").stat().st_size < 150_000
+
+
+def test_the_tower_at_eight_turns():
+    found = outputs(built(PLANS["helical_tower"], parameters={"turns": "8"}))
+    assert [len(found[name]["items"]) for name in ("inner", "outer")] == [5, 4]
+
+
+def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order():
+    # The centres of the cubes that a puzzle three sticks wide divides into.
+    centres = list(product(range(-25, 30, 10), repeat=3))
+    probe = f"output held = [[contains(each, p) for p in {centres}] for each in sticks]\n"
+    plan = PLANS["burr_puzzle"]
+    held = outputs(built(plan + probe, parameters={"clearance": "0", "length": "60"}))["held"]["value"]
+    pieces = {i: {p for p, inside in zip(centres, row, strict=True) if inside} for i, row in enumerate(held)}
+    # Three bars of 6 x 4 x 2 cubes, of which each two share 16 and all three share 8.
+    assert sum(map(len, pieces.values())) == len(set().union(*pieces.values())) == 3 * 48 - 3 * 16 + 8
+
+    for number, sign, axis in re.findall(r"(\d) toward ([+-])([XYZ])", plan):
+        leaving = pieces.pop(int(number))
+        step = [int(f"{sign}10") * (each == axis) for each in "XYZ"]
+        swept = {tuple(a + n * b for a, b in zip(p, step, strict=True)) for p in leaving for n in range(6)}
+        assert swept.isdisjoint(set().union(*pieces.values()))
+    assert len(pieces) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "parameters", "caught_by"),
+    [
+        ("helical_tower", "by=step_out", "by=-step_out", {}, "half the skin moves outward"),
+        ("helical_tower", "by=[spiral, upright]", "by=[spiral, rotate(upright, 90deg)]", {}, "strip_area / 2"),
+        ("pavilion", "loft(arches)", "loft(arches[0::2])", {"rib_count": "5"}, "misses an arch"),
+        ("sun_facade", ", shade=neighbour", "", {"columns": "8", "rows": "8"}, "the neighbour shades"),
+        ("sun_facade", "latitude=latitude", "latitude=-latitude", {"columns": "8", "rows": "8"}, "all day"),
+        ("burr_puzzle", "  blank - deep_front,", "  blank - deep_back,", {}, "two pieces overlap"),
+        ("burr_puzzle", "  blank,", "  blank - notch(-2, 2, -1, 1, 1),", {}, "a piece is loose"),
+        ("bolt_and_nut", "clearance=clearance)", "clearance=clearance) |> rotate(90deg)", {}, "the threads clash"),
+        ("gear_pair", "wheel_teeth, turn))", "wheel_teeth, turn) + 2deg)", {}, "the teeth clash"),
+        ("enclosure", "circle(d=14, at=screws)", "circle(d=8, at=screws)", {}, "the lid doesn't close"),
+        ("attractor_panel", "d=sizes,", "d=5,", {"columns": "10", "rows": "10"}, "open_area"),
+    ],
+)
+def test_a_wrong_variation_fails_an_expectation(name, right, wrong, parameters, caught_by):
+    assert PLANS[name].count(right) == 1
+    text = PLANS[name].replace(right, wrong)
+    report = run_plan(text, parameters=parameters)
+    failed = [text.splitlines()[each["line"] - 1] for each in report["expectations"] if each["ok"] is False]
+    assert any(caught_by in line for line in failed), report["diagnostics"]
