@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import PurePath
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ import click
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.rendering import printable
+from pacdsl.runtimes.formats.export import EXTENSIONS
 from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request
 from pacdsl.runtimes.settings import RUNTIMES, base_request
 
@@ -74,21 +76,36 @@ def build_options(command: F) -> F:
 daemon_option = click.option("--no-daemon", is_flag=True, help="Use a worker of this run's own, not the resident one.")
 
 
+def checked_formats(names: Sequence[str], extensions: Sequence[str] = EXTENSIONS) -> list[str]:
+    for name in names:
+        if PurePath(name).suffix.lower() not in extensions:
+            raise click.BadParameter(f"{name!r} must end in one of {', '.join(extensions)}", param_hint="-o")
+    return list(names)
+
+
 def request_for(plan: str, parameters: dict[str, str], runtime: str, no_cache: bool, timeout: float | None) -> Request:
     return {**base_request(runtime, cache=not no_cache, timeout=timeout), "plan": plan, "parameters": parameters}
 
 
 def send(request: Request, *, no_daemon: bool = False) -> Report:
     """Runs it in a worker, showing progress if it takes long."""
+    with sending(no_daemon=no_daemon) as run:
+        return run(request)
+
+
+@contextmanager
+def sending(*, no_daemon: bool) -> Iterator[Callable[[Request], Report]]:
+    """As `send`, for several requests that share a worker."""
     with _progress() as on_progress:
         if no_daemon:
             from pacdsl.runtimes.worker.process import Worker
 
             with Worker() as worker:
-                return worker.run(request, on_progress)
-        from pacdsl.runtimes.worker.client import run_resident
+                yield lambda request: worker.run(request, on_progress)
+        else:
+            from pacdsl.runtimes.worker.client import run_resident
 
-        return run_resident(request, on_progress)
+            yield lambda request: run_resident(request, on_progress)
 
 
 def diagnostics_of(report: Report) -> list[Diagnostic]:

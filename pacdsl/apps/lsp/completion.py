@@ -1,0 +1,242 @@
+"""What could be written at the cursor, the likeliest first."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+from lsprotocol.types import CompletionItemKind as Kind
+
+from pacdsl.apps.lsp.analysis import Analysis
+from pacdsl.apps.lsp.cursor import Call, Cursor, accepts, takes_first
+from pacdsl.apps.lsp.describing import about, markdown
+from pacdsl.compiler.builtins import CATALOGUE
+from pacdsl.dsl import syntax, types
+from pacdsl.dsl.expressions import fields
+from pacdsl.dsl.host import SHIPPED
+from pacdsl.dsl.parsing.lines import open_brackets
+from pacdsl.dsl.parsing.tokens import OPERAND_ENDS, STATEMENT_WORDS, split_number
+from pacdsl.dsl.scope import CONSTANTS
+from pacdsl.dsl.signatures import Callee, Parameter
+from pacdsl.dsl.types import Type
+from pacdsl.dsl.units import LENGTH_UNITS, PERCENT, SUFFIXES
+
+TRIGGERS = [".", "(", ">", "=", '"', ":", "/"]
+_IN_FUNCTIONS = ("require", "return")
+# The files that a text names, by what stands before it.
+_FILES = {"use": (".pac",), "ref": (".3dm",), "refs": (".3dm",), "load": (".step", ".stp", ".dxf")}
+
+
+class _Offer(NamedTuple):
+    text: str
+    kind: Kind
+    detail: str | None = None
+    callee: Callee | None = None
+
+
+def complete(analysis: Analysis, offset: int, trigger: str | None = None) -> list[lsp.CompletionItem]:
+    """`trigger` is the character that made the editor ask, if one did."""
+    cursor = Cursor(analysis, offset)
+    if not cursor.tokens or not _is_invited(cursor, trigger):
+        return []
+    start, end, kind = cursor.start, cursor.end, cursor.tokens[cursor.index].kind
+    if kind in ("TEXT", "OPEN_TEXT"):
+        start, end, offers = start + 1, end - 1 if kind == "TEXT" else offset, _in_text(cursor)
+    elif kind == "BAD_NUMBER":
+        offers = _with_units(cursor)
+    else:
+        offers = _words(cursor) if kind == "NAME" else ()
+    place = analysis.positions.between(start, end)
+    return [
+        lsp.CompletionItem(
+            each.text,
+            kind=each.kind,
+            detail=each.detail,
+            documentation=markdown(about(each.callee)) if each.callee else None,
+            sort_text=f"{rank:05}",
+            text_edit=lsp.TextEdit(place, _inserted(cursor, each)),
+        )
+        for rank, each in enumerate({(each.text, each.kind): each for each in offers}.values())
+    ]
+
+
+def _inserted(cursor: Cursor, offer: _Offer) -> str:
+    has_equals = any(each.kind == "=" for each in cursor.tokens[cursor.index + 1 : cursor.index + 2])
+    return offer.text.removesuffix("=") if has_equals else offer.text
+
+
+def _is_invited(cursor: Cursor, trigger: str | None) -> bool:
+    """A trigger also has everyday uses, as in `0..5` and `a > b`, where a list would be in the way."""
+    last = cursor.before[-1].kind if cursor.index else ""
+    match trigger:
+        case "." | ">":
+            return last in (".", "|>", "->")
+        case "=":
+            return any(each.choices or each.type in (types.BOOL, types.DIRECTION) for each in _parameters(cursor))
+        case '"' | "/":
+            return cursor.tokens[cursor.index].kind != "NAME"
+        case ":":
+            return _wants_type(cursor)
+        case "(":
+            return cursor.call is not None
+    return True
+
+
+def _parameters(cursor: Cursor) -> list[Parameter]:
+    """Those that the value at the cursor may be for."""
+    call = cursor.call
+    found = (call.parameter(each.signature) for each in cursor.likely_forms(call)) if call else ()
+    return [each for each in found if each]
+
+
+def _wanted(cursor: Cursor) -> list[Type]:
+    """The types that a value starting at the cursor may have. Empty if that isn't known."""
+    tokens, call = cursor.tokens, cursor.call
+    if call:
+        starts_here = call.arguments[call.current].value.start == cursor.index
+        return [each.type for each in _parameters(cursor)] if starts_here else []
+    named = tokens[3].text if tokens[0].kind == "param" and cursor.index > 4 else ""
+    return [types.NAMED[named]] if named in types.NAMED and tokens[cursor.index - 1].kind in ("=", "in", "..") else []
+
+
+def _choices(cursor: Cursor) -> Iterator[str]:
+    """Of a builtin's argument, or of the parameter that is being compared."""
+    before = cursor.before
+    if len(before) > 1 and before[-1].kind in ("==", "!="):
+        binding = cursor.scope.values.get(before[-2].text)
+        for each in cursor.analysis.program.inputs:
+            if each.binding is binding and isinstance(each.statement.allowed, syntax.List):
+                yield from (item.span.text for item in each.statement.allowed.items)
+    elif _wanted(cursor):
+        yield from (f'"{choice}"' for each in _parameters(cursor) for choice in each.choices)
+
+
+def _in_text(cursor: Cursor) -> Iterable[_Offer]:
+    before = cursor.before
+    user = before[-2].text if len(before) > 1 and before[-1].kind == "(" else before[-1].kind if before else ""
+    if user not in _FILES:
+        return [_Offer(each[1:-1], Kind.EnumMember) for each in _choices(cursor) if each.startswith('"')]
+    typed, own = cursor.analysis.source.text[cursor.start + 1 : cursor.offset], Path(cursor.analysis.source.path)
+    folder = typed[: typed.rfind("/") + 1]
+    _, folders, files = next(os.walk(own.parent / folder), ("", [], []))
+    shipped = sorted(SHIPPED.glob("*.pac")) if user == "use" else []
+    return [
+        *(_Offer(f"std/{each.stem}", Kind.Module) for each in shipped),
+        *(
+            _Offer(folder + each, Kind.File)
+            for each in sorted(files)
+            if each.lower().endswith(_FILES[user]) and folder + each != own.name
+        ),
+        *(_Offer(f"{folder}{each}/", Kind.Folder) for each in sorted(folders) if not each.startswith(".")),
+    ]
+
+
+def _with_units(cursor: Cursor) -> list[_Offer]:
+    digits, _ = split_number(cursor.word)
+    if digits.endswith("."):
+        return []
+    units = {name: types.quantity(each.length_power, each.angle_power) for name, each in SUFFIXES.items()}
+    wanted = _wanted(cursor)
+    suited = [name for name, of_type in units.items() if any(accepts(each, of_type) for each in wanted)]
+    names = sorted(suited or units, key=lambda name: (name[-1].isdigit(), name != cursor.analysis.program.unit))
+    percent = [_Offer(digits + PERCENT, Kind.Unit)] * (cursor.tokens[cursor.index - 1].kind == "within")
+    return percent + [_Offer(digits + name, Kind.Unit, str(units[name])) for name in names]
+
+
+def _wants_type(cursor: Cursor) -> bool:
+    kinds = [each.kind for each in cursor.before]
+    while kinds[-1:] == ["["]:
+        kinds.pop()
+    in_header = kinds[:1] == ["fn"] and len(open_brackets(cursor.tokens[: len(kinds)])) == 1
+    return kinds[-1:] == ["->"] or kinds in (["NAME", ":"], ["param", "NAME", ":"]) or (in_header and kinds[-1] == ":")
+
+
+def _keywords(words: Iterable[str]) -> list[_Offer]:
+    return [_Offer(each, Kind.Keyword) for each in words]
+
+
+def _words(cursor: Cursor) -> Iterable[_Offer]:
+    before = cursor.before
+    if not before:
+        return _keywords(_IN_FUNCTIONS if cursor.in_function else sorted(STATEMENT_WORDS - {"return"}))
+    first, last, brackets = before[0].kind, before[-1].kind, open_brackets(before)
+    if last == "units":
+        return [_Offer(each, Kind.Unit) for each in LENGTH_UNITS]
+    if _wants_type(cursor):
+        return [_Offer(each, Kind.Class) for each in types.NAMED]
+    if last in ("param", "fn", "for", "plan", "use") or (first == "fn" and len(brackets) == 1 and last in ("(", ",")):
+        return []
+    if last == ".":
+        known = fields(cursor.type_of(cursor.subject(cursor.index - 1)))
+        return [_Offer(name, Kind.Field, str(of_type)) for name, of_type in known.items()]
+    if last == "|>":
+        subject = cursor.type_of(cursor.subject(cursor.index - 1))
+        fitting = [each for each in _callees(cursor) if takes_first(each.signature, subject)]
+        return _functions(sorted(fitting, key=lambda each: not accepts(each.signature.result, subject)))
+    if last == "output":
+        return _values(cursor)
+    if last in OPERAND_ENDS:
+        in_list = bool(brackets) and before[brackets[-1]].kind == "["
+        nearly = any(each.kind == "~=" for each in before)
+        return _keywords(
+            ["within"] * nearly
+            + ["for"] * in_list
+            + ["in"] * (in_list or first == "param")
+            + ["if", "else", "and", "or"]
+        )
+    call = cursor.call
+    if call and last in ("(", ",") and call.arguments[call.current].value.start in (cursor.index, cursor.index + 2):
+        labelled = any(each.label for each in call.arguments[: call.current + 1])
+        by_position = not call.forms or (not labelled and _parameters(cursor))
+        return [*_labels(cursor, call), *(_operands(cursor) if by_position else ())]
+    return _operands(cursor)
+
+
+def _labels(cursor: Cursor, call: Call) -> Iterator[_Offer]:
+    free = [each for form in cursor.likely_forms(call) for each in call.free(form.signature)]
+    for each in sorted(free, key=lambda each: each.by_position):
+        yield _Offer(f"{each.name}=", Kind.Property, str(each))
+        if each.twin:
+            yield _Offer(f"{each.twin}=", Kind.Property, f"{each._replace(name=each.twin)}, the radius for {each.name}")
+
+
+def _operands(cursor: Cursor) -> list[_Offer]:
+    wanted = _wanted(cursor)
+
+    def misfits(of_type: Type) -> bool:
+        return bool(wanted) and not any(accepts(each, of_type) for each in wanted)
+
+    typed = [
+        *zip(_values(cursor), (each.type for each in reversed(list(cursor.scope.values.values()))), strict=True),
+        *((_Offer(name, Kind.Constant, str(of_type)), of_type) for name, (of_type, _) in CONSTANTS.items()),
+        *((each, types.BOOL) for each in _keywords(("true", "false", "not"))),
+        *((offer, offer.callee.signature.result) for offer in _functions(_callees(cursor)) if offer.callee),
+    ]
+    choices = [_Offer(each, Kind.EnumMember) for each in _choices(cursor)]
+    return choices + [offer for offer, _ in sorted(typed, key=lambda each: misfits(each[1]))]
+
+
+def _values(cursor: Cursor) -> list[_Offer]:
+    """The latest first."""
+    return [
+        _Offer(each.name, Kind.Variable, None if each.type.is_error else str(each.type))
+        for each in reversed(list(cursor.scope.values.values()))
+    ]
+
+
+def _callees(cursor: Cursor) -> list[Callee]:
+    own = cursor.scope.functions
+    # By custom, a library's functions that start with an underscore are its own business.
+    shown = [each for name, each in own.items() if each and (not name.startswith("_") or cursor.word.startswith("_"))]
+    return [*shown, *(form for name in sorted(CATALOGUE.names()) if name not in own for form in CATALOGUE.forms(name))]
+
+
+def _functions(forms: Iterable[Callee]) -> list[_Offer]:
+    """Each by its first form."""
+    found: dict[str, _Offer] = {}
+    for each in forms:
+        found.setdefault(each.signature.name, _Offer(each.signature.name, Kind.Function, str(each.signature), each))
+    return list(found.values())

@@ -1,0 +1,126 @@
+"""Diagnostics in the protocol's terms, with their quick fixes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from lsprotocol import types as lsp
+
+from pacdsl.apps.lsp.analysis import Analysis
+from pacdsl.dsl import syntax
+from pacdsl.dsl.diagnostics import Diagnostic, Fault, Fix
+from pacdsl.dsl.fixes import apply_fixes
+from pacdsl.dsl.parser import parse
+from pacdsl.dsl.source import Source, Span
+
+FIX_ALL = "source.fixAll.pacdsl"
+_SEVERITIES = {"error": lsp.DiagnosticSeverity.Error, "warning": lsp.DiagnosticSeverity.Warning}
+
+
+def _span(analysis: Analysis, found: Diagnostic) -> Span:
+    if not (where := found.location):
+        return Span(analysis.source, 0, 0)
+    source = analysis.source_named(where.file)
+    return Span(source, source.offset(where.line, where.column), source.offset(where.end_line, where.end_column))
+
+
+def _converted(analysis: Analysis, found: Diagnostic, span: Span) -> lsp.Diagnostic:
+    return lsp.Diagnostic(
+        analysis.positions.range(span),
+        found.message + f"\nhint: {found.hint}" * bool(found.hint),
+        _SEVERITIES[found.severity],
+        found.code,
+        source="pacdsl",
+        tags=[lsp.DiagnosticTag.Unnecessary] if found.code == "unused" else None,
+    )
+
+
+def published(analysis: Analysis, diagnostics: Iterable[Diagnostic]) -> list[lsp.Diagnostic]:
+    """What is wrong in a library is shown at the `use` that brings it in."""
+    shown, brought_by = [], None
+    for each in diagnostics:
+        span = _span(analysis, each)
+        if span.source is analysis.source:
+            shown.append(_converted(analysis, each, span))
+            continue
+        brought_by = brought_by or _uses(analysis)
+        place = f"in {analysis.document_of(span.source).path.name}, line {span.location().line}"
+        at_use = _converted(analysis, each._replace(message=f"{place}: {each.message}"), brought_by[span.source])
+        at_use.related_information = [lsp.DiagnosticRelatedInformation(analysis.location(span), each.message)]
+        shown.append(at_use)
+    return shown
+
+
+def _uses(analysis: Analysis) -> dict[Source, Span]:
+    """For each library, the first of the document's `use` lines that leads to it."""
+    found: dict[Source, Span] = {analysis.source: analysis.source.whole}
+
+    def follow(statements: Sequence[syntax.Statement], top: Span | None) -> None:
+        for each in statements:
+            with suppress(Fault):
+                if isinstance(each, syntax.Use):
+                    library = analysis.host.library(each.path.value, each.span.source)
+                    if library not in found:
+                        found[library] = top or each.path.span
+                        follow(parse(library)[0].statements, found[library])
+
+    follow(analysis.program.module.statements, None)
+    return found
+
+
+def carried_over(analysis: Analysis, earlier: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    """Those on lines that are still there, so that they don't flicker while the new text is being evaluated."""
+    lines: dict[str, list[int]] = {}
+    for each in earlier:
+        where = each.location
+        if where and where.file == analysis.source.path:
+            for number in range(1, analysis.source.text.count("\n") + 2) if not lines else ():
+                lines.setdefault(analysis.source.line(number), []).append(number)
+            if same := lines.get(where.excerpt):
+                _, line = min((abs(number - where.line), number) for number in same)
+                yield each._replace(location=where._replace(line=line, end_line=line + where.end_line - where.line))
+
+
+def actions(analysis: Analysis, start: int, end: int, only: Sequence[str] | None) -> list[lsp.CodeAction]:
+    """The fixes on the lines between two offsets, and one that applies all the certain ones."""
+    source, found = analysis.source, []
+    first, last = source.position(start)[0], source.position(end)[0]
+    certain: list[Fix] = []
+    for each in analysis.program.diagnostics:
+        if each.fix and each.location and each.location.file == source.path:
+            certain += [each.fix] * each.fix.certain
+            if each.location.line <= last and first <= each.location.end_line:
+                edits = [lsp.TextEdit(analysis.positions.between(*edit[:2]), edit.text) for edit in each.fix.edits]
+                found.append(
+                    lsp.CodeAction(
+                        each.fix.title,
+                        lsp.CodeActionKind.QuickFix,
+                        [_converted(analysis, each, _span(analysis, each))],
+                        is_preferred=each.fix.certain,
+                        edit=lsp.WorkspaceEdit({analysis.document.uri: edits}),
+                    )
+                )
+    if certain:
+        edit = lsp.WorkspaceEdit({analysis.document.uri: rewritten(analysis, apply_fixes(source.text, certain))})
+        found.append(lsp.CodeAction("Apply every certain fix", FIX_ALL, edit=edit))
+    return [each for each in found if not only or any(_is_of_kind(each, kind) for kind in only)]
+
+
+def _is_of_kind(action: lsp.CodeAction, kind: str) -> bool:
+    """Kinds nest, as `source` holds `source.fixAll`."""
+    return bool(action.kind and (action.kind + ".").startswith(kind + "."))
+
+
+def rewritten(analysis: Analysis, text: str) -> list[lsp.TextEdit]:
+    """One edit, of the lines from the first that differs to the last."""
+    old, new = analysis.source.text.split("\n"), text.split("\n")
+    if old == new:
+        return []
+    most = min(len(old), len(new)) - 1
+    head = next((at for at in range(most) if old[at] != new[at]), most)
+    start = sum(len(each) + 1 for each in old[:head])
+    tail = next((at for at in range(most - head) if old[~at] != new[~at]), most - head)
+    kept = max(sum(len(each) + 1 for each in old[len(old) - tail :]) - 1, 0)
+    place = analysis.positions.between(start, len(analysis.source.text) - kept)
+    return [lsp.TextEdit(place, text[start : len(text) - kept])]
