@@ -15,7 +15,7 @@ from pacdsl.compiler.checking import Checked, check
 from pacdsl.dsl import types
 from pacdsl.dsl.dependencies import reached
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
-from pacdsl.dsl.fixes import apply_fixes
+from pacdsl.dsl.fixes import with_certain_fixes
 from pacdsl.dsl.terms import Define, Result
 from pacdsl.runtimes.host import LocalHost
 from pacdsl.runtimes.messages import Product, Report, Request
@@ -23,7 +23,7 @@ from pacdsl.runtimes.settings import base_request
 
 Runner = Callable[[Request], Report]
 # No change to the plan can mend these.
-_NOT_THE_PLANS_FAULT = {
+NOT_THE_PLANS_FAULT = {
     "missing-library",
     "cancelled",
     "rhino-settings",
@@ -31,7 +31,6 @@ _NOT_THE_PLANS_FAULT = {
     "rhino-key",
     "rhino-protocol",
 }
-_MOST_FIX_ROUNDS = 5
 
 
 class Checkpoint(NamedTuple):
@@ -55,16 +54,7 @@ class Checker:
 
     def mended(self, text: str) -> str:
         """With the fixes that are certain, which are not worth a model's call."""
-        for _ in range(_MOST_FIX_ROUNDS):
-            here = [
-                each
-                for each in self.checked(text).diagnostics
-                if each.location and each.location.file == self.plan.name
-            ]
-            if not (fixes := [each.fix for each in here if each.fix and each.fix.certain]):
-                break
-            text = apply_fixes(text, fixes)
-        return text
+        return with_certain_fixes(text, self.plan.name, lambda changed: self.checked(changed).diagnostics)
 
     def check(self, attempt: Attempt) -> None:
         checked = self.checked(attempt.text)
@@ -106,7 +96,7 @@ class Actor(Checker):
     ) -> Report:
         report = self._runner(
             {
-                **base_request(self._settings.runtime, timeout=self._settings.timeout),
+                **base_request(self._settings.runtime, cache=self._settings.cache, timeout=self._settings.timeout),
                 "plan": self.plan.name,
                 "source": text,
                 "directory": str(self.plan.parent.absolute()),
@@ -118,7 +108,7 @@ class Actor(Checker):
             }
         )
         for each in report["diagnostics"]:
-            if each["code"] in _NOT_THE_PLANS_FAULT:
+            if each["code"] in NOT_THE_PLANS_FAULT:
                 raise Fault(each["code"], each["message"], each["hint"])
         return report
 

@@ -7,11 +7,8 @@ from pathlib import Path
 
 from pacdsl.compiler.checking import check
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
-from pacdsl.dsl.fixes import apply_fixes
+from pacdsl.dsl.fixes import with_certain_fixes
 from pacdsl.runtimes.host import LocalHost
-
-# One fix can uncover the next.
-_MOST_ROUNDS = 20
 
 
 def diagnose(
@@ -27,9 +24,4 @@ def diagnose(
 
 def mended(plan: str, text: str) -> str:
     """The text with every certain fix applied."""
-    for _ in range(_MOST_ROUNDS):
-        here = [each for each in diagnose(plan, text) if each.location and each.location.file == plan]
-        before, text = text, apply_fixes(text, [each.fix for each in here if each.fix and each.fix.certain])
-        if text == before:
-            break
-    return text
+    return with_certain_fixes(text, plan, lambda changed: diagnose(plan, changed))

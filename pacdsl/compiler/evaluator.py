@@ -181,7 +181,7 @@ class Evaluation:
             measured = _subjects(compared, result, bare=True)
         shown = _subjects(compared, result, bare=False)
         if not result:
-            hint = machine.failure()
+            hint = machine.failure(already_told=[each.term.operands[each.term.subject] for each in compared])
             message = machine.claim_message(claim) + f": measured {shown}" * bool(compared)
             machine.fail(Fault("expect-failed", message, hint), claim.condition.span)
         return Expectation(claim, result, measured, shown)

@@ -98,7 +98,7 @@ class Machine:
         message = self.evaluate(claim.message) if claim.message else UNKNOWN
         return f"`{' '.join(claim.condition.span.text.split())}` is false" if message is UNKNOWN else str(message)
 
-    def failure(self, since: int = 0) -> str | None:
+    def failure(self, since: int = 0, already_told: Sequence[Term] = ()) -> str | None:
         """The values in the comparison that failed."""
         compared = self.compared[since:]
         last = next((each for each in reversed(compared) if not each.holds), compared[-1] if compared else None)
@@ -107,7 +107,7 @@ class Machine:
         sides = []
         for term, value in zip(last.term.operands, last.operands, strict=False):
             text, shown = " ".join(term.span.text.split()), show(value, term.type)
-            if any(each.isalpha() for each in text) and text != shown:
+            if any(each.isalpha() for each in text) and text != shown and term not in already_told:
                 sides.append(f"`{text}` is {shown}")
         return "; ".join(sides) or None
 

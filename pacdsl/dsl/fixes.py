@@ -1,9 +1,11 @@
 """Applies diagnostics' fixes to a plan's text."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from pacdsl.dsl.diagnostics import Edit, Fix
+from pacdsl.dsl.diagnostics import Diagnostic, Edit, Fix
+
+_MOST_ROUNDS = 20
 
 
 def apply_fixes(text: str, fixes: Iterable[Fix]) -> str:
@@ -27,3 +29,13 @@ def _collides(edit: Edit, accepted: list[Edit]) -> bool:
         other[:2] == edit[:2] or (other.start < edit.end and edit.start < other.end)
         for other in accepted[max(index - 1, 0) : index + 1]
     )
+
+
+def with_certain_fixes(text: str, file: str, diagnose: Callable[[str], Iterable[Diagnostic]]) -> str:
+    """Checks again after each round, since one fix can uncover the next."""
+    for _ in range(_MOST_ROUNDS):
+        here = [each for each in diagnose(text) if each.location and each.location.file == file]
+        before, text = text, apply_fixes(text, [each.fix for each in here if each.fix and each.fix.certain])
+        if text == before:
+            break
+    return text

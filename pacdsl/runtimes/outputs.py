@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 from pacdsl.compiler import instructions
@@ -20,7 +21,6 @@ from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.diagnosis import judge_output
 from pacdsl.runtimes.figures import figures
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.verdicts import called
 from pacdsl.runtimes.workshop import Workshop
 
 # Operations whose result is their first input, changed.
@@ -137,7 +137,7 @@ def _operands(root: Node, workshop: Workshop) -> Iterator[tuple[str, Node]]:
         # A placed copy with a name of its own, such as `arms[2]`, is one part.
         whole = node is not root and node.op == "transform" and node in workshop.uses.names
         if whole or node in seen or not _last_union(node):
-            name = called(node, workshop.uses).strip("`")
+            name = workshop.uses.names.get(node) or shorten(workshop.uses.of[node].span.text, 50, placeholder="...")
             for each in placements:
                 node = instructions.transform(node, each.args["matrix"])
             yield name, node

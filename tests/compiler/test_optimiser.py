@@ -64,7 +64,7 @@ def test_parallel_prisms_are_combined_in_2d():
         ("box(x=40, y=20, z=2) |> drill(d=4, at=(0, 9))", True),
         ("box(x=40, y=20, z=2) |> drill(d=4, at=[(0, 0), (3, 0)])", True),
         (
-            "extrude(polygon([(0, 0), (9, 0), (9, 9), arc_to((0, 9), through=(4.5, 5))]) - circle(d=1, at=(2, 5.9)), z=1)",
+            "extrude(polygon([(0, 0), (9, 0), (9, 9), arc_to((0, 9), through=(4, 5))]) - circle(d=1, at=(2, 6)), z=1)",
             True,
         ),
         ("extrude(polygon([(0, 0), (9, 0), (9, 4), (4, 4), (4, 9), (0, 9)]) - circle(d=3, at=(4, 4)), z=1)", True),

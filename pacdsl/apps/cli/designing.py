@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,7 +17,6 @@ from pacdsl.apps.cli.building import F
 from pacdsl.apps.cli.terminal import show_diagnostics, show_json
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rendering import printable
-from pacdsl.runtimes.formats.export import EXTENSIONS
 from pacdsl.runtimes.settings import RUNTIMES
 
 if TYPE_CHECKING:
@@ -63,9 +62,7 @@ critic_options = _stacked(
     click.option(
         "--runtime", type=click.Choice(RUNTIMES, case_sensitive=False), help="The kernel.  [default: cadquery]"
     ),
-    click.option(
-        "--timeout", type=float, callback=building._seconds, metavar="SECONDS", help="For each build.  [default: 300]"
-    ),
+    building.timeout_option,
     building.json_option,
     building.daemon_option,
 )
@@ -82,13 +79,6 @@ planner_options = _stacked(
     ),
     click.option("--planner-model", metavar="NAME", help="[default: PACDSL_PLANNER_MODEL, or claude-sonnet-5-6]"),
 )
-
-
-def geometry_files(names: Sequence[str]) -> list[str]:
-    for name in names:
-        if PurePath(name).suffix.lower() not in EXTENSIONS:
-            raise click.BadParameter(f"{name!r} must end in one of {', '.join(EXTENSIONS)}", param_hint="-o")
-    return list(names)
 
 
 def settings_of(options: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from pacdsl.apps.cli import designing
+from pacdsl.apps.cli import building, designing
 
 _FILLER = {"a", "an", "the", "make", "create", "design", "model", "me", "please", "mm", "cm", "by", "of", "and"}
 
@@ -35,7 +35,7 @@ def command(request: str | None, outputs: tuple[str, ...], force: bool, **option
     pacdsl make "a 90° elbow, 20 mm outside, 2 mm wall" -o elbow.pac
     """
     plans = [Path(each) for each in outputs if each.lower().endswith(".pac")]
-    files = designing.geometry_files([each for each in outputs if not each.lower().endswith(".pac")])
+    files = building.checked_formats([each for each in outputs if not each.lower().endswith(".pac")])
     if len(plans) > 1:
         raise click.BadParameter("name one .pac file", param_hint="-o")
     if request is None and not options["resume"]:

@@ -29,7 +29,7 @@ def command(plan: str, change: str | None, files: tuple[str, ...], **options: An
     \b
     pacdsl revise stair.pac "make the spiral tighter"
     """
-    designing.geometry_files(files)
+    building.checked_formats(files)
     if change is None and not options["resume"]:
         raise click.UsageError('say what to change, as in: pacdsl revise plan.pac "make the wall 3 mm"')
     from pacdsl.agents import runs

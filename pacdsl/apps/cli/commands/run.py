@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -15,13 +14,6 @@ from pacdsl.runtimes.formats import export
 EXTENSIONS = (*export.EXTENSIONS, *WRITERS)
 
 
-def _files(context: click.Context, option: click.Parameter, names: Sequence[str]) -> list[str]:
-    for name in names:
-        if PurePath(name).suffix.lower() not in EXTENSIONS:
-            raise click.BadParameter(f"{name!r} must end in one of {', '.join(EXTENSIONS)}")
-    return list(names)
-
-
 @click.command("run")
 @click.argument("plan", type=building.PLAN)
 @click.option(
@@ -31,7 +23,7 @@ def _files(context: click.Context, option: click.Parameter, names: Sequence[str]
     multiple=True,
     type=click.Path(readable=False),
     metavar="FILE",
-    callback=_files,
+    callback=lambda context, option, names: building.checked_formats(names, EXTENSIONS),
     help=f"Write this file: {', '.join(EXTENSIONS)}. May repeat.  [default: out/<stem>.step]",
 )
 @building.build_options
