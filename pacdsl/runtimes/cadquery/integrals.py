@@ -11,7 +11,7 @@ import numpy as np
 from cadquery import Shape
 from numpy.typing import NDArray
 from OCP import GeomAbs
-from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepGProp import BRepGProp
 from OCP.GProp import GProp_GProps
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED
@@ -45,11 +45,19 @@ def mass(shape: TopoDS_Shape, dimension: int) -> Mass:
 
 
 def is_simple(shape: TopoDS_Shape) -> bool:
-    """Only planes, cylinders and cones, bounded by lines and circles: where the kernel's own methods are exact."""
-    faces = (BRepAdaptor_Surface(TopoDS.Face_s(face), False) for face in uses(shape, TopAbs_FACE))
-    return all(face.GetType() in _SIMPLE_SURFACES for face in faces) and all(
+    """Only simple faces, bounded by lines and circles: where the kernel's own methods are exact."""
+    return all(_is_simple_face(TopoDS.Face_s(face)) for face in uses(shape, TopAbs_FACE)) and all(
         BRepAdaptor_Curve(edge).GetType() in _SIMPLE_CURVES for edge in real_edges(shape)
     )
+
+
+def _is_simple_face(face: TopoDS_Face) -> bool:
+    """A plane, a cylinder or a cone; or a sphere or a torus cut along its own u and v, as most fillets are."""
+    kind = BRepAdaptor_Surface(face, False).GetType()
+    if kind not in (GeomAbs.GeomAbs_Sphere, GeomAbs.GeomAbs_Torus):
+        return kind in _SIMPLE_SURFACES
+    borders = (BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), face) for edge in uses(face, TopAbs_EDGE))
+    return all(border.GetType() == GeomAbs.GeomAbs_Line for border in borders)
 
 
 def _copies(shape: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
