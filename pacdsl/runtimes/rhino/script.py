@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import re
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
@@ -15,12 +16,9 @@ from typing import Any
 
 import rhino3dm
 
-from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.builder import Builder
 from pacdsl.runtimes.cadquery.body import OcctBody
-from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
-from pacdsl.runtimes.kernel import Built, Call
+from pacdsl.runtimes.cadquery.recording import Recording, record
 from pacdsl.runtimes.rhino import archive, document, recipes, standalone, tables, transport
 from pacdsl.runtimes.rhino.lowering import work_for
 from pacdsl.runtimes.rhino.work import Work
@@ -36,30 +34,15 @@ It reads the server's address from RHINO_COMPUTE_URL and its key from RHINO_COMP
 """'''
 
 
-class _Recorder(CadQueryKernel):
-    def __init__(self) -> None:
-        self.made_by: dict[Body, Call] = {}
-
-    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
-        outcomes = super().build(calls)
-        for call, outcome in zip(calls, outcomes, strict=True):
-            if isinstance(outcome, Built) and outcome.body not in call.inputs:
-                self.made_by[outcome.body] = call._replace(rescue=None)
-        return outcomes
-
-
 def script(run: Run) -> str:
     """A `Product`."""
     assert run.workshop
-    nodes = [run.workshop.built_as[shape.node] for output in run.outputs for shape in output.shapes.values()]
-    # Built afresh, since a body from the cache doesn't say how it was made.
-    recorder = _Recorder()
-    builder = Builder(recorder)
-    builder.build(nodes)
-    steps = _Steps(recorder.made_by)
+    nodes = [shape.node for output in run.outputs for shape in output.shapes.values()]
+    recording = record(run.workshop, nodes)
+    steps = _Steps(recording)
     title, unit, items = run.model
     results = []
-    for (name, guid, _, layer, color), body in zip(items, map(builder.body, nodes), strict=True):
+    for (name, guid, _, layer, color), body in zip(items, map(recording.bodies.__getitem__, nodes), strict=True):
         fields = ascii(name), ascii(guid), steps.whole(body), _number(body.mass.volume), ascii(layer), ascii(color)
         results.append(f"    Output({', '.join(fields)}),")
     lines = [f"# {title!a}", *steps.lines, "return [", *results, "]"]
@@ -81,12 +64,12 @@ def _library() -> str:
 class _Steps:
     """Each body gets a name, bound to a list of its pieces in Rhino's form."""
 
-    def __init__(self, made_by: dict[Body, Call]) -> None:
+    def __init__(self, recording: Recording) -> None:
         self.lines: list[str] = []
         self._names: dict[Body, str] = {}
         self._works: dict[Body, Work | None] = {}
-        self._made_by = made_by
-        self._owners = {piece: body for body in made_by for piece in body.members if piece is not body}
+        self._made_by, self._steps = recording.made_by, recording.names
+        self._owners = {piece: body for body in self._made_by for piece in body.members if piece is not body}
 
     def whole(self, root: Body) -> str:
         """Without recursion, since a plan may be a chain of thousands of steps."""
@@ -97,6 +80,7 @@ class _Steps:
                 waiting += reversed(needed)
             elif waiting.pop() not in self._names:
                 label, value = self._definition(body)
+                label = re.sub(r"[^A-Za-z0-9]+", "_", self._steps.get(body, [label])[0]).strip("_0123456789") or label
                 self._names[body] = f"{label}_{len(self._names) + 1}"
                 self.lines.append(f"{self._names[body]} = {value}")
         return self._names[root]

@@ -9,6 +9,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder import Builder
 from pacdsl.runtimes.halt import Halt
+from pacdsl.runtimes.kernel import Kernel
 from pacdsl.runtimes.rhino import transport
 from pacdsl.runtimes.rhino.kernel import RhinoBody, RhinoKernel
 from tests.graphs import box, circle, cylinder, move, rect, scale, sphere
@@ -184,6 +185,10 @@ def test_a_wrong_solid_from_the_server_is_caught(server, builder):
     server.mishap = lambda path: (200, wrong)
     with pytest.raises(Fault, match="is wrong at"):
         builder.body(pierced(3.0))
+
+
+def test_it_has_all_of_the_kernel_interface():
+    assert {name for name in vars(Kernel) if not name.startswith("_")} <= set(dir(RhinoKernel))
 
 
 def test_the_wrappers_own_transport_is_put_back(builder):

@@ -48,6 +48,14 @@ def test_the_file_is_in_the_plans_unit(tmp_path, unit):
     assert cq.Shape.cast(from_rhino(brep, index.scale)).Volume() == pytest.approx(6000)
 
 
+def test_moved_copies_are_where_they_were_moved_to(tmp_path):
+    first = item("block")
+    turns = [((0.0, 0.0, 1.0, x), (0.0, 1.0, 0.0, 0.0), (-1.0, 0.0, 0.0, 0.0)) for x in (100.0, 200.0)]
+    index, model = written(tmp_path, *(first._replace(body=first.body.moved(each)) for each in turns), unit="in")
+    centres = [cq.Shape.cast(from_rhino(entry.Geometry, index.scale)).Center().toTuple() for entry in model.Objects]
+    assert centres == [pytest.approx((115, 0, 0), abs=1e-9), pytest.approx((215, 0, 0), abs=1e-9)]
+
+
 def test_a_step_that_is_output_twice_gets_a_second_id(tmp_path):
     index, _ = written(tmp_path, item("block"), item("block"))
     assert index.objects[0].guid == item("block").guid != index.objects[1].guid
