@@ -17,6 +17,7 @@ from pacdsl.agents.verdicts import Verdict
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import LENGTH_UNITS, reporting_in
+from pacdsl.runtimes.messages import Product
 
 Triple = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
 _MOST_CALLS_A_TURN = 6
@@ -44,6 +45,19 @@ class Look(BaseModel):
     steps: list[str] = Field(default=[], description="Steps to draw in place of the outputs.")
     section: Cut | None = None
     close_up: Zoom | None = None
+
+    def product(self, actor: Actor, text: str, unit: str) -> Product:
+        known = actor.geometry_steps(text) if self.steps else []
+        if unknown := [each for each in self.steps if each not in known]:
+            raise Unusable(f"`{unknown[0]}` is not a step with geometry. Those are {spelling.listed(known[-40:])}.")
+        size, cut, zoom = LENGTH_UNITS[unit], self.section, self.close_up
+        return product(
+            "look",
+            steps=self.steps,
+            views=self.views or ([cut.normal] if cut else []),
+            section=cut and ([each * size for each in cut.point], cut.normal),
+            close_up=zoom and ([each * size for each in zoom.center], zoom.radius * size),
+        )
 
 
 class Measure(BaseModel):
@@ -98,6 +112,7 @@ class Critic:
         trace = [each for each in report["trace"] if not checkpoint or each["line"] <= checkpoint.line]
         text = evidence.objective(self._objective) + section("earlier_attempts", evidence.history(self._earlier))
         text += section("plan", evidence.numbered(attempt.text))
+        text += section("planners_note", attempt.note)
         if self._original is not None:
             text += section("changes_to_the_persons_plan", editing.diff(self._original, attempt.text, "plan")[:20_000])
         text += f"Coordinates are in {attempt.unit}.\n\n" + section("trace", evidence.trace(trace, attempt.found))
@@ -204,17 +219,7 @@ class Critic:
         if isinstance(asked, Measure):
             return [text_block("\n".join(f"{each}: {self._measured(each)}" for each in asked.expressions))]
         assert isinstance(asked, Look)
-        known = self._actor.geometry_steps(text) if asked.steps else []
-        if unknown := [each for each in asked.steps if each not in known]:
-            raise Unusable(f"`{unknown[0]}` is not a step with geometry. Those are {spelling.listed(known[-40:])}.")
-        size, cut, zoom = LENGTH_UNITS[self._attempt.unit], asked.section, asked.close_up
-        wanted = product(
-            "look",
-            steps=asked.steps,
-            views=asked.views or ([cut.normal] if cut else []),
-            section=cut and ([each * size for each in cut.point], cut.normal),
-            close_up=zoom and ([each * size for each in zoom.center], zoom.radius * size),
-        )
+        wanted = asked.product(self._actor, text, self._attempt.unit)
         drawn = self._actor.run(text, {"look": wanted}).get("products", {}).get("look")
         return _shown(drawn or {"caption": "That picture couldn't be drawn."})
 

@@ -113,12 +113,14 @@ def trace(steps: Sequence[Entry], found: Sequence[Diagnostic] = ()) -> str:
 
 
 def _row(entry: Entry) -> str:
-    return f"{entry['step']} (line {entry['line']}, {entry['op']}): {figures(entry)}"
+    op = f"{len(entry['stages'])} stages" if "stages" in entry else entry["op"]
+    return f"{entry['step']} (line {entry['line']}, {op}): {figures(entry)}"
 
 
 def inventory(found: Sequence[Entry]) -> str:
-    lines = []
-    for each in found:
+    plain = [each for each in found if each.get("piece_count") == 1 and not each["holes"]]
+    lines = [f"{', '.join(each['name'] for each in plain)}: one piece, with no whole round hole"] * bool(plain)
+    for each in (each for each in found if each not in plain):
         if "left_out" in each:
             lines.append(f"(and {each['left_out']} more solids)")
             continue

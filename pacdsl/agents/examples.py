@@ -15,6 +15,11 @@ _COMMON = {"the", "and", "with", "that", "each", "for", "from", "its", "are", "h
 _MOST_CHARACTERS = 9000
 # Those that read a file would teach the Planner to name files that aren't there.
 _READS_FILES = re.compile(r'\b(?:refs?|load)\("|^use "(?!std/)', re.MULTILINE)
+# Words that say how big a thing is or where it sits, and so nothing about its kind.
+_IN_EVERY_REQUEST = (
+    "the and with from each along through into its both same are has that for vertical horizontal axis origin plane "
+    "centered centre center radius diameter height wall thickness outer inner part cylinder line going two direction"
+)
 _NAMES_FILES = re.compile(r"\.(?:3dm|step|stp|dxf|pac)\b", re.IGNORECASE)
 
 
@@ -25,7 +30,7 @@ def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]
     words = {name: _words(f"{name} " * _NAME_WEIGHT + text) for name, text in plans.items()}
     spread = Counter(word for each in words.values() for word in each)
     rarity = {word: math.log((1 + len(plans)) / count) for word, count in spread.items()}
-    asked = _words(request)
+    asked = _words(request).keys() - _words(_IN_EVERY_REQUEST).keys()
 
     def likeness(name: str) -> float:
         weights = {word: math.sqrt(count) * rarity[word] for word, count in words[name].items()}

@@ -34,9 +34,11 @@ def inventory(run: Run, steps: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Of the outputs, or of those steps. The first of each list comes before the second of any."""
     solids = [each for each in _model(run, steps).items if each.kind == "solid"]
     firsts = {each.family: each for each in reversed(solids)}
-    chosen = sorted(solids, key=lambda each: each is not firsts[each.family])[:_MOST_SOLIDS]
-    listed = [{"name": each.name, **queries.inventory(each.body)} for each in chosen]
-    return listed + [{"left_out": len(solids) - len(chosen)}] * (len(solids) > len(chosen))
+    chosen = {each.name for each in sorted(solids, key=lambda each: each is not firsts[each.family])[:_MOST_SOLIDS]}
+    listed = [{"name": each.name, **queries.inventory(each.body)} for each in solids if each.name in chosen][
+        :_MOST_SOLIDS
+    ]
+    return listed + [{"left_out": len(solids) - len(listed)}] * (len(solids) > len(listed))
 
 
 def sheet(run: Run) -> dict[str, str]:

@@ -23,4 +23,5 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     budget: int = Field(default=1_000_000, ge=1)
     critic_every: int = Field(default=0, ge=0)
     runtime: Literal["cadquery", "rhino"] = "cadquery"
+    cache: bool = True
     timeout: float | None = Field(default=None, gt=0, allow_inf_nan=False)

@@ -10,6 +10,13 @@ from pacdsl.agents.settings import Role
 def system(role: Role) -> str:
     from pacdsl.compiler.reference import prompt
 
-    return (
-        f"{files(__name__).joinpath(f'{role}.md').read_text(encoding='utf-8')}\n<reference>\n{prompt()}\n</reference>"
-    )
+    return f"{_instructions(role)}\n<reference>\n{prompt()}\n</reference>"
+
+
+def good_plan() -> str:
+    """The first section of the Planner's instructions, which holds for any model that writes a plan."""
+    return "## " + _instructions("planner").split("\n## ")[1]
+
+
+def _instructions(role: Role) -> str:
+    return files(__name__).joinpath(f"{role}.md").read_text(encoding="utf-8")

@@ -158,6 +158,8 @@ def _show(outcome: Outcome, around: Surroundings) -> None:
     if attempt and not seen and not outcome.interrupted:
         if record.before is not None:
             show_diff(record.before, attempt.text, record.plan)
+        if attempt.note:
+            click.echo(f"Planner: {printable(' '.join(attempt.note.split()))}\n")
         show_result(attempt)
     show_diagnostics(outcome.problems)
     click.echo("\ninterrupted\n" * outcome.interrupted, err=True, nl=False)

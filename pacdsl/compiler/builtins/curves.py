@@ -31,7 +31,7 @@ _STRAIGHT = "road = line((0, 0), (40, 0))\n"
     exactly_one=(("through", "center"),),
 )
 def arc_to(p: Point, *, through: Point | None = None, center: Point | None = None) -> Segment:
-    """In a route, an arc to `p`: through a point, or the shorter way about a centre."""
+    """In a route of `polygon` or `path`, an arc to `p`: through a point, or the shorter way about a centre."""
     other = through or center
     assert other
     return Segment(p, "through" if through else "center", (other,))

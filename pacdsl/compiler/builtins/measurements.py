@@ -146,8 +146,8 @@ def sun_hours(
     day: Annotated[int, Rule(lambda day: 1 <= day <= 365, "in 1..365", "out-of-range")] | None = None,
     shade: Solids | Surface | list[Surface] | None = None,
 ) -> list[float] | float:
-    """Hours of direct sun on the front of each surface, on that day or as the year's mean. +Y is north. The surfaces
-    shade each other."""
+    """Hours of direct sun in a day on the front of each surface, averaged over it: on `day`, or as the year's mean.
+    +Y is north. The surfaces shade each other."""
     lit = [each.node for each in _some(surfaces)]
     nodes = lit + [each.node for each in leaves(shade or [])]
     hours: list[float] = context.measure(

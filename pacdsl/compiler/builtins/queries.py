@@ -98,7 +98,7 @@ def holes(
     count: Exactly = None,
 ) -> FaceQuery:
     """Holes for which every filter holds. A hole is one concave cylindrical wall that goes all the way round, so a
-    counterbore is a second one."""
+    counterbore is a second one, and a bore with a full-length keyway is none. `depth` is its whole extent."""
     return _query("holes", locals())
 
 

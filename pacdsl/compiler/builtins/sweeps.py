@@ -44,7 +44,7 @@ def extrude(
 
 @builtin("wall = extrude(line((0, 0), (40, 0)), by=(0, 0, 10))\nexpect area(wall) ~= 400", "extrude")
 def extrude_curve(curve: Curve, *, by: Point) -> Surface:
-    """The surface that a curve sweeps out along `by`."""
+    """The surface that a curve sweeps out along `by`. Its front is tangent × `by`: for +X and +Z, it is -Y."""
     return Surface(instructions.drag(curve.node, _stride(by)), curve.style)
 
 

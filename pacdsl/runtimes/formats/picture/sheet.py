@@ -183,7 +183,7 @@ def _caption(model: Model, section: Section | None, close_up: CloseUp | None) ->
     if len(model.items) > 1:
         parts.append(f"{len(model.items):,} objects")
     if section:
-        parts.append(f"section through {_triple(section.point, model.unit)}")
+        parts.append(f"section through {_triple(section.point, model.unit)}, facing {_triple(section.normal)}")
     if close_up:
         across = f"{figure(2 * close_up.radius, model.unit)} {model.unit}"
         parts.append(f"close-up of {across} around {_triple(close_up.centre, model.unit)}")
