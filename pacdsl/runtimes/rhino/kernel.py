@@ -13,7 +13,7 @@ import rhino3dm
 from cadquery import Compound, Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import SINGULAR, Vec
+from pacdsl.compiler.instructions import SINGULAR
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.cadquery.body import OcctBody
@@ -108,9 +108,6 @@ class RhinoKernel:
 
     def empty(self, kind: Kind) -> Body:
         return self._local.empty(kind)
-
-    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
-        return self._local.stretched(solid, start, advance, repeats)
 
     def dump(self, body: Body) -> bytes:
         envelope = body.geometry.Encode() if isinstance(body, RhinoBody) else None
