@@ -116,9 +116,8 @@ def main():
     print(f"first answer after starting: {first:.2f} s")
     print(f"slider move: {median(times) * 1e3:.0f} ms, slowest {max(times) * 1e3:.0f} ms; CPU {cpu * 1e3:.0f} ms")
     print(f"CadQuery script: {median(script_times) * 1e3:.0f} ms; CPU {median(script_cpus) * 1e3:.0f} ms")
-    print(
-        f"ratio: {median(script_times) / median(times):.1f}x; by CPU {median(script_cpus) / cpu:.1f}x (target {TARGET}x)"
-    )
+    ratio, cpu_ratio = median(script_times) / median(times), median(script_cpus) / cpu
+    print(f"ratio: {ratio:.1f}x; by CPU {cpu_ratio:.1f}x; target {TARGET}x")
     if not all(math.isclose(*pair, rel_tol=1e-6) for pair in zip(volumes, script_volumes, strict=False)):
         sys.exit(f"the volumes differ: {volumes[: len(script_volumes)]} and {script_volumes}")
 

@@ -28,8 +28,9 @@ def from_document(number: float, of_type: Type, size: float) -> float:
 
 
 def to_document(value: float, of_type: Type, size: float) -> float:
-    factor = size**of_type.length * (math.pi / 180) ** of_type.angle
-    return value + 0.0 if factor == 1 else _tidy(value / factor)
+    """A default comes back as an input, and must then be the very same: `floor(h / 200mm)` would tell."""
+    number = value / (size**of_type.length * (math.pi / 180) ** of_type.angle)
+    return _tidy(number) if from_document(_tidy(number), of_type, size) == value else number + 0.0
 
 
 def _tidy(number: float) -> float:

@@ -62,6 +62,16 @@ def test_defaults_mean_the_same_in_any_unit(component, suffix, units):
     assert made.solve(w=made.inputs["w"]["Minimum"]).list("in_mm")[0] == approx(10)
 
 
+@pytest.mark.parametrize(("suffix", "units"), [("@in", "Inches"), ("@ft", "Feet"), ("@m", "Meters")])
+def test_defaults_come_back_exactly(component, suffix, units):
+    sizes = [0.1, 7, 22, 35, 900, 3000, 2999.9]
+    plan = "".join(
+        f"param p{at}: Length = {size}\noutput e{at} = (p{at} - {size}) / 1mm\n" for at, size in enumerate(sizes)
+    )
+    answer = component(plan, units, suffix).solve()
+    assert [answer[f"e{at}"] for at in range(len(sizes))] == [0] * len(sizes)
+
+
 def test_a_plan_is_described_in_its_own_unit(component):
     assert component("units m\nparam w: Length = 3\noutput w").inputs["w"]["Default"] == 3
 
