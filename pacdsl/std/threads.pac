@@ -107,7 +107,7 @@ fn hex_bolt(d: Length, length: Length, pitch: Length = 0, clearance: Length = 0)
   return _hexagon(hex_flats(d), 0..head_height(d), false) + cylinder(r=r, z=-p..0) + shank
 }
 
-# A hex nut from `z` up, which mates with a bolt or rod whatever `z` is.
+# A hex nut from `z` up. It mates anywhere along the thread of a bolt or rod.
 fn hex_nut(d: Length, z: Length = 0, pitch: Length = 0, clearance: Length = 0) -> Solid {
   p = _pitch(d, pitch, clearance)
   top = z + nut_height(d)
