@@ -30,10 +30,16 @@ class Tracer:
     def __init__(self, evaluation: Evaluation, workshop: Workshop, *, full: bool) -> None:
         self._evaluation, self._workshop, self._full = evaluation, workshop, full
         builder, optimiser = workshop.builder, workshop.optimiser
+        self._at_hand: dict[Node, Body] = {}
+        if full:
+            # First, so that a step which was merged away has its own time too.
+            live = {each.name for each in evaluation.live}
+            for node in workshop.uses.names:
+                if workshop.uses.of[node].step in live:
+                    self._body(node)
         self._seconds: defaultdict[str, float] = defaultdict(float)
         for key, use in workshop.built_for.items():
             self._seconds[use.step] += builder.seconds.get(key, 0.0)
-        self._at_hand: dict[Node, Body] = {}
         self._rescues: defaultdict[str, list[str]] = defaultdict(list)
         from_cache = []
         built = set(inputs_first(workshop.built_as.values()))
