@@ -87,7 +87,7 @@ fn spur_gear(
 ) -> Solid {
   blank = gear_outline(module, teeth, pressure_angle, backlash)
   require thickness > 0, "a gear's thickness must be positive"
-  require 0 <= bore < module * (teeth - 2.5), "a gear's bore must be from 0 to less than its root diameter"
+  require bore == 0 or 0 < bore < module * (teeth - 2.5), "a gear's bore must be from 0 to less than its root diameter"
   return extrude(blank - circle(d=bore) if bore > 0 else blank, z=thickness)
 }
 
