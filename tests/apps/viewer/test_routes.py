@@ -11,12 +11,14 @@ import psutil
 import pytest
 
 from pacdsl.apps.server.listener import Address
+from pacdsl.apps.server.runner import Runner
 from pacdsl.apps.viewer import routes
 from tests.apps.server.serving import ask, running
 from tests.apps.viewer.samples import PLATE
+from tests.plans import codes
 
 QUESTION = {"text": PLATE, "values": {}, "known": []}
-SLOW = "output parts = [fillet(box(x=9 + i, y=9, z=9), edges(), r=1) for i in range(20000)]"
+SLOW = "output parts = [fillet(box(x=9 + i, y=9, z=9), edges(), r=1) for i in range(1000)]"
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +75,16 @@ def test_a_file_outside_the_folder_is_not_read(api):
 
 def test_a_long_run_that_nobody_waits_for_is_ended(api, monkeypatch):
     monkeypatch.setattr(routes, "_GRACE_SECONDS", 0.1)
+    reports, run = [], Runner.run
+
+    async def recorded(*arguments):
+        reports.append(await run(*arguments))
+        return reports[-1]
+
+    monkeypatch.setattr(Runner, "run", recorded)
     abandoned_build(api).close()
-    until(lambda: not ask(api + "status", {})[1]["doing"])
+    until(lambda: reports)
+    assert codes(reports[0]) == ["cancelled"]
     assert ask(api + "build", QUESTION)[1]["ok"]
 
 

@@ -1,6 +1,6 @@
 // One layer's drawing as three.js objects. drawing.py describes the arrays.
 
-import { CURVE, PLAIN, lineMaterial, surfaceMaterial } from "./materials.js";
+import { colorOf, lineMaterial, surfaceMaterial } from "./materials.js";
 import * as THREE from "./vendor/three.min.js";
 
 // By the number of segments: edges get finer as they get denser, and past the last they would only hide the faces.
@@ -18,7 +18,7 @@ export class Figure extends THREE.Group {
     this.box = new THREE.Box3(new THREE.Vector3(...drawing.min), new THREE.Vector3(...drawing.max));
     this.position.copy(this.origin);
     const own = role === "model";
-    const colors = drawing.colors.map((each) => new THREE.Color(each ?? (drawing.kind === "curve" ? CURVE : PLAIN)));
+    const colors = drawing.colors.map((_, item) => new THREE.Color(colorOf(drawing, item)));
     const segments = [];
     for (const batch of drawing.batches) {
       const matrices = batch.matrices && unpack(batch.matrices, Float32Array);

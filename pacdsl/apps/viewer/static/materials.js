@@ -2,9 +2,12 @@
 
 import * as THREE from "./vendor/three.min.js";
 
-export const PLAIN = "#a8bdd4";
+const PLAIN = "#a8bdd4";
 export const ADDED = "#5ccb8f";
-export const CURVE = "#3f7fd8";
+const CURVE = "#3f7fd8";
+/** Of an item of a drawing; by default the middle one, which stands best for a gradient. */
+export const colorOf = ({ colors, kind }, item = colors.length >> 1) =>
+  colors[item] ?? (kind === "curve" ? CURVE : PLAIN);
 /** Holds the section's plane while there is one. */
 export const clippingPlanes = [];
 
@@ -14,7 +17,7 @@ const LOOKS = {
   added: { color: ADDED, edge: "#0d4d2c" },
   removed: { color: "#f2554d", opacity: 0.3, edge: "#d92d24", edgeOpacity: 0.6, through: true },
   matched: { color: "#ffab1a", opacity: 0.45, edge: "#ff9500", width: 3.5, through: true },
-  context: { color: "#8a97a8", opacity: 0.14, edge: "#8a97a8", edgeOpacity: 0.6 },
+  context: { color: "#8a97a8", opacity: 0.08, edge: "#8a97a8", edgeOpacity: 0.5 },
   picked: { color: "#ff4fa8", opacity: 0.75 },
 };
 

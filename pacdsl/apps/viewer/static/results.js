@@ -1,7 +1,7 @@
 // The outputs, and the expectations with what was measured.
 
 import { button, byId, el, fill } from "./dom.js";
-import { PLAIN } from "./materials.js";
+import { colorOf } from "./materials.js";
 
 export function showResults(session) {
   session.watch(
@@ -31,7 +31,7 @@ function layerRow(layer, checked, session) {
     ariaLabel: `Show ${layer.id}`,
     onchange: () => session.toggle(layer.id),
   });
-  box.style.setProperty("--swatch", layer.drawing?.colors[0] ?? PLAIN);
+  if (layer.drawing) box.style.setProperty("--swatch", colorOf(layer.drawing));
   const facts = el(
     "div.dim.facts",
     {},
