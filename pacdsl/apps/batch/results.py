@@ -1,0 +1,158 @@
+"""What is kept of a variant's report, and `results.csv`."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pacdsl.apps.batch.cells import measure_of
+from pacdsl.apps.batch.plan import Plan, in_plan
+from pacdsl.apps.batch.variants import Variant
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Diagnostic
+from pacdsl.dsl.types import Type
+from pacdsl.dsl.units import LENGTH_UNITS
+from pacdsl.runtimes.messages import Report
+
+_MEASUREMENTS = ("volume", "area", "size_x", "size_y", "size_z", "solids")
+_LAST = ("unit", "files", "warnings", "error_code", "error_at", "error")
+# A spreadsheet set to another language starts a new cell at a semicolon, a tab or a line's end, quoted or not.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-=+@\uff0b\uff0d\uff1d\uff20])|^(?=[\t\r\n])""")
+
+
+class Outcome(NamedTuple):
+    """Numbers are in the plan's unit, and degrees. `outputs` has the measurements of each one that is geometry."""
+
+    parameters: dict[str, Any]
+    outputs: dict[str, Any]
+    measurements: dict[str, float]
+    files: list[str]
+    warnings: list[str]
+    error: dict[str, Any] | None
+    ruled_out: bool
+    # The time that it was allowed.
+    timeout: float
+
+    @property
+    def first_error(self) -> Diagnostic | None:
+        return Diagnostic.from_json(self.error) if self.error else None
+
+
+Row = tuple[Variant, Outcome]
+
+
+def outcome_of(plan: Plan, variant: Variant, report: Report, timeout: float) -> Outcome:
+    size = LENGTH_UNITS[plan.unit]
+    errors = [each for each in report["diagnostics"] if each["severity"] == "error"]
+    refusals = [each for each in errors if plan.rules_out(Diagnostic.from_json(each))]
+    parameters = {
+        each["name"]: _in_unit(each["value"], plan.inputs[each["name"]].binding.type, size)
+        for each in report.get("parameters") or plan.describe(variant.values)
+    }
+    shapes = [each for each in report["outputs"] if "value" not in each]
+    outputs = {
+        each["name"]: _in_unit(each["value"], plan.outputs[each["name"]], size)
+        if "value" in each
+        else _measured([each], size)
+        for each in report["outputs"]
+    }
+    # The total of only some of the outputs would mislead.
+    whole = shapes and len(shapes) == len(_shapes(plan))
+    return Outcome(
+        parameters,
+        outputs,
+        _measured(shapes, size) if whole else {},
+        [Path(each).name for each in report.get("files", [])],
+        sorted({each["code"] for each in report["diagnostics"] if each["severity"] == "warning"}),
+        next(iter(refusals or errors), None),
+        bool(refusals),
+        timeout,
+    )
+
+
+def _in_unit(value: Any, of_type: Type, size: float) -> Any:
+    if isinstance(value, list):
+        return [_in_unit(each, of_type, size) for each in value]
+    power = measure_of(of_type).length
+    return value / size**power if power and value is not None else value
+
+
+def _measured(entries: Sequence[dict[str, Any]], size: float) -> dict[str, float]:
+    found = {
+        "volume": sum(each["volume"] for each in entries) / size**3,
+        "area": sum(each["area"] for each in entries) / size**2,
+        "solids": sum(each["solids"] for each in entries),
+    }
+    if boxes := [each for each in entries if "min" in each]:
+        for axis, name in enumerate("xyz"):
+            extent = max(each["max"][axis] for each in boxes) - min(each["min"][axis] for each in boxes)
+            found[f"size_{name}"] = extent / size
+    return found
+
+
+def _shapes(plan: Plan) -> list[str]:
+    return [name for name, of_type in plan.outputs.items() if of_type.innermost in types.GEOMETRY]
+
+
+def write_results(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
+    parameters = {
+        name: each.binding.type
+        for name, each in plan.inputs.items()
+        if each.binding.type.innermost not in types.GEOMETRY
+    }
+    shapes = _shapes(plan)
+    measurements = _MEASUREMENTS if shapes else ()
+    apart = [(name, each) for name in shapes for each in ("volume", "area")] if len(shapes) > 1 else []
+    values = {name: of_type for name, of_type in plan.outputs.items() if name not in shapes}
+    first = "variant" if "name" in parameters else "name"
+    taken = {first, "status", *measurements, *_LAST}
+    header = [
+        first,
+        *(f"param.{name}" if name in taken else name for name in parameters),
+        "status",
+        *measurements,
+        *(f"{name}.{each}" for name, each in apart),
+        *(f"output.{name}" if name in taken or name in parameters else name for name in values),
+        *_LAST,
+    ]
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        for variant, outcome in rows:
+            error = outcome.first_error
+            where = error and in_plan(error)
+            writer.writerow(
+                [
+                    _cell(variant.name),
+                    *(_cell(outcome.parameters.get(name), of_type) for name, of_type in parameters.items()),
+                    "error" if error else "ok",
+                    *(_cell(outcome.measurements.get(each)) for each in measurements),
+                    *(_cell(outcome.outputs.get(name, {}).get(each)) for name, each in apart),
+                    *(_cell(outcome.outputs.get(name), of_type) for name, of_type in values.items()),
+                    plan.unit,
+                    _cell("|".join(outcome.files)),
+                    " ".join(outcome.warnings),
+                    error.code if error else "",
+                    _cell(f"{where.file}:{where.line}" if where else ""),
+                    _cell(error.message if error else ""),
+                ]
+            )
+
+
+def _cell(value: Any, of_type: Type = types.NUMBER) -> str:
+    text = as_text(value, of_type)
+    return text if isinstance(value, int | float) else _FORMULA.sub(lambda found: found[0] + "'", text)
+
+
+def as_text(value: Any, of_type: Type, digits: int = 12) -> str:
+    if isinstance(value, list):
+        parts = [as_text(each, of_type.item or types.NUMBER, digits) for each in value]
+        if of_type.name == "Range":
+            return "..".join(parts)
+        return f"[{', '.join(parts)}]" if of_type.name == "List" else f"({', '.join(parts)})"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else "" if value is None else str(value)
