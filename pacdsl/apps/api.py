@@ -11,6 +11,7 @@ from io import BytesIO
 from typing import TYPE_CHECKING, Any, Self
 
 from pacdsl.apps.checking import diagnose
+from pacdsl.apps.viewer import WRITERS
 from pacdsl.dsl.diagnostics import Diagnostic, has_errors
 from pacdsl.dsl.rendering import render
 from pacdsl.runtimes.messages import Report
@@ -127,6 +128,7 @@ class Session:
         request["plan"], request["parameters"], request["trace"] = _path(plan), _literals(parameters), trace
         request["files"] = [os.fspath(each) for each in ([files] if isinstance(files, str | os.PathLike) else files)]
         request["products"] = {"breps": {"function": "pacdsl.runtimes.transfer:breps", "despite_errors": True}}
+        request["writers"] = WRITERS
         if source is not None:
             request["source"] = source
         report = self._worker.run(request)

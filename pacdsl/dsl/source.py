@@ -74,3 +74,7 @@ class Span(NamedTuple):
         line, column = self.source.position(self.start)
         end_line, end_column = self.source.position(self.end)
         return Location(self.source.path, line, column, end_line, end_column, self.source.line(line))
+
+    def place(self) -> dict[str, int]:
+        """Its ends, as JSON."""
+        return dict(zip(Location._fields[1:5], self.location()[1:5], strict=True))

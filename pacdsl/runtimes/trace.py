@@ -13,7 +13,6 @@ from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import UNKNOWN, Shape, leaves
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.source import Span
 from pacdsl.dsl.terms import Apply, Define, Operate, Pipeline, Term
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.body import Body
@@ -73,7 +72,7 @@ class Tracer:
             "guid": guid(self._evaluation.program.title, binding.name),
             "op": _operation(step.value),
             "type": str(binding.type),
-            **_place(binding.span.to(step.value.span)),
+            **binding.span.to(step.value.span).place(),
             "cached": bool(nodes) and all(each in self._cached for each in nodes),
             "seconds": round(self._seconds[binding.name], 6),
         }
@@ -113,7 +112,7 @@ class Tracer:
 
     def _stage(self, node: Node) -> dict[str, Any]:
         use = self._workshop.uses.of[node]
-        return {"op": use.op, **_place(use.span), "arguments": _arguments(use), **self._measured([node], node)}
+        return {"op": use.op, **use.span.place(), "arguments": _arguments(use), **self._measured([node], node)}
 
     def _measured(self, nodes: list[Node], first_stage: Node | None) -> dict[str, Any]:
         bodies = [body for each in nodes if (body := self._body(each))]
@@ -151,10 +150,6 @@ def _operation(term: Term) -> str:
     if isinstance(term, Operate) and term.operation in ("union", "difference", "intersection"):
         return term.operation
     return "list" if term.type.depth else "value"
-
-
-def _place(span: Span) -> dict[str, int]:
-    return dict(zip(("line", "column", "end_line", "end_column"), span.location()[1:5], strict=True))
 
 
 def _brief(value: Any, of_type: types.Type) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pacdsl.apps.viewer.timeline import operation, place
+from pacdsl.apps.viewer.timeline import operation
 from pacdsl.apps.viewer.wording import length
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import Vec
@@ -31,7 +31,7 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
     trail = {}
     for verb, each in reversed(list(_makers(node, point, workshop))):
         use = workshop.uses.of[each]
-        trail[use.span] = {"verb": verb, "step": use.step, "op": operation(use), **place(use.span)}
+        trail[use.span] = {"verb": verb, "step": use.step, "op": operation(use), **use.span.place()}
     return {
         "name": item.name,
         "faces": list(face.indices),

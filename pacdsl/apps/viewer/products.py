@@ -9,7 +9,7 @@ from pacdsl.apps.viewer.controls import controls
 from pacdsl.apps.viewer.layers import Layer, layers_of
 from pacdsl.apps.viewer.picking import describe_face
 from pacdsl.apps.viewer.steps import show_moment
-from pacdsl.apps.viewer.timeline import moments, place
+from pacdsl.apps.viewer.timeline import moments
 from pacdsl.apps.viewer.wording import facts, quantity
 from pacdsl.dsl.units import LENGTH_UNITS
 from pacdsl.runtimes.formats.export import suited_extensions
@@ -43,7 +43,7 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
         "formats": [*suited_extensions(run.model), ".html"],
         "moments": [
             {"id": each.id, "step": each.step, "op": each.op, "unused": each.unused, "failed": each.id not in sound}
-            | {"count": len(each.shapes), **place(each.span)}
+            | {"count": len(each.shapes), **each.span.place()}
             for each in timeline
         ],
     }

@@ -47,10 +47,6 @@ def operation(use: Use) -> str:
     return use.op if isinstance(use.term, Apply) else _SIGNS.get(use.op, use.op)
 
 
-def place(span: Span) -> dict[str, int]:
-    return dict(zip(("line", "column", "end_line", "end_column"), span.location()[1:5], strict=True))
-
-
 def moments(evaluation: Evaluation) -> list[Moment]:
     program, live = evaluation.program, evaluation.live
     return [
