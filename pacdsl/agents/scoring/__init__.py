@@ -1,0 +1,1 @@
+"""Scoring solids against references. `products` and what it imports run in the worker; the rest need no kernel."""

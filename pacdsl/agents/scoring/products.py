@@ -1,0 +1,68 @@
+"""`Product` functions, which run in the worker. A side is a file's path, or the solids that `solids` gave."""
+
+from __future__ import annotations
+
+from base64 import b64decode, b64encode
+from pathlib import Path
+from typing import Any
+
+from pacdsl.agents.scoring import specimens
+from pacdsl.agents.scoring.comparing import MESH_FILES, Side
+from pacdsl.agents.scoring.mesh_files import read_mesh
+from pacdsl.agents.scoring.metrics import metrics
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
+from pacdsl.runtimes.kernel import Call
+from pacdsl.runtimes.messages import Progress
+from pacdsl.runtimes.run import Run
+
+
+def solids(run: Run) -> dict[str, Any]:
+    """The solids among a plan's outputs, and their figures."""
+    bodies = [each.body for each in run.model.items if each.kind == "solid" and each.body.counts.pieces]
+    if not bodies:
+        raise Fault("no-solid", f"`{run.request['plan']}` outputs no solid", "only solids can be scored: `output` one")
+    dumped = [b64encode(CadQueryKernel().dump(each)).decode() for each in bodies]
+    return {"side": dumped, "figures": specimens.figures_of(bodies)}
+
+
+def compared(run: Run, a: Side, b: Side) -> dict[str, Any]:
+    run.on_progress(Progress("the comparison", None, 0, 0))
+    one, other = _specimen(a, b), _specimen(b, a)
+    return {"a": one.figures, "b": other.figures, "metrics": metrics(one, other)}
+
+
+def _specimen(side: Side, against: Side) -> specimens.Specimen:
+    if not isinstance(side, str):
+        bodies = [CadQueryKernel().restore(b64decode(each), "solid") for each in side]
+    elif _is_mesh(side):
+        return specimens.of_mesh(read_mesh(Path(side)))
+    else:
+        bodies = [piece for each in _bodies_in(Path(side)) for piece in each.members]
+    return specimens.of_bodies(bodies, fine=_is_mesh(against))
+
+
+def _is_mesh(side: Side) -> bool:
+    return isinstance(side, str) and Path(side).suffix.lower() in MESH_FILES
+
+
+def _bodies_in(path: Path) -> list[Body]:
+    file = {"path": str(path), "digest": ""}
+    calls = [Call("load", "solid", (), file)]
+    if path.suffix.lower() == ".3dm":
+        from pacdsl.runtimes.rhino.objects import rhino_file
+
+        held = [each for each in rhino_file(path).objects if not each.is_note]
+        if odd := next((each for each in held if each.kind is None), None):
+            message = f"`{path.name}` holds a {odd.what}, which can't be compared"
+            raise Fault("rhino-unsupported", message, "export a mesh as .stl or .3mf, or save only the solids")
+        calls = [Call("ref", "solid", (), {**file, "guid": each.guid}) for each in held if each.kind == "solid"]
+    bodies = []
+    for each in CadQueryKernel().build(calls):
+        if isinstance(each, Fault):
+            raise each
+        bodies.append(each.body)
+    if not bodies:
+        raise Fault("no-solid", f"`{path.name}` holds no solid", "only closed polysurfaces and extrusions are compared")
+    return bodies

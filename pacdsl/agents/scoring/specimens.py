@@ -1,0 +1,95 @@
+"""One side of a comparison, whether it came as exact solids or as triangles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from manifold3d import Manifold, OpType
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from pacdsl.agents.scoring.likeness import Figures
+from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.figures import figures
+from pacdsl.runtimes.mesh import EMPTY, Floats, Ints, Mesh, joined
+from pacdsl.runtimes.overlap import manifold_of
+from pacdsl.runtimes.rays import default_chord
+
+# Than an exported mesh, where a boolean of meshes gives the IoU: facets then cost it about a thousandth.
+_FINER = 4
+
+
+class Specimen(NamedTuple):
+    """`solid` is a Manifold of the space that it fills, or None if its mesh isn't closed. A mesh has no `bodies`."""
+
+    figures: Figures
+    mesh: Mesh
+    solid: Any
+    bodies: Sequence[Body] = ()
+
+    @property
+    def middle(self) -> Floats:
+        """Of its bounding box."""
+        return np.asarray(np.array([self.figures["min"], self.figures["max"]]).mean(axis=0))
+
+
+def of_bodies(bodies: Sequence[Body], *, fine: bool) -> Specimen:
+    mesh = joined([each.mesh(default_chord(each) / _FINER if fine else None) for each in bodies])
+    return Specimen(figures_of(bodies), mesh, _filled(mesh)[0], bodies)
+
+
+def figures_of(bodies: Sequence[Body]) -> Figures:
+    found = figures(bodies)
+    return Figures(
+        volume=found["volume"], area=found["area"], solids=found["solids"], min=found["min"], max=found["max"]
+    )
+
+
+def of_mesh(mesh: Mesh) -> Specimen:
+    if mesh.volume < 0:
+        mesh = _inside_out(mesh)
+    solid, pieces = _filled(mesh)
+    found = Figures(
+        volume=None if solid is None else mesh.volume,
+        area=float(np.linalg.norm(mesh.area_vectors, axis=1).sum()),
+        solids=None if solid is None else pieces,
+        min=mesh.vertices.min(axis=0).tolist(),
+        max=mesh.vertices.max(axis=0).tolist(),
+        mesh=True,
+    )
+    return Specimen(found, mesh, solid)
+
+
+def _filled(mesh: Mesh) -> tuple[Any, int]:
+    """The union of its pieces, and their number. A skin that faces inward is a cavity in a larger one."""
+    solid, pieces = Manifold(), 0
+    for skin in sorted(_skins(mesh), key=lambda each: -abs(each.volume)):
+        outer = skin.volume > 0
+        enclosed = manifold_of(skin if outer else _inside_out(skin))
+        if enclosed.is_empty():
+            return None, 0
+        solid = Manifold.batch_boolean([solid, enclosed], OpType.Add if outer else OpType.Subtract)
+        pieces += outer
+    return None if solid.is_empty() else solid, pieces
+
+
+def _skins(mesh: Mesh) -> Iterator[Mesh]:
+    starts, ends = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
+    links = coo_array((np.ones(len(starts)), (starts, ends)), shape=(len(mesh.vertices),) * 2)
+    labels = connected_components(links, directed=False)[1][mesh.triangles[:, 0]]
+    order = np.argsort(labels, kind="stable")
+    for triangles in np.split(mesh.triangles[order], np.flatnonzero(np.diff(labels[order])) + 1):
+        yield compact(mesh.vertices, triangles)
+
+
+def compact(points: Floats, triangles: Ints) -> Mesh:
+    """With only the points that the triangles use."""
+    used, renumbered = np.unique(triangles, return_inverse=True)
+    return replace(EMPTY, vertices=points[used], triangles=renumbered.reshape(-1, 3))
+
+
+def _inside_out(mesh: Mesh) -> Mesh:
+    return replace(mesh, triangles=mesh.triangles[:, ::-1])
