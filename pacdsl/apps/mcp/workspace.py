@@ -1,0 +1,120 @@
+"""The root folder, and the building of plans in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from pacdsl.agents.actor import Actor, Runner
+from pacdsl.agents.settings import Settings
+from pacdsl.apps.cli.building import diagnostics_of
+from pacdsl.compiler.checking import Checked, check
+from pacdsl.dsl import types
+from pacdsl.dsl.dependencies import reached
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.reading import read_source
+from pacdsl.dsl.terms import Binding, Define, Result
+from pacdsl.runtimes.host import LocalHost
+from pacdsl.runtimes.messages import Product, Report, Request
+
+
+class Plan(NamedTuple):
+    """A text, taken as if it were at this path."""
+
+    path: Path
+    text: str
+
+
+class Workspace:
+    """Thread-safe, if `runner` is."""
+
+    def __init__(self, root: Path, settings: Settings, runner: Runner) -> None:
+        self.root, self._settings, self._runner = root.resolve(), settings, runner
+
+    def place(self, name: str, extensions: Sequence[str]) -> Path:
+        """With every link followed. What it names needn't exist."""
+        try:
+            path = (self.root / name.replace("\\", "/")).resolve()
+        except (OSError, ValueError, RuntimeError):
+            raise Fault("unreadable", f"{name!r} is not a usable path") from None
+        if not path.is_relative_to(self.root):
+            hint = f"name a file in {self.root}, by its path from there"
+            raise Fault("outside-folder", f"`{name}` is outside the folder that this server may use", hint)
+        if path == self.root or path.suffix.lower() not in extensions:
+            raise Fault("unreadable", f"the name `{name}` must end in {', '.join(extensions)}")
+        return path
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def read(self, name: str) -> Plan:
+        path = self.place(name, [".pac"])
+        return Plan(path, read_source(path, name).text)
+
+    def refuse_existing(self, path: Path, what: str = "is already there") -> None:
+        if os.path.lexists(path):
+            hint = "choose another name, or pass `overwrite` if the person wants it replaced"
+            raise Fault("file-exists", f"`{self.name(path)}` {what}", hint)
+
+    def files(self, folder: str, extensions: Sequence[str]) -> list[str]:
+        """Those with these extensions, and folders. What is hidden, or leads out of the root, is left out."""
+        path = self.root if folder in ("", ".", "./") else self.place(folder, [Path(folder).suffix.lower()])
+        try:
+            inside = [each for each in path.iterdir() if Path(os.path.realpath(each)).is_relative_to(self.root)]
+            return sorted(
+                self.name(each) + "/" * each.is_dir()
+                for each in inside
+                if not each.name.startswith(".") and (each.is_dir() or each.suffix.lower() in extensions)
+            )
+        except OSError as problem:
+            raise Fault("unreadable", f"the folder `{folder}` can't be read: {problem.strerror}") from None
+
+    def check(self, plan: Plan, parameters: Mapping[str, str] | None = None, *, ranges: bool = True) -> Checked:
+        host = LocalHost(plan.path.parent, self.root)
+        return check(host.plan(plan.path.name, plan.text), host, parameters, to_build=not ranges)
+
+    def actor(self, plan: Plan, more: Request) -> Actor:
+        return Actor(plan.path, self.root, self._settings, lambda request: self._runner(request | more))
+
+    def loose_ends(self, plan: Plan) -> list[Binding]:
+        """The steps that no other step reads, and that aren't outputs."""
+        program = self.check(plan, ranges=False).program
+        steps = [
+            each.binding
+            for each in program.instructions
+            if isinstance(each, Define) and each.value.span.source is program.module.source
+        ]
+        outputs = [each.binding for each in program.instructions if isinstance(each, Result)]
+        used = reached([*outputs, *(read for each in steps for read in each.reads)])
+        return [each for each in steps if each not in used]
+
+    def build_all(self, plan: Plan, more: Request, products: dict[str, Product] | None = None) -> Report:
+        """Every step, though a run builds only what an output needs. A plan that is being written may have none yet."""
+        name, last_line = "probe", plan.text.count("\n") + 1
+        while name in plan.text:
+            name += "_"
+        probes = ["0", *(_probe(each, name) for each in self.loose_ends(plan))]
+        text = plan.text + "".join(f"\noutput {name}{at} = {each}" for at, each in enumerate(probes)) + "\n"
+        report = self.actor(plan, more).run(text, products, trace=not products)
+        report["outputs"] = [each for each in report["outputs"] if not each["name"].startswith(name)]
+        report["trace"] = [each for each in report["trace"] if each["line"] <= last_line]
+        found = []
+        for each in diagnostics_of(report):
+            if not each.location or each.location.file != plan.path.name or each.location.line <= last_line:
+                found.append(each)
+            elif each.severity == "error":
+                found.append(each._replace(location=None))
+        report["diagnostics"] = [each.to_json() for each in found]
+        return report
+
+
+def _probe(step: Binding, free_name: str) -> str:
+    """An expression that needs the step, and can be an output. A shape itself would have to be in one piece."""
+    if step.type.innermost not in types.GEOMETRY:
+        return f"len([{step.name}])"
+    names = [step.name, *(f"{free_name}_{level}" for level in range(step.type.depth))]
+    loops = "".join(f" for {inner} in {outer}" for outer, inner in pairwise(names))
+    return f"[size({names[-1]}){loops}]"
