@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from pacdsl.apps.cli.terminal import show_table
+from pacdsl.apps.diff.comparison import roughly
 from pacdsl.dsl.rendering import printable
 from pacdsl.dsl.units import reporting_in, show_length, show_point
 
@@ -17,6 +18,7 @@ Json = dict[str, Any]
 _COLOURS = {"+": "green", "-": "red"}
 _SIGNS = {"added": "+", "removed": "-"}
 _MOST_AFFECTED = 30
+_WIDEST_VALUES = 60
 
 
 def show_differences(found: Json) -> None:
@@ -78,7 +80,7 @@ def _show_lines(sign: str, lines: list[str]) -> None:
 
 def _values(entry: Json) -> str:
     old, new = (entry[side] and entry[side]["shown"] for side in ("old", "new"))
-    return f"{old} -> {new}" if old and new and old != new else ""
+    return f"{old} -> {new}" if old and new and old != new and len(old + new) <= _WIDEST_VALUES else ""
 
 
 def _verdict(expectation: Json) -> str:
@@ -87,9 +89,8 @@ def _verdict(expectation: Json) -> str:
 
 def _show_material(material: Json) -> None:
     if material["added"] or material["removed"]:
-        click.echo(
-            f"material: {show_length(material['added'], 3)} added, {show_length(material['removed'], 3)} removed"
-        )
+        added, removed = (roughly(material[key], 3) for key in ("added", "removed"))
+        click.echo(f"material: about {added} added, {removed} removed")
     if count := material["undivided"]:
         click.echo(
             f"in yellow: {count} changed shape{'s' * (count > 1)} that couldn't be divided into added and removed"

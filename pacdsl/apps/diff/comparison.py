@@ -11,10 +11,17 @@ from typing import Any
 from pacdsl.apps.diff.plans import Json, Version, compare_plans
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, error, has_errors
 from pacdsl.dsl.terms import Result
+from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length
 from pacdsl.runtimes.messages import Report, Request, bare_report
 
 _FIGURES = ("type", "volume", "area", "length", "solids", "min", "max", "centroid", "value", "shown")
 _MATERIAL = "pacdsl.apps.diff.material:show_material"
+
+
+def roughly(millimetres: float, power: int = 1) -> str:
+    """To three digits, for what was measured on meshes."""
+    size = LENGTH_UNITS[REPORT_UNIT.get()] ** power
+    return show_length(float(f"{millimetres / size:.3g}") * size, power)
 
 
 class Comparison:
@@ -80,7 +87,7 @@ def _outputs(old: Version, new: Version, before: Report, after: Report) -> list[
     entries = []
     for name in dict.fromkeys([*has, *had]):
         one, other = built[0].get(name), built[1].get(name)
-        entry = {"name": name, "status": "", "old": one, "new": other}
+        entry: Json = {"name": name, "status": "", "old": one, "new": other}
         # A statement that doesn't parse leaves its name among the definitions, but makes no output of it.
         if (name not in had and (before["ok"] or name not in old.definitions)) or (
             name not in has and (after["ok"] or name not in new.definitions)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.units import REPORT_UNIT, show_length
+from pacdsl.apps.diff.comparison import roughly
+from pacdsl.dsl.units import REPORT_UNIT
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item, bounds_of
 from pacdsl.runtimes.formats.picture.annotations import GREY, RULE, Overlay, measured_edges
@@ -19,7 +19,7 @@ from pacdsl.runtimes.formats.picture.painter import paint
 from pacdsl.runtimes.formats.picture.sheet import png_bytes
 from pacdsl.runtimes.formats.picture.stage import Stage
 from pacdsl.runtimes.formats.picture.strokes import Pixels
-from pacdsl.runtimes.mesh import Floats, chord_for
+from pacdsl.runtimes.mesh import Floats, Mesh, chord_for
 
 Color = tuple[float, float, float, float]
 # A bluish green and a vermilion, which people who confuse red with green can tell apart.
@@ -31,22 +31,30 @@ _WIDTH, _HEIGHT, _TOP, _SPLIT = 1400, 900, 84, 950
 _SEEN_THROUGH = 0.5
 
 
-class Parts(NamedTuple):
-    """`undivided` are new shapes that differ from old ones in the same place, in ways that weren't worked out."""
+class Piece(NamedTuple):
+    """All or a part of a body."""
 
-    kept: list[Body]
-    added: list[Body]
-    removed: list[Body]
-    undivided: list[Body]
+    body: Body
+    mesh: Mesh
+    volume: float
+
+
+class Parts(NamedTuple):
+    """`undivided` are new shapes that differ from old ones in the same place, in ways that weren't worked out.
+    A layer of material that is less than `thinnest` is not told from none."""
+
+    kept: list[Piece]
+    added: list[Piece]
+    removed: list[Piece]
+    undivided: list[Piece]
+    thinnest: float
 
 
 def draw(parts: Parts, before: Sequence[Body], after: Sequence[Body], names: tuple[str, str]) -> bytes:
-    if not before and not after:
-        raise Fault("output-no-geometry", "neither plan outputs a shape, so there is nothing to draw", "leave `-o` out")
     low, high = bounds_of(_items([*before, *after], PLAIN_COLOR))
     axes, chord = axes_of("top" if high[2] - low[2] < 1e-6 else "iso"), chord_for(low, high)
     page = Image.new("RGB", (_WIDTH, _HEIGHT), "white")
-    page.paste(_together(parts, axes, chord), (0, _TOP))
+    page.paste(_together(parts, axes), (0, _TOP))
 
     size = (_WIDTH - _SPLIT, (_HEIGHT - _TOP) // 2)
     sides = [_items(each, PLAIN_COLOR) for each in (before, after)]
@@ -79,14 +87,19 @@ def _image(pixels: Pixels) -> Image.Image:
     return Image.fromarray((np.clip(pixels, 0, 1) * 255 + 0.5).astype(np.uint8))
 
 
-def _together(parts: Parts, axes: Floats, chord: float) -> Image.Image:
+def _staged(*groups: tuple[list[Piece], Color]) -> Stage:
+    items = [item for pieces, color in groups for item in _items([each.body for each in pieces], color)]
+    return Stage(items, None, None, [each.mesh for pieces, _ in groups for each in pieces])
+
+
+def _together(parts: Parts, axes: Floats) -> Image.Image:
     """Two opaque pictures blended, with and without what is kept. Translucent faces that coincide would speckle."""
-    changes = [*_items(parts.added, ADDED), *_items(parts.removed, REMOVED)]
-    whole = Stage([*changes, *_items(parts.kept, _KEPT), *_items(parts.undivided, UNDIVIDED)], None, chord)
+    changes = (parts.added, ADDED), (parts.removed, REMOVED)
+    whole = _staged(*changes, (parts.kept, _KEPT), (parts.undivided, UNDIVIDED))
     camera = framing(axes, whole.points, (_SPLIT, _HEIGHT - _TOP), (60, 50, 60, 70))
     pixels = paint(whole, camera, 1.3)
-    if changes:
-        pixels += _SEEN_THROUGH * (paint(Stage(changes, None, chord), camera, 1.3) - pixels)
+    if parts.added or parts.removed:
+        pixels += _SEEN_THROUGH * (paint(_staged(*changes), camera, 1.3) - pixels)
     panel = _image(pixels)
     Overlay(panel, 1.0).axes(camera, 38)
     return panel
@@ -97,20 +110,13 @@ def _head(page: Image.Image, parts: Parts, names: tuple[str, str]) -> None:
     overlay = Overlay(page, 1.0)
     overlay.title((24, 16), " → ".join(short if short[0] != short[1] else names), 24)
     keys = [
-        (color, word + ("" if parts.undivided else f" {_amount(bodies)}"))
-        for word, bodies, color in (("added", parts.added, ADDED), ("removed", parts.removed, REMOVED))
-        if bodies
+        (color, word + f", about {roughly(volume, 3)}" * bool(volume))
+        for word, pieces, color in (("added", parts.added, ADDED), ("removed", parts.removed, REMOVED))
+        if pieces
+        for volume in [sum(each.volume for each in pieces)]
     ]
     keys += [(UNDIVIDED, "changed, but not divided into added and removed")] * bool(parts.undivided)
-    for place, (color, words) in enumerate(keys or [(_KEPT, "no material added or removed")]):
+    for place, (color, words) in enumerate(keys or [(_KEPT, f"no difference thicker than {roughly(parts.thinnest)}")]):
         left = 24 + 270 * place
         page.paste(tuple(round(255 * each) for each in color[:3]), (left, 54, left + 16, 70))
         overlay.text((left + 24, 52), words, 16, GREY)
-
-
-def _amount(bodies: Sequence[Body]) -> str:
-    """Of the highest dimension there is."""
-    if volume := sum(each.mass.volume for each in bodies):
-        return show_length(volume, 3)
-    area = sum(each.mass.area for each in bodies)
-    return show_length(area, 2) if area else show_length(sum(each.length for each in bodies))

@@ -129,8 +129,8 @@ def form(node: object) -> Any:
         case syntax.Call():
             labelled = sorted((each for each in node.arguments if each.label), key=lambda each: form(each.label))
             return ("Call", node.function.text, form((*(each for each in node.arguments if not each.label), *labelled)))
-        case syntax.Output(value=syntax.Expr()):
-            return form(syntax.Step(node.span, node.name, None, node.value))
+        case syntax.Output(value=syntax.Expr() as value):
+            return form(syntax.Step(node.span, node.name, None, value))
         case syntax.Broken():
             return ("Broken", *(each.text for each in tokenize(node.span.text) if each.kind not in ("\n", "COMMENT")))
         case syntax.Expr() | syntax.Statement():

@@ -120,7 +120,7 @@ def _in_text(cursor: Cursor) -> Iterable[_Offer]:
     if user not in _FILES:
         return [_Offer(each[1:-1], Kind.EnumMember) for each in _choices(cursor) if each.startswith('"')]
     typed, own = cursor.analysis.source.text[cursor.start + 1 : cursor.offset], Path(cursor.analysis.source.path)
-    folder = typed[: typed.rfind("/") + 1]
+    folder = typed[: typed.rfind("/") + 1] if typed.isprintable() else ""
     _, folders, files = next(os.walk(own.parent / folder), ("", [], []))
     shipped = sorted(SHIPPED.glob("*.pac")) if user == "use" else []
     return [

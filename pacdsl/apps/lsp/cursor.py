@@ -210,7 +210,7 @@ def takes_first(signature: Signature, actual: Type) -> bool:
 
 def accepts(wanted: Type, actual: Type) -> bool:
     """Generously: the checker has the last word."""
-    if actual.is_error:
+    if actual.is_error or actual.name == "Variable":
         return True
     if wanted.name == "Union":
         return any(accepts(each, actual) for each in wanted.options)
@@ -220,6 +220,6 @@ def accepts(wanted: Type, actual: Type) -> bool:
         )
     if wanted == types.ANY_QUANTITY:
         return actual.is_numeric
-    if wanted.name == actual.name == "List" and accepts(wanted.element, actual.element):
+    if wanted.name == actual.name and wanted.item and actual.item and accepts(wanted.item, actual.item):
         return True
     return types.conversion_cost(actual, wanted, merging=True) is not None

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
@@ -54,7 +53,8 @@ def _note_folders(params: Any) -> None:
 
 @server.feature(lsp.INITIALIZED)
 def _watch_files(params: lsp.InitializedParams) -> None:
-    if get_capability(server.client_capabilities, "workspace.did_change_watched_files.dynamic_registration"):
+    able = server.client_capabilities.workspace
+    if able and able.did_change_watched_files and able.did_change_watched_files.dynamic_registration:
         options = lsp.DidChangeWatchedFilesRegistrationOptions([lsp.FileSystemWatcher(_WATCHED)])
         registration = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
         server.client_register_capability(lsp.RegistrationParams([registration]))

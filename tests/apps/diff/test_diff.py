@@ -57,6 +57,11 @@ def outputs(found):
     return {each["name"]: each["status"] for each in found["outputs"]}
 
 
+def material(found):
+    assert found["material"]["undivided"] == 0
+    return found["material"]["added"], found["material"]["removed"]
+
+
 def colours(name="diff.png"):
     """Which of them the large view has."""
     red, green, blue = np.asarray(Image.open(name), float)[90:780, :940].transpose(2, 0, 1)
@@ -121,7 +126,7 @@ def test_figures_and_material_agree_with_closed_forms():
     assert (plate["old"]["size"], plate["new"]["size"]) == ([40, 20, 9], [44, 20, 9])
     assert plate["volume_change"] == pytest.approx(400 - 15 * math.pi)
     assert (half["status"], half["old"]["value"], half["new"]["value"]) == ("changed", 20, 22)
-    assert found["material"] == pytest.approx({"added": 400, "removed": 15 * math.pi, "undivided": 0})
+    assert material(found) == pytest.approx((400, 15 * math.pi), rel=0.015)
     assert colours() == {"green", "red"}
     text = " ".join(diff(PLAN, new).split())
     for words in ("changed w, line 1: 40mm -> 44mm", "+ |> drill(d=4", "half 3 w 20mm -> 22mm", "+352.876mm3 (+8.75%)"):
@@ -131,7 +136,7 @@ def test_figures_and_material_agree_with_closed_forms():
 def test_a_change_that_keeps_volume_and_size_is_still_reported():
     found = diff(PLAN, PLAN.replace("(10, 0)", "(-10, 0)"), "--json", "-o", "diff.png")
     assert (outputs(found), found["outputs"][0]["volume_change"]) == ({"plate": "changed", "half": "unchanged"}, 0)
-    assert found["material"] == pytest.approx({"added": 5 * math.pi, "removed": 5 * math.pi, "undivided": 0})
+    assert material(found) == pytest.approx((5 * math.pi, 5 * math.pi), rel=0.015)
     assert "centroid" in diff(PLAN, PLAN.replace("(10, 0)", "(-10, 0)"))
 
 
@@ -140,10 +145,17 @@ def test_a_renamed_output_is_no_material():
     assert (outputs(found), found["material"]["added"], colours()) == ({"a": "removed", "b": "added"}, 0, set())
 
 
+def test_a_surface_that_both_share_leaves_no_slivers():
+    old = "output a = sphere(d=20) - cylinder(d=6, z=-20..20)"
+    new = old + "\n  |> rotate(17deg)\n  + box(x=9..13, y=2, z=2)"
+    added, removed = material(diff(old, new, "--json", "-o", "diff.png"))
+    assert (added, removed, colours()) == (pytest.approx(12.13, rel=0.1), 0, {"green"})
+
+
 def test_members_of_a_list_are_matched_by_place():
     plan = "output a = box(x=2, y=2, z=2, at=[(i * 5, 0) for i in range({})])"
     found = diff(plan.format("1, 3"), plan.format("0, 4"), "--json", "-o", "diff.png")
-    assert (found["material"]["added"], found["material"]["removed"]) == pytest.approx((16, 0))
+    assert material(found) == pytest.approx((16, 0))
     assert [found["outputs"][0][side]["count"] for side in ("old", "new")] == [2, 4]
     assert colours() == {"green"}
 

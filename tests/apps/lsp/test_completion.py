@@ -88,6 +88,7 @@ def test_exactly_these_are_offered(editor, line, wanted):
             "side one wall peg",
             "three f inner",
         ),
+        ("a = union(‸", "plate around", ""),
         ("param b: ‸", "Length Solid", "wall"),
         ("fn f(a: Int, b: [‸", "Point", "wall"),
         ("fn f() -> ‸", "Solid", "wall"),

@@ -10,7 +10,7 @@ import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.formats.copies import check_triangle_count, meshed
+from pacdsl.runtimes.formats.copies import Placed, check_triangle_count, meshed
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item
 from pacdsl.runtimes.formats.normals import shading
 from pacdsl.runtimes.formats.picture.camera import direction
@@ -44,10 +44,15 @@ class Lines(NamedTuple):
 
 
 class Stage:
-    """`mesh` has one normal at each vertex, so its faces share no vertices."""
+    """`mesh` has one normal at each vertex, so its faces share no vertices. Any `given` stand for the items' own."""
 
-    def __init__(self, items: Sequence[Item], section: Section | None, chord: float | None) -> None:
-        meshes, placed = meshed(items, chord)
+    def __init__(
+        self, items: Sequence[Item], section: Section | None, chord: float | None, given: Sequence[Mesh] = ()
+    ) -> None:
+        if given:
+            meshes, placed = list(given), [Placed(item, index, np.eye(4)) for index, item in enumerate(items)]
+        else:
+            meshes, placed = meshed(items, chord)
         check_triangle_count(meshes, placed)
         shadings = [shading(mesh) for mesh in meshes]
         split = [
