@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from functools import cache
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,7 +32,7 @@ class _Glyph(NamedTuple):
 def _font() -> Any:
     from fontTools.ttLib import TTFont
 
-    return TTFont(_FONT, lazy=False)
+    return TTFont(BytesIO(_FONT.read_bytes()))
 
 
 @cache

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.showing import show
-from pacdsl.compiler.values import UNKNOWN, Range
+from pacdsl.compiler.values import UNKNOWN, Query, Range, Shape, mapped
 from pacdsl.dsl.diagnostics import Diagnostic
-from pacdsl.dsl.terms import Binding
+from pacdsl.dsl.terms import Binding, Define, Input, Instruction
 from pacdsl.dsl.units import reporting_in
 
 # Evaluation steps for all the trials together, and the fewest and most trials whatever they cost.
@@ -18,6 +19,53 @@ _BUDGET = 60_000
 _FEWEST, _MOST = 2, 96
 # For each parameter that is set, an index into its range's ends or its choices.
 Trial = dict[Binding, int]
+
+
+class _Done(NamedTuple):
+    """A statement as one trial evaluated it. `inputs` are the earlier names that it read, each with its essence."""
+
+    inputs: list[tuple[Binding, Any]]
+    value: Any
+    found: list[Diagnostic]
+
+
+class _Trial(Evaluation):
+    """The plan at other values. A statement whose inputs are as in an earlier trial isn't evaluated again."""
+
+    def __init__(self, usual: Evaluation, trial: Trial, earlier: dict[int, list[_Done]]) -> None:
+        self._earlier = earlier
+        self._essences: dict[Binding, Any] = {}
+        settings = {binding: partial(_pick, index) for binding, index in trial.items()}
+        super().__init__(usual.program, usual.machine.host, settings, watch=usual.machine.watch)
+
+    def _carry_out(self, index: int, instruction: Instruction) -> None:
+        machine, essences = self.machine, self._essences
+        binding = instruction.binding if isinstance(instruction, Define | Input) else None
+        for done in self._earlier.setdefault(index, []):
+            if all(essences.get(name) == essence for name, essence in done.inputs):
+                machine.steps += 1
+                machine.found, machine.reads = done.found, {name for name, _ in done.inputs}
+                if binding:
+                    self.values[binding] = done.value
+                break
+        else:
+            super()._carry_out(index, instruction)
+            if not isinstance(instruction, Input):
+                inputs = [(name, essences[name]) for name in machine.reads if name in essences]
+                self._earlier[index].append(_Done(inputs, binding and self.values[binding], machine.found))
+        if binding:
+            essences[binding] = _essence(self.values[binding])
+
+
+def _pick(index: int, allowed: Any) -> Any:
+    return allowed[min(index, len(allowed) - 1)] if allowed else UNKNOWN
+
+
+def _essence(value: Any) -> Any:
+    """What later steps can tell of a value. With no kernel, one shape is as good as another."""
+    return mapped(
+        lambda each: each.selector if isinstance(each, Query) else Shape if isinstance(each, Shape) else each, value
+    )
 
 
 def range_warnings(usual: Evaluation) -> list[Diagnostic]:
@@ -29,15 +77,15 @@ def range_warnings(usual: Evaluation) -> list[Diagnostic]:
         and not (isinstance(allowed, Range) and each.binding.type.depth)
     }
     warnings: dict[Any, Diagnostic] = {}
-    spent = 0
+    spent, run = 0, partial(_Trial, usual, earlier={})
     for number, trial in enumerate(islice(_trials(options), _MOST)):
         if spent > _BUDGET and number >= _FEWEST:
             break
-        evaluation = _try(usual, trial)
+        evaluation = run(trial)
         spent += evaluation.machine.steps
         for failure in _failures(evaluation):
             if (failure.code, failure.location) not in warnings:
-                warnings[failure.code, failure.location] = _warning(usual, trial, evaluation, failure)
+                warnings[failure.code, failure.location] = _warning(run, trial, evaluation, failure)
     return list(warnings.values())
 
 
@@ -59,14 +107,6 @@ def _trials(options: dict[Binding, int]) -> Iterator[Trial]:
             yield {binding: dice.randrange(count) for binding, count in options.items()}
 
 
-def _try(usual: Evaluation, trial: Trial) -> Evaluation:
-    def pick(index: int) -> Callable[[Any], Any]:
-        return lambda allowed: allowed[min(index, len(allowed) - 1)] if allowed else UNKNOWN
-
-    settings = {binding: pick(index) for binding, index in trial.items()}
-    return Evaluation(usual.program, usual.machine.host, settings, watch=usual.machine.watch)
-
-
 def _failures(evaluation: Evaluation) -> list[Diagnostic]:
     """None if a `require`, or another parameter's range, rules these values out."""
     errors = [each for each in evaluation.diagnostics if each.severity == "error"]
@@ -79,16 +119,18 @@ def _failures(evaluation: Evaluation) -> list[Diagnostic]:
     return [each for each in errors if each.code not in ("expect-failed", "limit")]
 
 
-def _warning(usual: Evaluation, trial: Trial, evaluation: Evaluation, failure: Diagnostic) -> Diagnostic:
+def _warning(
+    run: Callable[[Trial], Evaluation], trial: Trial, evaluation: Evaluation, failure: Diagnostic
+) -> Diagnostic:
     # Put back each parameter that has no part in the failure.
     for binding in list(trial) if len(trial) > 1 else ():
         fewer = {other: index for other, index in trial.items() if other is not binding}
-        retried = _try(usual, fewer)
+        retried = run(fewer)
         if same := [
             each for each in _failures(retried) if (each.code, each.location) == (failure.code, failure.location)
         ]:
             trial, evaluation, failure = fewer, retried, same[0]
-    with reporting_in(usual.program.unit):
+    with reporting_in(evaluation.program.unit):
         values = ", ".join(f"{each.name}={show(evaluation.values[each], each.type)}" for each in trial)
     hint = "narrow the range, or rule these values out with `require`"
     return failure._replace(
