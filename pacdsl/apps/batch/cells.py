@@ -94,7 +94,7 @@ def measure_of(of_type: Type) -> Type:
 
 def marks_shown(texts: Iterable[str]) -> set[str]:
     """The decimal marks of the numbers that can be read in one way only."""
-    marks = set()
+    marks: set[str] = set()
     for text in texts:
         if (found := _QUANTITY.fullmatch(_tidy(text))) and not _EITHER_WAY.fullmatch(found[2]):
             possible = [mark for mark in MARKS.values() if _digits(found[2], mark)]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import warnings
 from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -50,6 +52,8 @@ def build_there(
         raise Fault("missing-library", "`--scheduler` needs dask", "install `pacdsl[cluster]`") from None
     # Its client has no types.
     dask: Any = distributed
+    # It logs tracebacks for a lost connection, which is reported below.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     bundle = pack(plan)
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -86,6 +90,8 @@ def build_there(
             except dask.KilledWorker:
                 message = "each dask worker that was given this variant died"
                 report, contents = bare_report([Fault("cluster", message, "see the workers' logs").at(None)]), []
+            except CancelledError:
+                raise _lost() from None
             except Exception as problem:
                 hint = f"the scheduler and every worker need the same pacdsl as this computer; then {_RESUME}"
                 raise Fault("cluster", f"the cluster couldn't build a variant: {problem!r}", hint) from None
@@ -103,4 +109,8 @@ def _threads(client: Any) -> int:
     try:
         return sum(client.nthreads().values())
     except Exception:  # which one depends on how far the client has got in closing down
-        raise Fault("cluster", "the connection to the scheduler was lost", _RESUME) from None
+        raise _lost() from None
+
+
+def _lost() -> Fault:
+    return Fault("cluster", "the connection to the scheduler was lost", _RESUME)

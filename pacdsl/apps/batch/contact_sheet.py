@@ -65,9 +65,10 @@ def _page(plan: Plan, varied: Sequence[str], tiles: Sequence[Tile], caption: str
         left, top = left + _PADDING, top + _PADDING
         if picture:
             page.paste(Image.open(BytesIO(picture)), (left, top))
-        elif error:
-            for line, words in enumerate(_wrapped(error.message[:400].split(), " ")[:8]):
-                _write(pen, (left, top + line * _LINE), words, lettering.FAILED)
+        else:
+            said = _wrapped(error.message[:400].split(), " ") if error else _outputs(plan, outcome)
+            for line, words in enumerate(said[:8]):
+                _write(pen, (left, top + line * _LINE), words, lettering.FAILED if error else lettering.GREY)
         top += thumbnails.SIZE[1]
         _write(pen, (left, top), variant.name, lettering.DARK, bold=True)
         for line, words in enumerate(lines, start=1):
@@ -86,6 +87,12 @@ def _caption(plan: Plan, varied: Sequence[str], outcome: Outcome) -> list[str]:
         of_type = plan.inputs[name].binding.type
         values.append(f"{name}={as_text(outcome.parameters.get(name), of_type, 6)[:60]}" + "°" * of_type.angle)
     return _wrapped(values, "  ")
+
+
+def _outputs(plan: Plan, outcome: Outcome) -> list[str]:
+    """What there is to show of a plan that makes no geometry."""
+    values = {name: value for name, value in outcome.outputs.items() if not isinstance(value, dict)}
+    return [f"{name} = {as_text(value, plan.outputs[name], 6)[:60]}" for name, value in values.items()]
 
 
 def _wrapped(words: Sequence[str], gap: str) -> list[str]:

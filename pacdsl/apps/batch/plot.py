@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from itertools import combinations, pairwise
 from pathlib import Path
@@ -66,7 +66,9 @@ class Plot:
 
         scales = self._scales()
         side = len(scales) - 1
-        width, height = (8.0, 5.6) if side == 1 else (1.4 + 3.0 * side, 1.6 + 2.5 * side)
+        width, height = (
+            (8.0, 5.6 if len(self.varied) > 1 else 3.6) if side == 1 else (1.4 + 3.0 * side, 1.6 + 2.5 * side)
+        )
         figure = Figure((width, height), dpi=110)
         grid = figure.add_gridspec(
             side, side, left=1.15 / width, right=1 - 0.3 / width, bottom=0.75 / height, top=1 - 1.25 / height,
@@ -79,10 +81,12 @@ class Plot:
         for across, up in combinations(range(len(scales)), 2):
             panel = figure.add_subplot(grid[up - 1, across])
             _scatter(panel, scales[across], scales[up], groups, size)
-            _label(panel.xaxis, scales[across], shown=up == side)
-            _label(panel.yaxis, scales[up], shown=across == 0)
+            _label(panel.xaxis, panel.set_xlim, scales[across], shown=up == side)
+            if sum(map(len, scales[across].levels.values())) > 28:
+                panel.xaxis.set_tick_params(labelrotation=30, labelsize=7)
+            _label(panel.yaxis, panel.set_ylim, scales[up], shown=across == 0)
         passed = self._errors.count(None)
-        title = f"{' '.join(self._plan.program.title.split())[:45]}: {passed:,} of {len(self._errors):,} ok"
+        title = f"{_short(' '.join(self._plan.program.title.split()), 40)}: {passed:,} of {len(self._errors):,} ok"
         figure.text(0.3 / width, 1 - 0.2 / height, title, va="top", size=14, weight="bold", parse_math=False)
         if len(self.varied) > _MOST_PARAMETERS:
             which = "that best tell failures apart" if passed < len(self._errors) else "that come first"
@@ -115,7 +119,7 @@ class Plot:
             texts = [" ".join(as_text(each, of_type, 4).split()) for each in values]
             places = {text: float(place) for place, text in enumerate(dict.fromkeys(texts))}
             labelled = list(places.items())[:: (len(places) - 1) // _MOST_LEVELS + 1]
-            return _Scale(name, [places[each] for each in texts], {place: text[:10] for text, place in labelled})
+            return _Scale(name, [places[each] for each in texts], {place: _short(text) for text, place in labelled})
         power = ("", "", "²", "³")[of_type.length]
         unit = " (deg)" if of_type.angle else f" ({self._plan.unit}{power})" if of_type.length else ""
         distinct = {each for each in values if each is not None}
@@ -157,6 +161,10 @@ def _scatter(panel: Axes, across: _Scale, up: _Scale, groups: list[_Group], size
         spine.set_color("#c5ccd4")
 
 
+def _short(text: str, most: int = 10) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
 def _spread(scale: _Scale, seed: int) -> list[float]:
     """Variants at one of a few values would hide each other, so each is moved a little."""
     distinct = sorted(set(scale.places))
@@ -167,15 +175,14 @@ def _spread(scale: _Scale, seed: int) -> list[float]:
     return [each + (dice.random() - 0.5) * reach for each in scale.places]
 
 
-def _label(axis: Axis, scale: _Scale, *, shown: bool) -> None:
+def _label(axis: Axis, set_limits: Callable[[tuple[float, float]], object], scale: _Scale, *, shown: bool) -> None:
     from matplotlib.ticker import MaxNLocator
 
     if scale.levels:
         axis.set_ticks(list(scale.levels), list(scale.levels.values()), parse_math=False)
+        set_limits((min(*scale.levels, *scale.places) - 0.3, max(*scale.levels, *scale.places) + 0.3))
     else:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, min_n_ticks=3, steps=[1, 2, 5, 10]))
     axis.set_tick_params(label1On=shown, length=0, labelsize=9)
     if shown:
         axis.set_label_text(scale.label)
-    if axis.axis_name == "x" and sum(map(len, scale.levels.values())) > 28:
-        axis.set_tick_params(labelrotation=30, labelsize=7)

@@ -20,6 +20,9 @@ MOST_BYTES = 20_000_000
 # Semicolons come first, so that a table of one column keeps its decimal commas.
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 20
+# Any other unknown heading may be a misspelt parameter.
+_REMARKS = re.compile(r"(note|remark|comment|description)s?")
+_TOTALS = re.compile(r"((grand|sub)?totals?|sum|summe|gesamt|average):?")
 _UNIT_AT_END = re.compile(r"(.+?)(?: ?[(\[](?:in )?([^(\[]+)[)\]]|(?: in |[ _/]|, | / )([^ _/]+))")
 
 
@@ -149,6 +152,8 @@ class _Table:
 
     def _skipped(self, index: int) -> bool:
         heading = self.header.cells[index] if index < len(self.header.cells) else ""
+        if _REMARKS.fullmatch(_folded(heading)) and not self._column(heading):
+            return True
         return (_folded(heading) or _letters(index).casefold()) in self.ignored
 
     def decimal_mark(self) -> str | None:
@@ -204,6 +209,13 @@ class _Table:
 
     def _check_shape(self, row: _Row) -> None:
         filled = [index for index, text in enumerate(row.cells) if text]
+        first = self.columns.get(filled[0])
+        if (
+            row is self.rows[-1]
+            and not (first and first.parameter)
+            and _TOTALS.fullmatch(_folded(row.cells[filled[0]]))
+        ):
+            raise self._fault("bad-table", row, filled[0], "looks like a row of totals", "remove the row, or rename it")
         for index in filled:
             if index not in self.columns and not self._skipped(index):
                 hint = f"give it one, or add `--ignore {_letters(index)}`"

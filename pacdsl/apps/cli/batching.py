@@ -11,6 +11,7 @@ from time import monotonic
 import click
 
 from pacdsl.apps.batch.job import Standing, Summary
+from pacdsl.apps.batch.plan import in_plan
 from pacdsl.apps.cli.terminal import show_diagnostics
 from pacdsl.dsl.rendering import printable
 
@@ -55,7 +56,7 @@ def show_summary(summary: Summary, out: Path) -> None:
         values = ", ".join(f"{name}={value}" for name, value in variant.values.items())
         others = f", and {count - 1:,} more like it" * (count > 1)
         click.echo(printable(f"{variant.name} ({values or 'the defaults'}){others}:"), err=True)
-        show_diagnostics([error])
+        show_diagnostics([error._replace(location=in_plan(error))])
     if len(summary.failures) > _MOST_EXAMPLES:
         say(f"{len(summary.failures) - _MOST_EXAMPLES} more kinds of error are in the results")
     for note in summary.notes:
@@ -63,5 +64,5 @@ def show_summary(summary: Summary, out: Path) -> None:
     reused = f"; {summary.reused:,} kept from an earlier run" * bool(summary.reused)
     click.echo(f"{summary.passed:,} ok, {summary.failures.total():,} failed{reused}")
     results, sheet, *pages, plot = summary.files
-    more = f" and its {len(pages)} further page{'s' * (len(pages) > 1)}" * bool(pages)
-    click.echo(printable(f"wrote {out / results}, {sheet}{more}, and {plot}"))
+    more = f" (page 1 of {len(pages) + 1})" * bool(pages)
+    click.echo(printable(f"wrote {out / results}, {sheet}{more} and {plot}"))

@@ -48,6 +48,7 @@ def values(plan, variant):
     [
         "name,wall_t,n\na,2.5,4\nb,0.125,1200\n",
         "\ufeffName;WALL T;N\r\na;2,5;4\r\nb;0,125;1.200",
+        "name,wall_t,Remarks,n\na,2.5,ask Jo,4\nb,0.125,,1200\n",
         "sep=;\nname;wall_t;n\na;2,5;4\nb;0,125;1 200\n",
         "Our plates,,\n,,\nname,wall_t,n\n\na,2.5,4\n,,\nb,.125,1.2E+03\n,,\n",
         "name\tWall thickness (mm)\tn\na\t25\t4\nb\t1.25\t1200.0\n",
@@ -121,6 +122,7 @@ def test_cells(plan, heading, cell, value):
         ("name,n\na/b,1\na:b,2", "the same files"),
         ("name,n\na,1\nExported on Monday", "alone in its row"),
         ('name,label\na,"open\nb,shut\n', "row 2"),
+        ("name,n\na,1\nb,2\nTotal,3", "cell A4 (name): `Total` looks like a row of totals"),
         ("n\n", "no rows"),
         ("", "no row that names"),
         ("label\nGröße".encode("cp1252"), "is not utf-8 text"),

@@ -90,6 +90,8 @@ def command(
     for option, needed in _ONLY_WITH.items():
         if source[option] not in (None, ()) and source[needed] is None:
             raise click.UsageError(f"--{option} goes with --{needed}.")
+    if scheduler is not None and not scheduler.strip():
+        raise click.UsageError("--scheduler needs an address, such as tcp://10.0.0.5:8786.")
     if jobs and scheduler is not None:
         raise click.UsageError("--jobs is for this computer; a cluster builds one variant for each thread.")
 
