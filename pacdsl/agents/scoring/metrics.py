@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -14,7 +13,6 @@ from pacdsl.agents.scoring.specimens import Specimen
 from pacdsl.compiler.instructions import Matrix
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes import rays
-from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import Floats, Mesh
 from pacdsl.runtimes.overlap import overlap, surface_of
 
@@ -79,19 +77,14 @@ def voxel_iou(one: Mesh, other: Mesh) -> float | None:
 
 
 def exact_iou(one: Specimen, other: Specimen, shift: Floats) -> float:
-    """With the first shifted. By the kernel if both are exact solids and it can; else by a boolean of the meshes."""
-    if one.bodies and other.bodies:
+    """With the first shifted. By the kernel if each is one exact solid; it takes minutes over assemblies."""
+    if len(one.bodies) == len(other.bodies) == 1:
+        (this,), (that,) = one.bodies, other.bodies
         motion: Matrix = tuple(map(tuple, _shifting(shift)[:3].tolist()))
         with suppress(Fault):
-            shared = overlap([*(each.moved(motion) for each in one.bodies), *other.bodies], len(one.bodies))
-            return _ratio(shared, _space(one.bodies), _space(other.bodies))
+            return _ratio(overlap([this.moved(motion), that], 1), this.mass.volume, that.mass.volume)
     shared = (one.solid.translate(shift.tolist()) ^ other.solid).volume()
     return _ratio(shared, one.solid.volume(), other.solid.volume())
-
-
-def _space(bodies: Sequence[Body]) -> float:
-    """Where they overlap each other, it counts once."""
-    return overlap([*bodies, *bodies], len(bodies))
 
 
 def _ratio(shared: float, one: float, other: float) -> float:

@@ -18,7 +18,7 @@ from pacdsl.runtimes.mesh import EMPTY, Floats, Ints, Mesh, joined
 from pacdsl.runtimes.overlap import manifold_of
 from pacdsl.runtimes.rays import default_chord
 
-# Than an exported mesh, where a boolean of meshes gives the IoU: facets then cost it about a thousandth.
+# Than an exported mesh, against a mesh from elsewhere: facets then cost the IoU about a thousandth.
 _FINER = 4
 
 
