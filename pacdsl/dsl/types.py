@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 
 class Type(NamedTuple):
-    """`tag` narrows a type without changing how it is written: see ZERO, BARE_POINT, EDGE_QUERY and `variable`."""
+    """`tag` narrows a type without changing how it is written: see ZERO, EDGE_QUERY and `variable`.
+
+    A point tagged `bare` is a tuple of bare numbers, which can be multiplied by a Length as a Direction is.
+    """
 
     name: str
     length: int = 0
@@ -92,14 +95,13 @@ def variable(name: str, *bound: Type, in_lists: bool = False) -> Type:
 
 INT, BOOL, TEXT = Type("Int"), Type("Bool"), Type("Text")
 NUMBER, LENGTH, AREA, VOLUME, ANGLE = quantity(), quantity(1), quantity(2), quantity(3), quantity(angle=1)
+CURVATURE = quantity(-1)
 POINT2, POINT, DIRECTION, PLANE = Type("Point2"), Type("Point"), Type("Direction"), Type("Plane")
 SKETCH, CURVE, SURFACE, SOLID = Type("Sketch"), Type("Curve"), Type("Surface"), Type("Solid")
 SEGMENT, QUERY, BOUNDS, BOUNDS2 = Type("Segment"), Type("Query"), Type("Bounds"), Type("Bounds2")
 RANGE = range_of(LENGTH)
 # The literal 0, the one bare number that is also an Angle.
 ZERO = Type("Int", tag="zero")
-# Tuples of bare numbers, which can be multiplied by a Length as a Direction is.
-BARE_POINT, BARE_POINT2 = Type("Point", tag="bare"), Type("Point2", tag="bare")
 FACE_QUERY, EDGE_QUERY = Type("Query", tag="faces"), Type("Query", tag="edges")
 # Of an expression whose error has been reported. It fits everywhere, so that the error causes no others.
 ERROR = Type("Error")
@@ -137,6 +139,8 @@ def conversion_cost(actual: Type, wanted: Type, *, merging: bool = False) -> int
     """
     if actual == wanted or actual.name in ("Error", "Nothing") or wanted.name == "Error":
         return 0
+    if actual.name == "Union":
+        return 0 if set(actual.options) <= set(wanted.options) else None
     if wanted.name == "Union":
         return conversion_cost(actual, best_option(actual, wanted, merging=merging), merging=merging)
     if actual.is_numeric and wanted.is_numeric:
@@ -158,7 +162,7 @@ def _numeric_cost(actual: Type, wanted: Type) -> int | None:
         return 0 if actual.name == "Int" else None
     if (actual.length, actual.angle) == (wanted.length, wanted.angle):
         return int(actual.name == "Int")
-    if actual.is_bare and wanted in (LENGTH, AREA, VOLUME):
+    if actual.is_bare and wanted in (LENGTH, AREA, VOLUME, CURVATURE):
         return 2
     return 3 if actual == ZERO else None
 
@@ -212,5 +216,7 @@ def a(found: Type) -> str:
     """With its article, for messages."""
     text = " or ".join(map(str, found.options)) if found.name == "Union" else str(found)
     if text.startswith("["):
-        return f"a list {text}"
+        return "a list" if text == "[]" else f"a list {text}"
+    if found.name == "Query" and found.tag:
+        return f"a Query of {found.tag}"
     return ("an " if text[0] in "AEIOU" else "a ") + text

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,10 +35,6 @@ class Mesh:
     faces: Ints
     line_points: Floats
     line_starts: Ints
-
-    @property
-    def polylines(self) -> list[Floats]:
-        return [self.line_points[start:end] for start, end in pairwise(self.line_starts.tolist())]
 
     @property
     def segments(self) -> Floats:

@@ -73,7 +73,7 @@ def test_faces_of_copies_and_sheets_are_numbered_in_order():
 )
 def test_lines_are_edges_and_curves_but_not_seams(make, lines, length):
     mesh = mesh_shape(make())
-    assert len(mesh.polylines) == lines
+    assert len(mesh.line_starts) - 1 == lines
     assert np.linalg.norm(np.diff(mesh.segments, axis=1), axis=2).sum() == pytest.approx(length, rel=0.003)
 
 
