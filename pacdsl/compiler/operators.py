@@ -162,6 +162,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "flatten": lambda point: Point2(point.x, point.y),
     "field": _field,
     "list": _list,
+    "flat list": lambda *items: _list(*(each for item in items for each in leaves(item))),
     "index": _index,
     "slice": _slice,
     "concatenate": _concatenate,
@@ -182,7 +183,7 @@ def convert(value: Any, actual: Type, wanted: Type, unit: float) -> Any:
         return [convert(each, actual.element, wanted.element, unit) for each in value]
     if wanted.name == "Range":
         return Range(*(convert(end, actual.element, wanted.element, unit) for end in value))
-    if actual.name == wanted.name:
+    if wanted.name in (actual.name, "Union"):
         return value
     if wanted == types.BOUNDS:
         return Bounds(*(Point(*vectors.vec(each)) for each in value))

@@ -146,6 +146,9 @@ class _File:
         around, scope.reads, measurements = scope.reads, set(), scope.measurements
         value = check(scope, expr)
         wanted = scope.named_type(declared) if declared else value.type
+        if wanted == types.QUERY and value.type.name == "Query":
+            # It stays known whether this one is of faces or of edges.
+            wanted = value.type
         value = fitted(scope, value, wanted, f"`{name.text}`")
         binding = scope.bind(name, "step", wanted)
         binding.reads, binding.measured, binding.literal = (

@@ -90,6 +90,8 @@ def _advice(scope: Scope, term: Term, wanted: Type) -> tuple[str, str | None, Fi
             return "dimension-mismatch", hint, None
         if option.name == "List" and types.conversion_cost(actual, option.element) is not None:
             return "type-mismatch", "put it in square brackets to make a list", None
+    if term.type.name == "List" and types.conversion_cost(term.type.element, wanted) is not None:
+        return "type-mismatch", "do this to each item with `[... for item in list]`, or take one with `list[0]`", None
     return "type-mismatch", None, None
 
 

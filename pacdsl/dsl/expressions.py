@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from pacdsl.dsl import limits, operators, spelling, syntax, types
@@ -72,8 +72,10 @@ def _tuple(scope: Scope, expr: syntax.Tuple) -> Term:
     return Operate(expr.span, result, "point", tuple(fitted(scope, each, LENGTH, "a coordinate") for each in items))
 
 
-def _list(scope: Scope, expr: syntax.List) -> Term:
+def _list(scope: Scope, expr: syntax.List, mixable: Collection[Type] = ()) -> Term:
     items = [check(scope, each) for each in expr.items]
+    if len(kinds := dict.fromkeys(each.type.innermost for each in items)) > 1 and set(kinds) <= set(mixable):
+        return Operate(expr.span, types.list_of(types.one_of(*kinds)), "flat list", tuple(items))
     if all(each.type.innermost in types.GEOMETRY for each in items) and {each.type.depth for each in items} == {0, 1}:
         # As in `on=[plate, bosses]`: beside a list of shapes, one shape is a list of one.
         items = [
@@ -114,9 +116,13 @@ def _header(scope: Scope, clause: syntax.For) -> Iterate:
     counted = form == "enumerate"
     if len(names) != len(lists) + counted or (counted and len(lists) != 1):
         hint = "write `for x in xs`, `for a, b in zip(xs, ys)` or `for i, x in enumerate(xs)`"
-        failed = scope.fail(
-            "type-mismatch", "the names don't match what this goes through", names[0].span.to(source.span), hint
-        )
+        given = len(lists) + counted
+        message = f"this gives {given} value{'s' * (given != 1)} a turn, to {len(names)} name{'s' * (len(names) != 1)}"
+        if given == 1:
+            hint = "use one name, and then `p.x` of a point or `row[0]` of a list; or pair lists with `zip(xs, ys)`"
+        if counted and len(lists) != 1:
+            message = "`enumerate` takes one list"
+        failed = scope.fail("type-mismatch", message, names[0].span.to(source.span), hint)
         variables = tuple(scope.bind(name, "loop variable", ERROR) for name in names)
         return Iterate(None, variables, (failed,) * len(variables))
     counter = scope.bind(names.pop(0), "loop variable", INT) if counted else None
@@ -136,8 +142,24 @@ def _iterable(scope: Scope, expr: syntax.Expr) -> Term:
 
 
 def _call(scope: Scope, expr: syntax.Call, piped: Term | None = None) -> Term:
-    given = [Given(each.label, check(scope, each.value)) for each in expr.arguments]
+    given = [Given(each.label, _argument(scope, expr.function.text, each)) for each in expr.arguments]
     return call(scope, expr.function, [Given(None, piped), *given] if piped else given, expr.span)
+
+
+def _argument(scope: Scope, function: str, argument: syntax.Argument) -> Term:
+    """A list written out may mix types where the builtin says so, as in `split(s, by=[plane, curve])`."""
+    if not (argument.label and isinstance(argument.value, syntax.List)):
+        return check(scope, argument.value)
+    mixable = [
+        kind
+        for form in scope.builtins.forms(function)
+        for parameter in form.signature.parameters
+        if parameter.name == argument.label.text
+        for option in parameter.type.options
+        if option.item
+        for kind in option.item.options
+    ]
+    return _list(scope, argument.value, mixable)
 
 
 def _chain(scope: Scope, expr: syntax.Chain) -> Term:

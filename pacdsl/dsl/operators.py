@@ -102,7 +102,7 @@ def _quotient(scope: Scope, _: str, left: Term, right: Term, span: Span) -> Term
 def _power(scope: Scope, _: str, base: Term, exponent: Term, span: Span) -> Term | None:
     if not (base.type.is_numeric and exponent.type.is_bare):
         return None
-    written = literal(exponent)
+    written = _written_power(exponent)
     if base.type.is_bare:
         negated = isinstance(exponent, Operate) and exponent.operation == "negative"
         negated = negated or (isinstance(written, int) and written < 0)
@@ -115,6 +115,14 @@ def _power(scope: Scope, _: str, base: Term, exponent: Term, span: Span) -> Term
             return _measured(scope, "**", base, exponent, span, types.quantity(int(length), int(angle)))
     hint = "write the power out, as in `r ** 2`, or raise a bare number: `(r / 1mm) ** n`"
     return scope.fail("dimension-mismatch", f"{a(base.type)} to this power has no dimension", span, hint)
+
+
+def _written_power(exponent: Term) -> object:
+    """A fraction counts too, so that `volume ** (1 / 3)` is a Length."""
+    if isinstance(exponent, Operate) and exponent.operation == "/":
+        above, below = map(literal, exponent.operands)
+        return above / below if isinstance(above, int) and isinstance(below, int) and below else None
+    return literal(exponent)
 
 
 def _range(scope: Scope, _: str, low: Term, high: Term, span: Span) -> Term | None:

@@ -17,13 +17,14 @@ from pacdsl.dsl.units import show_length
 
 _BLOCK = "block = box(x=40, y=20, z=10)\n"
 Points = Point2 | Point | list[Point2] | list[Point]
+Cutter = Plane | Curve | Surface
 PointAngle = Annotated[
     Angle, Rule(lambda angle: 0.01 < angle < math.pi - 0.01, "between 0deg and 180deg", "out-of-range")
 ]
 
 
 @builtin("cross = union([box(x=30, y=10, z=2), box(x=10, y=30, z=2)])\nexpect volume(cross) ~= 1000")
-def union(list: list[Unitable]) -> Unitable:
+def union(list: list[Unitable] | Unitable) -> Unitable:
     """All of a list of solids, sketches or queries as one."""
     whole: Unitable = united(list)
     return whole
@@ -115,14 +116,27 @@ def offset(shape: G, *, by: Length, corners: Literal["round", "sharp"] = "round"
 
 
 @builtin(_BLOCK + "halves = split(block, by=plane(x=10))\nexpect [volume(each) for each in halves] ~= [6000, 2000]")
-def split(
-    context: Context, shape: G, *, by: Plane | Curve | Surface | list[Plane] | list[Curve] | list[Surface]
-) -> list[G]:
+def split(context: Context, shape: G, *, by: Cutter | list[Cutter]) -> list[G]:
     """The pieces on each side, ordered by centroid (z, then y, then x). Seams never cut."""
     cutters = leaves(by)
     planes = tuple((vectors.vec(each.at), vectors.vec(each.normal)) for each in cutters if isinstance(each, Plane))
-    parts = instructions.split(shape.node, [each.node for each in cutters if isinstance(each, Shape)], planes)
-    return [shape.changed(each) for each in members(context, parts)]
+    if isinstance(shape, Solid) and any(isinstance(each, Curve) for each in cutters):
+        hint = (
+            "split by a surface, such as `extrude(curve, by=...)`, "
+            'or split a face of the solid: `find(solid, faces(kind="cylinder"))[0]`'
+        )
+        raise Fault("type-mismatch", "a curve can't divide a solid", hint)
+    whole, tools = shape.node, [each.node for each in cutters if isinstance(each, Shape)]
+    earlier = whole.inputs[0] if whole.op == "item" else None
+    if earlier and earlier.op == "split" and len(members(context, earlier)) == 1:
+        # A cut that divided nothing, as one line along a tube, left no mark. It counts together with this one.
+        whole, *tools = (*earlier.inputs, *tools)
+        planes = (*earlier.args["planes"], *planes)
+    parts = members(context, instructions.split(whole, tools, planes))
+    if len(parts) == 1:
+        hint = "a cutter must go right across the shape, alone or with others in a list"
+        context.warn(Fault("split-misses", "this `split` leaves the shape in one piece", hint, severity="warning"))
+    return [shape.changed(each) for each in parts]
 
 
 @builtin(_BLOCK + "expect len(pieces(block - box(x=2, y=30, z=20))) == 2")

@@ -83,9 +83,15 @@ def helix(
 
 
 @builtin("rim = outline(rect(u=30, v=10) - circle(d=4))\nexpect length(rim) ~= 80")
-def outline(shape: Sketch | Surface) -> Curve:
-    """The outer boundary. A sketch's lies on z=0."""
-    return Curve(instructions.outline(shape.node), shape.style)
+def outline(sketch: Sketch) -> Curve:
+    """The outer boundary, on z=0."""
+    return Curve(instructions.outline(sketch.node), sketch.style)
+
+
+@builtin("rim = outline(place(circle(d=10), x=5))\nexpect centroid(rim) ~= (5, 0, 0)", "outline")
+def outline_of_surface(surface: Surface) -> Curve:
+    """The outer boundary."""
+    return Curve(instructions.outline(surface.node), surface.style)
 
 
 @builtin(_STRAIGHT + "expect length(trim(road, 0.25..0.75)) ~= 20")
@@ -133,7 +139,7 @@ def tangent_at(context: Context, curve: Curve, t: Fraction) -> Direction:
 
 
 @builtin("expect 1 / curvature(outline(circle(r=5)), 0.3) ~= 5mm")
-def curvature(context: Context, curve: Curve, t: Fraction) -> Annotated[float, types.quantity(-1)]:
+def curvature(context: Context, curve: Curve, t: Fraction) -> Annotated[float, types.CURVATURE]:
     """One over the bend radius at a fraction of the length. Compare it as `curvature(c, t) < 1 / 5mm`."""
     return float(_samples(context, curve, t)[0]["curvature"])
 

@@ -1,10 +1,11 @@
 """Lists"""
 
+import math
 from typing import Annotated, cast
 
 from pacdsl.compiler.builtins.numbers import fractional, lerp, lerp_flat, lerp_points
 from pacdsl.compiler.declare import NOT_NEGATIVE, NOT_ZERO, Count, Q, T, builtin
-from pacdsl.compiler.operators import bounded
+from pacdsl.compiler.operators import bounded, divided, snapped
 from pacdsl.compiler.values import check_length, leaf_count
 from pacdsl.compiler.vectors import Point, Point2
 from pacdsl.dsl import types
@@ -17,11 +18,18 @@ def range_(n: Annotated[int, NOT_NEGATIVE]) -> list[int]:
     return range_between(0, n)
 
 
-@builtin("expect range(2, 9, 3) == [2, 5, 8]", "range")
-def range_between(a: int, b: int, step: Annotated[int, NOT_ZERO] = 1) -> list[int]:
+@builtin("expect range(2, 9) == range(2, 9, 1)", "range")
+def range_between(a: int, b: int) -> list[int]:
     """`a` up to `b`, which is left out."""
-    check_length(-((a - b) // step))
-    return list(range(a, b, step))
+    return range_by(a, b, 1)
+
+
+@builtin("expect range(2, 9, 3) == [2, 5, 8] and range(0, 90deg, 45deg) == [0deg, 45deg]", "range")
+def range_by(a: Q, b: Q, step: Annotated[Q, NOT_ZERO]) -> list[Q]:
+    """In steps of any quantity."""
+    count = math.ceil(snapped(divided(b - a, step)))
+    check_length(count)
+    return [cast(Q, a + index * step) for index in range(count)]
 
 
 def _fractions(n: int) -> list[float]:
@@ -75,10 +83,32 @@ def reverse(list: list[T]) -> list[T]:
     return list[::-1]
 
 
+@builtin("expect sort([3mm, 1cm, 2mm]) == [2mm, 3mm, 10mm]")
+def sort(list: list[Q]) -> list[Q]:
+    """Least first."""
+    return sorted(list)
+
+
+@builtin('expect sort(["lid", "pin"], by=[9mm, 2mm]) == ["pin", "lid"]', "sort")
+def sort_by(list: list[T], *, by: list[Q]) -> list[T]:
+    """By a key for each item, least first. Ties keep their order."""
+    if len(list) != len(by):
+        raise Fault(
+            "length-mismatch", f"the list has {len(list)} items, but `by` has {len(by)}", "give one key an item"
+        )
+    return [list[index] for index in sorted(range(len(by)), key=by.__getitem__)]
+
+
 @builtin("expect sum([1mm, 2mm]) == 3mm")
 def sum_(list: list[Q]) -> Q:
     """The total."""
     return cast(Q, bounded(sum(list)))
+
+
+@builtin("expect sum(1mm, 2cm) == 21mm", "sum")
+def sum_of_arguments(*values: Q) -> Q:
+    """The total of the arguments."""
+    return sum_(list(values))
 
 
 def _some(values: list[Q] | tuple[Q, ...]) -> list[Q] | tuple[Q, ...]:

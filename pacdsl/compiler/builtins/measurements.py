@@ -144,7 +144,7 @@ def sun_hours(
         Angle, Rule(lambda angle: abs(angle) <= math.pi / 2 + 1e-9, "in -90deg..90deg", "out-of-range")
     ],
     day: Annotated[int, Rule(lambda day: 1 <= day <= 365, "in 1..365", "out-of-range")] | None = None,
-    shade: Solids | Surface | list[Surface] | None = None,
+    shade: Solid | Surface | list[Solid | Surface] | None = None,
 ) -> list[float] | float:
     """Hours of direct sun in a day on the front of each surface, averaged over it: on `day`, or as the year's mean.
     +Y is north. The surfaces shade each other."""

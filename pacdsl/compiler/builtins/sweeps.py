@@ -4,7 +4,8 @@ import math
 from typing import Annotated
 
 from pacdsl.compiler import instructions, outlines, vectors
-from pacdsl.compiler.declare import NOT_ZERO, Angle, At, Reach, Rule, Size, builtin
+from pacdsl.compiler.builtins.curves import divide
+from pacdsl.compiler.declare import NOT_ZERO, Angle, At, Context, Reach, Rule, Size, builtin
 from pacdsl.compiler.placement import ONE_EXTENT, placed, run_of, turning_frame
 from pacdsl.compiler.routes import within_reach
 from pacdsl.compiler.values import Curve, Range, Sketch, Solid, Surface
@@ -72,6 +73,7 @@ def revolve(
 
 @builtin("drum = revolve(line((10, 0, 0), (10, 0, 20)))\nexpect area(drum) ~= 2 * pi * 10 * 20", "revolve")
 def revolve_curve(
+    context: Context,
     curve: Curve,
     *,
     axis: Direction = Z,
@@ -79,10 +81,24 @@ def revolve_curve(
     pitch: Reach | None = None,
     at: Point2 | Point = ORIGIN,
 ) -> Surface:
-    """Turns a curve, from where it is, about the axis through `at`."""
-    frame = turning_frame(axis, at).matrix
-    turned = instructions.revolve(placed(curve.node, vectors.inverse(frame)), _turn(angle, pitch), pitch or 0.0)
-    return Surface(placed(turned, frame), curve.style)
+    """Turns a curve, from where it is, about the axis through `at`. Around Z, one drawn on z=0 is read as a sketch."""
+    turn, frame = _turn(angle, pitch), turning_frame(axis, at).matrix
+    drawn = vectors.parallel(axis, Z) and _is_profile(context, curve, at, helical=pitch is not None)
+    stance = vectors.across(vectors.Y).matrix if drawn else vectors.inverse(frame)
+    return Surface(placed(instructions.revolve(placed(curve.node, stance), turn, pitch or 0.0), frame), curve.style)
+
+
+def _is_profile(context: Context, curve: Curve, at: Point2 | Point, *, helical: bool) -> bool:
+    """Turned where it lies, a curve on z=0 only smears out flat. That is meant only of a spoke: the line that sweeps
+    a ramp, or one along X or Y that sweeps a washer."""
+    low, high = context.measure(instructions.measure("bounds", [curve.node]))
+    if max(abs(low[2]), abs(high[2])) > limits.SMALLEST_SIZE_MM:
+        return False
+    offsets = [(each.x - at.x, each.y - at.y) for each in divide(context, curve, 8)]
+    spokes = [max(offsets, key=lambda each: math.hypot(*each))] if helical else [(1.0, 0.0), (0.0, 1.0)]
+    return not any(
+        all(abs(x * v - y * u) <= limits.SMALLEST_SIZE_MM * math.hypot(u, v) for x, y in offsets) for u, v in spokes
+    )
 
 
 def _turn(angle: float, pitch: float | None) -> float:

@@ -130,7 +130,8 @@ def repeat(shape: Movable, n: Count, *, by: Point2 | Point) -> list[Movable]:
 
 @builtin(_CUBE + 'output lid = style(cube, color="steelblue", layer="Covers", name="Lid")')
 def style(shape: Shapes, *, layer: str | None = None, color: str | None = None, name: str | None = None) -> Shapes:
-    """Sets what files and the viewer show. `color` is CSS text. A result keeps the style of its first operand."""
+    """Sets what files and the viewer show. `color` is CSS text, and `"#4682b466"` is translucent. A result keeps the
+    style of its first operand."""
     chosen: dict[str, Any] = {"layer": layer, "color": None if color is None else _color(color), "name": name}
     changes = {field: value for field, value in chosen.items() if value is not None}
     styled: Shapes = mapped(lambda each: type(each)(each.node, each.style._replace(**changes)), shape)
@@ -138,16 +139,16 @@ def style(shape: Shapes, *, layer: str | None = None, color: str | None = None, 
 
 
 def _color(css: str) -> tuple[float, ...]:
-    from tinycss2.color3 import RGBA, parse_color
+    from tinycss2.color4 import Color, parse_color
 
     color = parse_color(css)
-    if not isinstance(color, RGBA):
+    if not isinstance(color, Color) or color.space not in ("srgb", "hsl", "hwb"):
         raise Fault(
             "bad-color",
             f'"{css}" is not a colour',
             'write a CSS name, "#4682b4", "rgb(70, 130, 180)" or "hsl(207, 44%, 49%)"',
         )
-    return tuple(min(max(float(part), 0.0), 1.0) for part in color)
+    return tuple(min(max(float(part), 0.0), 1.0) for part in color.to("srgb"))
 
 
 @builtin('expect gradient(1) == "#fde725"')

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
-from cadquery import Edge, Shape, Vertex, Wire
+from cadquery import Edge, Face, Shape, Vertex, Wire
 from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
 from OCP.BRepTools import BRepTools_WireExplorer
+from OCP.GeomAbs import GeomAbs_CN
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Iterator, TopoDS_Shape, TopoDS_Shell, TopoDS_Wire
 
@@ -27,6 +30,8 @@ from pacdsl.runtimes.vectors import step, unit
 
 Planes = tuple[tuple[Vec, Vec], ...]
 _DIMENSIONS: dict[Kind, int] = {"solids": 3, "surfaces": 2, "sketches": 2, "curves": 1}
+# How far a curve may be from the surface that it splits, as a share of that surface's size.
+_STRAY = 5e-3
 _FLOOR = ((0.0, 0.0, 0.0), (0.0, 0.0, 1.0))
 
 
@@ -44,7 +49,44 @@ def item(members: Shape, index: int) -> Shape:
 def split(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> list[Shape]:
     # A curve that lies on a surface is only ever close to it.
     curves = any(not cutter.Faces() for cutter in cutters)
+    if kind == "surfaces":
+        cutters = tuple(tool for cutter in cutters for tool in _reaching(cutter, shape))
     return _split(shape, cutters, planes, kind, fuzzy=CLEAR / 2 if curves else 0.0)
+
+
+def _reaching(cutter: Shape, surface: Shape) -> list[Shape]:
+    """A spline through points of a surface strays from it between them. Such a curve cuts as a narrow blade."""
+    if cutter.Faces():
+        return [cutter]
+    # The golden ratio keeps the samples off evenly spaced points.
+    samples = Wire.combine(cutter.Edges())[0].positions([index * 0.618034 % 1 for index in range(1, 13)])
+    gaps = [surface.distance(Vertex.makeVertex(*point)) for point in samples]
+    reach = _STRAY * surface.BoundingBox().DiagonalLength
+    near = [gap for gap in gaps if gap <= reach]
+    if len(near) < len(gaps) / 2 or max(near) <= CLEAR / 2:
+        return [cutter]
+    return [_blade(edge, surface.Faces(), 2 * reach) for edge in cutter.Edges()]
+
+
+def _blade(edge: Edge, faces: Sequence[Face], width: float) -> Face:
+    """It stands square to the faces, and runs on a little at each end so as to reach their boundary."""
+    count, closed = max(24, 6 * BRepAdaptor_Curve(edge.wrapped).NbIntervals(GeomAbs_CN)), edge.IsClosed()
+    points = edge.positions(np.linspace(0, 1, count, endpoint=not closed))
+    if not closed:
+        lead = min(width, edge.Length() / count)
+        points = [points[0] - edge.tangentAt(0) * lead, *points, points[-1] + edge.tangentAt(1) * lead]
+    nearest = [min(faces, key=Vertex.makeVertex(*point).distance) if len(faces) > 1 else faces[0] for point in points]
+    normals = [face.normalAt(point) for face, point in zip(nearest, points, strict=True)]
+    knots = list(accumulate(((end - start).Length for start, end in pairwise(points + points[:closed])), initial=0.0))
+    above, below = (
+        Edge.makeSpline(
+            [point + normal * side for point, normal in zip(points, normals, strict=True)],
+            periodic=closed,
+            parameters=knots,
+        )
+        for side in (width, -width)
+    )
+    return Face.makeRuledSurface(above, below)
 
 
 @operation("split", "closed gaps under 0.0001 mm")
