@@ -50,6 +50,11 @@ class _Match:
         self.rank = (first_misfits, len(self.problems) + costs.count(None), sum(filter(None, costs)))
         self.result = _substituted(self.signature.result, self.solved)
 
+    @property
+    def _takes_a_list(self) -> bool:
+        first = [each.type for each in self.signature.parameters[:1]]
+        return any(option.name == "List" for each in first for option in (each, *each.options))
+
     def _fail(self, code: str, message: str, span: Span, hint: str | None = None) -> None:
         self.problems.append(error(code, message, span, hint or f"the form is `{self.signature}`"))
 
@@ -61,6 +66,8 @@ class _Match:
             if not open_places:
                 named = [f"{each.name}=" for each in self.signature.parameters if not each.by_position]
                 hint = f"pass it by name: `{name}` takes {spelling.listed(named)}" if named else None
+                if not named and len({given[each].value.type for each in unlabelled}) == 1 and self._takes_a_list:
+                    hint = f"for several, pass one list: `{name}([a, b, c])`"
                 message = f"`{name}` takes {index or 'no'} argument{'s' * (index != 1)} without a label"
                 self._fail(
                     "too-many-arguments", message, given[at].value.span.to(given[unlabelled[-1]].value.span), hint
@@ -90,6 +97,7 @@ class _Match:
             f"write `{meant}=`; {accepted}" if sure else f"did you mean `{meant}=`? {accepted}" if meant else accepted
         )
         fix = replacement(written.span, meant, certain=bool(sure)) if meant else None
+        hint = spelling.LABEL_NOTES.get(written.text, hint)
         message = f"`{self.signature.name}` has no argument `{written.text}`"
         self.problems.append(error("unknown-label", message, written.span, hint, fix))
         return sure or ""

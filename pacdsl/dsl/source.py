@@ -57,6 +57,9 @@ class Location(NamedTuple):
     end_column: int
     excerpt: str
 
+    def holds(self, inner: Location) -> bool:
+        return self.file == inner.file and self[1:3] <= inner[1:3] and inner[3:5] <= self[3:5]
+
 
 class Span(NamedTuple):
     source: Source

@@ -42,6 +42,10 @@ LABEL_GUESSES = {
     "count": ("n",),
     "draft": ("taper",),
 }
+# These have no label here, but can be had another way.
+LABEL_NOTES = dict.fromkeys(
+    ("opacity", "alpha", "transparency"), 'give the colour an alpha: `style(color="#4682b466")` is translucent'
+)
 FUNCTIONS = {
     **dict.fromkeys(("cube", "Box"), "box(x=60, y=40, z=5)"),
     **dict.fromkeys(("square", "rectangle"), "rect(u=60, v=40)"),
@@ -55,6 +59,12 @@ FUNCTIONS = {
     **dict.fromkeys(("show_object", "show", "print", "echo", "export"), "output name"),
     **dict.fromkeys(("radians", "degrees"), "45deg, or angle / 1deg for the number"),
     **dict.fromkeys(("zip", "enumerate"), "[... for a, b in zip(xs, ys)] or [... for i, x in enumerate(xs)]"),
+    **dict.fromkeys(("flatten", "flat", "chain"), "concat(lists)"),
+    **dict.fromkeys(("mass", "weight"), "volume(part) / 1cm3 * grams_per_cm3"),
+    **dict.fromkeys(("import_step", "importStep", "import_dxf"), 'load("motor.step")'),
+    **dict.fromkeys(("interference", "clash", "collides"), "overlap(a, b)"),
+    "clearance": "distance(a, b) to measure one, or part - offset(mate, by=0.2) to make one",
+    "sorted": "sort(list)",
     "rotate_extrude": "revolve(sketch)",
     "pow": "x ** 2",
     "atan": "atan2(y, x)",

@@ -12,6 +12,7 @@ from pacdsl.compiler.parameters import describe_parameters
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors, in_order
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.cache import open_store
+from pacdsl.runtimes.clashes import with_clash
 from pacdsl.runtimes.formats.export import export
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.halt import Halt
@@ -106,15 +107,22 @@ class Run:
             kernel, store, evaluation.uses, self.on_progress, optimise=request.get("optimise", True)
         )
         evaluation.resume(workshop)
-        self.diagnostics = [*self.program.diagnostics, *evaluation.diagnostics]
+        self.diagnostics = [
+            with_clash(each, workshop) if each.code == "expect-failed" else each
+            for each in (*self.program.diagnostics, *evaluation.diagnostics)
+        ]
         self.outputs = build_outputs(evaluation, workshop)
         answerable = {"", *(each.name for each in evaluation.live)}
         self.diagnostics += _few_of_each([found for use, found in workshop.findings if use.step in answerable])
+        failed = {use.step for use, found in workshop.findings if found.severity == "error"} & answerable
         for output in self.outputs:
-            self.diagnostics += judge(output, workshop)
+            self.diagnostics += (faults := judge(output, workshop))
+            if has_errors(faults):
+                failed.add(output.binding.name)
         workshop.announce("the measuring of the results", None)
         self.report["outputs"] = [each.to_json() for each in self.outputs]
-        self.report["trace"] = Tracer(evaluation, workshop, full=request.get("trace", False)).entries()
+        tracer = Tracer(evaluation, workshop, full=request.get("trace", False))
+        self.report["trace"] = tracer.entries(failed, self.diagnostics)
 
     def _expectations(self) -> list[dict[str, Any]]:
         return [

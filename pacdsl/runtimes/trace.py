@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from pacdsl.compiler.evaluator import Evaluation
@@ -12,7 +13,7 @@ from pacdsl.compiler.showing import plain, show
 from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import UNKNOWN, Shape, leaves
 from pacdsl.dsl import types
-from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.terms import Apply, Define, Operate, Pipeline, Term
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.body import Body
@@ -54,14 +55,20 @@ class Tracer:
                     from_cache.append(origin)
         self._cached = set(inputs_first(from_cache))
 
-    def entries(self) -> list[dict[str, Any]]:
+    def entries(self, failed: Collection[str], diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+        """A step is marked if it is named as `failed`, or an error is shown in it."""
         program, live = self._evaluation.program, self._evaluation.live
         steps = [
             each
             for each in program.instructions
             if isinstance(each, Define) and each.value.span.source is program.module.source
         ]
-        return [self._entry(each, each.binding in live) for each in steps]
+        errors = [each.location for each in diagnostics if each.severity == "error" and each.location]
+        entries = [self._entry(each, each.binding in live) for each in steps]
+        for step, entry in zip(steps, entries, strict=True):
+            if step.binding.name in failed or any(step.value.span.location().holds(each) for each in errors):
+                entry["failed"] = True
+        return entries
 
     def _entry(self, step: Define, used: bool) -> dict[str, Any]:
         binding, value = step.binding, self._evaluation.values.get(step.binding, UNKNOWN)
@@ -76,6 +83,8 @@ class Tracer:
             "cached": bool(nodes) and all(each in self._cached for each in nodes),
             "seconds": round(self._seconds[binding.name], 6),
         }
+        if isinstance(step.value, Pipeline):
+            entry["ops"] = [_operation(each) for each in step.value.stages]
         if rescues := self._rescues[binding.name]:
             entry["rescues"] = sorted(set(rescues))
         if binding.type.innermost not in types.GEOMETRY:
@@ -121,7 +130,8 @@ class Tracer:
         found = figures(bodies)
         changed = first_stage and first_stage.op in (*CHANGES, "union", "transform") and first_stage.inputs[0]
         if (
-            not changed
+            not first_stage
+            or not changed
             or changed.kind != "solid"
             or self._workshop.uses.of[changed] is self._workshop.uses.of[first_stage]
         ):

@@ -43,7 +43,9 @@ def called(node: Node, uses: Uses, body: Callable[[Node], Body] | None = None) -
         return f"`{uses.names[node]}`"
     use = uses.of[node]
     if body is None or not body(node).counts.pieces:
-        return f"the {use.op} on line {use.span.location().line}"
+        # "The drill" would be taken for the tool.
+        outcome = "the part after " * (node.op in ("drill", "fillet", "chamfer"))
+        return f"{outcome}the {use.op} on line {use.span.location().line}"
     low, high = body(node).bounds
     middle = [(a + b) / 2 for a, b in zip(low, high, strict=True)]
     return f"the one at {show_point(middle[:2] if node.kind == 'sketch' else middle)}"

@@ -48,9 +48,32 @@ def test_the_language_pages_example(shared, folder):
 def test_run_shows_steps_and_results_and_says_what_it_wrote():
     result = pacdsl("run", "plate.pac")
     assert result.exit_code == 0
-    assert re.search(r"plate +Solid +3937.17mm3 +40 x 20 x 5", result.stdout)
+    assert re.search(r"plate +Solid +40 x 20 x 5 +3937.17mm3", result.stdout)
     assert re.search(r"ok +3 +size\(plate\).z ~= 5 +5mm", result.stdout)
     assert f"wrote out{os.sep}plate.step" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("step", "marked"),
+    [
+        ("part = plate\n  |> drill(d=30)", ["part"]),
+        ("part = plate\n  |> drill(d=2, at=(50, 0))", ["part"]),
+        ("part = bored(30)", ["part"]),
+        ("halves = drill(plate, d=30)\npart = move(halves, z=1)", ["halves", "part"]),
+        ("part = bored(3)\nexpect volume(part) < 1", []),
+    ],
+)
+def test_the_step_table_marks_what_failed(folder, step, marked):
+    head = "plate = box(x=40, y=20, z=5)\nfn bored(d: Length) -> Solid { return drill(plate, d=d) }\n"
+    (folder / "a.pac").write_text(f"{head}{step}\noutput part")
+    result = pacdsl("run", "a.pac")
+    assert re.findall(r"(?m)^(\w+) .* FAILED$", result.stdout) == marked
+    assert "`pacdsl view a.pac` shows" in result.stderr
+
+
+def test_a_chain_is_shown_by_what_it_did(folder):
+    (folder / "a.pac").write_text('output a = box(x=9, y=9, z=9) + sphere(d=5)\n|> drill(d=2)\n|> style(color="red")')
+    assert re.search(r"\na +1 +box, union, drill  ", pacdsl("run", "a.pac").stdout)
 
 
 def test_outputs_repeat_and_replace_the_default(folder):
@@ -154,6 +177,8 @@ def test_a_plans_text_cannot_steer_the_terminal(folder):
 def test_docs():
     assert "size` is the setback" in pacdsl("docs", "chamfer").stdout
     assert "Touching is not enough" in " ".join(pacdsl("docs", "cut-misses").stdout.split())
+    assert pacdsl("docs", "hinge").stdout.startswith("Nothing is named")
+    assert "write `concat(lists)`" in pacdsl("docs", "flatten").stdout
     assert pacdsl("docs", "qqqq").exit_code == 1
 
 
@@ -166,6 +191,7 @@ def test_every_command_has_help_that_imports_nothing_slow():
     shown = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
     assert shown.endswith("\n[]\n")
     assert re.search(r"\n  run +Build a plan", shown)
+    assert sorted(re.findall(r"(?m)^  ([a-z]+)  ", shown)) == main.list_commands(None)
 
 
 def test_new_starts_a_plan_that_builds_and_replaces_nothing(folder):

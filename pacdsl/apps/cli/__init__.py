@@ -11,6 +11,12 @@ from typing import Any
 import click
 
 INTERRUPTED = 130
+_SECTIONS = {
+    "Write and build": ("new", "check", "run", "view", "docs", "fmt", "diff", "compile", "batch"),
+    "Work with a model": ("make", "revise", "critique", "mcp", "eval", "compare"),
+    "Connect other programs": ("serve", "grasshopper", "lsp"),
+    "Look after the installation": ("doctor", "daemon"),
+}
 
 
 class _Commands(click.Group):
@@ -28,6 +34,16 @@ class _Commands(click.Group):
                 raise
             return None
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By task, each with its whole first sentence, which click would cut short."""
+        widest = max(map(len, self.list_commands(ctx)))
+        for title, names in _SECTIONS.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(widest), each.get_short_help_str(200)) for name, each in commands.items()]
+                )
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if not ctx.resilient_parsing and not args[0].startswith("-") and self.get_command(ctx, args[0]) is None:
@@ -56,5 +72,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Check and build plans: the right solid, or an error that says what to change.
 
-    Exit status is 0 with no errors, 1 with any, and 2 for wrong usage.
+    Start with `pacdsl new`. Exit status is 0 with no errors, 1 with any, and 2 for wrong usage.
     """

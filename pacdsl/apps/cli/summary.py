@@ -12,14 +12,15 @@ from pacdsl.dsl.units import reporting_in, show_length, show_point
 from pacdsl.runtimes.messages import Report
 
 _MOST_STEPS = 20
-_FIGURES = ("volume", "change", "solids", "faces", "edges", "time", "line")
+_WIDEST_VALUE = 60
+_FIGURES = ("amount", "change", "solids", "faces", "edges", "time", "line")
 
 
 def show_report(report: Report, *, full: bool) -> None:
     with reporting_in(report.get("unit", "mm")):
         _show_steps(report["trace"], full)
         rows = [(each["name"], each["type"], *_result(each)) for each in report["outputs"]]
-        show_table(("output", "type", "value", "size"), rows)
+        show_table(("output", "type", "size", "value"), rows)
     rows = [
         (_verdict(each), str(each["line"]), each["source"][:90], each["shown"])
         for each in report["expectations"]
@@ -45,12 +46,28 @@ def _amount(entry: dict[str, Any]) -> str:
     for key, power in (("volume", 3), ("area", 2), ("length", 1)):
         if entry.get(key):
             return show_length(entry[key], power)
-    return str(entry.get("shown", ""))
+    return _clipped(str(entry.get("shown", "")), _WIDEST_VALUE)
+
+
+def _clipped(text: str, most: int) -> str:
+    """The end stays, since that is where a long list says how long it is."""
+    return text if len(text) <= most else f"{text[: most - 21]} ... {text[-16:]}"
+
+
+def _operations(entry: dict[str, Any]) -> str:
+    """A step's change of volume is that of all its lines, so all of them are named."""
+    done = [each for each in dict.fromkeys(entry.get("ops", ())) if each not in ("style", "value", "list")]
+    return ", ".join(done if len(done) <= 3 else [done[0], "...", done[-1]]) or str(entry["op"])
+
+
+def _note(entry: dict[str, Any]) -> str:
+    rescues = [f"rescued: {each}" for each in entry.get("rescues", ())]
+    return "unused" if entry.get("unused") else "; ".join(["FAILED"] * entry.get("failed", False) + rescues)
 
 
 def _result(output: dict[str, Any]) -> tuple[str, str]:
     members = f"{len(output['items'])} items, " if "items" in output else ""
-    return members + _amount(output), _size(output)
+    return _size(output), members + (output.get("shown") or _amount(output))
 
 
 def _show_steps(trace: list[dict[str, Any]], full: bool) -> None:
@@ -66,7 +83,7 @@ def _show_steps(trace: list[dict[str, Any]], full: bool) -> None:
         "step",
         "line",
         "op",
-        "volume",
+        "amount",
         "change",
         "size",
         "solids",
@@ -86,19 +103,16 @@ def _step_row(entry: dict[str, Any], name: str, full: bool) -> list[str]:
     counts = [str(entry.get(key) or "") * (full or key == "faces") for key in ("solids", "faces", "edges")]
     time = "cached" if entry.get("cached") else f"{entry['seconds'] * 1000:.0f} ms" if entry.get("seconds") else ""
     arguments = ", ".join(f"{label}={value}" for label, value in entry.get("arguments", {}).items())
-    note = "unused" if entry.get("unused") else "; ".join(f"rescued: {each}" for each in entry.get("rescues", ()))
-    details = (
-        [arguments if len(arguments) <= 70 else arguments[:67] + "...", entry.get("guid", "")] if full else ["", ""]
-    )
+    details = [_clipped(arguments, 70), entry.get("guid", "")] if full else ["", ""]
     return [
         name,
         str(entry["line"]),
-        entry["op"],
+        _operations(entry),
         _amount(entry),
         changed,
         _size(entry) * full,
         *counts,
         time,
         *details,
-        note,
+        _note(entry),
     ]

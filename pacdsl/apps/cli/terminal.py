@@ -25,6 +25,12 @@ def tally(diagnostics: Sequence[Diagnostic]) -> str:
     return ", ".join(f"{count} {severity}{'s' * (count > 1)}" for severity, count in counts.items() if count)
 
 
+def quoted(path: object) -> str:
+    """For a command that the user may copy. Double quotes suit the shells of every system."""
+    text = printable(str(path))
+    return f'"{text}"' if " " in text else text
+
+
 def show_json(data: Any) -> None:
     click.echo(json.dumps(data))
 

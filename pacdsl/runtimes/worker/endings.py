@@ -23,6 +23,8 @@ def crash(status: int, progress: Progress | None) -> Diagnostic:
 
 def timeout(seconds: float, progress: Progress | None) -> Diagnostic:
     hint = "simplify this step, or allow longer with `--timeout SECONDS`"
+    if progress and progress.doing.endswith("(union)"):
+        hint = "keep the parts as a list with `concat`, which needs no union, or allow longer with `--timeout SECONDS`"
     return _during(progress, "timeout", f"the run reached its time limit of {seconds:g} s", hint)
 
 

@@ -37,9 +37,16 @@ def command(words: tuple[str, ...], prompt: bool, write: Path | None) -> None:
             click.echo(f"{click.style(topic, bold=True)}\n{_wrapped(', '.join(names))}\n")
         click.echo("Look one up with `pacdsl docs fillet`, or a diagnostic with `pacdsl docs cut-misses`.")
     else:
-        exact, similar = reference.look_up(" ".join(words))
-        if not exact and not similar:
-            raise click.ClickException(f"nothing matches {' '.join(words)!r}; `pacdsl docs` lists the builtins")
+        from pacdsl.dsl.spelling import FUNCTIONS
+
+        query = " ".join(words)
+        exact, similar = reference.look_up(query)
+        if not exact and query in FUNCTIONS:
+            click.echo(f"For `{query}`, write `{FUNCTIONS[query]}`.\n")
+        elif not exact and not similar:
+            raise click.ClickException(f"nothing matches {query!r}; `pacdsl docs` lists the builtins")
+        elif not exact:
+            click.echo(f"Nothing is named {query!r}. The nearest are:\n")
         for each in exact:
             click.echo(f"{click.style(each.name, bold=True)} ({each.topic})\n\n{_for_terminal(each.text)}\n")
         for each in similar:

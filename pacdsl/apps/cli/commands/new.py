@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pacdsl.apps.cli.terminal import show_diagnostics
+from pacdsl.apps.cli.terminal import quoted, show_diagnostics
 from pacdsl.dsl.diagnostics import Fault
 
 _STARTER = """
@@ -49,4 +49,5 @@ def command(name: str, example: str | None) -> None:
     except Fault as fault:
         show_diagnostics([fault.at(None)])
         raise SystemExit(1) from None
-    click.echo(f"wrote {path}; build it with `pacdsl run`, or edit it live with `pacdsl view`")
+    plan = quoted(path)
+    click.echo(f"wrote {plan}; `pacdsl run {plan}` builds it, and `pacdsl view {plan}` shows it as you edit")

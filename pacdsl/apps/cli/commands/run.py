@@ -7,7 +7,7 @@ import click
 
 from pacdsl.apps.cli import building
 from pacdsl.apps.cli.summary import show_report
-from pacdsl.apps.cli.terminal import show_diagnostics, show_json, tally
+from pacdsl.apps.cli.terminal import quoted, show_diagnostics, show_json, tally
 from pacdsl.apps.viewer import WRITERS
 from pacdsl.runtimes.formats import export
 
@@ -45,5 +45,6 @@ def command(plan: str, files: list[str], trace: bool, as_json: bool, no_daemon: 
         show_report(report, full=trace)
         show_diagnostics(found := building.diagnostics_of(report))
         if not report["ok"]:
-            click.echo(f"{tally(found)}; no file was written", err=True)
+            look = f". `pacdsl view {quoted(plan)}` shows what was built" * bool(report["trace"])
+            click.echo(f"{tally(found)}; no file was written{look}", err=True)
     raise SystemExit(0 if report["ok"] else 1)
