@@ -80,6 +80,7 @@ def test_a_certain_fix_mends_the_text_and_the_tree_is_already_the_mended_one(tex
         ("param bolts = 4", "param bolts: Int = 4"),
         ("a = 2x", "2 * x"),
         ("m = 2\na = 3 m", "3m"),
+        ("a = 7850kg", "/ 1m3 * 7850"),
         ("a = 5um", "mm, cm"),
         ('a = 2"', "2in"),
         ("a = 0...5", ".."),

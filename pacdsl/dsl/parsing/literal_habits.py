@@ -101,6 +101,9 @@ def bad_number(failure: Failure) -> Diagnostic | None:
         return failure.rewrite("a number has no `_` in it", token, token.text.replace("_", ""), certain=True)
     if suffix.lstrip("_") in UNITS:
         return failure.rewrite("a unit follows its number directly", token, digits + suffix.lstrip("_"), certain=True)
+    if suffix in ("kg", "lb", "lbs", "oz", "N", "kN", "Pa", "MPa"):
+        hint = "work in plain numbers, and put the unit in the name: `mass_kg = volume(part) / 1m3 * 7850`"
+        return failure.habit(f"`{suffix}` is not a unit: there are only lengths and angles", hint)
     near = get_close_matches(suffix[:20], sorted(UNITS), n=1, cutoff=0.75)
     if suffix.isidentifier() and (len(suffix) == 1 or suffix == "pi" or suffix in _bound_names(failure.source.text)):
         return failure.rewrite(

@@ -116,7 +116,8 @@ def not_a_step(failure: Failure) -> Diagnostic | None:
         return failure.habit("this value has no name, so nothing can use it", hint, failure.span(first, failure.last))
     target = failure.span(first, failure.tokens[equals - 1])
     if token.kind == ",":
-        return failure.habit("a step binds one name", "write each on its own line: `a = p.x`, then `b = p.y`", target)
+        hint = f"name the whole, then take each part on its own line: `{name} = whole[0]`, or `whole.x` of a point"
+        return failure.habit("a step binds one name", hint, target)
     if token.kind in (".", "["):
         return failure.habit("a value can't be changed once it is made", "make a new one: `name = value`", target)
     if token.kind == "(":
