@@ -18,6 +18,11 @@ from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.signatures import Parameter, Signature
 from pacdsl.dsl.spelling import listed
 
+_NOTATION = (
+    "`?` marks an optional argument. `T` is any type, and `Q` and `R` any kind of number or quantity. A `Shape` is a "
+    "Sketch, Curve, Surface or Solid, and `Shapes` may be a list of them. A `Movable` may also be a point or a Plane. "
+    "A `Unitable` is a Solid, Sketch or Query."
+)
 _EXTENT = ("x", "y", "z", "from")
 
 
@@ -133,9 +138,7 @@ def pages() -> dict[str, str]:
     made = "`pacdsl docs --write docs` makes this page"
     return {
         "language.md": f"# The language\n\n{language()}\nThe functions are in [builtins.md](builtins.md). {made}.\n",
-        "builtins.md": page(
-            "Builtins", f"`?` marks an optional argument. {made} from the declarations.", builtin_entries()
-        ),
+        "builtins.md": page("Builtins", f"{_NOTATION}\n\n{made} from the declarations.", builtin_entries()),
         "diagnostics.md": page("Diagnostics", f"Each example gives its code. {made}.", code_entries()),
     }
 

@@ -51,6 +51,17 @@ def test_the_manuals_plans_build(block, folder):
     assert errors(run_plan(block, directory=folder)) == []
 
 
+@pytest.mark.parametrize("page", [*PAGES, PROJECT / "examples" / "README.md"], ids=lambda page: page.stem)
+def test_links_lead_to_a_file_and_its_heading(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
 def test_every_code_in_the_source_is_documented_once():
     source = "\n".join(each.read_text(encoding="utf-8") for each in (PROJECT / "pacdsl").rglob("*.py"))
     used = set(re.findall(r'\b(?:Fault|error|warning|fail|_fail)\(\s*"([a-z]+(?:-[a-z]+)*)",', source))

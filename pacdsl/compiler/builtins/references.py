@@ -1,4 +1,4 @@
-"""Objects of Rhino files."""
+"""Outside geometry"""
 
 from pathlib import Path
 from typing import Any

@@ -31,7 +31,8 @@ def cylinder(
     to: Point | None = None,
     at: At = ORIGIN,
 ) -> Solid:
-    """A cylinder along the axis of its one extent, or between two points."""
+    """A cylinder along the axis of its one extent, or between two points. A Length starts at `at`; to centre it,
+    write `x=centered(30)`."""
     plane, height = run_of(x, y, z, from_, to, at)
     return Solid(placed(instructions.extrude(outlines.disc(d), height), plane.matrix))
 
