@@ -38,3 +38,7 @@ fn inner() -> Int {
 }
 t = first  # error unknown-name: `first`
 output missing  # error unknown-name: `missing`
+u = flatten([[1], [2]])  # error unknown-function: `concat(lists)`
+v = overlap(body, body, body)  # error too-many-arguments: `overlap([a, b, c])`
+w = [i for i, j in [(0, 0), (0, 1)]]  # error type-mismatch: gives 1 value a turn, to 2 names
+x = style(body, opacity=0.4)  # error unknown-label: is translucent

@@ -5,6 +5,8 @@ import uuid
 
 import pytest
 
+from pacdsl.runtimes.run import execute
+from pacdsl.runtimes.worker.endings import timeout
 from tests.plans import build, codes, errors, run_plan
 
 PLATE = "plate = box(x=40, y=20, z=5)\n"
@@ -38,6 +40,33 @@ def test_a_fault_is_one_error_at_its_step(step, code, line, words):
     (found,) = errors(run_plan(PLATE + step))
     assert (found["code"], found["line"]) == (code, line)
     assert words in found["message"]
+
+
+@pytest.mark.parametrize("claim", ["overlap(concat([plate], pins))", "overlap(plate, pins)"])
+def test_a_failed_overlap_names_the_worst_pair_and_the_place(claim):
+    pins = "pins = box(x=2, y=2, z=4, at=[(0, 0, 4), (10, 0, 2), (-10, 0, 5)])\n"
+    (found,) = errors(run_plan(f"{PLATE}{pins}expect {claim} == 0\noutput plate"))
+    assert found["hint"] == "`plate` and `pins[1]` overlap most from about (9, -1, 2) to (11, 1, 5)"
+    assert found["place"] == pytest.approx([10, 0, 3.5])
+
+
+def test_sort_picks_by_a_measurement_and_wants_a_key_for_each():
+    faces = PLATE + "sides = find(plate, faces())\n"
+    assert (
+        errors(run_plan(faces + "output a = sort(sides, by=[area(s) for s in sides])[0]\nexpect area(a) ~= 100")) == []
+    )
+    assert codes(run_plan("output a = sort([1, 2], by=[1])")) == ["length-mismatch"]
+
+
+def test_an_unnamed_shape_is_not_taken_for_the_tool_that_changed_it():
+    (found,) = errors(run_plan(PLATE + "output part = plate |> drill(d=2)\n  |> drill(d=2, at=(30, 0))"))
+    assert "the part after the drill on line 2 spans (-20, -10, 0) to (20, 10, 5)" in found["hint"]
+
+
+def test_a_union_that_runs_out_of_time_is_told_to_be_a_list():
+    steps = []
+    execute({"source": PLATE + "output part = plate + sphere(d=9)"}, steps.append)
+    assert ["concat" in timeout(1, each).hint for each in steps].count(True) == 1
 
 
 def test_tools_that_miss_are_named_in_a_warning():
