@@ -53,7 +53,8 @@ def build_there(
     # Its client has no types.
     dask: Any = distributed
     # It logs tracebacks for a lost connection, which is reported below.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     bundle = pack(plan)
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
