@@ -17,10 +17,8 @@ FILES = ("-o", "ours.step", "-o", "ours.stl")
 
 
 def show(what, ours, theirs):
-    print(
-        f"{what:<44} {ours:6.3f} s against {theirs:6.3f} s: {theirs / ours:5.2f}x faster, {ours / theirs:.2f}x the time",
-        flush=True,
-    )
+    ratios = f"{theirs / ours:5.2f}x faster, {ours / theirs:.2f}x the time"
+    print(f"{what:<44} {ours:6.3f} s against {theirs:6.3f} s: {ratios}", flush=True)
 
 
 def long_plan(last=3.0):

@@ -15,7 +15,7 @@ def figures(bodies: Sequence[Body]) -> dict[str, Any]:
         return {"volume": 0.0, "area": 0.0, "solids": 0, "faces": 0, "edges": 0}
     kind = bodies[0].kind
     pieces = sum(each.counts.pieces for each in bodies)
-    found = {
+    found: dict[str, Any] = {
         "volume": sum(each.mass.volume for each in bodies),
         "area": sum(each.mass.area for each in bodies),
         "solids": pieces if kind == "solid" else 0,

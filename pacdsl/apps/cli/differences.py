@@ -46,11 +46,11 @@ def show_differences(found: Json) -> None:
         show_table(
             ("output", "", "before", "after", "change"), [row for each in found["outputs"] for row in _rows(each)]
         )
-        rows = [
+        claims = [
             (each["source"][:90], str(each["line"]), *(_verdict(each[side]) for side in ("old", "new")))
             for each in found["expectations"]
         ]
-        show_table(("expect", "line", "before", "after"), rows, ("line",))
+        show_table(("expect", "line", "before", "after"), claims, ("line",))
         if material := found.get("material"):
             _show_material(material)
     if found["ok"] and not found["changed"]:
@@ -62,8 +62,11 @@ def _show_edit(entry: Json) -> None:
     click.echo(
         printable(f"  {entry['status']} {entry['name']}, line {line}" + f": {_values(entry)}" * bool(_values(entry)))
     )
-    old, new = (entry[side]["source"].split("\n") if entry[side] else [] for side in ("old", "new"))
-    matcher = SequenceMatcher(None, *(["".join(each.split()) for each in lines] for lines in (old, new)))
+    texts: list[list[str]] = [entry[side]["source"].split("
+") if entry[side] else [] for side in ("old", "new")]
+    old, new = texts
+    bare = [["".join(each.split()) for each in lines] for lines in texts]
+    matcher = SequenceMatcher(None, bare[0], bare[1])
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if tag == "equal":
             same = new[new_start:new_end]
