@@ -46,8 +46,13 @@ class _Match:
         ]
         self.fits = not self.problems and None not in costs
         # Of forms that don't fit, the one meant is likeliest that whose first argument does.
-        first_misfits = bool(costs) and costs[0] is None
-        self.rank = (first_misfits, len(self.problems) + costs.count(None), sum(filter(None, costs)))
+        first_misfits = costs[0] is None if costs else bool(given)
+        self.rank = (
+            first_misfits,
+            len(self.problems) + costs.count(None),
+            len(self.problems),
+            sum(filter(None, costs)),
+        )
         self.result = _substituted(self.signature.result, self.solved)
 
     @property

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from pytest import approx
 
@@ -90,3 +91,18 @@ def test_a_list_mixes_types_only_where_a_builtin_takes_it():
     plan = f"output hours = sun_hours(place(rect(u=1, v=1), z=0), latitude=0, day=80, shade={shade})"
     assert build(plan)["value"] == approx(0, abs=0.01)
     assert [each.code for each in check_plan(f"output n = len({shade})")] == ["type-mismatch"]
+
+
+def test_a_leaning_duct_is_shelled_open_at_both_ends():
+    sections = "place(circle(r=25), z=0), place(circle(r=12.5, at=(20, 0)), z=40)"
+    duct = build(f'output duct = loft([{sections}]) |> shell(wall=2, open=faces(kind="plane"))')
+    # At each height the bore's support function is the outside's, less the wall's horizontal width.
+    turn = np.linspace(0, math.tau, 720, endpoint=False)
+    slope = (20 * np.cos(turn) - 12.5) / 40
+    width, change = 2 * np.hypot(1, slope), -slope * np.sin(turn) / np.hypot(1, slope)
+    mean_ring = math.pi * np.mean(2 * 18.75 * width - width**2 + change**2)
+    assert duct["volume"] == approx(40 * mean_ring, rel=1e-4)
+
+
+def test_a_wrong_type_is_blamed_on_the_form_that_has_its_label():
+    assert [each.code for each in check_plan("output a = plane(x=true).at")] == ["type-mismatch"]

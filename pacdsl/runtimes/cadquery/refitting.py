@@ -14,7 +14,7 @@ from typing import cast
 import numpy as np
 from cadquery import Edge, Face, Solid, Vector, Wire
 from OCP.Approx import Approx_IsoParametric
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepLib import BRepLib
 from OCP.Geom import Geom_OffsetSurface, Geom_Surface
 from OCP.GeomAPI import GeomAPI_PointsToBSplineSurface
@@ -44,7 +44,8 @@ def moved_surface(
 ) -> tuple[Geom_Surface, TopoDS_Face]:
     """With the larger face that it is an offset of."""
     larger = TopoDS_Face()
-    BRepLib.ExtendFace_s(patch.shape, margin, *loose, larger)
+    # Extending raises a spline's degree in place, which would spoil every adaptor of the original.
+    BRepLib.ExtendFace_s(TopoDS.Face_s(BRepBuilderAPI_Copy(patch.shape).Shape()), margin, *loose, larger)
     surface = surface_of(larger)
     if not by:
         return surface, larger
@@ -52,12 +53,19 @@ def moved_surface(
     return moved.Surface() or moved, larger
 
 
-def offset_by_fitting(walls: Walls, corners: str) -> TopoDS_Shape:
-    """The solid must have no seams. Its open faces stay where they are."""
+def _has_fading_edge(walls: Walls) -> bool:
+    creases = (walls.creases[index] for index in range(len(walls.topology.spans)))
+    return not all(crease.uniform for crease in creases if crease.sense and walls.open.isdisjoint(crease.span.patches))
+
+
+def offset_by_fitting(walls: Walls, corners: str, *, freeform: bool = False) -> TopoDS_Shape:
+    """The solid must have no seams. Its open faces stay where they are. `freeform` is for a solid with no fading
+    edge, whose freeform faces the kernel has failed to intersect all the same."""
     if len(walls.kept) < len(walls.closed) or walls.lips:
         raise ValueError("some faces don't stay")
-    creases = (walls.creases[index] for index in range(len(walls.topology.spans)))
-    if all(crease.uniform for crease in creases if crease.sense and walls.open.isdisjoint(crease.span.patches)):
+    if _has_fading_edge(walls) == freeform or (
+        freeform and all(patch.form.kind != "freeform" for patch in walls.topology.patches)
+    ):
         raise ValueError("its faces can be intersected exactly")
     fitter = _Fitter(walls, corners)
     faces = [fitter.face(index) for index in range(len(walls.topology.patches))]

@@ -19,7 +19,7 @@ from pacdsl.runtimes.blends.walls import Walls
 from pacdsl.runtimes.cadquery.cells import offset_by_cells
 from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed
 from pacdsl.runtimes.cadquery.fragments import describe
-from pacdsl.runtimes.cadquery.fusing import Manner, fuse
+from pacdsl.runtimes.cadquery.fusing import Manner, fuse, unstretched
 from pacdsl.runtimes.cadquery.ops.picking import faces_at
 from pacdsl.runtimes.cadquery.refitting import offset_by_fitting
 from pacdsl.runtimes.cadquery.registry import operation
@@ -59,24 +59,30 @@ def shell(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
             for face in own:
                 maker.AddFace(face)
             maker.MakeThickSolid()
-            results.append(_upright(maker.Shape()))
+            results.append(unstretched(_upright(maker.Shape()), solid.wrapped, wall))
         else:
             results.append(_hollowed(piece, _offset(piece, -wall, "round")))
     return Shape.cast(compound(results))
 
 
 @operation("shell", "fitted the cavity's edges point by point")
-def shell_by_fitting(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
+def shell_by_fitting(solid: Shape, open: Sequence[Vec], wall: float, freeform: bool = False) -> Shape:
     topology = describe(divided(solid).wrapped)
     # Dividing may have left part of an open face without a point of its own.
     points = [point for at in located(topology.patches, open) for point in topology.face_of[at].points]
-    return Shape.cast(_hollowed(solid.wrapped, offset_by_fitting(Walls(topology, -wall, points), "round")))
+    cavity = offset_by_fitting(Walls(topology, -wall, points), "round", freeform=freeform)
+    return Shape.cast(_hollowed(solid.wrapped, cavity))
 
 
 @operation("shell", "built the cavity separately and cut it")
 def shell_by_cells(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
     cavity = offset_by_cells(solid.wrapped, Walls(describe(solid.wrapped), -wall, open), "round")
     return Shape.cast(_hollowed(solid.wrapped, cavity))
+
+
+@operation("shell", "fitted the freeform cavity's edges point by point")
+def shell_freeform_by_fitting(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
+    return shell_by_fitting(solid, open, wall, freeform=True)
 
 
 def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:
