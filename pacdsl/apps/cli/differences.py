@@ -62,8 +62,7 @@ def _show_edit(entry: Json) -> None:
     click.echo(
         printable(f"  {entry['status']} {entry['name']}, line {line}" + f": {_values(entry)}" * bool(_values(entry)))
     )
-    texts: list[list[str]] = [entry[side]["source"].split("
-") if entry[side] else [] for side in ("old", "new")]
+    texts: list[list[str]] = [entry[side]["source"].split("\n") if entry[side] else [] for side in ("old", "new")]
     old, new = texts
     bare = [["".join(each.split()) for each in lines] for lines in texts]
     matcher = SequenceMatcher(None, bare[0], bare[1])
