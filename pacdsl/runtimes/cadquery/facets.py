@@ -1,7 +1,7 @@
 """One pass of meshing. Vertices are shared by topology, not by position, so a closed shell gives a closed mesh.
 
-Flat faces, and plain bands of cylinders and cones, are nearly all the faces of a large model, and are filled here.
-OpenCASCADE's mesher takes the others, and its points along their edges are the ones that the neighbours use.
+Flat faces, and plain bands of cylinders, cones and swept curves, are nearly all the faces of a large model, and are
+filled here. OpenCASCADE's mesher takes the others, and its points along their edges are those that the neighbours use.
 """
 
 from __future__ import annotations
@@ -10,17 +10,26 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
+from itertools import pairwise
 from struct import unpack_from
 from typing import NamedTuple
 
 import numpy as np
 from OCP.BinTools import BinTools, BinTools_FormatVersion
 from OCP.BRep import BRep_Builder, BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.BRepTools import BRepTools
 from OCP.GCPnts import GCPnts_TangentialDeflection
-from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Line, GeomAbs_Plane
+from OCP.GeomAbs import (
+    GeomAbs_Circle,
+    GeomAbs_Cone,
+    GeomAbs_Cylinder,
+    GeomAbs_Line,
+    GeomAbs_Plane,
+    GeomAbs_SurfaceOfExtrusion,
+    GeomAbs_SurfaceOfRevolution,
+)
 from OCP.gp import gp_Ax3
 from OCP.IMeshTools import IMeshTools_MeshAlgoType, IMeshTools_Parameters
 from OCP.Poly import Poly_Triangulation
@@ -30,6 +39,7 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
+from pacdsl.runtimes.cadquery.bands import even_band, rings, steps_per_quarter, wall_band
 from pacdsl.runtimes.cadquery.explore import compound, distinct, indexed, uses
 from pacdsl.runtimes.cadquery.refinement import projection, refined
 from pacdsl.runtimes.mesh import Floats, Ints, Mesh
@@ -37,6 +47,7 @@ from pacdsl.runtimes.triangulation import Triangulator, closed_loops
 
 _LINE, _CIRCLE = GeomAbs_Line.value, GeomAbs_Circle.value
 _PLANE, _BANDS = GeomAbs_Plane.value, (GeomAbs_Cylinder.value, GeomAbs_Cone.value)
+_WALL, _TURNED = GeomAbs_SurfaceOfExtrusion.value, GeomAbs_SurfaceOfRevolution.value
 _REVERSED = TopAbs_REVERSED.value
 _PARALLEL_FROM_FACES = 8
 
@@ -79,7 +90,8 @@ class Faceter:
         self._triangles: dict[int, Ints] = {}
 
     def mesh(self) -> Mesh:
-        flat, bands, others = [], [], []
+        flat, turned, others = [], [], []
+        bands: list[tuple[int, list[_Use], Floats | None]] = []
         for number, face in enumerate(self._faces):
             border = self._border(face)
             surface = BRepAdaptor_Surface(face, False)
@@ -87,19 +99,26 @@ class Faceter:
             if kind == _PLANE:
                 flat.append((number, border, surface.Plane().Position()))
             elif kind in _BANDS and (rims := self._rims(border)):
-                bands.append((number, rims))
+                bands.append((number, rims, None))
+            elif kind == _WALL and (rims := self._level_rims(face, border)):
+                bands.append((number, rims, np.array(surface.Direction().Coord())))
+            elif kind == _TURNED and (seam := self._turned_seam(border)):
+                turned.append((number, seam, border))
             else:
                 others.append((number, border))
         if others:
             self._mesh_by_kernel(others)
+        for number, seam, border in turned:
+            self._triangles[number] = self._turn(self._faces[number], seam, border)
         numbers = range(1, self._edges.Extent() + 1)
         for number in numbers:
             if number not in self._runs:
-                self._runs[number] = self._divide(number)
+                self._runs[number] = self._divide(number, self._settings.chord)
         points = np.array(self._coordinates).reshape(-1, 3)
-        for number, (one, other) in bands:
+        for number, (one, other), upright in bands:
             near, far = self._run(one), self._run(other)[::-1]
-            self._triangles[number] = np.array(near + far)[_band(len(near), len(far))]
+            rows = even_band(len(near), len(far)) if upright is None else wall_band(points[near], points[far], upright)
+            self._triangles[number] = np.array(near + far)[rows]
         for number, border, frame in flat:
             self._triangles[number] = self._fill(self._faces[number], border, frame, points)
         return self._gathered(points, [self._runs[number] for number in numbers if number not in self._hidden])
@@ -129,6 +148,44 @@ class Faceter:
         rims = [use for use, kind in zip(border, kinds, strict=True) if kind == _CIRCLE]
         return rims if len(rims) == 2 == kinds.count(_LINE) else None
 
+    def _level_rims(self, face: TopoDS_Face, border: list[_Use]) -> list[_Use] | None:
+        """The two curves of an extruded wall that runs straight between them. The kernel would fill it with a grid."""
+        if len(border) != 4:
+            return None
+        rims = [use for use in border if self._curve(use.number).GetType().value != _LINE]
+        level = (BRepAdaptor_Curve2d(TopoDS.Edge(use.edge), face).GetType().value == _LINE for use in rims)
+        return rims if len(rims) == 2 and all(level) else None
+
+    def _turned_seam(self, border: list[_Use]) -> _Use | None:
+        """The profile of a face that goes all the way round between two circles or poles."""
+        edges = (use for use in border if not BRep_Tool.Degenerated_s(TopoDS.Edge(use.edge)))
+        seams = [use for use in edges if self._curve(use.number).GetType().value != _CIRCLE]
+        return seams[0] if len(border) == 4 and len(seams) == 2 and seams[0].number == seams[1].number else None
+
+    def _turn(self, face: TopoDS_Face, seam: _Use, border: list[_Use]) -> Ints:
+        """A ring through each point of the profile. The two share the chord, and the rims may use all of it."""
+        chord, line = self._settings.chord, BRepAdaptor_Surface(face, False).AxeOfRevolution()
+        origin, axis = np.array(line.Location().Coord()), np.array(line.Direction().Coord())
+        profile = self._runs[seam.number] = self._divide(seam.number, 0.2 * chord)
+        trace = BRepAdaptor_Curve2d(TopoDS.Edge(seam.edge), face)
+        if trace.Value(trace.FirstParameter()).Y() > trace.Value(trace.LastParameter()).Y():
+            profile = profile[::-1]
+        rims = {}
+        for number in (use.number for use in border if use.number != seam.number):
+            if number not in self._runs:
+                self._runs[number] = self._divide(number, chord)
+            run = self._runs[number]
+            first, second = self._points(run[:2]) - origin
+            rims[run[0]] = run if np.cross(first, second) @ axis >= 0 else run[::-1]
+        around = rings(self._points(profile[1:-1]), origin, axis, 0.4 * chord, self._settings.angle)
+        inner = ([at, *self._add(ring.ravel().tolist()), at] for at, ring in zip(profile[1:-1], around, strict=True))
+        rows = pairwise([rims[profile[0]], *inner, rims[profile[-1]]])
+        triangles: Ints = np.concatenate([np.array(near + far)[even_band(len(near), len(far))] for near, far in rows])
+        return triangles[:, ::-1] if face.Orientation().value else triangles
+
+    def _points(self, run: Sequence[int]) -> Floats:
+        return np.array([self._coordinates[3 * at : 3 * at + 3] for at in run])
+
     def _run(self, use: _Use) -> list[int]:
         return self._runs[use.number][::-1] if use.backward else self._runs[use.number]
 
@@ -146,17 +203,16 @@ class Faceter:
             ends.append(self._corner_points[number - 1])
         return [ends[0], *inner, ends[1]]
 
-    def _divide(self, number: int) -> list[int]:
+    def _divide(self, number: int, chord: float) -> list[int]:
         edge = TopoDS.Edge(self._edges.FindKey(number))
-        chord, angle = self._settings.chord, self._settings.angle
+        angle = self._settings.angle
         inner: list[float] = []
         if BRep_Tool.Degenerated_s(edge):
             self._hidden.add(number)
         elif (kind := (curve := self._curve(number)).GetType().value) == _CIRCLE:
             circle, first, last = curve.Circle(), curve.FirstParameter(), curve.LastParameter()
             radius, frame = circle.Radius(), circle.Position()
-            # Whole quarter turns put a point at each extreme of a circle, so the mesh is as wide as the shape.
-            per_quarter = math.ceil(math.pi / 2 / min(angle, 2 * math.acos(max(0.0, 1 - chord / radius))) - 1e-9)
+            per_quarter = steps_per_quarter(radius, chord, angle)
             steps = max(2, math.ceil((last - first) / (math.pi / 2) * per_quarter - 1e-6))
             basis = np.array((frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Location().Coord()))
             inner = (_arc(first, last, steps, radius) @ basis).ravel().tolist()
@@ -260,13 +316,3 @@ def _arc(first: float, last: float, steps: int, radius: float) -> Floats:
     """The inner points of an arc, as multiples of its two axes and its centre."""
     angles = first + (last - first) / steps * np.arange(1, steps)
     return np.stack([radius * np.cos(angles), radius * np.sin(angles), np.ones(steps - 1)], axis=1)
-
-
-@lru_cache(maxsize=256)
-def _band(near: int, far: int) -> Ints:
-    """Triangles between two rows of that many evenly spread points, numbered one row after the other."""
-    middles = np.concatenate([(np.arange(count - 1) + 0.5) / (count - 1) for count in (near, far)])
-    on_near = np.argsort(middles, kind="stable") < near - 1
-    here: Ints = np.cumsum(on_near) - on_near
-    there: Ints = near + np.cumsum(~on_near) - ~on_near
-    return np.stack([here, np.where(on_near, here, there) + 1, there], axis=1)

@@ -36,6 +36,33 @@ def test_a_mirrored_and_placed_solid_is_watertight_and_within_the_chord(name):
     assert furthest_from_its_face(mesh, shape) <= 0.05
 
 
+WAVES = [(10 + 2 * math.cos(at * math.pi / 4), at) for at in range(33)]
+LOBES = [
+    (20 + (6 + math.cos(5 * at * math.pi / 20)) * math.cos(at * math.pi / 20), 6 * math.sin(at * math.pi / 20))
+    for at in range(40)
+]
+
+
+@pytest.mark.parametrize(
+    ("swept", "most_triangles"),
+    [
+        (lambda: Workplane().spline(WAVES).lineTo(0, 32).lineTo(0, 0).close().extrude(50), 1000),
+        (lambda: Workplane().spline(WAVES).lineTo(0, 32).lineTo(0, 0).close().revolve(), 30000),
+        (lambda: Workplane().spline([(0, 20), (5, 15), (9, 5), (0, 0)]).close().revolve(), 10000),
+        (lambda: Workplane().spline(LOBES, periodic=True, makeWire=True).revolve(), 40000),
+    ],
+    ids=["extruded", "revolved", "between poles", "closed profile"],
+)
+def test_a_swept_spline_is_meshed_in_rows(swept, most_triangles, monkeypatch):
+    monkeypatch.delattr(facets.Faceter, "_mesh_by_kernel")
+    for shape in (swept().val(), swept().val().mirror("YZ").moved(x=5, rx=20, rz=30)):
+        mesh, mass = mesh_shape(shape, 0.05), OcctBody(shape, "solid").mass
+        assert mesh.watertight
+        assert len(mesh.triangles) < most_triangles
+        assert mesh.volume == pytest.approx(mass.volume, abs=0.03 * mass.area)
+        assert furthest_from_its_face(mesh, shape) <= 0.05
+
+
 def test_a_trimmed_cone_is_refined():
     assert furthest_from_its_face(mesh_shape(solid("sliced cone"), 0.02), solid("sliced cone")) <= 0.02
 
