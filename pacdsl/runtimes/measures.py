@@ -13,6 +13,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes import boxes, queries
 from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.mishaps import kernel_trying
 from pacdsl.runtimes.overlap import overlap
 from pacdsl.runtimes.sun import sun_hours
 from pacdsl.runtimes.walls import min_wall
@@ -20,7 +21,8 @@ from pacdsl.runtimes.walls import min_wall
 
 def measure(op: str, bodies: Sequence[Body], args: Mapping[str, Any]) -> Any:
     """The JSON value of one measurement."""
-    return _MEASURES[op](bodies, **args)
+    with kernel_trying(f"measure this `{op}`", "unmeasurable"):
+        return _MEASURES[op](bodies, **args)
 
 
 def _present(bodies: Sequence[Body], wanted: str) -> list[Body]:

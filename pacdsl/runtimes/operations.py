@@ -10,6 +10,7 @@ from pacdsl.runtimes.guards import registry
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solids import check_solid
 from pacdsl.runtimes.kernel import Built, Kernel
+from pacdsl.runtimes.mishaps import kernel_trying
 
 # Their later inputs only act on the first, or tell a query where to look. Any other operation needs all of its inputs.
 _LED_BY_FIRST = frozenset({"cut", "split", "fillet", "chamfer", "shell", "find"})
@@ -21,12 +22,11 @@ def perform(kernel: Kernel, jobs: Sequence[Job]) -> list[Built | Fault]:
     ready: dict[int, Job] = {}
     for index, job in enumerate(jobs):
         try:
-            if trivial := _with_empty_inputs(job):
-                results[index] = trivial
-            elif quick := _shortcut(job := _prepared(job)):
-                results[index] = quick
-            else:
-                ready[index] = job
+            with kernel_trying(f"examine the shapes for this `{job.call.op}`"):
+                if quick := _with_empty_inputs(job) or _shortcut(job := _prepared(job)):
+                    results[index] = quick
+                else:
+                    ready[index] = job
         except Fault as fault:
             results[index] = fault
     attempts = kernel.build([job.call for job in ready.values()]) if ready else []
@@ -72,8 +72,9 @@ def _shortcut(job: Job) -> Built | None:
 def _checked(job: Job, attempt: Built | Fault) -> Built | Fault:
     if isinstance(attempt, Built):
         try:
-            for check in (check_solid, *registry.after.functions[job.call.op]):
-                check(job, attempt)
+            with kernel_trying(f"check the result of this `{job.call.op}`"):
+                for check in (check_solid, *registry.after.functions[job.call.op]):
+                    check(job, attempt)
         except Fault as fault:
             return fault
     return attempt
@@ -84,8 +85,9 @@ def _rescued(job: Job, fault: Fault) -> Built | Fault:
         if isinstance(outcome := _checked(job, attempt), Built):
             return outcome
     for explain in registry.explain.functions[job.call.op]:
-        if reason := explain(job, fault):
-            return reason
+        with suppress(Fault), kernel_trying("explain it"):
+            if reason := explain(job, fault):
+                return reason
     return fault
 
 
@@ -93,5 +95,5 @@ def _other_ways(job: Job) -> Iterator[Built | Fault]:
     for rescue in job.kernel.rescues(job.call):
         yield from job.kernel.build([job.call._replace(rescue=rescue)])
     for detour in registry.detour.functions[job.call.op]:
-        with suppress(Fault):
+        with suppress(Fault), kernel_trying("rescue it"):
             yield from detour(job)

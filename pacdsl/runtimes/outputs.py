@@ -21,6 +21,7 @@ from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.diagnosis import judge_output
 from pacdsl.runtimes.figures import figures
 from pacdsl.runtimes.formats.model import Item
+from pacdsl.runtimes.mishaps import kernel_trying
 from pacdsl.runtimes.workshop import Workshop
 
 # Operations whose result is their first input, changed.
@@ -102,8 +103,12 @@ def judge(output: Output, workshop: Workshop) -> list[Diagnostic]:
             workshop.announce(f"the check of `{name}`", workshop.uses.of[shape.node])
         judged.add(original)
         parts = partial(_parts, shape.node, workshop) if _last_union(shape.node) else None
-        for fault in judge_output(name, item.body, parts):
-            found.append(_blamed(shape.node, fault, workshop))
+        try:
+            with kernel_trying(f"check that `{name}` is one sound solid"):
+                faults = list(judge_output(name, item.body, parts))
+        except Fault as failure:
+            faults = [failure]
+        found += [_blamed(shape.node, fault, workshop) for fault in faults]
     return found
 
 

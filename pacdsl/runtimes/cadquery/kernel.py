@@ -23,6 +23,7 @@ from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.prism import PrismBody
 from pacdsl.runtimes.cadquery.registry import WAYS, Made
 from pacdsl.runtimes.kernel import Built, Call, Stage
+from pacdsl.runtimes.mishaps import kernel_trying
 
 
 class CadQueryKernel:
@@ -55,19 +56,10 @@ def arguments_for(call: Call) -> dict[str, Any]:
 def _attempt(call: Call) -> Built | Fault:
     way = WAYS[call.op][call.rescue]
     try:
-        made = way(*(body.shape for body in call.inputs), **arguments_for(call))
+        with kernel_trying(f"build this `{call.op}`"):
+            made = way(*(body.shape for body in call.inputs), **arguments_for(call))
     except Fault as fault:
         return fault
-    except MemoryError:
-        raise
-    # OCP's exceptions share no base class, and CadQuery turns some of them into ValueError and its like.
-    except Exception as failure:
-        detail = ": ".join(filter(None, (type(failure).__name__, str(failure).strip())))
-        return Fault(
-            "kernel-failed",
-            f"the kernel couldn't build this `{call.op}` ({detail})",
-            "change a size slightly, so that no faces or edges barely touch",
-        )
     if isinstance(made, list):
         return Built(OcctBody.of_members(made, call.kind), rescue=call.rescue)
     if call.op == "extrude" and isinstance(made, Made):
