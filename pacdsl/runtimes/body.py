@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pacdsl.compiler.graph import Kind
@@ -91,8 +91,8 @@ class Body(Protocol):
     def gap(self, other: Body | Vec) -> Gap:
         """Neither may be empty. The distance is 0 if they touch, overlap, or one is inside the other."""
 
-    def common(self, other: Body, without: Sequence[Body], fuzzy: float) -> Mass | None:
-        """Of the space in both solids and in none of `without`, by one unchecked boolean: see `overlap`."""
+    def common(self, other: Body, without: Sequence[Body]) -> Iterator[Mass]:
+        """Of the space in both solids and in none of `without`, by unchecked booleans in turn: see `overlap`."""
 
     def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
         """This and the next two are as in `instructions.measure`."""

@@ -66,3 +66,10 @@ def around(boxes: Sequence[Box]) -> Box:
     x0, y0, z0 = map(min, zip(*lows, strict=True))
     x1, y1, z1 = map(max, zip(*highs, strict=True))
     return (x0, y0, z0), (x1, y1, z1)
+
+
+def shared(one: Box, other: Box) -> Box:
+    """Of two that meet."""
+    x0, y0, z0 = map(max, one[0], other[0])
+    x1, y1, z1 = map(min, one[1], other[1])
+    return (x0, y0, z0), (x1, y1, z1)

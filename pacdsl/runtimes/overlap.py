@@ -14,7 +14,7 @@ import numpy as np
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes import boxes
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.mesh import EMPTY, Floats
+from pacdsl.runtimes.mesh import EMPTY, Floats, Mesh
 from pacdsl.runtimes.rays import Scene, by_area, default_chord, evenly, points_in
 from pacdsl.runtimes.vectors import dot, minus
 
@@ -66,9 +66,7 @@ def _meeting(these: Sequence[Body], those: Sequence[Body]) -> list[tuple[int, in
 
 
 def _zone(one: Body, other: Body) -> boxes.Box:
-    x0, y0, z0 = map(max, one.bounds[0], other.bounds[0])
-    x1, y1, z1 = map(min, one.bounds[1], other.bounds[1])
-    return (x0, y0, z0), (x1, y1, z1)
+    return boxes.shared(one.bounds, other.bounds)
 
 
 def _shared(one: Body, other: Body, without: Sequence[Body], meshes: _Meshes, to_beat: float = 0.0) -> float:
@@ -90,9 +88,8 @@ def _shared(one: Body, other: Body, without: Sequence[Body], meshes: _Meshes, to
     if rough is None or not (_is_threaded(one) and _is_threaded(other)):
         if rough is not None and rough.is_empty() and not without and meshes.apart(one, other, chord):
             return 0.0
-        for fuzzy in (0.0, 1e-5, 1e-4):
-            exact = one.common(other, without, fuzzy)
-            if exact and abs(exact.volume - estimate.volume) <= estimate.error + chord * abs(exact.area):
+        for exact in one.common(other, without):
+            if abs(exact.volume - estimate.volume) <= estimate.error + chord * abs(exact.area):
                 return exact.volume if exact.volume > 1e-7 * abs(exact.area) else 0.0
     if estimate.volume <= estimate.error and max(_intrusion(one, other), _intrusion(other, one)) < _COINCIDENT:
         return 0.0
@@ -122,13 +119,26 @@ class _Meshes:
         return bool(self._solid(one).min_gap(self._solid(other), 1.1 * by) > by)
 
     def _solid(self, body: Body) -> Any:
-        from manifold3d import Manifold, Mesh64
-
         if body not in self._made:
-            mesh = body.mesh()
-            tables = np.array(mesh.vertices, order="C"), np.array(mesh.triangles, np.uint64, order="C")
-            self._made[body] = Manifold(Mesh64(*tables))
+            self._made[body] = manifold_of(body.mesh())
         return self._made[body]
+
+
+def manifold_of(mesh: Mesh) -> Any:
+    """Empty if the mesh isn't closed."""
+    import manifold3d
+
+    tables = np.array(mesh.vertices, order="C"), np.array(mesh.triangles, np.uint64, order="C")
+    try:
+        return manifold3d.Manifold(manifold3d.Mesh64(*tables))
+    # Before version 4 it has no such error, and gives an empty one itself.
+    except getattr(manifold3d, "ManifoldError", ()):
+        return manifold3d.Manifold()
+
+
+def surface_of(manifold: Any) -> Mesh:
+    found = manifold.to_mesh64()
+    return replace(EMPTY, vertices=np.array(found.vert_properties), triangles=np.array(found.tri_verts, np.int64))
 
 
 def _sampled(bodies: Sequence[Body], count: int = 2000) -> _Estimate:
@@ -159,9 +169,7 @@ def _intrusion(one: Body, other: Body) -> float:
 
 def _corrected(rough: Any, bodies: Sequence[Body]) -> float:
     """A mesh's volume, and the layer between its facets and the exact surfaces."""
-    found = rough.to_mesh64()
-    mesh = replace(EMPTY, vertices=np.array(found.vert_properties), triangles=np.array(found.tri_verts, np.int64))
-    spread = evenly(_PROBES, 3)
+    mesh, spread = surface_of(rough), evenly(_PROBES, 3)
     points = points_in(mesh, by_area(np.linalg.norm(mesh.area_vectors, axis=1), spread[:, 0]), spread[:, 1:])
     depths = [_depths(body, points) * (1 if index < 2 else -1) for index, body in enumerate(bodies)]
     layer = np.clip(np.min(depths, axis=0), *np.array([-1, 1]) * max(map(default_chord, bodies)))

@@ -40,7 +40,7 @@ def test_nearly_coincident_tori_on_which_the_kernel_answers_nothing():
 
 
 def test_a_wrong_zero_from_the_kernel_is_not_believed(monkeypatch):
-    monkeypatch.setattr(OcctBody, "common", lambda *_: Mass(0.0, 0.0, (0.0, 0.0, 0.0)))
+    monkeypatch.setattr(OcctBody, "common", lambda *_: [Mass(0.0, 0.0, (0.0, 0.0, 0.0))])
     assert overlap(sphere(5), sphere(5, (0, 6, 0))) == pytest.approx(LENS, rel=2e-3)
 
 

@@ -88,6 +88,16 @@ class Blend:
             for side in (0, 1)
         )
 
+    @cached_property
+    def runs_off_a_face(self) -> bool:
+        return any(
+            self.overrun(crease, at / 32 + 1 / 64, side, self.size)
+            for crease in self.creases
+            if crease.uniform and any(other.sense and other.index not in self.chosen for other in self._beside(crease))
+            for at in range(32)
+            for side in (0, 1)
+        )
+
     def too_curved(self, station: Station, size: float) -> Misfit | None:
         if not (section := station.section(self.op, size)):
             return Misfit("curved", station.point, 1 / (max(abs(flank.curl) for flank in station.flanks) or 1.0))
@@ -191,17 +201,20 @@ class Blend:
         found = {}
         for crease in self.creases:
             near = (self.all[index] for index in self.near_spans[crease.index])
+            stops = {crease.span.ends[end][0] for end in (0, 1) if not self.all.onward(crease, end)}
             found[crease.index] = [
                 other
                 for other in near
-                if not other.vertices & crease.vertices
+                if other.vertices.isdisjoint(
+                    stops if other.sense and other.index not in self.chosen else crease.vertices
+                )
                 and len(faces := set(other.span.patches)) == 2
                 and not faces.isdisjoint(crease.span.patches)
             ]
         return found
 
     def _beside(self, crease: Crease) -> list[Crease]:
-        """Edges of its own two faces that are near it but don't meet it."""
+        """Edges of its own two faces that are near it but don't meet it, or only graze it where it runs on."""
         return self._besides[crease.index]
 
     def _border(self, crease: Crease, fraction: float, side: int) -> Border | None:

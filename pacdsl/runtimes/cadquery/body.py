@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from io import BytesIO
 from math import dist, fsum
@@ -206,11 +206,9 @@ class OcctBody:
             lambda gap: _buried(self, [gap.there]) or _buried(other, [gap.here]),
         )
 
-    def common(self, other: Body, without: Sequence[Body], fuzzy: float) -> Mass | None:
-        shared = proximity.common(
-            self.shape.wrapped, other.shape.wrapped, [each.shape.wrapped for each in without], fuzzy
-        )
-        return None if shared is None else integrals.mass(shared, 3)
+    def common(self, other: Body, without: Sequence[Body]) -> Iterator[Mass]:
+        for shared in proximity.common([body.shape for body in (self, other, *without)]):
+            yield integrals.mass(shared, 3)
 
     def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
         return fractional.curve_at(self.shape, fractions)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from pacdsl.runtimes.cadquery.explore import distinct
 _EXACT = 1e-9
 _EXACT_ANGLE = 1e-12
 _CLEAR_ANGLE = 1e-2
+_KERNEL_TOLERANCE = 1e-7
+_HAIRLINE = 2e-5
 
 
 class Carrier(NamedTuple):
@@ -71,6 +73,30 @@ def _upright_carrier(edge: TopoDS_Shape) -> Carrier:
 
 def meet_awkwardly(operands: Sequence[TopoDS_Shape], flat: bool) -> bool:
     """`flat` is for sketches, which meet in their edges."""
+    return not all(_meet_plainly(*pair) for pair in _neighbours(operands, flat))
+
+
+def widest_hairline(operands: Sequence[TopoDS_Shape], flat: bool) -> float:
+    """The most by which planes, or cylinders, that are one but for rounding stand apart. 0 if there are none."""
+    gaps = (_offset(*pair) for pair in _neighbours(operands, flat))
+    return max((gap for gap in gaps if _KERNEL_TOLERANCE < gap < _HAIRLINE), default=0.0)
+
+
+def _offset(one: Carrier, other: Carrier) -> float:
+    if one.kind == other.kind and one.axis.IsParallel(other.axis, _EXACT_ANGLE):
+        if one.kind == "plane":
+            return _height(one, other)
+        if one.kind == "cylinder":
+            return float(gp_Lin(one.axis).Distance(other.axis.Location())) + abs(one.outer - other.outer)
+    return math.inf
+
+
+def _height(plane: Carrier, other: Carrier) -> float:
+    return abs(float(gp_Vec(plane.axis.Location(), other.axis.Location()).Dot(gp_Vec(plane.axis.Direction()))))
+
+
+def _neighbours(operands: Sequence[TopoDS_Shape], flat: bool) -> Iterator[tuple[Carrier, Carrier]]:
+    """Of faces, in different operands, whose boxes meet."""
     parts, owners = [], []
     for index, operand in enumerate(operands):
         found = distinct(operand, TopAbs_EDGE if flat else TopAbs_FACE)
@@ -85,7 +111,7 @@ def meet_awkwardly(operands: Sequence[TopoDS_Shape], flat: bool) -> bool:
     first, second = meeting_pairs(loose_boxes(parts), start=owners.count(0))
     differ = owner[first] != owner[second]
     pairs = zip(first[differ].tolist(), second[differ].tolist(), strict=True)
-    return not all(_meet_plainly(carrier(one), carrier(other)) for one, other in pairs)
+    return ((carrier(one), carrier(other)) for one, other in pairs)
 
 
 def _meet_plainly(one: Carrier, other: Carrier) -> bool:
@@ -113,7 +139,8 @@ def _meet_plainly(one: Carrier, other: Carrier) -> bool:
                 return differ > CLEAR and min(one.outer, other.outer) > 0.02 * max(one.outer, other.outer)
             return differ < _EXACT if cylinders else kinds == {"cylinder", "cone"}
     elif angle > _CLEAR_ANGLE:
-        apart = gp_Lin(one.axis).Distance(gp_Lin(other.axis))
+        # Where they cross, the curve is found by marching, which can miss it altogether.
+        return float(gp_Lin(one.axis).Distance(gp_Lin(other.axis))) > one.outer + other.outer + CLEAR
     else:
         return False
     tangencies = (one.outer + other.outer, abs(one.outer - other.outer))
@@ -121,7 +148,7 @@ def _meet_plainly(one: Carrier, other: Carrier) -> bool:
 
 
 def _cuts_plainly(plane: Carrier, other: Carrier, angle: float) -> bool:
-    height = abs(gp_Vec(plane.axis.Location(), other.axis.Location()).Dot(gp_Vec(plane.axis.Direction())))
+    height = _height(plane, other)
     if angle < _EXACT_ANGLE:
         if other.kind == "plane":
             return not _EXACT < height < CLEAR

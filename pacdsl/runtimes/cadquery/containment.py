@@ -15,14 +15,20 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.cadquery.explore import distinct
+from pacdsl.runtimes.cadquery.explore import distinct, has_apex
 from pacdsl.runtimes.cadquery.extent import loose_bounds
 from pacdsl.runtimes.cadquery.proximity import contains
 from pacdsl.runtimes.rays import Scene
 from pacdsl.runtimes.vectors import dot, minus
 
-_QUADRICS = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_Sphere)
+_QUADRICS = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Sphere)
 _ON = 1e-6
+
+
+def _is_plain(face: TopoDS_Shape) -> bool:
+    kind = BRepAdaptor_Surface(TopoDS.Face_s(face), False).GetType()
+    # The kernel puts the points on a cone's axis, for some way from its apex, outside it.
+    return kind in _QUADRICS or (kind == GeomAbs.GeomAbs_Cone and not has_apex(face))
 
 
 class Classifier:
@@ -34,9 +40,9 @@ class Classifier:
         self._body = body
         self._box = np.array(loose_bounds(solid))
         self._chord = dist(*self._box) * 2e-3
-        kinds = [BRepAdaptor_Surface(TopoDS.Face_s(face), False).GetType() for face in distinct(solid, TopAbs_FACE)]
-        self._quadric = all(kind in _QUADRICS for kind in kinds)
-        self._faces = len(kinds)
+        faces = distinct(solid, TopAbs_FACE)
+        self._quadric = all(map(_is_plain, faces))
+        self._faces = len(faces)
 
     def contains(self, points: Sequence[Vec]) -> list[bool]:
         table = np.reshape(points, (-1, 3)).astype(float)

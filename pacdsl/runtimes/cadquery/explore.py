@@ -63,3 +63,7 @@ def connected(shape: TopoDS_Shape, dimension: int) -> list[TopoDS_Shape]:
     ]
     groups = [[parts[index] for index in group] for group in linked(len(parts), links)]
     return [shape] if len(groups) == 1 else [group[0] if len(group) == 1 else compound(group) for group in groups]
+
+
+def has_apex(face: TopoDS_Shape) -> bool:
+    return any(BRep_Tool.Degenerated_s(TopoDS.Edge(edge)) for edge in uses(face, TopAbs_EDGE))

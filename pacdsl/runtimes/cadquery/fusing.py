@@ -13,7 +13,7 @@ from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepGProp import BRepGProp
-from OCP.GeomAbs import GeomAbs_Sphere, GeomAbs_Torus
+from OCP.GeomAbs import GeomAbs_Cylinder, GeomAbs_Plane, GeomAbs_Sphere, GeomAbs_Torus
 from OCP.gp import gp_Dir, gp_Pln, gp_Pnt
 from OCP.GProp import GProp_GProps
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
@@ -27,8 +27,8 @@ from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.boxes import CLEAR, loose_boxes
-from pacdsl.runtimes.cadquery.contact import meet_awkwardly
-from pacdsl.runtimes.cadquery.explore import compound, connected, distinct, indexed, uses
+from pacdsl.runtimes.cadquery.contact import meet_awkwardly, widest_hairline
+from pacdsl.runtimes.cadquery.explore import compound, connected, distinct, has_apex, indexed, uses
 from pacdsl.runtimes.vectors import dot, minus, step, unit
 
 _OPERATIONS = {
@@ -42,7 +42,7 @@ _OPERATIONS = {
 class Manner(NamedTuple):
     """`fuzzy` is a gap that counts as none. `glue` assumes that the operands share faces and don't overlap.
 
-    `tidy` refuses a union with new edges so short that its operands were surely meant to coincide.
+    `tidy` refuses cracks, skins and a union's new edges so slight that the operands were surely meant to coincide.
     """
 
     merge: bool = True
@@ -77,12 +77,15 @@ def fuse(op: str, kind: Kind, targets: Sequence[TopoDS_Shape], tools: Sequence[T
     grown = _tolerance([shape]) - _tolerance([*targets, *tools]) if not indexed(shape, TopAbs_FACE).IsEmpty() else 0.0
     if (manner.fuzzy or manner.glue) and grown > CLEAR:
         raise Fault("boolean-failed", f"this `{op}` could only be built by moving a surface")
+    operands, flat = [compound(list(targets)), *tools], kind == "sketch" and op != "section"
     doubtful = (
         manner._replace(tidy=False) != Manner()
         or algorithm.HasWarnings()
         or grown > CLEAR / 10
-        or meet_awkwardly([compound(list(targets)), *tools], flat=kind == "sketch" and op != "section")
+        or meet_awkwardly(operands, flat)
     )
+    if manner.tidy and doubtful and widest_hairline(operands, flat) > manner.fuzzy / 2:
+        raise Fault("boolean-failed", f"this `{op}` leaves a crack or a skin between faces that almost coincide")
     if manner.tidy and op == "union" and doubtful and _slivers(shape) > _slivers(compound([*targets, *tools])):
         raise Fault("boolean-failed", "this union leaves slivers between faces that almost coincide")
     if kind == "sketch":
@@ -130,9 +133,12 @@ def unified(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
     """With neighbouring faces on one surface made one. It spoils the shape that it is given, and can go wrong."""
     unifier = ShapeUpgrade_UnifySameDomain(shape, True, True, False)
     unifier.SetSafeInputMode(False)
-    # Merging parts of a sphere or a torus often corrupts them, and can crash.
+    # Merging parts of a sphere or a torus, or a face with an apex, often corrupts them, and can crash.
     for face in distinct(shape, TopAbs_FACE):
-        if BRepAdaptor_Surface(TopoDS.Face(face), False).GetType() in (GeomAbs_Sphere, GeomAbs_Torus):
+        kind = BRepAdaptor_Surface(TopoDS.Face(face), False).GetType()
+        if kind in (GeomAbs_Sphere, GeomAbs_Torus) or (
+            kind not in (GeomAbs_Plane, GeomAbs_Cylinder) and has_apex(face)
+        ):
             for edge in uses(face, TopAbs_EDGE):
                 unifier.KeepShape(edge)
     if within:
@@ -203,6 +209,13 @@ def _slivers(shape: TopoDS_Shape) -> int:
 def _ends_meet(edge: TopoDS_Edge) -> bool:
     first, last = BRep_Tool.Pnt_s(TopExp.FirstVertex_s(edge)), BRep_Tool.Pnt_s(TopExp.LastVertex_s(edge))
     return bool(first.Distance(last) < CLEAR)
+
+
+def unstretched(result: TopoDS_Shape, source: TopoDS_Shape, size: float) -> TopoDS_Shape:
+    """The kernel may close a gap by declaring the edges there that inexact, and its validity test then accepts it."""
+    if _tolerance([result]) > _tolerance([source]) + max(CLEAR, 0.2 * abs(size)):
+        raise ValueError("its faces don't meet")
+    return result
 
 
 def _tolerance(shapes: list[TopoDS_Shape]) -> float:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import dist
 
+from cadquery import Shape
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common, BRepAlgoAPI_Cut
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeVertex
 from OCP.BRepClass3d import BRepClass3d_SolidClassifier
@@ -18,6 +19,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Gap
 from pacdsl.runtimes.cadquery.explore import compound
+from pacdsl.runtimes.cadquery.reshaping import divided
 from pacdsl.runtimes.vectors import minus, step
 
 TOUCHING = 1e-6
@@ -75,10 +77,18 @@ def _extreme(one: TopoDS_Shape, other: TopoDS_Shape) -> Gap:
     return Gap(found.Value(), found.PointOnShape1(1).Coord(), found.PointOnShape2(1).Coord())
 
 
-def common(
+def common(shapes: Sequence[Shape]) -> Iterator[TopoDS_Shape]:
+    """What is in the first two and in none of the rest, found in one way after another, unchecked."""
+    for fuzzy, divide in ((0.0, False), (1e-5, False), (1e-5, True), (1e-4, False)):
+        one, other, *without = ((divided(shape) if divide else shape).wrapped for shape in shapes)
+        if (shared := _common(one, other, without, fuzzy)) is not None:
+            yield shared
+
+
+def _common(
     one: TopoDS_Shape, other: TopoDS_Shape, without: Sequence[TopoDS_Shape], fuzzy: float
 ) -> TopoDS_Shape | None:
-    """Unchecked, and None if the kernel owns to failing."""
+    """None if the kernel owns to failing."""
     for make, tool in [(BRepAlgoAPI_Common, other), *((BRepAlgoAPI_Cut, each) for each in without)]:
         boolean, arguments, tools = make(), TopTools_ListOfShape(), TopTools_ListOfShape()
         arguments.Append(one)

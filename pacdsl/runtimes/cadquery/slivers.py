@@ -55,7 +55,7 @@ def slivers(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
     loose = [end for end in (0, 1) if not (mitres[end] or blend.all.onward(crease, end))]
     profile = _profile(blend, crease)
     tool = swept(crease.span, profile, *(_overshoot(blend, crease, end) if end in loose else 0.0 for end in (0, 1)))
-    parts = _split(tool, list(_fences(blend, crease, tool, loose)))
+    parts = _split(tool, list(_fences(blend, crease, tool, [end for end in (0, 1) if not mitres[end]])))
     kept = [part for part in parts if _stands(blend, crease, part)]
     if not kept:
         raise ValueError("a blend lies off its faces")
@@ -118,13 +118,14 @@ def _mitre(blend: Blend, crease: Crease, end: int, profile: TopoDS_Shape, way: V
     return max(_split(stub, [plane.Face()]), key=lambda part: dot(Shape.cast(part).Center().toTuple(), normal))
 
 
-def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, loose_ends: Sequence[int]) -> Iterator[TopoDS_Shape]:
+def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, unmitred: Sequence[int]) -> Iterator[TopoDS_Shape]:
     """The faces, made larger, at which the edge's own two faces stop."""
     own = set(crease.span.patches)
-    corners = {crease.span.ends[end][0] for end in loose_ends}
+    corners = {crease.span.ends[end][0] for end in unmitred}
+    onward = [blend.all.onward(crease, end) for end in (0, 1)]
     beyond: dict[int, None] = {}
     for other in (blend.all[index] for index in blend.near_spans[crease.index]):
-        if not other.sense or len(own.intersection(other.span.patches)) != 1:
+        if not other.sense or len(own.intersection(other.span.patches)) != 1 or other in onward:
             continue
         shared = other.vertices & crease.vertices
         if (

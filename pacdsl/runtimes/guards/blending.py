@@ -71,6 +71,15 @@ def _around_a_crash(job: Job) -> Built | None:
     raise _why_not(job, fault) or fault
 
 
+@shortcut(*_OPS)
+def _trimmed(job: Job) -> Built | None:
+    """Where a blend runs off its face, a kernel would rather bend it to keep that edge. Its first rescue trims it."""
+    if not _blend(job).runs_off_a_face or not (rescues := job.kernel.rescues(job.call)):
+        return None
+    (attempt,) = job.kernel.build([job.call._replace(rescue=rescues[0])])
+    return attempt if isinstance(attempt, Built) else None
+
+
 @after(*_OPS)
 def _is_the_blend_asked_for(job: Job, built: Built) -> None:
     blend, source, result = _blend(job), job.call.inputs[0], built.body

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
+from math import dist
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.dsl.diagnostics import Fault, Place
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.guards.copies import through, unmoved
 from pacdsl.runtimes.guards.registry import Job, after, detour, explain, shortcut
 from pacdsl.runtimes.guards.solids import HINT
 from pacdsl.runtimes.kernel import Built, Stage
@@ -34,6 +37,20 @@ def _with_itself(job: Job) -> Built | None:
     return None
 
 
+@shortcut("union", "intersect")
+def _with_a_near_copy(job: Job) -> Built | None:
+    """A kernel can spend minutes on a shape and a copy that has barely moved. The first stands for both."""
+    if len(job.node.inputs) != 2:
+        return None
+    (one, these), (other, those) = map(unmoved, job.node.inputs)
+    if one.key != other.key:
+        return None
+    corners = product(*zip(*job.build(one).body.bounds, strict=True))
+    if any(dist(through(these, (x, y, z)), through(those, (x, y, z))) > _DRIFT / 2 for x, y, z in corners):
+        return None
+    return Built(job.call.inputs[0], rescue="took a copy within 0.0005 mm for its original", stages=())
+
+
 @after(*BOOLEANS)
 def _check(job: Job, built: Built) -> None:
     op = job.call.op
@@ -48,6 +65,21 @@ def _check(job: Job, built: Built) -> None:
 
             if place := disagreement(op, stage.operands, stage.result):
                 raise failure(op, f"is wrong at {show_point(place)}", place)
+
+
+@after("cut", "intersect")
+def _really_missed(job: Job, built: Built) -> None:
+    """A kernel that fails to intersect two shapes reports just what it does when they are apart."""
+    target, *tools = job.call.inputs
+    if job.call.op == "cut":
+        tools = [tools[index] for index in built.missed]
+    elif built.body.counts.pieces or len(tools) > 1:
+        return
+    if tools and target.kind != "surface":
+        from pacdsl.runtimes.guards.probing import shared_point
+
+        if place := shared_point(target, tools):
+            raise failure(job.call.op, f"overlooks that the shapes overlap at {show_point(place)}", place)
 
 
 def _check_size(op: str, stage: Stage) -> None:

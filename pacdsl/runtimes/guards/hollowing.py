@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from itertools import compress
+from operator import not_
 
+from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.blends.walls import Walls
 from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.guards.copies import moved, through, unmoved
 from pacdsl.runtimes.guards.largest import TRYING, builds, found_by_trial, largest_below, rounded_down
-from pacdsl.runtimes.guards.registry import Job, after, before, explain
+from pacdsl.runtimes.guards.registry import Job, after, before, explain, shortcut
 from pacdsl.runtimes.kernel import Built
 from pacdsl.runtimes.queries import lying_on
 from pacdsl.runtimes.topology import Patch, Topology
-from pacdsl.runtimes.vectors import step, times
+from pacdsl.runtimes.vectors import dot, minus, sine, step, times
 
 _MOST_LIMITS_TRIED = 4
 
@@ -31,6 +36,37 @@ def _has_a_wall(job: Job) -> None:
         )
 
 
+@shortcut("shell")
+def _by_its_sketch(job: Job) -> Built | None:
+    """The cavity of an extruded spline, open at its ends only, is the extrusion of its offset."""
+    prism, moves = unmoved(job.node.inputs[0])
+    walls = _walls(job)
+    if prism.op != "extrude" or prism.args["taper"] or prism.args["twist"]:
+        return None
+    start = through(moves, (0.0, 0.0, 0.0))
+    up = minus(through(moves, (0.0, 0.0, 1.0)), start)
+    patches, scale = walls.topology.patches, math.hypot(*up)
+    openings = [patches[index] for index in walls.open]
+    if (
+        all(patch.form.kind != "freeform" for patch in patches)
+        or any(each.form.kind != "plane" or sine(each.form.axis, up) > 1e-9 for each in openings)
+        or job.call.inputs[0].counts.pieces * len({round(dot(each.point, up), 6) for each in openings}) != len(openings)
+    ):
+        return None
+    levels = [dot(minus(each.point, start), up) / scale**2 for each in openings]
+    wall, (low, high) = walls.depth / scale, sorted((0.0, prism.args["height"]))
+    low, high = (
+        end + inward * (-wall if any(abs(level - end) < 1e-6 for level in levels) else wall)
+        for end, inward in ((low, 1), (high, -1))
+    )
+    if low < high:
+        lift = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, low))
+        cavity = moved(ops.extrude(ops.offset(prism.inputs[0], -wall, "round"), high - low), (lift, *moves))
+        with suppress(Fault):
+            return Built(job.build(ops.cut(job.node.inputs[0], [cavity])).body)
+    return None
+
+
 @after("shell", "offset")
 def _is_the_wall_asked_for(job: Job, built: Built) -> None:
     if job.call.kind != "solid" or not (walls := _walls(job)).by:
@@ -40,8 +76,11 @@ def _is_the_wall_asked_for(job: Job, built: Built) -> None:
         raise _failed(job, "nothing is left")
     if (result.mass.volume - source.mass.volume) * math.copysign(1, walls.by) < 1e-9 * source.mass.volume:
         raise _failed(job, "it removed nothing" if walls.by < 0 else "it added nothing")
-    if place := next(_too_thin(job, walls, result), None):
+    new = _new_points(job, walls, result)
+    if place := next(_too_thin(walls, new), None):
         raise _failed(job, f"it comes too near the surface at {show_point(place)}")
+    if walls.by < 0 and (place := next(compress(new, map(not_, source.contains(new))), None)):
+        raise _failed(job, f"it reaches outside the solid at {show_point(place)}")
     if place := next(_missing(job, walls, result), None):
         raise _failed(job, f"it has no face at {show_point(place)}")
     if walls.open and not _is_open(walls, result):
@@ -96,7 +135,7 @@ def _spots(walls: Walls, each: int) -> list[tuple[Patch, Vec]]:
     return [(at, point) for at in patches for point in _points_on(at, 8 if at.form.kind == "freeform" else each)]
 
 
-def _too_thin(job: Job, walls: Walls, result: Body) -> Iterator[Vec]:
+def _new_points(job: Job, walls: Walls, result: Body) -> list[Vec]:
     topology = result.topology
     # With the vertices, since a cone that has run on through its apex is wrong only at its far end.
     ends = {vertex: span.samples[-end] for span in topology.spans for end, (vertex, _) in enumerate(span.ends)}
@@ -104,6 +143,10 @@ def _too_thin(job: Job, walls: Walls, result: Body) -> Iterator[Vec]:
     if job.call.op == "shell":
         outer = lying_on(job.call.inputs[0], points, walls.tolerance)
         points = [point for point, on in zip(points, outer, strict=True) if not on]
+    return points
+
+
+def _too_thin(walls: Walls, points: list[Vec]) -> Iterator[Vec]:
     crowded = walls.crowded(points, walls.solid_faces, walls.depth - 2 * walls.tolerance)
     return (point for point, near in zip(points, crowded, strict=True) if near and not walls.at_opening(point))
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes import boxes
 from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.mesh import Floats, Ints
 from pacdsl.runtimes.rays import Scene, by_area, evenly, points_in
@@ -156,6 +157,41 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
         if wrong(point + around * _DRIFT, _exactly).all():
             return as_vec(point)
     return None
+
+
+def shared_point(target: Body, tools: Sequence[Body]) -> Vec | None:
+    """A point well inside both the target and one of the tools, if one is found.
+
+    It is sought where their bounds overlap, and the larger shape's mesh only ranks the candidates, so it doesn't matter
+    how much larger that is.
+    """
+    solid = target.kind == "solid"
+    these, those = target.members, [piece for tool in tools for piece in tool.members]
+    pairs = boxes.meeting([piece.bounds for piece in these], [piece.bounds for piece in those], -_DRIFT * solid)
+    around = _DRIFT * (_AROUND if solid else _AROUND_FLAT)
+    near = dict.fromkeys(body for one, other in pairs for body in (these[one], those[other]))
+    meshed = {body: Target(body) for body in near if _pieces(body)}
+    count = max(100, _POINTS // max(len(pairs), 4))
+    for one, other in pairs:
+        small, large = sorted((these[one], those[other]), key=_chord)
+        if not ((fine := meshed.get(small)) and (coarse := meshed.get(large))):
+            continue
+        low, high = np.array(boxes.shared(small.bounds, large.bounds))
+        points = np.concatenate([low + evenly(count, 3) * (high - low), fine.probes(count)])
+        points = points[fine.holds(points)]
+        likely = coarse.holds(points)
+        unlikely = points[~likely] if coarse.chord > 4 * fine.chord else points[:0]
+        for group in (points[likely], unlikely):
+            for point in _exactly_in((large, small), group[:: 1 + len(group) // _CONFIRMATIONS]):
+                if len(_exactly_in((large, small), point + around)) == len(around):
+                    return as_vec(point)
+    return None
+
+
+def _exactly_in(bodies: Sequence[Body], points: Floats) -> Floats:
+    for body in bodies:
+        points = points[_exactly(body, points)]
+    return points
 
 
 def _exactly(body: Body, points: Floats) -> Bools:

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Leg, Matrix, Vec
+from pacdsl.compiler.instructions import Leg, Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.guards.copies import Moves, moved, through, unmoved
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.kernel import Built, Stretching
-from pacdsl.runtimes.vectors import dot, minus, placed, sine, square_to, times, unit
+from pacdsl.runtimes.vectors import dot, minus, sine, square_to, times, unit
 
 _PARTING = 4e-4
 _FEWEST_REPEATED = 5
@@ -30,17 +31,14 @@ class Screw(NamedTuple):
     profile: Node
     angle: float
     pitch: float
-    moves: tuple[Matrix, ...]
+    moves: Moves
 
     @property
     def node(self) -> Node:
-        node = ops.revolve(self.profile, self.angle, self.pitch)
-        for matrix in self.moves:
-            node = ops.transform(node, matrix)
-        return node
+        return moved(ops.revolve(self.profile, self.angle, self.pitch), self.moves)
 
     def on_axis(self, height: float) -> Vec:
-        return _through(self.moves, (0.0, 0.0, height))
+        return through(self.moves, (0.0, 0.0, height))
 
 
 @shortcut("union", "cut")
@@ -66,23 +64,10 @@ def _threaded(job: Job) -> Built | None:
 
 
 def _screw(node: Node) -> Screw | None:
-    node, moves = _unmoved(node)
+    node, moves = unmoved(node)
     if node.op != "revolve" or not node.args["pitch"]:
         return None
     return Screw(node.inputs[0], node.args["angle"], node.args["pitch"], moves)
-
-
-def _unmoved(node: Node) -> tuple[Node, tuple[Matrix, ...]]:
-    moves: tuple[Matrix, ...] = ()
-    while node.op == "transform":
-        node, moves = node.inputs[0], (node.args["matrix"], *moves)
-    return node, moves
-
-
-def _through(moves: tuple[Matrix, ...], point: Vec) -> Vec:
-    for matrix in moves:
-        point = placed(matrix, point)
-    return point
 
 
 def _parted(job: Job, screw: Screw) -> Screw | None:
@@ -92,13 +77,13 @@ def _parted(job: Job, screw: Screw) -> Screw | None:
     if abs(screw.angle) <= tau or abs(high - low - abs(screw.pitch)) > parting / 2:
         return None
     middle, half = (low + high) / 2, (abs(screw.pitch) - parting) / 2
-    region, moves = _unmoved(screw.profile)
+    region, moves = unmoved(screw.profile)
     if region.op != "region" or region.args["holes"] or region.args["outer"][0][0] in ("circle", "ellipse"):
         band = _rectangle(left - 1, right + 1, middle - half, middle + half)
         return screw._replace(profile=ops.intersect(screw.profile, band))
 
     def squeezed(leg: Leg) -> Leg:
-        points = (_through(moves, point) for point in leg[1:])
+        points = (through(moves, point) for point in leg[1:])
         return (leg[0], *((x, middle + (y - middle) * 2 * half / (high - low), 0.0) for x, y, _ in points))
 
     return screw._replace(profile=ops.region(tuple(map(squeezed, region.args["outer"]))))

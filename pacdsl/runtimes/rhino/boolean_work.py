@@ -78,7 +78,7 @@ def _overlapping(these: Sequence[Body], those: Sequence[Body]) -> list[tuple[int
 def _overlap(one: Body, other: Body) -> bool:
     if _reaches_into(other, one) or _reaches_into(one, other):
         return True
-    shared = one.common(other, (), 0.0)
+    shared = next(one.common(other, ()), None)
     return shared is None or shared.volume > 1e-8 * shared.area
 
 

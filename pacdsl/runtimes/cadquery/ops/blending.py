@@ -16,7 +16,7 @@ from pacdsl.runtimes.blends.creases import Creases
 from pacdsl.runtimes.cadquery import integrals
 from pacdsl.runtimes.cadquery.explore import compound, distinct
 from pacdsl.runtimes.cadquery.fragments import describe
-from pacdsl.runtimes.cadquery.fusing import Manner, fuse
+from pacdsl.runtimes.cadquery.fusing import Manner, fuse, unstretched
 from pacdsl.runtimes.cadquery.ops.picking import edges_at
 from pacdsl.runtimes.cadquery.refitting import enclosed
 from pacdsl.runtimes.cadquery.registry import operation
@@ -47,11 +47,11 @@ def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shap
 
 def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     # The algorithm changes the edges that it is given, and these are shared with other steps.
-    solid = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
-    maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(solid.wrapped)
-    for edge in edges_at(solid, edges):
+    copy = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
+    maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(copy.wrapped)
+    for edge in edges_at(copy, edges):
         maker.Add(size, edge.wrapped)
-    return Shape.cast(maker.Shape())
+    return Shape.cast(unstretched(maker.Shape(), solid.wrapped, size))
 
 
 @operation(BLENDS, "made each blend as a solid of its own")
@@ -86,7 +86,10 @@ def blend_outside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str
 
 @operation(BLENDS, "divided closed faces first")
 def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    _with_room(solid, edges, size, op)
+    creases = _with_room(solid, edges, size, op).creases
+    inside, outside = ({at for each in creases if each.sense == sense for at in each.vertices} for sense in (-1, 1))
+    if inside & outside:
+        raise ValueError("the algorithm can crash where inside and outside edges meet on a divided face")
     return blend(divided(solid), edges, size, op)
 
 

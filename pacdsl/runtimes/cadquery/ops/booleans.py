@@ -52,9 +52,9 @@ def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> Made:
     return Boolean(op, kind, Manner(merge=False, fuzzy=1e-4)).of(shapes)
 
 
-@operation("union", "kept slivers between faces that almost coincide")
-def union_untidy(*shapes: Shape, kind: Kind) -> Made:
-    return Boolean("union", kind, Manner(merge=False)).of(shapes)
+@operation(BOOLEANS, "kept slivers between faces that almost coincide")
+def boolean_untidy(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False)).of(shapes)
 
 
 @operation(BOOLEANS, "divided closed faces first")
