@@ -90,7 +90,7 @@ def as_manifold(tree):
         "cylinder": lambda r, half: Manifold.cylinder(2 * half, r, r, SEGMENTS, True),
         "sphere": lambda r: Manifold.sphere(r, SEGMENTS),
         "cone": lambda r0, r1, height: Manifold.cylinder(height, r0, r1, SEGMENTS),
-        "torus": lambda ring, tube: CrossSection.circle(tube, SEGMENTS // 2).translate((ring, 0)).revolve(SEGMENTS),
+        "torus": lambda ring, tube: CrossSection.circle(tube, SEGMENTS).translate((ring, 0)).revolve(SEGMENTS),
     }[tree.shape](*tree.sizes)
     for axis, degrees in tree.turns:
         solid = solid.rotate([degrees * (axis == name) for name in "xyz"])
