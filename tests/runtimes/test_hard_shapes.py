@@ -96,7 +96,9 @@ def test_a_copy_that_has_barely_moved(sign):
     assert build(plan)["value"] == approx(9 * pi, rel=1e-4)
 
 
-@pytest.mark.parametrize(("bottom", "top", "height", "wall"), [(2, 20, 24, 3), (20, 30, 40, 2), (0, 20, 20, 2)])
+@pytest.mark.parametrize(
+    ("bottom", "top", "height", "wall"), [(2, 20, 24, 3), (20, 30, 40, 2), (0, 20, 20, 2), (10, 10.01, 50, 1)]
+)
 def test_the_rim_of_a_flared_cup_is_flat(bottom, top, height, wall):
     slope = (top - bottom) / height
     cavity = quad(lambda z: pi * max(0, bottom + slope * z - wall * hypot(1, slope)) ** 2, wall, height)[0]
@@ -123,6 +125,12 @@ def test_a_wall_thicker_than_an_ellipse_is_curved():
     cavity = 4 * quad(height_by_step, start, pi / 2)[0]
     part = one(f"shell(extrude(ellipse(u={2 * a}, v={2 * b}), y=-10), wall={wall}, open=faces(side=Y))")
     assert part["volume"] == approx(10 * pi * a * b - 7 * cavity, rel=1e-5)
+
+
+def test_a_wall_that_fills_an_ellipse():
+    (error,) = errors(run_plan(f"output part = shell(extrude(ellipse(u=40, v=10), z=10), wall=6, {TOP})"))
+    assert error["code"] == "doesnt-fit"
+    assert "10mm wide" in error["message"]
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,6 @@ def rings(points: Floats, origin: Floats, axis: Floats, chord: float, angle: flo
     """For each point, the others of a circle through it about the axis, in order. All circles have equally many."""
     sideways = np.cross(axis, points - origin)
     spokes = np.cross(sideways, axis)
-    count = 4 * steps_per_quarter(float(np.linalg.norm(spokes, axis=1).max()), chord, angle)
+    count = 4 * steps_per_quarter(float(np.linalg.norm(spokes, axis=1).max(initial=chord)), chord, angle)
     turns = (np.arange(1, count) * math.tau / count)[:, None]
     return np.asarray(points[:, None] + spokes[:, None] * (np.cos(turns) - 1) + sideways[:, None] * np.sin(turns))

@@ -184,7 +184,7 @@ class Faceter:
         return triangles[:, ::-1] if face.Orientation().value else triangles
 
     def _points(self, run: Sequence[int]) -> Floats:
-        return np.array([self._coordinates[3 * at : 3 * at + 3] for at in run])
+        return np.array([self._coordinates[3 * at : 3 * at + 3] for at in run]).reshape(-1, 3)
 
     def _run(self, use: _Use) -> list[int]:
         return self._runs[use.number][::-1] if use.backward else self._runs[use.number]

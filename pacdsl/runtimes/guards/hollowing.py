@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import compress
 from operator import not_
@@ -62,8 +61,12 @@ def _by_its_sketch(job: Job) -> Built | None:
     if low < high:
         lift = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, low))
         cavity = moved(ops.extrude(ops.offset(prism.inputs[0], -wall, "round"), high - low), (lift, *moves))
-        with suppress(Fault):
+        try:
             return Built(job.build(ops.cut(job.node.inputs[0], [cavity])).body)
+        except Fault as fault:
+            if fault.code == "offset-collapses":
+                message = f"wall={show_length(walls.depth)} leaves no cavity, since {fault.message}"
+                raise Fault("doesnt-fit", message, "use a thinner wall, or a larger body") from fault
     return None
 
 
