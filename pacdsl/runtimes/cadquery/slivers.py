@@ -8,14 +8,14 @@ from typing import cast
 
 from cadquery import Edge, Face, Shape, Vector, Wire
 from OCP.BOPAlgo import BOPAlgo_Splitter
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 from OCP.BRepLib import BRepLib
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism, BRepPrimAPI_MakeRevol
 from OCP.gp import gp_Ax1, gp_Dir, gp_Pln, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_SOLID
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS_Face, TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.blends.blend import Blend
@@ -140,7 +140,9 @@ def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, unmitred: Sequence
             fenced.append(patch)
             larger = TopoDS_Face()
             by = 8 * blend.reach(crease) + (crease.span.length if patch.form.kind != "freeform" else 0.0)
-            BRepLib.ExtendFace_s(cast(OcctPatch, patch).shape, by, True, True, True, True, larger)
+            # Extending changes a spline surface in place.
+            copy = TopoDS.Face(BRepBuilderAPI_Copy(cast(OcctPatch, patch).shape).Shape())
+            BRepLib.ExtendFace_s(copy, by, True, True, True, True, larger)
             yield larger
 
 
