@@ -84,8 +84,8 @@ def test_generated_pages_are_current(name):
 def test_the_prompt_has_every_builtin_and_is_short():
     prompt = reference.prompt()
     assert [name for name in CATALOGUE.names() if f"`{name}(" not in prompt] == []
-    # Text like this takes a token for about every 3.3 characters.
-    assert len(prompt) < 8000 * 3
+    # GPT-2's tokenizer, which is wasteful on code, takes a token for every 2.93 characters of it.
+    assert len(prompt) < 8000 * 2.9
 
 
 @pytest.mark.parametrize(("words", "wanted"), [("counterbore", "drill"), ("filet", "fillet"), ("translate", "move")])
