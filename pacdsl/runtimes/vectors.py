@@ -4,21 +4,13 @@ from __future__ import annotations
 
 from math import hypot
 
-from pacdsl.compiler.instructions import Matrix, Vec
+from pacdsl.compiler import vectors
+from pacdsl.compiler.instructions import Vec
 
 AXES: tuple[Vec, Vec, Vec] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
-def dot(a: Vec, b: Vec) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def cross(a: Vec, b: Vec) -> Vec:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-def minus(a: Vec, b: Vec) -> Vec:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+dot, cross, minus, placed = vectors.dot, vectors.cross, vectors.subtract, vectors.apply
 
 
 def times(a: Vec, factor: float) -> Vec:
@@ -52,8 +44,3 @@ def square_to(axis: Vec) -> tuple[Vec, Vec]:
     """Two unit vectors that make a right-handed frame with the axis."""
     u = unit(across(AXES[abs(axis[0]) > 0.7], axis))
     return u, cross(axis, u)
-
-
-def placed(matrix: Matrix, point: Vec) -> Vec:
-    x, y, z = (row[0] * point[0] + row[1] * point[1] + row[2] * point[2] + row[3] for row in matrix)
-    return x, y, z
