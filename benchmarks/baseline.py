@@ -10,7 +10,7 @@ def finish(shape, started=None):
     assert shape.isValid()
     volume, _, _, box = shape.Volume(), shape.Area(), shape.Center(), shape.BoundingBox()
     shape.exportStep("baseline.step")
-    # The rule of pacdsl.runtimes.mesh, which a baseline must not spend time importing.
+    # The rule of pacdsl.runtimes.geometry.mesh, which a baseline must not spend time importing.
     chord = min(max(0.02, box.DiagonalLength / 5000), box.DiagonalLength / 1000)
     shape.exportStl("baseline.stl", tolerance=chord, angularTolerance=math.radians(15), relative=False)
     print("\n", volume, time.perf_counter() - started if started else 0)

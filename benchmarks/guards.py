@@ -13,8 +13,9 @@ from statistics import median
 from time import process_time
 from unittest.mock import patch
 
-from pacdsl.runtimes import operations, outputs
+from pacdsl.runtimes.builder import perform
 from pacdsl.runtimes.guards import registry
+from pacdsl.runtimes.report import outputs
 from pacdsl.runtimes.run import execute
 
 PLANS = sorted((Path(__file__).parents[1] / "tests" / "parts").glob("T*.pac"))
@@ -26,7 +27,7 @@ def timed(plan: Path, guarded: bool) -> tuple[float, list[float]]:
         if not guarded:
             for hook in (registry.before, registry.after):
                 removed.enter_context(patch.dict(hook.functions, clear=True))
-            removed.enter_context(patch.object(operations, "check_solid", lambda job, built: None))
+            removed.enter_context(patch.object(perform, "check_solid", lambda job, built: None))
             removed.enter_context(patch.object(outputs, "judge_output", lambda name, body, parts: []))
         started = process_time()
         report = execute({"plan": str(plan)})

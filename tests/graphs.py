@@ -3,7 +3,7 @@
 import math
 
 from pacdsl.compiler import instructions as ops
-from pacdsl.runtimes.builder import Builder
+from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
 
 ORIGIN = (0.0, 0.0, 0.0)

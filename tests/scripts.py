@@ -7,7 +7,7 @@ import pytest
 from pacdsl.runtimes.cadquery.body import OcctBody
 
 # For a request's `products`.
-SCRIPT = {"script": {"function": "pacdsl.runtimes.emitters.script:script"}}
+SCRIPT = {"script": {"function": "pacdsl.runtimes.emitters.cadquery_script:script"}}
 
 
 def assert_script_agrees(report, folder):

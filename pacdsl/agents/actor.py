@@ -19,7 +19,7 @@ from pacdsl.dsl.fixes import with_certain_fixes
 from pacdsl.dsl.terms import Define, Result
 from pacdsl.runtimes.host import LocalHost
 from pacdsl.runtimes.messages import Product, Report, Request
-from pacdsl.runtimes.settings import base_request
+from pacdsl.runtimes.worker.settings import base_request
 
 Runner = Callable[[Request], Report]
 # No change to the plan can mend these.

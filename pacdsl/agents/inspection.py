@@ -13,11 +13,12 @@ from pacdsl.compiler.values import Shape, indexed
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.terms import Define
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes import queries, rays
-from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.analysis import queries
 from pacdsl.runtimes.formats.model import Item, Model, bounds_of
 from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, png_bytes, render
-from pacdsl.runtimes.mesh import Floats, Mesh
+from pacdsl.runtimes.geometry import rays
+from pacdsl.runtimes.geometry.mesh import Floats, Mesh
+from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.run import Run
 
 _MOST_SOLIDS = 12

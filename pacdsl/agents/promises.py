@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from pacdsl.agents.editing import code_of
 from pacdsl.compiler.checking import Checked
-from pacdsl.compiler.showing import show
+from pacdsl.compiler.display import show
 from pacdsl.compiler.values import UNKNOWN, leaves
 from pacdsl.dsl import syntax, types
 from pacdsl.dsl.dependencies import CALLED, definitions, reached

@@ -15,8 +15,8 @@ from pacdsl.apps.viewer import WRITERS
 from pacdsl.dsl.diagnostics import Diagnostic, has_errors
 from pacdsl.dsl.rendering import render
 from pacdsl.runtimes.messages import Report
-from pacdsl.runtimes.settings import base_request
 from pacdsl.runtimes.worker.process import Worker
+from pacdsl.runtimes.worker.settings import base_request
 
 if TYPE_CHECKING:
     import cadquery
@@ -127,7 +127,7 @@ class Session:
         request = base_request(runtime, cache=cache, timeout=timeout)
         request["plan"], request["parameters"], request["trace"] = _path(plan), _literals(parameters), trace
         request["files"] = [os.fspath(each) for each in ([files] if isinstance(files, str | os.PathLike) else files)]
-        request["products"] = {"breps": {"function": "pacdsl.runtimes.transfer:breps", "despite_errors": True}}
+        request["products"] = {"breps": {"function": "pacdsl.runtimes.emitters.brep:breps", "despite_errors": True}}
         request["writers"] = WRITERS
         if source is not None:
             request["source"] = source

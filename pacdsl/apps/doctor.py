@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from importlib import metadata
 from typing import Literal, NamedTuple
 
-from pacdsl.runtimes.settings import base_request
-from pacdsl.runtimes.worker.folders import cache_folder, private_folder
+from pacdsl.runtimes.storage.folders import cache_folder, private_folder
 from pacdsl.runtimes.worker.process import Worker
+from pacdsl.runtimes.worker.settings import base_request
 
 
 class Finding(NamedTuple):
@@ -31,7 +31,7 @@ def examine(runtime: str) -> Iterator[Finding]:
         yield _key()
         yield _cluster()
         if runtime == "rhino":
-            from pacdsl.runtimes.rhino.conformance import conform
+            from pacdsl.runtimes.compute.conformance import conform
 
             for name, problems in conform(worker.run, base_request("rhino")["runtime_settings"]):
                 yield Finding(

@@ -16,8 +16,8 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from pacdsl.compiler import values, vectors
+from pacdsl.compiler.display import show
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.showing import show
 from pacdsl.dsl import limits, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.host import Host

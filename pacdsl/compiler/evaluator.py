@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.comparisons import holds
-from pacdsl.compiler.machine import Compared, Machine, Oracle, Stopped, Watch
-from pacdsl.compiler.showing import show
+from pacdsl.compiler.display import show
+from pacdsl.compiler.interpreter import Compared, Machine, Oracle, Stopped, Watch
 from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import UNKNOWN, Range, leaves
 from pacdsl.dsl import terms, types

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from pacdsl.compiler.display import plain, show
 from pacdsl.compiler.evaluator import Evaluation
-from pacdsl.compiler.showing import plain, show
 from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl.units import reporting_in
 

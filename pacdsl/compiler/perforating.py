@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.extents import CLEARANCE, Box, all_apart, loop_box
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import Leg, Loop, Matrix, Vec
-from pacdsl.compiler.prisms import moved
+from pacdsl.compiler.optimiser.bounds import CLEARANCE, Box, all_apart, loop_box
+from pacdsl.compiler.optimiser.prisms import moved
 
 _PLAIN = frozenset({"line", "arc", "circle"})
 # Past these, the kernel's own way with many tools is the quicker.

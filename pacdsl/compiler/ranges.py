@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice, product
 from typing import Any, NamedTuple
 
+from pacdsl.compiler.display import show
 from pacdsl.compiler.evaluator import Evaluation
-from pacdsl.compiler.showing import show
 from pacdsl.compiler.values import UNKNOWN, Query, Range, Shape, mapped
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.terms import Binding, Define, Input, Instruction

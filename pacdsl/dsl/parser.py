@@ -5,8 +5,8 @@ from typing import Any
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic, error, in_order
 from pacdsl.dsl.parsing import blocks, shape
+from pacdsl.dsl.parsing.lalr import Machine, Rejected
 from pacdsl.dsl.parsing.lines import Line, Lines, mark_keywords
-from pacdsl.dsl.parsing.machine import Machine, Rejected
 from pacdsl.dsl.parsing.tokens import Token, tokenize
 from pacdsl.dsl.parsing.tree import Header, Result, TreeBuilder
 from pacdsl.dsl.source import Source, Span

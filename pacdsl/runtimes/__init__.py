@@ -1,1 +1,1 @@
-"""The kernel interface, what stands on it once, and its two implementations."""
+"""Builds, checks and writes what a plan describes. docs/architecture.md has a map of these folders."""

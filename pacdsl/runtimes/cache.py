@@ -10,13 +10,13 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from pacdsl.runtimes.store import Entry, Note, Store
-from pacdsl.runtimes.worker.disk import Disk
-from pacdsl.runtimes.worker.version import source_hash
+from pacdsl.runtimes.builder.store import Entry, Note, Store
+from pacdsl.runtimes.storage.disk import Disk
+from pacdsl.runtimes.storage.version import source_hash
 
 if TYPE_CHECKING:
     from pacdsl.compiler.graph import Node
-    from pacdsl.runtimes.kernel import Kernel
+    from pacdsl.runtimes.kernel.protocol import Kernel
 
 MEMORY_RUNS = 50
 MEMORY_WEIGHT = 500_000  # faces and edges

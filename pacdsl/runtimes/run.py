@@ -11,17 +11,17 @@ from pacdsl.compiler.checking import check
 from pacdsl.compiler.parameters import describe_parameters
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors, in_order
 from pacdsl.dsl.units import reporting_in
+from pacdsl.runtimes.builder.plan import Workshop
 from pacdsl.runtimes.cache import open_store
-from pacdsl.runtimes.clashes import with_clash
 from pacdsl.runtimes.formats.export import export
 from pacdsl.runtimes.formats.model import Model
-from pacdsl.runtimes.halt import Halt
 from pacdsl.runtimes.host import LocalHost, refuse_input
-from pacdsl.runtimes.kernel import Kernel
+from pacdsl.runtimes.kernel.errors import Halt
+from pacdsl.runtimes.kernel.protocol import Kernel
 from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request, bare_report
-from pacdsl.runtimes.outputs import Output, build_outputs, judge
-from pacdsl.runtimes.trace import Tracer
-from pacdsl.runtimes.workshop import Workshop
+from pacdsl.runtimes.report.clashes import with_clash
+from pacdsl.runtimes.report.outputs import Output, build_outputs, judge
+from pacdsl.runtimes.report.trace import Tracer
 
 
 def warm_up() -> None:
@@ -163,7 +163,7 @@ def _function(name: str) -> Any:
 
 def _open_kernel(request: Request, resources: ExitStack) -> Kernel:
     if request.get("runtime") == "rhino":
-        from pacdsl.runtimes.rhino.kernel import RhinoKernel
+        from pacdsl.runtimes.compute.kernel import RhinoKernel
 
         kernel = RhinoKernel(request.get("runtime_settings", {}))
         resources.callback(kernel.close)

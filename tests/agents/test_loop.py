@@ -68,7 +68,7 @@ def test_an_accepted_plan_leaves_its_files_and_its_record(tmp_path):
 
 
 def test_the_planner_gets_the_cached_reference_and_the_critic_a_stronger_model(tmp_path):
-    from pacdsl.compiler.reference import prompt
+    from pacdsl.compiler.manual.pages import prompt
 
     script = Script(plan(PLATE), verdict())
     make(tmp_path, script)

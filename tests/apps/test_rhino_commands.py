@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from pacdsl.apps.cli import main
-from tests.runtimes.rhino.stand_in import StandIn
+from tests.runtimes.compute.stand_in import StandIn
 
 
 def test_run_and_compile_for_rhino(tmp_path, monkeypatch):

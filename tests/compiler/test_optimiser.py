@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pacdsl.compiler.checking import check
 from pacdsl.compiler.graph import inputs_first
-from pacdsl.compiler.optimiser import Optimiser
+from pacdsl.compiler.optimiser.rewrite import Optimiser
 from pacdsl.dsl.source import Source
 from pacdsl.runtimes.host import LocalHost
 from tests.plans import run_plan

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from pacdsl.compiler import reference
 from pacdsl.compiler.builtins import CATALOGUE
+from pacdsl.compiler.manual import pages
 from pacdsl.dsl.codes import all_codes
 from tests.plans import check_plan, codes, errors, run_plan
 
@@ -78,11 +78,11 @@ def test_every_code_in_the_source_is_documented_once():
 @pytest.mark.parametrize("name", ["language.md", "builtins.md", "diagnostics.md"])
 def test_generated_pages_are_current(name):
     written = (PROJECT / "docs" / name).read_text(encoding="utf-8")
-    assert written == reference.pages()[name], "run `pacdsl docs --write docs`"
+    assert written == pages.pages()[name], "run `pacdsl docs --write docs`"
 
 
 def test_the_prompt_has_every_builtin_and_is_short():
-    prompt = reference.prompt()
+    prompt = pages.prompt()
     assert [name for name in CATALOGUE.names() if f"`{name}(" not in prompt] == []
     # GPT-2's tokenizer, which is wasteful on code, takes a token for every 2.93 characters of it.
     assert len(prompt) < 8000 * 2.9
@@ -90,4 +90,4 @@ def test_the_prompt_has_every_builtin_and_is_short():
 
 @pytest.mark.parametrize(("words", "wanted"), [("counterbore", "drill"), ("filet", "fillet"), ("translate", "move")])
 def test_words_find_the_builtin(words, wanted):
-    assert wanted in [each.name for each in reference.look_up(words)[1][:3]]
+    assert wanted in [each.name for each in pages.look_up(words)[1][:3]]

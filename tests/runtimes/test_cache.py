@@ -8,11 +8,11 @@ import pytest
 
 from pacdsl.compiler.graph import Node
 from pacdsl.runtimes import cache
-from pacdsl.runtimes.body import Counts
+from pacdsl.runtimes.builder.store import Entry, Note
 from pacdsl.runtimes.cache import Cache
-from pacdsl.runtimes.store import Entry, Note
-from pacdsl.runtimes.worker import disk
-from pacdsl.runtimes.worker.disk import Disk
+from pacdsl.runtimes.kernel.body import Counts
+from pacdsl.runtimes.storage import disk
+from pacdsl.runtimes.storage.disk import Disk
 
 
 class Lump(NamedTuple):

@@ -8,7 +8,7 @@ from pacdsl.agents.settings import Role
 
 @cache
 def system(role: Role) -> str:
-    from pacdsl.compiler.reference import prompt
+    from pacdsl.compiler.manual.pages import prompt
 
     return f"{_instructions(role)}\n<reference>\n{prompt()}\n</reference>"
 

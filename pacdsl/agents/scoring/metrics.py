@@ -12,9 +12,9 @@ from trimesh.registration import icp
 from pacdsl.agents.scoring.specimens import Specimen
 from pacdsl.compiler.instructions import Matrix
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes import rays
-from pacdsl.runtimes.mesh import Floats, Mesh
-from pacdsl.runtimes.overlap import overlap, surface_of
+from pacdsl.runtimes.analysis.interference import overlap, surface_of
+from pacdsl.runtimes.geometry import rays
+from pacdsl.runtimes.geometry.mesh import Floats, Mesh
 
 SAMPLES = 10_000
 _F1_MM = 1.0

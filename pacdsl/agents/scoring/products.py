@@ -11,9 +11,9 @@ from pacdsl.agents.scoring.comparing import MESH_FILES, Side
 from pacdsl.agents.scoring.mesh_files import read_mesh
 from pacdsl.agents.scoring.metrics import metrics
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
-from pacdsl.runtimes.kernel import Call
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.messages import Progress
 from pacdsl.runtimes.run import Run
 

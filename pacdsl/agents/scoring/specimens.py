@@ -12,11 +12,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from pacdsl.agents.scoring.likeness import Figures
-from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.figures import figures
-from pacdsl.runtimes.mesh import EMPTY, Floats, Ints, Mesh, joined
-from pacdsl.runtimes.overlap import manifold_of
-from pacdsl.runtimes.rays import default_chord
+from pacdsl.runtimes.analysis.interference import manifold_of
+from pacdsl.runtimes.geometry.mesh import EMPTY, Floats, Ints, Mesh, joined
+from pacdsl.runtimes.kernel.body import Body, default_chord
+from pacdsl.runtimes.report.properties import figures
 
 # Than an exported mesh, against a mesh from elsewhere: facets then cost the IoU about a thousandth.
 _FINER = 4

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from pacdsl.compiler.showing import show
+from pacdsl.compiler.display import show
 from pacdsl.dsl import limits, spelling, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type, a

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pacdsl.dsl.atomic import write_files
 from pacdsl.runtimes.messages import Report, Request
-from pacdsl.runtimes.worker.folders import cache_folder
+from pacdsl.runtimes.storage.folders import cache_folder
 from pacdsl.runtimes.worker.pool import Pool
 
 _IDLE_SECONDS = 30.0

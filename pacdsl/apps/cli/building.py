@@ -16,7 +16,7 @@ from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.rendering import printable
 from pacdsl.runtimes.formats.export import EXTENSIONS
 from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request
-from pacdsl.runtimes.settings import RUNTIMES, base_request
+from pacdsl.runtimes.worker.settings import RUNTIMES, base_request
 
 F = TypeVar("F", bound=Callable[..., Any])
 # Not checked by click: a missing plan is a diagnostic, so that `--json` still prints its object.

@@ -17,7 +17,7 @@ from pacdsl.apps.cli.building import F
 from pacdsl.apps.cli.terminal import show_diagnostics, show_json
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rendering import printable
-from pacdsl.runtimes.settings import RUNTIMES
+from pacdsl.runtimes.worker.settings import RUNTIMES
 
 if TYPE_CHECKING:
     from pacdsl.agents.record import Record

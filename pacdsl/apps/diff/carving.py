@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from manifold3d import Manifold, Mesh64, OpType
 
-from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.mesh import Floats, Mesh, side_codes, unit
+from pacdsl.runtimes.geometry.mesh import Floats, Mesh, side_codes, unit
+from pacdsl.runtimes.kernel.body import Body
 
 # In chords: two meshes of one surface lie no further apart than one.
 THINNEST = 1.5

@@ -13,11 +13,11 @@ from pacdsl.apps.diff.picture import Parts, Piece, draw
 from pacdsl.compiler import instructions
 from pacdsl.compiler.graph import Node
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes import boxes
-from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.builder import Builder
+from pacdsl.runtimes.builder.graph import Builder
+from pacdsl.runtimes.geometry import boxes
+from pacdsl.runtimes.geometry.mesh import EMPTY, chord_for
 from pacdsl.runtimes.host import LocalHost
-from pacdsl.runtimes.mesh import EMPTY, chord_for
+from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.messages import Progress, Request
 from pacdsl.runtimes.run import Run
 

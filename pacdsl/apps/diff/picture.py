@@ -11,7 +11,6 @@ from PIL import Image
 
 from pacdsl.apps.diff.comparison import roughly
 from pacdsl.dsl.units import REPORT_UNIT
-from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item, bounds_of
 from pacdsl.runtimes.formats.picture.annotations import GREY, RULE, Overlay, measured_edges
 from pacdsl.runtimes.formats.picture.camera import Camera, axes_of, framing
@@ -19,7 +18,8 @@ from pacdsl.runtimes.formats.picture.painter import paint
 from pacdsl.runtimes.formats.picture.sheet import png_bytes
 from pacdsl.runtimes.formats.picture.stage import Stage
 from pacdsl.runtimes.formats.picture.strokes import Pixels
-from pacdsl.runtimes.mesh import Floats, Mesh, chord_for
+from pacdsl.runtimes.geometry.mesh import Floats, Mesh, chord_for
+from pacdsl.runtimes.kernel.body import Body
 
 Color = tuple[float, float, float, float]
 # A bluish green and a vermilion, which people who confuse red with green can tell apart.

@@ -9,8 +9,8 @@ from hashlib import blake2b
 from typing import Any
 
 from pacdsl.compiler.checking import check
+from pacdsl.compiler.display import show
 from pacdsl.compiler.graph import Node, inputs_first
-from pacdsl.compiler.showing import show
 from pacdsl.compiler.values import UNKNOWN, Shape
 from pacdsl.dsl import syntax, types
 from pacdsl.dsl.dependencies import CALLED, definitions

@@ -15,12 +15,12 @@ from pacdsl.compiler import vectors
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type
-from pacdsl.runtimes.rhino.recipes import placed
+from pacdsl.runtimes.rhino.document import placed
 from pacdsl.runtimes.rhino.write import to_rhino
 
 if TYPE_CHECKING:
-    from pacdsl.runtimes.body import Body
-    from pacdsl.runtimes.outputs import Output
+    from pacdsl.runtimes.kernel.body import Body
+    from pacdsl.runtimes.report.outputs import Output
 
 Branches = dict[tuple[int, ...], list[Item]]
 # What a slider leaves alone stays in the worker's cache, and so isn't converted again.

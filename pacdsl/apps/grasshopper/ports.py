@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.grasshopper.measures import to_document
 from pacdsl.apps.grasshopper.outgoing import compound
+from pacdsl.compiler.display import show
 from pacdsl.compiler.evaluator import Evaluation
-from pacdsl.compiler.machine import Stopped
-from pacdsl.compiler.showing import show
+from pacdsl.compiler.interpreter import Stopped
 from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import types
 from pacdsl.dsl.dependencies import reached

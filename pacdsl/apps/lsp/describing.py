@@ -11,10 +11,10 @@ from pacdsl.apps.lsp.analysis import Analysis
 from pacdsl.apps.lsp.cursor import Cursor
 from pacdsl.apps.lsp.names import callees, comment_above, covers, nodes
 from pacdsl.apps.lsp.positions import Positions
-from pacdsl.compiler import reference
 from pacdsl.compiler.builtins import CATALOGUE
 from pacdsl.compiler.declare import Builtin
-from pacdsl.compiler.showing import show
+from pacdsl.compiler.display import show
+from pacdsl.compiler.manual import pages
 from pacdsl.compiler.values import UNKNOWN
 from pacdsl.dsl import syntax, types
 from pacdsl.dsl.expressions import fields
@@ -41,7 +41,7 @@ def _as_text(words: str) -> str:
 
 def about(callee: Callee) -> str:
     if isinstance(callee, Builtin):
-        return " ".join([*callee.doc.split(), *reference.notes(callee.signature)])
+        return " ".join([*callee.doc.split(), *pages.notes(callee.signature)])
     assert isinstance(callee, Function) and callee.binding.span
     return _as_text(comment_above(callee.binding.span))
 
@@ -89,7 +89,7 @@ def _label(name: str, label: str, forms: Sequence[Callee]) -> list[str]:
 def _function(analysis: Analysis, name: str) -> list[str]:
     if name in analysis.program.functions:
         return _binding(analysis, analysis.program.functions[name].binding)
-    return [reference.describe(each) for each in CATALOGUE.forms(name)]
+    return [pages.describe(each) for each in CATALOGUE.forms(name)]
 
 
 def _explained(analysis: Analysis, offset: int) -> tuple[Span, list[str]] | None:

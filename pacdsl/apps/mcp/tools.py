@@ -19,7 +19,7 @@ from pacdsl.apps.mcp import answers, statements
 from pacdsl.apps.mcp.document import Document, Refused
 from pacdsl.apps.mcp.workspace import Plan, Workspace
 from pacdsl.apps.viewer import WRITERS
-from pacdsl.compiler import reference
+from pacdsl.compiler.manual import pages
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import has_errors
 from pacdsl.dsl.terms import Result
@@ -51,8 +51,8 @@ class Tools:
         """The whole plan language with every builtin: read it before you write a plan. With a `topic`, one builtin or
         diagnostic code in full with an example, or a search for those words."""
         if not topic.strip():
-            return f"{reference.prompt()}\n{prompts.good_plan()}"
-        exact, similar = reference.look_up(topic)
+            return f"{pages.prompt()}\n{prompts.good_plan()}"
+        exact, similar = pages.look_up(topic)
         found = [f"## {each.name}\n\n{each.text}" for each in exact] or [
             f"{each.name}: {each.summary}" for each in similar
         ]

@@ -6,8 +6,8 @@ import math
 from typing import Any
 
 from pacdsl.apps.viewer.wording import RAISED
+from pacdsl.compiler.display import show
 from pacdsl.compiler.evaluator import Evaluation
-from pacdsl.compiler.showing import show
 from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import syntax, types
 from pacdsl.dsl.parsing.tokens import split_number

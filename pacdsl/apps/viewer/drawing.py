@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacdsl.runtimes.formats.copies import Placed, meshed
+from pacdsl.runtimes.formats.instances import Placed, meshed
 from pacdsl.runtimes.formats.markup import hex_color
 from pacdsl.runtimes.formats.model import Item, bounds_of
 from pacdsl.runtimes.formats.normals import shading
-from pacdsl.runtimes.mesh import Floats, Mesh, joined
+from pacdsl.runtimes.geometry.mesh import Floats, Mesh, joined
 
 
 def draw(items: Sequence[Item]) -> dict[str, Any]:

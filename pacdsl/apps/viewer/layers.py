@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 from pacdsl.apps.viewer.drawing import draw
 from pacdsl.compiler.values import Shape, indexed
+from pacdsl.runtimes.builder.plan import Workshop
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.outputs import Output
-from pacdsl.runtimes.workshop import Workshop
+from pacdsl.runtimes.report.outputs import Output
 
 Role = Literal["model", "added", "removed", "matched", "context"]
 

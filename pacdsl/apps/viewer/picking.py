@@ -10,12 +10,12 @@ from pacdsl.apps.viewer.wording import length
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import inverse
+from pacdsl.runtimes.analysis.queries import lying_on, suggest
+from pacdsl.runtimes.analysis.query_messages import size_of
+from pacdsl.runtimes.builder.plan import Workshop
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.listing import size_of
-from pacdsl.runtimes.outputs import CHANGES
-from pacdsl.runtimes.queries import lying_on, suggest
-from pacdsl.runtimes.vectors import placed
-from pacdsl.runtimes.workshop import Workshop
+from pacdsl.runtimes.geometry.vectors import placed
+from pacdsl.runtimes.report.outputs import CHANGES
 
 _TOLERANCE = 1e-3
 _BOOLEANS = ("union", "cut", "intersect")

@@ -13,8 +13,8 @@ from pacdsl.apps.viewer.picking import describe_face
 from pacdsl.apps.viewer.products import overview
 from pacdsl.apps.viewer.steps import show_moment
 from pacdsl.apps.viewer.timeline import moments
+from pacdsl.runtimes.builder.plan import Workshop
 from pacdsl.runtimes.run import Run
-from pacdsl.runtimes.workshop import Workshop
 
 # These keep a report small enough to send, and quick to write.
 STEP_SECONDS = 20

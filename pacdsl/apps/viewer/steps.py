@@ -13,8 +13,8 @@ from pacdsl.compiler import instructions
 from pacdsl.compiler.graph import Kind, Node, inputs_first
 from pacdsl.compiler.values import Query, Shape
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.outputs import CHANGES
-from pacdsl.runtimes.workshop import Workshop
+from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.report.outputs import CHANGES
 
 # The exact difference of two shapes with more faces, or with threads, takes far longer than the step itself did.
 _MOST_FACES = 800

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pacdsl.compiler.showing import show
+from pacdsl.compiler.display import show
 from pacdsl.dsl import types
 from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import REPORT_UNIT, show_length, show_point
-from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.figures import figures
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.report.properties import figures
 
 RAISED = {1: "", 2: "²", 3: "³"}
 

@@ -8,7 +8,7 @@ from pacdsl.compiler.declare import Angle, Context, FaceQuery, G, Length, Rule, 
 from pacdsl.compiler.instructions import Hole
 from pacdsl.compiler.members import members
 from pacdsl.compiler.operators import united
-from pacdsl.compiler.routes import within_reach
+from pacdsl.compiler.paths import within_reach
 from pacdsl.compiler.values import Curve, Query, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import DOWN, ORIGIN, Direction, Plane, Point, Point2
 from pacdsl.dsl import limits

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any
 
-from pacdsl.compiler import instructions, routes, vectors
+from pacdsl.compiler import instructions, paths, vectors
 from pacdsl.compiler.declare import (
     FRACTION,
     POSITIVE,
@@ -52,14 +52,14 @@ def line(a: Point, b: Point) -> Curve:
 @builtin("run = path([(0, 0, 0), (0, 0, 30), (30, 0, 30)], round=10)\nexpect length(run) ~= 40 + 5 * pi")
 def path(route: list[Segment], *, round: SizeOrZero | None = None, closed: bool = False) -> Curve:
     """A curve along a route of points, `arc_to` and `spline_to`. `round` is the bend radius at each corner."""
-    legs = routes.legs_of(route, closed=closed)
-    return Curve(instructions.curve(routes.rounded(legs, round) if round else legs))
+    legs = paths.legs_of(route, closed=closed)
+    return Curve(instructions.curve(paths.rounded(legs, round) if round else legs))
 
 
 @builtin("edge = spline([(0, 0), (10, 5), (20, 0)])\nexpect point_at(edge, 0.5) ~= (10, 5, 0)")
 def spline(points: list[Point], *, closed: bool = False) -> Curve:
     """A cubic through its points, by chord length."""
-    through = routes.distinct(routes.within_reach(points))
+    through = paths.distinct(paths.within_reach(points))
     if closed and same(through[0], through[-1]):
         through.pop()
     if closed and len(through) < 3:

@@ -7,8 +7,8 @@ from typing import Annotated, cast
 
 from pacdsl.compiler import vectors
 from pacdsl.compiler.declare import Angle, Context, Q, R, Rule, T, builtin, declared_type
+from pacdsl.compiler.display import show
 from pacdsl.compiler.operators import bounded, divided, snapped
-from pacdsl.compiler.showing import show
 from pacdsl.compiler.values import Range
 from pacdsl.compiler.vectors import Point, Point2
 from pacdsl.dsl import limits, types

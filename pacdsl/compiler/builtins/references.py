@@ -5,7 +5,7 @@ from typing import Any
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.declare import Context, builtin
-from pacdsl.compiler.references import References
+from pacdsl.compiler.rhino_refs import References
 from pacdsl.compiler.values import Curve, Solid, Surface, check_length
 from pacdsl.compiler.vectors import Point
 from pacdsl.dsl import types

@@ -3,11 +3,11 @@
 import math
 from typing import Annotated
 
-from pacdsl.compiler import instructions, outlines, routes, vectors
-from pacdsl.compiler.crossings import check_simple
+from pacdsl.compiler import instructions, outlines, paths, vectors
 from pacdsl.compiler.declare import At2, Length, Rule, Size, SizeOrZero, builtin
 from pacdsl.compiler.instructions import Loop
 from pacdsl.compiler.placement import ONE_PLANE, centred, placed, plane_of, same
+from pacdsl.compiler.self_intersection import check_simple
 from pacdsl.compiler.values import Curve, Range, Segment, Sketch, Solid, Surface, check_length
 from pacdsl.compiler.vectors import ORIGIN2, Plane, Point, Point2
 from pacdsl.dsl.diagnostics import Fault
@@ -39,7 +39,7 @@ def rect(*, u: Size | Range, v: Size | Range, round: SizeOrZero | None = None, a
         message = f"round={show_length(round)} doesn't fit a side of {show_length(2 * largest)}"
         raise Fault("doesnt-fit", f"{message}; the largest is {show_length(largest)}")
     outline = outlines.rectangle(width, height)
-    return _sketch(routes.rounded(outline, round) if round else outline, (middle_u, middle_v))
+    return _sketch(paths.rounded(outline, round) if round else outline, (middle_u, middle_v))
 
 
 @builtin("head = ngon(6, flats=13)\nexpect size(head).y ~= 13", each="at", exactly_one=(("d", "flats"),))
@@ -81,13 +81,13 @@ def polygon(route: list[Segment], *, round: SizeOrZero | None = None) -> Sketch:
     radius."""
     if lifted := [point for each in route for point in (each.end, *each.via) if abs(point.z) > vectors.SAME_POINT]:
         raise Fault("not-flat", f"{show_point(lifted[0])} is off the sketch's plane", "a polygon's points are `(u, v)`")
-    outline = routes.legs_of(route, closed=True)
+    outline = paths.legs_of(route, closed=True)
     check_simple(outline)
     if not round:
         return _sketch(outline)
     if any(leg[0] != "line" for leg in outline):
         return Sketch(instructions.round_corners(instructions.region(outline), round, None))
-    outline = routes.rounded(outline, round)
+    outline = paths.rounded(outline, round)
     check_simple(outline)
     return _sketch(outline)
 
@@ -96,7 +96,7 @@ def polygon(route: list[Segment], *, round: SizeOrZero | None = None) -> Sketch:
 def text(string: str, *, height: Size, at: At2 = ORIGIN2) -> Sketch:
     """Lettering in DejaVu Sans Bold, centred on `at`. `height` is that of capitals. Reads correctly
     from +Z, -Y and +X."""
-    from pacdsl.compiler.lettering import lettering
+    from pacdsl.compiler.text import lettering
 
     return Sketch(lettering(string, height, at))
 

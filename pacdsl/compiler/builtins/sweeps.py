@@ -6,8 +6,8 @@ from typing import Annotated
 from pacdsl.compiler import instructions, outlines, vectors
 from pacdsl.compiler.builtins.curves import divide
 from pacdsl.compiler.declare import NOT_ZERO, Angle, At, Context, Reach, Rule, Size, builtin
+from pacdsl.compiler.paths import within_reach
 from pacdsl.compiler.placement import ONE_EXTENT, placed, run_of, turning_frame
-from pacdsl.compiler.routes import within_reach
 from pacdsl.compiler.values import Curve, Range, Sketch, Solid, Surface
 from pacdsl.compiler.vectors import ORIGIN, Direction, Point, Point2, Z
 from pacdsl.dsl import limits, types

@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from pacdsl.dsl.diagnostics import Diagnostic, Edit, Fix, error, replacement
+from pacdsl.dsl.parsing.lalr import Machine
 from pacdsl.dsl.parsing.lines import open_brackets
-from pacdsl.dsl.parsing.machine import Machine
 from pacdsl.dsl.parsing.tokens import CLOSERS, Token
 from pacdsl.dsl.source import Span
 from pacdsl.grammar.table import END

@@ -3,18 +3,18 @@
 from typing import Any
 
 from pacdsl.dsl.diagnostics import Diagnostic, Fix
-from pacdsl.dsl.parsing import expression_habits, literal_habits, statement_habits
 from pacdsl.dsl.parsing.expected import explain_plainly
 from pacdsl.dsl.parsing.failure import Failure
+from pacdsl.dsl.parsing.lalr import Machine, Rejected
 from pacdsl.dsl.parsing.lines import line_end, mark_keywords
-from pacdsl.dsl.parsing.machine import Machine, Rejected
+from pacdsl.dsl.parsing.mistakes import expressions, literals, statements
 from pacdsl.dsl.parsing.tokens import Token, tokenize
 
 # Each mend parses the line again, so a long line gets fewer.
 MOST_MENDS = 50
 MOST_TOKENS_REPARSED = 20_000
 
-_EXPLAINERS = (*statement_habits.FOREIGN, *literal_habits.ALL, *statement_habits.MISSHAPEN, *expression_habits.ALL)
+_EXPLAINERS = (*statements.FOREIGN, *literals.ALL, *statements.MISSHAPEN, *expressions.ALL)
 
 
 def recover(machine: Machine, tokens: list[Token], rejected: Rejected) -> tuple[Any, list[Diagnostic]]:

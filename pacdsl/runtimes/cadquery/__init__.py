@@ -1,1 +1,27 @@
-"""The instruction set on CadQuery and OpenCASCADE."""
+"""The CadQuery kernel. Each module listed here registers the strategies for its operations."""
+
+from pacdsl.runtimes.cadquery import (
+    boolean,
+    curves,
+    fillet,
+    importers,
+    offset,
+    selection,
+    sketches,
+    surfaces,
+    sweeps,
+    transform,
+)
+
+__all__ = [
+    "boolean",
+    "curves",
+    "fillet",
+    "importers",
+    "offset",
+    "selection",
+    "sketches",
+    "surfaces",
+    "sweeps",
+    "transform",
+]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from io import BytesIO
 from math import dist, fsum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from cadquery import Compound, Shape
@@ -20,20 +20,20 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
-from pacdsl.runtimes.body import Body, Counts, Gap, Mass
-from pacdsl.runtimes.boxes import meeting
-from pacdsl.runtimes.cadquery import extent, integrals, proximity
-from pacdsl.runtimes.cadquery import fractions as fractional
-from pacdsl.runtimes.cadquery.containment import Classifier
-from pacdsl.runtimes.cadquery.explore import connected, indexed, uses
-from pacdsl.runtimes.cadquery.fragments import describe
-from pacdsl.runtimes.cadquery.sampling import OcctSamples
-from pacdsl.runtimes.cadquery.validity import is_valid
-from pacdsl.runtimes.topology import Topology
-from pacdsl.runtimes.vectors import dot, placed
-
-if TYPE_CHECKING:
-    from pacdsl.runtimes.mesh import Mesh
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.mesh import Mesh
+from pacdsl.runtimes.geometry.vectors import dot, placed
+from pacdsl.runtimes.kernel.body import Body, Counts, Mass
+from pacdsl.runtimes.kernel.topology import Gap, Topology
+from pacdsl.runtimes.occt import evaluate
+from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
+from pacdsl.runtimes.occt.classify import Classifier
+from pacdsl.runtimes.occt.distance import TOUCHING, common, nearest_point, surface_gap
+from pacdsl.runtimes.occt.evaluate import OcctSamples
+from pacdsl.runtimes.occt.explore import connected, indexed, uses
+from pacdsl.runtimes.occt.mass import length_of, mass_of
+from pacdsl.runtimes.occt.topology import describe
+from pacdsl.runtimes.occt.validity import is_valid
 
 # The answers that travel with a dumped body, and how each is remade from JSON.
 _KEPT: dict[str, Any] = {
@@ -101,7 +101,7 @@ class OcctBody:
         if self._source:
             mass = self._source[0].mass
             return mass._replace(centroid=placed(self._source[1], mass.centroid))
-        return integrals.mass(self.shape.wrapped, self._dimension)
+        return mass_of(self.shape.wrapped, self._dimension)
 
     @cached_property
     def length(self) -> float:
@@ -109,7 +109,7 @@ class OcctBody:
             return self._source[0].length
         if self._dimension == 3:
             return fsum(edge.length for edge in self.topology.edges)
-        return integrals.length(self.shape.wrapped, self._dimension)
+        return length_of(self.shape.wrapped, self._dimension)
 
     @cached_property
     def bounds(self) -> tuple[Vec, Vec]:
@@ -117,7 +117,7 @@ class OcctBody:
             one, other = (placed(self._source[1], corner) for corner in self._source[0].bounds)
             (x0, x1), (y0, y1), (z0, z1) = (sorted(ends) for ends in zip(one, other, strict=True))
             return (x0, y0, z0), (x1, y1, z1)
-        return extent.bounds(self.shape.wrapped)
+        return tight_bounds(self.shape.wrapped)
 
     @cached_property
     def counts(self) -> Counts:
@@ -151,14 +151,14 @@ class OcctBody:
         if max(map(abs, direction)) == 1.0:
             one, other = (dot(corner, direction) for corner in self.bounds)
             return min(one, other), max(one, other)
-        return extent.reach(self.shape.wrapped, direction)
+        return reach_along(self.shape.wrapped, direction)
 
     @cached_property
     def samples(self) -> OcctSamples:
         return OcctSamples(self.shape)
 
     def mesh(self, chord: float | None = None) -> Mesh:
-        from pacdsl.runtimes.cadquery.meshing import mesh_shape
+        from pacdsl.runtimes.occt.mesh.tessellate import mesh_shape
 
         if self._source:
             return self._source[0].mesh(chord).moved(np.array(self._source[1]))
@@ -177,7 +177,7 @@ class OcctBody:
             return self._classifier.contains(points)
         found = [False] * len(points)
         asked: dict[int, list[int]] = {}
-        for index, at in meeting(self._member_boxes, [(point, point) for point in points], proximity.TOUCHING):
+        for index, at in meeting(self._member_boxes, [(point, point) for point in points], TOUCHING):
             asked.setdefault(index, []).append(at)
         for index, nearby in asked.items():
             for at, inside in zip(nearby, self.members[index].contains([points[at] for at in nearby]), strict=True):
@@ -190,35 +190,35 @@ class OcctBody:
 
     @cached_property
     def _member_boxes(self) -> list[tuple[Vec, Vec]]:
-        return [extent.loose_bounds(member.shape.wrapped) for member in self.members]
+        return [loose_bounds(member.shape.wrapped) for member in self.members]
 
     def gap(self, other: Body | Vec) -> Gap:
         if isinstance(other, tuple):
-            here = other if _buried(self, [other]) else proximity.nearest_point(self.shape.wrapped, other)
+            here = other if _buried(self, [other]) else nearest_point(self.shape.wrapped, other)
             distance = dist(here, other)
-            return Gap(distance if distance > proximity.TOUCHING else 0.0, here, other)
+            return Gap(distance if distance > TOUCHING else 0.0, here, other)
         for outer, inner in (self, other), (other, self):
             if inside := _buried(outer, [_a_point(piece) for piece in inner.members]):
                 return Gap(0.0, inside, inside)
-        return proximity.surface_gap(
+        return surface_gap(
             self.shape.wrapped,
             other.shape.wrapped,
             lambda gap: _buried(self, [gap.there]) or _buried(other, [gap.here]),
         )
 
     def common(self, other: Body, without: Sequence[Body]) -> Iterator[Mass]:
-        for shared in proximity.common([body.shape for body in (self, other, *without)]):
-            yield integrals.mass(shared, 3)
+        for shared in common([body.shape for body in (self, other, *without)]):
+            yield mass_of(shared, 3)
 
     def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
-        return fractional.curve_at(self.shape, fractions)
+        return evaluate.curve_at(self.shape, fractions)
 
     def surface_at(self, fractions: Sequence[tuple[float, float]]) -> list[dict[str, Any]]:
-        return fractional.surface_at(self.shape, fractions)
+        return evaluate.surface_at(self.shape, fractions)
 
     @property
     def closed(self) -> bool:
-        return fractional.closed(self.shape)
+        return evaluate.closed(self.shape)
 
 
 def _buried(body: Body, points: Sequence[Vec]) -> Vec | None:
@@ -236,3 +236,20 @@ def _a_point(body: Body) -> Vec:
 def _after(second: Matrix, first: Matrix) -> Matrix:
     columns = list(zip(*first, (0.0, 0.0, 0.0, 1.0), strict=True))
     return tuple(tuple(sum(a * b for a, b in zip(row, column, strict=True)) for column in columns) for row in second)
+
+
+class PrismBody(OcctBody):
+    def __init__(self, shape: Shape, sketch: Body, height: float) -> None:
+        super().__init__(shape, "solid", valid=True)
+        self._sketch, self._height = sketch, height
+
+    @cached_property
+    def mass(self) -> Mass:
+        _, area, (x, y, _) = self._sketch.mass
+        tall = abs(self._height)
+        return Mass(area * tall, 2 * area + self._sketch.length * tall, (x, y, self._height / 2))
+
+    @cached_property
+    def bounds(self) -> tuple[Vec, Vec]:
+        (left, front, _), (right, back, _) = self._sketch.bounds
+        return (left, front, min(self._height, 0.0)), (right, back, max(self._height, 0.0))

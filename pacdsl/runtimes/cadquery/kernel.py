@@ -14,16 +14,12 @@ from cadquery import Compound, Shape
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.body import Body
-from pacdsl.runtimes.cadquery import (
-    ops,  # noqa: F401  (fills WAYS)
-    repeating,
-)
-from pacdsl.runtimes.cadquery.body import OcctBody
-from pacdsl.runtimes.cadquery.prism import PrismBody
+from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
+from pacdsl.runtimes.cadquery.boolean import thread_repeat
 from pacdsl.runtimes.cadquery.registry import WAYS, Made
-from pacdsl.runtimes.kernel import Built, Call, Stage
-from pacdsl.runtimes.mishaps import kernel_trying
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.kernel.protocol import Built, Call, Stage
 
 
 class CadQueryKernel:
@@ -40,7 +36,7 @@ class CadQueryKernel:
         return OcctBody(Compound.makeCompound([]), kind, valid=True)
 
     def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
-        return repeating.stretched(solid.shape, start, advance, repeats)
+        return thread_repeat.stretched(solid.shape, start, advance, repeats)
 
     def dump(self, body: Body) -> bytes:
         return (body if isinstance(body, OcctBody) else OcctBody(body.shape, body.kind)).dump()

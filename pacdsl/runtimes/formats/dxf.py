@@ -16,9 +16,9 @@ from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Ellipse, GeomAbs_Line
 from OCP.TopAbs import TopAbs_EDGE
 from OCP.TopoDS import TopoDS
 
-from pacdsl.runtimes.cadquery.explore import distinct
 from pacdsl.runtimes.formats.model import Model, bounds_of
 from pacdsl.runtimes.formats.splines import as_spline
+from pacdsl.runtimes.occt.explore import distinct
 
 _NOT_IN_LAYER_NAME = re.compile(r'[<>/\\":;?*|=`,^\x00-\x1f\x7f]')
 _LAYER_NAME_LENGTH = 255

@@ -30,8 +30,8 @@ _FLAT = (
     "`section(solid, z=...)` makes a sketch; .step and .3dm hold any geometry",
 )
 _FORMATS = {
-    ".step": _Format("step"),
-    ".stp": _Format("step"),
+    ".step": _Format("step.writer"),
+    ".stp": _Format("step.writer"),
     ".stl": _Format("stl", *_CLOSED),
     ".3mf": _Format("threemf", *_CLOSED),
     ".glb": _Format("glb"),

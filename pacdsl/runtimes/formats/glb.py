@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.runtimes.formats.copies import meshed
+from pacdsl.runtimes.formats.instances import meshed
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item, Model
 from pacdsl.runtimes.formats.normals import shading
-from pacdsl.runtimes.mesh import Floats, Mesh
+from pacdsl.runtimes.geometry.mesh import Floats, Mesh
 
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 _METRES = 0.001

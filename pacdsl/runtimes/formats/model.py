@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Vec
-from pacdsl.runtimes.body import Body
+from pacdsl.runtimes.kernel.body import Body
 
 # What an item with no colour of its own is shown in.
 PLAIN_COLOR = (0.66, 0.74, 0.83, 1.0)

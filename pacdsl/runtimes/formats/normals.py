@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pacdsl.runtimes.mesh import ANGLE, Floats, Ints, Mesh, unit
+from pacdsl.runtimes.geometry.mesh import ANGLE, Floats, Ints, Mesh, unit
 
 _CREASE = math.cos(math.radians(40))
 _TANGENT = math.cos(ANGLE)

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.body import Body
 from pacdsl.runtimes.formats.model import Model
-from pacdsl.runtimes.rhino.document import Document
-from pacdsl.runtimes.rhino.recipes import placed
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.rhino.document import Document, placed
 from pacdsl.runtimes.rhino.write import to_rhino
 
 

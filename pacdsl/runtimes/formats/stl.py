@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.runtimes.formats.copies import check_triangle_count
+from pacdsl.runtimes.formats.instances import check_triangle_count
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.watertight import closed_meshes, first_alike
-from pacdsl.runtimes.mesh import Mesh, joined, unit
+from pacdsl.runtimes.geometry.mesh import Mesh, joined, unit
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "<u2")])
 # A header must not start with "solid", which marks the text form.

@@ -14,10 +14,10 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_REVERSED, TopAbs_WIRE
 from OCP.TopExp import TopExp_Explorer
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
 
-from pacdsl.runtimes.cadquery.explore import distinct
 from pacdsl.runtimes.formats.markup import hex_color, text
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item, Model, bounds_of
 from pacdsl.runtimes.formats.splines import as_spline, fitted
+from pacdsl.runtimes.occt.explore import distinct
 
 _FIT_MM = 1e-4
 _MEET_MM = 1e-4

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from pacdsl.runtimes.formats.markup import hex_color, text
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.watertight import closed_meshes
-from pacdsl.runtimes.mesh import Mesh
+from pacdsl.runtimes.geometry.mesh import Mesh
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _MODEL_PATH = "3D/3dmodel.model"

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.formats.copies import Placed, meshed
+from pacdsl.runtimes.formats.instances import Placed, meshed
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.mesh import Ints, Mesh
+from pacdsl.runtimes.geometry.mesh import Ints, Mesh
 
 _SAME_POINT_MM = 1e-7
 

@@ -1,7 +1,5 @@
 """Checks before and after each operation, written once for every kernel. Each module registers its own hooks."""
 
-from importlib import import_module
-from pkgutil import iter_modules
+from pacdsl.runtimes.guards import boolean, extrude, fillet, loft, offset, revolve, shell, sketch, split, sweep
 
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+__all__ = ["boolean", "extrude", "fillet", "loft", "offset", "revolve", "shell", "sketch", "split", "sweep"]

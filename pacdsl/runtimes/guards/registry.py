@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from pacdsl.compiler.graph import Node
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.kernel import Built, Call, Kernel
+from pacdsl.runtimes.kernel.protocol import Built, Call, Kernel
 
 F = TypeVar("F")
 

@@ -1,1 +1,1 @@
-"""Rhino: true Breps in both directions, the objects of .3dm files, and the Rhino.Compute runtime."""
+"""The geometry of .3dm files, to and from OpenCASCADE."""

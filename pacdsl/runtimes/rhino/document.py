@@ -63,3 +63,15 @@ def _layer_name(text: str) -> str:
     """openNURBS refuses a name with a control character, or one that starts with a bracket."""
     name = re.sub(r"[\x00-\x1f\x7f]", " ", text).strip()
     return "_" + name if name[:1] in tuple("([{)]}") else name
+
+
+def placed(geometry: Any, matrix: Sequence[Sequence[float]]) -> Any:
+    motion = rhino3dm.Transform.Identity()
+    for row, values in enumerate(matrix):
+        for column, value in enumerate(values):
+            setattr(motion, f"M{row}{column}", value)
+    copy = geometry.Duplicate()
+    copy.Transform(motion)
+    if motion.Determinant() < 0 and isinstance(copy, rhino3dm.Brep):
+        copy.Flip()
+    return copy

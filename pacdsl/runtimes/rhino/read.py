@@ -29,8 +29,8 @@ from OCP.TopoDS import (
 )
 
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.cadquery.explore import compound, uses
-from pacdsl.runtimes.grouping import linked
+from pacdsl.runtimes.geometry.components import linked
+from pacdsl.runtimes.occt.explore import compound, uses
 from pacdsl.runtimes.rhino.archive import Chunk, decoded
 from pacdsl.runtimes.rhino.objects import kind_name
 from pacdsl.runtimes.rhino.read_curves import EXACT, Stretch, point_of, smooth_parts, stretch_of

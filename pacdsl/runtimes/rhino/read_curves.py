@@ -13,7 +13,7 @@ from OCP.Geom import Geom_BSplineCurve, Geom_Circle, Geom_Ellipse, Geom_Line
 from OCP.GeomLProp import GeomLProp_CLProps
 from OCP.gp import gp_Ax2, gp_Circ, gp_Dir, gp_Lin, gp_Pnt, gp_Vec
 
-from pacdsl.runtimes.cadquery.knots import spread
+from pacdsl.runtimes.occt.knots import spread
 from pacdsl.runtimes.rhino.splines import spline_curve
 
 # In mm: geometry this near to a line, a circle or a quadric was meant to be one.

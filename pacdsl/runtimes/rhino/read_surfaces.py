@@ -22,7 +22,7 @@ from OCP.Geom import (
 )
 from OCP.gp import gp_Ax3, gp_Circ, gp_Dir, gp_Lin, gp_Pln, gp_Pnt, gp_Vec
 
-from pacdsl.runtimes.cadquery.knots import spread
+from pacdsl.runtimes.occt.knots import spread
 from pacdsl.runtimes.rhino.read_curves import EXACT, breaks, circle_through, line_through, point_of
 from pacdsl.runtimes.rhino.splines import spline_curve, spline_surface
 

@@ -22,7 +22,7 @@ from OCP.gp import gp_Dir2d, gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.TColgp import TColgp_Array1OfPnt2d, TColgp_HArray1OfPnt2d
 from OCP.TColStd import TColStd_Array1OfReal, TColStd_HArray1OfReal
 
-from pacdsl.runtimes.cadquery.knots import spread
+from pacdsl.runtimes.occt.knots import spread
 from pacdsl.runtimes.rhino.read_curves import EXACT, Stretch
 from pacdsl.runtimes.rhino.read_surfaces import Locate
 from pacdsl.runtimes.rhino.splines import filled, knot_arrays, spline_curve

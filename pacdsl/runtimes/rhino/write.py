@@ -14,7 +14,7 @@ from OCP.TopExp import TopExp, TopExp_Explorer
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.cadquery.explore import distinct, indexed, uses
+from pacdsl.runtimes.occt.explore import distinct, indexed, uses
 from pacdsl.runtimes.rhino.archive import Chunk, decoded
 from pacdsl.runtimes.rhino.tables import (
     BOUNDARY,

@@ -35,7 +35,7 @@ from OCP.TColStd import TColStd_Array2OfReal
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
-from pacdsl.runtimes.cadquery.knots import spread
+from pacdsl.runtimes.occt.knots import spread
 from pacdsl.runtimes.rhino.archive import EMPTY_BOX, Chunk, archived, doubles, ints, version
 from pacdsl.runtimes.rhino.splines import knot_arrays
 from pacdsl.runtimes.rhino.tables import Interval

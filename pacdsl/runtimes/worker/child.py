@@ -15,8 +15,8 @@ from typing import Any, BinaryIO
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.runtimes import cache
 from pacdsl.runtimes.messages import OnProgress, Report, Request
+from pacdsl.runtimes.storage.version import source_hash
 from pacdsl.runtimes.worker.lines import decode, encode, take_standard_streams
-from pacdsl.runtimes.worker.version import source_hash
 
 
 def main() -> None:

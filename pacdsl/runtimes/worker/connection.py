@@ -9,9 +9,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Self, TypedDict
 
-from pacdsl.runtimes.worker.folders import cache_folder, private_folder
+from pacdsl.runtimes.storage.folders import cache_folder, private_folder
+from pacdsl.runtimes.storage.version import install_stamp
 from pacdsl.runtimes.worker.lines import decode, encode
-from pacdsl.runtimes.worker.version import install_stamp
 
 LOOPBACK = "127.0.0.1"
 GREETING_SECONDS = 5.0

@@ -17,6 +17,8 @@ from time import monotonic, sleep, time
 from typing import Any
 
 from pacdsl.runtimes.messages import Progress, Request
+from pacdsl.runtimes.storage.folders import write_private
+from pacdsl.runtimes.storage.version import install_stamp
 from pacdsl.runtimes.worker.connection import (
     GREETING_BYTES,
     GREETING_SECONDS,
@@ -25,10 +27,8 @@ from pacdsl.runtimes.worker.connection import (
     Connection,
     read_address,
 )
-from pacdsl.runtimes.worker.folders import write_private
 from pacdsl.runtimes.worker.lines import encode, take_standard_streams
 from pacdsl.runtimes.worker.pool import Pool
-from pacdsl.runtimes.worker.version import install_stamp
 
 IDLE_SECONDS = 600.0
 SPARE_WORKER_SECONDS = 60.0

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from pacdsl.runtimes.worker.version import PACKAGE
+from pacdsl.runtimes.storage.version import PACKAGE
 
 _RUN_MAIN = """\
 import importlib, sys

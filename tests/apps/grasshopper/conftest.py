@@ -4,7 +4,7 @@ import pytest
 
 from pacdsl.apps.grasshopper.routes import hops_server
 from pacdsl.apps.server.listener import Address
-from pacdsl.runtimes.settings import base_request
+from pacdsl.runtimes.worker.settings import base_request
 from tests.apps.grasshopper.hops import Component
 from tests.apps.server.serving import running
 

@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from pacdsl.apps.cli import main
 from pacdsl.apps.server.listener import Address
 from pacdsl.apps.viewer.routes import viewer_server
-from pacdsl.runtimes.settings import base_request
+from pacdsl.runtimes.worker.settings import base_request
 from tests.apps.server.serving import running
 from tests.apps.viewer.samples import MARKED_UP, MARKUP, PLATE
 

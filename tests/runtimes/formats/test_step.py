@@ -15,7 +15,7 @@ from OCP.TDocStd import TDocStd_Document
 from OCP.XCAFDoc import XCAFDoc_ColorSurf, XCAFDoc_ColorTool, XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 
 from pacdsl.runtimes.cadquery.body import OcctBody
-from pacdsl.runtimes.formats.step_text import reals, string
+from pacdsl.runtimes.formats.step.syntax import reals, string
 from tests.runtimes.formats.shapes import AWKWARD, SOLIDS, item, placed_copies, sheet, solid, written
 
 

@@ -12,8 +12,8 @@ import sys
 import psutil
 import pytest
 
+from pacdsl.runtimes.storage.version import PACKAGE
 from pacdsl.runtimes.worker.connection import LOOPBACK, Connection, connect, read_address
-from pacdsl.runtimes.worker.version import PACKAGE
 from tests.runtimes.worker.support import STAND_IN, eventually, is_gone, only_diagnostic, spinner
 
 CLIENT = """

@@ -9,8 +9,8 @@ from pacdsl.apps.cli.terminal import show_diagnostics
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
 
 _PRODUCTS = {
-    "cadquery": "pacdsl.runtimes.emitters.script:script",
-    "rhino": "pacdsl.runtimes.rhino.script:script",
+    "cadquery": "pacdsl.runtimes.emitters.cadquery_script:script",
+    "rhino": "pacdsl.runtimes.emitters.rhino_script:script",
     "json": "pacdsl.runtimes.emitters.graph:graph",
 }
 

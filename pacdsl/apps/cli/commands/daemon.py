@@ -4,7 +4,7 @@ import click
 
 from pacdsl.apps.cli.building import json_option
 from pacdsl.apps.cli.terminal import show_json
-from pacdsl.runtimes.worker.folders import cache_folder
+from pacdsl.runtimes.storage.folders import cache_folder
 
 
 @click.group("daemon")

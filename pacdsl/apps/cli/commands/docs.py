@@ -18,20 +18,20 @@ import click
 )
 def command(words: tuple[str, ...], prompt: bool, write: Path | None) -> None:
     """Look up a builtin or a diagnostic's code, or search them."""
-    from pacdsl.compiler import reference
+    from pacdsl.compiler.manual import pages
 
     if prompt:
-        click.echo(reference.prompt(), nl=False)
+        click.echo(pages.prompt(), nl=False)
     elif write:
         from pacdsl.dsl.atomic import write_files
 
         try:
-            write_files({write / name: text for name, text in reference.pages().items()})
+            write_files({write / name: text for name, text in pages.pages().items()})
         except OSError as problem:
             raise click.ClickException(f"can't write {problem.filename}: {problem.strerror}") from None
     elif not words:
         topics: dict[str, list[str]] = {}
-        for each in (*reference.section_entries(), *reference.builtin_entries()):
+        for each in (*pages.section_entries(), *pages.builtin_entries()):
             topics.setdefault(each.topic, []).append(each.name)
         for topic, names in topics.items():
             click.echo(f"{click.style(topic, bold=True)}\n{_wrapped(', '.join(names))}\n")
@@ -40,7 +40,7 @@ def command(words: tuple[str, ...], prompt: bool, write: Path | None) -> None:
         from pacdsl.dsl.spelling import FUNCTIONS
 
         query = " ".join(words)
-        exact, similar = reference.look_up(query)
+        exact, similar = pages.look_up(query)
         if not exact and query in FUNCTIONS:
             click.echo(f"For `{query}`, write `{FUNCTIONS[query]}`.\n")
         elif not exact and not similar:

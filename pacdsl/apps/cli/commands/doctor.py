@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from pacdsl.dsl.rendering import printable
-from pacdsl.runtimes.settings import RUNTIMES
+from pacdsl.runtimes.worker.settings import RUNTIMES
 
 _COLOURS = {"ok": "green", "absent": "yellow", "failed": "red"}
 

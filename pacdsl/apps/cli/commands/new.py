@@ -34,7 +34,7 @@ def command(name: str, example: str | None) -> None:
 
     from pacdsl.agents.examples import standalone
     from pacdsl.apps.cli.rewriting import write_result
-    from pacdsl.compiler.showing import show
+    from pacdsl.compiler.display import show
     from pacdsl.dsl.types import TEXT
 
     path = Path(name if name.lower().endswith(".pac") else f"{name}.pac")

@@ -7,7 +7,7 @@ import click
 
 from pacdsl.apps.cli import building, serving
 from pacdsl.dsl.units import LENGTH_UNITS
-from pacdsl.runtimes.settings import base_request
+from pacdsl.runtimes.worker.settings import base_request
 
 _MOST_LISTED = 20
 # Hops gives up after 100 s, and then shows no reason.

@@ -63,7 +63,7 @@ def command(
 def _starting_values(source: Source, given: dict[str, str]) -> dict[str, str]:
     """As the page's address holds them. Text gets back the quotes that a shell took, since it may be saved."""
     from pacdsl.apps.viewer.listing import declared
-    from pacdsl.compiler.showing import show
+    from pacdsl.compiler.display import show
     from pacdsl.dsl.types import TEXT
 
     parameters, values = declared(source), {}

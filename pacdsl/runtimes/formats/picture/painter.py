@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pacdsl.runtimes.formats.picture.camera import Camera
 from pacdsl.runtimes.formats.picture.stage import Stage, clipped
 from pacdsl.runtimes.formats.picture.strokes import Pixels, blurred, coverage, dots_along
-from pacdsl.runtimes.mesh import Floats, Ints, unit
-from pacdsl.runtimes.rays import Scene
+from pacdsl.runtimes.geometry.mesh import Floats, Ints, unit
+from pacdsl.runtimes.geometry.rays import Scene
 
 _INK = np.array([0.11, 0.14, 0.19])
 _CUT_COLOR = np.array([0.95, 0.56, 0.36])

@@ -17,7 +17,7 @@ from pacdsl.runtimes.formats.picture.annotations import GREY, RULE, Overlay, fig
 from pacdsl.runtimes.formats.picture.camera import Camera, View, axes_of, framing
 from pacdsl.runtimes.formats.picture.painter import paint
 from pacdsl.runtimes.formats.picture.stage import Section, Stage
-from pacdsl.runtimes.mesh import chord_for
+from pacdsl.runtimes.geometry.mesh import chord_for
 
 __all__ = ["CloseUp", "Section", "encode", "png_bytes", "render", "thumbnail"]
 

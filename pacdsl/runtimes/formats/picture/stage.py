@@ -10,12 +10,12 @@ import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.formats.copies import Placed, check_triangle_count, meshed
+from pacdsl.runtimes.formats.instances import Placed, check_triangle_count, meshed
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item
 from pacdsl.runtimes.formats.normals import shading
 from pacdsl.runtimes.formats.picture.camera import direction
-from pacdsl.runtimes.mesh import Floats, Ints, Mesh, joined, side_codes
-from pacdsl.runtimes.rays import Scene
+from pacdsl.runtimes.geometry.mesh import Floats, Ints, Mesh, joined, side_codes
+from pacdsl.runtimes.geometry.rays import Scene
 
 # For outputs with no colour of their own, so that they can be told apart.
 _PALETTE = (

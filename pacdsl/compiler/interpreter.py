@@ -1,0 +1,352 @@
+"""Evaluates terms. Geometry only adds nodes to the graph; a kernel is asked when a measurement's value is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from pacdsl.compiler.comparisons import Tolerance, holds
+from pacdsl.compiler.declare import Builtin, Slot
+from pacdsl.compiler.display import show
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.operators import OPERATIONS, convert
+from pacdsl.compiler.uses import Use, Uses, located
+from pacdsl.compiler.values import UNKNOWN, Range, check_length, leaf_count, leaves, mapped
+from pacdsl.dsl import limits, terms, types
+from pacdsl.dsl.calls import not_a_choice
+from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.host import Host
+from pacdsl.dsl.source import Span
+from pacdsl.dsl.terms import Apply, Binding, Claim, Compare, Define, Function, Iterate, Term
+from pacdsl.dsl.types import Type
+
+# A call takes about as long as this many plain steps.
+_CALL_COST = 12
+_SHAPES = frozenset(each.name for each in types.GEOMETRY)
+Watch = Callable[[int], None]
+
+
+class Oracle(Protocol):
+    def measure(self, node: Node, uses: Uses) -> Any:
+        """UNKNOWN if the geometry has an error, which the oracle reports itself."""
+
+
+class Stopped(Exception):
+    """A limit was passed, so nothing more is evaluated."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        self.diagnostic = diagnostic
+
+
+class _Unmeasured(Exception):
+    pass
+
+
+class Compared(NamedTuple):
+    term: Compare
+    operands: list[Any]
+    holds: bool
+
+
+class Machine:
+    """`watch` is told the count of steps as it grows, and may raise to abandon the evaluation."""
+
+    def __init__(self, host: Host, *, keep_uses: bool, watch: Watch | None = None) -> None:
+        self.host = host
+        self.watch = watch
+        self.oracle: Oracle | None = None
+        self.values: dict[Binding, Any] = {}
+        self.uses = Uses()
+        self.steps = 0
+        self._keep_uses = keep_uses
+        self._callers: tuple[Apply, ...] = ()
+        self._call: tuple[Apply, dict[str, Any]] | None = None
+        self.begin("", lenient=False)
+
+    def begin(self, step: str, *, lenient: bool) -> None:
+        """Starts a statement. What follows is what it found, read and compared, and whether it lacked a kernel."""
+        self._step, self._lenient = step, lenient
+        self.found: list[Diagnostic] = []
+        self.reads: set[Binding] = set()
+        self.compared: list[Compared] = []
+        self.unmeasured = False
+
+    def evaluate(self, term: Term) -> Any:
+        self.steps += 1
+        try:
+            return _RULES[type(term)](self, term)
+        except Fault as fault:
+            return self.fail(fault, term.span)
+
+    def fail(self, fault: Fault, span: Span) -> Any:
+        found = located(fault, span, self._callers)
+        if fault.code == "limit":
+            raise Stopped(found)
+        self.found.append(found)
+        return UNKNOWN
+
+    def require(self, claim: Claim) -> bool:
+        """False only if it is known to fail."""
+        before = len(self.compared)
+        if self.evaluate(claim.condition) is not False:
+            return True
+        self.fail(Fault("require-failed", self.claim_message(claim), self.failure(before)), claim.condition.span)
+        return False
+
+    def claim_message(self, claim: Claim) -> str:
+        message = self.evaluate(claim.message) if claim.message else UNKNOWN
+        return f"`{' '.join(claim.condition.span.text.split())}` is false" if message is UNKNOWN else str(message)
+
+    def failure(self, since: int = 0, already_told: Sequence[Term] = ()) -> str | None:
+        """The values in the comparison that failed."""
+        compared = self.compared[since:]
+        last = next((each for each in reversed(compared) if not each.holds), compared[-1] if compared else None)
+        if last is None:
+            return None
+        sides = []
+        for term, value in zip(last.term.operands, last.operands, strict=False):
+            text, shown = " ".join(term.span.text.split()), show(value, term.type)
+            if any(each.isalpha() for each in text) and text != shown and term not in already_told:
+                sides.append(f"`{text}` is {shown}")
+        return "; ".join(sides) or None
+
+    # What builtins may ask for: see `declare.Context`.
+
+    def measure(self, node: Node) -> Any:
+        assert self._call
+        self._record(node, *self._call)
+        value = self.oracle.measure(node, self.uses) if self.oracle else UNKNOWN
+        if value is UNKNOWN:
+            raise _Unmeasured
+        return value
+
+    def locate(self, name: str) -> Path:
+        assert self._call
+        return self.host.locate(name, self._call[0].span.source)
+
+    def type_of(self, label: str) -> Type:
+        assert self._call
+        return self._call[0].arguments[label].type
+
+    def warn(self, fault: Fault) -> None:
+        assert self._call
+        self.fail(fault, self._call[0].span)
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.watch:
+            self.watch(self.steps)
+        if self.steps > limits.EVALUATION_STEPS:
+            hint = "look for a loop over very many items, or functions that call each other many times over"
+            raise Fault("limit", f"the plan takes more than {limits.EVALUATION_STEPS:,} steps to evaluate", hint)
+
+    def _record(self, result: Any, term: Apply | terms.Operate, given: dict[str, Any]) -> None:
+        if self._keep_uses:
+            op, operands = (
+                (term.callee.signature.name, list(term.arguments.values()))
+                if isinstance(term, Apply)
+                else (term.operation, list(term.operands))
+            )
+            arguments = {label: (each, value) for each, (label, value) in zip(operands, given.items(), strict=True)}
+            self.uses.record(result, Use(term, op, arguments, self._callers, self._step, self._lenient))
+
+    def _read(self, term: terms.Read) -> Any:
+        self.reads.add(term.binding)
+        return self.values.get(term.binding, UNKNOWN)
+
+    def _invalid(self, term: terms.Invalid) -> Any:
+        for part in term.parts:
+            self.evaluate(part)
+        return UNKNOWN
+
+    def _convert(self, term: terms.Convert) -> Any:
+        value = self.evaluate(term.value)
+        if value is UNKNOWN:
+            return UNKNOWN
+        converted = convert(value, term.value.type, term.type, term.unit)
+        if type(value) is list:
+            self.spend(leaf_count(value))
+            if term.type.name in _SHAPES:
+                self._record(converted, terms.Operate(term.span, term.type, "union", (term.value,)), {"list": value})
+        return converted
+
+    def _operate(self, term: terms.Operate) -> Any:
+        operands = [self.evaluate(each) for each in term.operands]
+        for each in operands:
+            if each is UNKNOWN:
+                return UNKNOWN
+        result = OPERATIONS[term.operation](*operands)
+        if term.operation in ("union", "difference", "intersection"):
+            self.spend(_CALL_COST + leaf_count(operands[0]) + leaf_count(operands[1]))
+            if term.type.name in _SHAPES:
+                self._record(result, term, {"left": operands[0], "right": operands[1]})
+        elif type(result) is list and term.operation != "index":
+            self.spend(leaf_count(result) // 8)
+        return result
+
+    def _choose(self, term: terms.Choose) -> Any:
+        condition = self.evaluate(term.condition)
+        return UNKNOWN if condition is UNKNOWN else self.evaluate(term.then if condition else term.otherwise)
+
+    def _compare(self, term: Compare) -> Any:
+        operands = [self.evaluate(each) for each in term.operands]
+        amount = self.evaluate(term.tolerance) if term.tolerance else None
+        if amount is UNKNOWN or any(each is UNKNOWN for each in operands):
+            return UNKNOWN
+        self.spend(leaf_count(operands[0]))
+        within = None if amount is None else Tolerance(abs(amount), term.relative)
+        of_type = (
+            types.join_all(each.type for each in term.operands) if type(operands[0]) is list else term.operands[0].type
+        )
+        assert of_type
+        pairs = zip(term.operators, operands, operands[1:], strict=False)
+        result = all(holds(operator, left, right, of_type, within) for operator, left, right in pairs)
+        self.compared.append(Compared(term, operands, result))
+        return result
+
+    def _pipeline(self, term: terms.Pipeline) -> Any:
+        for stage in term.stages:
+            self.values[term.previous] = self.evaluate(stage)
+        return self.values[term.previous]
+
+    def _loop(self, term: terms.Loop) -> Any:
+        items, size = [], 0
+        for known in self._rounds(term.clauses):
+            reported = len(self.found)
+            item = self.evaluate(term.element)
+            if not known or (item is UNKNOWN and any(each.severity == "error" for each in self.found[reported:])):
+                # One error speaks for the rounds that are left.
+                return UNKNOWN
+            items.append(item)
+            size += max(leaf_count(item), 1)
+            check_length(size)
+        return UNKNOWN if any(item is UNKNOWN for item in items) else items
+
+    def _rounds(self, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
+        """Binds the variables for each round. False is one round that stands for an unknown number of them."""
+        if not clauses:
+            yield True
+        elif not isinstance(clause := clauses[0], Iterate):
+            condition = self.evaluate(clause)
+            if condition is UNKNOWN:
+                yield from self._unknown_round(clauses)
+            elif condition:
+                yield from self._rounds(clauses[1:])
+        else:
+            yield from self._iterations(clause, clauses)
+
+    def _iterations(self, clause: Iterate, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
+        lists = [self.evaluate(each) for each in clause.lists]
+        if any(each is UNKNOWN for each in lists):
+            yield from self._unknown_round(clauses)
+            return
+        if len({len(each) for each in lists}) > 1:
+            lengths = " and ".join(str(len(each)) for each in lists)
+            raise Fault("length-mismatch", f"`zip` has lists of {lengths} items", "shorten one: `xs[:-1]` or `xs[1:]`")
+        for index, row in enumerate(zip(*lists, strict=True)):
+            self.spend(2)
+            self.values.update(zip(clause.variables, row, strict=True))
+            if clause.counter:
+                self.values[clause.counter] = index
+            yield from self._rounds(clauses[1:])
+
+    def _unknown_round(self, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
+        for clause in clauses:
+            if isinstance(clause, Iterate):
+                self.values.update(dict.fromkeys(filter(None, (clause.counter, *clause.variables)), UNKNOWN))
+        yield False
+
+    def _apply(self, term: Apply) -> Any:
+        given = {label: self.evaluate(each) for label, each in term.arguments.items()}
+        self.spend(_CALL_COST)
+        if isinstance(term.callee, Function):
+            return self._call_function(term, term.callee, given)
+        assert isinstance(term.callee, Builtin)
+        return self._call_builtin(term, term.callee, given)
+
+    def _call_function(self, term: Apply, function: Function, given: dict[str, Any]) -> Any:
+        outer, compared = self._callers, len(self.compared)
+        if len(outer) >= limits.NESTING:
+            raise Fault("limit", f"functions call each other more than {limits.NESTING} deep")
+        self._callers = (*outer, term)
+        try:
+            for binding, default in function.parameters:
+                self.values[binding] = (
+                    given[binding.name] if binding.name in given or not default else self.evaluate(default)
+                )
+            for each in function.body:
+                if isinstance(each, Define):
+                    self.values[each.binding] = self.evaluate(each.value)
+                elif not self.require(each):
+                    return UNKNOWN
+            if function.result.type != types.BOOL:
+                del self.compared[compared:]
+            return self.evaluate(function.result)
+        finally:
+            self._callers = outer
+
+    def _call_builtin(self, term: Apply, builtin: Builtin, given: dict[str, Any]) -> Any:
+        listed: list[Any] = [self] if builtin.wants_context else []
+        named: dict[str, Any] = {}
+        known = True
+        for label, value in given.items():
+            name, variadic, _ = label.partition("#")
+            slot = builtin.slots[name]
+            if value is UNKNOWN or ((slot.rules or slot.choices) and not self._allows(slot, term, label, value)):
+                known = False
+            elif variadic:
+                listed.append(value)
+            else:
+                named[slot.keyword] = mapped(_doubled, value) if slot.is_radius else value
+                if type(value) is list and builtin.name != "len":
+                    self.spend(leaf_count(value))
+        if not known:
+            return UNKNOWN
+        self._call = (term, given)
+        each = builtin.signature.each
+        try:
+            if each and type(named.get(each)) is list:
+                result = [builtin.function(*listed, **{**named, each: item}) for item in named[each]]
+            else:
+                result = builtin.function(*listed, **named)
+        except _Unmeasured:
+            self.unmeasured = True
+            return UNKNOWN
+        makes_shapes = term.type.innermost.name in _SHAPES
+        if type(result) is list:
+            self.spend(leaf_count(result) * (_CALL_COST if makes_shapes else 1))
+        if makes_shapes:
+            self._record(result, term, given)
+        return result
+
+    def _allows(self, slot: Slot, call: Apply, label: str, value: Any) -> bool:
+        term, what = call.arguments[label], f"`{label}` of `{call.callee.signature.name}`"
+        if slot.choices and value not in slot.choices:
+            self.fail(not_a_choice(what, value, slot.choices), term.span)
+            return False
+        for number in leaves(value):
+            for rule in slot.rules:
+                if isinstance(number, int | float) and not rule.holds(number):
+                    message = f"{what} must be {rule.wants}, but it is {show(number, term.type.innermost)}"
+                    self.fail(Fault(rule.code, message), term.span)
+                    return False
+        return True
+
+
+def _doubled(radius: Any) -> Any:
+    return Range(2 * radius.min, 2 * radius.max) if isinstance(radius, Range) else 2 * radius
+
+
+_RULES: dict[type, Callable[[Machine, Any], Any]] = {
+    terms.Constant: lambda _, term: term.value,
+    terms.Read: Machine._read,
+    terms.Invalid: Machine._invalid,
+    terms.Convert: Machine._convert,
+    terms.Operate: Machine._operate,
+    terms.Choose: Machine._choose,
+    terms.Compare: Machine._compare,
+    terms.Pipeline: Machine._pipeline,
+    terms.Loop: Machine._loop,
+    terms.Apply: Machine._apply,
+}

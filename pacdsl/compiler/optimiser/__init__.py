@@ -1,0 +1,1 @@
+"""Rewrites a graph into one that gives the same shapes faster."""

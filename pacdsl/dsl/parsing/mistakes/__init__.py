@@ -1,0 +1,1 @@
+"""Hints for common mistakes, most of them habits from other languages."""

@@ -1,0 +1,1 @@
+"""Queries and measurements, which work on any kernel's bodies."""

@@ -1,0 +1,100 @@
+"""The measurements of `compiler.instructions.measure`, on any kernel's bodies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from math import dist, fsum, inf
+from typing import Any
+
+import numpy as np
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.analysis import queries
+from pacdsl.runtimes.analysis.interference import overlap
+from pacdsl.runtimes.analysis.sun import sun_hours
+from pacdsl.runtimes.analysis.wall_thickness import min_wall
+from pacdsl.runtimes.geometry import boxes
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.errors import kernel_trying
+
+
+def measure(op: str, bodies: Sequence[Body], args: Mapping[str, Any]) -> Any:
+    """The JSON value of one measurement."""
+    with kernel_trying(f"measure this `{op}`", "unmeasurable"):
+        return _MEASURES[op](bodies, **args)
+
+
+def _present(bodies: Sequence[Body], wanted: str) -> list[Body]:
+    """Those that aren't empty, of which there must be one."""
+    found = [body for body in bodies if body.counts.pieces]
+    if not found:
+        raise Fault("nothing-to-measure", f"this shape is empty, so it has no {wanted}", "check the step that makes it")
+    return found
+
+
+def _centroid(bodies: Sequence[Body]) -> list[float]:
+    bodies = _present(bodies, "centroid")
+    weights = [body.mass.volume for body in bodies]
+    if not any(weights):
+        weights = [body.mass.area for body in bodies]
+    if not any(weights):
+        weights = [body.length for body in bodies]
+    weighted = list(zip(weights, bodies, strict=True))
+    return [fsum(weight * body.mass.centroid[axis] for weight, body in weighted) / fsum(weights) for axis in range(3)]
+
+
+def _bounds(bodies: Sequence[Body]) -> list[list[float]]:
+    lows, highs = zip(*(body.bounds for body in _present(bodies, "bounds")), strict=True)
+    return [list(map(min, zip(*lows, strict=True))), list(map(max, zip(*highs, strict=True)))]
+
+
+def _distance(bodies: Sequence[Body], first: int, points: tuple[Sequence[Vec], Sequence[Vec]] = ((), ())) -> float:
+    these, those = (
+        [*(_present(party, "distance to anything") if party or not spots else ()), *spots]
+        for party, spots in zip((bodies[:first], bodies[first:]), points, strict=True)
+    )
+    these, those = sorted((these, those), key=len)
+    corners = np.array([_box(each) for each in those])
+
+    def nearest(one: Body | Vec, limit: float) -> float:
+        found = boxes.nearest_first(_box(one), corners, lambda index: _apart(one, those[index]), -1e-9, limit)
+        return min([limit, *(distance for distance, _ in found)])
+
+    return reduce(lambda least, one: nearest(one, least), these, inf)
+
+
+def _box(thing: Body | Vec) -> boxes.Box:
+    return (thing, thing) if isinstance(thing, tuple) else thing.bounds
+
+
+def _apart(one: Body | Vec, other: Body | Vec) -> float:
+    if not isinstance(one, tuple):
+        return one.gap(other).distance
+    return dist(one, other) if isinstance(other, tuple) else other.gap(one).distance
+
+
+def _contains(bodies: Sequence[Body], points: Sequence[Vec]) -> list[bool]:
+    return [
+        any(answers) for answers in zip([False] * len(points), *(body.contains(points) for body in bodies), strict=True)
+    ]
+
+
+_MEASURES: dict[str, Callable[..., Any]] = {
+    "volume": lambda bodies: fsum(body.mass.volume for body in bodies),
+    "area": lambda bodies: fsum(body.mass.area for body in bodies),
+    "length": lambda bodies: fsum(body.length for body in bodies),
+    "centroid": _centroid,
+    "bounds": _bounds,
+    "members": lambda bodies: len(bodies[0].members),
+    "count": lambda bodies, query: queries.count(bodies[0], query, bodies[1:]),
+    "distance": _distance,
+    "contains": _contains,
+    "overlap": overlap,
+    "min_wall": lambda bodies: min(map(min_wall, _present(bodies, "wall"))),
+    "sun_hours": sun_hours,
+    "curve_at": lambda bodies, fractions: _present(bodies, "points")[0].curve_at(fractions),
+    "surface_at": lambda bodies, fractions: _present(bodies, "points")[0].surface_at(fractions),
+    "closed": lambda bodies: _present(bodies, "ends")[0].closed,
+}

@@ -1,0 +1,246 @@
+"""Applying a query to a body."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from math import dist
+from typing import Any
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.selectors import Combine, Features, Interval, Select, Selector
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.analysis import query_messages
+from pacdsl.runtimes.geometry import boxes
+from pacdsl.runtimes.geometry.vectors import AXES, dot, sine
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of
+from pacdsl.runtimes.kernel.topology import Edge, Face, Feature
+
+_LENGTH_TOLERANCE = 0.01
+_ANGLE_TOLERANCE = 3e-4
+_TIE = 1e-4
+# Cheapest first, and `near` last because it chooses among those left.
+_FILTERS = ("kind", "facing", "along", "d", "x", "y", "z", "side", "length", "depth", "convex", "through", "on", "near")
+
+
+def count(body: Body, query: Selector, others: Sequence[Body] = ()) -> int:
+    return len(_Search(body, others, insist=False).run(query))
+
+
+def select(body: Body, query: Selector, others: Sequence[Body] = (), of: Features | None = None) -> list[Feature]:
+    """For an operation, which can't do with no match or with a tie. Faces and holes give their edges if `of` asks."""
+    search = _Search(body, others, insist=True)
+    found = _as(search.run(query), of or query.of)
+    if not found:
+        raise search.failure or query_messages.no_match(body, query, "nothing is left of it", [])
+    return found
+
+
+def lying_on(body: Body, points: Sequence[Vec], tolerance: float) -> list[bool]:
+    """Whether each point is on the body's surface, or on its curve."""
+    found = [False] * len(points)
+    spots = [(point, point) for point in points]
+    for fragments in (body.topology.spans, body.topology.patches):
+        for at, index in boxes.meeting(spots, [each.box for each in fragments], tolerance):
+            found[at] = found[at] or fragments[index].touches(points[at], tolerance)
+    return found
+
+
+def suggest(body: Body, face_index: int) -> str:
+    """A short query that matches only the designer's face that holds this one of the kernel's faces."""
+    face = body.topology.face_of[face_index]
+    search = _Search(body, (), insist=True)
+    query, left = Select("faces"), list[Feature](body.topology.faces)
+    options = list(query_messages.filters_for(face))
+    while len(left) > 1 and options:
+        trials = [(search.narrow(left, name, value), name, value) for name, value in options]
+        kept, name, value = min(trials, key=lambda trial: len(trial[0]) if face in trial[0] else len(left))
+        if face not in kept or len(kept) == len(left):
+            break
+        query, left = query._replace(**{name: value}), kept
+        options.remove((name, value))
+    if len(left) > 1:
+        query = query._replace(near=query_messages.rounded(face.points[0]))
+    return query_messages.show_query(query)
+
+
+def inventory(body: Body) -> dict[str, Any]:
+    """JSON, in mm: like holes together, the largest first, and the pieces."""
+    return query_messages.inventory(body)
+
+
+class _Search:
+    def __init__(self, body: Body, others: Sequence[Body], insist: bool) -> None:
+        self.body = body
+        self.others = others
+        self.insist = insist
+        self.failure: Fault | None = None
+
+    def run(self, query: Selector) -> list[Feature]:
+        return self._combine(query) if isinstance(query, Combine) else self._select(query)
+
+    def _combine(self, query: Combine) -> list[Feature]:
+        results = []
+        for part in query.parts:
+            results.append(_as(self.run(part), query.of))
+            # A part that is taken away may be empty; any other names something that the author means to work on.
+            if not results[-1] and self.failure and (query.operator != "-" or len(results) == 1):
+                return []
+        found, *rest = results
+        before = found
+        for result in rest:
+            members = set(result)
+            if query.operator == "+":
+                found = list(dict.fromkeys(found + result))
+            else:
+                found = [each for each in found if (each in members) == (query.operator == "&")]
+        if not found and self.insist:
+            self.failure = query_messages.no_match(
+                self.body, query, f"the `{query.operator}` leaves none of these", before
+            )
+        return found
+
+    def _select(self, query: Select) -> list[Feature]:
+        found: list[Feature] = list(features_of(self.body.topology, query.of))
+        if not found and self.insist:
+            self.failure = query_messages.no_match(self.body, query, f"this shape has no {query.of}", [])
+        for name in _FILTERS:
+            value = getattr(query, name)
+            if found and value is not None and value != ():
+                before, found = found, self.narrow(found, name, value)
+                if not found and self.insist:
+                    self.failure = query_messages.emptied(self.body, query, name, before)
+        if query.near is not None and len(found) > 1:
+            if self.insist:
+                raise query_messages.tie(query, found)
+            found = found[:1]
+        if query.exactly is not None and len(found) != query.exactly and (found or not self.insist):
+            raise query_messages.wrong_count(query, found)
+        return found
+
+    def narrow(self, features: list[Feature], name: str, value: Any) -> list[Feature]:
+        if name == "near":
+            return _nearest(features, value)
+        if name == "on":
+            for group in value:
+                features = self._on(features, [self.others[index] for index in group])
+            return features
+        return list(filter(self._test(name, value), features))
+
+    def _test(self, name: str, value: Any) -> Callable[[Feature], bool]:
+        if name == "kind":
+            return lambda feature: feature.form.kind == value
+        if name == "facing":
+            return lambda feature: any(_faces_toward(face, value) for face in _faces_of(feature))
+        if name == "along":
+            return lambda feature: (
+                (feature.form.kind in ("line", "cylinder") or isinstance(feature, Hole))
+                and sine(feature.form.axis, value) < _ANGLE_TOLERANCE
+            )
+        if name == "convex":
+            return lambda feature: _convex(feature) is value
+        if name == "through":
+            walls = {part for hole in holes_of(self.body.topology) if hole.through is value for part in _parts(hole)}
+            return walls.__contains__
+        tolerance = self._tolerance()
+        if name in ("d", "length", "depth"):
+            return lambda feature: (
+                (size := query_messages.size_of(feature, name)) is not None and _within((size, size), value, tolerance)
+            )
+        if name == "side":
+            direction, far = value, self.body.reach(value)[1]
+            value = (far, far)
+        else:
+            direction = AXES["xyz".index(name)]
+        return lambda feature: _lies_within(feature, direction, value, tolerance)
+
+    def _tolerance(self) -> float:
+        """Less on a part so small that the usual allowance would blur its features."""
+        return min(_LENGTH_TOLERANCE, dist(*boxes.around([each.box for each in self.body.topology.spans])) / 200)
+
+    def _on(self, features: list[Feature], shapes: Sequence[Body]) -> list[Feature]:
+        shapes = [shape for shape in shapes if shape.counts.pieces]
+        tolerance = self._tolerance()
+        # One point rules out most, before the many that it takes to rule one in.
+        for sample in (_first_sample, _all_samples):
+            owned = [(feature, point) for feature in features for point in sample(feature)]
+            near: dict[int, list[int]] = {}
+            for index, at in boxes.meeting([each.bounds for each in shapes], [(p, p) for _, p in owned], tolerance):
+                near.setdefault(index, []).append(at)
+            off = set(range(len(owned)))
+            for index, nearby in near.items():
+                asked = [at for at in nearby if at in off]
+                answers = lying_on(shapes[index], [owned[at][1] for at in asked], tolerance)
+                off.difference_update(at for at, answer in zip(asked, answers, strict=True) if answer)
+            strays = {owned[at][0] for at in off}
+            features = [feature for feature in features if feature not in strays]
+        return features
+
+
+def _first_sample(feature: Feature) -> Sequence[Vec]:
+    return (
+        [span.point for face in _faces_of(feature)[:1] for span in face.spans[:1]]
+        if _has_area(feature)
+        else feature.points[:1]
+    )
+
+
+def _all_samples(feature: Feature) -> Iterator[Vec]:
+    border = [span for face in _faces_of(feature) for span in face.spans] if _has_area(feature) else []
+    return (point for fragment in (*feature.fragments, *border) for point in fragment.samples)
+
+
+def _has_area(feature: Feature) -> bool:
+    return not isinstance(feature, Edge) and bool(_faces_of(feature))
+
+
+def _faces_of(feature: Feature) -> Sequence[Face]:
+    return feature.faces if isinstance(feature, Edge | Hole) else [feature] if isinstance(feature, Face) else []
+
+
+def _parts(hole: Hole) -> list[Feature]:
+    return [hole, *hole.faces]
+
+
+def _as(features: list[Feature], of: Features) -> list[Feature]:
+    def standing_for(feature: Feature) -> Sequence[Feature]:
+        if of == "edges" and isinstance(feature, Face | Hole):
+            return feature.edges
+        return feature.faces if of == "faces" and isinstance(feature, Hole) else [feature]
+
+    return list(dict.fromkeys(each for feature in features for each in standing_for(feature)))
+
+
+def _faces_toward(face: Face, direction: Vec) -> bool:
+    form = face.form
+    return form.kind == "plane" and dot(form.axis, direction) > 0 and sine(form.axis, direction) < _ANGLE_TOLERANCE
+
+
+def _convex(feature: Feature) -> bool | None:
+    if isinstance(feature, Edge):
+        return feature.convex
+    return (
+        None if feature.form.kind in ("plane", "freeform") else not (feature.form.concave or isinstance(feature, Hole))
+    )
+
+
+def _within(inner: Interval, outer: Interval, tolerance: float) -> bool:
+    tolerance += 1e-9 * max(map(abs, outer))
+    return outer[0] - tolerance <= inner[0] and inner[1] <= outer[1] + tolerance
+
+
+def _lies_within(feature: Feature, direction: Vec, interval: Interval, tolerance: float) -> bool:
+    # One point of it settles most cases without the exact reach.
+    heights = (dot(point, direction) for point in _first_sample(feature))
+    likely = all(_within((height, height), interval, tolerance) for height in heights)
+    return likely and _within(feature.reach(direction), interval, tolerance)
+
+
+def _nearest(features: list[Feature], point: Vec) -> list[Feature]:
+    """More than one is a tie."""
+
+    def distance(index: int) -> float:
+        return min(dist(point, fragment.nearest(point)) for fragment in features[index].fragments)
+
+    found = sorted(boxes.nearest_first((point, point), [each.box for each in features], distance, _TIE))
+    return [features[index] for away, index in found if away <= found[0][0] + _TIE]

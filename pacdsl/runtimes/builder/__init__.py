@@ -1,0 +1,1 @@
+"""Builds a plan's graph, with a guard around each operation."""

@@ -1,0 +1,177 @@
+"""Union, difference and intersection. Only operands that really need it are intersected."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from cadquery import Shape
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID, TopAbs_WIRE
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS_Shape
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.runtimes.cadquery.boolean.bop import Manner, fuse
+from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
+from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_stamps
+from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.geometry.components import linked
+from pacdsl.runtimes.geometry.mesh import Ints
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
+from pacdsl.runtimes.occt.explore import compound, distinct, indexed
+from pacdsl.runtimes.occt.healing import divided, grown, spun
+
+BOOLEANS = ("union", "cut", "intersect")
+# From this many tools up, it pays to look for those that need no intersecting.
+_MANY = 6
+
+
+@operation(BOOLEANS)
+def boolean(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(tidy=True)).of(shapes)
+
+
+@operation(BOOLEANS, "left faces unmerged")
+def boolean_unmerged(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False, tidy=True)).of(shapes)
+
+
+@operation(BOOLEANS, "closed gaps under 0.00001 mm")
+def boolean_snapped(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5, tidy=True)).of(shapes)
+
+
+@operation(BOOLEANS, "turned seams out of the way")
+def boolean_spun(*shapes: Shape, op: str, kind: Kind) -> Made:
+    spun_shapes = [spun(shape, 0.65 + 1.1 * index) for index, shape in enumerate(shapes)]
+    return Boolean(op, kind, Manner(merge=False, tidy=True)).of(spun_shapes)
+
+
+@operation(BOOLEANS, "closed gaps under 0.0001 mm")
+def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-4)).of(shapes)
+
+
+@operation(BOOLEANS, "kept slivers between faces that almost coincide")
+def boolean_untidy(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False)).of(shapes)
+
+
+@operation(BOOLEANS, "divided closed faces first")
+def boolean_divided(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5)).of([divided(shape) for shape in shapes])
+
+
+@operation(BOOLEANS, "closed gaps under 0.001 mm")
+def boolean_snapped_most(*shapes: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False, fuzzy=9e-4)).of(shapes)
+
+
+@operation("union", "glued shared faces")
+def union_glued(*shapes: Shape, kind: Kind) -> Made:
+    return Boolean("union", kind, Manner(merge=False, fuzzy=1e-5, glue=True)).of(shapes)
+
+
+@operation(BOOLEANS, "grew the later shapes by under 0.001 mm")
+def boolean_grown(first: Shape, *others: Shape, op: str, kind: Kind) -> Made:
+    return Boolean(op, kind, Manner(merge=False)).of([first, *(grown(spun(other, 2.3), 5e-4) for other in others)])
+
+
+class Boolean:
+    """One operation in the making. It keeps a stage for each real intersection, for the guards to check."""
+
+    def __init__(self, op: str, kind: Kind, manner: Manner) -> None:
+        self.op, self.kind, self.manner = op, kind, manner
+        self.stages: list[tuple[tuple[Shape, ...], Shape, bool]] = []
+        self._wholes: dict[TopoDS_Shape, Shape] = {}
+
+    def of(self, shapes: Sequence[Shape]) -> Made:
+        targets = [shapes[0].wrapped] if self.kind == "surface" else self._parts(shapes[0])
+        owned = [(index, part) for index, shape in enumerate(shapes[1:]) for part in self._parts(shape)]
+        missed: list[int] = []
+        if self.op == "union":
+            result = self._union([*targets, *(part for _, part in owned)])
+        else:
+            boxes = loose_boxes([shapes[0].wrapped, *(part for _, part in owned)])
+            owned = [owned[row] for row in np.flatnonzero(boxes_meet(boxes[1:], boxes[0]))]
+            tools = [part for _, part in owned]
+            if self.op == "intersect":
+                result = self._intersected(targets, tools)[0] if tools else compound([])
+            else:
+                result, hit = self._applied(targets, tools)
+                missed = sorted(set(range(len(shapes) - 1)).difference(owned[row][0] for row in hit))
+        return Made(self._whole(result), tuple(missed), tuple(self.stages))
+
+    def _parts(self, shape: Shape) -> list[TopoDS_Shape]:
+        parts = distinct(shape.wrapped, TopAbs_FACE if self.kind == "sketch" else TopAbs_SOLID)
+        if len(parts) == 1:
+            self._wholes[parts[0]] = shape
+        return parts
+
+    def _union(self, parts: list[TopoDS_Shape]) -> TopoDS_Shape:
+        boxes = loose_boxes(parts)
+        many_sketches = self.kind == "sketch" and len(parts) >= _MANY
+        first, second = near_pairs(footprints(parts)) if many_sketches else meeting_pairs(boxes)
+        links = zip(first.tolist(), second.tolist(), strict=True)
+        sizes = np.linalg.norm(boxes[:, 3:] - boxes[:, :3], axis=1)
+        results = []
+        for group in linked(len(parts), links):
+            host = max(group, key=sizes.__getitem__)
+            results.append(self._applied([parts[host]], [parts[row] for row in group if row != host])[0])
+        return _gathered(results)
+
+    def _applied(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
+        """The result of a union or a cut, and the tools that took part."""
+        # Intersecting and checking are slow on a face that has many holes already, however few the tools.
+        enough = 1 if tools and indexed(compound(targets), TopAbs_WIRE).Extent() > 20 * _MANY else _MANY
+        if len(tools) < enough or self.kind == "surface" or (self.kind, self.op) == ("sketch", "union"):
+            return self._intersected(targets, tools)
+        turn = levelling(targets, loose_boxes(tools)) if self.kind == "solid" else TopLoc_Location()
+        level_tools = tools if turn.IsIdentity() else [tool.Moved(turn) for tool in tools]
+        prints = footprints(level_tools)
+        easy = _loners(prints)
+        stages_before = len(self.stages)
+        while len(easy) >= enough:
+            hard = np.setdiff1d(np.arange(len(tools)), easy).tolist()
+            core, hit = self._intersected(targets, [tools[row] for row in hard])
+            stamped = self._stamped(core.Moved(turn), [level_tools[row] for row in easy], prints.of(easy))
+            if not isinstance(stamped, list):
+                return stamped.Moved(turn.Inverted()), [*easy.tolist(), *(hard[row] for row in hit)]
+            easy = easy[stamped]
+            del self.stages[stages_before:]
+        return self._intersected(targets, tools)
+
+    def _stamped(self, core: TopoDS_Shape, tools: list[TopoDS_Shape], prints: Footprints) -> TopoDS_Shape | list[int]:
+        if self.kind == "sketch":
+            return with_holes(core, tools, prints)
+        return with_stamps(self.op, core, tools, prints, lambda scraps, tool: self._intersected(scraps, [tool])[0])
+
+    def _intersected(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
+        target = _gathered(targets)
+        if not tools:
+            return target, []
+        fused = fuse(self.op, self.kind, targets, tools, self.manner)
+        hit = [row for row, took in enumerate(fused.hit) if took]
+        result = target if self.op == "cut" and not hit else fused.shape
+        others = [_gathered(tools)] if self.op == "intersect" else tools
+        self.stages.append((tuple(map(self._whole, [target, *others])), self._whole(result), fused.doubtful))
+        return result, hit
+
+    def _whole(self, part: TopoDS_Shape) -> Shape:
+        """The input that a part is all of, if any, so that what has been measured of it isn't measured again."""
+        if part not in self._wholes:
+            self._wholes[part] = Shape.cast(part)
+        return self._wholes[part]
+
+
+def _gathered(parts: list[TopoDS_Shape]) -> TopoDS_Shape:
+    return parts[0] if len(parts) == 1 else compound(parts)
+
+
+def _loners(prints: Footprints) -> Ints:
+    """The tools that are clear of each other. One that is near many (a pocket under holes) is applied before them."""
+    first, second = near_pairs(prints)
+    major = np.bincount(np.concatenate([first, second]), minlength=len(prints.boxes)) >= _MANY
+    crowded = major.copy()
+    crowded[first[~major[second]]] = crowded[second[~major[first]]] = True
+    return np.flatnonzero(~crowded)

@@ -1,0 +1,68 @@
+"""Making a solid longer by repeating a slice of it."""
+
+from __future__ import annotations
+
+import numpy as np
+from cadquery import Shape
+from OCP.BOPAlgo import BOPAlgo_Splitter
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Sewing, BRepBuilderAPI_Transform
+from OCP.gp import gp_Trsf, gp_Vec
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
+from OCP.TopoDS import TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.cadquery.body import OcctBody
+from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet, run_builder, unified
+from pacdsl.runtimes.geometry.samples import as_vec
+from pacdsl.runtimes.geometry.vectors import dot, minus, step, times
+from pacdsl.runtimes.kernel.body import Mass
+from pacdsl.runtimes.occt.analytic import carrier_of
+from pacdsl.runtimes.occt.explore import compound, distinct
+from pacdsl.runtimes.occt.mass import mass_of
+from pacdsl.runtimes.occt.surfaces.skinning import solid_from
+
+
+def stretched(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBody | None:
+    """See `Stretching`."""
+    splitter = BOPAlgo_Splitter()
+    for point in (start, step(start, advance, 1)):
+        splitter.AddTool(plane_sheet(solid.wrapped, point, advance))
+    try:
+        parts = distinct(run_builder(splitter, [solid.wrapped], 0.0), TopAbs_SOLID)
+    except RuntimeError:
+        return None
+
+    def level(point: Vec) -> float:
+        return dot(minus(point, start), advance) / dot(advance, advance)
+
+    def is_cut(face: TopoDS_Shape) -> bool:
+        plane = carrier_of(face)
+        at = level(plane.axis.Location().Coord())
+        square = plane.kind == "plane" and gp_Vec(plane.axis.Direction()).IsParallel(gp_Vec(*advance), 1e-9)
+        return bool(square and min(abs(at), abs(at - 1)) < 1e-9)
+
+    sewing = BRepBuilderAPI_Sewing(2e-4)
+    volume, area, moment = 0.0, 0.0, np.zeros(3)
+    for part in parts:
+        faces = distinct(part, TopAbs_FACE)
+        found = mass_of(part, 3)
+        outside = found.area - mass_of(compound([face for face in faces if is_cut(face)]), 2).area
+        skin, at = compound([face for face in faces if not is_cut(face)]), level(found.centroid)
+        for count in [0] if at < 0 else [repeats] if at > 1 else range(repeats + 1):
+            move = gp_Trsf()
+            move.SetTranslation(gp_Vec(*times(advance, count)))
+            sewing.Add(BRepBuilderAPI_Transform(skin, move, True).Shape())
+            volume, area = volume + found.volume, area + outside
+            moment += found.volume * np.array(step(found.centroid, advance, count))
+    sewing.Perform()
+    shells = distinct(sewing.SewedShape(), TopAbs_SHELL)
+    if len(parts) < 3 or len(shells) != 1 or sewing.NbFreeEdges() or sewing.NbMultipleEdges():
+        return None
+    whole = solid_from(shells)
+    for shape in (unified(BRepBuilderAPI_Copy(whole).Shape()), whole):
+        body = OcctBody(Shape.cast(shape), "solid")
+        if body.valid:
+            # Integrating over every copy would take longer than all the rest.
+            body.mass = Mass(volume, area, as_vec(moment / volume))
+            return body
+    return None

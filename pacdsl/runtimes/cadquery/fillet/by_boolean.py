@@ -1,0 +1,172 @@
+"""Blends made as solids of their own, to be cut from a part or added to it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from cadquery import Edge, Face, Shape, Vector, Wire
+from OCP.BOPAlgo import BOPAlgo_Splitter
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
+from OCP.BRepExtrema import BRepExtrema_DistShapeShape
+from OCP.BRepLib import BRepLib
+from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism, BRepPrimAPI_MakeRevol
+from OCP.gp import gp_Ax1, gp_Dir, gp_Pln, gp_Pnt, gp_Trsf, gp_Vec
+from OCP.TopAbs import TopAbs_SOLID
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.analysis.blends.fillet import Blend
+from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.cadquery.boolean.bop import run_builder
+from pacdsl.runtimes.geometry.vectors import cross, dot, minus, times, unit
+from pacdsl.runtimes.kernel.topology import Patch, Span
+from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.topology import OcctPatch, OcctSpan, describe
+
+_ON = 1e-5
+
+
+def swept(span: Span, profile: TopoDS_Shape, before: float = 0.0, after: float = 0.0) -> TopoDS_Shape:
+    """What a profile at the start of a line or arc sweeps out along it, and that much further at each end."""
+    way, motion = span.ends[0][1], gp_Trsf()
+    if span.form.kind == "line":
+        motion.SetTranslation(gp_Vec(*times(way, -before)))
+        along = gp_Vec(*times(way, before + span.length + after))
+        return BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(motion)), along, True).Shape()
+    if span.form.kind != "circle":
+        raise ValueError("an edge is neither straight nor round")
+    centre, radius = span.form.origin, span.form.radius
+    axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(minus(span.joint(0.0).point, centre), way)))
+    spare = max(math.tau - span.length / radius, 0.0)
+    before, after = (min(each / radius, spare / 3) for each in (before, after))
+    motion.SetRotation(axis, -before)
+    turn = math.tau - spare + before + after
+    return BRepPrimAPI_MakeRevol(profile.Moved(TopLoc_Location(motion)), axis, turn, True).Shape()
+
+
+def slivers(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
+    """The parts of one edge's blend that stand on both of its faces."""
+    if not crease.uniform:
+        raise ValueError("a blend's section changes along its edge")
+    mitres = [_mitre_partner(blend, crease, end) for end in (0, 1)]
+    loose = [end for end in (0, 1) if not (mitres[end] or blend.all.onward(crease, end))]
+    profile = _profile(blend, crease)
+    tool = swept(crease.span, profile, *(_overshoot(blend, crease, end) if end in loose else 0.0 for end in (0, 1)))
+    parts = _split(tool, list(_fences(blend, crease, tool, [end for end in (0, 1) if not mitres[end]])))
+    kept = [part for part in parts if _stands(blend, crease, part)]
+    if not kept:
+        raise ValueError("a blend lies off its faces")
+    return [*kept, *(_mitre(blend, crease, end, profile, way) for end, way in enumerate(mitres) if way)]
+
+
+def _profile(blend: Blend, crease: Crease) -> TopoDS_Shape:
+    station = crease.station(0.0)
+    section = station.section(blend.op, blend.size)
+    assert section is not None
+
+    def side(start: complex, middle: complex, end: complex, curved: bool) -> Edge:
+        a, b, c = (Vector(station.placed(each)) for each in (start, middle, end))
+        return Edge.makeThreePointArc(a, b, c) if curved else Edge.makeLine(a, c)
+
+    one, other = (
+        side(0j, flank.at(setback / 2), contact, bool(flank.curl))
+        for flank, setback, contact in zip(section.flanks, section.setbacks, section.contacts, strict=True)
+    )
+    face = side(section.contacts[0], section.crown, section.contacts[1], section.centre is not None)
+    return Face.makeFromWires(Wire.assembleEdges([one, face, other])).wrapped
+
+
+def _overshoot(blend: Blend, crease: Crease, end: int) -> float:
+    """Enough to pass the face on which it ends."""
+    leaving = crease.span.ends[end][1]
+    others = [(other.span, at) for other, at in blend.all.meeting(crease, end) if other.sense]
+    turn = max((-dot(leaving, span.ends[at][1]) for span, at in others), default=0.0)
+    if others and turn < 1e-9 and all(span.form.kind == "line" for span, _ in others):
+        return 0.0
+    return blend.reach(crease) * (1.3 + 2 * max(turn, 0.0) / max(math.sqrt(max(1 - turn**2, 0.0)), 0.05))
+
+
+def _mitre_partner(blend: Blend, crease: Crease, end: int) -> Vec | None:
+    """The way of the next edge, where two blends leave a gap between them as they go round a corner."""
+    others = [(other, at) for other, at in blend.all.meeting(crease, end) if other.sense]
+    blended = [(other, at) for other, at in others if other.index in blend.chosen]
+    if not blended or (blend.all.onward(crease, end) and len(blended) == 1):
+        return None
+    partner, at = blended[0]
+    if len(others) != 2 or len(blended) != 1 or partner.sense != crease.sense:
+        raise ValueError("three blends meet at a corner")
+    if all(other.sense == crease.sense for other, _ in others):
+        return None
+    way = partner.span.ends[at][1]
+    alike = abs(crease.station().flanks[1].way - partner.station().flanks[1].way) < 1e-9
+    flat = all(each.form.kind == "plane" for each in (*crease.patches, *partner.patches))
+    if not (alike and flat) or dot(way, crease.span.ends[end][1]) > 0.9:
+        raise ValueError("two blends meet in no simple mitre")
+    return way
+
+
+def _mitre(blend: Blend, crease: Crease, end: int, profile: TopoDS_Shape, way: Vec) -> TopoDS_Shape:
+    corner, leaving, far = crease.span.joint(float(end)).point, crease.span.ends[end][1], 6 * blend.reach(crease)
+    shift = gp_Trsf()
+    shift.SetTranslation(gp_Vec(*minus(corner, crease.station(0.0).point)))
+    stub = BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(shift)), gp_Vec(*times(leaving, -far)), True).Shape()
+    normal = unit(minus(leaving, way))
+    plane = BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*corner), gp_Dir(*normal)), -2 * far, 2 * far, -2 * far, 2 * far)
+    return max(_split(stub, [plane.Face()]), key=lambda part: dot(Shape.cast(part).Center().toTuple(), normal))
+
+
+def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, unmitred: Sequence[int]) -> Iterator[TopoDS_Shape]:
+    """The faces, made larger, at which the edge's own two faces stop."""
+    own = set(crease.span.patches)
+    corners = {crease.span.ends[end][0] for end in unmitred}
+    onward = [blend.all.onward(crease, end) for end in (0, 1)]
+    beyond: dict[int, None] = {}
+    for other in (blend.all[index] for index in blend.near_spans[crease.index]):
+        if not other.sense or len(own.intersection(other.span.patches)) != 1 or other in onward:
+            continue
+        shared = other.vertices & crease.vertices
+        if (
+            shared & corners
+            if shared
+            else BRepExtrema_DistShapeShape(cast(OcctSpan, other.span).shape, tool).Value() < _ON
+        ):
+            beyond.update(dict.fromkeys(set(other.span.patches) - own))
+    fenced: list[Patch] = []
+    for patch in (blend.topology.patches[index] for index in beyond):
+        if not any(_one_surface(patch, each) for each in (*fenced, *crease.patches)):
+            fenced.append(patch)
+            larger = TopoDS_Face()
+            by = 8 * blend.reach(crease) + (crease.span.length if patch.form.kind != "freeform" else 0.0)
+            # Extending changes a spline surface in place.
+            copy = TopoDS.Face(BRepBuilderAPI_Copy(cast(OcctPatch, patch).shape).Shape())
+            BRepLib.ExtendFace_s(copy, by, True, True, True, True, larger)
+            yield larger
+
+
+def _one_surface(patch: Patch, other: Patch) -> bool:
+    return patch.form.continues(other.form) and math.dist(other.foot(patch.point)[0], patch.point) < _ON
+
+
+def _split(solid: TopoDS_Shape, faces: Sequence[TopoDS_Shape]) -> list[TopoDS_Shape]:
+    if not faces:
+        return [solid]
+    splitter = BOPAlgo_Splitter()
+    for face in faces:
+        splitter.AddTool(face)
+    return distinct(run_builder(splitter, [solid], 0.0), TopAbs_SOLID)
+
+
+def _stands(blend: Blend, crease: Crease, part: TopoDS_Shape) -> bool:
+    """Whether its feet, which lie in the surfaces of the edge's faces, lie on those faces."""
+    topology, verdicts = blend.topology, set()
+    for foot in describe(part).patches:
+        for index, support in zip(crease.span.patches, crease.patches, strict=True):
+            if foot.form.kind == support.form.kind and math.dist(support.foot(foot.point)[0], foot.point) < _ON:
+                whole = topology.face_of[index].patches
+                verdicts |= {any(each.touches(point, _ON) for each in whole) for point in foot.samples}
+    if len(verdicts) != 1:
+        raise ValueError("a blend runs off its face where nothing stops it")
+    return verdicts.pop()

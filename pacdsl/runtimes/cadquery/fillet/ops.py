@@ -1,0 +1,129 @@
+"""Fillets and chamfers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cadquery import Shape
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
+from OCP.TopoDS import TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.analysis.blends.fillet import Blend
+from pacdsl.runtimes.analysis.blends.sharp_edges import Creases
+from pacdsl.runtimes.cadquery.boolean.bop import Manner, fuse, unstretched
+from pacdsl.runtimes.cadquery.fillet.by_boolean import slivers
+from pacdsl.runtimes.cadquery.fillet.hole_rims import plain_walls, with_rims_blended
+from pacdsl.runtimes.cadquery.offset.by_fitting import enclosed
+from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.cadquery.selection import edges_at
+from pacdsl.runtimes.occt.explore import compound, distinct
+from pacdsl.runtimes.occt.healing import divided
+from pacdsl.runtimes.occt.mass import length_of, mass_of
+from pacdsl.runtimes.occt.topology import describe
+
+BLENDS = ("fillet", "chamfer")
+_MANY = 24
+
+
+@operation(BLENDS)
+def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    if len(edges) < _MANY or len(distinct(solid.wrapped, TopAbs_SHELL)) > 1:
+        return blend(solid, edges, size, op)
+    creases = Creases(describe(solid.wrapped))
+    chosen = creases.followed(edges)
+    rims = {rim for pair in plain_walls(creases, chosen).values() for rim in pair}.intersection(chosen)
+    if len(rims) < _MANY:
+        return blend(solid, edges, size, op)
+    if others := [crease.span.point for crease in chosen if crease not in rims]:
+        creases = Creases(describe(blend(solid, others, size, op).wrapped))
+        chosen = creases.followed([rim.span.point for rim in rims])
+        if len(chosen) != len(rims):
+            raise ValueError("a blend ran over a rim")
+    return Shape.cast(with_rims_blended(creases, chosen, op, size))
+
+
+def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    # The algorithm changes the edges that it is given, and these are shared with other steps.
+    copy = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
+    maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(copy.wrapped)
+    for edge in edges_at(copy, edges):
+        maker.Add(size, edge.wrapped)
+    return Shape.cast(unstretched(maker.Shape(), solid.wrapped, size))
+
+
+@operation(BLENDS, "made each blend as a solid of its own")
+def blend_by_booleans(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _with_slivers(solid, Blend(describe(solid.wrapped), op, edges, size), Manner())
+
+
+@operation(BLENDS, "made each blend as a solid of its own, and left faces unmerged")
+def blend_by_booleans_unmerged(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _with_slivers(solid, Blend(describe(solid.wrapped), op, edges, size), Manner(merge=False, fuzzy=1e-5))
+
+
+@operation(BLENDS, "made it 0.00001 mm smaller and closed the gap")
+def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _without_slivers(blend(solid, edges, size - 1e-5, op).wrapped, 6e-5)
+
+
+@operation(BLENDS, "made it 0.0001 mm smaller and closed the gap")
+def blend_less_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _without_slivers(blend(solid, edges, size - 1e-4, op).wrapped, 5e-4)
+
+
+@operation(BLENDS, "blended the inside edges first")
+def blend_inside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _in_two_passes(solid, edges, size, op, -1)
+
+
+@operation(BLENDS, "blended the outside edges first")
+def blend_outside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _in_two_passes(solid, edges, size, op, 1)
+
+
+@operation(BLENDS, "divided closed faces first")
+def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    creases = _with_room(solid, edges, size, op).creases
+    inside, outside = ({at for each in creases if each.sense == sense for at in each.vertices} for sense in (-1, 1))
+    if inside & outside:
+        raise ValueError("the algorithm can crash where inside and outside edges meet on a divided face")
+    return blend(divided(solid), edges, size, op)
+
+
+def _with_slivers(solid: Shape, plan: Blend, manner: Manner) -> Shape:
+    tools, result = [(crease.sense, part) for crease in plan.creases for part in slivers(plan, crease)], solid.wrapped
+    for sense, boolean in ((-1, "union"), (1, "cut")):
+        if parts := [part for theirs, part in tools if theirs == sense]:
+            result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, manner).shape
+    return Shape.cast(result)
+
+
+def _with_room(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Blend:
+    plan = Blend(describe(solid.wrapped), op, edges, size)
+    if plan.uses_up_a_face:
+        raise ValueError("a face would be used up")
+    return plan
+
+
+def _in_two_passes(solid: Shape, edges: Sequence[Vec], size: float, op: str, first: int) -> Shape:
+    creases = _with_room(solid, edges, size, op).creases
+    passes = [[crease.span.point for crease in creases if crease.sense == sense] for sense in (first, -first)]
+    if not all(passes):
+        raise ValueError("the edges are all of one sense")
+    halfway = blend(solid, passes[0], size, op)
+    if not halfway.isValid():
+        raise ValueError("the first pass failed")
+    return blend(halfway, passes[1], size, op)
+
+
+def _without_slivers(shape: TopoDS_Shape, width: float) -> Shape:
+    """What is left of a face that has been used up is taken out, and its neighbours are joined."""
+
+    def is_wide(face: TopoDS_Shape) -> bool:
+        return 2 * abs(mass_of(face, 2).area) > width * length_of(face, 2)
+
+    pieces = (list(filter(is_wide, distinct(solid, TopAbs_FACE))) for solid in distinct(shape, TopAbs_SOLID))
+    return Shape.cast(compound([enclosed(faces, width) for faces in pieces]))

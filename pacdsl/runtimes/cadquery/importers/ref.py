@@ -1,0 +1,45 @@
+"""Objects of .3dm files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from cadquery import Matrix, Shape
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.runtimes.cadquery.boolean.ops import boolean
+from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.occt.explore import compound
+from pacdsl.runtimes.rhino.objects import kind_of, rhino_file
+from pacdsl.runtimes.rhino.read import as_brep, from_rhino
+from pacdsl.runtimes.rhino.write import to_rhino
+
+
+@operation("ref")
+def ref(path: str, digest: str, guid: str, kind: Kind) -> Shape:
+    """Of a block instance, the members of this kind. Its solids are united, so that no volume counts twice."""
+    source = rhino_file(Path(path))
+    shapes = [_placed(part, placement, source.scale) for part, placement in source.parts(guid) if kind_of(part) == kind]
+    if len(shapes) == 1:
+        return shapes[0]
+    if kind == "solid":
+        return boolean(*shapes, op="union", kind=kind).shape
+    return Shape.cast(compound([shape.wrapped for shape in shapes]))
+
+
+@operation("ref", "healed its faces")
+def ref_healed(path: str, digest: str, guid: str, kind: Kind) -> Shape:
+    return ref(path, digest, guid, kind).fix()
+
+
+def _placed(geometry: Any, placement: Any, scale: float) -> Shape:
+    geometry = as_brep(geometry)
+    if placement.SimilarityType.name == "NotSimilarity":
+        # rhino3dm spoils arcs when it stretches them. Going back through Rhino's form finds the planes again.
+        rows = [[getattr(placement, f"M{row}{column}") for column in range(4)] for row in range(3)]
+        (geometry,) = to_rhino(Shape.cast(from_rhino(geometry)).transformGeometry(Matrix(rows)).wrapped)
+    elif not placement.IsIdentity:
+        geometry = geometry.Duplicate()
+        geometry.Transform(placement)
+    return Shape.cast(from_rhino(geometry, scale))

@@ -1,0 +1,172 @@
+"""Offsetting a solid that keeps all its faces, by finding each new edge point by point.
+
+This is for edges that fade from sharp to smooth, as on a loft from a square to a circle or a tee of equal pipes, where
+the moved faces become tangent and so can't be intersected.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import cast
+
+import numpy as np
+from cadquery import Edge, Face, Solid, Vector, Wire
+from OCP.Approx import Approx_IsoParametric
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
+from OCP.BRepLib import BRepLib
+from OCP.Geom import Geom_OffsetSurface, Geom_Surface
+from OCP.GeomAPI import GeomAPI_PointsToBSplineSurface
+from OCP.gp import gp_Pnt, gp_Vec
+from OCP.ShapeAnalysis import ShapeAnalysis_Surface
+from OCP.ShapeFix import ShapeFix_Face
+from OCP.TColgp import TColgp_Array2OfPnt
+from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.analysis.blends.offset_surface import Walls
+from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.geometry.analytic import recognise_curve
+from pacdsl.runtimes.geometry.components import linked
+from pacdsl.runtimes.geometry.vectors import minus, step, unit
+from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
+from pacdsl.runtimes.occt.surfaces.patch import surface_of
+from pacdsl.runtimes.occt.topology import OcctPatch
+
+_ALONG = [at / 32 for at in range(33)]
+_AROUND = [at / 8 for at in range(9)]
+_JOINED = 5e-4
+
+
+def moved_surface(
+    patch: OcctPatch, by: float, margin: float, loose: Sequence[bool]
+) -> tuple[Geom_Surface, TopoDS_Face]:
+    """With the larger face that it is an offset of."""
+    larger = TopoDS_Face()
+    # Extending raises a spline's degree in place, which would spoil every adaptor of the original.
+    BRepLib.ExtendFace_s(TopoDS.Face_s(BRepBuilderAPI_Copy(patch.shape).Shape()), margin, *loose, larger)
+    surface = surface_of(larger)
+    if not by:
+        return surface, larger
+    moved = Geom_OffsetSurface(surface, -by if patch.flipped else by, True)
+    return moved.Surface() or moved, larger
+
+
+def _has_fading_edge(walls: Walls) -> bool:
+    creases = (walls.creases[index] for index in range(len(walls.topology.spans)))
+    return not all(crease.uniform for crease in creases if crease.sense and walls.open.isdisjoint(crease.span.patches))
+
+
+def offset_by_fitting(walls: Walls, corners: str, *, freeform: bool = False) -> TopoDS_Shape:
+    """The solid must have no seams. Its open faces stay where they are. `freeform` is for a solid with no fading
+    edge, whose freeform faces the kernel has failed to intersect all the same."""
+    if len(walls.kept) < len(walls.closed) or walls.lips:
+        raise ValueError("some faces don't stay")
+    if _has_fading_edge(walls) == freeform or (
+        freeform and all(patch.form.kind != "freeform" for patch in walls.topology.patches)
+    ):
+        raise ValueError("its faces can be intersected exactly")
+    fitter = _Fitter(walls, corners)
+    faces = [fitter.face(index) for index in range(len(walls.topology.patches))]
+    return enclosed(faces + [fitter.tube(walls.creases[index]) for index in sorted(fitter.rounded)], _JOINED)
+
+
+def enclosed(faces: Sequence[TopoDS_Shape], gap: float) -> TopoDS_Shape:
+    """The one solid, perhaps with voids, whose faces these are, whichever way they point."""
+    sewing = sewn(faces, gap)
+    if sewing.NbFreeEdges():
+        raise ValueError("the faces don't close")
+    solids = (Solid(outward(shell)) for shell in shells_of(sewing.SewedShape()))
+    outer, *voids = sorted(solids, key=lambda solid: -solid.Volume())
+    return (outer.cut(*voids) if voids else outer).wrapped
+
+
+class _Fitter:
+    def __init__(self, walls: Walls, corners: str) -> None:
+        self.walls = walls
+        self.surfaces = [
+            moved_surface(cast(OcctPatch, patch), 0.0 if at in walls.open else walls.by, 2 * walls.depth, [True] * 4)[0]
+            for at, patch in enumerate(walls.topology.patches)
+        ]
+        self.finders = [ShapeAnalysis_Surface(surface) for surface in self.surfaces]
+        spans = range(len(walls.topology.spans)) if corners == "round" else ()
+        self.rounded = {index for index in spans if walls.opens_up(walls.creases[index])}
+        self.border = cache(self._border)
+
+    def face(self, index: int) -> TopoDS_Shape:
+        edges = []
+        for crease in (self.walls.creases[span] for span in self.walls.topology.patches[index].spans):
+            sides = (index,) if crease.index in self.rounded else tuple(crease.span.patches)
+            edges.append(_edge_through(self.border(crease, sides)))
+        wires = [wire.wrapped for wire in Wire.combine(edges, _JOINED)]
+        face = _bounded(self.surfaces[index], wires)
+        return face if Face(face).Area() > 0 else _bounded(self.surfaces[index], [wire.Reversed() for wire in wires])
+
+    def tube(self, crease: Crease) -> TopoDS_Shape:
+        grid = TColgp_Array2OfPnt(1, len(_ALONG), 1, len(_AROUND))
+        for row, joint in enumerate(map(crease.span.joint, _ALONG), start=1):
+            one, other = joint.normals
+            turn = max(abs(joint.angle), 1e-9)
+            for column, share in enumerate(_AROUND, start=1):
+                way = step(step((0.0, 0.0, 0.0), one, math.sin(turn * (1 - share))), other, math.sin(turn * share))
+                grid.SetValue(row, column, gp_Pnt(*step(joint.point, unit(way), self.walls.by)))
+        fit = GeomAPI_PointsToBSplineSurface()
+        fit.Interpolate(grid, Approx_IsoParametric, False)
+        return BRepBuilderAPI_MakeFace(fit.Surface(), 1e-5).Face()
+
+    def _border(self, crease: Crease, sides: tuple[int, ...]) -> list[Vec]:
+        """Along the new edge, whose ends are drawn to where the new faces meet."""
+        points = [self._onto(crease.span.joint(at).point, sides) for at in _ALONG]
+        first, last = (minus(self._corner(crease, end, sides[0]), points[-end]) for end in (0, 1))
+        drawn = [step(step(point, first, 1 - at), last, at) for point, at in zip(points, _ALONG, strict=True)]
+        return [drawn[0], *(self._onto(point, sides) for point in drawn[1:-1]), drawn[-1]]
+
+    def _corner(self, crease: Crease, end: int, side: int) -> Vec:
+        meeting = [crease, *(other for other, _ in self.walls.creases.meeting(crease, end))]
+        faces = sorted({index for other in meeting for index in other.span.patches})
+        pairs = (other.span.patches for other in meeting if other.index not in self.rounded)
+        groups = linked(len(faces), ((faces.index(one), faces.index(other)) for one, other in pairs))
+        group = next(group for group in groups if faces.index(side) in group)
+        return self._onto(crease.span.joint(float(end)).point, [faces[at] for at in group])
+
+    def _onto(self, point: Vec, sides: Sequence[int]) -> Vec:
+        """The nearest point that is on all of these new surfaces. Those that are tangent count as one."""
+        for _ in range(12):
+            normals, gaps = [], []
+            for index in sides:
+                foot, along_u, along_v = gp_Pnt(), gp_Vec(), gp_Vec()
+                self.surfaces[index].D1(
+                    *self.finders[index].ValueOfUV(gp_Pnt(*point), 1e-8).Coord(), foot, along_u, along_v
+                )
+                normals.append(unit(along_u.Crossed(along_v).Coord()))
+                gaps.append(np.dot(minus(foot.Coord(), point), normals[-1]))
+            x, y, z = np.linalg.lstsq(np.array(normals), np.array(gaps), rcond=1e-4)[0].tolist()
+            point = step(point, (x, y, z), 1.0)
+            if math.hypot(x, y, z) < 1e-6:
+                break
+        return point
+
+
+def _bounded(surface: Geom_Surface, wires: Sequence[TopoDS_Shape]) -> TopoDS_Face:
+    maker = BRepBuilderAPI_MakeFace()
+    maker.Init(surface, False, 1e-7)
+    for wire in wires:
+        maker.Add(TopoDS.Wire_s(wire))
+    fix = ShapeFix_Face(maker.Face())
+    fix.SetPrecision(1e-6)
+    fix.SetMaxTolerance(_JOINED)
+    fix.FixAddNaturalBoundMode = fix.FixMissingSeamMode = 0
+    fix.Perform()
+    return fix.Face()
+
+
+def _edge_through(points: Sequence[Vec]) -> Edge:
+    """A line or an arc if it is one, so that queries still find it."""
+    first, middle, last = (Vector(points[at]) for at in (0, len(points) // 2, -1))
+    form = recognise_curve(points)
+    if form.kind == "line":
+        return Edge.makeLine(first, last)
+    if form.kind == "circle":
+        return Edge.makeThreePointArc(first, middle, last)
+    return Edge.makeSpline([Vector(point) for point in points], parameters=_ALONG)

@@ -1,0 +1,122 @@
+"""Shells, and offsets of solids."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cadquery import Shape
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_Mode
+from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection
+from OCP.ShapeFix import ShapeFix_Solid
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
+from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.analysis.blends.offset_surface import Walls
+from pacdsl.runtimes.analysis.blends.sharp_edges import located
+from pacdsl.runtimes.cadquery.boolean.bop import Manner, fuse, unstretched
+from pacdsl.runtimes.cadquery.offset.by_cells import offset_by_cells
+from pacdsl.runtimes.cadquery.offset.by_fitting import offset_by_fitting
+from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.cadquery.selection import faces_at
+from pacdsl.runtimes.occt.explore import compound, distinct, indexed
+from pacdsl.runtimes.occt.healing import divided
+from pacdsl.runtimes.occt.topology import describe
+
+
+def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
+    pieces = [_offset(piece, by, corners) for piece in _own_pieces(solid)]
+    if by > 0 and len(pieces) > 1:
+        return Shape.cast(fuse("union", "solid", pieces[:1], pieces[1:], Manner()).shape)
+    return Shape.cast(compound(pieces))
+
+
+@operation("offset", "fitted the edges point by point")
+def offset_solid_by_fitting(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
+    if kind != "solid":
+        raise ValueError("only a solid has its edges fitted")
+    return Shape.cast(offset_by_fitting(Walls(describe(divided(solid).wrapped), by), corners))
+
+
+@operation("offset", "moved each face separately")
+def offset_solid_by_cells(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
+    if kind != "solid":
+        raise ValueError("only a solid has cells")
+    return Shape.cast(offset_by_cells(solid.wrapped, Walls(describe(solid.wrapped), by), corners))
+
+
+@operation("shell")
+def shell(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
+    pieces = _own_pieces(solid)
+    removed = [face.wrapped for face in faces_at(Shape.cast(compound(pieces)), open)] if open else []
+    results = []
+    for piece in pieces:
+        faces = indexed(piece, TopAbs_FACE)
+        if own := [face for face in removed if faces.Contains(face)]:
+            maker = _offsetter(piece, -wall, "round")
+            for face in own:
+                maker.AddFace(face)
+            maker.MakeThickSolid()
+            results.append(unstretched(_upright(maker.Shape()), solid.wrapped, wall))
+        else:
+            results.append(_hollowed(piece, _offset(piece, -wall, "round")))
+    return Shape.cast(compound(results))
+
+
+@operation("shell", "fitted the cavity's edges point by point")
+def shell_by_fitting(solid: Shape, open: Sequence[Vec], wall: float, freeform: bool = False) -> Shape:
+    topology = describe(divided(solid).wrapped)
+    # Dividing may have left part of an open face without a point of its own.
+    points = [point for at in located(topology.patches, open) for point in topology.face_of[at].points]
+    cavity = offset_by_fitting(Walls(topology, -wall, points), "round", freeform=freeform)
+    return Shape.cast(_hollowed(solid.wrapped, cavity))
+
+
+@operation("shell", "built the cavity separately and cut it")
+def shell_by_cells(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
+    cavity = offset_by_cells(solid.wrapped, Walls(describe(solid.wrapped), -wall, open), "round")
+    return Shape.cast(_hollowed(solid.wrapped, cavity))
+
+
+@operation("shell", "fitted the freeform cavity's edges point by point")
+def shell_freeform_by_fitting(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
+    return shell_by_fitting(solid, open, wall, freeform=True)
+
+
+def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:
+    """The algorithm changes the edges that it is given, and these are shared with other steps."""
+    return distinct(BRepBuilderAPI_Copy(solid.wrapped, False).Shape(), TopAbs_SOLID)
+
+
+def _offsetter(piece: TopoDS_Shape, by: float, corners: str) -> BRepOffset_MakeOffset:
+    maker = BRepOffset_MakeOffset()
+    join = GeomAbs_Arc if corners == "round" else GeomAbs_Intersection
+    maker.Initialize(piece, by, 1e-5, BRepOffset_Mode.BRepOffset_Skin, False, False, join)
+    return maker
+
+
+def _offset(piece: TopoDS_Shape, by: float, corners: str) -> TopoDS_Shape:
+    maker = _offsetter(piece, by, corners)
+    maker.MakeOffsetShape()
+    return _upright(maker.Shape())
+
+
+def _upright(shape: TopoDS_Shape) -> TopoDS_Shape:
+    """The algorithm may give a bare shell, or a solid that is only right because it is marked as reversed."""
+    shells = [] if shape.IsNull() else distinct(shape, TopAbs_SHELL)
+    if len(shells) == 1:
+        return ShapeFix_Solid().SolidFromShell(TopoDS.Shell_s(shells[0]))
+    if not shells or indexed(shape, TopAbs_SOLID).IsEmpty():
+        raise ValueError("its faces couldn't be offset")
+    return shape
+
+
+def _hollowed(solid: TopoDS_Shape, cavity: TopoDS_Shape) -> TopoDS_Shape:
+    if indexed(cavity, TopAbs_SOLID).IsEmpty() or not Shape.cast(cavity).isValid():
+        raise ValueError("no cavity is left")
+    operands = distinct(solid, TopAbs_SOLID), distinct(cavity, TopAbs_SOLID)
+    result = fuse("cut", "solid", *operands, Manner()).shape
+    # Merging faces can spoil a cavity with fitted edges.
+    return result if Shape.cast(result).isValid() else fuse("cut", "solid", *operands, Manner(merge=False)).shape

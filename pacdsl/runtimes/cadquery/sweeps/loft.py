@@ -1,0 +1,93 @@
+"""Lofts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from cadquery import Shape
+from OCP.TopAbs import TopAbs_FACE
+
+from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.cadquery.sweeps.loft_alignment import matched
+from pacdsl.runtimes.geometry.bspline import Basis, through
+from pacdsl.runtimes.geometry.samples import Array, area_vector, centre_of, facing_alike, norms, turned
+from pacdsl.runtimes.occt.curves.segments import end_of, is_closed, loops_of, path_of, polyline, reverse, start_of
+from pacdsl.runtimes.occt.curves.wires import Stretch
+from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.surfaces.bspline import Wall, splined
+from pacdsl.runtimes.occt.surfaces.skinning import Rows, solid_through, surface_through
+
+Column = tuple[Basis, Array]
+
+
+@operation("loft")
+def loft(*sections: Shape, ruled: bool, kind: str) -> Shape:
+    if kind == "surface":
+        paths = [path_of(section.wrapped) for section in sections]
+        normals = facing_alike([polyline(path) for path in paths]) if is_closed(paths[0]) else None
+        columns = _columns(_wound(paths, normals) if normals else _running_alike(paths), normals)
+        return surface_through(_rows(columns, None if ruled else _stations(columns)))
+    loops = [loops_of(distinct(section.wrapped, TopAbs_FACE)[0]) for section in sections]
+    normals = facing_alike([polyline(each[0]) for each in loops])
+    tubes = [_columns(_wound([each[0] for each in loops], normals), normals)]
+    inward = [-normal for normal in normals]
+    tubes += [_columns(_wound(holes, inward), normals) for holes in _paired_holes(loops, normals)]
+    stations = None if ruled else _stations(tubes[0])
+    return Shape.cast(solid_through([_rows(columns, stations) for columns in tubes]))
+
+
+def _wound(loops: Sequence[list[Stretch]], normals: Sequence[Array]) -> list[list[Stretch]]:
+    pairs = zip(loops, normals, strict=True)
+    return [loop if area_vector(polyline(loop)) @ normal > 0 else reverse(loop) for loop, normal in pairs]
+
+
+def _running_alike(paths: Sequence[list[Stretch]]) -> list[list[Stretch]]:
+    alike = [paths[0]]
+    for path in paths[1:]:
+        spans = [np.subtract(end_of(each[-1]), start_of(each[0])) for each in (alike[-1], path)]
+        alike.append(reverse(path) if spans[0] @ spans[1] < -1e-9 * norms(spans[0]) * norms(spans[1]) else path)
+    return alike
+
+
+def _paired_holes(sections: Sequence[list[list[Stretch]]], normals: Sequence[Array]) -> list[list[list[Stretch]]]:
+    """Each hole's loop in every section. Those that lie most alike in their outlines go together first."""
+    if len(sections[0]) == 1:
+        return []
+    places = []
+    for loops in sections:
+        outline, *holes = (polyline(loop) for loop in loops)
+        size = math.sqrt(norms(area_vector(outline)))
+        places.append(np.array([centre_of(hole) - centre_of(outline) for hole in holes]) / size)
+    tracks = [[hole] for hole in range(len(places[0]))]
+    for index, (before, after) in enumerate(pairwise(places)):
+        ends = turned(before[[track[-1] for track in tracks]], normals[index], normals[index + 1])
+        taken = set()
+        for pair in np.argsort(norms(ends[:, None] - after), axis=None).tolist():
+            track, hole = divmod(pair, len(after))
+            if len(tracks[track]) == index + 1 and hole not in taken:
+                tracks[track].append(hole)
+                taken.add(hole)
+    return [[loops[1 + hole] for loops, hole in zip(sections, track, strict=True)] for track in tracks]
+
+
+def _columns(loops: Sequence[Sequence[Stretch]], normals: Sequence[Array] | None) -> list[Column]:
+    return [splined(column) for column in matched(loops, normals)]
+
+
+def _stations(columns: Sequence[Column]) -> Array:
+    """Each section's place across the loft, by the mean distance between sections."""
+    points = np.vstack([basis.values(poles, np.linspace(0.0, 1.0, 9)) for basis, poles in columns])
+    marks = np.append(0.0, np.cumsum(norms(np.diff(points, axis=1)).mean(axis=0)))
+    return np.asarray(marks / marks[-1])
+
+
+def _rows(columns: Sequence[Column], stations: Array | None) -> Rows:
+    if stations is None:
+        straight = Basis.over([0.0, 1.0], 1)
+        steps = range(columns[0][1].shape[1] - 1)
+        return [[Wall(along, straight, poles[:, step : step + 2]) for along, poles in columns] for step in steps]
+    fits = [(along, *through(poles.swapaxes(0, 1), stations)) for along, poles in columns]
+    return [[Wall(along, across, poles.swapaxes(0, 1)) for along, across, poles in fits]]

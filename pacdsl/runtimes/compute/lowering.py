@@ -1,0 +1,199 @@
+"""Which recipes do each operation.
+
+An operation that isn't here, or whose function gives None, is done by the local kernel: either Rhino.Compute has no
+endpoint for it, or the endpoint's result isn't what the language means.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import dist
+from typing import Any
+
+import numpy as np
+from cadquery import Face, Wire
+from OCP.BRep import BRep_Tool
+from OCP.TopAbs import TopAbs_FACE
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.cadquery.selection import faces_at
+from pacdsl.runtimes.cadquery.sweeps.loft_alignment import matched
+from pacdsl.runtimes.compute import booleans, calls
+from pacdsl.runtimes.compute.calls import TOLERANCE
+from pacdsl.runtimes.compute.tasks import Lowering, Work, single, task
+from pacdsl.runtimes.geometry.samples import area_vector, facing_alike, flattest
+from pacdsl.runtimes.geometry.sweep_frames import is_round, rides_along
+from pacdsl.runtimes.geometry.vectors import dot, halfway, minus, step, unit
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.protocol import Call
+from pacdsl.runtimes.occt.curves.segments import MEETING, loops_of, path_of, polyline, reverse, sampled
+from pacdsl.runtimes.occt.curves.wires import Stretch, chained
+from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.rhino.document import placed
+from pacdsl.runtimes.rhino.write import to_brep, to_rhino
+
+
+def work_for(call: Call) -> Work | None:
+    lowering = _LOWERINGS.get((call.op, call.kind))
+    return lowering(call) if lowering else None
+
+
+def _curve(stretches: Sequence[Stretch]) -> Any:
+    return to_rhino(chained(stretches, MEETING))[0]
+
+
+def _regions(sketch: Body) -> list[list[list[Stretch]]]:
+    return [loops_of(face) for face in distinct(sketch.shape.wrapped, TopAbs_FACE)]
+
+
+def _transform(call: Call) -> Work:
+    return Work([task(calls.transform, piece, call.args["matrix"]) for piece in call.inputs[0].members])
+
+
+def _extrude(call: Call) -> Work | None:
+    height, angle = call.args["height"], call.args["taper"]
+    regions = _regions(call.inputs[0])
+    # Regions that share an edge, or that widen, have to be merged.
+    if call.args["twist"] or (len(regions) > 1 and (angle < 0 or len(regions) > call.inputs[0].counts.pieces)):
+        return None
+    tasks = []
+    for loops in regions:
+        curves, areas = (
+            [_curve(loop) for loop in loops],
+            [Face.makeFromWires(Wire(chained(loop, MEETING))).Area() for loop in loops if angle],
+        )
+        tasks.append(task(calls.taper, curves, areas, height, angle) if angle else task(calls.extrude, curves, height))
+    return Work(tasks)
+
+
+def _loft(call: Call) -> Work | None:
+    """Rhino lofts curves as it is given them, so they are first turned alike and cut at corresponding points."""
+    sections = [_regions(body)[0] for body in call.inputs]
+    if any(len(loops) > 1 for loops in sections):
+        return None
+    outlines = [polyline(loop) for (loop,) in sections]
+    normals = facing_alike(outlines)
+    alike = [
+        loop if area_vector(outline) @ normal > 0 else reverse(loop)
+        for (loop,), outline, normal in zip(sections, outlines, normals, strict=True)
+    ]
+    curves = [_curve(section) for section in zip(*matched(alike, normals), strict=True)]
+    return single(calls.loft, curves, call.args["ruled"] or len(curves) == 2)
+
+
+def _sweep(call: Call) -> Work | None:
+    """Rhino carries a section without twist and doesn't mitre. Only then is that what `sweep` means."""
+    sketch, path = call.inputs
+    regions = _regions(sketch)
+    any_way = is_round([polyline(loop) for loops in regions for loop in loops])
+    rides, joints = rides_along([sampled(each)[1] for each in path_of(path.shape.wrapped)], call.args["up"], any_way)
+    sealed = path.closed and any(len(loops) > 1 for loops in regions)
+    if sealed or any(joint and (joint.sharp or not joint.flush) for joint in joints):
+        return None
+    tangents = np.vstack([ride.run.tangents for ride in rides])
+    normal = flattest(tangents)
+    leanings = np.vstack([np.column_stack(ride.frames(ride.run.tangents)).reshape(-1, 2, 3) @ normal for ride in rides])
+    if not any_way and max(np.abs(tangents @ normal).max(), np.ptp(leanings, axis=0).max()) > 1e-6:
+        return None
+    start = rides[0].run
+    frame = np.column_stack([*rides[0].frames(start.tangents[0]), start.tangents[0], start.points[0]]).tolist()
+    standing = [[placed(_curve(loop), frame) for loop in loops] for loops in regions]
+    return Work([task(calls.sweep, loops, path) for loops in standing])
+
+
+def _blend(call: Call) -> Work:
+    pieces, points = call.inputs[0].members, defaultdict(list)
+    for point in call.args["edges"]:
+        gaps = [piece.gap(point).distance for piece in pieces] if len(pieces) > 1 else [0.0]
+        points[gaps.index(min(gaps))].append(point)
+    size, rounded = call.args["size"], call.op == "fillet"
+    return Work(
+        [task(calls.blend, pieces[index], edges, size, rounded) for index, edges in points.items()],
+        [piece for index, piece in enumerate(pieces) if index not in points],
+    )
+
+
+def _shell(call: Call) -> Work | None:
+    """Rhino needs a face to open, and leaves the wall sharp behind an inside edge, where ours is even."""
+    solid = call.inputs[0]
+    if not call.args["open"] or solid.counts.pieces > 1 or any(edge.convex is False for edge in solid.topology.edges):
+        return None
+    faces = [
+        [edge.positionAt(0.5).toTuple() for edge in face.Edges() if not BRep_Tool.Degenerated_s(edge.wrapped)]
+        for face in faces_at(solid.shape, call.args["open"])
+    ]
+    return single(calls.shell, solid, faces, call.args["wall"])
+
+
+def _offset(call: Call) -> Work | None:
+    """Pieces may grow into each other, and shrinking may part or use up a solid, which Rhino calls a failure."""
+    if call.inputs[0].counts.pieces > 1 or call.args["by"] <= 0:
+        return None
+    return single(calls.offset, call.inputs[0], call.args["by"], False, call.args["corners"] == "sharp")
+
+
+def _thicken(call: Call) -> Work:
+    return Work([task(calls.offset, piece, call.args["by"], True, True) for piece in call.inputs[0].members])
+
+
+def _cap(call: Call) -> Work | None:
+    return single(calls.cap, call.inputs[0]) if call.inputs[0].counts.pieces == 1 else None
+
+
+def _split(call: Call) -> Work | None:
+    """Surfaces that divide a solid only together can't be applied one at a time."""
+    solid, *cutters = call.inputs
+    surfaces = [piece for cutter in cutters for piece in cutter.members]
+    if len(surfaces) > 1 or (surfaces and (surfaces[0].kind != "surface" or call.args["planes"])):
+        return None
+    sheets = surfaces or [_sheet(solid, *plane) for plane in call.args["planes"]]
+    return Work([task(calls.split, piece, sheets) for piece in solid.members])
+
+
+def _sheet(solid: Body, point: Vec, normal: Vec) -> Any:
+    middle, normal, size = halfway(*solid.bounds), unit(normal), 2 * dist(*solid.bounds)
+    return to_brep(Face.makePlane(size, size, step(middle, normal, dot(minus(point, middle), normal)), normal).wrapped)
+
+
+def _section(call: Call) -> Work | None:
+    """Where the plane only grazes a solid, or holds a face of it, Rhino's curves don't bound the section."""
+    crossing = [piece for piece in call.inputs[0].members if piece.bounds[0][2] < TOLERANCE > -piece.bounds[1][2]]
+    for piece in crossing:
+        if any(
+            min(abs(low[2]), abs(high[2])) < TOLERANCE for low, high in (each.box for each in piece.topology.patches)
+        ):
+            return None
+    return Work([task(calls.section, piece) for piece in crossing])
+
+
+def _helix(call: Call) -> Work | None:
+    sizes = [call.args[name] for name in ("radius", "pitch", "turns")]
+    return single(calls.helix, *sizes, call.args["left"]) if min(sizes) > 0 else None
+
+
+def _extend(call: Call) -> Work | None:
+    (curve,) = call.inputs
+    return single(calls.extend, curve, call.args["by"]) if call.args["by"] > 0 and not curve.closed else None
+
+
+_LOWERINGS: dict[tuple[str, Kind], Lowering] = {
+    ("transform", "solid"): _transform,
+    ("extrude", "solid"): _extrude,
+    ("union", "solid"): booleans.union,
+    ("cut", "solid"): booleans.cut,
+    ("intersect", "solid"): booleans.intersect,
+    ("loft", "solid"): _loft,
+    ("sweep", "solid"): _sweep,
+    ("fillet", "solid"): _blend,
+    ("chamfer", "solid"): _blend,
+    ("shell", "solid"): _shell,
+    ("offset", "solid"): _offset,
+    ("thicken", "solid"): _thicken,
+    ("cap", "solid"): _cap,
+    ("split", "solids"): _split,
+    ("section", "sketch"): _section,
+    ("helix", "curve"): _helix,
+    ("extend", "curve"): _extend,
+}

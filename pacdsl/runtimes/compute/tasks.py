@@ -1,0 +1,36 @@
+"""What a kernel call comes to in Rhino."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from pacdsl.runtimes.compute.calls import Recipe
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.protocol import Call
+
+
+class Task(NamedTuple):
+    """A recipe's arguments are plain values, rhino3dm curves and Breps, bodies of one piece, and lists of those."""
+
+    recipe: Callable[..., Recipe]
+    arguments: tuple[Any, ...]
+
+
+class Work(NamedTuple):
+    """The result is all that the tasks make, and the pieces that are `kept` as they are."""
+
+    tasks: Sequence[Task]
+    kept: Sequence[Body] = ()
+    missed: tuple[int, ...] = ()
+
+
+Lowering = Callable[[Call], Work | None]
+
+
+def task(recipe: Callable[..., Recipe], *arguments: Any) -> Task:
+    return Task(recipe, arguments)
+
+
+def single(recipe: Callable[..., Recipe], *arguments: Any) -> Work:
+    return Work([Task(recipe, arguments)])

@@ -1,0 +1,73 @@
+"""Builds shapes afresh and notes the kernel call that made each, for writing them as a script."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pacdsl.compiler.graph import Kind, Node, inputs_first
+from pacdsl.compiler.instructions import SINGULAR, Vec
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.builder.graph import Builder, Failure
+from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.store import Entry
+from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.protocol import Built, Call
+
+
+class Recording(NamedTuple):
+    """Besides a kernel's operations, a call may be `item`, `empty` or `stretched`."""
+
+    bodies: dict[Node, Body]
+    made_by: dict[Body, Call]
+    names: dict[Body, list[str]]
+
+
+class Recorder(CadQueryKernel):
+    def __init__(self) -> None:
+        self.made_by: dict[Body, Call] = {}
+
+    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+        outcomes = super().build(calls)
+        for call, outcome in zip(calls, outcomes, strict=True):
+            if isinstance(outcome, Built) and outcome.body not in call.inputs:
+                self.made_by[outcome.body] = call
+        return outcomes
+
+    def empty(self, kind: Kind) -> Body:
+        self.made_by[body := super().empty(kind)] = Call("empty", kind, (), {})
+        return body
+
+    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+        if body := super().stretched(solid, start, advance, repeats):
+            self.made_by[body] = Call(
+                "stretched", "solid", (solid,), {"start": start, "advance": advance, "repeats": repeats}
+            )
+        return body
+
+
+def record(workshop: Workshop, roots: Sequence[Node]) -> Recording:
+    """The plain graph is preferred, because it has every named step."""
+    recorder = Recorder()
+    builder = Builder(recorder)
+    builder.build(roots)
+    built = {
+        each: workshop.built_as[each] if isinstance(builder.results[each.key], Failure) else each for each in roots
+    }
+    bodies = {root: builder.body(node) for root, node in built.items()}
+    made_by, names = recorder.made_by, dict[Body, list[str]]()
+    for node in inputs_first(built.values()):
+        body = builder.body(node)
+        if name := workshop.uses.names.get(node):
+            names.setdefault(body, []).append(name)
+        if node.op == "transform":
+            made_by.setdefault(body, Call(node.op, node.kind, (builder.body(node.inputs[0]),), node.args))
+    for body in [each for each in made_by if each.kind in SINGULAR]:
+        for index, member in enumerate(body.members):
+            made_by.setdefault(member, Call("item", member.kind, (body,), {"index": index}))
+    # Guards move shapes too, with no call to the kernel.
+    for result in builder.results.values():
+        if isinstance(result, Entry) and result.body and (original := result.body.original):
+            made_by.setdefault(result.body, Call("transform", result.body.kind, original[:1], {"matrix": original[1]}))
+    return Recording(bodies, made_by, names)

@@ -1,0 +1,62 @@
+"""Finding the items that are one shape in different places, so that it is meshed and written once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopTools import TopTools_IndexedMapOfShape
+
+from pacdsl.dsl import limits
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.formats.model import Item, bounds_of
+from pacdsl.runtimes.geometry.mesh import Floats, Mesh, chord_for
+from pacdsl.runtimes.occt.mesh.faces import matrix_of
+
+
+class Placed(NamedTuple):
+    """An item is `meshes[mesh]` moved by the 4×4 `matrix`."""
+
+    item: Item
+    mesh: int
+    matrix: Floats
+
+
+def shape_numbers(items: Sequence[Item]) -> list[int]:
+    """Copies get one number. Numbers count up from 0 in the order that they first appear."""
+    shapes, nowhere = TopTools_IndexedMapOfShape(), TopLoc_Location()
+    numbers: dict[tuple[int, int], int] = {}
+    return [
+        numbers.setdefault((shapes.Add(shape.Located(nowhere)), shape.Orientation().value), len(numbers))
+        for shape in (item.body.shape.wrapped for item in items)
+    ]
+
+
+def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh], list[Placed]]:
+    """By default within the chord tolerance for the size of them all."""
+    if len(items) == 1:
+        return [items[0].body.mesh(chord)], [Placed(items[0], 0, np.eye(4))]
+    chord = chord or chord_for(*bounds_of(items))
+    meshes: list[Mesh] = []
+    firsts, placed = [], []
+    for item, number in zip(items, shape_numbers(items), strict=True):
+        location = item.body.shape.wrapped.Location()
+        if number == len(meshes):
+            meshes.append(item.body.mesh(chord))
+            firsts.append(location)
+            placed.append(Placed(item, number, np.eye(4)))
+        else:
+            placed.append(Placed(item, number, matrix_of(location.Divided(firsts[number]))))
+    return meshes, placed
+
+
+def check_triangle_count(meshes: Sequence[Mesh], placed: Sequence[Placed]) -> None:
+    """For those who need every copy's own triangles."""
+    if (count := sum(len(meshes[one.mesh].triangles) for one in placed)) > limits.MESH_TRIANGLES:
+        raise Fault(
+            "mesh-too-large",
+            f"the model has {count:,} triangles, and an STL file or a picture may have {limits.MESH_TRIANGLES:,}",
+            ".3mf, .glb and .step files hold a repeated shape only once",
+        )

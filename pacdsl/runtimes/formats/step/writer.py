@@ -1,0 +1,135 @@
+"""STEP (AP214), in millimetres: a part, or an assembly of named, coloured parts.
+
+The text is written directly. OpenCASCADE's writer takes time quadratic in a face's holes, keeps its unit in a global
+setting, and prints to standard output.
+"""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from OCP.TopLoc import TopLoc_Location
+
+from pacdsl.runtimes.formats.instances import shape_numbers
+from pacdsl.runtimes.formats.model import Item, Model
+from pacdsl.runtimes.formats.step.geometry import Geometry
+from pacdsl.runtimes.formats.step.syntax import Records, listed, reals, string
+from pacdsl.runtimes.formats.step.topology import representation_items
+
+# A product's definition, and its shape representation.
+_Product = tuple[str, str]
+
+
+def encode(model: Model) -> bytes:
+    writer = _Writer()
+    if len(model.items) == 1:
+        writer.part(model.items[0].name, model.items[0], in_place=True)
+    else:
+        writer.assembly(model)
+    writer.finish()
+    header = (
+        "ISO-10303-21;\nHEADER;\nFILE_DESCRIPTION((''),'2;1');\n"
+        f"FILE_NAME({string(model.title[:256])},'{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}',(''),(''),'pacdsl','pacdsl','');\n"
+        "FILE_SCHEMA(('AUTOMOTIVE_DESIGN { 1 0 10303 214 1 1 1 1 }'));\nENDSEC;\nDATA;\n"
+    )
+    return "".join([header, *writer.records.lines, "ENDSEC;\nEND-ISO-10303-21;\n"]).encode("ascii")
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.records = Records()
+        self._geometry = Geometry(self.records)
+        self._add = add = self.records.add
+        self._styled: list[str] = []
+        self._layers: dict[str, list[str]] = {}
+        application = add("APPLICATION_CONTEXT('core data for automotive mechanical design processes')")
+        add(f"APPLICATION_PROTOCOL_DEFINITION('international standard','automotive_design',2000,{application})")
+        self._product_context = add(f"PRODUCT_CONTEXT('',{application},'mechanical')")
+        self._definition_context = add(f"PRODUCT_DEFINITION_CONTEXT('part definition',{application},'design')")
+        length = add("(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT(.MILLI.,.METRE.))")
+        angle = add("(NAMED_UNIT(*)PLANE_ANGLE_UNIT()SI_UNIT($,.RADIAN.))")
+        solid_angle = add("(NAMED_UNIT(*)SI_UNIT($,.STERADIAN.)SOLID_ANGLE_UNIT())")
+        accuracy = add(f"UNCERTAINTY_MEASURE_WITH_UNIT(LENGTH_MEASURE(1.E-07),{length},'distance_accuracy_value','')")
+        self._space = (
+            f"(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNCERTAINTY_ASSIGNED_CONTEXT(({accuracy}))"
+            f"GLOBAL_UNIT_ASSIGNED_CONTEXT(({length},{angle},{solid_angle}))REPRESENTATION_CONTEXT('','3D'))"
+        )
+        self._origin = self._placement(TopLoc_Location())
+
+    def part(self, name: str, item: Item, *, in_place: bool) -> _Product:
+        shape = item.body.shape.wrapped
+        kind, pieces = representation_items(
+            shape if in_place else shape.Located(TopLoc_Location()), self.records, self._geometry
+        )
+        if item.color:
+            style = self._style(item.color, curve=item.kind == "curve")
+            self._styled += [self._add(f"STYLED_ITEM('color',({style}),{piece})") for piece in pieces]
+        if item.layer:
+            self._layers.setdefault(item.layer, []).extend(pieces)
+        return self._product(name, f"{kind}_SHAPE_REPRESENTATION", pieces)
+
+    def assembly(self, model: Model) -> None:
+        places = [self._placement(item.body.shape.wrapped.Location()) for item in model.items]
+        whole, whole_shape = self._product(model.title, "SHAPE_REPRESENTATION", places)
+        # Copies in a list share a part, named after the list.
+        keys = [
+            (number, item.family, item.color, item.layer)
+            for item, number in zip(model.items, shape_numbers(model.items), strict=True)
+        ]
+        last_user = dict(zip(keys, model.items, strict=True))
+        parts: dict[object, _Product] = {}
+        for item, key, place in zip(model.items, keys, places, strict=True):
+            if key not in parts:
+                parts[key] = self.part(item.name if last_user[key] is item else key[1], item, in_place=False)
+            part, part_shape = parts[key]
+            use = self._add(
+                f"NEXT_ASSEMBLY_USAGE_OCCURRENCE({string(item.guid)},{string(item.name)},'',{whole},{part},$)"
+            )
+            motion = self._add(f"ITEM_DEFINED_TRANSFORMATION('','',{self._origin},{place})")
+            relation = self._add(
+                f"(REPRESENTATION_RELATIONSHIP('','',{part_shape},{whole_shape})"
+                f"REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion})SHAPE_REPRESENTATION_RELATIONSHIP())"
+            )
+            placed = self._add(f"PRODUCT_DEFINITION_SHAPE('','',{use})")
+            self._add(f"CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relation},{placed})")
+
+    def finish(self) -> None:
+        if self._styled:
+            styled, space = listed(self._styled), self._add(self._space)
+            self._add(f"MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION('',{styled},{space})")
+        for name, pieces in self._layers.items():
+            self._add(f"PRESENTATION_LAYER_ASSIGNMENT({string(name)},'visible',{listed(pieces)})")
+
+    def _placement(self, location: TopLoc_Location) -> str:
+        motion = location.Transformation()
+        rotation = motion.VectorialPart()
+        origin = motion.TranslationPart().Coord()
+        return self._geometry.frame(origin, rotation.Column(3).Coord(), rotation.Column(1).Coord())
+
+    def _product(self, name: str, representation: str, items: list[str]) -> _Product:
+        add, text = self._add, string(name)
+        product = add(f"PRODUCT({text},{text},'',({self._product_context}))")
+        add(f"PRODUCT_RELATED_PRODUCT_CATEGORY('part',$,({product}))")
+        version = add(f"PRODUCT_DEFINITION_FORMATION('','',{product})")
+        definition = add(f"PRODUCT_DEFINITION('design','',{version},{self._definition_context})")
+        shape = add(f"{representation}({text},{listed([self._origin, *items])},{add(self._space)})")
+        aspect = add(f"PRODUCT_DEFINITION_SHAPE('','',{definition})")
+        add(f"SHAPE_DEFINITION_REPRESENTATION({aspect},{shape})")
+        return definition, shape
+
+    def _style(self, color: tuple[float, float, float, float], *, curve: bool) -> str:
+        add = self.records.shared
+        rgb = add(f"COLOUR_RGB('',{reals(map(float, color[:3]))})")
+        if curve:
+            font = add("DRAUGHTING_PRE_DEFINED_CURVE_FONT('continuous')")
+            style = add(f"CURVE_STYLE('',{font},POSITIVE_LENGTH_MEASURE(0.1),{rgb})")
+        else:
+            fill = add(f"FILL_AREA_STYLE_COLOUR('',{rgb})")
+            area = add(f"FILL_AREA_STYLE('',({fill}))")
+            looks = [add(f"SURFACE_STYLE_FILL_AREA({area})")]
+            if color[3] < 1:
+                clear = add(f"SURFACE_STYLE_TRANSPARENT({reals([1.0 - color[3]])})")
+                looks.append(add(f"SURFACE_STYLE_RENDERING_WITH_PROPERTIES(.NORMAL_SHADING.,{rgb},({clear}))"))
+            side = add(f"SURFACE_SIDE_STYLE('',{listed(looks)})")
+            style = add(f"SURFACE_STYLE_USAGE(.BOTH.,{side})")
+        return add(f"PRESENTATION_STYLE_ASSIGNMENT(({style}))")

@@ -1,0 +1,1 @@
+"""Arrays, meshes and small geometry, with no kernel."""

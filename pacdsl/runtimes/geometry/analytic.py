@@ -1,0 +1,137 @@
+"""The simple surfaces and curves, and recognising them from points however they are stored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import atan, dist, hypot
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.geometry.vectors import across, dot, minus, sine, square_to
+
+FormKind = Literal["line", "circle", "plane", "cylinder", "cone", "sphere", "torus", "freeform"]
+Points = NDArray[np.float64]
+
+_SAME_LENGTH = 1e-3
+_SAME_ANGLE = 2e-5
+# A sphere or cylinder this many times larger than the piece of it that is seen is more likely a gentle freeform.
+_FLATTEST = 1e3
+
+
+class Form(NamedTuple):
+    """`axis` is a plane's outward normal, a line's direction, or what the rest turn about. `origin` is a centre, a
+    cone's apex (it opens along `axis`), or any point on the plane, line or axis. `minor` is a torus's tube radius or a
+    cone's half angle. A `concave` surface has the material outside it."""
+
+    kind: FormKind
+    origin: Vec = (0.0, 0.0, 0.0)
+    axis: Vec = (0.0, 0.0, 1.0)
+    radius: float = 0.0
+    minor: float = 0.0
+    concave: bool = False
+
+    def continues(self, other: Form) -> bool:
+        """Whether two that touch are parts of one simple surface or curve."""
+        if self.kind != other.kind or self.kind == "freeform" or self.concave != other.concave:
+            return False
+        if self.kind != "sphere" and sine(self.axis, other.axis) > _SAME_ANGLE:
+            return False
+        if self.kind in ("plane", "cone"):
+            alike = dot(self.axis, other.axis) > 0 and abs(self.minor - other.minor) < _SAME_ANGLE
+            return alike and (self.kind == "plane" or dist(self.origin, other.origin) < _SAME_LENGTH)
+        apart = minus(other.origin, self.origin)
+        if self.kind in ("line", "cylinder"):
+            apart = across(apart, self.axis)
+        return max(hypot(*apart), abs(self.radius - other.radius), abs(self.minor - other.minor)) < _SAME_LENGTH
+
+
+FREEFORM = Form("freeform")
+
+
+def recognise_curve(samples: Sequence[Vec]) -> Form:
+    middle, points, size, tolerance = _centred(samples)
+    along, sideways, normal = np.linalg.svd(points, full_matrices=False)[2]
+    if np.abs(points @ normal).max() > tolerance:
+        return FREEFORM
+    if np.abs(points @ sideways).max() <= tolerance:
+        return Form("line", _vec(middle), _vec(along))
+    frame = np.array([along, sideways])
+    centre, radius, error = _ball(points @ frame.T)
+    if error <= tolerance and radius < _FLATTEST * size:
+        return Form("circle", _vec(middle + centre @ frame), _vec(normal), radius)
+    return FREEFORM
+
+
+def recognise_surface(samples: Sequence[Vec], outward: Sequence[Vec]) -> Form:
+    """From points well spread over it, and the unit normal at each."""
+    middle, points, size, tolerance = _centred(samples)
+    for form, error in _surface_fits(points, np.array(outward)):
+        if error <= tolerance and max(form.radius, hypot(*form.origin)) < _FLATTEST * size:
+            return form._replace(origin=_vec(middle + form.origin))
+    return FREEFORM
+
+
+def _surface_fits(points: Points, normals: Points) -> Iterator[tuple[Form, float]]:
+    """Simplest first, each with how far the points stray from it."""
+    axis = _flattest(points)
+    yield Form("plane", axis=_vec(axis if axis @ normals[0] > 0 else -axis)), np.abs(points @ axis).max()
+
+    axis = _flattest(normals)
+    frame = np.array(square_to(_vec(axis)))
+    centre, radius, error = _ball(points @ frame.T)
+    centre = centre @ frame
+    yield Form("cylinder", _vec(centre), _vec(axis), radius, concave=(points[0] - centre) @ normals[0] < 0), error
+
+    centre, radius, error = _ball(points)
+    yield Form("sphere", _vec(centre), radius=radius, concave=(points[0] - centre) @ normals[0] < 0), error
+
+    # Every normal of a surface of revolution meets its axis, which is a linear condition in Plücker coordinates.
+    moments = np.cross(points, normals)
+    fitted = np.linalg.lstsq(normals, moments, rcond=None)[0]
+    axis = _flattest(moments - normals @ fitted)
+    origin = np.cross(axis, -fitted @ axis)
+    heights = (points - origin) @ axis
+    spokes = points - origin - np.outer(heights, axis)
+    profile = np.column_stack([np.linalg.norm(spokes, axis=1), heights])
+
+    mean = profile.mean(axis=0)
+    out, up = _flattest(profile - mean)
+    if min(abs(out), abs(up)) > _SAME_ANGLE:
+        apex = origin + axis * (mean[1] + mean[0] * out / up)
+        opening = axis if out * up < 0 else -axis
+        cone = Form("cone", _vec(apex), _vec(opening), 0.0, atan(abs(up / out)), spokes[0] @ normals[0] < 0)
+        yield cone, np.abs((profile - mean) @ (out, up)).max()
+
+    (ring, height), tube, error = _ball(profile)
+    centre = origin + axis * height
+    concave = (points[0] - centre - spokes[0] * ring / (profile[0, 0] or 1.0)) @ normals[0] < 0
+    yield Form("torus", _vec(centre), _vec(axis), float(ring), tube, concave), error
+
+
+def _centred(samples: Sequence[Vec]) -> tuple[Points, Points, float, float]:
+    """The middle, the points about it, their spread, and how closely a form must fit them."""
+    points = np.array(samples)
+    middle = points.mean(axis=0)
+    size = float(np.linalg.norm(np.ptp(points, axis=0)))
+    return middle, points - middle, size, min(_SAME_LENGTH, 2e-5 * size) + 1e-8 * size
+
+
+def _flattest(rows: Points) -> Points:
+    """The unit vector most nearly square to every row."""
+    return np.asarray(np.linalg.svd(rows, full_matrices=False)[2][-1])
+
+
+def _ball(points: Points) -> tuple[Points, float, float]:
+    """The centre and radius of the circle or sphere through the points, and the worst miss."""
+    terms = np.column_stack([2 * points, np.ones(len(points))])
+    centre = np.linalg.lstsq(terms, (points**2).sum(axis=1), rcond=None)[0][:-1]
+    radii = np.linalg.norm(points - centre, axis=1)
+    return centre, float(radii.mean()), float(np.abs(radii - radii.mean()).max())
+
+
+def _vec(values: NDArray[Any]) -> Vec:
+    x, y, z = values.tolist()
+    return x, y, z

@@ -1,0 +1,110 @@
+"""Fitting B-splines to functions. Importing SciPy's would take longer than building most parts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pacdsl.runtimes.geometry.samples import Array
+
+# How far a fitted curve or surface may lie from the true one, in mm.
+FIT = 1e-6
+# With this degree, this many spans to a turn hold a small circle within FIT.
+ROUND_DEGREE = 7
+SPANS_PER_TURN = 10
+
+
+class Basis(NamedTuple):
+    """`knots` repeat by their multiplicity, and are clamped at both ends."""
+
+    degree: int
+    knots: Array
+
+    @staticmethod
+    def over(breaks: Sequence[float] | Array, degree: int, repeats: int = 1) -> Basis:
+        inner = np.repeat(breaks[1:-1], repeats)
+        return Basis(degree, np.concatenate([[breaks[0]] * (degree + 1), inner, [breaks[-1]] * (degree + 1)]))
+
+    @property
+    def sites(self) -> Array:
+        """Where each pole has most weight."""
+        sites = np.convolve(self.knots[1:-1], np.ones(self.degree), "valid") / self.degree
+        sites[0], sites[-1] = self.knots[0], self.knots[-1]
+        return sites
+
+    def weights(self, at: Array) -> tuple[NDArray[np.int64], Array]:
+        """For each parameter, the poles that matter there and their weights."""
+        degree, knots = self
+        spans = np.clip(np.searchsorted(knots, at, "right") - 1, degree, len(knots) - degree - 2)[:, None]
+        weights = np.ones((len(at), 1))
+        for order in range(1, degree + 1):
+            ahead = spans + np.arange(1, order + 1)
+            rising = weights * (at[:, None] - knots[ahead - order]) / (knots[ahead] - knots[ahead - order])
+            falling, weights = weights - rising, np.zeros((len(at), order + 1))
+            weights[:, :-1] = falling
+            weights[:, 1:] += rising
+        return spans + np.arange(-degree, 1), weights
+
+    def values(self, poles: Array, at: Array) -> Array:
+        which, weights = self.weights(at)
+        return np.asarray(np.einsum("pk,pk...->p...", weights, poles[which]))
+
+    def poles(self, values: Array, at: Array | None = None) -> Array:
+        """Of the spline that takes these values at its sites, or else at `at`."""
+        if self.degree == 1:
+            return values
+        which, weights = self.weights(self.sites if at is None else at)
+        count, flat = len(values), values.reshape(len(values), -1)
+        rows = np.arange(count)[:, None]
+        if count > 1000:
+            from scipy.linalg import solve_banded
+
+            bands = np.zeros((2 * self.degree + 1, count))
+            bands[self.degree + rows - which, which] = weights
+            return np.asarray(solve_banded((self.degree, self.degree), bands, flat)).reshape(values.shape)
+        matrix = np.zeros((count, count))
+        matrix[rows, which] = weights
+        return np.asarray(np.linalg.solve(matrix, flat), dtype=float).reshape(values.shape)
+
+
+def fitted(
+    function: Callable[[Array], Array], basis: Basis, tolerance: float = FIT, most: int = 50_000
+) -> tuple[Basis, Array]:
+    """Halves the spans of `basis` until the spline is that near to the function, whose values may have any shape."""
+    worst = []
+    for _ in range(24):
+        sites = basis.sites
+        poles = basis.poles(function(sites))
+        between = sites[:-1] + 0.45 * np.diff(sites)
+        errors = np.abs(basis.values(poles, between) - function(between)).reshape(len(between), -1).max(axis=1)
+        if errors.max() <= tolerance:
+            return basis, poles
+        worst.append(errors.max())
+        # At a jump in the function, halving gains nothing.
+        if len(sites) > most or (len(worst) > 6 and worst[-1] > worst[-7] / 4):
+            break
+        ends = np.unique(np.searchsorted(basis.knots, between[errors > max(tolerance, errors.max() / 300)]))
+        middles = (basis.knots[ends - 1] + basis.knots[ends]) / 2
+        basis = Basis(basis.degree, np.insert(basis.knots, ends, middles))
+    raise ArithmeticError("no smooth surface fits")
+
+
+def through(values: Array, at: Array) -> tuple[Basis, Array]:
+    """The cubic through values at these parameters, with no knot beside either end; a lower degree through fewer."""
+    basis = Basis.over([at[0], *at[2:-2], at[-1]], min(3, len(at) - 1))
+    return basis, basis.poles(values, at)
+
+
+def round_basis(angle: float) -> Basis:
+    """Over 0..1, for something that turns through this angle."""
+    return Basis.over(np.linspace(0.0, 1.0, 2 + int(abs(angle) / 6.2832 * SPANS_PER_TURN)), ROUND_DEGREE)
+
+
+def screwed(points: Array, angles: Array, rises: Array) -> Array:
+    """Turned about Z and raised. The three broadcast together, but for the points' last axis."""
+    x, y, z = np.moveaxis(points, -1, 0)
+    cos, sin = np.cos(angles), np.sin(angles)
+    return np.stack([x * cos - y * sin, x * sin + y * cos, z + rises], axis=-1)

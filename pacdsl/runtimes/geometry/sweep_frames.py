@@ -1,0 +1,135 @@
+"""How a sketch is held as it rides a path: the frame rule of `sweep`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_point
+from pacdsl.runtimes.geometry.samples import Array, Run, as_vec, flattest, norms, turned, unit
+
+# Directions that differ by less are the same. Legs that meet at a smaller angle are tangent.
+ALIGNED = 1e-6
+SMOOTH = 1e-5
+_WHIRL = 1e-3
+
+
+class Ride(NamedTuple):
+    """Along one leg, v is `reference` made square to the tangent, and then rolled about it by a constant angle."""
+
+    run: Run
+    reference: Array
+    roll: float
+
+    def frames(self, tangents: Array) -> tuple[Array, Array]:
+        """u and v."""
+        v = square_part(self.reference, tangents)
+        v = math.cos(self.roll) * v + math.sin(self.roll) * np.cross(v, tangents)
+        return np.cross(v, tangents), v
+
+
+class Joint(NamedTuple):
+    """Where one leg meets the next, in the plane square to `normal`. If `flush`, their ends coincide."""
+
+    normal: Array
+    sharp: bool
+    flush: bool
+
+
+def square_part(direction: Array, tangents: Array) -> Array:
+    return unit(direction - (tangents @ direction)[..., None] * tangents)
+
+
+def is_straight(run: Run) -> bool:
+    return bool(np.ptp(run.tangents, axis=0).max() < 1e-9)
+
+
+def is_round(loops: Sequence[Array]) -> bool:
+    """Whether a sketch is circles about its origin, so that no way of holding it differs from another."""
+    return all(len(loop) > 100 and np.ptp(norms(loop)) < 1e-9 * norms(loop[0]) + 1e-9 for loop in loops)
+
+
+def rides_along(runs: Sequence[Run], up: Vec | None, any_way: bool) -> tuple[list[Ride], list[Joint | None]]:
+    """Each leg's ride, and the joint at its start: None for the first leg of an open path."""
+    heading = runs[0].tangents[0]
+    usual = np.array((0.0, 1.0, 0.0) if math.hypot(*heading[:2]) < ALIGNED else (0.0, 0.0, 1.0))
+    upward = usual if up is None else unit(np.array(up, dtype=float))
+    tangents = np.vstack([run.tangents for run in runs])
+    defined = tangents[norms(np.cross(tangents, upward)) > ALIGNED]
+    if len(defined) and defined[0] @ heading > ALIGNED - 1:
+        v = turned(square_part(upward, defined[0]), defined[0], heading)
+    else:
+        v = square_part(usual, heading)
+    first_v = v
+
+    rides: list[Ride] = []
+    joints: list[Joint | None] = [None]
+    for run in runs:
+        if rides:
+            joint, v = _joint(rides[-1], run, None if any_way else upward)
+            joints.append(joint)
+        reference = v if is_straight(run) else _reference(run, upward, any_way)
+        u0, v0 = Ride(run, reference, 0.0).frames(run.tangents[0])
+        rides.append(Ride(run, reference, math.atan2(v @ u0, v @ v0)))
+    if math.dist(runs[0].points[0], runs[-1].points[-1]) < 1e-5:
+        joint, v = _joint(rides[-1], runs[0], None)
+        joints[0] = joint._replace(flush=joint.flush and (any_way or math.dist(v, first_v) < ALIGNED))
+    return rides, joints
+
+
+def _joint(before: Ride, run: Run, upward: Array | None) -> tuple[Joint, Array]:
+    """And v after it. At a corner v goes back toward `upward`, unless the path has turned over in an upright plane."""
+    arriving, leaving = before.run.tangents[-1], run.tangents[0]
+    if norms(arriving + leaving) < 1e-3:
+        place = as_vec(run.points[0])
+        raise Fault(
+            "bend-too-tight",
+            f"the path turns straight back on itself at {show_point(place)}",
+            "move that point, so that the legs on either side of it part",
+            place=place,
+        )
+    v = turned(before.frames(arriving)[1], arriving, leaving)
+    sharp = math.dist(arriving, leaving) > SMOOTH
+    flush = not sharp or (is_straight(before.run) and is_straight(run))
+    if sharp and upward is not None and norms(np.cross(leaving, upward)) > ALIGNED:
+        wanted = square_part(upward, leaving)
+        if norms(np.cross(v, wanted)) > ALIGNED:
+            v, flush = wanted, False
+    return Joint(unit(arriving + leaving), sharp, flush), v
+
+
+def _reference(run: Run, upward: Array, any_way: bool) -> Array:
+    normal = flattest(run.tangents)
+    if np.abs(run.tangents @ normal).max() < ALIGNED and (any_way or abs(normal @ upward) < ALIGNED):
+        return normal
+    choices = unit(np.array([normal, *(each for each in product((0.0, 1, -1, 2), repeat=3) if any(each))]))
+    clearest = choices[np.abs(run.tangents @ choices.T).max(axis=0).argmin()]
+    if any_way:
+        return np.asarray(clearest)
+    sideways = np.cross(run.tangents, upward)
+    whirls = (norms(sideways[1:]) < _WHIRL) | ((sideways[1:] * sideways[:-1]).sum(axis=1) < (_WHIRL) ** 2)
+    if whirls.any():
+        place = as_vec(run.points[whirls.argmax()])
+        raise Fault(
+            "sweep-up",
+            f"near {show_point(place)} the path runs along `up` while it curves in space, so the sketch would spin",
+            "give a direction that the path never takes, such as up=({:.2g}, {:.2g}, {:.2g})".format(
+                *clearest.round(2) + 0.0
+            ),
+            place=place,
+        )
+    return upward
+
+
+def overhangs(ride: Ride, joint: Joint | None, end: int, points: Array) -> Array:
+    """How far along the tangent each point of the sketch must go from one end (0 or -1) of a leg to reach its mitre."""
+    if joint is None or not joint.sharp:
+        return np.zeros(len(points))
+    tangent = ride.run.tangents[end]
+    return np.asarray(-(points[:, :2] @ (np.array(ride.frames(tangent)) @ joint.normal)) / (tangent @ joint.normal))

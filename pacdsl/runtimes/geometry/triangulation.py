@@ -1,0 +1,132 @@
+"""Filling flat regions with triangles, in near linear time however many holes they have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import manifold3d
+import numpy as np
+
+from pacdsl.runtimes.geometry.mesh import Floats, Ints
+
+# Ear clipping costs about loops × points. Past this product, a Delaunay triangulation is quicker.
+_CLIPPING_BUDGET = 2_000_000
+
+
+class Triangulator:
+    """Remembers the last large region, since the two ends of a perforated plate are the same one turned over."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Floats, Ints] = np.empty(0), np.empty(0, np.int64)
+
+    def fill(self, points: Floats, loops: Sequence[Sequence[int]], clockwise: bool = False) -> Ints:
+        """The region lies to the left of each loop of indices into `points`, or to the right if `clockwise`.
+
+        Triangles turn the same way. No point is added or left out.
+        """
+        if clockwise:
+            return self.fill(points, [loop[::-1] for loop in loops])[:, ::-1]
+        if len(loops) * sum(map(len, loops)) <= _CLIPPING_BUDGET:
+            return _by_clipping(points, loops)
+        starts = np.array([index for loop in loops for index in loop])
+        ends = np.array([index for loop in loops for index in (*loop[1:], loop[0])])
+        rounded = np.round(points, 7)
+        order = np.lexsort(rounded.T)
+        rank = np.argsort(order)
+        outline = np.c_[rounded[starts], rounded[ends]][np.argsort(rank[starts])]
+        if not np.array_equal(outline, self._last[0]):
+            triangles = _by_delaunay(points, starts, ends)
+            areas = _turn(*points[triangles.T])
+            # Loops that touch or cross can mislead it, and then some triangles fold over.
+            if -areas[areas < 0].sum() > 1e-9 * areas.sum():
+                triangles = _by_clipping(points, loops)
+            self._last = outline, rank[triangles]
+        return order[self._last[1]]
+
+
+def closed_loops(runs: Iterable[Sequence[int]]) -> list[list[int]]:
+    """Joins runs of indices head to tail. A loop doesn't repeat its first index at its end."""
+    starting: dict[int, list[Sequence[int]]] = {}
+    for run in runs:
+        starting.setdefault(run[0], []).append(run)
+    loops = []
+    for first, waiting in starting.items():
+        while waiting:
+            loop = list(waiting.pop())
+            while loop[-1] != first and starting.get(loop[-1]):
+                loop += starting[loop[-1]].pop()[1:]
+            loops.append(loop[:-1] if loop[-1] == first else loop)
+    return loops
+
+
+def _turn(a: Floats, b: Floats, c: Floats) -> Floats:
+    """Twice the area of a triangle, positive if it runs counter-clockwise."""
+    one, other = b - a, c - a
+    return one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]
+
+
+def _among(values: Ints, others: Ints) -> np.ndarray:
+    """As `np.isin`, which is several times slower on numbers this large."""
+    ordered = np.append(np.sort(others), -1)
+    return np.asarray(ordered[np.searchsorted(ordered[:-1], values)] == values)
+
+
+def _by_clipping(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:
+    indices = [np.array(loop) for loop in loops if len(loop) > 2]
+    if not indices:
+        return np.empty((0, 3), np.int64)
+    triangles = manifold3d.triangulate([points[loop] for loop in indices], allow_convex=False)
+    found: Ints = np.concatenate(indices)[triangles]
+    return found
+
+
+def _by_delaunay(points: Floats, starts: Ints, ends: Ints) -> Ints:
+    """Keeps the Delaunay triangles that lie inside the region, and clips ears from the small gaps that remain."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import Delaunay
+
+    count = len(points)
+    # Qhull is several times slower on points that share a circle exactly.
+    shaken = points - points.mean(axis=0)
+    shaken += np.random.default_rng(0).uniform(-1e-9, 1e-9, shaken.shape) * np.ptp(shaken)
+    delaunay = Delaunay(shaken)
+    triangles, across = delaunay.simplices.astype(np.int64), delaunay.neighbors
+    # Side k lies opposite corner k, as does neighbour k. A directed side is coded as start × count + end.
+    sides = triangles[:, [1, 2, 0]] * count + triangles[:, [2, 0, 1]]
+    border, border_back = starts * count + ends, ends * count + starts
+    on_border, on_back = _among(sides, border), _among(sides, border_back)
+
+    missing = ~_among(border, sides[on_border]) & ~_among(border_back, sides[on_back])
+    crossed = _crossed(shaken, triangles, across, starts[missing], ends[missing])
+    rows, columns = np.nonzero(~(on_border | on_back) & (across >= 0) & ~crossed[:, None] & ~crossed[across])
+    links = coo_array((np.ones(len(rows), bool), (rows, across[rows, columns])), shape=(len(triangles),) * 2)
+    patches = connected_components(links, directed=False)[1]
+    inside = np.isin(patches, patches[on_border.any(axis=1)]) & ~crossed
+
+    bare = border[~_among(border, sides[on_border & inside[:, None]])]
+    rim = sides[inside[:, None] & ~on_border & ((across < 0) | ~inside[across])]
+    gaps = np.concatenate([np.stack(np.divmod(bare, count), axis=1), np.stack(np.divmod(rim, count)[::-1], axis=1)])
+    return np.concatenate([triangles[inside], _by_clipping(points, closed_loops(gaps.tolist()))])
+
+
+def _crossed(points: Floats, triangles: Ints, across: Ints, starts: Ints, ends: Ints) -> np.ndarray:
+    """Marks the triangles that these segments run through, walking along all of them in step."""
+    crossed = np.zeros(len(triangles), bool)
+    order = np.argsort(triangles.ravel())
+    first, last = (np.searchsorted(triangles.ravel()[order], starts, side) for side in ("left", "right"))
+    segment = np.repeat(np.arange(len(starts)), last - first)
+    current = order[np.arange(len(segment)) + (last - np.cumsum(last - first))[segment]] // 3
+    while len(segment):
+        corners = triangles[current]
+        start, end = starts[segment, None], ends[segment, None]
+        sides = _turn(points[start], points[end], points[corners])
+        # A segment leaves through the side that runs from its right to its left.
+        leaves = (sides[:, [1, 2, 0]] < 0) & (sides[:, [2, 0, 1]] > 0)
+        crossed[current[leaves.any(axis=1)]] = True
+        rows, columns = np.nonzero(leaves & (across[current] >= 0))
+        segment, current = segment[rows], across[current[rows], columns]
+        crossed[current] = True
+        going = (triangles[current] != ends[segment, None]).all(axis=1)
+        segment, current = segment[going], current[going]
+    return crossed

@@ -1,0 +1,183 @@
+"""Checks on fillets and chamfers."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import lru_cache
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.analysis.blends.fillet import Blend, Misfit, box_gap
+from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, rounded_down
+from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare, shortcut
+from pacdsl.runtimes.guards.solid import check_solid
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.protocol import Built, Call
+from pacdsl.runtimes.kernel.topology import Topology
+
+_OPS = ("fillet", "chamfer")
+_MOST_EDGES_SOUGHT = 8
+
+
+@prepare(*_OPS)
+def _sharp_edges(job: Job) -> Call:
+    """Every kernel gets the same edges: the tangent ones added, the smooth ones left out."""
+    points = job.call.args["edges"]
+    creases = _surveyed(job.call.inputs[0].topology, job.call.op, points, job.call.args["size"]).creases
+    if not creases:
+        raise Fault(
+            "nothing-to-blend",
+            f"there is no corner to {job.call.op}: the faces join smoothly at every edge that the query matches",
+            "choose sharp edges, as with `edges(convex=true)`",
+            place=points[0] if points else None,
+        )
+    if {crease.span.point for crease in creases} == set(points):
+        return job.call
+    return job.call._replace(args={**job.call.args, "edges": tuple(crease.span.point for crease in creases)})
+
+
+@before(*_OPS)
+def _has_room(job: Job) -> None:
+    blend = _blend(job)
+    worst, limit = None, blend.size
+    for crease in blend.creases:
+        if blend.misfit(crease, limit):
+            if TRYING.get():
+                raise Fault("doesnt-fit", f"{_asked(job)} doesn't fit")
+            worst, limit = _limit(blend, crease, limit)
+    if worst:
+        for size in dict.fromkeys((rounded_down(limit, 4), rounded_down(limit * 0.999, 3))):
+            if builds(job, "size", size):
+                raise _misfit(job, worst, f"the largest is {show_length(size)}")
+        raise _misfit(job, worst, found_by_trial(largest_below(job, "size", limit)))
+
+
+@shortcut(*_OPS)
+def _around_a_crash(job: Job) -> Built | None:
+    """Where a face is used up exactly, only the rescues are tried."""
+    if not _blend(job).uses_up_a_face or not (rescues := job.kernel.rescues(job.call)):
+        return None
+    for rescue in rescues:
+        (attempt,) = job.kernel.build([job.call._replace(rescue=rescue)])
+        if isinstance(attempt, Built):
+            with suppress(Fault):
+                check_solid(job, attempt)
+                _is_the_blend_asked_for(job, attempt)
+                return attempt
+    fault = _failed(job, "a face is used up")
+    raise _why_not(job, fault) or fault
+
+
+@shortcut(*_OPS)
+def _trimmed(job: Job) -> Built | None:
+    """Where a blend runs off its face, a kernel would rather bend it to keep that edge. Its first rescue trims it."""
+    if not _blend(job).runs_off_a_face or not (rescues := job.kernel.rescues(job.call)):
+        return None
+    (attempt,) = job.kernel.build([job.call._replace(rescue=rescues[0])])
+    return attempt if isinstance(attempt, Built) else None
+
+
+@after(*_OPS)
+def _is_the_blend_asked_for(job: Job, built: Built) -> None:
+    blend, source, result = _blend(job), job.call.inputs[0], built.body
+    if result.counts.pieces != source.counts.pieces:
+        raise _failed(job, "it changed the number of pieces")
+    volumes = {crease: blend.volume(crease) for crease in blend.creases}
+    doubt = 1e-7 * source.mass.volume + sum(
+        abs(volume) * (0.01 if crease.uniform else 0.25)
+        # A fitted surface is good to about this many millimetres.
+        + 2e-4 * blend.reach(crease) * crease.span.length
+        + sum(blend.end_doubt(crease, end) for end in (0, 1))
+        for crease, volume in volumes.items()
+    )
+    change, expected = result.mass.volume - source.mass.volume, sum(volumes.values())
+    excess = abs(change - expected) - doubt
+    if excess > 0 and excess > sum(abs(volume) * blend.overrun_share(each) for each, volume in volumes.items()):
+        raise _failed(job, f"the volume changed by {show_length(change, 3)}, not about {show_length(expected, 3)}")
+    if built.rescue or not all(crease.uniform for crease in blend.creases):
+        _check_bounds(job, blend, source, result)
+    # An edge too small to be missed in the volume must be seen to have gone.
+    slight = [crease for crease, volume in volumes.items() if abs(volume) < 2 * doubt]
+    for crease in slight[:: 1 + len(slight) // _MOST_EDGES_SOUGHT]:
+        if _remains(blend, crease, result):
+            raise _failed(job, f"the edge at {show_point(crease.span.point)} stayed sharp")
+
+
+@explain(*_OPS)
+def _why_not(job: Job, fault: Fault) -> Fault | None:
+    if TRYING.get():
+        return None
+    blend = _blend(job)
+    size = largest_below(job, "size", blend.size)
+    advice = found_by_trial(size)
+    pinch = min(blend.pinches(), key=lambda each: round(each.room, 6), default=None)
+    # If much smaller blends fail too, a face that is only a little too narrow isn't the reason.
+    if pinch and (size or pinch.room < blend.size):
+        return _misfit(job, pinch, advice)
+    place = min(blend.creases, key=lambda crease: crease.span.length).span.point
+    edges = "the edge" if len(blend.creases) == 1 else f"these {len(blend.creases)} edges, of which the shortest is"
+    return Fault(
+        "blend-failed",
+        f"a {job.call.op} of {_asked(job)} can't be built on {edges} at {show_point(place)}; {advice}",
+        "use a smaller size, blend the edges in separate steps (the largest first), or round the sketch instead",
+        place=place,
+    )
+
+
+def _blend(job: Job) -> Blend:
+    return _surveyed(job.call.inputs[0].topology, job.call.op, job.call.args["edges"], job.call.args["size"])
+
+
+@lru_cache(maxsize=2)
+def _surveyed(topology: Topology, op: str, points: tuple[Vec, ...], size: float) -> Blend:
+    return Blend(topology, op, points, size)
+
+
+def _limit(blend: Blend, crease: Crease, failing: float) -> tuple[Misfit | None, float]:
+    """The largest size that stays on this edge's faces all along it, and what stops a larger one."""
+    low, high = 0.0, failing
+    while high - low > 1e-9 * high and high > 1e-9:
+        middle = (low + high) / 2
+        low, high = (low, middle) if blend.misfit(crease, middle, overruns=0) else (middle, high)
+    return blend.misfit(crease, high, overruns=0), max(low, 1e-9)
+
+
+def _check_bounds(job: Job, blend: Blend, source: Body, result: Body) -> None:
+    allowed = 2e-3 + 3 * max((blend.reach(crease) for crease in blend.creases if crease.sense < 0), default=0.0)
+    if max(box_gap(source.bounds, corner) for corner in result.bounds) > allowed + 1e-3 * blend.size:
+        raise _failed(job, "it reached outside the solid")
+
+
+def _remains(blend: Blend, crease: Crease, result: Body) -> bool:
+    station = crease.station()
+    if abs(blend.section(station, blend.size).crown) < 1e-3:
+        return False
+    near = (span for span in result.topology.spans if not box_gap(span.box, station.point))
+    return any(span.touches(station.point, 1e-6) for span in near)
+
+
+def _asked(job: Job) -> str:
+    return f"{'r' if job.call.op == 'fillet' else 'size'}={show_length(job.call.args['size'])}"
+
+
+def _misfit(job: Job, misfit: Misfit, advice: str) -> Fault:
+    op, room, where = job.call.op, show_length(round(misfit.room, 4)), show_point(misfit.place)
+    problem, hint = {
+        "narrow": (f"doesn't fit the {room} wide face at {where}", "widen that face"),
+        "shared": (f"doesn't fit the {room} wide face at {where}, which two {op}s share", "widen that face"),
+        "curved": (f"doesn't fit the {room} radius at {where}", "give that curve a larger radius"),
+        "small": (f"would swallow the whole face at {where}", "make that face larger"),
+        "breach": (f"would break through to another face at {where}", f"{op} before hollowing or cutting there"),
+    }[misfit.reason]
+    return Fault(
+        "doesnt-fit",
+        f"{_asked(job)} {problem}; {advice}",
+        f"use a smaller size, {hint}, or leave that edge out of the query",
+        place=misfit.place,
+    )
+
+
+def _failed(job: Job, problem: str) -> Fault:
+    return Fault("blend-failed", f"the kernel got this {job.call.op} wrong: {problem}")

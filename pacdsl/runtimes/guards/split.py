@@ -1,0 +1,69 @@
+"""The checks on `split` and `section`."""
+
+from __future__ import annotations
+
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.geometry.vectors import dot, unit
+from pacdsl.runtimes.guards.boolean import failure, size_of, slack
+from pacdsl.runtimes.guards.registry import Job, after
+from pacdsl.runtimes.kernel.protocol import Built
+
+_ON = 2e-3
+_POWERS = {"solid": 3, "curve": 1}
+
+
+@after("split")
+def _nothing_is_lost(job: Job, built: Built) -> None:
+    whole = job.call.inputs[0]
+    if whole.kind != "solid" and not all(piece.valid for piece in built.body.members):
+        raise failure("split", f"has a piece that isn't a valid {whole.kind}")
+    total = sum(map(size_of, built.body.members))
+    if abs(total - size_of(whole)) > slack([whole]):
+        sizes = (show_length(size, _POWERS.get(whole.kind, 2)) for size in (total, size_of(whole)))
+        raise failure("split", "has pieces that add up to {}, not {}".format(*sizes))
+
+
+@after("split")
+def _planes_divide(job: Job, built: Built) -> None:
+    levels: dict[tuple[float, float, float], list[float]] = {}
+    for point, normal in job.call.args["planes"]:
+        levels.setdefault(unit(normal), []).append(dot(point, unit(normal)))
+    for normal, heights in levels.items():
+        for piece in built.body.members:
+            low, high = piece.reach(normal)
+            if any(low + _ON < height < high - _ON for height in heights):
+                place = piece.mass.centroid
+                raise failure("split", f"leaves a piece across one of the planes, around {show_point(place)}", place)
+
+
+@after("split")
+def _curves_lie_on_it(job: Job, built: Built) -> None:
+    whole, *cutters = job.call.inputs
+    if whole.kind not in ("surface", "sketch") or built.body.counts.pieces > whole.counts.pieces:
+        return
+    for curve in (cutter for cutter in cutters if cutter.kind == "curve"):
+        points = [point for run in curve.samples.runs for point in run.points.tolist()]
+        gaps = [whole.gap((x, y, z)) for x, y, z in points[:: max(1, len(points) // 30)]]
+        if sum(gap.distance <= _ON for gap in gaps) < len(gaps) / 2:
+            furthest = max(gaps)
+            raise Fault(
+                "curve-off-surface",
+                f"a curve of this `split` doesn't lie on the {whole.kind}, so it divides nothing: "
+                f"it is {show_length(furthest.distance)} away at {show_point(furthest.there)}",
+                "make the curve lie on it from edge to edge, or split by `extrude(curve, by=...)`",
+                place=furthest.there,
+            )
+
+
+@after("section")
+def _agrees_with_the_solid(job: Job, built: Built) -> None:
+    if built.body.kind != "sketch":
+        return
+    if built.body.counts.pieces and not built.body.valid:
+        raise failure("section", "isn't a valid sketch")
+    if built.stages is None or built.stages[0].doubtful:
+        from pacdsl.runtimes.guards.point_check import disagreement
+
+        if place := disagreement("section", job.call.inputs, built.body):
+            raise failure("section", f"is wrong at {show_point(place)}", place)

@@ -1,0 +1,104 @@
+"""A built shape, and the questions that any runtime can answer about it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Matrix, Vec
+from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
+from pacdsl.runtimes.geometry.samples import Samples
+from pacdsl.runtimes.kernel.topology import Gap, Topology
+
+if TYPE_CHECKING:
+    from cadquery import Shape
+
+
+class Mass(NamedTuple):
+    """`volume` is 0 unless a solid, `area` is 0 for a curve, and `centroid` is of the highest dimension there is."""
+
+    volume: float
+    area: float
+    centroid: Vec
+
+
+class Counts(NamedTuple):
+    """As the kernel holds them. `pieces` are connected solids, regions or curves; none means empty."""
+
+    pieces: int
+    faces: int
+    edges: int
+
+
+class Body(Protocol):
+    """Immutable. Each answer is worked out when first asked for, and kept."""
+
+    @property
+    def kind(self) -> Kind: ...
+
+    @property
+    def shape(self) -> Shape:
+        """The OpenCASCADE form, for files and for the Python API."""
+
+    @property
+    def mass(self) -> Mass: ...
+
+    @property
+    def length(self) -> float:
+        """Of a curve; of anything else, that of its boundary or its edges."""
+
+    @property
+    def bounds(self) -> tuple[Vec, Vec]:
+        """Tight."""
+
+    @property
+    def counts(self) -> Counts: ...
+
+    @property
+    def valid(self) -> bool: ...
+
+    @property
+    def members(self) -> Sequence[Body]:
+        """Of a plural kind, in order; else the connected pieces."""
+
+    @property
+    def topology(self) -> Topology: ...
+
+    @property
+    def original(self) -> tuple[Body, Matrix] | None:
+        """If this is a moved copy: of what, and how it was moved."""
+
+    def reach(self, direction: Vec) -> tuple[float, float]:
+        """Exactly how far it goes against and along a unit direction, from the origin."""
+
+    @property
+    def samples(self) -> Samples: ...
+
+    def mesh(self, chord: float | None = None) -> Mesh:
+        """Watertight for a solid. The default chord tolerance is that of exported files."""
+
+    def contains(self, points: Sequence[Vec]) -> list[bool]:
+        """The boundary counts as inside."""
+
+    def gap(self, other: Body | Vec) -> Gap:
+        """Neither may be empty. The distance is 0 if they touch, overlap, or one is inside the other."""
+
+    def common(self, other: Body, without: Sequence[Body]) -> Iterator[Mass]:
+        """Of the space in both solids and in none of `without`, by unchecked booleans in turn: see `overlap`."""
+
+    def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
+        """This and the next two are as in `instructions.measure`."""
+
+    def surface_at(self, fractions: Sequence[tuple[float, float]]) -> list[dict[str, Any]]: ...
+
+    @property
+    def closed(self) -> bool: ...
+
+    def moved(self, matrix: Matrix) -> Body:
+        """A rigidly moved copy that shares its geometry and what is known about it."""
+
+
+def default_chord(body: Body) -> float:
+    """That of `body.mesh()`, which measurements share with exported files."""
+    return chord_for(*(body.original[0] if body.original else body).bounds)

@@ -1,0 +1,82 @@
+"""What a runtime implements. Everything else in this package stands on it once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.kernel.body import Body
+
+
+class Call(NamedTuple):
+    """One operation of `compiler.instructions` on built inputs.
+
+    A kernel never sees a query, a `drill`, an `item`, or a rigid `transform` that keeps the kind.
+    In place of `query` and its other shapes, `fillet` and `chamfer` get
+    `edges` and `shell` gets `open`: a point on each. `find` gets `features`: such points for each match.
+    `rescue` is one of the kernel's own names for another way to do the operation.
+    """
+
+    op: str
+    kind: Kind
+    inputs: tuple[Body, ...]
+    args: Mapping[str, Any]
+    rescue: str | None = None
+
+
+class Stage(NamedTuple):
+    """A part of a boolean for which surfaces had to be intersected. It is the same operation, on these operands.
+
+    A kernel clears `doubtful` when it knows that they meet in no tangent, nearly coincident or freeform faces.
+    """
+
+    operands: tuple[Body, ...]
+    result: Body
+    doubtful: bool = True
+
+
+class Built(NamedTuple):
+    """A result and facts about it. They are cached with it, and judged wherever it is used.
+
+    `missed` counts through the tools of a `cut` or the holes of a `drill`. `rescue` says what was done to save it.
+    With `stages`, the kernel vouches that the body is right if those are; so with none at all, nothing is checked.
+    """
+
+    body: Body
+    missed: tuple[int, ...] = ()
+    rescue: str | None = None
+    stages: tuple[Stage, ...] | None = None
+
+
+class Kernel(Protocol):
+    @property
+    def identity(self) -> str:
+        """The runtime, its version and its tolerance: a part of every cache key."""
+
+    @property
+    def batch_size(self) -> int:
+        """How many calls to give `build` at once. With 1, a crash is pinned to its step."""
+
+    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+        """Independent calls, unchecked. One that fails doesn't stop the others."""
+
+    def rescues(self, call: Call) -> Sequence[str]:
+        """Other ways to do this call, in the order to try them."""
+
+    def empty(self, kind: Kind) -> Body:
+        """A body with no pieces. `build` is never given one."""
+
+    def dump(self, body: Body) -> bytes: ...
+
+    def restore(self, data: bytes, kind: Kind) -> Body: ...
+
+
+@runtime_checkable
+class Stretching(Protocol):
+    """A kernel may offer this too. Without it, a long thread is intersected turn by turn."""
+
+    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+        """With more copies of the slice from `start` to `start + advance`, whose ends are alike. None if it fails."""

@@ -1,0 +1,210 @@
+"""`drill`, as a `cut` with one tool for each hole."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from math import dist, tan, tau
+from typing import NamedTuple
+
+import numpy as np
+
+from pacdsl.compiler import instructions as ops
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import Hole, Vec
+from pacdsl.runtimes.geometry.boxes import Box, meeting
+from pacdsl.runtimes.geometry.vectors import across, dot, minus, sine, square_to, step, times
+from pacdsl.runtimes.guards.registry import Job, shortcut
+from pacdsl.runtimes.kernel.protocol import Built
+from pacdsl.runtimes.kernel.topology import Patch
+
+_TOUCH = 1e-6
+# Tools stand this far out of the solid, so that their ends meet none of its faces.
+_OVERRUN = 1.0
+
+
+class Bore(NamedTuple):
+    """A hole in the drill's own frame: at (u, v), and running from `start` to `end` along the way it points."""
+
+    hole: Hole
+    u: float
+    v: float
+    start: float
+    end: float
+
+    @property
+    def box(self) -> Box:
+        radius = self.hole.radius - _TOUCH
+        return (self.u - radius, self.v - radius, self.start - _TOUCH), (self.u + radius, self.v + radius, self.end)
+
+
+@shortcut("drill")
+def _drill(job: Job) -> Built:
+    node, holes = drill_graph(job)
+    built = job.build(node)
+    hit = set(holes).difference(holes[tool] for tool in built.missed) if holes else set()
+    missed = tuple(index for index in range(len(job.call.args["holes"])) if index not in hit)
+    return Built(built.body, missed, built.rescue if holes else None, stages=())
+
+
+def drill_graph(job: Job) -> tuple[Node, list[int]]:
+    """The plain graph that a `drill` stands for, and which hole each of its tools makes."""
+    drill = Drill(job)
+    deep = [index for index, bore in drill.bores.items() if any(size is not None for size in bore.hole[2:])]
+    entries = drill.entries(deep)
+    tools = {index: drill.tool(drill.bores[index], entry) for index, entry in entries.items()}
+    tools |= {index: drill.column(drill.bores[index]) for index in drill.bores.keys() - deep}
+    holes = sorted(tools)
+    solid = job.node.inputs[0]
+    return ops.cut(solid, [tools[index] for index in holes]) if holes else solid, holes
+
+
+class Drill:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._solid = job.call.inputs[0]
+        self._toward: Vec = job.call.args["toward"]
+        self._u, self._v = square_to(times(self._toward, -1))
+        self._shapes: dict[tuple[tuple[float, float], ...], Node] = {}
+        near, far = self._solid.reach(self._toward)
+        self.bores: dict[int, Bore] = {}
+        for index, hole in enumerate(job.call.args["holes"]):
+            start = near - _OVERRUN if job.call.args["endless"] else max(near - _OVERRUN, dot(hole.point, self._toward))
+            if start < far - _TOUCH:
+                self.bores[index] = Bore(
+                    hole, dot(hole.point, self._u), dot(hole.point, self._v), start, far + _OVERRUN
+                )
+
+    def column(self, bore: Bore) -> Node:
+        return self._placed(bore, [(bore.hole.radius, bore.start), (bore.hole.radius, bore.end)])
+
+    def tool(self, bore: Bore, entry: float) -> Node:
+        """A counterbore or a countersink also clears what stands above it, as the real tool would."""
+        hole = bore.hole
+        end = bore.end if hole.depth is None else min(bore.end, entry + hole.depth)
+        levels = {bore.start, end}
+        seat = entry + (hole.cbore_depth or 0.0) if hole.cbore_radius else bore.start
+        slope = tan((hole.csink_angle or tau / 4) / 2)
+        walls = [hole.radius, *filter(None, [hole.cbore_radius])]
+        if hole.csink_radius:
+            levels |= {entry, *(entry + (hole.csink_radius - wall) / slope for wall in walls)}
+
+        def radius(level: float, above_seat: bool) -> float:
+            cone = hole.csink_radius - max(level - entry, 0.0) * slope if hole.csink_radius else 0.0
+            return max(cone, max(walls) if above_seat else hole.radius)
+
+        profile = []
+        for level in sorted(level for level in levels | {seat} if bore.start <= level <= end):
+            if level > bore.start:
+                profile.append((radius(level, level <= seat), level))
+            if level < end:
+                profile.append((radius(level, level < seat), level))
+        return self._placed(bore, profile)
+
+    def _placed(self, bore: Bore, profile: list[tuple[float, float]]) -> Node:
+        """`profile` is radii and levels from the start onward. Holes that are alike share one shape."""
+        corners = tuple(dict.fromkeys((round(radius, 9), round(bore.start - level, 9)) for radius, level in profile))
+        if corners not in self._shapes:
+            self._shapes[corners] = _turned(corners)
+        at = self._world(bore, bore.start)
+        matrix = tuple(zip(self._u, self._v, times(self._toward, -1), at, strict=True))
+        return ops.transform(self._shapes[corners], matrix)
+
+    def _local(self, point: Vec) -> Vec:
+        return dot(point, self._u), dot(point, self._v), dot(point, self._toward)
+
+    def _world(self, bore: Bore, level: float) -> Vec:
+        return step(bore.hole.point, self._toward, level - dot(bore.hole.point, self._toward))
+
+    def entries(self, indices: Sequence[int]) -> dict[int, float]:
+        """The level at which each of these holes' discs first touches material, if it does."""
+        if not indices:
+            return {}
+        patches = self._solid.topology.patches
+        frame = np.array([self._u, self._v, self._toward])
+        low, high = np.array([patch.box for patch in patches]).transpose(1, 0, 2)
+        middles, halves = (low + high) / 2 @ frame.T, (high - low) / 2 @ np.abs(frame.T)
+        patch_boxes = np.stack([middles - halves, middles + halves], axis=1).tolist()
+        nearby = defaultdict(list)
+        for row, patch in meeting([self.bores[index].box for index in indices], patch_boxes):
+            nearby[indices[row]].append(patch)
+
+        @cache
+        def first_level(patch: int) -> tuple[float, bool]:
+            # At one level, a flat face that looks at the drill comes before the walls that hang from it.
+            return round(patches[patch].reach(self._toward)[0], 9), not self._faces_drill(patches[patch])
+
+        entries, unsure = {}, []
+        for index in indices:
+            bore = self.bores[index]
+            in_order = sorted(nearby[index], key=first_level)
+            first = next((patch for patch in in_order if self._may_meet(bore, patches[patch])), None)
+            if first is not None and self._faces_drill(patches[first]):
+                entries[index] = max(bore.start, dot(patches[first].form.origin, self._toward))
+            else:
+                unsure.append(index)
+        return entries | self._intersected_entries(unsure)
+
+    def _faces_drill(self, patch: Patch) -> bool:
+        return patch.form.kind == "plane" and dist(patch.form.axis, times(self._toward, -1)) < 1e-9
+
+    def _may_meet(self, bore: Bore, patch: Patch) -> bool:
+        """Exact for a flat face square to the drill."""
+        form, radius = patch.form, bore.hole.radius - _TOUCH
+        from_origin = minus(bore.hole.point, form.origin)
+        parallel = sine(form.axis, self._toward) < 1e-9
+        if form.kind == "plane" and parallel:
+            centre = self._world(bore, dot(form.origin, self._toward))
+            # The nearest point is slow to find on a face with many holes, and one of these nearly always settles it.
+            rim = (step(centre, side, by) for side in (self._u, self._v) for by in (radius, -radius))
+            return (
+                any(patch.touches(at, _TOUCH / 10) for at in (centre, *rim))
+                or dist(patch.nearest(centre), centre) < radius
+            )
+        if form.kind == "plane" and abs(dot(form.axis, self._toward)) < 1e-9:
+            return abs(dot(from_origin, form.axis)) < radius
+        if form.kind == "cylinder" and parallel:
+            return abs(dist(across(from_origin, self._toward), (0, 0, 0)) - form.radius) < radius
+        return True
+
+    def _intersected_entries(self, indices: list[int]) -> dict[int, float]:
+        """From the plugs that the holes would take out. Holes that are apart share one intersection."""
+        entries: dict[int, float] = {}
+        for layer in _apart([self.bores[index].box for index in indices]):
+            bores = [self.bores[indices[row]] for row in layer]
+            columns = ops.union([self.column(bore) for bore in bores])
+            plugs = self._job.build(ops.intersect(self._job.node.inputs[0], columns)).body.members
+            centres = [self._local(plug.mass.centroid) for plug in plugs]
+            for plug, row in meeting([(centre, centre) for centre in centres], [bore.box for bore in bores], _TOUCH):
+                index, level = indices[layer[row]], plugs[plug].reach(self._toward)[0]
+                entries[index] = max(bores[row].start, min(level, entries.get(index, level)))
+        return entries
+
+
+def _apart(boxes: Sequence[Box]) -> list[list[int]]:
+    """In few groups, within each of which no two boxes meet."""
+    earlier = defaultdict(list)
+    for one, other in meeting(boxes, boxes, 1e-2):
+        if other < one:
+            earlier[one].append(other)
+    group_of: list[int] = []
+    groups = defaultdict(list)
+    for index in range(len(boxes)):
+        taken = {group_of[other] for other in earlier[index]}
+        group_of.append(min(set(range(len(taken) + 1)) - taken))
+        groups[group_of[index]].append(index)
+    return list(groups.values())
+
+
+def _turned(corners: Sequence[tuple[float, float]]) -> Node:
+    """The solid of revolution under z=0 with these radii and heights."""
+    (radius, _), (_, bottom) = corners[0], corners[-1]
+    if all(each == radius for each, _ in corners):
+        return ops.extrude(ops.region((("circle", (0.0, 0.0, 0.0), radius),)), bottom)
+    ring = [(0.0, 0.0), *corners, (0.0, bottom)]
+    # A corner in the middle of a straight wall would divide its face.
+    around = zip([ring[-1], *ring], ring, [*ring[1:], ring[0]], strict=False)
+    points = [(*corner, 0.0) for before, corner, after in around if not before[0] == corner[0] == after[0]]
+    legs = tuple(("line", start, end) for start, end in zip(points, [*points[1:], points[0]], strict=True))
+    return ops.revolve(ops.region(legs), tau)

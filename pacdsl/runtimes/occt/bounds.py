@@ -1,0 +1,176 @@
+"""Tight bounds. The kernel's own follow a mesh if there is one, and ignore how a curved face is trimmed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+from OCP import GeomAbs
+from OCP.Bnd import Bnd_Box
+from OCP.BndLib import BndLib_Add3dCurve
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepBndLib import BRepBndLib
+from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
+from OCP.ElSLib import ElSLib
+from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec
+from OCP.TopAbs import TopAbs_FACE, TopAbs_OUT
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.mesh import Floats, Ints
+from pacdsl.runtimes.geometry.vectors import AXES, across, step, unit
+from pacdsl.runtimes.occt.explore import real_edges, uses
+from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
+
+_RULED = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_SurfaceOfExtrusion)
+_KNOTS_AT_ONCE = 8
+
+Place = tuple[float, float]
+# Whether a coordinate, on an axis and toward a side (-1 or 1), is beyond the bounds so far.
+Beyond = Callable[[float, int, int], bool]
+
+
+def tight_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
+    """An empty shape lies at the origin."""
+    box = Bnd_Box()
+    for curve in map(BRepAdaptor_Curve, real_edges(shape)):
+        if curve.GetType() == GeomAbs.GeomAbs_BSplineCurve:
+            knots = curve_knots(curve)
+            for start, end in pairwise([*knots[:-1:_KNOTS_AT_ONCE], knots[-1]]):
+                BndLib_Add3dCurve.AddOptimal_s(curve, start, end, 0.0, box)
+        else:
+            BndLib_Add3dCurve.AddOptimal_s(curve, 0.0, box)
+    box.SetGap(0.0)
+    for face in map(TopoDS.Face_s, uses(shape, TopAbs_FACE)):
+        if not _is_ruled(BRepAdaptor_Surface(face, False)):
+            _add_bulges(face, box)
+    return ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)) if box.IsVoid() else _corners(box)
+
+
+def loose_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
+    box = Bnd_Box()
+    BRepBndLib.Add_s(shape, box, False)
+    return _corners(box)
+
+
+def reach_along(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
+    """Along a unit direction."""
+    turn = gp_Trsf()
+    turn.SetTransformation(gp_Ax3(gp_Pnt(), gp_Dir(*direction)))
+    low, high = tight_bounds(shape.Moved(TopLoc_Location(turn)))
+    return low[2], high[2]
+
+
+def _is_ruled(surface: BRepAdaptor_Surface) -> bool:
+    """Then every point lies on a straight line that runs on to the face's border."""
+    if surface.GetType() == GeomAbs.GeomAbs_BSplineSurface:
+        return 2 in (surface.NbUPoles(), surface.NbVPoles())
+    return surface.GetType() in _RULED
+
+
+def _corners(box: Bnd_Box) -> tuple[Vec, Vec]:
+    return box.CornerMin().Coord(), box.CornerMax().Coord()
+
+
+def _add_bulges(face: TopoDS_Face, box: Bnd_Box) -> None:
+    def beyond(value: float, axis: int, side: int) -> bool:
+        return box.IsVoid() or side * (value - _corners(box)[side > 0][axis]) > 1e-9
+
+    loose = loose_bounds(face)
+    ways = [(axis, side) for axis, side in product(range(3), (-1, 1)) if beyond(loose[side > 0][axis], axis, side)]
+    if not ways:
+        return
+    surface = BRepAdaptor_Surface(face)
+    is_round = surface.GetType() in (GeomAbs.GeomAbs_Sphere, GeomAbs.GeomAbs_Torus)
+    classifier = None
+    for place in _round_summits(surface, ways) if is_round else _summits(surface, ways, beyond):
+        point = surface.Value(*place)
+        if box.IsOut(point):
+            classifier = classifier or BRepTopAdaptor_FClass2d(face, 1e-7)
+            if classifier.Perform(gp_Pnt2d(*place)) != TopAbs_OUT:
+                box.Add(point)
+
+
+def _round_summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]]) -> Iterator[Place]:
+    is_torus = surface.GetType() == GeomAbs.GeomAbs_Torus
+    form = surface.Torus() if is_torus else surface.Sphere()
+    centre, pole = form.Location().Coord(), form.Position().Direction().Coord()
+    for axis, side in ways:
+        if is_torus:
+            # Along the axis the summit is a whole circle, which crosses the border unless all of it is inside.
+            spoke = across(AXES[axis], pole)
+            spoke = unit(spoke) if max(map(abs, spoke)) > 1e-9 else form.Position().XDirection().Coord()
+            top = step(step(centre, spoke, side * form.MajorRadius()), AXES[axis], side * form.MinorRadius())
+        else:
+            top = step(centre, AXES[axis], side * form.Radius())
+        yield ElSLib.Parameters_s(form, gp_Pnt(*top))
+
+
+def _summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]], beyond: Beyond) -> Iterator[Place]:
+    us, vs = (spread(knots, 3, 8) for knots in surface_knots(surface))
+    grid = np.array([[surface.Value(u, v).Coord() for v in vs] for u in us])
+    padded = grid[[0, *range(len(us)), -1]][:, [0, *range(len(vs)), -1]]
+    around = np.array([padded[i : i + len(us), j : j + len(vs)] for i, j in product(range(3), repeat=2)])
+    extremes = {-1: around.min(axis=0), 1: around.max(axis=0)}
+    for axis, side in ways:
+        heights = grid[..., axis] * side
+        rows, columns = np.nonzero(heights >= extremes[side][..., axis] * side - 1e-9)
+        # A summit between samples rises less above the highest than that does above its neighbours.
+        hopes = 2 * heights[rows, columns] - extremes[-side][rows, columns, axis] * side
+        for index in np.argsort(-hopes).tolist():
+            if not beyond(side * hopes[index], axis, side):
+                break
+            yield _climb(surface, us[rows[index]], vs[columns[index]], axis, side)
+
+
+def _climb(surface: BRepAdaptor_Surface, u: float, v: float, axis: int, side: int) -> Place:
+    """Newton's method, damped so that it copes with ridges."""
+    point, derivatives = gp_Pnt(), [gp_Vec() for _ in range(5)]
+    damping = 1e-3
+    for _ in range(30):
+        surface.D2(u, v, point, *derivatives)
+        du, dv, duu, dvv, duv = (side * each.Coord(axis + 1) for each in derivatives)
+        floor = 1e-9 * max(abs(duu), abs(dvv)) + 1e-30
+        a, b = (abs(second) * (1 + damping) + floor for second in (duu, dvv))
+        coupling = duv if duv * duv < a * b else 0.0
+        determinant = a * b - coupling * coupling
+        step_u, step_v = (b * du + coupling * dv) / determinant, (a * dv + coupling * du) / determinant
+        next_u = min(max(u + step_u, surface.FirstUParameter()), surface.LastUParameter())
+        next_v = min(max(v + step_v, surface.FirstVParameter()), surface.LastVParameter())
+        gain = side * (surface.Value(next_u, next_v).Coord(axis + 1) - point.Coord(axis + 1))
+        if abs(gain) < 1e-11:
+            break
+        u, v, damping = (next_u, next_v, damping / 10) if gain > 0 else (u, v, damping * 10 + 0.5)
+    return u, v
+
+
+# Shapes further apart than this, in mm, are clearly apart. It is also the most that a rescue may move a surface.
+CLEAR = 1e-3
+
+
+def loose_boxes(shapes: Sequence[TopoDS_Shape]) -> Floats:
+    """A row for each shape: the low corner, then the high one."""
+    rows = []
+    for shape in shapes:
+        box = Bnd_Box()
+        BRepBndLib.Add_s(shape, box, False)
+        rows.append(box.Get())
+    return np.array(rows, float).reshape(-1, 6)
+
+
+def boxes_meet(boxes: Floats, others: Floats) -> np.ndarray:
+    """Row by row; either may be a single box."""
+    meet = (boxes[..., :3] <= others[..., 3:] + CLEAR) & (others[..., :3] <= boxes[..., 3:] + CLEAR)
+    return np.asarray(meet.all(axis=-1))
+
+
+def meeting_pairs(boxes: Floats, start: int = 0) -> tuple[Ints, Ints]:
+    """Each pair of rows whose boxes meet, the lower first. The other is at least `start`."""
+    corners: Any = boxes.reshape(-1, 2, 3)
+    pairs = np.array(meeting(corners, corners[start:], CLEAR), np.int64).reshape(-1, 2) + np.array([0, start])
+    first, second = pairs[pairs[:, 0] < pairs[:, 1]].T
+    return first, second

@@ -1,0 +1,1 @@
+"""Edges, wires and their planar offsets."""

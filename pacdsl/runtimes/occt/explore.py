@@ -1,0 +1,69 @@
+"""Walking the parts of an OpenCASCADE shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_ShapeEnum, TopAbs_SOLID, TopAbs_VERTEX
+from OCP.TopExp import TopExp, TopExp_Explorer
+from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Edge, TopoDS_Shape
+from OCP.TopTools import TopTools_IndexedMapOfShape
+
+from pacdsl.runtimes.geometry.components import linked
+
+
+def indexed(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> TopTools_IndexedMapOfShape:
+    found = TopTools_IndexedMapOfShape()
+    TopExp.MapShapes_s(shape, of, found)
+    return found
+
+
+def distinct(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> list[TopoDS_Shape]:
+    """Each once, in the order of CadQuery's `Faces()` and its like."""
+    found = indexed(shape, of)
+    return [found.FindKey(index) for index in range(1, found.Extent() + 1)]
+
+
+def uses(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> Iterator[TopoDS_Shape]:
+    """Each time that one is used, with the orientation of that use: a seam comes twice."""
+    explorer = TopExp_Explorer(shape, of)
+    while explorer.More():
+        yield explorer.Current()
+        explorer.Next()
+
+
+def real_edges(shape: TopoDS_Shape) -> list[TopoDS_Edge]:
+    """Without those of no length that close a face at a pole."""
+    return [edge for edge in map(TopoDS.Edge_s, distinct(shape, TopAbs_EDGE)) if not BRep_Tool.Degenerated_s(edge)]
+
+
+def compound(shapes: list[TopoDS_Shape]) -> TopoDS_Compound:
+    builder, whole = BRep_Builder(), TopoDS_Compound()
+    builder.MakeCompound(whole)
+    for shape in shapes:
+        builder.Add(whole, shape)
+    return whole
+
+
+def connected(shape: TopoDS_Shape, dimension: int) -> list[TopoDS_Shape]:
+    """Solids, faces that share edges, or edges that share vertices."""
+    if dimension == 3:
+        return distinct(shape, TopAbs_SOLID)
+    of, through = (TopAbs_FACE, TopAbs_EDGE) if dimension == 2 else (TopAbs_EDGE, TopAbs_VERTEX)
+    parts = distinct(shape, of)
+    if len(parts) < 2:
+        return parts
+    joints = indexed(shape, through)
+    first_user: dict[int, int] = {}
+    links = [
+        (first_user.setdefault(joints.FindIndex(joint), index), index)
+        for index, part in enumerate(parts)
+        for joint in uses(part, through)
+    ]
+    groups = [[parts[index] for index in group] for group in linked(len(parts), links)]
+    return [shape] if len(groups) == 1 else [group[0] if len(group) == 1 else compound(group) for group in groups]
+
+
+def has_apex(face: TopoDS_Shape) -> bool:
+    return any(BRep_Tool.Degenerated_s(TopoDS.Edge(edge)) for edge in uses(face, TopAbs_EDGE))

@@ -1,0 +1,1 @@
+"""Faces as patches, and surfaces skinned through curves."""

@@ -1,0 +1,317 @@
+"""OpenCASCADE's faces and edges as the patches and spans of `topology`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise, product
+from math import atan2, dist
+
+import numpy as np
+from OCP.BOPTools import BOPTools_AlgoTools3D
+from OCP.BRep import BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
+from OCP.BRepLProp import BRepLProp_SLProps
+from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
+from OCP.Extrema import Extrema_ExtPC
+from OCP.GeomAbs import GeomAbs_BSplineSurface, GeomAbs_Circle, GeomAbs_Line, GeomAbs_OffsetSurface, GeomAbs_Plane
+from OCP.gp import gp_Dir, gp_Lin, gp_Pnt, gp_Pnt2d, gp_Vec
+from OCP.IntCurvesFace import IntCurvesFace_Intersector
+from OCP.IntTools import IntTools_Context
+from OCP.ShapeAnalysis import ShapeAnalysis_Surface
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_IN, TopAbs_INTERNAL, TopAbs_OUT, TopAbs_REVERSED, TopAbs_VERTEX
+from OCP.TopExp import TopExp
+from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
+from OCP.TopTools import TopTools_IndexedDataMapOfShapeListOfShape, TopTools_IndexedMapOfShape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.geometry.analytic import Form
+from pacdsl.runtimes.geometry.boxes import Box
+from pacdsl.runtimes.geometry.mesh import Floats
+from pacdsl.runtimes.geometry.vectors import AXES, cross, dot, times, unit
+from pacdsl.runtimes.kernel.topology import Gap, Joint, Topology
+from pacdsl.runtimes.occt.analytic import curve_form, normal_at, surface_form
+from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
+from pacdsl.runtimes.occt.distance import nearest_point, surface_gap
+from pacdsl.runtimes.occt.explore import distinct, indexed, real_edges, uses
+from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
+from pacdsl.runtimes.occt.mass import curve_length, mass_of
+
+
+def describe(shape: TopoDS_Shape) -> Topology:
+    return OcctTopology(shape)
+
+
+class OcctTopology(Topology):
+    def __init__(self, shape: TopoDS_Shape) -> None:
+        super().__init__()
+        self._shape = shape
+
+    @cached_property
+    def patches(self) -> Sequence[OcctPatch]:
+        faces = distinct(self._shape, TopAbs_FACE)
+        return [OcctPatch(TopoDS.Face_s(face), self, index) for index, face in enumerate(faces)]
+
+    @property
+    def spans(self) -> Sequence[OcctSpan]:
+        return self.links[0]
+
+    @cached_property
+    def crowded(self) -> bool:
+        # Each edge is listed at a vertex once for each of its two faces.
+        found = TopTools_IndexedDataMapOfShapeListOfShape()
+        TopExp.MapShapesAndAncestors_s(self._shape, TopAbs_VERTEX, TopAbs_EDGE, found)
+        return any(found.FindFromIndex(index).Extent() > 6 for index in range(1, found.Extent() + 1))
+
+    @cached_property
+    def links(self) -> tuple[list[OcctSpan], list[list[int]]]:
+        """The spans, and those of each patch."""
+        vertices, edges = indexed(self._shape, TopAbs_VERTEX), indexed(self._shape, TopAbs_EDGE)
+        spans = [OcctSpan(edge, vertices) for edge in real_edges(self._shape)]
+        numbers = {edges.FindIndex(span.shape): number for number, span in enumerate(spans)}
+        borders: list[list[int]] = [[] for _ in self.patches]
+        for index, patch in enumerate(self.patches):
+            for edge in uses(patch.shape, TopAbs_EDGE):
+                if (number := numbers.get(edges.FindIndex(edge))) is not None:
+                    borders[index].append(number)
+                    for _ in range(2 if edge.Orientation() == TopAbs_INTERNAL else 1):
+                        spans[number].patches.append(index)
+                        spans[number].uses.append((edge, patch))
+        return spans, borders
+
+
+class _Fragment:
+    def __init__(self, shape: TopoDS_Shape) -> None:
+        self.shape = shape
+
+    @cached_property
+    def box(self) -> Box:
+        return loose_bounds(self.shape)
+
+    @cached_property
+    def _bounds(self) -> Box:
+        return tight_bounds(self.shape)
+
+    def reach(self, direction: Vec) -> tuple[float, float]:
+        if direction in AXES or times(direction, -1) in AXES:
+            one, other = (dot(corner, direction) for corner in self._bounds)
+            return min(one, other), max(one, other)
+        return reach_along(self.shape, direction)
+
+    def nearest(self, point: Vec) -> Vec:
+        return nearest_point(self.shape, point)
+
+
+class OcctPatch(_Fragment):
+    def __init__(self, face: TopoDS_Face, owner: OcctTopology, index: int) -> None:
+        super().__init__(face)
+        self.flipped: bool = face.Orientation() == TopAbs_REVERSED
+        self._owner = owner
+        self._index = index
+
+    @property
+    def spans(self) -> Sequence[int]:
+        return self._owner.links[1][self._index]
+
+    @cached_property
+    def surface(self) -> BRepAdaptor_Surface:
+        return BRepAdaptor_Surface(self.shape)
+
+    @cached_property
+    def form(self) -> Form:
+        return surface_form(self.surface, self.flipped)
+
+    @property
+    def hollow(self) -> bool:
+        surface = BRepAdaptor_Surface(self.shape, False)
+        if surface.GetType() == GeomAbs_OffsetSurface:
+            surface = surface.BasisSurface()
+        kind = surface.GetType()
+        # Only a rational spline can be exactly round.
+        if kind == GeomAbs_Plane or (
+            kind == GeomAbs_BSplineSurface and not surface.IsURational() | surface.IsVRational()
+        ):
+            return False
+        return self.form.concave
+
+    @cached_property
+    def area(self) -> float:
+        return mass_of(self.shape, 2).area
+
+    @cached_property
+    def point(self) -> Vec:
+        found = gp_Pnt()
+        if BOPTools_AlgoTools3D.PointInFace_s(self.shape, found, gp_Pnt2d(), IntTools_Context()):
+            return self.nearest(self._at(0.5, 0.5)[1])
+        return _vec(found)
+
+    @cached_property
+    def samples(self) -> Sequence[Vec]:
+        fractions = (0.11, 0.37, 0.62, 0.88)
+        grid = (self._at(u, v) for u in fractions for v in fractions)
+        return [self.point, *(point for uv, point in grid if self._classifier.Perform(uv) == TopAbs_IN)]
+
+    def touches(self, point: Vec, tolerance: float) -> bool:
+        uv = self._project(point)
+        near = dist(self.surface.Value(*uv.Coord()).Coord(), point) <= tolerance
+        return near and bool(self._classifier.Perform(uv) != TopAbs_OUT)
+
+    def foot(self, point: Vec) -> tuple[Vec, Vec]:
+        u, v = self._project(point).Coord()
+        return normal_at(self.surface, self.flipped, u, v)
+
+    def gap(self, other: OcctPatch) -> Gap:
+        return surface_gap(self.shape, other.shape, lambda _: None)
+
+    def crossings(self, start: Vec, direction: Vec) -> list[tuple[float, Vec]]:
+        found = self._intersector
+        found.Perform(gp_Lin(gp_Pnt(*start), gp_Dir(*direction)), -1e10, 1e10)
+        return [
+            (found.WParameter(at), normal_at(self.surface, self.flipped, found.UParameter(at), found.VParameter(at))[1])
+            for at in range(1, found.NbPnt() + 1)
+        ]
+
+    def _project(self, point: Vec) -> gp_Pnt2d:
+        target = gp_Pnt(*point)
+        if self.surface.GetType() != GeomAbs_BSplineSurface:
+            return self._projector.ValueOfUV(target, 1e-7)
+        # The kernel's own search of a spline is slow, and too coarse for a long one.
+        places, points = self._grid
+        seeds = np.argpartition(((points - point) ** 2).sum(axis=1), 3)[:3]
+        found = (self._projector.NextValueOfUV(gp_Pnt2d(*places[seed]), target, 1e-7) for seed in seeds)
+        return min(found, key=lambda uv: self.surface.Value(*uv.Coord()).Distance(target))
+
+    @cached_property
+    def _grid(self) -> tuple[list[tuple[float, float]], Floats]:
+        us, vs = ([(a + b) / 2 for a, b in pairwise(spread(knots, 3, 10))] for knots in surface_knots(self.surface))
+        places = list(product(us, vs))
+        return places, np.array([self.surface.Value(*place).Coord() for place in places])
+
+    def _at(self, u: float, v: float) -> tuple[gp_Pnt2d, Vec]:
+        surface = self.surface
+        u = surface.FirstUParameter() * (1 - u) + surface.LastUParameter() * u
+        v = surface.FirstVParameter() * (1 - v) + surface.LastVParameter() * v
+        return gp_Pnt2d(u, v), _vec(surface.Value(u, v))
+
+    @cached_property
+    def _classifier(self) -> BRepTopAdaptor_FClass2d:
+        return BRepTopAdaptor_FClass2d(self.shape, 1e-7)
+
+    @cached_property
+    def _projector(self) -> ShapeAnalysis_Surface:
+        return ShapeAnalysis_Surface(BRep_Tool.Surface_s(self.shape))
+
+    @cached_property
+    def _intersector(self) -> IntCurvesFace_Intersector:
+        # Without its allowance for the edges' tolerance, which throws on a face that has a pole.
+        return IntCurvesFace_Intersector(self.shape, 1e-7, True, False)
+
+
+class OcctSpan(_Fragment):
+    def __init__(self, edge: TopoDS_Edge, vertices: TopTools_IndexedMapOfShape) -> None:
+        super().__init__(edge)
+        self.patches: list[int] = []
+        self.uses: list[tuple[TopoDS_Shape, OcctPatch]] = []
+        self._vertices = vertices
+
+    @cached_property
+    def _curve(self) -> BRepAdaptor_Curve:
+        return BRepAdaptor_Curve(self.shape)
+
+    @cached_property
+    def form(self) -> Form:
+        return curve_form(self._curve)
+
+    @cached_property
+    def length(self) -> float:
+        return curve_length(self._curve)
+
+    @cached_property
+    def point(self) -> Vec:
+        # Not halfway: that is where the edges of a symmetrical part cross.
+        return _vec(self._curve.Value(self._parameter(0.47)))
+
+    @cached_property
+    def samples(self) -> Sequence[Vec]:
+        least = 4 if self._curve.GetType() in (GeomAbs_Line, GeomAbs_Circle) else 8
+        return [_vec(self._curve.Value(at)) for at in spread(curve_knots(self._curve), 2, least + 1)]
+
+    @cached_property
+    def vertices(self) -> tuple[int, int]:
+        number = self._vertices.FindIndex
+        return number(TopExp.FirstVertex_s(self.shape)), number(TopExp.LastVertex_s(self.shape))
+
+    @cached_property
+    def ends(self) -> Sequence[tuple[int, Vec]]:
+        return [(self.vertices[0], self._along(0.0)[1]), (self.vertices[1], times(self._along(1.0)[1], -1))]
+
+    @property
+    def fair(self) -> bool:
+        return all(_agree(*(self._bend(side, at) for side in (0, 1))) for at in (0.2, 0.5, 0.8))
+
+    def touches(self, point: Vec, tolerance: float) -> bool:
+        if min(dist(self._along(end)[0], point) for end in (0.0, 1.0)) <= tolerance:
+            return True
+        # One knot interval at a time, or the search can settle on the wrong turn of a helix.
+        target = gp_Pnt(*point)
+        for start, end in self._stretches_near(point, tolerance):
+            feet = Extrema_ExtPC(target, self._curve, start, end)
+            if feet.IsDone() and any(feet.SquareDistance(at + 1) <= tolerance**2 for at in range(feet.NbExt())):
+                return True
+        return False
+
+    def _stretches_near(self, point: Vec, tolerance: float) -> list[tuple[float, float]]:
+        knots = self._knots
+        if len(knots) <= 3:
+            return [(knots[0], knots[-1])]
+        away = np.linalg.norm(self._knot_points - point, axis=1)
+        chords = np.linalg.norm(np.diff(self._knot_points, axis=0), axis=1)
+        near = np.flatnonzero(away[:-1] + away[1:] <= 2 * (chords + tolerance)).tolist()
+        return [(knots[max(at - 1, 0)], knots[min(at + 2, len(knots) - 1)]) for at in near]
+
+    @cached_property
+    def _knots(self) -> list[float]:
+        knots = curve_knots(self._curve)
+        return spread(knots, 2, 4) if len(knots) > 2 else knots
+
+    @cached_property
+    def _knot_points(self) -> Floats:
+        return np.array([self._curve.Value(at).Coord() for at in self._knots])
+
+    def joint(self, fraction: float) -> Joint:
+        point, tangent = self._along(fraction)
+        if self.uses[0][0].Orientation() == TopAbs_REVERSED:
+            tangent = times(tangent, -1)
+        normals = [
+            normal_at(patch.surface, patch.flipped, *self._uv(side, fraction))[1]
+            for side, (_, patch) in enumerate(self.uses[:2])
+        ]
+        one, other = normals[0], normals[-1]
+        return Joint(point, tangent, (one, other), atan2(dot(cross(one, other), tangent), dot(one, other)))
+
+    def _parameter(self, fraction: float) -> float:
+        return float(self._curve.FirstParameter() * (1 - fraction) + self._curve.LastParameter() * fraction)
+
+    def _along(self, fraction: float) -> tuple[Vec, Vec]:
+        point, tangent = gp_Pnt(), gp_Vec()
+        self._curve.D1(self._parameter(fraction), point, tangent)
+        return point.Coord(), unit(tangent.Coord())
+
+    def _uv(self, side: int, fraction: float) -> tuple[float, float]:
+        edge, patch = self.uses[side]
+        u, v = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), patch.shape).Value(self._parameter(fraction)).Coord()
+        return u, v
+
+    def _bend(self, side: int, fraction: float) -> float:
+        patch = self.uses[side][1]
+        local = BRepLProp_SLProps(patch.surface, *self._uv(side, fraction), 2, 1e-9)
+        return float(local.MeanCurvature()) * (-1 if patch.flipped else 1) if local.IsCurvatureDefined() else 0.0
+
+
+def _agree(one: float, other: float) -> bool:
+    return abs(one - other) <= 0.02 * max(abs(one), abs(other)) + 1e-9
+
+
+def _vec(point: gp_Pnt) -> Vec:
+    x, y, z = point.Coord()
+    return x, y, z

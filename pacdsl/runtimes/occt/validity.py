@@ -1,0 +1,63 @@
+"""The kernel's check of a shape, in a time that is linear even on a face with thousands of holes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from OCP.BRep import BRep_Builder
+from OCP.BRepCheck import BRepCheck_Analyzer, BRepCheck_NoError, BRepCheck_Shell, BRepCheck_Solid
+from OCP.BRepTools import BRepTools
+from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_SHELL, TopAbs_SOLID, TopAbs_WIRE
+from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.components import linked
+from pacdsl.runtimes.occt.bounds import loose_bounds
+from pacdsl.runtimes.occt.explore import distinct, uses
+
+_MANY_HOLES = 60
+_HOLES_AT_ONCE = 12
+
+
+def is_valid(shape: TopoDS_Shape) -> bool:
+    faces = distinct(shape, TopAbs_FACE)
+    if all(face.NbChildren() <= _MANY_HOLES for face in faces):
+        return bool(BRepCheck_Analyzer(shape).IsValid())
+    for solid in map(TopoDS.Solid_s, uses(shape, TopAbs_SOLID)):
+        shells = [BRepCheck_Shell(TopoDS.Shell_s(shell)) for shell in uses(solid, TopAbs_SHELL)]
+        statuses = [status for shell in shells for status in (shell.Closed(), shell.Orientation())]
+        if len(shells) > 1:
+            check = BRepCheck_Solid(solid)
+            statuses += check.Status()
+        if any(status != BRepCheck_NoError for status in statuses):
+            return False
+    return all(BRepCheck_Analyzer(part).IsValid() for face in faces for part in _with_few_holes(face))
+
+
+def _with_few_holes(face: TopoDS_Shape) -> Iterator[TopoDS_Shape]:
+    """Copies that share out its holes. The kernel tries every pair, but only those whose boxes meet can clash."""
+    if face.NbChildren() <= _MANY_HOLES:
+        yield face
+        return
+    face = TopoDS.Face_s(face.Oriented(TopAbs_FORWARD))
+    outer = BRepTools.OuterWire_s(face)
+    holes = [wire for wire in uses(face, TopAbs_WIRE) if not wire.IsSame(outer)]
+    extents = [loose_bounds(hole) for hole in holes]
+    batches: list[list[int]] = [[]]
+    for group in linked(len(holes), pairs := meeting(extents, extents)):
+        if len(group) <= _MANY_HOLES:
+            if len(batches[-1]) >= _HOLES_AT_ONCE:
+                batches.append([])
+            batches[-1] += group
+    # Holes whose boxes chain across the face, as in a honeycomb, each go with their own neighbours.
+    placed = {index for batch in batches for index in batch}
+    chained: dict[int, list[int]] = {}
+    for one, other in pairs:
+        if one not in placed and one <= other:
+            chained.setdefault(one, []).append(other)
+    builder = BRep_Builder()
+    for batch in filter(None, [*batches, *chained.values()]):
+        copy = face.EmptyCopied()
+        for wire in (outer, *(holes[index] for index in batch)):
+            builder.Add(copy, wire)
+        yield copy

@@ -1,0 +1,154 @@
+"""A plan's outputs: building them, judging them, and describing them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from textwrap import shorten
+from typing import Any, NamedTuple
+
+from pacdsl.compiler import instructions
+from pacdsl.compiler.display import plain, show
+from pacdsl.compiler.evaluator import Evaluation
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.guids import guid
+from pacdsl.compiler.optimiser.prisms import is_plain_prism
+from pacdsl.compiler.values import UNKNOWN, Shape, indexed
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.terms import Binding, Result
+from pacdsl.runtimes.analysis.output_checks import judge_output
+from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.formats.model import Item
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.report.properties import figures
+
+# Operations whose result is their first input, changed.
+CHANGES = ("cut", "intersect", "drill", "fillet", "chamfer", "shell", "offset", "round_corners")
+_MOST_FAULTS = 5
+
+
+class Output(NamedTuple):
+    """`shapes` are by name with subscripts; `items` go with them. Both are empty unless it is geometry."""
+
+    binding: Binding
+    guid: str
+    value: Any
+    shapes: dict[str, Shape]
+    items: tuple[Item, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        of_type = self.binding.type
+        head = {"name": self.binding.name, "guid": self.guid, "type": str(of_type)}
+        if of_type.innermost not in types.GEOMETRY:
+            return {**head, "value": plain(self.value, of_type), "shown": show(self.value, of_type)}
+        entry = {**head, **_described([each.body for each in self.items])}
+        if of_type.depth:
+            entry["items"] = [
+                {"name": name, "guid": each.guid, "type": str(of_type.innermost), **_described([each.body])}
+                for name, each in zip(self.shapes, self.items, strict=True)
+            ]
+        return entry
+
+
+def _described(bodies: list[Body]) -> dict[str, Any]:
+    return {**figures(bodies), "valid": all(each.valid for each in bodies)}
+
+
+def build_outputs(evaluation: Evaluation, workshop: Workshop) -> list[Output]:
+    """Those that have no error."""
+    program = evaluation.program
+    wanted = [
+        (each.binding, evaluation.values.get(each.binding, UNKNOWN))
+        for each in program.instructions
+        if isinstance(each, Result)
+    ]
+    shapes = {
+        binding: {binding.name + at: each for at, each in indexed(value) if isinstance(each, Shape)}
+        for binding, value in wanted
+    }
+    workshop.settle([each.node for members in shapes.values() for each in members.values()])
+    outputs = []
+    for binding, value in wanted:
+        if value is not UNKNOWN and all(workshop.sound(each.node) for each in shapes[binding].values()):
+            items = tuple(
+                Item(
+                    each.style.name or name,
+                    guid(program.title, name),
+                    workshop.body(each.node),
+                    each.style.layer,
+                    each.style.color,
+                )
+                for name, each in shapes[binding].items()
+            )
+            outputs.append(Output(binding, guid(program.title, binding.name), value, shapes[binding], items))
+    return outputs
+
+
+def judge(output: Output, workshop: Workshop) -> list[Diagnostic]:
+    found: list[Diagnostic] = []
+    if output.binding.type.innermost in types.GEOMETRY and not output.items:
+        found.append(
+            Fault("empty-list", f"`{output.binding.name}` is an empty list", severity="warning").at(output.binding.span)
+        )
+    # A placed copy has the faults of its original.
+    judged: set[str] = set()
+    for (name, shape), item in zip(output.shapes.items(), output.items, strict=True):
+        built = workshop.built_as[shape.node]
+        original = (built.inputs[0] if built.op == "transform" else built).key
+        if item.body.kind != "solid" or original in judged or is_plain_prism(built) or len(found) >= _MOST_FAULTS:
+            continue
+        if len(judged) % 64 == 0:
+            workshop.announce(f"the check of `{name}`", workshop.uses.of[shape.node])
+        judged.add(original)
+        parts = partial(_parts, shape.node, workshop) if _last_union(shape.node) else None
+        try:
+            with kernel_trying(f"check that `{name}` is one sound solid"):
+                faults = list(judge_output(name, item.body, parts))
+        except Fault as failure:
+            faults = [failure]
+        found += [_blamed(shape.node, fault, workshop) for fault in faults]
+    return found
+
+
+def _blamed(node: Node, fault: Fault, workshop: Workshop) -> Diagnostic:
+    """Pieces that are apart are shown at the operation since which they have been."""
+    while (
+        fault.code == "disconnected"
+        and node.op in (*CHANGES, "transform")
+        and workshop.body(node.inputs[0]).counts.pieces > 1
+    ):
+        node = node.inputs[0]
+    return workshop.uses.of[node].diagnostic(fault)
+
+
+def _last_union(node: Node) -> Node | None:
+    while node.op in (*CHANGES, "transform") and node.inputs[0].kind == "solid":
+        node = node.inputs[0]
+    return node if node.op == "union" else None
+
+
+def _parts(node: Node, workshop: Workshop) -> list[tuple[str, Body]]:
+    return [(name, workshop.body(part)) for name, part in _operands(node, workshop)]
+
+
+def _operands(root: Node, workshop: Workshop) -> Iterator[tuple[str, Node]]:
+    """The operands of the unions that a node is made from, each named, and placed as it is in the end."""
+    waiting: list[tuple[Node, tuple[Node, ...]]] = [(root, ())]
+    seen = set()
+    while waiting:
+        node, placements = waiting.pop()
+        # A placed copy with a name of its own, such as `arms[2]`, is one part.
+        whole = node is not root and node.op == "transform" and node in workshop.uses.names
+        if whole or node in seen or not _last_union(node):
+            name = workshop.uses.names.get(node) or shorten(workshop.uses.of[node].span.text, 50, placeholder="...")
+            for each in placements:
+                node = instructions.transform(node, each.args["matrix"])
+            yield name, node
+            continue
+        seen.add(node)
+        while node.op != "union":
+            placements = (node, *placements) if node.op == "transform" else placements
+            node = node.inputs[0]
+        waiting += [(each, placements) for each in reversed(node.inputs)]

@@ -1,0 +1,181 @@
+"""The trace: every named step, with the figures that are at hand, or all of them on demand."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from pacdsl.compiler.display import plain, show
+from pacdsl.compiler.evaluator import Evaluation
+from pacdsl.compiler.graph import Node, inputs_first
+from pacdsl.compiler.guids import guid
+from pacdsl.compiler.uses import Use
+from pacdsl.compiler.values import UNKNOWN, Shape, leaves
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.terms import Apply, Define, Operate, Pipeline, Term
+from pacdsl.dsl.units import reporting_in
+from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.store import Entry
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.report.outputs import CHANGES
+from pacdsl.runtimes.report.properties import figures
+
+# Without the full trace, a step with more faces than this isn't measured for the trace's sake alone.
+_QUICK_FACES = 60
+
+
+class Tracer:
+    def __init__(self, evaluation: Evaluation, workshop: Workshop, *, full: bool) -> None:
+        self._evaluation, self._workshop, self._full = evaluation, workshop, full
+        builder, optimiser = workshop.builder, workshop.optimiser
+        self._at_hand: dict[Node, Body] = {}
+        if full:
+            # First, so that a step which was merged away has its own time too.
+            live = {each.name for each in evaluation.live}
+            for node in workshop.uses.names:
+                if workshop.uses.of[node].step in live:
+                    self._body(node)
+        self._seconds: defaultdict[str, float] = defaultdict(float)
+        for key, use in workshop.built_for.items():
+            self._seconds[use.step] += builder.seconds.get(key, 0.0)
+        self._rescues: defaultdict[str, list[str]] = defaultdict(list)
+        from_cache = []
+        built = set(inputs_first(workshop.built_as.values()))
+        for node in built:
+            origin = optimiser.origins.get(node, node) if optimiser else node
+            entry = builder.results.get(node.key)
+            if (note := workshop.notes.get(node.key)) and note.rescue and origin in workshop.uses.of:
+                self._rescues[workshop.uses.of[origin].step].append(note.rescue)
+            if isinstance(entry, Entry) and entry.body and node.kind == origin.kind:
+                if node in (origin, workshop.built_as.get(origin), optimiser and optimiser.images.get(origin)):
+                    self._at_hand[origin] = entry.body
+                if node.key not in builder.seconds:
+                    from_cache.append(origin)
+        self._cached = set(inputs_first(from_cache))
+
+    def entries(self, failed: Collection[str], diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+        """A step is marked if it is named as `failed`, or an error is shown in it."""
+        program, live = self._evaluation.program, self._evaluation.live
+        steps = [
+            each
+            for each in program.instructions
+            if isinstance(each, Define) and each.value.span.source is program.module.source
+        ]
+        errors = [each.location for each in diagnostics if each.severity == "error" and each.location]
+        entries = [self._entry(each, each.binding in live) for each in steps]
+        for step, entry in zip(steps, entries, strict=True):
+            if step.binding.name in failed or any(step.value.span.location().holds(each) for each in errors):
+                entry["failed"] = True
+        return entries
+
+    def _entry(self, step: Define, used: bool) -> dict[str, Any]:
+        binding, value = step.binding, self._evaluation.values.get(step.binding, UNKNOWN)
+        assert binding.span
+        nodes = [each.node for each in leaves(value) if isinstance(each, Shape)]
+        entry = {
+            "step": binding.name,
+            "guid": guid(self._evaluation.program.title, binding.name),
+            "op": _operation(step.value),
+            "type": str(binding.type),
+            **binding.span.to(step.value.span).place(),
+            "cached": bool(nodes) and all(each in self._cached for each in nodes),
+            "seconds": round(self._seconds[binding.name], 6),
+        }
+        if isinstance(step.value, Pipeline):
+            entry["ops"] = [_operation(each) for each in step.value.stages]
+        if rescues := self._rescues[binding.name]:
+            entry["rescues"] = sorted(set(rescues))
+        if binding.type.innermost not in types.GEOMETRY:
+            return entry | (
+                {"value": _brief(value, binding.type), "shown": show(value, binding.type)}
+                if value is not UNKNOWN
+                else {}
+            )
+        if binding.type.depth:
+            entry["members"] = len(nodes)
+        if not used:
+            return entry | {"unused": True}
+        if len(nodes) == 1 and (stages := self._stages(nodes[0], binding.name)):
+            entry["arguments"] = _arguments(self._workshop.uses.of[stages[-1]])
+            entry |= self._measured(nodes, stages[0])
+            if self._full and len(stages) > 1:
+                entry["stages"] = [self._stage(each) for each in stages]
+        elif nodes:
+            use = self._workshop.uses.of[nodes[0]]
+            entry["arguments"] = _arguments(use) if use.term is _last(step.value) else {}
+            entry |= self._measured(nodes, None)
+        return entry
+
+    def _stages(self, node: Node, step: str) -> list[Node]:
+        """The step's own operations that lead to its result, first to last."""
+        stages: list[Node] = []
+        while (use := self._workshop.uses.of[node]).step == step:
+            stages.append(node)
+            subject = next((value for _, value in use.arguments.values()), None)
+            if not isinstance(subject, Shape) or subject.node is node:
+                break
+            node = subject.node
+        return stages[::-1]
+
+    def _stage(self, node: Node) -> dict[str, Any]:
+        use = self._workshop.uses.of[node]
+        return {"op": use.op, **use.span.place(), "arguments": _arguments(use), **self._measured([node], node)}
+
+    def _measured(self, nodes: list[Node], first_stage: Node | None) -> dict[str, Any]:
+        bodies = [body for each in nodes if (body := self._body(each))]
+        if len(bodies) < len(nodes) or (not self._full and sum(each.counts.faces for each in bodies) > _QUICK_FACES):
+            return {}
+        found = figures(bodies)
+        changed = first_stage and first_stage.op in (*CHANGES, "union", "transform") and first_stage.inputs[0]
+        if (
+            not first_stage
+            or not changed
+            or changed.kind != "solid"
+            or self._workshop.uses.of[changed] is self._workshop.uses.of[first_stage]
+        ):
+            found["volume_change"] = found["volume"]
+        elif before := self._body(changed):
+            found["volume_change"] = found["volume"] - before.mass.volume
+        return found
+
+    def _body(self, node: Node) -> Body | None:
+        if not self._full or not self._workshop.sound(node):
+            return self._at_hand.get(node)
+        try:
+            return self._workshop.body(node)
+        except Fault:
+            return None
+
+
+def _last(term: Term) -> Term:
+    return term.stages[-1] if isinstance(term, Pipeline) else term
+
+
+def _operation(term: Term) -> str:
+    term = _last(term)
+    if isinstance(term, Apply):
+        return term.callee.signature.name
+    if isinstance(term, Operate) and term.operation in ("union", "difference", "intersection"):
+        return term.operation
+    return "list" if term.type.depth else "value"
+
+
+def _brief(value: Any, of_type: types.Type) -> Any:
+    """JSON in mm and degrees, or words where that would be long or impossible."""
+    found = plain(value, of_type) if len(leaves(value)) <= 16 else None
+    if found is None or (isinstance(found, list) and None in found):
+        with reporting_in("mm"):
+            return show(value, of_type)
+    return found
+
+
+def _arguments(use: Use) -> dict[str, Any]:
+    """Shapes and queries are given as they are written."""
+    return {
+        label: " ".join(term.span.text.split())[:80]
+        if term.type.innermost.name in (*types.UNITABLE, "Curve", "Surface", "Segment")
+        else _brief(value, term.type)
+        for label, (term, value) in use.arguments.items()
+    }

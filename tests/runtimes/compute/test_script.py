@@ -1,0 +1,79 @@
+import ast
+import os
+import subprocess
+import sys
+
+import cadquery as cq
+import pytest
+import rhino3dm as r3
+
+from pacdsl.runtimes.rhino.objects import rhino_file
+from pacdsl.runtimes.rhino.read import from_rhino
+from tests.plans import run_plan
+from tests.runtimes.compute.stand_in import KEY
+
+PLAN = """
+plan "Bracket \\"\\"\\" + exit(3) + \\"\\"\\" \\n exit(4)"
+units cm
+
+base = extrude(rect(u=6, v=4, round=0.5) - circle(d=0.6, at=(2, 0)), z=0..0.5)
+boss = cylinder(d=2, z=0.5..1.5)
+output bracket = base + boss
+  |> fillet(edges(on=[base, boss]), r=0.2)
+  |> drill(d=0.6, cbore_d=1, cbore_depth=0.3)
+  |> mirror(x=5)
+  |> style(layer="Parts::Steel", color="red", name="it's")
+halves = split(box(x=4, y=2, z=0..1), by=plane(x=1))
+output tray = shell(halves[0], wall=0.2, open=faces(side=Z))
+output tube = pipe(path([(0, 0, 0), (3, 0, 0), (3, 3, 0)], round=1), d=0.5)
+output rim = outline(slot(from=(0, 0), to=(2, 0), d=1))
+"""
+
+
+@pytest.fixture(scope="module")
+def compiled():
+    product = {"script": {"function": "pacdsl.runtimes.emitters.rhino_script:script"}}
+    report = run_plan(PLAN, products=product, runtime_settings={"RHINO_COMPUTE_KEY": KEY})
+    assert report["ok"], report["diagnostics"]
+    return report
+
+
+def run_script(folder, text, settings):
+    (folder / "part.py").write_text(text, encoding="utf-8")
+    ours = {name: value for name, value in os.environ.items() if not name.startswith("RHINO_")}
+    command = [sys.executable, "part.py"]
+    return subprocess.run(command, cwd=folder, env=ours | settings, capture_output=True, text=True, timeout=120)
+
+
+def test_the_script_makes_the_calls_and_writes_the_same_model(compiled, server, tmp_path):
+    done = run_script(tmp_path, compiled["products"]["script"], server.settings)
+    assert done.returncode == 0, done.stderr
+    called = {path.rpartition("/")[2].partition("-")[0] for path in server.requests}
+    assert {"createbooleanunion", "createfilletedges", "createbooleansplit", "createshell", "createfromsweep"} <= called
+    index, model = rhino_file(tmp_path / "part.3dm"), r3.File3dm.Read(str(tmp_path / "part.3dm"))
+    assert [each.guid for each in index.objects] == [each["guid"] for each in compiled["outputs"]]
+    assert (index.objects[0].name, index.objects[0].layer, index.scale) == ("it's", "Parts::Steel", pytest.approx(10))
+    for entry, output in zip(model.Objects, compiled["outputs"], strict=True):
+        shape = cq.Shape.cast(from_rhino(entry.Geometry, index.scale))
+        assert shape.Center().toTuple() == pytest.approx(output["centroid"], abs=1e-3)
+        if output["type"] == "Solid":
+            assert shape.Volume() == pytest.approx(output["volume"], rel=1e-5)
+
+
+def test_it_stands_alone_and_holds_no_key_or_address(compiled):
+    text = compiled["products"]["script"]
+    nodes = list(ast.walk(ast.parse(text)))
+    imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    outside = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
+    assert outside == {"rhino3dm", "compute_rhino3d", "requests", "urllib3"}
+    assert KEY not in text and "compute.rhino3d.com" not in text
+
+
+def test_it_fails_plainly_and_writes_nothing(compiled, server, tmp_path):
+    text = compiled["products"]["script"]
+    assert "RHINO_COMPUTE_URL isn't set" in run_script(tmp_path, text, {}).stderr
+    server.mishap = lambda path: (200, b"[1, 1, 1]") if "getvolume" in path else None
+    done = run_script(tmp_path, text, server.settings)
+    assert done.returncode == 1 and "where pacdsl measured" in done.stderr and "Traceback" not in done.stderr
+    assert not (tmp_path / "part.3dm").exists()

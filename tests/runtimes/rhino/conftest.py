@@ -1,9 +1,0 @@
-import pytest
-
-from tests.runtimes.rhino.stand_in import StandIn
-
-
-@pytest.fixture
-def server():
-    with StandIn() as running:
-        yield running
