@@ -87,7 +87,7 @@ def _picture(caption: str, model: Model, *arguments: Any, **options: Any) -> dic
 
 
 def _model(run: Run, steps: Sequence[str]) -> Model:
-    if not steps or run.workshop is None:
+    if not steps or run.plan_builder is None:
         return run.model._replace(items=tuple(each for each in run.model.items if each.body.counts.pieces))
     bindings = [
         each.binding for each in run.program.instructions if isinstance(each, Define) and each.binding.name in steps
@@ -98,8 +98,10 @@ def _model(run: Run, steps: Sequence[str]) -> Model:
         for at, value in indexed(run.evaluation.values.get(binding))
         if isinstance(value, Shape)
     }
-    run.workshop.settle([each.node for each in shapes.values()])
-    bodies = {name: run.workshop.body(each.node) for name, each in shapes.items() if run.workshop.sound(each.node)}
+    run.plan_builder.settle([each.node for each in shapes.values()])
+    bodies = {
+        name: run.plan_builder.body(each.node) for name, each in shapes.items() if run.plan_builder.sound(each.node)
+    }
     return run.model._replace(items=tuple(Item(name, "", body) for name, body in bodies.items() if body.counts.pieces))
 
 
@@ -113,14 +115,14 @@ def _telling_section(body: Body) -> Section | None:
     scene, fractions = rays.Scene(mesh), rays.evenly(_RAYS, 3)
     triangles = rays.by_area(np.linalg.norm(mesh.area_vectors, axis=1), fractions[:, 0])
     points, normals = rays.points_in(mesh, triangles, fractions[:, 1:]), scene.normals[triangles]
-    spans = scene.cast(points + 10 * scene.grain * normals, normals).distances
-    inner = np.isfinite(spans)
+    widths = scene.cast(points + 10 * scene.grain * normals, normals).distances
+    inner = np.isfinite(widths)
     blind = [np.array(hole["centers"][0]) for hole in queries.inventory(body)["holes"] if not hole["through"]]
     cavities = _cavities(mesh)
     if inner.mean() < _HOLLOW and not blind and not cavities:
         return None
-    points, normals, spans = points[inner], normals[inner], spans[inner]
-    middles = points + normals * spans[:, None] / 2
+    points, normals, widths = points[inner], normals[inner], widths[inner]
+    middles = points + normals * widths[:, None] / 2
     low, high = np.array(body.bounds)
     centre, width = (low + high) / 2, math.dist(low, high) / 50
     # No other view shows a sealed cavity, however small it is.
@@ -132,7 +134,7 @@ def _telling_section(body: Body) -> Section | None:
         for at, point in enumerate(candidates):
             near = hidden & (abs(points[:, axis] - point[axis]) < width) & (abs(middles[:, axis] - point[axis]) < width)
             # The first candidate is the most natural, and gives way only to a much better one.
-            worth = (scene.grain + spans[near].sum()) * preference * (0.7 if at else 1.0)
+            worth = (scene.grain + widths[near].sum()) * preference * (0.7 if at else 1.0)
             options.append((worth, Section(tuple(np.where(np.abs(normal), point, centre).tolist()), normal)))
     return max(options)[1]
 

@@ -88,7 +88,7 @@ class Cache:
         self._forget_old()
 
     def _worth_saving(self) -> list[str]:
-        """In the order of building."""
+        """The results that are worth writing to disk, in the order in which they were built."""
         used = {each for key, node in self._unsaved.items() if self._held[key].entry.body for each in node.inputs}
         final = set([key for key in self._unsaved if key not in used][-FINAL_RESULTS:])
         chosen = []
@@ -115,7 +115,10 @@ class Cache:
         self._held[node.key] = _Held(entry, weight, self._run)
 
     def _forget_old(self) -> None:
-        """Between runs only: during one, the builder holds every result anyway."""
+        """Drops old results from memory.
+
+        This is for between runs: during one, the builder holds every result anyway.
+        """
         while self._held:
             key, oldest = next(iter(self._held.items()))
             if self._weight <= MEMORY_WEIGHT and self._run - oldest.run < MEMORY_RUNS:
@@ -160,7 +163,7 @@ def flush(give_way: Callable[[], bool] = lambda: False) -> None:
 
 
 def size(folder: str | Path) -> int:
-    """In bytes, on disk."""
+    """The size of the disk cache in bytes."""
     return _disk(folder).size()
 
 

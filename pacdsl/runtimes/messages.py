@@ -67,7 +67,7 @@ OnProgress = Callable[[Progress], None]
 
 
 def bare_report(diagnostics: Iterable[Diagnostic]) -> Report:
-    """For a run that built nothing."""
+    """The report of a run that built nothing."""
     found = list(diagnostics)
     return {
         "ok": not has_errors(found),

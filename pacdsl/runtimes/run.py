@@ -11,7 +11,7 @@ from pacdsl.compiler.checking import check
 from pacdsl.compiler.parameters import describe_parameters
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors, in_order
 from pacdsl.dsl.units import reporting_in
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.cache import open_store
 from pacdsl.runtimes.formats.export import export
 from pacdsl.runtimes.formats.model import Model
@@ -45,7 +45,7 @@ def execute(request: Request, on_progress: OnProgress = lambda progress: None) -
 
 
 class Run:
-    """What a `Product` function is given. `workshop` is None if the plan failed its check."""
+    """What a `Product` function is given. `plan_builder` is None if the plan failed its check."""
 
     def __init__(self, request: Request, host: LocalHost, on_progress: OnProgress) -> None:
         self.request = request
@@ -57,7 +57,7 @@ class Run:
         self.program, self.evaluation, self.diagnostics = check(
             source, host, request.get("parameters"), to_build=True, values=values
         )
-        self.workshop: Workshop | None = None
+        self.plan_builder: PlanBuilder | None = None
         self.outputs: list[Output] = []
         self.report = bare_report([])
 
@@ -103,25 +103,25 @@ class Run:
     def _build(self, kernel: Kernel) -> None:
         request, evaluation = self.request, self.evaluation
         store = open_store(kernel, folder) if (folder := request.get("cache")) else None
-        workshop = self.workshop = Workshop(
+        plan_builder = self.plan_builder = PlanBuilder(
             kernel, store, evaluation.uses, self.on_progress, optimise=request.get("optimise", True)
         )
-        evaluation.resume(workshop)
+        evaluation.resume(plan_builder)
         self.diagnostics = [
-            with_clash(each, workshop) if each.code == "expect-failed" else each
+            with_clash(each, plan_builder) if each.code == "expect-failed" else each
             for each in (*self.program.diagnostics, *evaluation.diagnostics)
         ]
-        self.outputs = build_outputs(evaluation, workshop)
+        self.outputs = build_outputs(evaluation, plan_builder)
         answerable = {"", *(each.name for each in evaluation.live)}
-        self.diagnostics += _few_of_each([found for use, found in workshop.findings if use.step in answerable])
-        failed = {use.step for use, found in workshop.findings if found.severity == "error"} & answerable
+        self.diagnostics += _few_of_each([found for use, found in plan_builder.findings if use.step in answerable])
+        failed = {use.step for use, found in plan_builder.findings if found.severity == "error"} & answerable
         for output in self.outputs:
-            self.diagnostics += (faults := judge(output, workshop))
+            self.diagnostics += (faults := judge(output, plan_builder))
             if has_errors(faults):
                 failed.add(output.binding.name)
-        workshop.announce("the measuring of the results", None)
+        plan_builder.announce("the measuring of the results", None)
         self.report["outputs"] = [each.to_json() for each in self.outputs]
-        tracer = Tracer(evaluation, workshop, full=request.get("trace", False))
+        tracer = Tracer(evaluation, plan_builder, full=request.get("trace", False))
         self.report["trace"] = tracer.entries(failed, self.diagnostics)
 
     def _expectations(self) -> list[dict[str, Any]]:
@@ -174,7 +174,7 @@ def _open_kernel(request: Request, resources: ExitStack) -> Kernel:
 
 
 def _few_of_each(found: list[Diagnostic], most: int = 3) -> list[Diagnostic]:
-    """A loop can repeat one mistake thousands of times."""
+    """At most a few diagnostics for each place, since a loop can repeat one mistake thousands of times."""
     by_place: dict[Any, list[Diagnostic]] = {}
     for each in dict.fromkeys(found):
         by_place.setdefault((each.code, each.location), []).append(each)

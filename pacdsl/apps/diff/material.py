@@ -32,7 +32,7 @@ def show_material(run: Run, old: Request) -> dict[str, Any]:
     with ExitStack() as resources:
         earlier = Run(old, LocalHost(run.host.directory), run.on_progress)
         earlier.carry_out(resources)
-        if not (earlier.report["ok"] and run.workshop):
+        if not (earlier.report["ok"] and run.plan_builder):
             raise Fault("unreadable", f"a file that `{old['plan']}` reads changed during the comparison", "try again")
         before, after = _members(earlier), _members(run)
         if not before and not after:
@@ -41,7 +41,7 @@ def show_material(run: Run, old: Request) -> dict[str, Any]:
             )
         run.on_progress(Progress("the difference in material", None, 0, 0))
         chord = chord_for(*boxes.around([each.body.bounds for each in (*before, *after)])) / 2
-        parts = _Divider(run.workshop.builder, chord).divide(before, after)
+        parts = _Divider(run.plan_builder.builder, chord).divide(before, after)
         run.on_progress(Progress("the picture", None, 0, 0))
         names = (old["plan"], run.request["plan"])
         png = draw(parts, [each.body for each in before], [each.body for each in after], names)
@@ -55,9 +55,9 @@ def show_material(run: Run, old: Request) -> dict[str, Any]:
 
 
 def _members(run: Run) -> list[_Member]:
-    assert run.workshop
+    assert run.plan_builder
     return [
-        _Member(run.workshop.built_as[shape.node], item.body)
+        _Member(run.plan_builder.built_as[shape.node], item.body)
         for output in run.outputs
         for shape, item in zip(output.shapes.values(), output.items, strict=True)
         if item.body.counts.pieces

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from pacdsl.apps.viewer.drawing import draw
 from pacdsl.compiler.values import Shape, indexed
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.report.outputs import Output
 
@@ -30,19 +30,19 @@ class Layer(NamedTuple):
         content = [(each.node.key, each.style.color) for each in self.shapes.values()]
         return blake2b(repr(content).encode(), digest_size=12).hexdigest()
 
-    def items(self, workshop: Workshop) -> list[tuple[Shape, Item]]:
+    def items(self, plan_builder: PlanBuilder) -> list[tuple[Shape, Item]]:
         """Those that aren't empty."""
         return [
             (shape, Item(shape.style.name or name, "", body, shape.style.layer, shape.style.color))
             for name, shape in self.shapes.items()
-            if (body := workshop.body(shape.node)).counts.pieces
+            if (body := plan_builder.body(shape.node)).counts.pieces
         ]
 
-    def to_json(self, workshop: Workshop, known: Collection[str]) -> dict[str, Any]:
+    def to_json(self, plan_builder: PlanBuilder, known: Collection[str]) -> dict[str, Any]:
         """The drawing is left out if the page has one with the same key."""
         entry: dict[str, Any] = {"id": self.id, "role": self.role, "pickable": self.pickable, "key": self.key}
         if entry["key"] not in known:
-            items = [item for _, item in self.items(workshop)]
+            items = [item for _, item in self.items(plan_builder)]
             entry["drawing"] = draw(items) if items else None
         return entry
 

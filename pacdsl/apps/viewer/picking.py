@@ -12,7 +12,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import inverse
 from pacdsl.runtimes.analysis.queries import lying_on, suggest
 from pacdsl.runtimes.analysis.query_messages import size_of
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.geometry.vectors import placed
 from pacdsl.runtimes.report.outputs import CHANGES
@@ -22,23 +22,23 @@ _BOOLEANS = ("union", "cut", "intersect")
 _KEEP_FACES = (*CHANGES, "split", "pieces", "find", "flip", "item")
 
 
-def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | None, workshop: Workshop) -> Any:
+def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | None, plan_builder: PlanBuilder) -> Any:
     """`index` is the kernel's. Several steps can have a share in one flat face, so `near` says which part is meant."""
     face = item.body.topology.face_of[index]
-    patch = item.body.topology.patches[index]
-    point = patch.nearest((near[0], near[1], near[2])) if near else patch.point
+    brep_face = item.body.topology.brep_faces[index]
+    point = brep_face.nearest((near[0], near[1], near[2])) if near else brep_face.point
     diameter = size_of(face, "d")
     trail = {}
-    for verb, each in reversed(list(_makers(node, point, workshop))):
-        use = workshop.uses.of[each]
+    for verb, each in reversed(list(_makers(node, point, plan_builder))):
+        use = plan_builder.uses.of[each]
         trail[use.span] = {"verb": verb, "step": use.step, "op": operation(use), **use.span.place()}
     return {
         "name": item.name,
         "faces": list(face.indices),
         "facts": [
-            face.form.kind,
+            face.analytic.kind,
             *([f"⌀ {length(diameter)}"] if diameter else []),
-            length(sum(each.area for each in face.patches), 2),
+            length(sum(each.area for each in face.brep_faces), 2),
             *([f"layer {item.layer}"] if item.layer else []),
         ],
         "query": suggest(item.body, index),
@@ -46,14 +46,14 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
     }
 
 
-def _makers(node: Node, point: Vec, workshop: Workshop) -> Iterator[tuple[str, Node]]:
+def _makers(node: Node, point: Vec, plan_builder: PlanBuilder) -> Iterator[tuple[str, Node]]:
     """Any cut whose tool left the face, and last the operation that first had the point on its surface."""
     while True:
         if node.op == "transform" and node.kind == node.inputs[0].kind:
             node, point = node.inputs[0], placed(inverse(node.args["matrix"]), point)
             continue
         sources = node.inputs if node.op in _BOOLEANS else node.inputs[:1] if node.op in _KEEP_FACES else ()
-        source = next((each for each in sources if _touches(each, point, workshop)), None)
+        source = next((each for each in sources if _touches(each, point, plan_builder)), None)
         if source is None:
             yield "Made by", node
             return
@@ -62,8 +62,8 @@ def _makers(node: Node, point: Vec, workshop: Workshop) -> Iterator[tuple[str, N
         node = source
 
 
-def _touches(node: Node, point: Vec, workshop: Workshop) -> bool:
-    body = workshop.body(node)
+def _touches(node: Node, point: Vec, plan_builder: PlanBuilder) -> bool:
+    body = plan_builder.body(node)
     if not body.counts.pieces:
         return False
     near = all(low - _TOLERANCE <= at <= high + _TOLERANCE for low, high, at in zip(*body.bounds, point, strict=True))

@@ -23,13 +23,14 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
         "controls": controls(run.evaluation),
         "expectations": run.report["expectations"],
     }
-    if (workshop := run.workshop) is None:
+    if (plan_builder := run.plan_builder) is None:
         return found
     timeline = moments(run.evaluation)
-    sound = {each.id for each in timeline if all(map(workshop.sound, each.nodes))}
-    workshop.announce("the drawing of the model", None)
+    sound = {each.id for each in timeline if all(map(plan_builder.sound, each.nodes))}
+    plan_builder.announce("the drawing of the model", None)
     layers = [
-        layer.to_json(workshop, known) | {"facts": facts([workshop.body(each.node) for each in layer.shapes.values()])}
+        layer.to_json(plan_builder, known)
+        | {"facts": facts([plan_builder.body(each.node) for each in layer.shapes.values()])}
         for output in run.outputs
         for layer in layers_of(output)
     ]
@@ -51,22 +52,22 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
 
 def moment(run: Run, id: str, known: Collection[str] = ()) -> dict[str, Any] | None:
     """None if the plan has no such moment."""
-    if run.workshop is None:
+    if run.plan_builder is None:
         return None
     timeline = moments(run.evaluation)
     index = next((index for index, each in enumerate(timeline) if each.id == id), None)
-    return None if index is None else show_moment(timeline, index, run.workshop, known)
+    return None if index is None else show_moment(timeline, index, run.plan_builder, known)
 
 
 def face(run: Run, layer: str, key: str, item: int, index: int, near: Sequence[float] | None = None) -> Any:
     """None unless the plan still has that layer with that drawing: a file that it reads may have changed."""
-    if (workshop := run.workshop) is None:
+    if (plan_builder := run.plan_builder) is None:
         return None
     layers = [each for output in run.outputs for each in layers_of(output)]
     layers += [Layer(each.id, each.shapes) for each in moments(run.evaluation)]
     for found in layers:
         if (found.id, found.key) == (layer, key):
-            for shape, picked in found.items(workshop)[item : item + 1]:
+            for shape, picked in found.items(plan_builder)[item : item + 1]:
                 if index < picked.body.counts.faces:
-                    return describe_face(shape.node, picked, index, near, workshop)
+                    return describe_face(shape.node, picked, index, near, plan_builder)
     return None

@@ -13,7 +13,7 @@ from pacdsl.apps.viewer.picking import describe_face
 from pacdsl.apps.viewer.products import overview
 from pacdsl.apps.viewer.steps import show_moment
 from pacdsl.apps.viewer.timeline import moments
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.run import Run
 
 # These keep a report small enough to send, and quick to write.
@@ -23,23 +23,23 @@ MOST_FACES = 300
 
 
 def write(run: Run) -> str:
-    assert run.workshop
+    assert run.plan_builder
     source = run.program.module.source
     built = overview(run)
     answers = {
         "source": listing(source.text, PurePath(source.path).name),
         "build": built | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)},
-        "moments": _moments(run, run.workshop, {each["key"] for each in built["layers"]}),
-        "faces": _faces(run, run.workshop),
+        "moments": _moments(run, run.plan_builder, {each["key"] for each in built["layers"]}),
+        "faces": _faces(run, run.plan_builder),
     }
     return page(run.program.title, answers)
 
 
-def _moments(run: Run, workshop: Workshop, known: set[str]) -> dict[str, Any]:
+def _moments(run: Run, plan_builder: PlanBuilder, known: set[str]) -> dict[str, Any]:
     timeline = [each for each in moments(run.evaluation) if not each.unused]
     views, size, deadline = {}, 0, monotonic() + STEP_SECONDS
     for index, each in enumerate(timeline):
-        view = show_moment(timeline, index, workshop, known)
+        view = show_moment(timeline, index, plan_builder, known)
         if (size := size + len(str(view))) > MOST_STEP_BYTES:
             break
         views[each.id] = view
@@ -49,15 +49,15 @@ def _moments(run: Run, workshop: Workshop, known: set[str]) -> dict[str, Any]:
     return views
 
 
-def _faces(run: Run, workshop: Workshop) -> dict[str, Any]:
+def _faces(run: Run, plan_builder: PlanBuilder) -> dict[str, Any]:
     """By layer, item and the kernel's face."""
     if sum(item.body.counts.faces for item in run.model.items) > MOST_FACES:
         return {}
-    workshop.announce("the description of each face", None)
+    plan_builder.announce("the description of each face", None)
     return {
         layer.id: [
-            [describe_face(shape.node, item, index, None, workshop) for index in range(item.body.counts.faces)]
-            for shape, item in layer.items(workshop)
+            [describe_face(shape.node, item, index, None, plan_builder) for index in range(item.body.counts.faces)]
+            for shape, item in layer.items(plan_builder)
         ]
         for output in run.outputs
         for layer in layers_of(output)

@@ -13,7 +13,7 @@ from pacdsl.compiler import instructions
 from pacdsl.compiler.graph import Kind, Node, inputs_first
 from pacdsl.compiler.values import Query, Shape
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.report.outputs import CHANGES
 
 # The exact difference of two shapes with more faces, or with threads, takes far longer than the step itself did.
@@ -22,12 +22,12 @@ _MOST_CONTEXT = 12
 
 
 def show_moment(
-    timeline: Sequence[Moment], index: int, workshop: Workshop, known: Collection[str] = ()
+    timeline: Sequence[Moment], index: int, plan_builder: PlanBuilder, known: Collection[str] = ()
 ) -> dict[str, Any]:
     """Of a step that can't be built, it shows what the step was given."""
     moment = timeline[index]
-    workshop.announce(f"the view of `{moment.step}`", moment.use)
-    view = _View(workshop, known)
+    plan_builder.announce(f"the view of `{moment.step}`", moment.use)
+    view = _View(plan_builder, known)
     try:
         view.add_result(moment)
     except Fault as fault:
@@ -40,19 +40,19 @@ def show_moment(
 
 
 class _View:
-    def __init__(self, workshop: Workshop, known: Collection[str]) -> None:
-        self._workshop, self._known = workshop, known
+    def __init__(self, plan_builder: PlanBuilder, known: Collection[str]) -> None:
+        self._plan_builder, self._known = plan_builder, known
         self.layers: list[dict[str, Any]] = []
         self.facts: list[str] = []
         self.notes: list[dict[str, str]] = []
 
     def add_result(self, moment: Moment) -> None:
         nodes, subject = moment.nodes, [each.node for each in moment.subject.values()]
-        self.facts = facts([self._workshop.body(each) for each in nodes])
+        self.facts = facts([self._plan_builder.body(each) for each in nodes])
         fresh = moment.use is not None and all(each.kind != nodes[0].kind for each in subject)
         plain = not any(each.style.color for each in moment.shapes.values())
         layer = Layer(moment.id, moment.shapes, "added" if fresh and plain else "model")
-        self.layers.append(layer.to_json(self._workshop, self._known))
+        self.layers.append(layer.to_json(self._plan_builder, self._known))
         if fresh or len(subject) != len(nodes):
             return
         if nodes[0].op == "transform":
@@ -63,7 +63,7 @@ class _View:
     def add_aside(self, name: str, shapes: dict[str, Shape], role: Role) -> None:
         """Left out if it can't be built or drawn."""
         with suppress(Fault):
-            self.layers.append(Layer(name, shapes, role, pickable=False).to_json(self._workshop, self._known))
+            self.layers.append(Layer(name, shapes, role, pickable=False).to_json(self._plan_builder, self._known))
 
     def add_matches(self, moment: Moment) -> None:
         if not moment.use or moment.use.term.span != moment.span or len(moment.subject) != 1:
@@ -75,12 +75,12 @@ class _View:
                 kind: Kind = "curves" if of == "edges" else "surfaces"
                 node = instructions.find(subject.node, query.selector, query.others, kind)
                 with suppress(Fault):
-                    count = counted(len(self._workshop.body(node).members), of[:-1])
+                    count = counted(len(self._plan_builder.body(node).members), of[:-1])
                     self.notes.append({"role": "matched", "text": f"`{' '.join(term.span.text.split())}`: {count}"})
                     self.add_aside("matched", {"": Shape(node)}, "matched")
 
     def _add_difference(self, before: Node, after: Node) -> None:
-        body, power = self._workshop.body, 3 if after.kind == "solid" else 2
+        body, power = self._plan_builder.body, 3 if after.kind == "solid" else 2
 
         def amount(node: Node) -> float:
             return body(node).mass.volume if power == 3 else body(node).mass.area

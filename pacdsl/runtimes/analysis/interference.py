@@ -70,7 +70,7 @@ def _zone(one: Body, other: Body) -> boxes.Box:
 
 
 def _shared(one: Body, other: Body, without: Sequence[Body], meshes: _Meshes, to_beat: float = 0.0) -> float:
-    """Anything no more than `to_beat` may be given as 0."""
+    """The volume in both solids and in none of `without`. A volume of no more than `to_beat` may be given as 0."""
     if one is other and not without:
         return one.mass.volume
     bodies = (one, other, *without)
@@ -107,7 +107,7 @@ class _Meshes:
     def is_curved(self, body: Body) -> bool:
         body = body.original[0] if body.original else body
         if body not in self._curved:
-            self._curved[body] = any(patch.form.kind != "plane" for patch in body.topology.patches)
+            self._curved[body] = any(brep_face.analytic.kind != "plane" for brep_face in body.topology.brep_faces)
         return self._curved[body]
 
     def common(self, bodies: Sequence[Body]) -> Any | None:
@@ -125,7 +125,7 @@ class _Meshes:
 
 
 def manifold_of(mesh: Mesh) -> Any:
-    """Empty if the mesh isn't closed."""
+    """The mesh as a Manifold, which is empty if the mesh isn't closed."""
     import manifold3d
 
     tables = np.array(mesh.vertices, order="C"), np.array(mesh.triangles, np.uint64, order="C")
@@ -151,11 +151,11 @@ def _sampled(bodies: Sequence[Body], count: int = 2000) -> _Estimate:
 
 
 def _is_threaded(body: Body) -> bool:
-    """Whether its edges that lie in no plane are many times longer than it is."""
+    """Whether the body's non-planar edges are many times longer than the body, as a thread's are."""
     winding = 0.0
-    for span in body.topology.spans:
-        if span.form.kind == "freeform":
-            points = np.array(span.samples)
+    for brep_edge in body.topology.brep_edges:
+        if brep_edge.analytic.kind == "freeform":
+            points = np.array(brep_edge.samples)
             if np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[2] > _COINCIDENT:
                 winding += float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
     return winding > 3 * dist(*body.bounds)
@@ -177,14 +177,16 @@ def _corrected(rough: Any, bodies: Sequence[Body]) -> float:
 
 
 def _depths(body: Body, points: Floats) -> Floats:
-    """Below its surface, of the points that seem deepest: exact near the surface, and rough elsewhere."""
+    """The depths below the body's surface of the points that seem deepest: exact near the surface, and rough
+    elsewhere.
+    """
     chord, scene = default_chord(body), Scene(body.mesh())
     hits = scene.look_around(points)
     depths = hits.distances.min(axis=1) * np.where(hits.leaving.mean(axis=1) > 0.5, 1, -1)
     rows = np.sort(np.argsort(-depths)[:_PROBES])
     for row in rows[np.abs(depths[rows]) < 3 * chord].tolist():
         point = tuple(points[row].tolist())
-        feet = (body.topology.patches[face].foot(point) for face in scene.faces_seen(hits, row, 6 * chord))
+        feet = (body.topology.brep_faces[face].foot(point) for face in scene.faces_seen(hits, row, 6 * chord))
         foot, normal = min(feet, key=lambda found: dist(found[0], point))
         depths[row] = dot(minus(foot, point), normal)
     return np.asarray(depths[rows])

@@ -27,7 +27,7 @@ def measure(op: str, bodies: Sequence[Body], args: Mapping[str, Any]) -> Any:
 
 
 def _present(bodies: Sequence[Body], wanted: str) -> list[Body]:
-    """Those that aren't empty, of which there must be one."""
+    """The bodies that aren't empty. It is an error if there are none."""
     found = [body for body in bodies if body.counts.pieces]
     if not found:
         raise Fault("nothing-to-measure", f"this shape is empty, so it has no {wanted}", "check the step that makes it")

@@ -14,7 +14,7 @@ from pacdsl.runtimes.analysis.non_manifold import Pinch, find_pinches, is_knife_
 from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.analysis.thin_joints import ThinJoint, find_necks, inside_edges, thin_joints
 from pacdsl.runtimes.geometry import boxes
-from pacdsl.runtimes.geometry.analytic import Form
+from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.vectors import halfway, step
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.topology import Gap
@@ -43,8 +43,11 @@ class _Piece(NamedTuple):
 
 
 def judge_output(name: str, body: Body, parts: Callable[[], Parts] | None) -> list[Fault]:
-    """`parts` builds the named operands of the unions that made it, and is called only once something looks wrong.
-    None says that there are none, which saves looking for thin joints."""
+    """The faults of one output solid.
+
+    `parts` builds the named operands of the unions that made it, and is called only once something looks wrong. None
+    says that there are none, which saves looking for thin joints.
+    """
     if body.counts.pieces > 1:
         return [_disconnected(name, body, _named(parts))]
     original = body.original[0] if body.original else body
@@ -102,7 +105,7 @@ def _disconnected(name: str, body: Body, parts: Parts) -> Fault:
 
 
 def _piece_names(pieces: Sequence[Body], parts: Parts) -> dict[int, list[tuple[str, Body]]]:
-    """By the index of a piece, in the parts' order, those that lie in it and in no other."""
+    """For the index of each piece, the names of the parts that lie in it and in no other, in the parts' order."""
     parts = parts[:_MOST_PARTS_TRIED]
     probes = [_points_inside(part) for _, part in parts]
     homes: dict[int, list[int]] = {}
@@ -117,7 +120,11 @@ def _piece_names(pieces: Sequence[Body], parts: Parts) -> dict[int, list[tuple[s
 
 
 def _points_inside(part: Body) -> list[Vec]:
-    feet = (patch.foot(point) for patch in part.topology.patches[:_MOST_PROBES] for point in patch.samples[::4])
+    feet = (
+        brep_face.foot(point)
+        for brep_face in part.topology.brep_faces[:_MOST_PROBES]
+        for point in brep_face.samples[::4]
+    )
     return [step(point, normal, -10 * _ON) for point, normal in feet]
 
 
@@ -146,15 +153,20 @@ def _apart(one: _Piece, other: _Piece, gap: Gap) -> str:
         return f"{first} is {show_length(gap.distance)} from {second}, at {show_point(gap.here)}"
     contact = [gap.here]
     for this, that in (one.body, other.body), (other.body, one.body):
-        patches = [
-            this.topology.patches[at]
-            for at, _ in boxes.meeting([each.box for each in this.topology.patches], [that.bounds], _ON)
+        brep_faces = [
+            this.topology.brep_faces[at]
+            for at, _ in boxes.meeting([each.box for each in this.topology.brep_faces], [that.bounds], _ON)
         ]
-        if any(that.contains([patch.point for patch in patches])) and any(
-            sum(that.contains(patch.samples)) > 4 for patch in patches
+        if any(that.contains([brep_face.point for brep_face in brep_faces])) and any(
+            sum(that.contains(brep_face.samples)) > 4 for brep_face in brep_faces
         ):
             return f"{first} is a separate solid that lies against or in {second}, at {show_point(gap.here)}"
-        points = [point for patch in patches for index in patch.spans for point in this.topology.spans[index].samples]
+        points = [
+            point
+            for brep_face in brep_faces
+            for index in brep_face.brep_edges
+            for point in this.topology.brep_edges[index].samples
+        ]
         contact += [point for point, on in zip(points, lying_on(that, points, _ON / 10), strict=True) if on]
     return f"{first} touches {second} only {_where(contact)}"
 
@@ -169,12 +181,16 @@ def _where(points: Sequence[Vec]) -> str:
 
 def _pinched(name: str, body: Body, pinches: Sequence[Pinch], parts: Callable[[], Parts] | None) -> Fault:
     skins = lumps(body.topology)
-    skin_of = {patch: index for index, skin in enumerate(skins) for patch in skin}
-    between = [pinch for pinch in pinches if len({skin_of[patch] for patch in pinch.patches if patch in skin_of}) > 1]
+    skin_of = {brep_face: index for index, skin in enumerate(skins) for brep_face in skin}
+    between = [
+        pinch
+        for pinch in pinches
+        if len({skin_of[brep_face] for brep_face in pinch.brep_faces if brep_face in skin_of}) > 1
+    ]
     pinch = (between or pinches)[0]
     place = pinch.points[len(pinch.points) // 2]
-    forms = [body.topology.patches[index].form for index in pinch.patches]
-    hollow = next((form for form in forms if form.concave and form.kind == "cylinder"), None)
+    analytics = [body.topology.brep_faces[index].analytic for index in pinch.brep_faces]
+    hollow = next((analytic for analytic in analytics if analytic.concave and analytic.kind == "cylinder"), None)
     names = [] if hollow else [f"`{part}`" for part, solid in _named(parts) if lying_on(solid, [place], _ON)[0]]
     if between:
         who = f"{names[1]} touches {names[0]}" if len(names) > 1 else "they touch"
@@ -184,7 +200,7 @@ def _pinched(name: str, body: Body, pinches: Sequence[Pinch], parts: Callable[[]
         )
     message = f"`{name}` has zero thickness {_where(pinch.points)}"
     if hollow:
-        message += f", where a hole of d={show_length(2 * hollow.radius)} just touches {_other_side(hollow, forms)}"
+        message += f", where a hole of d={show_length(2 * hollow.radius)} just touches {_other_side(hollow, analytics)}"
         hint = "move or resize the hole, so that it either leaves a wall or breaks through"
     else:
         message += (
@@ -200,11 +216,11 @@ def _knife_edge(name: str, pinch: Pinch) -> Fault:
     return Fault("knife-edge", message, hint, place=pinch.points[len(pinch.points) // 2], severity="warning")
 
 
-def _other_side(hollow: Form, forms: Sequence[Form]) -> str:
-    others = [form for form in forms if not form.continues(hollow)]
-    if any(form.concave for form in others):
+def _other_side(hollow: Analytic, analytics: Sequence[Analytic]) -> str:
+    others = [analytic for analytic in analytics if not analytic.continues(hollow)]
+    if any(analytic.concave for analytic in others):
         return "another hole"
-    return "a flat face" if all(form.kind == "plane" for form in others) else "a curved face"
+    return "a flat face" if all(analytic.kind == "plane" for analytic in others) else "a curved face"
 
 
 def _thin_joint(name: str, parts: Parts, found: Sequence[ThinJoint]) -> list[Fault]:

@@ -28,7 +28,10 @@ def count(body: Body, query: Selector, others: Sequence[Body] = ()) -> int:
 
 
 def select(body: Body, query: Selector, others: Sequence[Body] = (), of: Features | None = None) -> list[Feature]:
-    """For an operation, which can't do with no match or with a tie. Faces and holes give their edges if `of` asks."""
+    """The matches for an operation, to which no match or a tie is an error.
+
+    Faces and holes give their edges if `of` asks.
+    """
     search = _Search(body, others, insist=True)
     found = _as(search.run(query), of or query.of)
     if not found:
@@ -40,9 +43,9 @@ def lying_on(body: Body, points: Sequence[Vec], tolerance: float) -> list[bool]:
     """Whether each point is on the body's surface, or on its curve."""
     found = [False] * len(points)
     spots = [(point, point) for point in points]
-    for fragments in (body.topology.spans, body.topology.patches):
-        for at, index in boxes.meeting(spots, [each.box for each in fragments], tolerance):
-            found[at] = found[at] or fragments[index].touches(points[at], tolerance)
+    for entities in (body.topology.brep_edges, body.topology.brep_faces):
+        for at, index in boxes.meeting(spots, [each.box for each in entities], tolerance):
+            found[at] = found[at] or entities[index].touches(points[at], tolerance)
     return found
 
 
@@ -65,7 +68,7 @@ def suggest(body: Body, face_index: int) -> str:
 
 
 def inventory(body: Body) -> dict[str, Any]:
-    """JSON, in mm: like holes together, the largest first, and the pieces."""
+    """The body's holes and pieces as JSON, in mm. Like holes come together, the largest first."""
     return query_messages.inventory(body)
 
 
@@ -129,13 +132,13 @@ class _Search:
 
     def _test(self, name: str, value: Any) -> Callable[[Feature], bool]:
         if name == "kind":
-            return lambda feature: feature.form.kind == value
+            return lambda feature: feature.analytic.kind == value
         if name == "facing":
             return lambda feature: any(_faces_toward(face, value) for face in _faces_of(feature))
         if name == "along":
             return lambda feature: (
-                (feature.form.kind in ("line", "cylinder") or isinstance(feature, Hole))
-                and sine(feature.form.axis, value) < _ANGLE_TOLERANCE
+                (feature.analytic.kind in ("line", "cylinder") or isinstance(feature, Hole))
+                and sine(feature.analytic.axis, value) < _ANGLE_TOLERANCE
             )
         if name == "convex":
             return lambda feature: _convex(feature) is value
@@ -155,8 +158,8 @@ class _Search:
         return lambda feature: _lies_within(feature, direction, value, tolerance)
 
     def _tolerance(self) -> float:
-        """Less on a part so small that the usual allowance would blur its features."""
-        return min(_LENGTH_TOLERANCE, dist(*boxes.around([each.box for each in self.body.topology.spans])) / 200)
+        """The length tolerance of a query. It is less on a part so small that the usual one would blur its features."""
+        return min(_LENGTH_TOLERANCE, dist(*boxes.around([each.box for each in self.body.topology.brep_edges])) / 200)
 
     def _on(self, features: list[Feature], shapes: Sequence[Body]) -> list[Feature]:
         shapes = [shape for shape in shapes if shape.counts.pieces]
@@ -179,15 +182,15 @@ class _Search:
 
 def _first_sample(feature: Feature) -> Sequence[Vec]:
     return (
-        [span.point for face in _faces_of(feature)[:1] for span in face.spans[:1]]
+        [brep_edge.point for face in _faces_of(feature)[:1] for brep_edge in face.brep_edges[:1]]
         if _has_area(feature)
         else feature.points[:1]
     )
 
 
 def _all_samples(feature: Feature) -> Iterator[Vec]:
-    border = [span for face in _faces_of(feature) for span in face.spans] if _has_area(feature) else []
-    return (point for fragment in (*feature.fragments, *border) for point in fragment.samples)
+    border = [brep_edge for face in _faces_of(feature) for brep_edge in face.brep_edges] if _has_area(feature) else []
+    return (point for entity in (*feature.entities, *border) for point in entity.samples)
 
 
 def _has_area(feature: Feature) -> bool:
@@ -212,15 +215,21 @@ def _as(features: list[Feature], of: Features) -> list[Feature]:
 
 
 def _faces_toward(face: Face, direction: Vec) -> bool:
-    form = face.form
-    return form.kind == "plane" and dot(form.axis, direction) > 0 and sine(form.axis, direction) < _ANGLE_TOLERANCE
+    analytic = face.analytic
+    return (
+        analytic.kind == "plane"
+        and dot(analytic.axis, direction) > 0
+        and sine(analytic.axis, direction) < _ANGLE_TOLERANCE
+    )
 
 
 def _convex(feature: Feature) -> bool | None:
     if isinstance(feature, Edge):
         return feature.convex
     return (
-        None if feature.form.kind in ("plane", "freeform") else not (feature.form.concave or isinstance(feature, Hole))
+        None
+        if feature.analytic.kind in ("plane", "freeform")
+        else not (feature.analytic.concave or isinstance(feature, Hole))
     )
 
 
@@ -237,10 +246,10 @@ def _lies_within(feature: Feature, direction: Vec, interval: Interval, tolerance
 
 
 def _nearest(features: list[Feature], point: Vec) -> list[Feature]:
-    """More than one is a tie."""
+    """The features nearest the point. More than one is a tie."""
 
     def distance(index: int) -> float:
-        return min(dist(point, fragment.nearest(point)) for fragment in features[index].fragments)
+        return min(dist(point, entity.nearest(point)) for entity in features[index].entities)
 
     found = sorted(boxes.nearest_first((point, point), [each.box for each in features], distance, _TIE))
     return [features[index] for away, index in found if away <= found[0][0] + _TIE]

@@ -31,17 +31,17 @@ _HINTS = {
 
 
 def size_of(feature: Feature, name: str) -> float | None:
-    """Its `d`, `length` or `depth`, if it has one."""
-    form = feature.form
+    """The feature's `d`, `length` or `depth`, if it has one."""
+    analytic = feature.analytic
     if name == "d":
-        return 2 * form.radius if form.kind in ("circle", "cylinder", "sphere") else None
+        return 2 * analytic.radius if analytic.kind in ("circle", "cylinder", "sphere") else None
     if isinstance(feature, Hole):
         return feature.depth
     if isinstance(feature, Edge):
         return feature.length if name == "length" else None
-    if form.kind != "cylinder":
+    if analytic.kind != "cylinder":
         return None
-    low, high = feature.reach(form.axis)
+    low, high = feature.reach(analytic.axis)
     return high - low
 
 
@@ -50,13 +50,13 @@ def rounded(point: Vec, digits: int = 3) -> Vec:
 
 
 def filters_for(face: Feature) -> Iterator[tuple[str, Any]]:
-    """Those that may hold for a face, the ones that best survive a change of size first."""
-    form = face.form
-    if form.kind == "plane":
-        yield from ((name, rounded(form.axis, 6)) for name in ("side", "facing"))
-    yield "kind", form.kind
-    if form.kind == "cylinder":
-        yield "along", _unsigned(form.axis)
+    """The filters that may hold for a face, with those that best survive a change of size first."""
+    analytic = face.analytic
+    if analytic.kind == "plane":
+        yield from ((name, rounded(analytic.axis, 6)) for name in ("side", "facing"))
+    yield "kind", analytic.kind
+    if analytic.kind == "cylinder":
+        yield "along", _unsigned(analytic.axis)
     if (diameter := size_of(face, "d")) is not None:
         yield "d", (round(diameter, 3),) * 2
     for name, axis in zip("xyz", AXES, strict=True):
@@ -88,7 +88,7 @@ def _show_filter(name: str, value: Any) -> str:
 
 
 def _bare(millimetres: float) -> str:
-    """In the plan's unit, with the digits that it takes to match again however far from the origin."""
+    """A length in the plan's unit, with the digits that it takes to match again however far from the origin."""
     return f"{round(round(millimetres, 4) / LENGTH_UNITS[REPORT_UNIT.get()], 6) + 0.0:f}".rstrip("0").rstrip(".")
 
 
@@ -110,15 +110,15 @@ def _unsigned(axis: Vec) -> Vec:
 
 
 def _describe(feature: Feature, about: str | None) -> str:
-    """By the filters that would match it, and above all by the one named."""
-    form = feature.form
-    words: list[str] = ["hole" if isinstance(feature, Hole) else form.kind]
+    """Describes a feature by the filters that would match it, and above all by the one named."""
+    analytic = feature.analytic
+    words: list[str] = ["hole" if isinstance(feature, Hole) else analytic.kind]
     if (diameter := size_of(feature, "d")) is not None:
         words.append(f"d={_bare(diameter)}")
-    if form.kind == "plane":
-        words.append(f"facing={_show_direction(form.axis)}")
-    elif form.kind in ("line", "cylinder"):
-        words.append(f"along={_show_direction(_unsigned(form.axis))}")
+    if analytic.kind == "plane":
+        words.append(f"facing={_show_direction(analytic.axis)}")
+    elif analytic.kind in ("line", "cylinder"):
+        words.append(f"along={_show_direction(_unsigned(analytic.axis))}")
     if isinstance(feature, Hole):
         words += [f"depth={_bare(feature.depth)}", _show_filter("through", feature.through)]
     elif about in ("length", "depth") and (size := size_of(feature, about)) is not None:
@@ -186,7 +186,7 @@ def tie(query: Select, found: Sequence[Feature]) -> Fault:
 def inventory(body: Body) -> dict[str, Any]:
     groups: dict[tuple[float, float, Vec, bool], list[Hole]] = {}
     for hole in holes_of(body.topology):
-        key = (round(2 * hole.form.radius, 3), round(hole.depth, 3), _unsigned(hole.form.axis), hole.through)
+        key = (round(2 * hole.analytic.radius, 3), round(hole.depth, 3), _unsigned(hole.analytic.axis), hole.through)
         groups.setdefault(key, []).append(hole)
     holes = [
         {

@@ -46,25 +46,25 @@ class ThinJoint(NamedTuple):
 
 def inside_edges(body: Body) -> list[Joint]:
     found = []
-    for span in body.topology.spans:
-        if len(set(span.patches)) == 2 and (middle := span.joint(0.5)).angle < _INSIDE_EDGE:
-            if span.form.kind == "circle" and len(set(span.vertices)) == 1 and middle.angle > _SQUARE:
+    for brep_edge in body.topology.brep_edges:
+        if len(set(brep_edge.brep_faces)) == 2 and (middle := brep_edge.joint(0.5)).angle < _INSIDE_EDGE:
+            if brep_edge.analytic.kind == "circle" and len(set(brep_edge.vertices)) == 1 and middle.angle > _SQUARE:
                 # The foot of a pin or a column, which is joined by its whole section.
                 continue
-            found += [middle] if span.form.kind == "line" else [span.joint(at / 8) for at in (1, 3, 5, 7)]
+            found += [middle] if brep_edge.analytic.kind == "line" else [brep_edge.joint(at / 8) for at in (1, 3, 5, 7)]
     return found
 
 
 def find_necks(body: Body, joints: Sequence[Joint]) -> list[Neck]:
-    """Narrowest first."""
+    """The solid's necks, narrowest first."""
     if len(joints) < 2:
         return []
     points, tangents = np.array([joint.point for joint in joints]), np.array([joint.tangent for joint in joints])
     inward = -units(np.array([joint.normals for joint in joints]).sum(axis=1))
     others = _neighbours(points)
-    spans = points[others] - points[:, None]
-    spans -= tangents[others] * (spans * tangents[others]).sum(axis=2, keepdims=True)
-    ways, widths = units(spans), np.linalg.norm(spans, axis=2)
+    gaps = points[others] - points[:, None]
+    gaps -= tangents[others] * (gaps * tangents[others]).sum(axis=2, keepdims=True)
+    ways, widths = units(gaps), np.linalg.norm(gaps, axis=2)
     opposed = (inward[others] * inward[:, None]).sum(axis=2) < -0.5
     facing = ((ways * inward[:, None]).sum(axis=2) > 0.6) & ((ways * inward[others]).sum(axis=2) < -0.6)
     widths[~(opposed & facing)] = np.inf

@@ -12,9 +12,9 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.mesh import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import unit as units
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.geometry.vectors import dot, halfway, minus, square_to, step, times, unit
+from pacdsl.runtimes.geometry.vectors import dot, halfway, minus, perpendiculars, step, times, unit
 from pacdsl.runtimes.kernel.body import Body, default_chord
-from pacdsl.runtimes.kernel.topology import Patch
+from pacdsl.runtimes.kernel.topology import BrepFace
 
 _OPPOSED = -cos(radians(30)) + 1e-9
 # A facet's normal is off its surface's by up to this much.
@@ -29,13 +29,15 @@ def min_wall(body: Body) -> float:
     if body.counts.pieces > 1:
         return min(map(min_wall, body.members))
     topology = body.topology
-    if any(_is_blade(span.joint(0.5).angle) for span in topology.spans if len(span.patches) == 2):
+    if any(
+        _is_blade(brep_edge.joint(0.5).angle) for brep_edge in topology.brep_edges if len(brep_edge.brep_faces) == 2
+    ):
         return 0.0
     thinnest = inf
     for tried, (rough, one, other, start) in enumerate(_candidates(Scene(body.mesh()))):
         if rough > 1.5 * thinnest + 2 * default_chord(body) or (tried >= _MOST_PAIRS and thinnest < inf):
             break
-        here, there = topology.patches[one], topology.patches[other]
+        here, there = topology.brep_faces[one], topology.brep_faces[other]
         apart = topology.face_of[one] is not topology.face_of[other]
         direct = _between(body, here, there) if apart else inf
         thinnest = min(thinnest, direct if direct < inf or start is None else _slide(here, there, start, rough))
@@ -53,8 +55,9 @@ def _is_blade(angle: float) -> bool:
 
 
 def _candidates(scene: Scene) -> Iterator[tuple[float, int, int, Vec | None]]:
-    """For each pair of patches that face away from each other, the shortest ray: thinnest first, with its start if it
-    left square to its patch. Slanting rays find walls between faces that aren't directly opposite."""
+    """For each pair of faces that face away from each other, the shortest ray between them: thinnest first, with its
+    start if it left along the normal. Slanting rays find walls between faces that aren't directly opposite.
+    """
     mesh = scene.mesh
     extra = by_area(np.linalg.norm(mesh.area_vectors, axis=1), (np.arange(_RAYS) + 0.5) / _RAYS)
     sources = np.concatenate([np.arange(len(mesh.triangles)), extra])
@@ -85,8 +88,8 @@ def _shortest_each(rays: Ints, pairs: Ints, distances: Floats) -> list[int]:
     return list(rays[np.unique(keys, return_index=True)[1]].tolist())
 
 
-def _between(body: Body, one: Patch, other: Patch) -> float:
-    """Their least distance, if that is through a wall."""
+def _between(body: Body, one: BrepFace, other: BrepFace) -> float:
+    """The least distance between two faces, if that is through a wall."""
     gap = one.gap(other)
     (_, normal), (_, opposite) = one.foot(gap.here), other.foot(gap.there)
     way = unit(minus(gap.there, gap.here))
@@ -100,8 +103,8 @@ def _between(body: Body, one: Patch, other: Patch) -> float:
     return gap.distance if through else inf
 
 
-def _slide(one: Patch, other: Patch, start: Vec, rough: float) -> float:
-    """The shortest ray square to `one` that a search from `start` finds."""
+def _slide(one: BrepFace, other: BrepFace, start: Vec, rough: float) -> float:
+    """The shortest ray along the normal of `one` that a search from `start` finds."""
 
     def shoot(near: Vec) -> tuple[float, Vec, Vec]:
         point, normal = one.foot(near)
@@ -114,7 +117,7 @@ def _slide(one: Patch, other: Patch, start: Vec, rough: float) -> float:
     best, stride = shoot(start), rough / 4
     for _ in range(_MOST_ROUNDS):
         length, point, normal = best
-        trial = min(shoot(step(point, way, by)) for way in square_to(normal) for by in (stride, -stride))
+        trial = min(shoot(step(point, way, by)) for way in perpendiculars(normal) for by in (stride, -stride))
         if trial[0] < length - 1e-7 * rough:
             best, stride = trial, stride * 1.5
         elif stride < 1e-4 * rough:

@@ -1,4 +1,4 @@
-"""Judges the facts about an operation at the place where the plan uses it."""
+"""Judges a tool that missed, or an empty result, at the place where the plan uses the operation."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def verdict(node: Node, note: Note, uses: Uses, body: Callable[[Node], Body]) ->
 
 
 def called(node: Node, uses: Uses, body: Callable[[Node], Body] | None = None) -> str:
-    """Its name; else what made it, and where it is if `body` is given."""
+    """The node's name in the plan; else what made it, and where it is if `body` is given."""
     if node in uses.names:
         return f"`{uses.names[node]}`"
     use = uses.of[node]

@@ -1,4 +1,4 @@
-"""Doing operations under guard: prepare, check, build, check again, rescue, explain."""
+"""Performs operations under guard: prepare, check, build, check again, rescue, explain."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _LED_BY_FIRST = frozenset({"cut", "split", "fillet", "chamfer", "shell", "find"}
 
 
 def perform(kernel: Kernel, jobs: Sequence[Job]) -> list[Built | Fault]:
-    """Independent jobs. Their first attempts go to the kernel as one batch."""
+    """Performs independent jobs. Their first attempts go to the kernel as one batch."""
     results: dict[int, Built | Fault] = {}
     ready: dict[int, Job] = {}
     for index, job in enumerate(jobs):
@@ -38,7 +38,10 @@ def perform(kernel: Kernel, jobs: Sequence[Job]) -> list[Built | Fault]:
 
 
 def _with_empty_inputs(job: Job) -> Built | None:
-    """Nothing comes of nothing, and an empty tool does nothing. Whether that is an error depends on the use."""
+    """The result if an input is empty: an empty shape stays empty, and an empty tool does nothing.
+
+    Whether that is an error depends on the use.
+    """
     op, inputs = job.call.op, job.call.inputs
     full = [index for index, body in enumerate(inputs) if body.counts.pieces]
     if len(full) == len(inputs):

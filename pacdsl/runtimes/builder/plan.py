@@ -20,7 +20,7 @@ from pacdsl.runtimes.messages import OnProgress, Progress
 _MAY_MISS = ("cut", "drill", "intersect")
 
 
-class Workshop:
+class PlanBuilder:
     def __init__(
         self, kernel: Kernel, store: Store | None, uses: Uses, on_progress: OnProgress, *, optimise: bool
     ) -> None:
@@ -50,7 +50,7 @@ class Workshop:
         return node not in self._faulty
 
     def body(self, node: Node) -> Body:
-        """Of any node of the plan's graph. It raises the Fault of one that can't be built."""
+        """The body of any node of the plan's graph. It raises the Fault of one that can't be built."""
         if node not in self.built_as:
             fast = self.optimiser.result(node) if self.optimiser else node
             self.builder.build([fast])
@@ -66,7 +66,10 @@ class Workshop:
         self._on_progress(Progress(doing, list(use.span.location()) if use else None, done, total))
 
     def _settle_fast(self, roots: Sequence[Node], fresh: Sequence[Node]) -> bool:
-        """False if there is an error, or a fact that can't be traced to one use. The plain graph then says which."""
+        """Builds the optimised graph.
+
+        It gives False on an error, or on a fact that can't be traced to one use, and the plain graph then says which.
+        """
         optimiser = self.optimiser
         if optimiser is None or any(each in self._faulty for node in (*roots, *fresh) for each in (node, *node.inputs)):
             return False

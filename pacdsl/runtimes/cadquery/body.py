@@ -222,7 +222,7 @@ class OcctBody:
 
 
 def _buried(body: Body, points: Sequence[Vec]) -> Vec | None:
-    """The first that is inside it, if it is a solid."""
+    """The first of the points that is inside the body, if the body is a solid."""
     if body.kind not in ("solid", "solids"):
         return None
     return next((point for point, inside in zip(points, body.contains(points), strict=True) if inside), None)

@@ -25,25 +25,25 @@ from pacdsl.runtimes.occt.curves.segments import (
     is_closed,
     loops_of,
     path_of,
-    run_at,
+    samples_at,
+    segments_in,
     start_of,
-    stretches_in,
 )
-from pacdsl.runtimes.occt.curves.wires import Stretch, chained, stretch_of, wire_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of, wire_of
 from pacdsl.runtimes.occt.explore import compound, distinct, uses
 from pacdsl.runtimes.occt.surfaces.bspline import spline_of
 
 
-def as_curve(stretches: list[Stretch]) -> Wire:
-    return Wire(chained(stretches, MEETING if is_closed(stretches) else 0.0))
+def as_curve(segments: list[CurveSegment]) -> Wire:
+    return Wire(chained(segments, MEETING if is_closed(segments) else 0.0))
 
 
-def rims(surface: TopoDS_Shape) -> list[list[Stretch]]:
-    """The loops of edges that have a face on one side only, with it on their left."""
+def rims(surface: TopoDS_Shape) -> list[list[CurveSegment]]:
+    """The surface's free boundary, as loops with the surface on their left."""
     users: dict[int, list[TopoDS_Shape]] = {}
     for edge in uses(surface, TopAbs_EDGE):
         users.setdefault(hash(edge), []).append(edge)
-    return chains(stretches_in(compound([edges[0] for edges in users.values() if len(edges) == 1])))
+    return chains(segments_in(compound([edges[0] for edges in users.values() if len(edges) == 1])))
 
 
 @operation("curve")
@@ -87,16 +87,16 @@ def extend(shape: Shape, by: float) -> Shape:
         if isinstance(curve, Geom_Line):
             path[end] = (curve, first, last + by) if end else (curve, first - by, last)
             continue
-        run = run_at(path[end], np.array([last if end else first]))
-        ends = (as_vec(run.points[0] + step * run.tangents[0]) for step in ((0, by) if end else (-by, 0)))
-        path.insert(len(path) if end else 0, stretch_of(("line", *ends)))
+        samples = samples_at(path[end], np.array([last if end else first]))
+        ends = (as_vec(samples.points[0] + step * samples.tangents[0]) for step in ((0, by) if end else (-by, 0)))
+        path.insert(len(path) if end else 0, segment_of(("line", *ends)))
     return as_curve(path)
 
 
 @operation("join")
 def join(*curves: Shape) -> Shape:
     first, *others = chains(
-        [stretch for each in curves for path in chains(stretches_in(each.wrapped)) for stretch in path]
+        [segment for each in curves for path in chains(segments_in(each.wrapped)) for segment in path]
     )
     if not others:
         return as_curve(first)

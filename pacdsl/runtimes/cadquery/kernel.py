@@ -16,7 +16,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
 from pacdsl.runtimes.cadquery.boolean import thread_repeat
-from pacdsl.runtimes.cadquery.registry import WAYS, Made
+from pacdsl.runtimes.cadquery.registry import STRATEGIES, OpResult
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.protocol import Built, Call, Stage
@@ -30,13 +30,13 @@ class CadQueryKernel:
         return [_attempt(call) for call in calls]
 
     def rescues(self, call: Call) -> Sequence[str]:
-        return [rescue for rescue in WAYS[call.op] if rescue]
+        return [rescue for rescue in STRATEGIES[call.op] if rescue]
 
     def empty(self, kind: Kind) -> Body:
         return OcctBody(Compound.makeCompound([]), kind, valid=True)
 
-    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
-        return thread_repeat.stretched(solid.shape, start, advance, repeats)
+    def repeat_slice(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+        return thread_repeat.repeat_slice(solid.shape, start, advance, repeats)
 
     def dump(self, body: Body) -> bytes:
         return (body if isinstance(body, OcctBody) else OcctBody(body.shape, body.kind)).dump()
@@ -46,11 +46,11 @@ class CadQueryKernel:
 
 
 def arguments_for(call: Call) -> dict[str, Any]:
-    return {**call.args, **{name: getattr(call, name) for name in sorted(_wanted(WAYS[call.op][call.rescue]))}}
+    return {**call.args, **{name: getattr(call, name) for name in sorted(_wanted(STRATEGIES[call.op][call.rescue]))}}
 
 
 def _attempt(call: Call) -> Built | Fault:
-    way = WAYS[call.op][call.rescue]
+    way = STRATEGIES[call.op][call.rescue]
     try:
         with kernel_trying(f"build this `{call.op}`"):
             made = way(*(body.shape for body in call.inputs), **arguments_for(call))
@@ -58,12 +58,12 @@ def _attempt(call: Call) -> Built | Fault:
         return fault
     if isinstance(made, list):
         return Built(OcctBody.of_members(made, call.kind), rescue=call.rescue)
-    if call.op == "extrude" and isinstance(made, Made):
+    if call.op == "extrude" and isinstance(made, OpResult):
         return Built(PrismBody(made.shape, call.inputs[0], call.args["height"]), stages=())
-    return _built(call, made if isinstance(made, Made) else Made(made))
+    return _built(call, made if isinstance(made, OpResult) else OpResult(made))
 
 
-def _built(call: Call, made: Made) -> Built:
+def _built(call: Call, made: OpResult) -> Built:
     # A shape that is an input, or serves twice, keeps one body and so is measured once.
     bodies: dict[int, Body] = {id(body.shape): body for body in call.inputs}
 

@@ -36,7 +36,7 @@ _SAME = 1e-7
 
 
 def panels_of(surface: TopoDS_Shape, nu: int, nv: int) -> list[TopoDS_Shape]:
-    """Where the surface has been trimmed, so are its panels, and those with nothing left are left out."""
+    """The surface's panels. Where it has been trimmed, so are they, and those with nothing left are left out."""
     sheet = Sheet(surface)
     fractions = np.array([(u / nu, v / nv) for v in range(nv + 1) for u in range(nu + 1)])
     exact = sheet.places(fractions)
@@ -114,7 +114,7 @@ def _on_its_plane(face: TopoDS_Shape, patch: Patch) -> TopoDS_Shape:
 
 
 def _is_flat(patch: Patch, outline: Sequence[Pair], points: Sequence[Vec]) -> bool:
-    """Whether it is a flat quadrilateral with straight sides."""
+    """Whether the panel is a flat quadrilateral with straight sides."""
     normal = unit(cross(minus(points[2], points[0]), minus(points[3], points[1])))
     if abs(dot(normal, minus(points[1], points[0]))) > 1e-7:
         return False
@@ -128,7 +128,10 @@ def _is_flat(patch: Patch, outline: Sequence[Pair], points: Sequence[Vec]) -> bo
 
 
 def _local(surface: Geom_Surface, box: tuple[float, float, float, float]) -> Geom_Surface:
-    """Just the part that a panel needs, or every later step would carry the whole surface's poles for each."""
+    """Just the part of the surface that a panel needs.
+
+    Otherwise every later step would carry all its poles for each panel.
+    """
     if not isinstance(surface, Geom_BSplineSurface):
         return surface
     part = surface.Copy()

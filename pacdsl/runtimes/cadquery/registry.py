@@ -1,7 +1,7 @@
 """Which function does each operation.
 
 A function takes the input shapes and then the call's arguments by name, and `op` and `kind` too if it has those
-parameters. It returns a Shape, a list of them for a plural kind, or a `Made`. It may raise a Fault.
+parameters. It returns a Shape, a list of them for a plural kind, or a `OpResult`. It may raise a Fault.
 
 `compile --to cadquery` copies these functions, and all they refer to, into a script. So they refer only to the
 standard library, CadQuery and what it installs, and to top-level names of pacdsl that do the same.
@@ -18,11 +18,14 @@ from cadquery import Shape
 F = TypeVar("F", bound=Callable[..., Any])
 
 # For each operation, its function under None, and then its rescues in order, by the words that the trace shows.
-WAYS: defaultdict[str, dict[str | None, Callable[..., Any]]] = defaultdict(dict)
+STRATEGIES: defaultdict[str, dict[str | None, Callable[..., Any]]] = defaultdict(dict)
 
 
-class Made(NamedTuple):
-    """A shape with what `Built` says of it. `Made(shape, stages=())` is valid by construction, and isn't checked."""
+class OpResult(NamedTuple):
+    """A shape with what `Built` says of it.
+
+    `OpResult(shape, stages=())` is valid by construction, and isn't checked.
+    """
 
     shape: Shape
     missed: tuple[int, ...] = ()
@@ -32,7 +35,7 @@ class Made(NamedTuple):
 def operation(op: str | tuple[str, ...], rescue: str | None = None) -> Callable[[F], F]:
     def register(function: F) -> F:
         for name in [op] if isinstance(op, str) else op:
-            WAYS[name][rescue] = function
+            STRATEGIES[name][rescue] = function
         return function
 
     return register

@@ -17,8 +17,8 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.curves.corners import arc_about, left_of, meeting, turn_between
-from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, reverse, run_at, start_of
-from pacdsl.runtimes.occt.curves.wires import Stretch, chained, loop_of, signed_area
+from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, reverse, samples_at, start_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, loop_of, signed_area
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
 
@@ -26,12 +26,12 @@ from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
 _CORNER = 1e-3
 
 
-def flat_face(loops: Sequence[Sequence[Stretch]]) -> TopoDS_Face:
-    """In z=0, on the left of each loop."""
+def flat_face(loops: Sequence[Sequence[CurveSegment]]) -> TopoDS_Face:
+    """The face in z=0 that lies on the left of each loop."""
     return face_from(Geom_Plane(gp_Ax3()), (chained(loop, math.inf) for loop in loops))
 
 
-def anticlockwise(loop: list[Stretch]) -> list[Stretch]:
+def anticlockwise(loop: list[CurveSegment]) -> list[CurveSegment]:
     return loop if signed_area(loop) > 0 else reverse(loop)
 
 
@@ -52,10 +52,10 @@ def round_corners(sketch: Shape, radius: float, near: tuple[Vec, ...] | None) ->
     faces = [loops_of(face) for face in distinct(sketch.wrapped, TopAbs_FACE)]
     loops = [loop for face in faces for loop in face]
     corners = [
-        start_of(stretch)
+        start_of(segment)
         for loop in loops
-        for index, stretch in enumerate(loop)
-        if abs(turn_between(loop[index - 1], stretch)) > _CORNER
+        for index, segment in enumerate(loop)
+        if abs(turn_between(loop[index - 1], segment)) > _CORNER
     ]
     if not corners:
         raise Fault("no-corners", "this sketch has no corners to round", "remove the `fillet`")
@@ -84,12 +84,12 @@ def round_corners(sketch: Shape, radius: float, near: tuple[Vec, ...] | None) ->
 
 
 class _Crowded(Exception):
-    """Its argument is the corner that has no room."""
+    """A corner has no room to be rounded. The argument is that corner."""
 
 
-def _rounded(loop: Sequence[Stretch], radius: float, chosen: set[Vec]) -> list[Stretch]:
+def _rounded(loop: Sequence[CurveSegment], radius: float, chosen: set[Vec]) -> list[CurveSegment]:
     spans = [[first, last] for _, first, last in loop]
-    arcs: dict[int, Stretch] = {}
+    arcs: dict[int, CurveSegment] = {}
     for index, after in enumerate(loop):
         if start_of(after) in chosen and abs(turn := turn_between(loop[index - 1], after)) > _CORNER:
             before, by = loop[index - 1], math.copysign(radius, turn)
@@ -97,7 +97,7 @@ def _rounded(loop: Sequence[Stretch], radius: float, chosen: set[Vec]) -> list[S
             if not met or met[0] > before[2] or met[1] < after[1]:
                 raise _Crowded(start_of(after))
             spans[index - 1][1], spans[index][0] = met
-            leaving, arriving = run_at(before, np.array(met[:1])), run_at(after, np.array(met[1:]))
+            leaving, arriving = samples_at(before, np.array(met[:1])), samples_at(after, np.array(met[1:]))
             (ax, ay, _), (bx, by_, _) = leaving.tangents[0], arriving.tangents[0]
             sweep = math.copysign(1, turn) * math.atan2(ax * by_ - ay * bx, ax * bx + ay * by_) % math.tau
             spoke = -by * left_of(leaving.tangents[0])

@@ -11,13 +11,13 @@ from OCP.TopLoc import TopLoc_Location
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Matrix
-from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import shell_from, together
 
 
 @operation("transform")
-def transform(shape: Shape, matrix: Matrix, kind: Kind) -> Made:
+def transform(shape: Shape, matrix: Matrix, kind: Kind) -> OpResult:
     if kind == "sketch" and matrix[2][2] < 0:
         # Reflecting in z=0 as well moves no point of a sketch, and brings its normal back to +Z.
         matrix = tuple((x, y, -z, shift) for x, y, z, shift in matrix)
@@ -25,7 +25,7 @@ def transform(shape: Shape, matrix: Matrix, kind: Kind) -> Made:
     motion.SetValues(*matrix[0], *matrix[1], *matrix[2])
     if abs(motion.ScaleFactor() - 1) < 1e-12:
         motion.SetScaleFactor(1.0)
-        return Made(Shape.cast(shape.wrapped.Moved(TopLoc_Location(motion))), stages=())
+        return OpResult(Shape.cast(shape.wrapped.Moved(TopLoc_Location(motion))), stages=())
     # A mirrored face is only turned right side out when it is a part of a shell.
     whole = shell_from(distinct(shape.wrapped, TopAbs_FACE)) if kind in ("sketch", "surface") else shape.wrapped
     changed = BRepBuilderAPI_Transform(whole, motion, True).Shape()
@@ -34,5 +34,5 @@ def transform(shape: Shape, matrix: Matrix, kind: Kind) -> Made:
     if motion.IsNegative() and kind != "surface":
         changed = ShapeCustom.DirectFaces_s(changed)
     if kind in ("sketch", "surface") and shape.ShapeType() != "Shell":
-        return Made(together(distinct(changed, TopAbs_FACE)), stages=())
-    return Made(Shape.cast(changed), stages=())
+        return OpResult(together(distinct(changed, TopAbs_FACE)), stages=())
+    return OpResult(Shape.cast(changed), stages=())

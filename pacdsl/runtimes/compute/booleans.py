@@ -60,7 +60,7 @@ def intersect(call: Call) -> Work | None:
 
 
 def _pieces(bodies: Sequence[Body]) -> tuple[list[Body], list[int]]:
-    """And which body each is from."""
+    """The pieces of all the bodies, and the index of the body that each is from."""
     pieces = [piece for body in bodies for piece in body.members]
     return pieces, [index for index, body in enumerate(bodies) for _ in body.members]
 
@@ -87,7 +87,10 @@ def _touch(one: Body, other: Body) -> bool:
 
 
 def _reaches_into(guest: Body, host: Body) -> bool:
-    """True only if it does. It spares most pairs an intersection."""
+    """Whether some point inside `guest` is inside `host`.
+
+    False proves nothing, but True spares most pairs an intersection.
+    """
     source: Any
     source, matrix = guest.original or (guest, None)
     return any(host.contains([placed(matrix, each) if matrix else each])[0] for each in _inner_points(source))
@@ -95,7 +98,7 @@ def _reaches_into(guest: Body, host: Body) -> bool:
 
 @lru_cache(maxsize=64)
 def _inner_points(solid: Any) -> list[Vec]:
-    """A few that are well inside it, along the middle of its box."""
+    """A few points that are well inside the solid, along the middle of its box."""
     low, high = solid.bounds
     found = []
     for shares in dict.fromkeys((*[0.5] * axis, share, *[0.5] * (2 - axis)) for share in _SHARES for axis in range(3)):
@@ -107,7 +110,7 @@ def _inner_points(solid: Any) -> list[Vec]:
 
 
 def _nested(one: Body, other: Body) -> bool:
-    """Of two that are known to meet, whether they do so with their surfaces apart."""
+    """Whether two solids that are known to overlap have their surfaces apart."""
     if not (_box_holds(one, other) or _box_holds(other, one)):
         return False
     skins = (compound(distinct(body.shape.wrapped, TopAbs_SHELL)) for body in (one, other))

@@ -37,7 +37,7 @@ def cook(compute: Compute, recipe: Recipe) -> Any:
 
 
 def together(recipes: Iterable[Recipe]) -> Recipe:
-    """Each one's result, or its Failed."""
+    """Runs the recipes side by side, and gives each one's result or its Failed."""
     going = dict(enumerate(recipes))
     results: list[Any] = [None] * len(going)
     answers: dict[int, Any] = dict.fromkeys(going)
@@ -57,7 +57,7 @@ def together(recipes: Iterable[Recipe]) -> Recipe:
 
 
 def every(recipes: Iterable[Recipe]) -> Recipe:
-    """All their geometry in one list."""
+    """Runs the recipes side by side, and gives all their geometry in one list."""
     results = yield from together(recipes)
     for result in results:
         if isinstance(result, Failed):

@@ -1,4 +1,6 @@
-"""Talking to Rhino.Compute. compute-rhino3d's wrappers give each call its URL and argument order; this carries it.
+"""The Rhino.Compute client.
+
+compute-rhino3d's wrappers give each call its URL and argument order, and this module sends it.
 
 A standalone script gets a copy of this module, so it refers to nothing else of pacdsl.
 """
@@ -88,7 +90,7 @@ class Compute:
         self._session.close()
 
     def version(self) -> str:
-        """Unlike /healthcheck, this reaches Rhino itself."""
+        """The server's version. Unlike /healthcheck, this request reaches Rhino itself."""
         try:
             found = self._request("version", None)
             return f"Rhino {found['rhino']}, Compute {found['compute']}"
@@ -96,7 +98,7 @@ class Compute:
             raise self._strange("didn't give its version") from None
 
     def answer(self, asks: Sequence[Ask]) -> list[Any]:
-        """Each one's result, or its Failed. Those for one endpoint travel in one request."""
+        """Each call's result, or its Failed. Calls to one endpoint travel in one request."""
         answers: dict[int, Any] = {}
         for wrapper in dict.fromkeys(ask.wrapper for ask in asks):
             alike = [index for index, ask in enumerate(asks) if ask.wrapper is wrapper]

@@ -24,12 +24,12 @@ from pacdsl.runtimes.compute import booleans, calls
 from pacdsl.runtimes.compute.calls import TOLERANCE
 from pacdsl.runtimes.compute.tasks import Lowering, Work, single, task
 from pacdsl.runtimes.geometry.samples import area_vector, facing_alike, flattest
-from pacdsl.runtimes.geometry.sweep_frames import is_round, rides_along
+from pacdsl.runtimes.geometry.sweep_frames import frame_laws, is_round
 from pacdsl.runtimes.geometry.vectors import dot, halfway, minus, step, unit
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.occt.curves.segments import MEETING, loops_of, path_of, polyline, reverse, sampled
-from pacdsl.runtimes.occt.curves.wires import Stretch, chained
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.rhino.document import placed
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
@@ -40,11 +40,11 @@ def work_for(call: Call) -> Work | None:
     return lowering(call) if lowering else None
 
 
-def _curve(stretches: Sequence[Stretch]) -> Any:
-    return to_rhino(chained(stretches, MEETING))[0]
+def _curve(segments: Sequence[CurveSegment]) -> Any:
+    return to_rhino(chained(segments, MEETING))[0]
 
 
-def _regions(sketch: Body) -> list[list[list[Stretch]]]:
+def _regions(sketch: Body) -> list[list[list[CurveSegment]]]:
     return [loops_of(face) for face in distinct(sketch.shape.wrapped, TopAbs_FACE)]
 
 
@@ -88,17 +88,17 @@ def _sweep(call: Call) -> Work | None:
     sketch, path = call.inputs
     regions = _regions(sketch)
     any_way = is_round([polyline(loop) for loops in regions for loop in loops])
-    rides, joints = rides_along([sampled(each)[1] for each in path_of(path.shape.wrapped)], call.args["up"], any_way)
+    laws, joints = frame_laws([sampled(each)[1] for each in path_of(path.shape.wrapped)], call.args["up"], any_way)
     sealed = path.closed and any(len(loops) > 1 for loops in regions)
     if sealed or any(joint and (joint.sharp or not joint.flush) for joint in joints):
         return None
-    tangents = np.vstack([ride.run.tangents for ride in rides])
+    tangents = np.vstack([law.samples.tangents for law in laws])
     normal = flattest(tangents)
-    leanings = np.vstack([np.column_stack(ride.frames(ride.run.tangents)).reshape(-1, 2, 3) @ normal for ride in rides])
+    leanings = np.vstack([np.column_stack(law.frames(law.samples.tangents)).reshape(-1, 2, 3) @ normal for law in laws])
     if not any_way and max(np.abs(tangents @ normal).max(), np.ptp(leanings, axis=0).max()) > 1e-6:
         return None
-    start = rides[0].run
-    frame = np.column_stack([*rides[0].frames(start.tangents[0]), start.tangents[0], start.points[0]]).tolist()
+    start = laws[0].samples
+    frame = np.column_stack([*laws[0].frames(start.tangents[0]), start.tangents[0], start.points[0]]).tolist()
     standing = [[placed(_curve(loop), frame) for loop in loops] for loops in regions]
     return Work([task(calls.sweep, loops, path) for loops in standing])
 
@@ -162,7 +162,7 @@ def _section(call: Call) -> Work | None:
     crossing = [piece for piece in call.inputs[0].members if piece.bounds[0][2] < TOLERANCE > -piece.bounds[1][2]]
     for piece in crossing:
         if any(
-            min(abs(low[2]), abs(high[2])) < TOLERANCE for low, high in (each.box for each in piece.topology.patches)
+            min(abs(low[2]), abs(high[2])) < TOLERANCE for low, high in (each.box for each in piece.topology.brep_faces)
         ):
             return None
     return Work([task(calls.section, piece) for piece in crossing])

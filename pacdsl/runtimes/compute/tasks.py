@@ -1,4 +1,4 @@
-"""What a kernel call comes to in Rhino."""
+"""The Rhino tasks that stand for one kernel call."""
 
 from __future__ import annotations
 

@@ -45,7 +45,7 @@ def _bound_by(statement: ast.stmt) -> list[str]:
 
 
 def _evaluated(node: ast.AST) -> Iterator[ast.AST]:
-    """All under it but annotations, which the script never evaluates."""
+    """The node and all under it but annotations, which the script never evaluates."""
     yield node
     for field, value in ast.iter_fields(node):
         if field not in ("annotation", "returns"):

@@ -18,7 +18,7 @@ from pacdsl.compiler.vectors import translation
 from pacdsl.dsl import types
 from pacdsl.runtimes.cadquery.boolean import thread_repeat
 from pacdsl.runtimes.cadquery.kernel import arguments_for
-from pacdsl.runtimes.cadquery.registry import WAYS
+from pacdsl.runtimes.cadquery.registry import STRATEGIES
 from pacdsl.runtimes.emitters import layout
 from pacdsl.runtimes.emitters.bundle import PREAMBLE, Bundle
 from pacdsl.runtimes.emitters.layout import Bracketed, Code
@@ -69,8 +69,8 @@ _USUAL = {"kind": "solid", "holes": (), "taper": 0.0, "twist": 0.0, "pitch": 0.0
 
 def script(run: Run) -> str:
     """A `Product`."""
-    assert run.workshop
-    recording = record(run.workshop, [shape.node for output in run.outputs for shape in output.shapes.values()])
+    assert run.plan_builder
+    recording = record(run.plan_builder, [shape.node for output in run.outputs for shape in output.shapes.values()])
     steps = _Steps(recording.made_by, recording.names, list(recording.bodies.values()))
     results: list[Code] = []
     for output in run.outputs:
@@ -131,7 +131,7 @@ class _Steps:
         return self._variables[step]
 
     def define(self, root: Body, step: str) -> Code:
-        """Without recursion, since a plan may be a chain of thousands of steps."""
+        """Writes the lines that make a body. It doesn't recurse, since a plan may be a chain of thousands of steps."""
         waiting = [(root, step)]
         while waiting:
             body, step = waiting[-1]
@@ -157,15 +157,15 @@ class _Steps:
             return f"{layout.flat(inputs[0])}[{call.args['index']}]"
         if call.op == "empty":
             return "cadquery.Compound.makeCompound([])"
-        if call.op == "stretched":
-            return self._operation("stretched", thread_repeat.stretched, inputs, dict(call.args))
+        if call.op == "repeat_slice":
+            return self._operation("repeat_slice", thread_repeat.repeat_slice, inputs, dict(call.args))
         if call.op == "transform" and call.kind == call.inputs[0].kind:
             shift = [row[3] for row in call.args["matrix"]]
             if call.args["matrix"] == translation(shift):
                 offsets = {axis: offset for axis, offset in zip("xyz", shift, strict=True) if offset}
                 return layout.call(f"{layout.flat(inputs[0])}.moved", [], offsets) if offsets else inputs[0]
         name = f"{call.op}_rescued" if call.rescue else call.op
-        return self._operation(name, WAYS[call.op][call.rescue], inputs, arguments_for(call))
+        return self._operation(name, STRATEGIES[call.op][call.rescue], inputs, arguments_for(call))
 
     def _operation(
         self, name: str, function: Callable[..., Any], inputs: list[Code], arguments: dict[str, Any]

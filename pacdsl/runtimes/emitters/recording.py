@@ -9,7 +9,7 @@ from pacdsl.compiler.graph import Kind, Node, inputs_first
 from pacdsl.compiler.instructions import SINGULAR, Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder.graph import Builder, Failure
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.builder.store import Entry
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
 from pacdsl.runtimes.kernel.body import Body
@@ -17,7 +17,7 @@ from pacdsl.runtimes.kernel.protocol import Built, Call
 
 
 class Recording(NamedTuple):
-    """Besides a kernel's operations, a call may be `item`, `empty` or `stretched`."""
+    """Besides a kernel's operations, a call may be `item`, `empty` or `repeat_slice`."""
 
     bodies: dict[Node, Body]
     made_by: dict[Body, Call]
@@ -39,27 +39,27 @@ class Recorder(CadQueryKernel):
         self.made_by[body := super().empty(kind)] = Call("empty", kind, (), {})
         return body
 
-    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
-        if body := super().stretched(solid, start, advance, repeats):
+    def repeat_slice(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+        if body := super().repeat_slice(solid, start, advance, repeats):
             self.made_by[body] = Call(
-                "stretched", "solid", (solid,), {"start": start, "advance": advance, "repeats": repeats}
+                "repeat_slice", "solid", (solid,), {"start": start, "advance": advance, "repeats": repeats}
             )
         return body
 
 
-def record(workshop: Workshop, roots: Sequence[Node]) -> Recording:
+def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
     """The plain graph is preferred, because it has every named step."""
     recorder = Recorder()
     builder = Builder(recorder)
     builder.build(roots)
     built = {
-        each: workshop.built_as[each] if isinstance(builder.results[each.key], Failure) else each for each in roots
+        each: plan_builder.built_as[each] if isinstance(builder.results[each.key], Failure) else each for each in roots
     }
     bodies = {root: builder.body(node) for root, node in built.items()}
     made_by, names = recorder.made_by, dict[Body, list[str]]()
     for node in inputs_first(built.values()):
         body = builder.body(node)
-        if name := workshop.uses.names.get(node):
+        if name := plan_builder.uses.names.get(node):
             names.setdefault(body, []).append(name)
         if node.op == "transform":
             made_by.setdefault(body, Call(node.op, node.kind, (builder.body(node.inputs[0]),), node.args))

@@ -38,9 +38,9 @@ It reads the server's address from RHINO_COMPUTE_URL and its key from RHINO_COMP
 
 def script(run: Run) -> str:
     """A `Product`."""
-    assert run.workshop
+    assert run.plan_builder
     nodes = [shape.node for output in run.outputs for shape in output.shapes.values()]
-    recording = record(run.workshop, nodes)
+    recording = record(run.plan_builder, nodes)
     steps = _Steps(recording)
     title, unit, items = run.model
     results = []
@@ -74,7 +74,7 @@ class _Steps:
         self._owners = {piece: body for body in self._made_by for piece in body.members if piece is not body}
 
     def whole(self, root: Body) -> str:
-        """Without recursion, since a plan may be a chain of thousands of steps."""
+        """Writes the lines that make a body. It doesn't recurse, since a plan may be a chain of thousands of steps."""
         waiting = [root]
         while waiting:
             body = waiting[-1]

@@ -79,7 +79,7 @@ def export(
 
 
 def suited_extensions(model: Model) -> list[str]:
-    """Those that can hold some of it."""
+    """The extensions of the formats that can hold some of the model."""
     return [extension for extension, form in _FORMATS.items() if any(_fits(item, form) for item in model.items)]
 
 

@@ -94,7 +94,7 @@ class _File:
         return b"".join([header, described, pack("<I4s", len(self._binary), b"BIN\0"), self._binary])
 
     def _accessor(self, values: NDArray[Any], **more: list[float]) -> int:
-        """Of vectors, or of indices."""
+        """Stores an array of vectors or of indices, and gives its accessor."""
         kind, component, target = (
             ("VEC3", _FLOAT, _VERTEX_BUFFER) if values.ndim == 2 else ("SCALAR", _UNSIGNED_INT, _INDEX_BUFFER)
         )

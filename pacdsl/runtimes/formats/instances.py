@@ -35,7 +35,10 @@ def shape_numbers(items: Sequence[Item]) -> list[int]:
 
 
 def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh], list[Placed]]:
-    """By default within the chord tolerance for the size of them all."""
+    """A mesh for each distinct shape, and each item's place.
+
+    The default chord tolerance is that for the size of them all.
+    """
     if len(items) == 1:
         return [items[0].body.mesh(chord)], [Placed(items[0], 0, np.eye(4))]
     chord = chord or chord_for(*bounds_of(items))
@@ -53,7 +56,7 @@ def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh
 
 
 def check_triangle_count(meshes: Sequence[Mesh], placed: Sequence[Placed]) -> None:
-    """For those who need every copy's own triangles."""
+    """Refuses too many triangles, for a format that needs every copy's own."""
     if (count := sum(len(meshes[one.mesh].triangles) for one in placed)) > limits.MESH_TRIANGLES:
         raise Fault(
             "mesh-too-large",

@@ -10,7 +10,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def text(value: str) -> str:
-    """For an element's content or a value in double quotes."""
+    """The text escaped for an element's content, or for a value in double quotes."""
     # lib3mf, which many programs read 3MF with, refuses the numeric reference that `escape` makes of an apostrophe.
     return escape(_NOT_IN_XML.sub("\ufffd", value), quote=False).replace('"', "&quot;")
 

@@ -9,7 +9,7 @@ from OCP.GeomConvert import GeomConvert, GeomConvert_ApproxCurve
 
 
 def as_spline(curve: Adaptor3d_Curve) -> Geom_BSplineCurve:
-    """With the same parameter. Offset curves, hyperbolas and the like are fitted."""
+    """The curve as a B-spline with the same parameter. Offset curves, hyperbolas and the like are fitted."""
     if curve.GetType() == GeomAbs_BSplineCurve:
         return curve.BSpline()
     if curve.GetType() == GeomAbs_BezierCurve:

@@ -1,4 +1,4 @@
-"""The promise that STL and 3MF files make."""
+"""Watertight meshes, as STL and 3MF files need them."""
 
 from __future__ import annotations
 

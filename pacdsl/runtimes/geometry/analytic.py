@@ -1,4 +1,4 @@
-"""The simple surfaces and curves, and recognising them from points however they are stored."""
+"""Analytic surfaces and curves, and recognising them from points however they are stored."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.geometry.vectors import across, dot, minus, sine, square_to
+from pacdsl.runtimes.geometry.vectors import across, dot, minus, perpendiculars, sine
 
-FormKind = Literal["line", "circle", "plane", "cylinder", "cone", "sphere", "torus", "freeform"]
+AnalyticKind = Literal["line", "circle", "plane", "cylinder", "cone", "sphere", "torus", "freeform"]
 Points = NDArray[np.float64]
 
 _SAME_LENGTH = 1e-3
@@ -21,19 +21,22 @@ _SAME_ANGLE = 2e-5
 _FLATTEST = 1e3
 
 
-class Form(NamedTuple):
-    """`axis` is a plane's outward normal, a line's direction, or what the rest turn about. `origin` is a centre, a
-    cone's apex (it opens along `axis`), or any point on the plane, line or axis. `minor` is a torus's tube radius or a
-    cone's half angle. A `concave` surface has the material outside it."""
+class Analytic(NamedTuple):
+    """A plane, quadric, torus, line or circle.
 
-    kind: FormKind
+    `axis` is a plane's outward normal, a line's direction, or what the rest turn about. `origin` is a centre, a cone's
+    apex (it opens along `axis`), or any point on the plane, line or axis. `minor` is a torus's tube radius or a cone's
+    half angle. A `concave` surface has the material outside it.
+    """
+
+    kind: AnalyticKind
     origin: Vec = (0.0, 0.0, 0.0)
     axis: Vec = (0.0, 0.0, 1.0)
     radius: float = 0.0
     minor: float = 0.0
     concave: bool = False
 
-    def continues(self, other: Form) -> bool:
+    def continues(self, other: Analytic) -> bool:
         """Whether two that touch are parts of one simple surface or curve."""
         if self.kind != other.kind or self.kind == "freeform" or self.concave != other.concave:
             return False
@@ -48,45 +51,45 @@ class Form(NamedTuple):
         return max(hypot(*apart), abs(self.radius - other.radius), abs(self.minor - other.minor)) < _SAME_LENGTH
 
 
-FREEFORM = Form("freeform")
+FREEFORM = Analytic("freeform")
 
 
-def recognise_curve(samples: Sequence[Vec]) -> Form:
+def recognise_curve(samples: Sequence[Vec]) -> Analytic:
     middle, points, size, tolerance = _centred(samples)
     along, sideways, normal = np.linalg.svd(points, full_matrices=False)[2]
     if np.abs(points @ normal).max() > tolerance:
         return FREEFORM
     if np.abs(points @ sideways).max() <= tolerance:
-        return Form("line", _vec(middle), _vec(along))
+        return Analytic("line", _vec(middle), _vec(along))
     frame = np.array([along, sideways])
     centre, radius, error = _ball(points @ frame.T)
     if error <= tolerance and radius < _FLATTEST * size:
-        return Form("circle", _vec(middle + centre @ frame), _vec(normal), radius)
+        return Analytic("circle", _vec(middle + centre @ frame), _vec(normal), radius)
     return FREEFORM
 
 
-def recognise_surface(samples: Sequence[Vec], outward: Sequence[Vec]) -> Form:
-    """From points well spread over it, and the unit normal at each."""
+def recognise_surface(samples: Sequence[Vec], outward: Sequence[Vec]) -> Analytic:
+    """The analytic surface through points that are well spread over it, given the unit normal at each."""
     middle, points, size, tolerance = _centred(samples)
-    for form, error in _surface_fits(points, np.array(outward)):
-        if error <= tolerance and max(form.radius, hypot(*form.origin)) < _FLATTEST * size:
-            return form._replace(origin=_vec(middle + form.origin))
+    for analytic, error in _surface_fits(points, np.array(outward)):
+        if error <= tolerance and max(analytic.radius, hypot(*analytic.origin)) < _FLATTEST * size:
+            return analytic._replace(origin=_vec(middle + analytic.origin))
     return FREEFORM
 
 
-def _surface_fits(points: Points, normals: Points) -> Iterator[tuple[Form, float]]:
-    """Simplest first, each with how far the points stray from it."""
+def _surface_fits(points: Points, normals: Points) -> Iterator[tuple[Analytic, float]]:
+    """The best fit of each kind of surface, simplest first, with how far the points stray from it."""
     axis = _flattest(points)
-    yield Form("plane", axis=_vec(axis if axis @ normals[0] > 0 else -axis)), np.abs(points @ axis).max()
+    yield Analytic("plane", axis=_vec(axis if axis @ normals[0] > 0 else -axis)), np.abs(points @ axis).max()
 
     axis = _flattest(normals)
-    frame = np.array(square_to(_vec(axis)))
+    frame = np.array(perpendiculars(_vec(axis)))
     centre, radius, error = _ball(points @ frame.T)
     centre = centre @ frame
-    yield Form("cylinder", _vec(centre), _vec(axis), radius, concave=(points[0] - centre) @ normals[0] < 0), error
+    yield Analytic("cylinder", _vec(centre), _vec(axis), radius, concave=(points[0] - centre) @ normals[0] < 0), error
 
     centre, radius, error = _ball(points)
-    yield Form("sphere", _vec(centre), radius=radius, concave=(points[0] - centre) @ normals[0] < 0), error
+    yield Analytic("sphere", _vec(centre), radius=radius, concave=(points[0] - centre) @ normals[0] < 0), error
 
     # Every normal of a surface of revolution meets its axis, which is a linear condition in Plücker coordinates.
     moments = np.cross(points, normals)
@@ -102,17 +105,17 @@ def _surface_fits(points: Points, normals: Points) -> Iterator[tuple[Form, float
     if min(abs(out), abs(up)) > _SAME_ANGLE:
         apex = origin + axis * (mean[1] + mean[0] * out / up)
         opening = axis if out * up < 0 else -axis
-        cone = Form("cone", _vec(apex), _vec(opening), 0.0, atan(abs(up / out)), spokes[0] @ normals[0] < 0)
+        cone = Analytic("cone", _vec(apex), _vec(opening), 0.0, atan(abs(up / out)), spokes[0] @ normals[0] < 0)
         yield cone, np.abs((profile - mean) @ (out, up)).max()
 
     (ring, height), tube, error = _ball(profile)
     centre = origin + axis * height
     concave = (points[0] - centre - spokes[0] * ring / (profile[0, 0] or 1.0)) @ normals[0] < 0
-    yield Form("torus", _vec(centre), _vec(axis), float(ring), tube, concave), error
+    yield Analytic("torus", _vec(centre), _vec(axis), float(ring), tube, concave), error
 
 
 def _centred(samples: Sequence[Vec]) -> tuple[Points, Points, float, float]:
-    """The middle, the points about it, their spread, and how closely a form must fit them."""
+    """The middle, the points about it, their spread, and how closely an analytic surface must fit them."""
     points = np.array(samples)
     middle = points.mean(axis=0)
     size = float(np.linalg.norm(np.ptp(points, axis=0)))
@@ -120,7 +123,7 @@ def _centred(samples: Sequence[Vec]) -> tuple[Points, Points, float, float]:
 
 
 def _flattest(rows: Points) -> Points:
-    """The unit vector most nearly square to every row."""
+    """The unit vector most nearly perpendicular to every row."""
     return np.asarray(np.linalg.svd(rows, full_matrices=False)[2][-1])
 
 

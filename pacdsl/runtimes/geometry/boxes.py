@@ -69,7 +69,7 @@ def around(boxes: Sequence[Box]) -> Box:
 
 
 def shared(one: Box, other: Box) -> Box:
-    """Of two that meet."""
+    """The box common to two boxes that meet."""
     x0, y0, z0 = map(max, one[0], other[0])
     x1, y1, z1 = map(min, one[1], other[1])
     return (x0, y0, z0), (x1, y1, z1)

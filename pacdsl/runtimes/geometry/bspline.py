@@ -30,7 +30,7 @@ class Basis(NamedTuple):
 
     @property
     def sites(self) -> Array:
-        """Where each pole has most weight."""
+        """The Greville abscissae: the parameters where each pole has most weight."""
         sites = np.convolve(self.knots[1:-1], np.ones(self.degree), "valid") / self.degree
         sites[0], sites[-1] = self.knots[0], self.knots[-1]
         return sites
@@ -53,7 +53,7 @@ class Basis(NamedTuple):
         return np.asarray(np.einsum("pk,pk...->p...", weights, poles[which]))
 
     def poles(self, values: Array, at: Array | None = None) -> Array:
-        """Of the spline that takes these values at its sites, or else at `at`."""
+        """The poles of the spline that takes these values at its sites, or else at `at`."""
         if self.degree == 1:
             return values
         which, weights = self.weights(self.sites if at is None else at)
@@ -99,12 +99,12 @@ def through(values: Array, at: Array) -> tuple[Basis, Array]:
 
 
 def round_basis(angle: float) -> Basis:
-    """Over 0..1, for something that turns through this angle."""
+    """A basis over 0..1 for something that turns through this angle."""
     return Basis.over(np.linspace(0.0, 1.0, 2 + int(abs(angle) / 6.2832 * SPANS_PER_TURN)), ROUND_DEGREE)
 
 
 def screwed(points: Array, angles: Array, rises: Array) -> Array:
-    """Turned about Z and raised. The three broadcast together, but for the points' last axis."""
+    """The points turned about Z and raised. The three arguments broadcast together, but for the points' last axis."""
     x, y, z = np.moveaxis(points, -1, 0)
     cos, sin = np.cos(angles), np.sin(angles)
     return np.stack([x * cos - y * sin, x * sin + y * cos, z + rises], axis=-1)

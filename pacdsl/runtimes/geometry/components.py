@@ -1,4 +1,4 @@
-"""Sorting things into groups that hang together."""
+"""The connected components of a graph."""
 
 from __future__ import annotations
 

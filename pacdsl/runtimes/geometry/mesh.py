@@ -24,7 +24,9 @@ def chord_for(low: Sequence[float], high: Sequence[float]) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """In mm. Faces share the vertices along their common edges, and triangles run counter-clockwise from outside.
+    """A triangle mesh in mm.
+
+    Faces share the vertices along their common edges, and triangles run counter-clockwise from outside.
 
     `faces` gives each triangle's face, counted from 0 in the order of CadQuery's `shape.Faces()`. The lines are the
     edges that a designer sees (no seams) and any curves: line i is `line_points[line_starts[i]:line_starts[i + 1]]`.
@@ -58,7 +60,7 @@ class Mesh:
         return len(self.triangles) > 0 and len(self.bad_sides()) == 0
 
     def moved(self, motion: ArrayLike) -> Mesh:
-        """By a rigid motion: three or four rows of four."""
+        """The mesh after a rigid motion, given as three or four rows of four."""
         matrix = np.asarray(motion, float)
         if (matrix == np.eye(4)[: len(matrix)]).all():
             return self
@@ -90,7 +92,7 @@ def side_codes(triangles: Ints) -> Ints:
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:
-    """Side by side, sharing no vertex. Each keeps its own face numbers."""
+    """The meshes as one, sharing no vertex. Each keeps its own face numbers."""
     if len(meshes) == 1:
         return meshes[0]
     meshes = [EMPTY, *meshes]

@@ -82,7 +82,7 @@ def _depths(points: Array, loops: Sequence[Array]) -> Array:
 
 
 def deepest(loops: Sequence[Array]) -> tuple[float, Array]:
-    """The radius and centre of the largest disc inside, found by quartering the cells that could hold it."""
+    """The radius and centre of the largest disc inside the loops, found by quartering the cells that could hold it."""
     low, high = np.vstack(loops)[:, :2].min(axis=0), np.vstack(loops)[:, :2].max(axis=0)
     cells, half = (low + high)[None] / 2, (high - low).max() / 2
     best, centre = 0.0, cells[0]
@@ -108,5 +108,5 @@ def chord_error(loops: Sequence[Array]) -> float:
 
 
 def spread(points: Array, most: int) -> Array:
-    """At most that many of them, evenly."""
+    """At most that many of the points, evenly spread."""
     return points[:: 1 + len(points) // most]

@@ -27,12 +27,12 @@ class Hits(NamedTuple):
 
 
 def evenly(count: int, dimensions: int) -> Floats:
-    """Points that fill the unit cube far more evenly than random ones: multiples of the roots of primes."""
+    """A low-discrepancy sequence in the unit cube: multiples of the roots of primes."""
     return np.asarray((0.5 + np.outer(np.arange(count), np.sqrt([2.0, 3.0, 5.0, 7.0, 11.0][:dimensions]))) % 1)
 
 
 def points_in(mesh: Mesh, triangles: Ints, fractions: Floats) -> Floats:
-    """One in each of these triangles. Pairs of fractions that fill a square give points that fill a triangle."""
+    """A point in each of these triangles. Pairs of fractions that fill a square give points that fill a triangle."""
     a, b, c = mesh.vertices[mesh.triangles[triangles].T]
     out, over = np.sqrt(fractions[:, :1]), fractions[:, 1:2]
     return np.asarray(a + out * (b - a + over * (c - b)))
@@ -45,7 +45,10 @@ def by_area(areas: Floats, fractions: Floats) -> Ints:
 
 
 class Scene:
-    """Embree works in single precision: start a ray `grain` clear of a surface that it mustn't hit."""
+    """A mesh ready for rays.
+
+    Embree works in single precision, so start a ray `grain` clear of a surface that it mustn't hit.
+    """
 
     def __init__(self, mesh: Mesh) -> None:
         from embreex.mesh_construction import TriangleMesh
@@ -73,13 +76,13 @@ class Scene:
         return np.asarray(self._scene.run(self._local(starts), directions.astype(np.float32), query="OCCLUDED") < 0)
 
     def look_around(self, points: Floats) -> Hits:
-        """A row for each point, of rays in all directions."""
+        """Casts rays in all directions, and gives a row of hits for each point."""
         hits = self.cast(np.repeat(points, len(_STAR), axis=0), np.tile(_STAR, (len(points), 1)))
         shape = (-1, len(_STAR))
         return Hits(hits.triangles.reshape(shape), hits.distances.reshape(shape), hits.leaving.reshape(shape))
 
     def faces_seen(self, hits: Hits, row: int, within: float) -> set[int]:
-        """From one of the points of `look_around`."""
+        """The faces hit within that distance of one of the points of `look_around`."""
         return set(self.mesh.faces[hits.triangles[row][hits.distances[row] < within]].tolist())
 
     def _local(self, points: Floats) -> NDArray[np.float32]:

@@ -16,15 +16,18 @@ Array = NDArray[np.float64]
 SAMPLE_TURN = 0.05
 
 
-class Run(NamedTuple):
-    """One smooth leg of a curve, both ends included. A bend points at the centre of curvature, and is 1/r long."""
+class CurveSamples(NamedTuple):
+    """Samples of one smooth leg of a curve, with both ends.
+
+    `bends` are curvature vectors: each points at the centre of curvature, and is 1/r long.
+    """
 
     points: Array
     tangents: Array
     bends: Array
 
 
-class Skin(NamedTuple):
+class SurfaceSamples(NamedTuple):
     """Points all over a surface. Each has two principal curvatures, positive where it bends toward its normal."""
 
     points: Array
@@ -34,8 +37,8 @@ class Skin(NamedTuple):
 
 class Samples(Protocol):
     @property
-    def runs(self) -> Sequence[Run]:
-        """Of a curve, in order. One in several pieces raises a Fault."""
+    def legs(self) -> Sequence[CurveSamples]:
+        """The legs of a curve, in order. A curve in several pieces raises a Fault."""
 
     @property
     def loops(self) -> Sequence[Sequence[Array]]:
@@ -46,7 +49,7 @@ class Samples(Protocol):
         """Both ends and the middle of each edge."""
 
     @property
-    def skin(self) -> Skin: ...
+    def skin(self) -> SurfaceSamples: ...
 
 
 def as_vec(point: Array) -> Vec:
@@ -76,7 +79,7 @@ def closed_up(loop: Array) -> Array:
 
 
 def area_vector(loop: Array) -> Array:
-    """Normal to the loop by the right-hand rule, and as long as the area inside."""
+    """The vector that is normal to the loop by the right-hand rule, and as long as the area inside."""
     spokes = loop - loop[0]
     return np.asarray(np.cross(spokes[:-1], spokes[1:]).sum(axis=0) / 2)
 
@@ -87,14 +90,14 @@ def flattest(vectors: Array) -> Array:
 
 
 def turned(vectors: Array, start: Array, end: Array) -> Array:
-    """By the least rotation that takes one unit vector to another, which isn't its opposite."""
+    """The vectors after the least rotation that takes one unit vector to another, which isn't its opposite."""
     half = unit(start + end)
     mirrored = vectors - 2 * (vectors @ start)[..., None] * start
     return np.asarray(mirrored - 2 * (mirrored @ half)[..., None] * half)
 
 
 def centre_of(loop: Array) -> Array:
-    """Of the line round it."""
+    """The centroid of the loop's perimeter."""
     following = np.roll(loop, -1, axis=0)
     return np.asarray(np.average((loop + following) / 2, axis=0, weights=norms(following - loop)))
 
@@ -113,7 +116,7 @@ def facing_alike(loops: Sequence[Array]) -> list[Array]:
 
 
 def plane_normal(points: Array) -> Array:
-    """Of a curve's plane, on its upper side, or else toward +X or -Y. A line takes its most level plane."""
+    """The normal of a curve's plane, on its upper side, or else toward +X or -Y. A line takes its most level plane."""
     spokes = points - points.mean(axis=0)
     sizes, directions = np.linalg.eigh(spokes.T @ spokes)
     for toward in np.array([(0.0, 0.0, 1.0), (1.0, 0.0, 0.0), (0.0, -1.0, 0.0)]):

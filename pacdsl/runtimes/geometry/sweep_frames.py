@@ -1,4 +1,4 @@
-"""How a sketch is held as it rides a path: the frame rule of `sweep`."""
+"""The frames in which a sketch is carried along the path of a `sweep`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import numpy as np
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.geometry.samples import Array, Run, as_vec, flattest, norms, turned, unit
+from pacdsl.runtimes.geometry.samples import Array, CurveSamples, as_vec, flattest, norms, turned, unit
 
 # Directions that differ by less are the same. Legs that meet at a smaller angle are tangent.
 ALIGNED = 1e-6
@@ -20,34 +20,36 @@ SMOOTH = 1e-5
 _WHIRL = 1e-3
 
 
-class Ride(NamedTuple):
-    """Along one leg, v is `reference` made square to the tangent, and then rolled about it by a constant angle."""
+class FrameLaw(NamedTuple):
+    """Along one leg, v is `reference` made perpendicular to the tangent, and then rolled about it by a
+    constant angle.
+    """
 
-    run: Run
+    samples: CurveSamples
     reference: Array
     roll: float
 
     def frames(self, tangents: Array) -> tuple[Array, Array]:
-        """u and v."""
-        v = square_part(self.reference, tangents)
+        """The u and v directions at these tangents."""
+        v = perpendicular_part(self.reference, tangents)
         v = math.cos(self.roll) * v + math.sin(self.roll) * np.cross(v, tangents)
         return np.cross(v, tangents), v
 
 
 class Joint(NamedTuple):
-    """Where one leg meets the next, in the plane square to `normal`. If `flush`, their ends coincide."""
+    """Where one leg meets the next, in the plane perpendicular to `normal`. If `flush`, their ends coincide."""
 
     normal: Array
     sharp: bool
     flush: bool
 
 
-def square_part(direction: Array, tangents: Array) -> Array:
+def perpendicular_part(direction: Array, tangents: Array) -> Array:
     return unit(direction - (tangents @ direction)[..., None] * tangents)
 
 
-def is_straight(run: Run) -> bool:
-    return bool(np.ptp(run.tangents, axis=0).max() < 1e-9)
+def is_straight(samples: CurveSamples) -> bool:
+    return bool(np.ptp(samples.tangents, axis=0).max() < 1e-9)
 
 
 def is_round(loops: Sequence[Array]) -> bool:
@@ -55,39 +57,44 @@ def is_round(loops: Sequence[Array]) -> bool:
     return all(len(loop) > 100 and np.ptp(norms(loop)) < 1e-9 * norms(loop[0]) + 1e-9 for loop in loops)
 
 
-def rides_along(runs: Sequence[Run], up: Vec | None, any_way: bool) -> tuple[list[Ride], list[Joint | None]]:
-    """Each leg's ride, and the joint at its start: None for the first leg of an open path."""
-    heading = runs[0].tangents[0]
+def frame_laws(
+    legs: Sequence[CurveSamples], up: Vec | None, any_way: bool
+) -> tuple[list[FrameLaw], list[Joint | None]]:
+    """Each leg's frame law, and the joint at its start: None for the first leg of an open path."""
+    heading = legs[0].tangents[0]
     usual = np.array((0.0, 1.0, 0.0) if math.hypot(*heading[:2]) < ALIGNED else (0.0, 0.0, 1.0))
     upward = usual if up is None else unit(np.array(up, dtype=float))
-    tangents = np.vstack([run.tangents for run in runs])
+    tangents = np.vstack([samples.tangents for samples in legs])
     defined = tangents[norms(np.cross(tangents, upward)) > ALIGNED]
     if len(defined) and defined[0] @ heading > ALIGNED - 1:
-        v = turned(square_part(upward, defined[0]), defined[0], heading)
+        v = turned(perpendicular_part(upward, defined[0]), defined[0], heading)
     else:
-        v = square_part(usual, heading)
+        v = perpendicular_part(usual, heading)
     first_v = v
 
-    rides: list[Ride] = []
+    laws: list[FrameLaw] = []
     joints: list[Joint | None] = [None]
-    for run in runs:
-        if rides:
-            joint, v = _joint(rides[-1], run, None if any_way else upward)
+    for samples in legs:
+        if laws:
+            joint, v = _joint(laws[-1], samples, None if any_way else upward)
             joints.append(joint)
-        reference = v if is_straight(run) else _reference(run, upward, any_way)
-        u0, v0 = Ride(run, reference, 0.0).frames(run.tangents[0])
-        rides.append(Ride(run, reference, math.atan2(v @ u0, v @ v0)))
-    if math.dist(runs[0].points[0], runs[-1].points[-1]) < 1e-5:
-        joint, v = _joint(rides[-1], runs[0], None)
+        reference = v if is_straight(samples) else _reference(samples, upward, any_way)
+        u0, v0 = FrameLaw(samples, reference, 0.0).frames(samples.tangents[0])
+        laws.append(FrameLaw(samples, reference, math.atan2(v @ u0, v @ v0)))
+    if math.dist(legs[0].points[0], legs[-1].points[-1]) < 1e-5:
+        joint, v = _joint(laws[-1], legs[0], None)
         joints[0] = joint._replace(flush=joint.flush and (any_way or math.dist(v, first_v) < ALIGNED))
-    return rides, joints
+    return laws, joints
 
 
-def _joint(before: Ride, run: Run, upward: Array | None) -> tuple[Joint, Array]:
-    """And v after it. At a corner v goes back toward `upward`, unless the path has turned over in an upright plane."""
-    arriving, leaving = before.run.tangents[-1], run.tangents[0]
+def _joint(before: FrameLaw, samples: CurveSamples, upward: Array | None) -> tuple[Joint, Array]:
+    """The joint, and the v direction just after it.
+
+    At a corner v goes back toward `upward`, unless the path has turned over in an upright plane.
+    """
+    arriving, leaving = before.samples.tangents[-1], samples.tangents[0]
     if norms(arriving + leaving) < 1e-3:
-        place = as_vec(run.points[0])
+        place = as_vec(samples.points[0])
         raise Fault(
             "bend-too-tight",
             f"the path turns straight back on itself at {show_point(place)}",
@@ -96,26 +103,26 @@ def _joint(before: Ride, run: Run, upward: Array | None) -> tuple[Joint, Array]:
         )
     v = turned(before.frames(arriving)[1], arriving, leaving)
     sharp = math.dist(arriving, leaving) > SMOOTH
-    flush = not sharp or (is_straight(before.run) and is_straight(run))
+    flush = not sharp or (is_straight(before.samples) and is_straight(samples))
     if sharp and upward is not None and norms(np.cross(leaving, upward)) > ALIGNED:
-        wanted = square_part(upward, leaving)
+        wanted = perpendicular_part(upward, leaving)
         if norms(np.cross(v, wanted)) > ALIGNED:
             v, flush = wanted, False
     return Joint(unit(arriving + leaving), sharp, flush), v
 
 
-def _reference(run: Run, upward: Array, any_way: bool) -> Array:
-    normal = flattest(run.tangents)
-    if np.abs(run.tangents @ normal).max() < ALIGNED and (any_way or abs(normal @ upward) < ALIGNED):
+def _reference(samples: CurveSamples, upward: Array, any_way: bool) -> Array:
+    normal = flattest(samples.tangents)
+    if np.abs(samples.tangents @ normal).max() < ALIGNED and (any_way or abs(normal @ upward) < ALIGNED):
         return normal
     choices = unit(np.array([normal, *(each for each in product((0.0, 1, -1, 2), repeat=3) if any(each))]))
-    clearest = choices[np.abs(run.tangents @ choices.T).max(axis=0).argmin()]
+    clearest = choices[np.abs(samples.tangents @ choices.T).max(axis=0).argmin()]
     if any_way:
         return np.asarray(clearest)
-    sideways = np.cross(run.tangents, upward)
+    sideways = np.cross(samples.tangents, upward)
     whirls = (norms(sideways[1:]) < _WHIRL) | ((sideways[1:] * sideways[:-1]).sum(axis=1) < (_WHIRL) ** 2)
     if whirls.any():
-        place = as_vec(run.points[whirls.argmax()])
+        place = as_vec(samples.points[whirls.argmax()])
         raise Fault(
             "sweep-up",
             f"near {show_point(place)} the path runs along `up` while it curves in space, so the sketch would spin",
@@ -127,9 +134,9 @@ def _reference(run: Run, upward: Array, any_way: bool) -> Array:
     return upward
 
 
-def overhangs(ride: Ride, joint: Joint | None, end: int, points: Array) -> Array:
+def overhangs(law: FrameLaw, joint: Joint | None, end: int, points: Array) -> Array:
     """How far along the tangent each point of the sketch must go from one end (0 or -1) of a leg to reach its mitre."""
     if joint is None or not joint.sharp:
         return np.zeros(len(points))
-    tangent = ride.run.tangents[end]
-    return np.asarray(-(points[:, :2] @ (np.array(ride.frames(tangent)) @ joint.normal)) / (tangent @ joint.normal))
+    tangent = law.samples.tangents[end]
+    return np.asarray(-(points[:, :2] @ (np.array(law.frames(tangent)) @ joint.normal)) / (tangent @ joint.normal))

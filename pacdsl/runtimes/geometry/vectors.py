@@ -36,11 +36,11 @@ def across(a: Vec, axis: Vec) -> Vec:
 
 
 def sine(a: Vec, b: Vec) -> float:
-    """Of the angle between two unit vectors: 0 if they are parallel, either way."""
+    """The sine of the angle between two unit vectors: 0 if they are parallel, either way."""
     return hypot(*cross(a, b))
 
 
-def square_to(axis: Vec) -> tuple[Vec, Vec]:
+def perpendiculars(axis: Vec) -> tuple[Vec, Vec]:
     """Two unit vectors that make a right-handed frame with the axis."""
     u = unit(across(AXES[abs(axis[0]) > 0.7], axis))
     return u, cross(axis, u)

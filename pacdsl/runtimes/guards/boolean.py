@@ -106,7 +106,7 @@ def size_of(body: Body) -> float:
 
 
 def slack(operands: Sequence[Body]) -> float:
-    """How far a right result's size may be off, by the drift of its boundary and by integration."""
+    """How far a right result's size may be off, through the drift of its boundary and through integration."""
     same_kind = [body for body in operands if body.kind == operands[0].kind]
     return sum(
         _DRIFT * (body.mass.area if body.kind == "solid" else 4 * size_of(body) ** 0.5) / 2 + 1e-5 * size_of(body)
@@ -120,7 +120,10 @@ def failure(op: str, problem: str, place: Place | None = None) -> Fault:
 
 @detour("union", "cut")
 def _one_at_a_time(job: Job) -> Iterator[Built]:
-    """Each step then has its own rescues, and tools that are hard on each other needn't meet."""
+    """Applies the tools one at a time.
+
+    Each step then has its own rescues, and tools that are hard on each other needn't meet.
+    """
     first, *others = job.node.inputs
     if not 1 < len(others) <= _MOST_IN_TURN:
         return

@@ -24,7 +24,7 @@ def all_loops(body: Body) -> list[Array]:
 
 
 def points_of(curve: Body) -> Array:
-    return np.vstack([run.points for run in curve.samples.runs])
+    return np.vstack([samples.points for samples in curve.samples.legs])
 
 
 def is_closed(curve: Body) -> bool:
@@ -47,7 +47,7 @@ def check_volume(job: Job, body: Body, expected: float, slack: float) -> None:
 
 
 def self_crossing(solid: Body) -> Vec | None:
-    """A place where a solid runs into itself or is inside out: there, what lies before or behind its skin is amiss."""
+    """A place where a solid runs into itself or is inside out, found by rays from both sides of its surface."""
     chord = math.dist(*solid.bounds) / 1000
     mesh = solid.mesh(chord)
     if not len(mesh.triangles):

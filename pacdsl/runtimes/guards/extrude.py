@@ -89,11 +89,11 @@ def check_draggable(job: Job) -> None:
                 place=place,
             )
         return
-    runs = shape.samples.runs
-    sideways = [np.cross(run.tangents, heading) for run in runs]
-    for run, across in zip(runs, sideways, strict=True):
-        if is_straight(run) and norms(across[0]) < ALIGNED:
-            place = as_vec(run.points[0])
+    legs = shape.samples.legs
+    sideways = [np.cross(samples.tangents, heading) for samples in legs]
+    for samples, across in zip(legs, sideways, strict=True):
+        if is_straight(samples) and norms(across[0]) < ALIGNED:
+            place = as_vec(samples.points[0])
             raise Fault(
                 "no-area",
                 f"the curve runs along `by` from {show_point(place)}, so it sweeps no area there",

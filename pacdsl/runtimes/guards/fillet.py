@@ -33,9 +33,9 @@ def _sharp_edges(job: Job) -> Call:
             "choose sharp edges, as with `edges(convex=true)`",
             place=points[0] if points else None,
         )
-    if {crease.span.point for crease in creases} == set(points):
+    if {crease.brep_edge.point for crease in creases} == set(points):
         return job.call
-    return job.call._replace(args={**job.call.args, "edges": tuple(crease.span.point for crease in creases)})
+    return job.call._replace(args={**job.call.args, "edges": tuple(crease.brep_edge.point for crease in creases)})
 
 
 @before(*_OPS)
@@ -88,7 +88,7 @@ def _is_the_blend_asked_for(job: Job, built: Built) -> None:
     doubt = 1e-7 * source.mass.volume + sum(
         abs(volume) * (0.01 if crease.uniform else 0.25)
         # A fitted surface is good to about this many millimetres.
-        + 2e-4 * blend.reach(crease) * crease.span.length
+        + 2e-4 * blend.reach(crease) * crease.brep_edge.length
         + sum(blend.end_doubt(crease, end) for end in (0, 1))
         for crease, volume in volumes.items()
     )
@@ -102,7 +102,7 @@ def _is_the_blend_asked_for(job: Job, built: Built) -> None:
     slight = [crease for crease, volume in volumes.items() if abs(volume) < 2 * doubt]
     for crease in slight[:: 1 + len(slight) // _MOST_EDGES_SOUGHT]:
         if _remains(blend, crease, result):
-            raise _failed(job, f"the edge at {show_point(crease.span.point)} stayed sharp")
+            raise _failed(job, f"the edge at {show_point(crease.brep_edge.point)} stayed sharp")
 
 
 @explain(*_OPS)
@@ -116,7 +116,7 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
     # If much smaller blends fail too, a face that is only a little too narrow isn't the reason.
     if pinch and (size or pinch.room < blend.size):
         return _misfit(job, pinch, advice)
-    place = min(blend.creases, key=lambda crease: crease.span.length).span.point
+    place = min(blend.creases, key=lambda crease: crease.brep_edge.length).brep_edge.point
     edges = "the edge" if len(blend.creases) == 1 else f"these {len(blend.creases)} edges, of which the shortest is"
     return Fault(
         "blend-failed",
@@ -154,8 +154,8 @@ def _remains(blend: Blend, crease: Crease, result: Body) -> bool:
     station = crease.station()
     if abs(blend.section(station, blend.size).crown) < 1e-3:
         return False
-    near = (span for span in result.topology.spans if not box_gap(span.box, station.point))
-    return any(span.touches(station.point, 1e-6) for span in near)
+    near = (brep_edge for brep_edge in result.topology.brep_edges if not box_gap(brep_edge.box, station.point))
+    return any(brep_edge.touches(station.point, 1e-6) for brep_edge in near)
 
 
 def _asked(job: Job) -> str:

@@ -37,7 +37,7 @@ def rounded_down(size: float, digits: int) -> float:
 
 
 def largest_below(job: Job, name: str, failing: float) -> float | None:
-    """To within a tenth or so, by trial. It has the sign of `failing`."""
+    """The largest size that builds, found by trial to within a tenth or so. It has the sign of `failing`."""
     deadline = perf_counter() + _PATIENCE_SECONDS
     low, high = 0.0, abs(failing)
     for _ in range(7):

@@ -115,7 +115,7 @@ def _overshoot(job: Job, place: Vec) -> Fault:
 
 
 def _is_plain(job: Job) -> bool:
-    """Straight lines between parallel convex sections can't cross."""
+    """Whether the loft is ruled between parallel convex sections, where its walls can't cross."""
     faces = [section.samples.loops[0] for section in job.call.inputs]
     if (len(faces) > 2 and not job.call.args["ruled"]) or len(faces[0]) > 1:
         return False

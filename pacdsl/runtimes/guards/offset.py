@@ -54,7 +54,7 @@ def _laid_flat(points: Array, source: Body) -> Array:
 
 
 def _ring(curve: Body) -> Array:
-    return _laid_flat(np.vstack([run.points[:-1] for run in curve.samples.runs]), curve)
+    return _laid_flat(np.vstack([samples.points[:-1] for samples in curve.samples.legs]), curve)
 
 
 @after("offset")

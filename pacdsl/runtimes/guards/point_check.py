@@ -61,7 +61,10 @@ class Target:
         return inside
 
     def on_faces(self, count: int) -> tuple[Floats, Floats, Floats]:
-        """Points, normals and the area that each stands for. Half go by area, half evenly to each face."""
+        """Points on the faces, with their normals and the area that each stands for.
+
+        Half go by area, half evenly to each face.
+        """
         areas = norms(self.mesh.area_vectors) + 1e-300
         shares = areas / np.bincount(self.mesh.faces, areas)[self.mesh.faces]
         chances = (areas / areas.sum() + shares / shares.sum()) / 2

@@ -48,9 +48,12 @@ def check_revolvable(job: Job) -> None:
 
 
 def _check_curve(curve: Body, pitch: float) -> None:
-    runs = curve.samples.runs
-    motions = [np.cross((0.0, 0.0, 1.0), run.points) + np.array([0.0, 0.0, pitch / math.tau]) for run in runs]
-    if all(norms(np.cross(run.tangents, motion)).max() < TOUCHING for run, motion in zip(runs, motions, strict=True)):
+    legs = curve.samples.legs
+    motions = [np.cross((0.0, 0.0, 1.0), samples.points) + np.array([0.0, 0.0, pitch / math.tau]) for samples in legs]
+    if all(
+        norms(np.cross(samples.tangents, motion)).max() < TOUCHING
+        for samples, motion in zip(legs, motions, strict=True)
+    ):
         raise Fault(
             "no-area",
             "the curve only slides along itself, so it sweeps no area",

@@ -12,7 +12,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.analysis.blends.offset_surface import Walls
+from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.geometry.vectors import dot, minus, sine, step, times
 from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, rounded_down
@@ -20,14 +20,14 @@ from pacdsl.runtimes.guards.registry import Job, after, before, explain, shortcu
 from pacdsl.runtimes.guards.transforms import moved, through, unmoved
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built
-from pacdsl.runtimes.kernel.topology import Patch, Topology
+from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 
 _MOST_LIMITS_TRIED = 4
 
 
 @before("shell")
 def _has_a_wall(job: Job) -> None:
-    if not _walls(job).closed:
+    if not _offset_surface(job).closed:
         raise Fault(
             "doesnt-fit",
             "`open` matches every face, so no wall would be left",
@@ -39,21 +39,21 @@ def _has_a_wall(job: Job) -> None:
 def _by_its_sketch(job: Job) -> Built | None:
     """The cavity of an extruded spline, open at its ends only, is the extrusion of its offset."""
     prism, moves = unmoved(job.node.inputs[0])
-    walls = _walls(job)
+    offset = _offset_surface(job)
     if prism.op != "extrude" or prism.args["taper"] or prism.args["twist"]:
         return None
     start = through(moves, (0.0, 0.0, 0.0))
     up = minus(through(moves, (0.0, 0.0, 1.0)), start)
-    patches, scale = walls.topology.patches, math.hypot(*up)
-    openings = [patches[index] for index in walls.open]
+    brep_faces, scale = offset.topology.brep_faces, math.hypot(*up)
+    openings = [brep_faces[index] for index in offset.open]
     if (
-        all(patch.form.kind != "freeform" for patch in patches)
-        or any(each.form.kind != "plane" or sine(each.form.axis, up) > 1e-9 for each in openings)
+        all(brep_face.analytic.kind != "freeform" for brep_face in brep_faces)
+        or any(each.analytic.kind != "plane" or sine(each.analytic.axis, up) > 1e-9 for each in openings)
         or job.call.inputs[0].counts.pieces * len({round(dot(each.point, up), 6) for each in openings}) != len(openings)
     ):
         return None
     levels = [dot(minus(each.point, start), up) / scale**2 for each in openings]
-    wall, (low, high) = walls.depth / scale, sorted((0.0, prism.args["height"]))
+    wall, (low, high) = offset.depth / scale, sorted((0.0, prism.args["height"]))
     low, high = (
         end + inward * (-wall if any(abs(level - end) < 1e-6 for level in levels) else wall)
         for end, inward in ((low, 1), (high, -1))
@@ -65,28 +65,28 @@ def _by_its_sketch(job: Job) -> Built | None:
             return Built(job.build(ops.cut(job.node.inputs[0], [cavity])).body)
         except Fault as fault:
             if fault.code == "offset-collapses":
-                message = f"wall={show_length(walls.depth)} leaves no cavity, since {fault.message}"
+                message = f"wall={show_length(offset.depth)} leaves no cavity, since {fault.message}"
                 raise Fault("doesnt-fit", message, "use a thinner wall, or a larger body") from fault
     return None
 
 
 @after("shell", "offset")
 def _is_the_wall_asked_for(job: Job, built: Built) -> None:
-    if job.call.kind != "solid" or not (walls := _walls(job)).by:
+    if job.call.kind != "solid" or not (offset := _offset_surface(job)).by:
         return
     source, result = job.call.inputs[0], built.body
     if not result.counts.pieces:
         raise _failed(job, "nothing is left")
-    if (result.mass.volume - source.mass.volume) * math.copysign(1, walls.by) < 1e-9 * source.mass.volume:
-        raise _failed(job, "it removed nothing" if walls.by < 0 else "it added nothing")
-    new = _new_points(job, walls, result)
-    if place := next(_too_thin(walls, new), None):
+    if (result.mass.volume - source.mass.volume) * math.copysign(1, offset.by) < 1e-9 * source.mass.volume:
+        raise _failed(job, "it removed nothing" if offset.by < 0 else "it added nothing")
+    new = _new_points(job, offset, result)
+    if place := next(_too_thin(offset, new), None):
         raise _failed(job, f"it comes too near the surface at {show_point(place)}")
-    if walls.by < 0 and (place := next(compress(new, map(not_, source.contains(new))), None)):
+    if offset.by < 0 and (place := next(compress(new, map(not_, source.contains(new))), None)):
         raise _failed(job, f"it reaches outside the solid at {show_point(place)}")
-    if place := next(_missing(job, walls, result), None):
+    if place := next(_missing(job, offset, result), None):
         raise _failed(job, f"it has no face at {show_point(place)}")
-    if walls.open and not _is_open(walls, result):
+    if offset.open and not _is_open(offset, result):
         raise _failed(job, "it has no opening")
 
 
@@ -94,12 +94,12 @@ def _is_the_wall_asked_for(job: Job, built: Built) -> None:
 def _why_not(job: Job, fault: Fault) -> Fault | None:
     if job.call.kind != "solid" or TRYING.get():
         return None
-    walls = _walls(job)
-    name, sign = ("wall", 1.0) if job.call.op == "shell" else ("by", math.copysign(1, walls.by))
+    offset = _offset_surface(job)
+    name, sign = ("wall", 1.0) if job.call.op == "shell" else ("by", math.copysign(1, offset.by))
     asked = f"{name}={show_length(job.call.args[name])}"
     emptied = "leaves no cavity" if name == "wall" else "leaves nothing"
     hint = "use a thinner wall, or a larger body" if name == "wall" else "offset by less"
-    for limit, width, place in _limits(walls)[:_MOST_LIMITS_TRIED]:
+    for limit, width, place in _limits(offset)[:_MOST_LIMITS_TRIED]:
         near = rounded_down(0.99 * limit, 2)
         if builds(job, name, sign * near) and not builds(job, name, sign * limit):
             problem = f"{asked} {emptied} in a body that is {show_length(width)} across at {show_point(place)}"
@@ -107,8 +107,8 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
             advice = f"it must be {bound}, and {show_length(sign * near)} does build"
             return Fault("doesnt-fit", f"{problem}; {advice}", hint, place=place)
     advice = found_by_trial(largest_below(job, name, job.call.args[name]))
-    inner = [walls.behind(patch, point) for patch, point in _spots(walls, 8)]
-    if walls.by < 0 and not any(_has_room(job, walls, inner)):
+    inner = [offset.behind(brep_face, point) for brep_face, point in _spots(offset, 8)]
+    if offset.by < 0 and not any(_has_room(job, offset, inner)):
         return Fault("doesnt-fit", f"{asked} {emptied}: the body is too thin for it; {advice}", hint)
     return Fault(
         "shell-failed",
@@ -117,103 +117,118 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
     )
 
 
-def _walls(job: Job) -> Walls:
+def _offset_surface(job: Job) -> OffsetSurface:
     args = job.call.args
     by = args["by"] if "by" in args else -args["wall"]
     return _surveyed(job.call.inputs[0].topology, by, args.get("open", ()))
 
 
 @lru_cache(maxsize=2)
-def _surveyed(topology: Topology, by: float, open: tuple[Vec, ...]) -> Walls:
-    return Walls(topology, by, open)
+def _surveyed(topology: Topology, by: float, open: tuple[Vec, ...]) -> OffsetSurface:
+    return OffsetSurface(topology, by, open)
 
 
-def _points_on(patch: Patch, most: int) -> list[Vec]:
-    return [patch.point] if most == 1 else list(patch.samples[:: 1 + (len(patch.samples) - 1) // most])
+def _points_on(brep_face: BrepFace, most: int) -> list[Vec]:
+    return [brep_face.point] if most == 1 else list(brep_face.samples[:: 1 + (len(brep_face.samples) - 1) // most])
 
 
-def _spots(walls: Walls, each: int) -> list[tuple[Patch, Vec]]:
-    """A freeform face may be right in one place and wrong in another."""
-    patches = (walls.topology.patches[index] for index in sorted(walls.kept))
-    return [(at, point) for at in patches for point in _points_on(at, 8 if at.form.kind == "freeform" else each)]
+def _spots(offset: OffsetSurface, each: int) -> list[tuple[BrepFace, Vec]]:
+    """Points on the faces that are kept.
+
+    A freeform face gets more, as it may be right in one place and wrong in another.
+    """
+    brep_faces = (offset.topology.brep_faces[index] for index in sorted(offset.kept))
+    return [(at, point) for at in brep_faces for point in _points_on(at, 8 if at.analytic.kind == "freeform" else each)]
 
 
-def _new_points(job: Job, walls: Walls, result: Body) -> list[Vec]:
+def _new_points(job: Job, offset: OffsetSurface, result: Body) -> list[Vec]:
     topology = result.topology
     # With the vertices, since a cone that has run on through its apex is wrong only at its far end.
-    ends = {vertex: span.samples[-end] for span in topology.spans for end, (vertex, _) in enumerate(span.ends)}
-    points = [*(each.point for each in (*topology.patches, *topology.spans)), *ends.values()]
+    ends = {
+        vertex: brep_edge.samples[-end]
+        for brep_edge in topology.brep_edges
+        for end, (vertex, _) in enumerate(brep_edge.ends)
+    }
+    points = [*(each.point for each in (*topology.brep_faces, *topology.brep_edges)), *ends.values()]
     if job.call.op == "shell":
-        outer = lying_on(job.call.inputs[0], points, walls.tolerance)
+        outer = lying_on(job.call.inputs[0], points, offset.tolerance)
         points = [point for point, on in zip(points, outer, strict=True) if not on]
     return points
 
 
-def _too_thin(walls: Walls, points: list[Vec]) -> Iterator[Vec]:
-    crowded = walls.crowded(points, walls.solid_faces, walls.depth - 2 * walls.tolerance)
-    return (point for point, near in zip(points, crowded, strict=True) if near and not walls.at_opening(point))
+def _too_thin(offset: OffsetSurface, points: list[Vec]) -> Iterator[Vec]:
+    crowded = offset.crowded(points, offset.solid_faces, offset.depth - 2 * offset.tolerance)
+    return (point for point, near in zip(points, crowded, strict=True) if near and not offset.at_opening(point))
 
 
-def _missing(job: Job, walls: Walls, result: Body) -> Iterator[Vec]:
+def _missing(job: Job, offset: OffsetSurface, result: Body) -> Iterator[Vec]:
     """Each closed face must be found again a wall away, wherever there is room for that, and in a shell in place."""
-    spots = _spots(walls, 1)
+    spots = _spots(offset, 1)
     if job.call.op == "shell":
         outer = [point for _, point in spots]
-        yield from (point for point, on in zip(outer, lying_on(result, outer, walls.tolerance), strict=True) if not on)
-    inner = [walls.behind(patch, point) for patch, point in spots]
+        yield from (point for point, on in zip(outer, lying_on(result, outer, offset.tolerance), strict=True) if not on)
+    inner = [offset.behind(brep_face, point) for brep_face, point in spots]
     # A face whose first point is under another wall is tried all over.
     hidden = dict.fromkeys(
-        at for (at, _), on in zip(spots, lying_on(result, inner, walls.tolerance), strict=True) if not on
+        at for (at, _), on in zip(spots, lying_on(result, inner, offset.tolerance), strict=True) if not on
     )
-    inner = [walls.behind(patch, point) for patch in hidden for point in patch.samples]
-    absent = [point for point, on in zip(inner, lying_on(result, inner, walls.tolerance), strict=True) if not on]
-    for point, room in zip(absent, _has_room(job, walls, absent), strict=True):
-        if room and not _in_sharp_corner(job, walls, point):
+    inner = [offset.behind(brep_face, point) for brep_face in hidden for point in brep_face.samples]
+    absent = [point for point, on in zip(inner, lying_on(result, inner, offset.tolerance), strict=True) if not on]
+    for point, room in zip(absent, _has_room(job, offset, absent), strict=True):
+        if room and not _in_sharp_corner(job, offset, point):
             yield point
 
 
-def _has_room(job: Job, walls: Walls, points: list[Vec]) -> list[bool]:
+def _has_room(job: Job, offset: OffsetSurface, points: list[Vec]) -> list[bool]:
     """Whether a point that is one wall from a face has clear space beyond it."""
-    crowded = walls.crowded(points, walls.closed, walls.depth - walls.tolerance / 10)
+    crowded = offset.crowded(points, offset.closed, offset.depth - offset.tolerance / 10)
     clear = [point for point, near in zip(points, crowded, strict=True) if not near]
     sides = dict(zip(clear, job.call.inputs[0].contains(clear), strict=True)) if clear else {}
-    return [sides.get(point) == (walls.by < 0) and not _is_pinched(walls, point) for point in points]
+    return [sides.get(point) == (offset.by < 0) and not _is_pinched(offset, point) for point in points]
 
 
-def _is_pinched(walls: Walls, point: Vec) -> bool:
-    """Where two walls just meet, as in a rib of exactly two walls."""
-    return sum(walls.crowded([point], [index], walls.depth + walls.tolerance)[0] for index in walls.closed) > 1
+def _is_pinched(offset: OffsetSurface, point: Vec) -> bool:
+    """Whether two walls just meet at the point, as in a rib of exactly two walls."""
+    return sum(offset.crowded([point], [index], offset.depth + offset.tolerance)[0] for index in offset.closed) > 1
 
 
-def _in_sharp_corner(job: Job, walls: Walls, point: Vec) -> bool:
+def _in_sharp_corner(job: Job, offset: OffsetSurface, point: Vec) -> bool:
     sharp = job.call.args.get("corners") == "sharp"
-    creases = (walls.creases[index] for index in range(len(walls.topology.spans)))
+    creases = (offset.creases[index] for index in range(len(offset.topology.brep_edges)))
     near = (
         crease
         for crease in creases
-        if walls.is_near_span(crease.index, point, 3 * walls.depth) and walls.opens_up(crease)
+        if offset.is_near_edge(crease.index, point, 3 * offset.depth) and offset.opens_up(crease)
     )
-    return any(sharp or walls.beside_thin(crease) for crease in near)
+    return any(sharp or offset.beside_thin(crease) for crease in near)
 
 
-def _is_open(walls: Walls, result: Body) -> bool:
-    """An open face has gone, or has a new edge on it."""
-    openings = [walls.topology.patches[index] for index in walls.open]
-    if not all(lying_on(result, [patch.point for patch in openings], walls.tolerance)):
+def _is_open(offset: OffsetSurface, result: Body) -> bool:
+    """Whether an open face has gone, or has a new edge on it."""
+    openings = [offset.topology.brep_faces[index] for index in offset.open]
+    if not all(lying_on(result, [brep_face.point for brep_face in openings], offset.tolerance)):
         return True
-    on_them = [span.point for span in result.topology.spans if any(each.touches(span.point, 1e-4) for each in openings)]
-    return not all(walls.crowded(on_them, walls.closed, walls.tolerance))
+    on_them = [
+        brep_edge.point
+        for brep_edge in result.topology.brep_edges
+        if any(each.touches(brep_edge.point, 1e-4) for each in openings)
+    ]
+    return not all(offset.crowded(on_them, offset.closed, offset.tolerance))
 
 
-def _limits(walls: Walls) -> list[tuple[float, float, Vec]]:
-    """Depths up to that asked for at which a wall meets another or an opening, largest first, with width and place."""
+def _limits(offset: OffsetSurface) -> list[tuple[float, float, Vec]]:
+    """The depths, up to that asked for, at which a wall meets another or an opening: largest first, with width and
+    place.
+    """
     found = {}
-    spots = [(walls.topology.patches[index], walls.topology.patches[index].point) for index in walls.closed[:200]]
-    for patch, point in spots if walls.by < 0 else ():
-        way = times(patch.foot(point)[1], -1)
-        if hit := walls.exit(point, way, 2 * walls.depth):
+    spots = [
+        (offset.topology.brep_faces[index], offset.topology.brep_faces[index].point) for index in offset.closed[:200]
+    ]
+    for brep_face, point in spots if offset.by < 0 else ():
+        way = times(brep_face.foot(point)[1], -1)
+        if hit := offset.exit(point, way, 2 * offset.depth):
             width = round(hit[0], 4)
-            if (limit := width if hit[1] in walls.open else width / 2) <= walls.depth:
+            if (limit := width if hit[1] in offset.open else width / 2) <= offset.depth:
                 found[limit] = (limit, width, step(point, way, width / 2))
     return sorted((each for each in found.values() if each[0] > 0), reverse=True)
 

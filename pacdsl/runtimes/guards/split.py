@@ -43,7 +43,7 @@ def _curves_lie_on_it(job: Job, built: Built) -> None:
     if whole.kind not in ("surface", "sketch") or built.body.counts.pieces > whole.counts.pieces:
         return
     for curve in (cutter for cutter in cutters if cutter.kind == "curve"):
-        points = [point for run in curve.samples.runs for point in run.points.tolist()]
+        points = [point for samples in curve.samples.legs for point in samples.points.tolist()]
         gaps = [whole.gap((x, y, z)) for x, y, z in points[:: max(1, len(points) // 30)]]
         if sum(gap.distance <= _ON for gap in gaps) < len(gaps) / 2:
             furthest = max(gaps)

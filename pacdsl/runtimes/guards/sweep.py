@@ -12,22 +12,22 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.polygons import Indices, depths, overlapping
 from pacdsl.runtimes.geometry.samples import Array, as_vec, closed_up, norms, points_along, travelled, unit
-from pacdsl.runtimes.geometry.sweep_frames import Joint, Ride, is_round, is_straight, overhangs, rides_along
+from pacdsl.runtimes.geometry.sweep_frames import FrameLaw, Joint, frame_laws, is_round, is_straight, overhangs
 from pacdsl.runtimes.guards.common import TOUCHING, about, all_loops, check_volume
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.kernel.protocol import Built
 
-Leg = tuple[Ride, Joint | None, Joint | None]
+Leg = tuple[FrameLaw, Joint | None, Joint | None]
 
 
 def _legs(job: Job) -> list[Leg]:
     sketch, path = job.call.inputs
-    rides, joints = rides_along(path.samples.runs, job.call.args["up"], is_round(all_loops(sketch)))
-    return list(zip(rides, joints, joints[1:] + joints[:1], strict=True))
+    laws, joints = frame_laws(path.samples.legs, job.call.args["up"], is_round(all_loops(sketch)))
+    return list(zip(laws, joints, joints[1:] + joints[:1], strict=True))
 
 
-def _local_bends(ride: Ride) -> Array:
-    return np.column_stack([(ride.run.bends * axis).sum(axis=1) for axis in ride.frames(ride.run.tangents)])
+def _local_bends(law: FrameLaw) -> Array:
+    return np.column_stack([(law.samples.bends * axis).sum(axis=1) for axis in law.frames(law.samples.tangents)])
 
 
 @before("sweep")
@@ -37,16 +37,16 @@ def check_sweepable(job: Job) -> None:
     for leg in legs:
         _check_bend(leg[0], outline)
         _check_mitres(leg, outline)
-    if len(legs) > 1 or not is_straight(legs[0][0].run):
+    if len(legs) > 1 or not is_straight(legs[0][0].samples):
         _check_apart(legs, loops)
 
 
-def _check_bend(ride: Ride, outline: Array) -> None:
-    bends = _local_bends(ride)
+def _check_bend(law: FrameLaw, outline: Array) -> None:
+    bends = _local_bends(law)
     folds = np.concatenate([(batch @ outline.T).max(axis=1) for batch in np.array_split(bends, 1 + len(bends) // 500)])
     if folds.max() > 1 + 1e-6:
         worst = int(folds.argmax())
-        radius, place = 1 / math.hypot(*bends[worst]), as_vec(ride.run.points[worst])
+        radius, place = 1 / math.hypot(*bends[worst]), as_vec(law.samples.points[worst])
         raise Fault(
             "bend-too-tight",
             f"the path bends with a radius of {about(radius)} at {show_point(place)}, but the profile reaches "
@@ -57,17 +57,17 @@ def _check_bend(ride: Ride, outline: Array) -> None:
 
 
 def _check_mitres(leg: Leg, outline: Array) -> None:
-    ride, start, end = leg
-    taken = overhangs(ride, start, 0, outline) - overhangs(ride, end, -1, outline)
-    if taken.max() > (length := travelled(ride.run.points)[-1]) - TOUCHING:
-        ends = (show_point(ride.run.points[at]) for at in (0, -1))
+    law, start, end = leg
+    taken = overhangs(law, start, 0, outline) - overhangs(law, end, -1, outline)
+    if taken.max() > (length := travelled(law.samples.points)[-1]) - TOUCHING:
+        ends = (show_point(law.samples.points[at]) for at in (0, -1))
         raise Fault(
             "bend-too-tight",
             "the leg of the path from {} to {} ".format(*ends)
             + f"is {about(length)} long, but its mitred corners take up {about(taken.max())}, so the sweep passes "
             "through itself",
             "lengthen that leg, open its corners, or make the profile smaller",
-            place=as_vec(ride.run.points.mean(axis=0)),
+            place=as_vec(law.samples.points.mean(axis=0)),
         )
 
 
@@ -78,14 +78,15 @@ def _check_apart(legs: Sequence[Leg], loops: Sequence[Array]) -> None:
     reach = float(norms(flat - middle).max())
     # Each station is a point on the path, and its u, v and tangent.
     tracks = [
-        np.stack([ride.run.points, *ride.frames(ride.run.tangents), ride.run.tangents], axis=1) for ride, *_ in legs
+        np.stack([law.samples.points, *law.frames(law.samples.tangents), law.samples.tangents], axis=1)
+        for law, *_ in legs
     ]
     starts, ends = (np.vstack([track[part] for track in tracks]) for part in (slice(-1), slice(1, None)))
     lows, highs = (each[:, 0] + middle @ each[:, 1:3] for each in (starts, ends))
     lengths = norms(highs - lows)
     marks = np.cumsum(lengths) - lengths
     lap = lengths.sum() if legs[0][1] else math.inf
-    sharpest = min((joint.normal @ ride.run.tangents[0] for ride, joint, _ in legs if joint), default=1.0)
+    sharpest = min((joint.normal @ law.samples.tangents[0] for law, joint, _ in legs if joint), default=1.0)
 
     def suspects(one: Indices, other: Indices) -> Iterator[tuple[int, float, NDArray[np.bool_]]]:
         here, there = _nearest(lows[one], highs[one], lows[other], highs[other])
@@ -126,7 +127,7 @@ def _between(starts: Array, ends: Array, shares: Array) -> Array:
 
 
 def _nearest(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
-    """The shares of segments ab and cd at which they come nearest."""
+    """The fractions of segments ab and cd at which they come nearest."""
     one, other, apart = b - a, d - c, a - c
     aa, ab, bb, ar, br = (
         (x * y).sum(axis=1) for x, y in ((one, one), (one, other), (other, other), (one, apart), (other, apart))
@@ -166,12 +167,12 @@ def check_swept(job: Job, built: Built) -> None:
     sketch, path = job.call.inputs
     centroid, distance, doubt = np.array([sketch.mass.centroid[:2]]), path.length, 0.0
     reach = math.dist(*sketch.bounds) + math.hypot(*centroid[0])
-    for ride, start, end in _legs(job):
-        shortening = _local_bends(ride) @ centroid[0]
-        distance -= (shortening[1:] + shortening[:-1]) @ np.diff(travelled(ride.run.points)) / 2
-        distance += (overhangs(ride, end, -1, centroid) - overhangs(ride, start, 0, centroid))[0]
-        doubt += 2e-3 * np.abs(shortening).max() * travelled(ride.run.points)[-1]
+    for law, start, end in _legs(job):
+        shortening = _local_bends(law) @ centroid[0]
+        distance -= (shortening[1:] + shortening[:-1]) @ np.diff(travelled(law.samples.points)) / 2
+        distance += (overhangs(law, end, -1, centroid) - overhangs(law, start, 0, centroid))[0]
+        doubt += 2e-3 * np.abs(shortening).max() * travelled(law.samples.points)[-1]
         for at, joint in ((0, start), (-1, end)):
             if joint and joint.sharp:
-                doubt += norms(ride.run.bends[at]) * (reach / (joint.normal @ ride.run.tangents[at])) ** 2 / 4
+                doubt += norms(law.samples.bends[at]) * (reach / (joint.normal @ law.samples.tangents[at])) ** 2 / 4
     check_volume(job, built.body, sketch.mass.area * distance, sketch.mass.area * (2e-4 * distance + doubt))

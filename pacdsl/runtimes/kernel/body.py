@@ -24,7 +24,10 @@ class Mass(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """As the kernel holds them. `pieces` are connected solids, regions or curves; none means empty."""
+    """Counts of faces and edges as the kernel holds them.
+
+    `pieces` are connected solids, regions or curves; none means empty.
+    """
 
     pieces: int
     faces: int

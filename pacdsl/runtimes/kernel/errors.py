@@ -1,4 +1,4 @@
-"""Whatever a kernel throws, as a Fault of the step that was running."""
+"""The errors of a kernel: what it throws in one operation, and a failure of the runtime itself."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pacdsl.dsl.diagnostics import Fault
 
 @contextmanager
 def kernel_trying(to: str, code: str = "kernel-failed") -> Iterator[None]:
-    """`to` completes "the kernel couldn't"."""
+    """Turns whatever the kernel throws into a Fault of the running step. `to` completes "the kernel couldn't"."""
     try:
         yield
     except (Fault, Halt, MemoryError, ImportError):

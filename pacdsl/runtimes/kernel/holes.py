@@ -9,17 +9,19 @@ from itertools import combinations, pairwise
 from math import atan2, hypot, remainder, tau
 
 from pacdsl.compiler.selectors import Features
-from pacdsl.runtimes.geometry.analytic import Form
+from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import across, cross, dot, minus, square_to, step
-from pacdsl.runtimes.kernel.topology import Edge, Face, Feature, Span, Topology
+from pacdsl.runtimes.geometry.vectors import across, cross, dot, minus, perpendiculars, step
+from pacdsl.runtimes.kernel.topology import BrepEdge, Edge, Face, Feature, Topology
 
 
 class Hole(Feature):
-    """In a sketch or a flat surface it has no wall: it is a round opening, and `faces` is empty."""
+    """A hole. In a sketch or a flat surface it has no wall: it is a round opening, and `faces` is empty."""
 
     def __init__(self, topology: Topology, faces: Sequence[Face], rim: Edge | None = None) -> None:
-        super().__init__(topology, rim.spans if rim else [patch for face in faces for patch in face.patches])
+        super().__init__(
+            topology, rim.brep_edges if rim else [brep_face for face in faces for brep_face in face.brep_faces]
+        )
         self.faces = faces
         self._rim = rim
 
@@ -29,38 +31,44 @@ class Hole(Feature):
 
     @cached_property
     def depth(self) -> float:
-        low, high = self.reach(self.form.axis)
+        low, high = self.reach(self.analytic.axis)
         return high - low
 
     @cached_property
     def through(self) -> bool:
-        form = self.form
+        analytic = self.analytic
         # Just off the axis, so as not to meet a drill point exactly at its tip.
-        u, v = square_to(form.axis)
-        start = step(step(form.origin, u, form.radius * 8e-4), v, form.radius * 6e-4)
-        return not any(patch.crossings(start, form.axis) for face in self._floors() for patch in face.patches)
+        u, v = perpendiculars(analytic.axis)
+        start = step(step(analytic.origin, u, analytic.radius * 8e-4), v, analytic.radius * 6e-4)
+        return not any(
+            brep_face.crossings(start, analytic.axis) for face in self._floors() for brep_face in face.brep_faces
+        )
 
     def _floors(self) -> Iterator[Face]:
-        """Faces that could close it: all that carry on inside its radius, and those that it meets at an inside edge."""
+        """The faces that could close the hole: all that carry on inside its radius, and those that it meets at an
+        inside edge.
+        """
         seen = set(self.faces)
         waiting = list(self.faces)
         while waiting:
             face = waiting.pop()
-            for span in face.spans:
-                for beside in (self.topology.face_of[index] for index in span.patches):
+            for brep_edge in face.brep_edges:
+                for beside in (self.topology.face_of[index] for index in brep_edge.brep_faces):
                     if beside in seen:
                         continue
                     if self._surrounds(beside):
                         waiting.append(beside)
-                    elif span.joint(0.5).angle > -self.topology.smooth(span):
+                    elif brep_edge.joint(0.5).angle > -self.topology.smooth(brep_edge):
                         continue
                     seen.add(beside)
                     yield beside
 
     def _surrounds(self, face: Face) -> bool:
-        form = self.form
-        points = (point for span in face.spans for point in span.samples)
-        return all(hypot(*across(minus(point, form.origin), form.axis)) < form.radius + 1e-3 for point in points)
+        analytic = self.analytic
+        points = (point for brep_edge in face.brep_edges for point in brep_edge.samples)
+        return all(
+            hypot(*across(minus(point, analytic.origin), analytic.axis)) < analytic.radius + 1e-3 for point in points
+        )
 
 
 def holes_of(topology: Topology) -> Sequence[Hole]:
@@ -73,37 +81,40 @@ def features_of(topology: Topology, kind: Features) -> Sequence[Feature]:
 
 
 def _find_holes(topology: Topology) -> list[Hole]:
-    walls = [face for face in topology.faces if face.form.kind == "cylinder" and face.form.concave]
+    walls = [face for face in topology.faces if face.analytic.kind == "cylinder" and face.analytic.concave]
     # A cross hole of the same size leaves two walls that meet only at points, and the bore is still one.
     at_vertex: defaultdict[int, set[int]] = defaultdict(set)
     for index, wall in enumerate(walls):
-        for span in wall.spans:
-            for vertex in span.vertices:
+        for brep_edge in wall.brep_edges:
+            for vertex in brep_edge.vertices:
                 at_vertex[vertex].add(index)
     pairs = (pair for indices in at_vertex.values() for pair in combinations(indices, 2))
-    links = ((one, other) for one, other in pairs if walls[one].form.continues(walls[other].form))
+    links = ((one, other) for one, other in pairs if walls[one].analytic.continues(walls[other].analytic))
     groups = ([walls[index] for index in group] for group in linked(len(walls), links))
     holes = [
         Hole(topology, faces)
         for faces in groups
-        if _goes_round(faces[0].form, [span for face in faces for span in face.spans])
+        if _goes_round(faces[0].analytic, [brep_edge for face in faces for brep_edge in face.brep_edges])
     ]
-    if any(len(span.patches) == 1 for span in topology.spans):
+    if any(len(brep_edge.brep_faces) == 1 for brep_edge in topology.brep_edges):
         holes += [Hole(topology, (), edge) for edge in topology.edges if _is_round_opening(edge)]
     return holes
 
 
-def _goes_round(form: Form, spans: Sequence[Span]) -> bool:
-    """Whether some loop of its border winds about the axis. The crest of a thread winds, but never closes."""
-    if any(span.form.kind == "circle" and span.vertices[0] == span.vertices[1] for span in spans):
+def _goes_round(analytic: Analytic, brep_edges: Sequence[BrepEdge]) -> bool:
+    """Whether some loop of the wall's border winds about the axis. The crest of a thread winds, but never closes."""
+    if any(
+        brep_edge.analytic.kind == "circle" and brep_edge.vertices[0] == brep_edge.vertices[1]
+        for brep_edge in brep_edges
+    ):
         return True
-    u, v = square_to(form.axis)
+    u, v = perpendiculars(analytic.axis)
     turns: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
-    for span in spans:
-        spokes = (minus(point, form.origin) for point in span.samples)
+    for brep_edge in brep_edges:
+        spokes = (minus(point, analytic.origin) for point in brep_edge.samples)
         angles = (atan2(dot(spoke, v), dot(spoke, u)) for spoke in spokes)
         turn = sum(remainder(after - before, tau) for before, after in pairwise(angles))
-        start, end = span.vertices
+        start, end = brep_edge.vertices
         turns[start].append((end, turn))
         turns[end].append((start, -turn))
     reached: dict[int, float] = {}
@@ -120,10 +131,10 @@ def _goes_round(form: Form, spans: Sequence[Span]) -> bool:
 
 
 def _is_round_opening(edge: Edge) -> bool:
-    span, form = edge.spans[0], edge.form
-    if len(span.patches) != 1 or form.kind != "circle" or edge.faces[0].form.kind != "plane":
+    brep_edge, analytic = edge.brep_edges[0], edge.analytic
+    if len(brep_edge.brep_faces) != 1 or analytic.kind != "circle" or edge.faces[0].analytic.kind != "plane":
         return False
-    joint = span.joint(0.5)
-    spoke = minus(joint.point, form.origin)
+    joint = brep_edge.joint(0.5)
+    spoke = minus(joint.point, analytic.origin)
     clockwise = dot(cross(spoke, joint.tangent), joint.normals[0]) < 0
-    return clockwise and abs(edge.length - tau * form.radius) < 1e-3
+    return clockwise and abs(edge.length - tau * analytic.radius) < 1e-3

@@ -1,4 +1,4 @@
-"""What a runtime implements. Everything else in this package stands on it once."""
+"""The interface that each geometry kernel implements."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ class Kernel(Protocol):
         """How many calls to give `build` at once. With 1, a crash is pinned to its step."""
 
     def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
-        """Independent calls, unchecked. One that fails doesn't stop the others."""
+        """Builds independent calls, unchecked. One that fails doesn't stop the others."""
 
     def rescues(self, call: Call) -> Sequence[str]:
         """Other ways to do this call, in the order to try them."""
@@ -75,8 +75,10 @@ class Kernel(Protocol):
 
 
 @runtime_checkable
-class Stretching(Protocol):
+class RepeatsSlices(Protocol):
     """A kernel may offer this too. Without it, a long thread is intersected turn by turn."""
 
-    def stretched(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
-        """With more copies of the slice from `start` to `start + advance`, whose ends are alike. None if it fails."""
+    def repeat_slice(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+        """The solid with more copies of the slice from `start` to `start + advance`, whose ends are alike, or None if
+        that fails.
+        """

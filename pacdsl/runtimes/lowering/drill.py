@@ -14,10 +14,10 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import Hole, Vec
 from pacdsl.runtimes.geometry.boxes import Box, meeting
-from pacdsl.runtimes.geometry.vectors import across, dot, minus, sine, square_to, step, times
+from pacdsl.runtimes.geometry.vectors import across, dot, minus, perpendiculars, sine, step, times
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.kernel.protocol import Built
-from pacdsl.runtimes.kernel.topology import Patch
+from pacdsl.runtimes.kernel.topology import BrepFace
 
 _TOUCH = 1e-6
 # Tools stand this far out of the solid, so that their ends meet none of its faces.
@@ -65,7 +65,7 @@ class Drill:
         self._job = job
         self._solid = job.call.inputs[0]
         self._toward: Vec = job.call.args["toward"]
-        self._u, self._v = square_to(times(self._toward, -1))
+        self._u, self._v = perpendiculars(times(self._toward, -1))
         self._shapes: dict[tuple[tuple[float, float], ...], Node] = {}
         near, far = self._solid.reach(self._toward)
         self.bores: dict[int, Bore] = {}
@@ -103,7 +103,10 @@ class Drill:
         return self._placed(bore, profile)
 
     def _placed(self, bore: Bore, profile: list[tuple[float, float]]) -> Node:
-        """`profile` is radii and levels from the start onward. Holes that are alike share one shape."""
+        """A hole's tool, in place.
+
+        `profile` is radii and levels from the start onward. Holes that are alike share one shape.
+        """
         corners = tuple(dict.fromkeys((round(radius, 9), round(bore.start - level, 9)) for radius, level in profile))
         if corners not in self._shapes:
             self._shapes[corners] = _turned(corners)
@@ -121,55 +124,55 @@ class Drill:
         """The level at which each of these holes' discs first touches material, if it does."""
         if not indices:
             return {}
-        patches = self._solid.topology.patches
+        brep_faces = self._solid.topology.brep_faces
         frame = np.array([self._u, self._v, self._toward])
-        low, high = np.array([patch.box for patch in patches]).transpose(1, 0, 2)
+        low, high = np.array([brep_face.box for brep_face in brep_faces]).transpose(1, 0, 2)
         middles, halves = (low + high) / 2 @ frame.T, (high - low) / 2 @ np.abs(frame.T)
-        patch_boxes = np.stack([middles - halves, middles + halves], axis=1).tolist()
+        face_boxes = np.stack([middles - halves, middles + halves], axis=1).tolist()
         nearby = defaultdict(list)
-        for row, patch in meeting([self.bores[index].box for index in indices], patch_boxes):
-            nearby[indices[row]].append(patch)
+        for row, brep_face in meeting([self.bores[index].box for index in indices], face_boxes):
+            nearby[indices[row]].append(brep_face)
 
         @cache
-        def first_level(patch: int) -> tuple[float, bool]:
+        def first_level(brep_face: int) -> tuple[float, bool]:
             # At one level, a flat face that looks at the drill comes before the walls that hang from it.
-            return round(patches[patch].reach(self._toward)[0], 9), not self._faces_drill(patches[patch])
+            return round(brep_faces[brep_face].reach(self._toward)[0], 9), not self._faces_drill(brep_faces[brep_face])
 
         entries, unsure = {}, []
         for index in indices:
             bore = self.bores[index]
             in_order = sorted(nearby[index], key=first_level)
-            first = next((patch for patch in in_order if self._may_meet(bore, patches[patch])), None)
-            if first is not None and self._faces_drill(patches[first]):
-                entries[index] = max(bore.start, dot(patches[first].form.origin, self._toward))
+            first = next((brep_face for brep_face in in_order if self._may_meet(bore, brep_faces[brep_face])), None)
+            if first is not None and self._faces_drill(brep_faces[first]):
+                entries[index] = max(bore.start, dot(brep_faces[first].analytic.origin, self._toward))
             else:
                 unsure.append(index)
         return entries | self._intersected_entries(unsure)
 
-    def _faces_drill(self, patch: Patch) -> bool:
-        return patch.form.kind == "plane" and dist(patch.form.axis, times(self._toward, -1)) < 1e-9
+    def _faces_drill(self, brep_face: BrepFace) -> bool:
+        return brep_face.analytic.kind == "plane" and dist(brep_face.analytic.axis, times(self._toward, -1)) < 1e-9
 
-    def _may_meet(self, bore: Bore, patch: Patch) -> bool:
-        """Exact for a flat face square to the drill."""
-        form, radius = patch.form, bore.hole.radius - _TOUCH
-        from_origin = minus(bore.hole.point, form.origin)
-        parallel = sine(form.axis, self._toward) < 1e-9
-        if form.kind == "plane" and parallel:
-            centre = self._world(bore, dot(form.origin, self._toward))
+    def _may_meet(self, bore: Bore, brep_face: BrepFace) -> bool:
+        """Whether the hole may meet the face. The answer is exact for a flat face perpendicular to the drill."""
+        analytic, radius = brep_face.analytic, bore.hole.radius - _TOUCH
+        from_origin = minus(bore.hole.point, analytic.origin)
+        parallel = sine(analytic.axis, self._toward) < 1e-9
+        if analytic.kind == "plane" and parallel:
+            centre = self._world(bore, dot(analytic.origin, self._toward))
             # The nearest point is slow to find on a face with many holes, and one of these nearly always settles it.
             rim = (step(centre, side, by) for side in (self._u, self._v) for by in (radius, -radius))
             return (
-                any(patch.touches(at, _TOUCH / 10) for at in (centre, *rim))
-                or dist(patch.nearest(centre), centre) < radius
+                any(brep_face.touches(at, _TOUCH / 10) for at in (centre, *rim))
+                or dist(brep_face.nearest(centre), centre) < radius
             )
-        if form.kind == "plane" and abs(dot(form.axis, self._toward)) < 1e-9:
-            return abs(dot(from_origin, form.axis)) < radius
-        if form.kind == "cylinder" and parallel:
-            return abs(dist(across(from_origin, self._toward), (0, 0, 0)) - form.radius) < radius
+        if analytic.kind == "plane" and abs(dot(analytic.axis, self._toward)) < 1e-9:
+            return abs(dot(from_origin, analytic.axis)) < radius
+        if analytic.kind == "cylinder" and parallel:
+            return abs(dist(across(from_origin, self._toward), (0, 0, 0)) - analytic.radius) < radius
         return True
 
     def _intersected_entries(self, indices: list[int]) -> dict[int, float]:
-        """From the plugs that the holes would take out. Holes that are apart share one intersection."""
+        """Entry levels, from the plugs that the holes would take out. Holes that are apart share one intersection."""
         entries: dict[int, float] = {}
         for layer in _apart([self.bores[index].box for index in indices]):
             bores = [self.bores[indices[row]] for row in layer]
@@ -183,7 +186,7 @@ class Drill:
 
 
 def _apart(boxes: Sequence[Box]) -> list[list[int]]:
-    """In few groups, within each of which no two boxes meet."""
+    """The indices of the boxes in few groups, within each of which no two meet."""
     earlier = defaultdict(list)
     for one, other in meeting(boxes, boxes, 1e-2):
         if other < one:

@@ -15,18 +15,18 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import Leg, Vec
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.vectors import dot, minus, sine, square_to, times, unit
+from pacdsl.runtimes.geometry.vectors import dot, minus, perpendiculars, sine, times, unit
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.guards.transforms import Moves, moved, through, unmoved
 from pacdsl.runtimes.kernel.body import Body
-from pacdsl.runtimes.kernel.protocol import Built, Stretching
+from pacdsl.runtimes.kernel.protocol import Built, RepeatsSlices
 
 _PARTING = 4e-4
 _FEWEST_REPEATED = 5
 
 
 class Screw(NamedTuple):
-    """`moves` place it, the first one first."""
+    """A helical revolution. `moves` place it, and are applied in order."""
 
     profile: Node
     angle: float
@@ -71,7 +71,7 @@ def _screw(node: Node) -> Screw | None:
 
 
 def _parted(job: Job, screw: Screw) -> Screw | None:
-    """With its profile a little narrower, if that is exactly a pitch wide."""
+    """The screw with its profile a little narrower, if that is exactly a pitch wide."""
     (left, low, _), (right, high, _) = job.build(screw.profile).body.bounds
     parting = _PARTING / dist(screw.on_axis(0.0), screw.on_axis(1.0))
     if abs(screw.angle) <= tau or abs(high - low - abs(screw.pitch)) > parting / 2:
@@ -90,7 +90,7 @@ def _parted(job: Job, screw: Screw) -> Screw | None:
 
 
 def _repeated(job: Job, stock: Node, screw: Screw) -> Built | None:
-    if not isinstance(job.kernel, Stretching):
+    if not isinstance(job.kernel, RepeatsSlices):
         return None
     rise = screw.pitch * screw.angle / tau
     advance = minus(screw.on_axis(copysign(screw.pitch, rise)), screw.on_axis(0.0))
@@ -111,17 +111,17 @@ def _repeated(job: Job, stock: Node, screw: Screw) -> Built | None:
     if short.missed:
         return None
     # An odd share of a pitch keeps the slice's ends off the corners of the thread.
-    long = job.kernel.stretched(short.body, times(along, start + 0.2371 * pitch), advance, turns)
+    long = job.kernel.repeat_slice(short.body, times(along, start + 0.2371 * pitch), advance, turns)
     return Built(long, rescue=short.rescue, stages=()) if long else None
 
 
 def _plain_stretch(body: Body, along: Vec, start: float, end: float) -> tuple[float, float]:
-    """The longest span of levels, between these two, over which the body's cross-section doesn't change."""
+    """The longest range of levels, between these two, over which the body's cross-section doesn't change."""
     changes = []
-    for patch in body.topology.patches:
-        kind, axis = patch.form.kind, patch.form.axis
+    for brep_face in body.topology.brep_faces:
+        kind, axis = brep_face.analytic.kind, brep_face.analytic.axis
         if not (abs(dot(axis, along)) < 1e-9 if kind == "plane" else kind == "cylinder" and sine(axis, along) < 1e-9):
-            changes.append(patch.reach(along))
+            changes.append(brep_face.reach(along))
     changes.sort()
     reached = accumulate((high for _, high in changes), max)
     gaps = [(max(start, high), min(end, low)) for high, (low, _) in zip(reached, changes[1:], strict=False)]
@@ -129,8 +129,8 @@ def _plain_stretch(body: Body, along: Vec, start: float, end: float) -> tuple[fl
 
 
 def _slab(body: Body, along: Vec, start: float, end: float) -> Node:
-    """Wider than the body, between two levels."""
-    u, v = square_to(along)
+    """A block between two levels that is wider than the body."""
+    u, v = perpendiculars(along)
     (left, right), (front, back) = body.reach(u), body.reach(v)
     block = ops.extrude(_rectangle(left - 1, right + 1, front - 1, back + 1), end - start)
     return ops.transform(block, tuple(zip(u, v, along, times(along, start), strict=True)))

@@ -1,4 +1,4 @@
-"""The form of an OpenCASCADE curve or surface."""
+"""Recognises the analytic type of an OpenCASCADE curve or surface."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from OCP.gp import gp_Ax1, gp_Pnt, gp_Vec
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.geometry.analytic import FREEFORM, Form, recognise_curve, recognise_surface
+from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic, recognise_curve, recognise_surface
 from pacdsl.runtimes.geometry.vectors import times, unit
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
 
@@ -22,43 +22,45 @@ _FRACTIONS = (0.02, 0.17, 0.36, 0.51, 0.69, 0.83, 0.97)
 _MOST_SAMPLES = 60
 
 
-def curve_form(curve: BRepAdaptor_Curve) -> Form:
+def analytic_curve(curve: BRepAdaptor_Curve) -> Analytic:
     kind = curve.GetType()
     if kind == GeomAbs.GeomAbs_Line:
         line = curve.Line()
-        return Form("line", line.Location().Coord(), line.Direction().Coord())
+        return Analytic("line", line.Location().Coord(), line.Direction().Coord())
     if kind == GeomAbs.GeomAbs_Circle:
         circle = curve.Circle()
-        return Form("circle", circle.Location().Coord(), circle.Axis().Direction().Coord(), circle.Radius())
+        return Analytic("circle", circle.Location().Coord(), circle.Axis().Direction().Coord(), circle.Radius())
     return recognise_curve([curve.Value(at).Coord() for at in spread(curve_knots(curve), 3, 11)])
 
 
-def surface_form(surface: BRepAdaptor_Surface, flipped: bool) -> Form:
+def analytic_surface(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:
     kind = surface.GetType()
     if kind == GeomAbs.GeomAbs_Plane:
         frame = surface.Plane().Position()
-        form = Form("plane")
+        analytic = Analytic("plane")
     elif kind == GeomAbs.GeomAbs_Cylinder:
         frame = surface.Cylinder().Position()
-        form = Form("cylinder", radius=surface.Cylinder().Radius())
+        analytic = Analytic("cylinder", radius=surface.Cylinder().Radius())
     elif kind == GeomAbs.GeomAbs_Sphere:
         frame = surface.Sphere().Position()
-        form = Form("sphere", radius=surface.Sphere().Radius())
+        analytic = Analytic("sphere", radius=surface.Sphere().Radius())
     elif kind == GeomAbs.GeomAbs_Torus:
         frame = surface.Torus().Position()
-        form = Form("torus", radius=surface.Torus().MajorRadius(), minor=surface.Torus().MinorRadius())
+        analytic = Analytic("torus", radius=surface.Torus().MajorRadius(), minor=surface.Torus().MinorRadius())
     elif kind == GeomAbs.GeomAbs_Cone:
         cone = surface.Cone()
         axis = times(cone.Axis().Direction().Coord(), 1 if cone.SemiAngle() > 0 else -1)
-        return Form("cone", cone.Apex().Coord(), axis, 0.0, abs(cone.SemiAngle()), cone.Position().Direct() == flipped)
+        return Analytic(
+            "cone", cone.Apex().Coord(), axis, 0.0, abs(cone.SemiAngle()), cone.Position().Direct() == flipped
+        )
     else:
         return _fitted(surface, flipped)
     # A left-handed frame turns a surface's own normal inward.
     inward = frame.Direct() == flipped
     origin, axis = frame.Location().Coord(), frame.Direction().Coord()
-    if form.kind == "plane":
-        return Form("plane", origin, times(axis, -1) if inward else axis)
-    return Form(form.kind, origin, axis, form.radius, form.minor, inward)
+    if analytic.kind == "plane":
+        return Analytic("plane", origin, times(axis, -1) if inward else axis)
+    return Analytic(analytic.kind, origin, axis, analytic.radius, analytic.minor, inward)
 
 
 def normal_at(surface: BRepAdaptor_Surface, flipped: bool, u: float, v: float) -> tuple[Vec, Vec]:
@@ -69,15 +71,15 @@ def normal_at(surface: BRepAdaptor_Surface, flipped: bool, u: float, v: float) -
     return point.Coord(), unit(normal.Coord())
 
 
-def _fitted(surface: BRepAdaptor_Surface, flipped: bool) -> Form:
-    def fit(us: Sequence[float], vs: Sequence[float]) -> Form:
+def _fitted(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:
+    def fit(us: Sequence[float], vs: Sequence[float]) -> Analytic:
         points, normals = zip(*(normal_at(surface, flipped, u, v) for u in us for v in vs), strict=True)
         return recognise_surface(points, normals)
 
     knots = surface_knots(surface)
-    form = fit(*([each[0] + (each[-1] - each[0]) * at for at in _FRACTIONS] for each in knots))
-    if form is FREEFORM or max(map(len, knots)) <= 4:
-        return form
+    analytic = fit(*([each[0] + (each[-1] - each[0]) * at for at in _FRACTIONS] for each in knots))
+    if analytic is FREEFORM or max(map(len, knots)) <= 4:
+        return analytic
     # A bump can hide between a few samples of a surface with many knots.
     dense = (spread(each, 2, 8)[1:-1] for each in knots)
     return fit(*(each[:: 1 + len(each) // _MOST_SAMPLES] for each in dense))

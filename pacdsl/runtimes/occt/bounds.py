@@ -1,4 +1,7 @@
-"""Tight bounds. The kernel's own follow a mesh if there is one, and ignore how a curved face is trimmed."""
+"""Bounding boxes.
+
+The kernel's own follow a mesh if there is one, and ignore how a curved face is trimmed, so tight ones are found here.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,7 @@ Beyond = Callable[[float, int, int], bool]
 
 
 def tight_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
-    """An empty shape lies at the origin."""
+    """The shape's tight bounds. An empty shape lies at the origin."""
     box = Bnd_Box()
     for curve in map(BRepAdaptor_Curve, real_edges(shape)):
         if curve.GetType() == GeomAbs.GeomAbs_BSplineCurve:
@@ -58,7 +61,7 @@ def loose_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
 
 
 def reach_along(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
-    """Along a unit direction."""
+    """Exactly how far the shape goes against and along a unit direction."""
     turn = gp_Trsf()
     turn.SetTransformation(gp_Ax3(gp_Pnt(), gp_Dir(*direction)))
     low, high = tight_bounds(shape.Moved(TopLoc_Location(turn)))
@@ -66,7 +69,7 @@ def reach_along(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
 
 
 def _is_ruled(surface: BRepAdaptor_Surface) -> bool:
-    """Then every point lies on a straight line that runs on to the face's border."""
+    """Whether every point of the surface lies on a straight line that runs on to the face's border."""
     if surface.GetType() == GeomAbs.GeomAbs_BSplineSurface:
         return 2 in (surface.NbUPoles(), surface.NbVPoles())
     return surface.GetType() in _RULED
@@ -128,7 +131,7 @@ def _summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]], beyond: 
 
 
 def _climb(surface: BRepAdaptor_Surface, u: float, v: float, axis: int, side: int) -> Place:
-    """Newton's method, damped so that it copes with ridges."""
+    """Finds a local extreme by Newton's method, damped so that it copes with ridges."""
     point, derivatives = gp_Pnt(), [gp_Vec() for _ in range(5)]
     damping = 1e-3
     for _ in range(30):
@@ -163,7 +166,7 @@ def loose_boxes(shapes: Sequence[TopoDS_Shape]) -> Floats:
 
 
 def boxes_meet(boxes: Floats, others: Floats) -> np.ndarray:
-    """Row by row; either may be a single box."""
+    """Whether the boxes meet, row by row. Either argument may be a single box."""
     meet = (boxes[..., :3] <= others[..., 3:] + CLEAR) & (others[..., :3] <= boxes[..., 3:] + CLEAR)
     return np.asarray(meet.all(axis=-1))
 

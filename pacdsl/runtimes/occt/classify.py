@@ -64,20 +64,20 @@ class Classifier:
         return list(found.tolist())
 
     def _by_feet(self, point: Vec, faces: set[int]) -> bool | None:
-        """Which side of the nearest face it is on, if it is squarely over that face."""
-        patches = [self._body.topology.patches[face] for face in faces]
-        feet = [(*patch.foot(point), patch) for patch in patches]
+        """Which side of the nearest face the point is on, if its foot lies within that face."""
+        brep_faces = [self._body.topology.brep_faces[face] for face in faces]
+        feet = [(*brep_face.foot(point), brep_face) for brep_face in brep_faces]
         if not feet:
             return None
-        foot, normal, patch = min(feet, key=lambda found: dist(found[0], point))
+        foot, normal, brep_face = min(feet, key=lambda found: dist(found[0], point))
         away, depth = dist(foot, point), dot(minus(foot, point), normal)
-        if away > 4 * self._chord or away - abs(depth) > _ON + 1e-3 * away or not patch.touches(foot, _ON):
+        if away > 4 * self._chord or away - abs(depth) > _ON + 1e-3 * away or not brep_face.touches(foot, _ON):
             return None
         return depth >= -_ON
 
     @cached_property
     def _scene(self) -> Scene | None:
-        """Guards also ask about broken solids, which may have no mesh."""
+        """The mesh for rays, or None. Guards also ask about broken solids, which may have no mesh."""
         try:
             mesh = self._body.mesh(self._chord)
         except Fault:

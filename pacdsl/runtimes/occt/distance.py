@@ -26,7 +26,7 @@ TOUCHING = 1e-6
 
 
 def contains(solid: TopoDS_Shape, points: Sequence[Vec]) -> list[bool]:
-    """By the kernel's own test, which is slow on splines: see `containment`."""
+    """Whether points are in a solid by the kernel's own test, which is slow on splines: see `classify`."""
     classifier, found = BRepClass3d_SolidClassifier(solid), []
     for point in points:
         classifier.Perform(gp_Pnt(*point), TOUCHING)
@@ -35,7 +35,7 @@ def contains(solid: TopoDS_Shape, points: Sequence[Vec]) -> list[bool]:
 
 
 def nearest_point(shape: TopoDS_Shape, point: Vec) -> Vec:
-    """Of a solid, on its surface."""
+    """The shape's nearest point. That of a solid is on its surface."""
     return _extreme(shape, BRepBuilderAPI_MakeVertex(gp_Pnt(*point)).Vertex()).here
 
 
@@ -88,7 +88,7 @@ def common(shapes: Sequence[Shape]) -> Iterator[TopoDS_Shape]:
 def _common(
     one: TopoDS_Shape, other: TopoDS_Shape, without: Sequence[TopoDS_Shape], fuzzy: float
 ) -> TopoDS_Shape | None:
-    """None if the kernel owns to failing."""
+    """One attempt at the common part, or None if the kernel reports a failure."""
     for make, tool in [(BRepAlgoAPI_Common, other), *((BRepAlgoAPI_Cut, each) for each in without)]:
         boolean, arguments, tools = make(), TopTools_ListOfShape(), TopTools_ListOfShape()
         arguments.Append(one)

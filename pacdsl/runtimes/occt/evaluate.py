@@ -1,4 +1,4 @@
-"""Places on curves and surfaces, by fractions of arc length."""
+"""Points on curves and surfaces: at fractions of arc length, and as samples for the guards."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from OCP.gp import gp_Pnt2d
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_OUT, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Face
 
-from pacdsl.runtimes.geometry.samples import Array, Run, Skin
+from pacdsl.runtimes.geometry.samples import Array, CurveSamples, SurfaceSamples
 from pacdsl.runtimes.occt.curves.segments import (
     Ruler,
     divided,
@@ -23,9 +23,9 @@ from pacdsl.runtimes.occt.curves.segments import (
     loops_of,
     path_of,
     polyline,
-    run_at,
     sampled,
-    stretches_in,
+    samples_at,
+    segments_in,
 )
 from pacdsl.runtimes.occt.explore import compound, distinct
 from pacdsl.runtimes.occt.surfaces.patch import patch_of
@@ -48,7 +48,7 @@ def closed(shape: Shape) -> bool:
 
 
 def curve_at(shape: Shape, fractions: Sequence[float]) -> list[dict[str, Any]]:
-    """Curvature is in 1/mm."""
+    """The point, tangent and curvature (in 1/mm) at each fraction."""
     ruler = _ruler(shape, shape.wrapped.Orientation())
     places = [ruler.place(fraction) for fraction in fractions]
     rows: dict[int, list[int]] = {}
@@ -56,10 +56,10 @@ def curve_at(shape: Shape, fractions: Sequence[float]) -> list[dict[str, Any]]:
         rows.setdefault(index, []).append(row)
     found = {}
     for index, members in rows.items():
-        run = run_at(ruler.stretches[index], np.array([places[row][1] for row in members]))
-        curvatures = np.linalg.norm(run.bends, axis=1).tolist()
+        samples = samples_at(ruler.segments[index], np.array([places[row][1] for row in members]))
+        curvatures = np.linalg.norm(samples.bends, axis=1).tolist()
         for row, point, tangent, bend in zip(
-            members, run.points.tolist(), run.tangents.tolist(), curvatures, strict=True
+            members, samples.points.tolist(), samples.tangents.tolist(), curvatures, strict=True
         ):
             found[row] = {"point": point, "tangent": tangent, "curvature": bend}
     return [found[row] for row in range(len(places))]
@@ -86,8 +86,8 @@ class OcctSamples:
         self._shape = shape.wrapped
 
     @cached_property
-    def runs(self) -> Sequence[Run]:
-        return [sampled(stretch)[1] for stretch in path_of(self._shape)]
+    def legs(self) -> Sequence[CurveSamples]:
+        return [sampled(segment)[1] for segment in path_of(self._shape)]
 
     @cached_property
     def loops(self) -> Sequence[Sequence[Array]]:
@@ -95,17 +95,17 @@ class OcctSamples:
 
     @cached_property
     def edges(self) -> Array:
-        stretches = stretches_in(compound(distinct(self._shape, TopAbs_EDGE)))
+        segments = segments_in(compound(distinct(self._shape, TopAbs_EDGE)))
         points = [
-            curve.Value(at).Coord() for curve, first, last in stretches for at in (first, (first + last) / 2, last)
+            curve.Value(at).Coord() for curve, first, last in segments for at in (first, (first + last) / 2, last)
         ]
         return np.array(points).reshape(-1, 3)
 
     @cached_property
-    def skin(self) -> Skin:
+    def skin(self) -> SurfaceSamples:
         rows = np.array([row for face in distinct(self._shape, TopAbs_FACE) for row in _bends(TopoDS.Face_s(face))])
         rows = rows.reshape(-1, 8)
-        return Skin(rows[:, :3], rows[:, 3:6], rows[:, 6:])
+        return SurfaceSamples(rows[:, :3], rows[:, 3:6], rows[:, 6:])
 
 
 def _bends(face: TopoDS_Face) -> list[tuple[float, ...]]:

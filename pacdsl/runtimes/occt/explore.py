@@ -20,13 +20,13 @@ def indexed(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> TopTools_IndexedMapOfS
 
 
 def distinct(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> list[TopoDS_Shape]:
-    """Each once, in the order of CadQuery's `Faces()` and its like."""
+    """Each subshape once, in the order of CadQuery's `Faces()` and its like."""
     found = indexed(shape, of)
     return [found.FindKey(index) for index in range(1, found.Extent() + 1)]
 
 
 def uses(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> Iterator[TopoDS_Shape]:
-    """Each time that one is used, with the orientation of that use: a seam comes twice."""
+    """Each use of a subshape, with the orientation of that use: a seam comes twice."""
     explorer = TopExp_Explorer(shape, of)
     while explorer.More():
         yield explorer.Current()
@@ -34,7 +34,7 @@ def uses(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> Iterator[TopoDS_Shape]:
 
 
 def real_edges(shape: TopoDS_Shape) -> list[TopoDS_Edge]:
-    """Without those of no length that close a face at a pole."""
+    """The shape's edges, without the degenerate ones that close a face at a pole."""
     return [edge for edge in map(TopoDS.Edge_s, distinct(shape, TopAbs_EDGE)) if not BRep_Tool.Degenerated_s(edge)]
 
 
@@ -47,7 +47,7 @@ def compound(shapes: list[TopoDS_Shape]) -> TopoDS_Compound:
 
 
 def connected(shape: TopoDS_Shape, dimension: int) -> list[TopoDS_Shape]:
-    """Solids, faces that share edges, or edges that share vertices."""
+    """The shape's connected pieces: solids, faces that share edges, or edges that share vertices."""
     if dimension == 3:
         return distinct(shape, TopAbs_SOLID)
     of, through = (TopAbs_FACE, TopAbs_EDGE) if dimension == 2 else (TopAbs_EDGE, TopAbs_VERTEX)

@@ -1,4 +1,7 @@
-"""The same shape, or as good as, held differently: what a boolean trips over is often only a seam or a tangency."""
+"""Shape healing: the same shape, or as good as, held differently.
+
+What a boolean trips over is often only a seam or a tangency.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,10 @@ from pacdsl.runtimes.occt.explore import distinct, indexed, uses
 
 
 def divided(shape: Shape) -> Shape:
-    """Closed faces in thirds, which puts no new edge opposite a seam, where symmetric designs are tangent."""
+    """The shape with its closed faces in thirds.
+
+    That puts no new edge opposite a seam, where symmetric designs are tangent.
+    """
     divider = ShapeUpgrade_ShapeDivideClosed(shape.copy().wrapped)
     divider.SetNbSplitPoints(2)
     divider.Perform()
@@ -37,7 +43,7 @@ def divided(shape: Shape) -> Shape:
 
 
 def grown(shape: Shape, most: float) -> Shape:
-    """Scaled about its middle so that no point moves further than `most`.
+    """The shape scaled about its middle so that no point moves further than `most`.
 
     Only if every face then moves outward: one that drew back from a face flush with it would leave a skin or a crack.
     """
@@ -90,7 +96,10 @@ def _own_axis(faces: list[TopoDS_Shape]) -> gp_Ax1 | None:
 
 
 def unpinched(surface: TopoDS_Shape) -> TopoDS_Shape:
-    """A strip that winds once round a tower ends at the corner where it began. Each end gets a vertex of its own."""
+    """The surface with a vertex of its own for each corner.
+
+    A strip that winds once round a tower ends at the corner where it began.
+    """
     edges = [TopoDS.Edge(edge.Oriented(TopAbs_FORWARD)) for edge in distinct(surface, TopAbs_EDGE)]
     # Edge i has the ends 2i and 2i + 1.
     ends = [end for edge in edges for end in (TopExp.FirstVertex_s(edge), TopExp.LastVertex_s(edge))]

@@ -15,7 +15,7 @@ _SMOOTH_SPANS = 2
 
 
 def curve_knots(curve: Any) -> list[float]:
-    """Of any curve adaptor, with both ends."""
+    """The knots of any curve adaptor, with both ends."""
     return _knots(curve.NbIntervals, curve.Intervals, curve.FirstParameter(), curve.LastParameter(), _smooth(curve))
 
 
@@ -43,7 +43,7 @@ def _knots(
 
 
 def _smooth(curve: Any) -> list[float]:
-    """All its knots, if it is a spline that may hide some."""
+    """All the curve's knots, if it is a spline that may hide some."""
     if curve.GetType() != GeomAbs.GeomAbs_BSplineCurve or curve.Degree() < 5 or curve.NbKnots() < 3:
         return []
     spline = curve.BSpline()

@@ -30,7 +30,7 @@ _SIMPLE_SURFACES = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.Geo
 
 
 def mass_of(shape: TopoDS_Shape, dimension: int) -> Mass:
-    """A solid that is inside out has a negative volume."""
+    """The shape's volume, area and centroid. A solid that is inside out has a negative volume."""
     if dimension == 1:
         return _curve_mass(shape)
     groups = _copies(shape)
@@ -45,14 +45,19 @@ def mass_of(shape: TopoDS_Shape, dimension: int) -> Mass:
 
 
 def is_simple(shape: TopoDS_Shape) -> bool:
-    """Only simple faces, bounded by lines and circles: where the kernel's own methods are exact."""
+    """Whether the shape has only simple faces, bounded by lines and circles.
+
+    The kernel's own methods are exact there.
+    """
     return all(_is_simple_face(TopoDS.Face_s(face)) for face in uses(shape, TopAbs_FACE)) and all(
         BRepAdaptor_Curve(edge).GetType() in _SIMPLE_CURVES for edge in real_edges(shape)
     )
 
 
 def _is_simple_face(face: TopoDS_Face) -> bool:
-    """A plane, a cylinder or a cone; or a sphere or a torus cut along its own u and v, as most fillets are."""
+    """Whether the face is a plane, a cylinder or a cone; or a sphere or a torus cut along its own u and v, as most
+    fillets are.
+    """
     kind = BRepAdaptor_Surface(face, False).GetType()
     if kind not in (GeomAbs.GeomAbs_Sphere, GeomAbs.GeomAbs_Torus):
         return kind in _SIMPLE_SURFACES
@@ -61,7 +66,7 @@ def _is_simple_face(face: TopoDS_Face) -> bool:
 
 
 def _copies(shape: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
-    """Its faces, those that differ only in place together."""
+    """The shape's faces, with those that differ only in place grouped together."""
     originals, nowhere = TopTools_IndexedMapOfShape(), TopLoc_Location()
     groups: dict[int, list[TopoDS_Shape]] = {}
     for face in uses(shape, TopAbs_FACE):
@@ -87,7 +92,7 @@ def _integrated(groups: Sequence[Sequence[TopoDS_Shape]], dimension: int) -> Mas
 
 
 def _batches(groups: Sequence[Sequence[TopoDS_Shape]]) -> Iterator[NDArray[Any]]:
-    """Of rows as in `face_elements`, with outward vector areas."""
+    """Batches of rows as in `face_elements`, with outward vector areas."""
     tables, rows = [], 0
     for group in groups:
         first = _elements(TopoDS.Face_s(group[0]))
@@ -132,7 +137,7 @@ def _curve_mass(shape: TopoDS_Shape) -> Mass:
 
 
 def length_of(shape: TopoDS_Shape, dimension: int) -> float:
-    """Of a curve, or of the border of a sketch or surface."""
+    """The length of a curve, or of the border of a sketch or surface."""
     edges = real_edges(shape)
     if dimension == 2:
         numbers = indexed(shape, TopAbs_EDGE)
@@ -149,7 +154,7 @@ def curve_length(curve: BRepAdaptor_Curve) -> float:
 
 
 def in_piece_order(shapes: Sequence[Shape], dimension: int) -> list[Shape]:
-    """By centroid to 0.01 mm (z, then y, then x), then largest first."""
+    """The shapes sorted by centroid to 0.01 mm (z, then y, then x), then largest first."""
 
     def place(shape: Shape) -> tuple[float, ...]:
         found = mass_of(shape.wrapped, dimension)

@@ -58,12 +58,15 @@ def face_elements(face: TopoDS_Face) -> NDArray[Any]:
 
 
 def curve_nodes(curve: Any) -> Iterator[tuple[float, float]]:
-    """Parameters and weights. Arc length converges slowly where a spline turns sharply, hence the fine rule."""
+    """The parameters and weights of a quadrature along the curve.
+
+    Arc length converges slowly where a spline turns sharply, hence the fine rule.
+    """
     return _nodes(spread(_curve_rule(curve, curve_knots(curve)).knots, 2, 8), 10)
 
 
 def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> Iterator[tuple[float, float, float]]:
-    """(u, v) and a weight."""
+    """The (u, v) and the weight of each quadrature node on the face."""
     # Across in the direction that takes fewer points.
     inner = min((0, 1), key=lambda axis: rules[axis].size)
     knots, order = rules[inner]
@@ -86,7 +89,7 @@ def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> Iterator[tuple
 
 
 def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> Iterator[tuple[float, float, float]]:
-    """The inner parameter, the outer one, and a weight."""
+    """The inner parameter, the outer one, and the weight of each quadrature node on the face's border."""
     side = rules[inner].knots[0]
     # A border that runs straight across, or along the side that is integrated from, adds only its rounding noise.
     least_weight, least_width = (1e-10 * (rules[axis].knots[-1] - rules[axis].knots[0]) for axis in (1 - inner, inner))
@@ -123,7 +126,7 @@ def _legendre_series(order: int, integrated: bool) -> NDArray[Any]:
 
 
 def _border_rule(border: BRepAdaptor_Curve2d, rules: tuple[_Rule, _Rule], inner: int) -> _Rule:
-    """Breaks at its own knots, and about where it crosses the surface's."""
+    """A rule that breaks at the border's own knots, and about where it crosses the surface's."""
     own = _curve_rule(border, curve_knots(border))
     straight = border.GetType() == GeomAbs.GeomAbs_Line
     breaks, order = set(own.knots), max(own.order, rules[1 - inner].order)

@@ -23,14 +23,14 @@ def sewn(faces: Sequence[TopoDS_Shape], slack: float = 2e-4) -> BRepBuilderAPI_S
 
 
 def shells_of(shape: TopoDS_Shape) -> list[TopoDS_Shape]:
-    """A face that stands alone is a shell too."""
+    """The shape's shells. A face that stands alone is a shell too."""
     shells = distinct(shape, TopAbs_SHELL)
     inside = {hash(face) for shell in shells for face in distinct(shell, TopAbs_FACE)}
     return shells + [shell_from([face]) for face in distinct(shape, TopAbs_FACE) if hash(face) not in inside]
 
 
 def sewn_solid(faces: Sequence[TopoDS_Shape]) -> TopoDS_Solid:
-    """The faces already point out of the material."""
+    """The solid of faces that already point out of the material."""
     sewing = sewn(faces)
     if sewing.NbFreeEdges():
         raise ArithmeticError("its faces don't meet")
@@ -44,6 +44,6 @@ def outward(shell: TopoDS_Shape) -> TopoDS_Solid:
 
 
 def fused(solids: Sequence[TopoDS_Shape | Shape], glue: bool = False) -> Shape:
-    """With `glue`, they only touch."""
+    """The union of the solids. `glue` says that they only touch."""
     first, *others = (each if isinstance(each, Shape) else Shape.cast(each) for each in solids)
     return first.fuse(*others, glue=glue, tol=1e-5 if glue else 1e-4) if others else first

@@ -1,4 +1,4 @@
-"""OpenCASCADE's faces and edges as the patches and spans of `topology`."""
+"""OpenCASCADE's faces and edges as the `BrepFace` and `BrepEdge` of `kernel.topology`."""
 
 from __future__ import annotations
 
@@ -25,12 +25,12 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedDataMapOfShapeListOfShape, TopTools_IndexedMapOfShape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.geometry.analytic import Form
+from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.boxes import Box
 from pacdsl.runtimes.geometry.mesh import Floats
 from pacdsl.runtimes.geometry.vectors import AXES, cross, dot, times, unit
 from pacdsl.runtimes.kernel.topology import Gap, Joint, Topology
-from pacdsl.runtimes.occt.analytic import curve_form, normal_at, surface_form
+from pacdsl.runtimes.occt.analytic import analytic_curve, analytic_surface, normal_at
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.distance import nearest_point, surface_gap
 from pacdsl.runtimes.occt.explore import distinct, indexed, real_edges, uses
@@ -48,12 +48,12 @@ class OcctTopology(Topology):
         self._shape = shape
 
     @cached_property
-    def patches(self) -> Sequence[OcctPatch]:
+    def brep_faces(self) -> Sequence[OcctFace]:
         faces = distinct(self._shape, TopAbs_FACE)
-        return [OcctPatch(TopoDS.Face_s(face), self, index) for index, face in enumerate(faces)]
+        return [OcctFace(TopoDS.Face_s(face), self, index) for index, face in enumerate(faces)]
 
     @property
-    def spans(self) -> Sequence[OcctSpan]:
+    def brep_edges(self) -> Sequence[OcctEdge]:
         return self.links[0]
 
     @cached_property
@@ -64,23 +64,23 @@ class OcctTopology(Topology):
         return any(found.FindFromIndex(index).Extent() > 6 for index in range(1, found.Extent() + 1))
 
     @cached_property
-    def links(self) -> tuple[list[OcctSpan], list[list[int]]]:
-        """The spans, and those of each patch."""
+    def links(self) -> tuple[list[OcctEdge], list[list[int]]]:
+        """The B-rep edges, and those of each B-rep face."""
         vertices, edges = indexed(self._shape, TopAbs_VERTEX), indexed(self._shape, TopAbs_EDGE)
-        spans = [OcctSpan(edge, vertices) for edge in real_edges(self._shape)]
-        numbers = {edges.FindIndex(span.shape): number for number, span in enumerate(spans)}
-        borders: list[list[int]] = [[] for _ in self.patches]
-        for index, patch in enumerate(self.patches):
-            for edge in uses(patch.shape, TopAbs_EDGE):
+        brep_edges = [OcctEdge(edge, vertices) for edge in real_edges(self._shape)]
+        numbers = {edges.FindIndex(brep_edge.shape): number for number, brep_edge in enumerate(brep_edges)}
+        borders: list[list[int]] = [[] for _ in self.brep_faces]
+        for index, brep_face in enumerate(self.brep_faces):
+            for edge in uses(brep_face.shape, TopAbs_EDGE):
                 if (number := numbers.get(edges.FindIndex(edge))) is not None:
                     borders[index].append(number)
                     for _ in range(2 if edge.Orientation() == TopAbs_INTERNAL else 1):
-                        spans[number].patches.append(index)
-                        spans[number].uses.append((edge, patch))
-        return spans, borders
+                        brep_edges[number].brep_faces.append(index)
+                        brep_edges[number].uses.append((edge, brep_face))
+        return brep_edges, borders
 
 
-class _Fragment:
+class _OcctEntity:
     def __init__(self, shape: TopoDS_Shape) -> None:
         self.shape = shape
 
@@ -102,7 +102,7 @@ class _Fragment:
         return nearest_point(self.shape, point)
 
 
-class OcctPatch(_Fragment):
+class OcctFace(_OcctEntity):
     def __init__(self, face: TopoDS_Face, owner: OcctTopology, index: int) -> None:
         super().__init__(face)
         self.flipped: bool = face.Orientation() == TopAbs_REVERSED
@@ -110,7 +110,7 @@ class OcctPatch(_Fragment):
         self._index = index
 
     @property
-    def spans(self) -> Sequence[int]:
+    def brep_edges(self) -> Sequence[int]:
         return self._owner.links[1][self._index]
 
     @cached_property
@@ -118,8 +118,8 @@ class OcctPatch(_Fragment):
         return BRepAdaptor_Surface(self.shape)
 
     @cached_property
-    def form(self) -> Form:
-        return surface_form(self.surface, self.flipped)
+    def analytic(self) -> Analytic:
+        return analytic_surface(self.surface, self.flipped)
 
     @property
     def hollow(self) -> bool:
@@ -132,7 +132,7 @@ class OcctPatch(_Fragment):
             kind == GeomAbs_BSplineSurface and not surface.IsURational() | surface.IsVRational()
         ):
             return False
-        return self.form.concave
+        return self.analytic.concave
 
     @cached_property
     def area(self) -> float:
@@ -160,7 +160,7 @@ class OcctPatch(_Fragment):
         u, v = self._project(point).Coord()
         return normal_at(self.surface, self.flipped, u, v)
 
-    def gap(self, other: OcctPatch) -> Gap:
+    def gap(self, other: OcctFace) -> Gap:
         return surface_gap(self.shape, other.shape, lambda _: None)
 
     def crossings(self, start: Vec, direction: Vec) -> list[tuple[float, Vec]]:
@@ -207,11 +207,11 @@ class OcctPatch(_Fragment):
         return IntCurvesFace_Intersector(self.shape, 1e-7, True, False)
 
 
-class OcctSpan(_Fragment):
+class OcctEdge(_OcctEntity):
     def __init__(self, edge: TopoDS_Edge, vertices: TopTools_IndexedMapOfShape) -> None:
         super().__init__(edge)
-        self.patches: list[int] = []
-        self.uses: list[tuple[TopoDS_Shape, OcctPatch]] = []
+        self.brep_faces: list[int] = []
+        self.uses: list[tuple[TopoDS_Shape, OcctFace]] = []
         self._vertices = vertices
 
     @cached_property
@@ -219,8 +219,8 @@ class OcctSpan(_Fragment):
         return BRepAdaptor_Curve(self.shape)
 
     @cached_property
-    def form(self) -> Form:
-        return curve_form(self._curve)
+    def analytic(self) -> Analytic:
+        return analytic_curve(self._curve)
 
     @cached_property
     def length(self) -> float:
@@ -283,8 +283,8 @@ class OcctSpan(_Fragment):
         if self.uses[0][0].Orientation() == TopAbs_REVERSED:
             tangent = times(tangent, -1)
         normals = [
-            normal_at(patch.surface, patch.flipped, *self._uv(side, fraction))[1]
-            for side, (_, patch) in enumerate(self.uses[:2])
+            normal_at(brep_face.surface, brep_face.flipped, *self._uv(side, fraction))[1]
+            for side, (_, brep_face) in enumerate(self.uses[:2])
         ]
         one, other = normals[0], normals[-1]
         return Joint(point, tangent, (one, other), atan2(dot(cross(one, other), tangent), dot(one, other)))
@@ -298,14 +298,14 @@ class OcctSpan(_Fragment):
         return point.Coord(), unit(tangent.Coord())
 
     def _uv(self, side: int, fraction: float) -> tuple[float, float]:
-        edge, patch = self.uses[side]
-        u, v = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), patch.shape).Value(self._parameter(fraction)).Coord()
+        edge, brep_face = self.uses[side]
+        u, v = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), brep_face.shape).Value(self._parameter(fraction)).Coord()
         return u, v
 
     def _bend(self, side: int, fraction: float) -> float:
-        patch = self.uses[side][1]
-        local = BRepLProp_SLProps(patch.surface, *self._uv(side, fraction), 2, 1e-9)
-        return float(local.MeanCurvature()) * (-1 if patch.flipped else 1) if local.IsCurvatureDefined() else 0.0
+        brep_face = self.uses[side][1]
+        local = BRepLProp_SLProps(brep_face.surface, *self._uv(side, fraction), 2, 1e-9)
+        return float(local.MeanCurvature()) * (-1 if brep_face.flipped else 1) if local.IsCurvatureDefined() else 0.0
 
 
 def _agree(one: float, other: float) -> bool:

@@ -35,7 +35,10 @@ def is_valid(shape: TopoDS_Shape) -> bool:
 
 
 def _with_few_holes(face: TopoDS_Shape) -> Iterator[TopoDS_Shape]:
-    """Copies that share out its holes. The kernel tries every pair, but only those whose boxes meet can clash."""
+    """Copies of the face that share out its holes.
+
+    The kernel tries every pair, but only those whose boxes meet can clash.
+    """
     if face.NbChildren() <= _MANY_HOLES:
         yield face
         return

@@ -12,27 +12,30 @@ from pacdsl.compiler.values import indexed
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.interference import manifold_of, surface_of
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.geometry import boxes
 
 # This is only for a hint, so it mustn't take as long as the measurement did.
 _MOST_PAIRS = 500
 
 
-def with_clash(found: Diagnostic, workshop: Workshop) -> Diagnostic:
-    """The same, with the worst pair of the first `overlap` in its claim that found any."""
+def with_clash(found: Diagnostic, plan_builder: PlanBuilder) -> Diagnostic:
+    """The diagnostic, with the worst pair of the first `overlap` in its claim that found any."""
     claim = found.location
-    for node, use in workshop.uses.of.items():
-        if claim and use.op == "overlap" and node in workshop.built_as and claim.holds(use.span.location()):
+    for node, use in plan_builder.uses.of.items():
+        if claim and use.op == "overlap" and node in plan_builder.built_as and claim.holds(use.span.location()):
             with suppress(Fault):
-                if workshop.builder.value(workshop.built_as[node]):
-                    return _described(found, use, workshop)
+                if plan_builder.builder.value(plan_builder.built_as[node]):
+                    return _described(found, use, plan_builder)
     return found
 
 
-def _described(found: Diagnostic, use: Use, workshop: Workshop) -> Diagnostic:
+def _described(found: Diagnostic, use: Use, plan_builder: PlanBuilder) -> Diagnostic:
     parties = [
-        [(_name(each.node, term.span.text + at, workshop), workshop.body(each.node)) for at, each in indexed(value)]
+        [
+            (_name(each.node, term.span.text + at, plan_builder), plan_builder.body(each.node))
+            for at, each in indexed(value)
+        ]
         for term, value in use.arguments.values()
     ]
     these, those = ([each for each in party if each[1].counts.pieces] for party in (parties[0], parties[-1]))
@@ -53,5 +56,5 @@ def _described(found: Diagnostic, use: Use, workshop: Workshop) -> Diagnostic:
     return found._replace(hint=f"{found.hint}; {words}" if found.hint else words, place=(x, y, z))
 
 
-def _name(node: Node, written: str, workshop: Workshop) -> str:
-    return workshop.uses.names.get(node) or " ".join(written.split())[:60]
+def _name(node: Node, written: str, plan_builder: PlanBuilder) -> str:
+    return plan_builder.uses.names.get(node) or " ".join(written.split())[:60]

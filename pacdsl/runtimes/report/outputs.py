@@ -18,7 +18,7 @@ from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.terms import Binding, Result
 from pacdsl.runtimes.analysis.output_checks import judge_output
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.errors import kernel_trying
@@ -56,8 +56,8 @@ def _described(bodies: list[Body]) -> dict[str, Any]:
     return {**figures(bodies), "valid": all(each.valid for each in bodies)}
 
 
-def build_outputs(evaluation: Evaluation, workshop: Workshop) -> list[Output]:
-    """Those that have no error."""
+def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Output]:
+    """Builds the plan's outputs, and gives those that have no error."""
     program = evaluation.program
     wanted = [
         (each.binding, evaluation.values.get(each.binding, UNKNOWN))
@@ -68,15 +68,15 @@ def build_outputs(evaluation: Evaluation, workshop: Workshop) -> list[Output]:
         binding: {binding.name + at: each for at, each in indexed(value) if isinstance(each, Shape)}
         for binding, value in wanted
     }
-    workshop.settle([each.node for members in shapes.values() for each in members.values()])
+    plan_builder.settle([each.node for members in shapes.values() for each in members.values()])
     outputs = []
     for binding, value in wanted:
-        if value is not UNKNOWN and all(workshop.sound(each.node) for each in shapes[binding].values()):
+        if value is not UNKNOWN and all(plan_builder.sound(each.node) for each in shapes[binding].values()):
             items = tuple(
                 Item(
                     each.style.name or name,
                     guid(program.title, name),
-                    workshop.body(each.node),
+                    plan_builder.body(each.node),
                     each.style.layer,
                     each.style.color,
                 )
@@ -86,7 +86,7 @@ def build_outputs(evaluation: Evaluation, workshop: Workshop) -> list[Output]:
     return outputs
 
 
-def judge(output: Output, workshop: Workshop) -> list[Diagnostic]:
+def judge(output: Output, plan_builder: PlanBuilder) -> list[Diagnostic]:
     found: list[Diagnostic] = []
     if output.binding.type.innermost in types.GEOMETRY and not output.items:
         found.append(
@@ -95,32 +95,32 @@ def judge(output: Output, workshop: Workshop) -> list[Diagnostic]:
     # A placed copy has the faults of its original.
     judged: set[str] = set()
     for (name, shape), item in zip(output.shapes.items(), output.items, strict=True):
-        built = workshop.built_as[shape.node]
+        built = plan_builder.built_as[shape.node]
         original = (built.inputs[0] if built.op == "transform" else built).key
         if item.body.kind != "solid" or original in judged or is_plain_prism(built) or len(found) >= _MOST_FAULTS:
             continue
         if len(judged) % 64 == 0:
-            workshop.announce(f"the check of `{name}`", workshop.uses.of[shape.node])
+            plan_builder.announce(f"the check of `{name}`", plan_builder.uses.of[shape.node])
         judged.add(original)
-        parts = partial(_parts, shape.node, workshop) if _last_union(shape.node) else None
+        parts = partial(_parts, shape.node, plan_builder) if _last_union(shape.node) else None
         try:
             with kernel_trying(f"check that `{name}` is one sound solid"):
                 faults = list(judge_output(name, item.body, parts))
         except Fault as failure:
             faults = [failure]
-        found += [_blamed(shape.node, fault, workshop) for fault in faults]
+        found += [_blamed(shape.node, fault, plan_builder) for fault in faults]
     return found
 
 
-def _blamed(node: Node, fault: Fault, workshop: Workshop) -> Diagnostic:
+def _blamed(node: Node, fault: Fault, plan_builder: PlanBuilder) -> Diagnostic:
     """Pieces that are apart are shown at the operation since which they have been."""
     while (
         fault.code == "disconnected"
         and node.op in (*CHANGES, "transform")
-        and workshop.body(node.inputs[0]).counts.pieces > 1
+        and plan_builder.body(node.inputs[0]).counts.pieces > 1
     ):
         node = node.inputs[0]
-    return workshop.uses.of[node].diagnostic(fault)
+    return plan_builder.uses.of[node].diagnostic(fault)
 
 
 def _last_union(node: Node) -> Node | None:
@@ -129,20 +129,22 @@ def _last_union(node: Node) -> Node | None:
     return node if node.op == "union" else None
 
 
-def _parts(node: Node, workshop: Workshop) -> list[tuple[str, Body]]:
-    return [(name, workshop.body(part)) for name, part in _operands(node, workshop)]
+def _parts(node: Node, plan_builder: PlanBuilder) -> list[tuple[str, Body]]:
+    return [(name, plan_builder.body(part)) for name, part in _operands(node, plan_builder)]
 
 
-def _operands(root: Node, workshop: Workshop) -> Iterator[tuple[str, Node]]:
+def _operands(root: Node, plan_builder: PlanBuilder) -> Iterator[tuple[str, Node]]:
     """The operands of the unions that a node is made from, each named, and placed as it is in the end."""
     waiting: list[tuple[Node, tuple[Node, ...]]] = [(root, ())]
     seen = set()
     while waiting:
         node, placements = waiting.pop()
         # A placed copy with a name of its own, such as `arms[2]`, is one part.
-        whole = node is not root and node.op == "transform" and node in workshop.uses.names
+        whole = node is not root and node.op == "transform" and node in plan_builder.uses.names
         if whole or node in seen or not _last_union(node):
-            name = workshop.uses.names.get(node) or shorten(workshop.uses.of[node].span.text, 50, placeholder="...")
+            name = plan_builder.uses.names.get(node) or shorten(
+                plan_builder.uses.of[node].span.text, 50, placeholder="..."
+            )
             for each in placements:
                 node = instructions.transform(node, each.args["matrix"])
             yield name, node

@@ -16,7 +16,7 @@ from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.terms import Apply, Define, Operate, Pipeline, Term
 from pacdsl.dsl.units import reporting_in
-from pacdsl.runtimes.builder.plan import Workshop
+from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.builder.store import Entry
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.report.outputs import CHANGES
@@ -27,29 +27,29 @@ _QUICK_FACES = 60
 
 
 class Tracer:
-    def __init__(self, evaluation: Evaluation, workshop: Workshop, *, full: bool) -> None:
-        self._evaluation, self._workshop, self._full = evaluation, workshop, full
-        builder, optimiser = workshop.builder, workshop.optimiser
+    def __init__(self, evaluation: Evaluation, plan_builder: PlanBuilder, *, full: bool) -> None:
+        self._evaluation, self._plan_builder, self._full = evaluation, plan_builder, full
+        builder, optimiser = plan_builder.builder, plan_builder.optimiser
         self._at_hand: dict[Node, Body] = {}
         if full:
             # First, so that a step which was merged away has its own time too.
             live = {each.name for each in evaluation.live}
-            for node in workshop.uses.names:
-                if workshop.uses.of[node].step in live:
+            for node in plan_builder.uses.names:
+                if plan_builder.uses.of[node].step in live:
                     self._body(node)
         self._seconds: defaultdict[str, float] = defaultdict(float)
-        for key, use in workshop.built_for.items():
+        for key, use in plan_builder.built_for.items():
             self._seconds[use.step] += builder.seconds.get(key, 0.0)
         self._rescues: defaultdict[str, list[str]] = defaultdict(list)
         from_cache = []
-        built = set(inputs_first(workshop.built_as.values()))
+        built = set(inputs_first(plan_builder.built_as.values()))
         for node in built:
             origin = optimiser.origins.get(node, node) if optimiser else node
             entry = builder.results.get(node.key)
-            if (note := workshop.notes.get(node.key)) and note.rescue and origin in workshop.uses.of:
-                self._rescues[workshop.uses.of[origin].step].append(note.rescue)
+            if (note := plan_builder.notes.get(node.key)) and note.rescue and origin in plan_builder.uses.of:
+                self._rescues[plan_builder.uses.of[origin].step].append(note.rescue)
             if isinstance(entry, Entry) and entry.body and node.kind == origin.kind:
-                if node in (origin, workshop.built_as.get(origin), optimiser and optimiser.images.get(origin)):
+                if node in (origin, plan_builder.built_as.get(origin), optimiser and optimiser.images.get(origin)):
                     self._at_hand[origin] = entry.body
                 if node.key not in builder.seconds:
                     from_cache.append(origin)
@@ -98,12 +98,12 @@ class Tracer:
         if not used:
             return entry | {"unused": True}
         if len(nodes) == 1 and (stages := self._stages(nodes[0], binding.name)):
-            entry["arguments"] = _arguments(self._workshop.uses.of[stages[-1]])
+            entry["arguments"] = _arguments(self._plan_builder.uses.of[stages[-1]])
             entry |= self._measured(nodes, stages[0])
             if self._full and len(stages) > 1:
                 entry["stages"] = [self._stage(each) for each in stages]
         elif nodes:
-            use = self._workshop.uses.of[nodes[0]]
+            use = self._plan_builder.uses.of[nodes[0]]
             entry["arguments"] = _arguments(use) if use.term is _last(step.value) else {}
             entry |= self._measured(nodes, None)
         return entry
@@ -111,7 +111,7 @@ class Tracer:
     def _stages(self, node: Node, step: str) -> list[Node]:
         """The step's own operations that lead to its result, first to last."""
         stages: list[Node] = []
-        while (use := self._workshop.uses.of[node]).step == step:
+        while (use := self._plan_builder.uses.of[node]).step == step:
             stages.append(node)
             subject = next((value for _, value in use.arguments.values()), None)
             if not isinstance(subject, Shape) or subject.node is node:
@@ -120,7 +120,7 @@ class Tracer:
         return stages[::-1]
 
     def _stage(self, node: Node) -> dict[str, Any]:
-        use = self._workshop.uses.of[node]
+        use = self._plan_builder.uses.of[node]
         return {"op": use.op, **use.span.place(), "arguments": _arguments(use), **self._measured([node], node)}
 
     def _measured(self, nodes: list[Node], first_stage: Node | None) -> dict[str, Any]:
@@ -133,7 +133,7 @@ class Tracer:
             not first_stage
             or not changed
             or changed.kind != "solid"
-            or self._workshop.uses.of[changed] is self._workshop.uses.of[first_stage]
+            or self._plan_builder.uses.of[changed] is self._plan_builder.uses.of[first_stage]
         ):
             found["volume_change"] = found["volume"]
         elif before := self._body(changed):
@@ -141,10 +141,10 @@ class Tracer:
         return found
 
     def _body(self, node: Node) -> Body | None:
-        if not self._full or not self._workshop.sound(node):
+        if not self._full or not self._plan_builder.sound(node):
             return self._at_hand.get(node)
         try:
-            return self._workshop.body(node)
+            return self._plan_builder.body(node)
         except Fault:
             return None
 
@@ -163,7 +163,7 @@ def _operation(term: Term) -> str:
 
 
 def _brief(value: Any, of_type: types.Type) -> Any:
-    """JSON in mm and degrees, or words where that would be long or impossible."""
+    """A value as JSON in mm and degrees, or in words where that would be long or impossible."""
     found = plain(value, of_type) if len(leaves(value)) <= 16 else None
     if found is None or (isinstance(found, list) and None in found):
         with reporting_in("mm"):

@@ -20,7 +20,7 @@ _WORDS = {"SubD": "SubD", "Brep": "Brep", "InstanceReference": "block instance",
 
 
 def kind_name(geometry: Any) -> str:
-    """In Rhino's words."""
+    """The kind of object, in Rhino's words."""
     name = geometry.ObjectType.name
     return _WORDS.get(name) or re.sub(r"(?<=.)(?=[A-Z])", " ", name).lower()
 
@@ -56,7 +56,7 @@ class RhinoFile:
 
     @cached_property
     def objects(self) -> list[RhinoObject]:
-        """Those of the model itself: not the contents of block definitions, nor of layout pages."""
+        """The objects of the model itself: not the contents of block definitions, nor of layout pages."""
         layers = {layer.Index: layer.FullPath for layer in self._model.Layers}
         return [
             self._described(guid, entry.Geometry, own.Name or "", layers.get(own.LayerIndex, ""))
@@ -107,7 +107,10 @@ class RhinoFile:
         return members
 
     def _size(self, guid: str, depth: int) -> int:
-        """Counted before anything is expanded, since blocks within blocks multiply."""
+        """How many objects a block holds.
+
+        They are counted before anything is expanded, since blocks within blocks multiply.
+        """
         if depth > limits.NESTING:
             raise Fault("rhino-unsupported", f"block instance nested more than {limits.NESTING} deep")
         if guid not in self._block_sizes:
@@ -118,7 +121,7 @@ class RhinoFile:
 
 
 def rhino_file(path: Path) -> RhinoFile:
-    """Opened once, until it changes."""
+    """The file, which is opened once until it changes."""
     status = path.stat()
     return _opened(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 

@@ -33,7 +33,7 @@ from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.explore import compound, uses
 from pacdsl.runtimes.rhino.archive import Chunk, decoded
 from pacdsl.runtimes.rhino.objects import kind_name
-from pacdsl.runtimes.rhino.read_curves import EXACT, Stretch, point_of, smooth_parts, stretch_of
+from pacdsl.runtimes.rhino.read_curves import EXACT, CurveSegment, point_of, segment_of, smooth_parts
 from pacdsl.runtimes.rhino.read_surfaces import Chart, chart_of
 from pacdsl.runtimes.rhino.read_trims import fitted_trim, measured, straight_trim, trim_ends
 from pacdsl.runtimes.rhino.tables import SEAM, SINGULAR, FaceRecord, Piece, TrimRecord, unpack_tables, with_tolerances
@@ -94,12 +94,12 @@ def _vertex(point: gp_Pnt, tolerance: float = 0.0) -> TopoDS_Vertex:
     return vertex
 
 
-def _edge(stretch: Stretch, start: TopoDS_Vertex, end: TopoDS_Vertex) -> TopoDS_Edge:
+def _edge(segment: CurveSegment, start: TopoDS_Vertex, end: TopoDS_Vertex) -> TopoDS_Edge:
     builder, edge = BRep_Builder(), TopoDS_Edge()
-    builder.MakeEdge(edge, stretch.curve, _LEAST_TOLERANCE)
-    builder.Range(edge, stretch.first, stretch.last)
+    builder.MakeEdge(edge, segment.curve, _LEAST_TOLERANCE)
+    builder.Range(edge, segment.first, segment.last)
     for vertex, share, orientation in ((start, 0, TopAbs_FORWARD), (end, 1, TopAbs_REVERSED)):
-        builder.UpdateVertex(vertex, _MARGIN * BRep_Tool.Pnt_s(vertex).Distance(stretch.at(share)))
+        builder.UpdateVertex(vertex, _MARGIN * BRep_Tool.Pnt_s(vertex).Distance(segment.at(share)))
         builder.Add(edge, vertex.Oriented(orientation))
     return edge
 
@@ -114,11 +114,11 @@ def _gathered(whole: Any, make: Any, parts: list[Any]) -> Any:
 
 
 def _wire(curve: Any) -> TopoDS_Wire:
-    stretches = [stretch_of(part, part.IsClosed) for part in smooth_parts(curve)]
-    corners = [_vertex(stretch.at(0)) for stretch in stretches]
-    end = stretches[-1].at(1)
-    corners.append(corners[0] if curve.IsClosed or end.Distance(stretches[0].at(0)) < EXACT else _vertex(end))
-    edges = [_edge(stretch, corners[index], corners[index + 1]) for index, stretch in enumerate(stretches)]
+    segments = [segment_of(part, part.IsClosed) for part in smooth_parts(curve)]
+    corners = [_vertex(segment.at(0)) for segment in segments]
+    end = segments[-1].at(1)
+    corners.append(corners[0] if curve.IsClosed or end.Distance(segments[0].at(0)) < EXACT else _vertex(end))
+    edges = [_edge(segment, corners[index], corners[index + 1]) for index, segment in enumerate(segments)]
     return _gathered(TopoDS_Wire(), BRep_Builder.MakeWire, edges)
 
 
@@ -141,13 +141,13 @@ class _BrepReader:
         self._builder = BRep_Builder()
         self.creased = False
         self._vertices = [_vertex(gp_Pnt(*record.point), record.tolerance * scale) for record in tables.vertices]
-        self._stretches, self._edges = [], []
+        self._segments, self._edges = [], []
         for record in tables.edges:
             curve = _used_part(tables.curves_3d, record.piece)
             # Rhino often stores a circle that it found by intersection as a cubic, within the edge's tolerance.
             tolerance = max(EXACT, min(record.tolerance * scale, 1e-4 * _span(curve)))
-            self._stretches.append(stretch_of(curve, record.vertices[0] == record.vertices[1], tolerance))
-            self._edges.append(_edge(self._stretches[-1], *(self._vertices[index] for index in record.vertices)))
+            self._segments.append(segment_of(curve, record.vertices[0] == record.vertices[1], tolerance))
+            self._edges.append(_edge(self._segments[-1], *(self._vertices[index] for index in record.vertices)))
         faces = [self._face(record) for record in tables.faces]
         face_of = [tables.loops[trim.loop].face for trim in tables.trims]
         links = [(face_of[edge.trims[0]], face_of[other]) for edge in tables.edges for other in edge.trims[1:]]
@@ -179,19 +179,19 @@ class _BrepReader:
         if trim.role == SINGULAR:
             edge = self._pole(trim, face, chart)
             return edge.Reversed() if backwards else edge
-        edge, stretch = self._edges[trim.edge], self._stretches[trim.edge]
+        edge, segment = self._edges[trim.edge], self._segments[trim.edge]
         if chart.locate:
             drawn = _used_part(self._tables.curves_2d, trim.piece, trim.against_edge)
-            curve, gap = fitted_trim(drawn, stretch, chart.surface, chart.locate)
+            curve, gap = fitted_trim(drawn, segment, chart.surface, chart.locate)
         else:
-            curve, gap = measured(GeomProjLib.Curve2d_s(*stretch, chart.surface), stretch, chart.surface)
+            curve, gap = measured(GeomProjLib.Curve2d_s(*segment, chart.surface), segment, chart.surface)
         if trim.edge in seams:
             pair = (seams[trim.edge], curve) if backwards else (curve, seams[trim.edge])
             self._builder.UpdateEdge(edge, *pair, face, _MARGIN * gap)
         else:
             seams[trim.edge] = curve
             self._builder.UpdateEdge(edge, curve, face, _MARGIN * gap)
-        for index, t in zip(self._tables.edges[trim.edge].vertices, stretch[1:], strict=True):
+        for index, t in zip(self._tables.edges[trim.edge].vertices, segment[1:], strict=True):
             self._cover(index, chart.surface.Value(*curve.Value(t).Coord()), gap)
         return edge.Reversed() if backwards else edge
 
@@ -232,7 +232,7 @@ def _without_seams(trims: list[TrimRecord]) -> list[list[TrimRecord]]:
 
 
 def _solids(shells: list[TopoDS_Shell]) -> list[TopoDS_Shape]:
-    """Right side out, each cavity in the smallest solid around it."""
+    """Solids from the shells: right side out, with each cavity in the smallest solid around it."""
     volumes = []
     for shell in shells:
         properties = GProp_GProps()

@@ -21,7 +21,7 @@ EXACT = 1e-6
 _CORNER = radians(1)  # Rhino's default angle tolerance
 
 
-class Stretch(NamedTuple):
+class CurveSegment(NamedTuple):
     """The part of a curve between two parameters."""
 
     curve: Any
@@ -37,7 +37,7 @@ def point_of(point: Any) -> gp_Pnt:
 
 
 def line_through(points: list[gp_Pnt], tolerance: float) -> gp_Lin | None:
-    """From the first point toward the last."""
+    """The line from the first point toward the last, if the others lie on it."""
     if points[0].Distance(points[-1]) <= tolerance:
         return None
     line = gp_Lin(points[0], gp_Dir(gp_Vec(points[0], points[-1])))
@@ -45,7 +45,7 @@ def line_through(points: list[gp_Pnt], tolerance: float) -> gp_Lin | None:
 
 
 def circle_through(points: list[gp_Pnt], tolerance: float) -> gp_Circ | None:
-    """Starting at the first point, and turning the way that they run."""
+    """The circle that starts at the first point and turns the way that they run, if they lie on one."""
     # Three points far apart, even if the points go round more than once.
     start = points[0]
     far = max(points, key=start.SquareDistance)
@@ -65,8 +65,8 @@ def circle_through(points: list[gp_Pnt], tolerance: float) -> gp_Circ | None:
     return gp_Circ(gp_Ax2(centre, normal, gp_Dir(spoke)), circle.Radius())
 
 
-def stretch_of(curve: Any, closed: bool, tolerance: float = EXACT) -> Stretch:
-    """One smooth curve, running the same way."""
+def segment_of(curve: Any, closed: bool, tolerance: float = EXACT) -> CurveSegment:
+    """One smooth curve as a segment that runs the same way."""
     if isinstance(curve, rhino3dm.LineCurve):
         return _straight(point_of(curve.PointAtStart), point_of(curve.PointAtEnd))
     if isinstance(curve, rhino3dm.ArcCurve):
@@ -75,24 +75,24 @@ def stretch_of(curve: Any, closed: bool, tolerance: float = EXACT) -> Stretch:
         frame = gp_Ax2(
             centre, gp_Dir(point_of(arc.Plane.ZAxis).XYZ()), gp_Dir(gp_Vec(centre, point_of(arc.StartPoint)))
         )
-        return Stretch(Geom_Circle(frame, arc.Radius), 0.0, tau if closed else arc.AngleRadians)
+        return CurveSegment(Geom_Circle(frame, arc.Radius), 0.0, tau if closed else arc.AngleRadians)
     spline = spline_curve(curve)
     knots = [spline.Knot(index) for index in range(1, spline.NbKnots() + 1)]
     points = [spline.Value(t) for t in spread(knots, 3, 12)]
     if not closed and line_through(points, tolerance):
         return _straight(points[0], points[-1])
     if circle := circle_through(points, tolerance):
-        return Stretch(Geom_Circle(circle), 0.0, tau if closed else ElCLib.Parameter_s(circle, points[-1]))
+        return CurveSegment(Geom_Circle(circle), 0.0, tau if closed else ElCLib.Parameter_s(circle, points[-1]))
     if spline.Degree() == 2 and spline.IsRational() and (ellipse := _ellipse(spline, points, closed)):
         return ellipse
-    return Stretch(spline, knots[0], knots[-1])
+    return CurveSegment(spline, knots[0], knots[-1])
 
 
-def _straight(start: gp_Pnt, end: gp_Pnt) -> Stretch:
-    return Stretch(Geom_Line(start, gp_Dir(gp_Vec(start, end))), 0.0, start.Distance(end))
+def _straight(start: gp_Pnt, end: gp_Pnt) -> CurveSegment:
+    return CurveSegment(Geom_Line(start, gp_Dir(gp_Vec(start, end))), 0.0, start.Distance(end))
 
 
-def _ellipse(spline: Any, points: list[gp_Pnt], closed: bool) -> Stretch | None:
+def _ellipse(spline: Any, points: list[gp_Pnt], closed: bool) -> CurveSegment | None:
     """The first span is a conic, whose centre and conjugate diameters follow from its three poles and its weight."""
     span = spline.Copy()
     span.Segment(span.Knot(1), span.Knot(2))
@@ -112,7 +112,7 @@ def _ellipse(spline: Any, points: list[gp_Pnt], closed: bool) -> Stretch | None:
     angles = [ElCLib.Parameter_s(ellipse.Elips(), point) for point in points]
     if any(ellipse.Value(angle).Distance(point) > EXACT for angle, point in zip(angles, points, strict=True)):
         return None
-    return Stretch(ellipse, angles[0], angles[0] + (tau if closed else (angles[-1] - angles[0]) % tau))
+    return CurveSegment(ellipse, angles[0], angles[0] + (tau if closed else (angles[-1] - angles[0]) % tau))
 
 
 def smooth_parts(curve: Any) -> list[Any]:
@@ -127,7 +127,7 @@ def smooth_parts(curve: Any) -> list[Any]:
         return [rhino3dm.LineCurve(start, end) for start, end in pairwise(corners) if start.DistanceTo(end) > EXACT]
     spline = spline_curve(curve)
     cuts = breaks(spline, bends=spline.IsRational())
-    if not cuts or not isinstance(stretch_of(curve, curve.IsClosed).curve, Geom_BSplineCurve):
+    if not cuts or not isinstance(segment_of(curve, curve.IsClosed).curve, Geom_BSplineCurve):
         return [curve]
     nurbs = curve.ToNurbsCurve()
     return [nurbs.Trim(low, high) for low, high in pairwise([spline.FirstParameter(), *cuts, spline.LastParameter()])]

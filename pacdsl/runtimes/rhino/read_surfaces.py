@@ -39,7 +39,7 @@ class Chart(NamedTuple):
     flipped: bool = False
 
     def is_creased(self, face: Any) -> bool:
-        """Within the face: a surface often has a crease just where its face ends."""
+        """Whether the surface has a crease within the face. It often has one just where its face ends."""
         if not isinstance(self.surface, (Geom_BSplineSurface, Geom_SurfaceOfRevolution)):
             return False
         u0, u1, v0, v1 = BRepTools.UVBounds_s(face)
@@ -93,7 +93,9 @@ class _Turned:
         return self.point(self.turn[0], t)
 
     def chart(self, surface: Any, height: Scale) -> Chart | None:
-        """With `height` giving the surface's v for each t, if the two surfaces then agree at every sample."""
+        """The chart in which `height` gives the surface's v for each t, if the two surfaces then agree at
+        every sample.
+        """
         angle = _unwrapped(lambda s: ElCLib.Parameter_s(self.ring, self.point(s, self._middle)), self.turn)
         angles, heights = [angle(s) for s in self.turn], [height(t) for t in self.rise]
         for t, v in zip(self.rise, heights, strict=True):
@@ -129,7 +131,7 @@ def _quadric(turned: _Turned) -> Chart | None:
 
 
 def _in_frame(frame: Any, point: gp_Pnt) -> tuple[float, float]:
-    """Distance from the axis toward the frame's x, and height along it."""
+    """The point's distance from the axis toward the frame's x, and its height along the axis."""
     offset = gp_Vec(frame.Location(), point)
     return offset.Dot(gp_Vec(frame.XDirection())), offset.Dot(gp_Vec(frame.Direction()))
 

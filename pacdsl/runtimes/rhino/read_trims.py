@@ -23,7 +23,7 @@ from OCP.TColgp import TColgp_Array1OfPnt2d, TColgp_HArray1OfPnt2d
 from OCP.TColStd import TColStd_Array1OfReal, TColStd_HArray1OfReal
 
 from pacdsl.runtimes.occt.knots import spread
-from pacdsl.runtimes.rhino.read_curves import EXACT, Stretch
+from pacdsl.runtimes.rhino.read_curves import EXACT, CurveSegment
 from pacdsl.runtimes.rhino.read_surfaces import Locate
 from pacdsl.runtimes.rhino.splines import filled, knot_arrays, spline_curve
 
@@ -52,7 +52,7 @@ def trim_ends(trim: Any, locate: Locate) -> tuple[UV, UV]:
     return locate(start.X, start.Y), locate(end.X, end.Y)
 
 
-def measured(curve: Any, edge: Stretch, surface: Any) -> Fit:
+def measured(curve: Any, edge: CurveSegment, surface: Any) -> Fit:
     on_surface = Adaptor3d_CurveOnSurface(
         Geom2dAdaptor_Curve(curve, edge.first, edge.last), GeomAdaptor_Surface(surface)
     )
@@ -62,7 +62,7 @@ def measured(curve: Any, edge: Stretch, surface: Any) -> Fit:
     return Fit(curve, check.GetMaxDistance())
 
 
-def fitted_trim(trim: Any, edge: Stretch, surface: Any, locate: Locate) -> Fit:
+def fitted_trim(trim: Any, edge: CurveSegment, surface: Any, locate: Locate) -> Fit:
     """`trim` runs the same way as `edge`. The simplest curve that keeps step with the edge is taken."""
     if trim.IsLinear(1e-9):
         line = measured(straight_trim(*trim_ends(trim, locate), edge.first, edge.last), edge, surface)
@@ -86,7 +86,7 @@ def fitted_trim(trim: Any, edge: Stretch, surface: Any, locate: Locate) -> Fit:
     return measured(_resampled(steps, place, edge, surface, EXACT + apart / 20), edge, surface)
 
 
-def _carried_over(spline: Any, edge: Stretch, locate: Locate) -> Any:
+def _carried_over(spline: Any, edge: CurveSegment, locate: Locate) -> Any:
     """The trim's own control points, relocated. It is the same curve if `locate` is linear."""
     indices = range(1, spline.NbPoles() + 1)
     poles = [gp_Pnt2d(*locate(spline.Pole(index).X(), spline.Pole(index).Y())) for index in indices]
@@ -109,7 +109,7 @@ class _Step(NamedTuple):
     uv: UV
 
 
-def _in_step(samples: list[float], place: Callable[[float], UV], edge: Stretch, surface: Any) -> list[_Step]:
+def _in_step(samples: list[float], place: Callable[[float], UV], edge: CurveSegment, surface: Any) -> list[_Step]:
     """Pairs by length along the two curves, which holds on closed and coiled ones, and then by nearness."""
     places = [place(t) for t in samples]
     points = [surface.Value(*uv) for uv in places]
@@ -147,7 +147,9 @@ def _strays(curve: Any, step: _Step, surface: Any) -> float:
     return float(surface.Value(*curve.Value(step.edge).Coord()).Distance(surface.Value(*step.uv)))
 
 
-def _resampled(steps: list[_Step], place: Callable[[float], UV], edge: Stretch, surface: Any, within: float) -> Any:
+def _resampled(
+    steps: list[_Step], place: Callable[[float], UV], edge: CurveSegment, surface: Any, within: float
+) -> Any:
     """A cubic through the steps, with more of them wherever it strays from the trim."""
 
     @cache

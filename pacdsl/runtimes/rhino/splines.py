@@ -37,7 +37,7 @@ def _pole(point: Any) -> gp_Pnt:
 
 
 def spline_curve(curve: Any) -> Geom_BSplineCurve:
-    """With the parameters of the curve's NURBS form, clamped."""
+    """The curve, clamped, with the parameters of its NURBS form."""
     nurbs = curve.ToNurbsCurve()
     control, knots = nurbs.Points, nurbs.Knots
     points = [control[index] for index in range(len(control))]
@@ -53,7 +53,7 @@ def spline_curve(curve: Any) -> Geom_BSplineCurve:
 
 
 def spline_surface(surface: Any) -> Geom_BSplineSurface:
-    """With the parameters of the surface's NURBS form, clamped."""
+    """The surface, clamped, with the parameters of its NURBS form."""
     nurbs = surface.ToNurbsSurface()
     control = nurbs.Points
     sizes = 1, control.CountU, 1, control.CountV

@@ -65,7 +65,7 @@ def to_brep(shape: TopoDS_Shape, scale: float = 1.0) -> Any:
 
 
 def _attempt(shape: TopoDS_Shape, scale: float) -> tuple[Any, str]:
-    """And what is wrong with it, if anything."""
+    """The Brep, and what is wrong with it if anything."""
     try:
         brep = _scaled(decoded(pack_tables(_BrepWriter(shape, scale).tables)), scale)
     except (Fault, MemoryError):
@@ -139,7 +139,7 @@ class _BrepWriter:
         return self._vertices[key]
 
     def _edge(self, edge: Any) -> tuple[int, tuple[int, int]]:
-        """Its index, which is -1 at a pole, and its vertices."""
+        """The edge's index, which is -1 at a pole, and its vertices."""
         key = self._edge_map.FindIndex(edge)
         if key not in self._edges:
             ends = self._vertex(TopExp.FirstVertex_s(edge)), self._vertex(TopExp.LastVertex_s(edge))

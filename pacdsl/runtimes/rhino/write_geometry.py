@@ -49,7 +49,7 @@ _QUADRICS = {GeomAbs_Cylinder: "Cylinder", GeomAbs_Cone: "Cone", GeomAbs_Sphere:
 
 
 class Spline(NamedTuple):
-    """Clamped, in two or three dimensions. As in openNURBS, the first and last knots are left out."""
+    """A clamped spline in two or three dimensions. As in openNURBS, the first and last knots are left out."""
 
     points: list[list[float]]
     weights: list[float] | None
@@ -77,7 +77,7 @@ def _knots(sequence: Any) -> list[float]:
 
 
 def spline_of(curve: Any) -> Spline:
-    """Of a B-spline curve in 2D or 3D, which this may change."""
+    """The data of a B-spline curve in 2D or 3D. The curve may be changed."""
     if curve.IsPeriodic():
         curve.SetNotPeriodic()
     if min(curve.Multiplicity(1), curve.Multiplicity(curve.NbKnots())) <= curve.Degree():
@@ -122,7 +122,7 @@ def pack_curve(curve: Any, part: Interval, closed: bool, same_parameter: bool = 
 
 
 def fitted_spline(fitter: Any, curve: Any) -> Spline:
-    """At the curve's own parameters."""
+    """A spline fitted at the curve's own parameters."""
     fit = fitter(curve, _FIT, GeomAbs_C1, 1000, 9)
     if not fit.HasResult() or fit.MaxError() > _WORST_FIT:
         raise _no_fit()
@@ -197,7 +197,10 @@ def _as_spline(adaptor: Any, domain: Domain) -> Geom_BSplineSurface:
 
 
 def _approximated(patch: Any) -> Geom_BSplineSurface:
-    """Measured here, because the fitter can report 1e-8 when it is 0.02 off."""
+    """A spline that approximates the surface.
+
+    The error is measured here, because the fitter can report 1e-8 when it is 0.02 off.
+    """
     for continuity in (GeomAbs_C1, GeomAbs_C0):
         fit = GeomConvert_ApproxSurface(patch, _FIT, continuity, continuity, 9, 9, 2000, 1)
         if fit.HasResult():

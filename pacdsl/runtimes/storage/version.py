@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).absolute().parents[2]
 
 @cache
 def source_hash() -> str:
-    """Of the contents of our own files, so that results outlive a reinstall."""
+    """A hash of the contents of our own files, so that results outlive a reinstall."""
     digest = blake2b(digest_size=8)
     for path in sorted(file.path for file in _files(str(PACKAGE))):
         digest.update(Path(path).read_bytes())
@@ -20,7 +20,10 @@ def source_hash() -> str:
 
 
 def install_stamp() -> str:
-    """Changes with the interpreter, our files and the installed libraries. Every run asks, so it reads no file."""
+    """A stamp that changes with the interpreter, our files and the installed libraries.
+
+    Every run asks, so it reads no file.
+    """
     libraries = [path for path in sys.path if path.endswith("-packages") and Path(path).is_dir()]
     facts = (
         sys.executable,

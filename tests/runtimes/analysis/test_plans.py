@@ -85,7 +85,9 @@ part = block - cylinder(r=2, z=0..16, at=(10, 10))
 output areas = [{", ".join(f"area(find(part, {query}))" for query in asked)}]
 """)
     assert report["ok"], errors(report)
-    assert report["outputs"][0]["value"] == pytest.approx([sum(patch.area for patch in face.patches) for face in faces])
+    assert report["outputs"][0]["value"] == pytest.approx(
+        [sum(brep_face.area for brep_face in face.brep_faces) for face in faces]
+    )
     assert "faces(side=Z)" in asked
 
 

@@ -107,8 +107,8 @@ def test_filters_see_the_same_part_however_it_is_stored(part, of, filters, expec
 def test_forms_are_recognised_in_splines_and_seams_are_no_edges(node, kind, edges):
     solid = body(rotate(node, "x", 33))
     (exact,), (fitted,) = (queries.select(each, Select("faces", kind=kind)) for each in (solid, as_splines(solid)))
-    assert exact.form.continues(fitted.form)
-    assert not exact.form.concave
+    assert exact.analytic.continues(fitted.analytic)
+    assert not exact.analytic.concave
     assert queries.count(as_splines(solid), Select("edges")) == edges
 
 
@@ -149,7 +149,7 @@ def test_what_is_a_hole_and_whether_it_goes_through(tools, through, blind):
     found = [
         hole.through
         for hole in holes_of(solid.topology)
-        if hole.form.radius == pytest.approx(3) and hole.form.axis[2] ** 2 > 0.1
+        if hole.analytic.radius == pytest.approx(3) and hole.analytic.axis[2] ** 2 > 0.1
     ]
     assert (found.count(True), found.count(False)) == (through, blind)
 
@@ -226,7 +226,7 @@ def test_find_lists_matches_in_the_order_of_pieces():
     rims = body(ops.find(PART, query("edges", kind="circle", z=(9, 20)), [], "curves")).members
     assert [rim.length / math.pi for rim in rims] == pytest.approx([10, 6, 10, 4])
     (floor,) = body(ops.find(PART, Select("faces", side=DOWN), [], "surfaces")).members
-    assert floor.topology.faces[0].form.axis == pytest.approx(DOWN)
+    assert floor.topology.faces[0].analytic.axis == pytest.approx(DOWN)
 
 
 def test_inventory():

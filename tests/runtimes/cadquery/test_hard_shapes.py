@@ -53,9 +53,9 @@ def test_shallow_arcs_cross_a_large_cylinder():
 def test_a_kernel_that_claims_a_miss_is_not_believed(expression, monkeypatch):
     fuse = ops.fuse
 
-    def blind(op, kind, targets, tools, manner):
+    def blind(op, kind, targets, tools, options):
         nothing = ops.compound([])
-        return fuse(op, kind, targets, tools, manner)._replace(shape=nothing, hit=[False] * len(tools), doubtful=False)
+        return fuse(op, kind, targets, tools, options)._replace(shape=nothing, hit=[False] * len(tools), doubtful=False)
 
     monkeypatch.setattr(boolean_ops, "fuse", blind)
     (error,) = errors(run_plan(f"output part = {expression}", optimise=False))

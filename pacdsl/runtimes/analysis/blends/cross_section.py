@@ -1,4 +1,7 @@
-"""A blend cut square to its edge. Points are complex numbers: the edge is at 0, the first face leaves along +1."""
+"""The cross-section of a blend, perpendicular to its edge.
+
+Points are complex numbers: the edge is at 0, and the first face leaves along +1.
+"""
 
 from __future__ import annotations
 
@@ -28,21 +31,23 @@ class Flank(NamedTuple):
         return (self.way * math.sin(turn) + self.inward * 2 * math.sin(turn / 2) ** 2) / self.curl
 
     def along(self, point: complex) -> float:
-        """The arc length to the point's foot."""
+        """The arc length from the edge to the point's foot on the flank."""
         if not self.curl:
             return _dot(point, self.way)
         bend = abs(self.curl)
         return math.atan2(bend * _dot(point, self.way), 1 - self.curl * _dot(point, self.inward)) % math.tau / bend
 
     def height(self, point: complex) -> float:
-        """Above it, into the wedge."""
+        """The point's distance from the flank, positive into the wedge."""
         power = 2 * _dot(point, self.inward) - self.curl * abs(point) ** 2
         return power / (1 + abs(self.inward - self.curl * point))
 
 
 class Section(NamedTuple):
-    """The sliver that a blend takes or adds: between the flanks, up to `setbacks` along each. `crown` is the middle of
-    the new face, and `centre` that of a fillet's ball."""
+    """The area that a blend takes or adds: between the flanks, up to `setbacks` along each.
+
+    `crown` is the middle of the new face, and `centre` that of a fillet's ball.
+    """
 
     flanks: tuple[Flank, Flank]
     setbacks: tuple[float, float]
@@ -57,7 +62,7 @@ class Section(NamedTuple):
         return max(self.setbacks)
 
     def holds(self, point: complex) -> bool:
-        """Clearly inside the sliver."""
+        """Whether the point is clearly inside the section."""
         first, second = self.contacts
         clear = min(flank.height(point) for flank in self.flanks) > 1e-4 * self.reach
         if not clear or _cross(second - first, point - first) <= 0 or abs(point) > self.reach:
@@ -72,7 +77,7 @@ def flanks_of(opening: float, curls: tuple[float, float]) -> tuple[Flank, Flank]
 
 @lru_cache(maxsize=1024)
 def section_of(op: str, size: float, flanks: tuple[Flank, Flank]) -> Section | None:
-    """None if the faces curve too tightly to hold it."""
+    """The blend's cross-section, or None if the faces curve too tightly to hold it."""
     centre = None
     if op == "chamfer":
         if any(abs(flank.curl) * size > 2 for flank in flanks):
@@ -98,7 +103,9 @@ def section_of(op: str, size: float, flanks: tuple[Flank, Flank]) -> Section | N
 
 
 def _ball(radius: float, one: Flank, other: Flank) -> complex | None:
-    """Its centre c has curl |c|² / 2 - inward · c + radius - curl radius² / 2 = 0 for both flanks."""
+    """The centre c of the rolling ball, which has curl |c|² / 2 - inward · c + radius - curl radius² / 2 = 0 for both
+    flanks.
+    """
     if max(one.curl, other.curl) * radius >= 1 - 1e-9:
         return None
     rests = [radius - flank.curl * radius**2 / 2 for flank in (one, other)]

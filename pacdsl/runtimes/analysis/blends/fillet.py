@@ -23,7 +23,10 @@ _MOST_OVERRUN = 5
 
 
 class Misfit(NamedTuple):
-    """`room` is a face's width (`narrow`, or `shared` with another blend) or a radius (`curved`)."""
+    """Why a blend has no room.
+
+    `room` is a face's width (`narrow`, or `shared` with another blend) or a radius (`curved`).
+    """
 
     reason: Literal["narrow", "shared", "curved", "small", "breach"]
     place: Vec
@@ -40,7 +43,7 @@ class Border(NamedTuple):
 
 
 class Blend:
-    """Questions that take a size may be asked of any up to the blend's own."""
+    """A planned fillet or chamfer. A method that takes a size accepts any size up to the blend's own."""
 
     def __init__(self, topology: Topology, op: str, points: Sequence[Vec], size: float) -> None:
         self.topology = topology
@@ -52,7 +55,7 @@ class Blend:
         self._borders: dict[tuple[int, float, int], Border | None] = {}
 
     def section(self, station: Station, size: float) -> Section:
-        """Where the faces curve too tightly for one, that of flat faces."""
+        """The cross-section at the station. Where the faces curve too tightly to hold one, they are taken as flat."""
         if found := station.section(self.op, size):
             return found
         way = station.flanks[1].way
@@ -61,7 +64,7 @@ class Blend:
         return flat
 
     def misfit(self, crease: Crease, size: float, overruns: int = _MOST_OVERRUN) -> Misfit | None:
-        """A reason for which it certainly can't be built, with more than `overruns` stations off a face."""
+        """A reason why this edge's blend certainly can't be built, with more than `overruns` stations off a face."""
         if crease.uniform and (curved := self.too_curved(crease.station(), size)):
             return curved
         for side in (0, 1):
@@ -77,7 +80,7 @@ class Blend:
 
     @cached_property
     def uses_up_a_face(self) -> bool:
-        """Exactly, somewhere. A kernel's own algorithm may crash on that."""
+        """Whether the blend is somewhere exactly as wide as a face. A kernel's own algorithm may crash on that."""
         more = self.size + 3 * EXACT
         return any(
             self.overrun(crease, fraction, side, more, smooth=True)
@@ -106,14 +109,17 @@ class Blend:
         return None
 
     def overrun(self, crease: Crease, fraction: float, side: int, size: float, smooth: bool = False) -> Misfit | None:
-        """A kernel may roll a blend on over a smooth edge, so that counts only if asked."""
+        """How the blend runs off its face here, if it does.
+
+        A kernel may roll it on over a smooth edge, so that counts only with `smooth`.
+        """
         border = self._border(crease, fraction, side)
         if not border or not (border.crease.sense or smooth):
             return None
         station, shared = crease.station(fraction), 0.0
         if border.crease.index in self.chosen:
             facing = border.crease.station(border.fraction)
-            theirs = border.crease.span.patches.index(crease.span.patches[side])
+            theirs = border.crease.brep_edge.brep_faces.index(crease.brep_edge.brep_faces[side])
             shared = self.section(facing, size).setbacks[theirs] / max(abs(dot(facing.tangent, station.tangent)), 0.5)
         slack = EXACT if crease.uniform else 0.1 * border.width
         if self.section(station, size).setbacks[side] + shared <= border.width + slack:
@@ -121,7 +127,7 @@ class Blend:
         return Misfit("shared" if shared else "narrow", halfway(station.point, border.point), border.width)
 
     def pinches(self) -> Iterator[Misfit]:
-        """Places with too little room, which may or may not be why it can't be built."""
+        """The places with too little room, which may or may not be why the blend can't be built."""
         for crease in self.creases:
             for fraction in (*FRACTIONS, 0.001, 0.999):
                 found = [self.overrun(crease, fraction, side, self.size, smooth=True) for side in (0, 1)]
@@ -130,7 +136,7 @@ class Blend:
             for other in self._beside(crease):
                 shared = other.index in self.chosen
                 for end in ends if other.sense else ():
-                    there = other.span.nearest(end)
+                    there = other.brep_edge.nearest(end)
                     if (gap := math.dist(end, there)) < self.reach(crease) + shared * self.size - EXACT:
                         yield Misfit("shared" if shared else "narrow", halfway(end, there), gap)
 
@@ -138,13 +144,13 @@ class Blend:
         return self._reaches[crease.index]
 
     def volume(self, crease: Crease) -> float:
-        """That its blend adds, were it cut off square at both ends."""
+        """The volume that this edge's blend adds, if its ends were perpendicular to the edge."""
         if crease.uniform:
-            parts = [(crease.station(), crease.span.length)]
+            parts = [(crease.station(), crease.brep_edge.length)]
         else:
-            marks = [crease.span.joint(at / 8).point for at in range(9)]
+            marks = [crease.brep_edge.joint(at / 8).point for at in range(9)]
             chords = [math.dist(*pair) for pair in pairwise(marks)]
-            scale = crease.span.length / sum(chords)
+            scale = crease.brep_edge.length / sum(chords)
             parts = [(crease.station((at + 0.5) / 8), chord * scale) for at, chord in enumerate(chords)]
         sections = ((self.section(station, self.size), station, length) for station, length in parts)
         return -crease.sense * sum(each.area * at.stretch(each.centroid) * length for each, at, length in sections)
@@ -153,18 +159,18 @@ class Blend:
         """The most that a slanting end, or a corner with other blends, should change its volume."""
         if self.all.onward(crease, end):
             return 0.0
-        leaving = crease.span.ends[end][1]
+        leaving = crease.brep_edge.ends[end][1]
         others = [(other, at) for other, at in self.all.meeting(crease, end) if other.sense]
-        sines = [sine(leaving, other.span.ends[at][1]) for other, at in others]
+        sines = [sine(leaving, other.brep_edge.ends[at][1]) for other, at in others]
         slant = max((math.sqrt(max(1 - each**2, 0.0)) / max(each, 0.05) for each in sines), default=1.0)
         section = self.section(crease.station(0.5 if crease.uniform else 0.02 + 0.96 * end), self.size)
         blended = [self.reach(other) for other, _ in others if other.index in self.chosen]
         corner = max(blended, default=0.0) * (1 + slant) * (1.5 if len(blended) > 1 else 0.6)
-        curved = any(each.form.kind != "plane" for other, _ in others for each in other.patches)
+        curved = any(each.analytic.kind != "plane" for other, _ in others for each in other.brep_faces)
         return section.area * (section.reach * (slant + 0.5 * curved) + corner)
 
     def overrun_share(self, crease: Crease) -> float:
-        """Of its length, generously, along which it runs off a face."""
+        """A generous estimate of the fraction of the edge along which its blend runs off a face."""
         if not self._beside(crease):
             return 0.0
         fractions = [(at + 0.5) / 32 for at in range(32)]
@@ -181,7 +187,7 @@ class Blend:
         }
 
     def _grown(self, index: int) -> Box:
-        (x0, y0, z0), (x1, y1, z1) = self.topology.spans[index].box
+        (x0, y0, z0), (x1, y1, z1) = self.topology.brep_edges[index].box
         by = self._reaches.get(index, 0.0) + 1e-4
         return (x0 - by, y0 - by, z0 - by), (x1 + by, y1 + by, z1 + by)
 
@@ -192,29 +198,29 @@ class Blend:
         return found
 
     @cached_property
-    def near_spans(self) -> defaultdict[int, list[int]]:
+    def near_edges(self) -> defaultdict[int, list[int]]:
         """For each chosen edge, those that its blend or theirs might reach."""
-        return self._near([self._grown(index) for index in range(len(self.topology.spans))])
+        return self._near([self._grown(index) for index in range(len(self.topology.brep_edges))])
 
     @cached_property
     def _besides(self) -> dict[int, list[Crease]]:
         found = {}
         for crease in self.creases:
-            near = (self.all[index] for index in self.near_spans[crease.index])
-            stops = {crease.span.ends[end][0] for end in (0, 1) if not self.all.onward(crease, end)}
+            near = (self.all[index] for index in self.near_edges[crease.index])
+            stops = {crease.brep_edge.ends[end][0] for end in (0, 1) if not self.all.onward(crease, end)}
             found[crease.index] = [
                 other
                 for other in near
                 if other.vertices.isdisjoint(
                     stops if other.sense and other.index not in self.chosen else crease.vertices
                 )
-                and len(faces := set(other.span.patches)) == 2
-                and not faces.isdisjoint(crease.span.patches)
+                and len(faces := set(other.brep_edge.brep_faces)) == 2
+                and not faces.isdisjoint(crease.brep_edge.brep_faces)
             ]
         return found
 
     def _beside(self, crease: Crease) -> list[Crease]:
-        """Edges of its own two faces that are near it but don't meet it, or only graze it where it runs on."""
+        """The edges of this edge's two faces that are near it but don't meet it, or only graze it where it runs on."""
         return self._besides[crease.index]
 
     def _border(self, crease: Crease, fraction: float, side: int) -> Border | None:
@@ -225,7 +231,7 @@ class Blend:
 
     def _crossed(self, crease: Crease, fraction: float, side: int) -> Iterator[Border]:
         for other in self._beside(crease):
-            if crease.span.patches[side] not in other.span.patches:
+            if crease.brep_edge.brep_faces[side] not in other.brep_edge.brep_faces:
                 continue
             station = crease.station(fraction)
             if box_gap(self._grown(other.index), station.point) > self.reach(crease):
@@ -238,60 +244,67 @@ class Blend:
 
     @cached_property
     def _strangers(self) -> dict[int, list[int]]:
-        """For each chosen edge, the patches near it that are neither its own faces nor next to them."""
-        spans, patches = self.topology.spans, self.topology.patches
-        near = self._near([patch.box for patch in patches])
-        supports = {each for crease in self.creases for each in crease.span.patches}
-        family = {each: {other for span in patches[each].spans for other in spans[span].patches} for each in supports}
+        """For each chosen edge, the B-rep faces near it that are neither its own faces nor next to them."""
+        brep_edges, brep_faces = self.topology.brep_edges, self.topology.brep_faces
+        near = self._near([brep_face.box for brep_face in brep_faces])
+        supports = {each for crease in self.creases for each in crease.brep_edge.brep_faces}
+        family = {
+            each: {other for brep_edge in brep_faces[each].brep_edges for other in brep_edges[brep_edge].brep_faces}
+            for each in supports
+        }
         found = {}
         for crease in self.creases:
-            one, other = (family[each] for each in crease.span.patches)
+            one, other = (family[each] for each in crease.brep_edge.brep_faces)
             # A blend of the other sense, on the far side of a wall, keeps out of this one's way.
-            opposed = (self.all[index] for index in self.near_spans[crease.index] if index in self.chosen)
-            moved = {each for blend in opposed if blend.sense != crease.sense for each in blend.span.patches}
+            opposed = (self.all[index] for index in self.near_edges[crease.index] if index in self.chosen)
+            moved = {each for blend in opposed if blend.sense != crease.sense for each in blend.brep_edge.brep_faces}
             found[crease.index] = [at for at in near[crease.index] if not (at in one or at in other or at in moved)]
         return found
 
     def _swallowed(self, crease: Crease, size: float) -> Misfit | None:
         """A face on which every blend is squeezed out by its neighbours, as a triangle's are past its incircle."""
-        for face, patch in zip(crease.span.patches, crease.patches, strict=True):
+        for face, brep_face in zip(crease.brep_edge.brep_faces, crease.brep_faces, strict=True):
             if self._is_squeezed(crease, face, size) and all(
-                self._is_squeezed(self.all[index], face, size) for index in patch.spans if index in self.chosen
+                self._is_squeezed(self.all[index], face, size) for index in brep_face.brep_edges if index in self.chosen
             ):
-                return Misfit("small", patch.point)
+                return Misfit("small", brep_face.point)
         return None
 
     def _is_squeezed(self, crease: Crease, face: int, size: float) -> bool:
         def setback(edge: Crease) -> float:
-            side = edge.span.patches.index(face)
+            side = edge.brep_edge.brep_faces.index(face)
             return self.section(edge.station(), size).setbacks[side] if edge.index in self.chosen else 0.0
 
-        side = crease.span.patches.index(face)
-        if crease.span.form.kind != "line" or crease.patches[side].form.kind != "plane":
+        side = crease.brep_edge.brep_faces.index(face)
+        if crease.brep_edge.analytic.kind != "line" or crease.brep_faces[side].analytic.kind != "plane":
             return False
-        station, left = crease.station(), crease.span.length
+        station, left = crease.station(), crease.brep_edge.length
         inward = minus(station.placed(station.flanks[side].way), station.point)
         for end in (0, 1):
             for other, at in self.all.meeting(crease, end):
-                way = other.span.ends[at][1]
-                if face in other.span.patches and abs(rise := dot(way, inward)) > 1e-2:
-                    if other.span.form.kind != "line":
+                way = other.brep_edge.ends[at][1]
+                if face in other.brep_edge.brep_faces and abs(rise := dot(way, inward)) > 1e-2:
+                    if other.brep_edge.analytic.kind != "line":
                         return False
-                    left -= (setback(other) + setback(crease) * dot(way, crease.span.ends[end][1])) / rise
+                    left -= (setback(other) + setback(crease) * dot(way, crease.brep_edge.ends[end][1])) / rise
         return left < -10 * EXACT
 
     def _breach(self, crease: Crease, size: float) -> Misfit | None:
         for index in self._strangers[crease.index]:
-            patch = self.topology.patches[index]
-            for fraction in (0.47, round(crease.fraction_near(halfway(*patch.box)), 4)):
+            brep_face = self.topology.brep_faces[index]
+            for fraction in (0.47, round(crease.fraction_near(halfway(*brep_face.box)), 4)):
                 station = crease.station(fraction)
                 section = station.section(self.op, size)
-                if not section or not _touches(patch.box, [station.point, *map(station.placed, section.contacts)]):
+                if not section or not _touches(brep_face.box, [station.point, *map(station.placed, section.contacts)]):
                     continue
                 way = unit(minus(station.placed(section.crown), station.point))
-                points = [section.crown * far / abs(section.crown) for far, _ in patch.crossings(station.point, way)]
-                rim = set(patch.spans).intersection(self.near_spans[crease.index])
-                points += [station.flat(point) for span in rim for _, point in self.all[span].crossings(station)]
+                points = [
+                    section.crown * far / abs(section.crown) for far, _ in brep_face.crossings(station.point, way)
+                ]
+                rim = set(brep_face.brep_edges).intersection(self.near_edges[crease.index])
+                points += [
+                    station.flat(point) for brep_edge in rim for _, point in self.all[brep_edge].crossings(station)
+                ]
                 if inside := next(filter(section.holds, points), None):
                     return Misfit("breach", station.placed(inside))
         return None

@@ -13,13 +13,13 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.analysis.blends.cross_section import Flank, Section, flanks_of, section_of
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, cross, dot, minus, step, times, unit
-from pacdsl.runtimes.kernel.topology import Fragment, Joint, Patch, Topology
+from pacdsl.runtimes.kernel.topology import BrepEntity, BrepFace, Joint, Topology
 
 _IN_LINE = math.cos(1e-2)
 
 
 class Station(NamedTuple):
-    """A place on an edge. `x` and `y` span its section, and `turning` is the edge's curvature in those terms."""
+    """A place on an edge. `x` and `y` span its cross-section, and `turning` is the edge's curvature in those terms."""
 
     point: Vec
     tangent: Vec
@@ -44,37 +44,44 @@ class Station(NamedTuple):
 
 
 class Crease:
-    """A span between two patches. `sense` is 1 on an outside edge, -1 on an inside one and 0 on a smooth one."""
+    """A B-rep edge between two B-rep faces.
+
+    `sense` is 1 on an outside edge, -1 on an inside one and 0 on a smooth one.
+    """
 
     def __init__(self, topology: Topology, index: int) -> None:
         self.topology = topology
         self.index = index
-        self.span = topology.spans[index]
-        self.patches = [topology.patches[each] for each in self.span.patches]
+        self.brep_edge = topology.brep_edges[index]
+        self.brep_faces = [topology.brep_faces[each] for each in self.brep_edge.brep_faces]
         self._stations: dict[float, Station] = {}
 
     @cached_property
     def sense(self) -> int:
-        if len(self.patches) != 2:
+        if len(self.brep_faces) != 2:
             return 0
-        smooth = self.topology.smooth(self.span)
-        angles = (self.span.joint(at).angle for at in (0.5, 0.21, 0.83))
+        smooth = self.topology.smooth(self.brep_edge)
+        angles = (self.brep_edge.joint(at).angle for at in (0.5, 0.21, 0.83))
         return next((1 if angle > 0 else -1 for angle in angles if abs(angle) > smooth), 0)
 
     @cached_property
     def vertices(self) -> frozenset[int]:
-        return frozenset(vertex for vertex, _ in self.span.ends)
+        return frozenset(vertex for vertex, _ in self.brep_edge.ends)
 
     @cached_property
     def uniform(self) -> bool:
-        """Whether one section of lines and arcs holds all along it, so that what is worked out from it is exact."""
-        kinds = {patch.form.kind for patch in self.patches}
-        if self.span.form.kind == "line":
+        """Whether one cross-section of lines and arcs holds all along the edge, so that what is worked out from it is
+        exact.
+        """
+        kinds = {brep_face.analytic.kind for brep_face in self.brep_faces}
+        if self.brep_edge.analytic.kind == "line":
             return kinds <= {"plane", "cylinder"}
-        if self.span.form.kind != "circle" or "freeform" in kinds:
+        if self.brep_edge.analytic.kind != "circle" or "freeform" in kinds:
             return False
-        axis = self.span.form.axis
-        return all(each.form.kind == "sphere" or abs(dot(each.form.axis, axis)) > 1 - 1e-10 for each in self.patches)
+        axis = self.brep_edge.analytic.axis
+        return all(
+            each.analytic.kind == "sphere" or abs(dot(each.analytic.axis, axis)) > 1 - 1e-10 for each in self.brep_faces
+        )
 
     def station(self, fraction: float = 0.5) -> Station:
         if fraction not in self._stations:
@@ -82,7 +89,7 @@ class Crease:
         return self._stations[fraction]
 
     def crossings(self, station: Station) -> Iterator[tuple[float, Vec]]:
-        """The fractions and points at which it passes through the plane of another edge's section."""
+        """The fractions and points at which this edge passes through the plane of another edge's cross-section."""
 
         def ahead(point: Vec) -> float:
             return dot(minus(point, station.point), station.tangent)
@@ -93,7 +100,7 @@ class Crease:
                 continue
             for _ in range(8):
                 at = low + (high - low) * before / (before - after)
-                point = self.span.joint(at).point
+                point = self.brep_edge.joint(at).point
                 if abs(miss := ahead(point)) < 1e-8:
                     break
                 if (miss < 0) == (before < 0):
@@ -113,19 +120,19 @@ class Crease:
 
     @cached_property
     def _outline(self) -> list[tuple[float, Vec]]:
-        count = {"line": 1, "circle": 11}.get(self.span.form.kind, 23)
-        return [(at / count, self.span.joint(at / count).point) for at in range(count + 1)]
+        count = {"line": 1, "circle": 11}.get(self.brep_edge.analytic.kind, 23)
+        return [(at / count, self.brep_edge.joint(at / count).point) for at in range(count + 1)]
 
     def _surveyed(self, fraction: float) -> Station:
-        joint = self.span.joint(fraction)
+        joint = self.brep_edge.joint(fraction)
         one, other = joint.normals
         ways = cross(one, joint.tangent), cross(joint.tangent, other)
         x, y = ways[0], times(one, -self.sense)
         if self.uniform and fraction != 0.5:
             return self.station()._replace(point=joint.point, tangent=joint.tangent, x=x, y=y)
         first, second = (
-            _rounded(self.sense * _bend(patch, joint.point, way, normal, self.span.length))
-            for patch, way, normal in zip(self.patches, ways, joint.normals, strict=True)
+            _rounded(self.sense * _bend(brep_face, joint.point, way, normal, self.brep_edge.length))
+            for brep_face, way, normal in zip(self.brep_faces, ways, joint.normals, strict=True)
         )
         opening = math.pi - max(joint.angle * self.sense, 1e-6)
         turning = self._turning(joint, fraction)
@@ -133,18 +140,18 @@ class Crease:
         return Station(joint.point, joint.tangent, x, y, flanks, complex(dot(turning, x), dot(turning, y)))
 
     def _turning(self, joint: Joint, fraction: float) -> Vec:
-        form = self.span.form
-        if form.kind == "line":
+        analytic = self.brep_edge.analytic
+        if analytic.kind == "line":
             return 0.0, 0.0, 0.0
-        if form.kind == "circle":
-            return times(minus(form.origin, joint.point), form.radius**-2)
+        if analytic.kind == "circle":
+            return times(minus(analytic.origin, joint.point), analytic.radius**-2)
         # Of the circle that is tangent here and passes through a point close by.
-        chord = minus(self.span.joint(fraction + (1e-3 if fraction < 0.5 else -1e-3)).point, joint.point)
+        chord = minus(self.brep_edge.joint(fraction + (1e-3 if fraction < 0.5 else -1e-3)).point, joint.point)
         return times(across(chord, joint.tangent), 2 / (dot(chord, chord) or 1.0))
 
 
 class Creases:
-    """Every span of a solid as a crease, made when first asked for."""
+    """Every B-rep edge of a solid as a crease, made when first asked for."""
 
     def __init__(self, topology: Topology) -> None:
         self.topology = topology
@@ -156,28 +163,28 @@ class Creases:
         return self._made[index]
 
     def meeting(self, crease: Crease, end: int) -> list[tuple[Crease, int]]:
-        """The others at one of its ends, each with its own end there. A closed edge meets itself."""
+        """The other edges at one end of this one, each with its own end there. A closed edge meets itself."""
         return [
             (self[index], theirs)
-            for index, theirs in self._at_vertex[crease.span.ends[end][0]]
+            for index, theirs in self._at_vertex[crease.brep_edge.ends[end][0]]
             if (index, theirs) != (crease.index, end)
         ]
 
     def onward(self, crease: Crease, end: int) -> Crease | None:
         """The edge along which a blend runs on."""
-        if len(crease.vertices) == 1 and crease.span.form.kind == "circle" and crease.uniform:
+        if len(crease.vertices) == 1 and crease.brep_edge.analytic.kind == "circle" and crease.uniform:
             return crease
-        leaving = crease.span.ends[end][1]
+        leaving = crease.brep_edge.ends[end][1]
         for other, theirs in self.meeting(crease, end):
-            if -dot(leaving, other.span.ends[theirs][1]) > _IN_LINE and other.sense == crease.sense:
-                mine, its = crease.span.joint(float(end)).normals, other.span.joint(float(theirs)).normals
+            if -dot(leaving, other.brep_edge.ends[theirs][1]) > _IN_LINE and other.sense == crease.sense:
+                mine, its = crease.brep_edge.joint(float(end)).normals, other.brep_edge.joint(float(theirs)).normals
                 if all(max(dot(normal, each) for each in its) > _IN_LINE for normal in mine):
                     return other
         return None
 
     def followed(self, points: Sequence[Vec]) -> list[Crease]:
         """The sharp edges at the points, and all that they run on into."""
-        found = {index: self[index] for index in located(self.topology.spans, points) if self[index].sense}
+        found = {index: self[index] for index in located(self.topology.brep_edges, points) if self[index].sense}
         waiting = list(found.values())
         while waiting:
             crease = waiting.pop()
@@ -190,41 +197,41 @@ class Creases:
     @cached_property
     def _at_vertex(self) -> dict[int, list[tuple[int, int]]]:
         found = defaultdict(list)
-        for index, span in enumerate(self.topology.spans):
-            for end, (vertex, _) in enumerate(span.ends):
+        for index, brep_edge in enumerate(self.topology.brep_edges):
+            for end, (vertex, _) in enumerate(brep_edge.ends):
                 found[vertex].append((index, end))
         return found
 
 
-def located(fragments: Sequence[Fragment], points: Sequence[Vec]) -> list[int]:
-    """Which of them the points lie on."""
-    own = {fragment.point: index for index, fragment in enumerate(fragments)} if points else {}
+def located(entities: Sequence[BrepEntity], points: Sequence[Vec]) -> list[int]:
+    """The indices of the entities on which the points lie."""
+    own = {entity.point: index for index, entity in enumerate(entities)} if points else {}
     strays = [point for point in points if point not in own]
-    pairs = meeting([(point, point) for point in strays], [each.box for each in fragments], 1e-4) if strays else []
-    touched = (index for at, index in pairs if fragments[index].touches(strays[at], 1e-4))
+    pairs = meeting([(point, point) for point in strays], [each.box for each in entities], 1e-4) if strays else []
+    touched = (index for at, index in pairs if entities[index].touches(strays[at], 1e-4))
     return sorted({*(own[point] for point in points if point in own), *touched})
 
 
-def _bend(patch: Patch, point: Vec, way: Vec, normal: Vec, scale: float) -> float:
-    """Its curvature in one direction, positive where it is convex."""
-    form = patch.form
-    sign = -1 if form.concave else 1
-    if form.kind == "plane":
+def _bend(brep_face: BrepFace, point: Vec, way: Vec, normal: Vec, scale: float) -> float:
+    """The face's curvature in one direction, positive where it is convex."""
+    analytic = brep_face.analytic
+    sign = -1 if analytic.concave else 1
+    if analytic.kind == "plane":
         return 0.0
-    if form.kind == "sphere":
-        return sign / form.radius
-    if form.kind == "freeform":
-        foot, there = patch.foot(step(point, way, 1e-3 * scale))
+    if analytic.kind == "sphere":
+        return sign / analytic.radius
+    if analytic.kind == "freeform":
+        foot, there = brep_face.foot(step(point, way, 1e-3 * scale))
         moved = dot(minus(foot, point), way)
         return dot(minus(there, normal), way) / moved if moved > 1e-4 * scale else 0.0
-    spoke = across(minus(point, form.origin), form.axis)
+    spoke = across(minus(point, analytic.origin), analytic.axis)
     if not (squared := dot(spoke, spoke)):
         return 0.0
-    round_share = dot(way, unit(cross(form.axis, spoke))) ** 2
-    tube = sign / form.minor if form.kind == "torus" else 0.0
+    round_share = dot(way, unit(cross(analytic.axis, spoke))) ** 2
+    tube = sign / analytic.minor if analytic.kind == "torus" else 0.0
     return round_share * dot(normal, spoke) / squared + (1 - round_share) * tube
 
 
 def _rounded(value: float) -> float:
-    """Without noise, so that flat is flat and like edges share one section."""
+    """The value without noise, so that flat is flat and like edges share one cross-section."""
     return round(value, 13) if abs(value) > 1e-10 else 0.0

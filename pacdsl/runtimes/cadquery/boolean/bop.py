@@ -39,7 +39,7 @@ _OPERATIONS = {
 }
 
 
-class Manner(NamedTuple):
+class BooleanOptions(NamedTuple):
     """`fuzzy` is a gap that counts as none. `glue` assumes that the operands share faces and don't overlap.
 
     `tidy` refuses cracks, skins and a union's new edges so slight that the operands were surely meant to coincide.
@@ -59,39 +59,44 @@ class Fused(NamedTuple):
     doubtful: bool
 
 
-def fuse(op: str, kind: Kind, targets: Sequence[TopoDS_Shape], tools: Sequence[TopoDS_Shape], manner: Manner) -> Fused:
-    """Each operand is one solid, one face of a sketch, or a whole surface: one that overlaps itself goes wrong."""
+def fuse(
+    op: str, kind: Kind, targets: Sequence[TopoDS_Shape], tools: Sequence[TopoDS_Shape], options: BooleanOptions
+) -> Fused:
+    """Runs one boolean.
+
+    Each operand is one solid, one face of a sketch, or a whole surface: one that overlaps itself goes wrong.
+    """
     algorithm = BOPAlgo_BOP()
     algorithm.SetOperation(_OPERATIONS[op])
     for tool in tools:
         algorithm.AddTool(tool)
-    if manner.glue:
+    if options.glue:
         algorithm.SetGlue(BOPAlgo_GlueEnum.BOPAlgo_GlueShift)
-    shape = run_builder(algorithm, targets, manner.fuzzy)
+    shape = run_builder(algorithm, targets, options.fuzzy)
     hit = []
     if op == "cut" and kind == "surface":
-        inside = (fuse("intersect", kind, targets, [tool], manner).shape for tool in tools)
+        inside = (fuse("intersect", kind, targets, [tool], options).shape for tool in tools)
         hit = [not indexed(part, TopAbs_FACE).IsEmpty() for part in inside]
     elif op == "cut":
         hit = _share_a_part(algorithm, targets, tools)
     grown = _tolerance([shape]) - _tolerance([*targets, *tools]) if not indexed(shape, TopAbs_FACE).IsEmpty() else 0.0
-    if (manner.fuzzy or manner.glue) and grown > CLEAR:
+    if (options.fuzzy or options.glue) and grown > CLEAR:
         raise Fault("boolean-failed", f"this `{op}` could only be built by moving a surface")
     operands, flat = [compound(list(targets)), *tools], kind == "sketch" and op != "section"
     doubtful = (
-        manner._replace(tidy=False) != Manner()
+        options._replace(tidy=False) != BooleanOptions()
         or algorithm.HasWarnings()
         or grown > CLEAR / 10
         or meet_awkwardly(operands, flat)
     )
-    if manner.tidy and doubtful and widest_hairline(operands, flat) > manner.fuzzy / 2:
+    if options.tidy and doubtful and widest_hairline(operands, flat) > options.fuzzy / 2:
         raise Fault("boolean-failed", f"this `{op}` leaves a crack or a skin between faces that almost coincide")
-    if manner.tidy and op == "union" and doubtful and _slivers(shape) > _slivers(compound([*targets, *tools])):
+    if options.tidy and op == "union" and doubtful and _slivers(shape) > _slivers(compound([*targets, *tools])):
         raise Fault("boolean-failed", "this union leaves slivers between faces that almost coincide")
     if kind == "sketch":
         shape = _without_inner_edges(shape)
-    if kind != "surface" and manner.merge:
-        shape = merged(shape, within=manner.fuzzy)
+    if kind != "surface" and options.merge:
+        shape = merged(shape, within=options.fuzzy)
     return Fused(shape, hit, doubtful)
 
 
@@ -130,7 +135,10 @@ def _without_inner_edges(sketch: TopoDS_Shape) -> TopoDS_Shape:
 
 
 def unified(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
-    """With neighbouring faces on one surface made one. It spoils the shape that it is given, and can go wrong."""
+    """The shape with neighbouring faces on one surface made one.
+
+    This spoils the shape that it is given, and can go wrong.
+    """
     unifier = ShapeUpgrade_UnifySameDomain(shape, True, True, False)
     unifier.SetSafeInputMode(False)
     # Merging parts of a sphere or a torus, or a face with an apex, often corrupts them, and can crash.
@@ -148,7 +156,7 @@ def unified(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
 
 
 def merged(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
-    """Unified, unless that changes nothing, or changes the area."""
+    """A unified copy of the shape, or the shape itself if unifying changes nothing, or changes the area."""
     copy = BRepBuilderAPI_Copy(shape).Shape()
     copied = indexed(copy, TopAbs_FACE)
     result = unified(copy, within)
@@ -185,7 +193,7 @@ def _listed(shapes: TopTools_ListOfShape) -> list[TopoDS_Shape]:
 
 
 def filled(like: TopoDS_Shape, parts: Iterable[TopoDS_Shape]) -> TopoDS_Shape:
-    """The parts lie and run as they should in the world; the builder allows for the place and sense of the whole."""
+    """A shape of the same type, place and orientation as `like`, made of parts that are given in world coordinates."""
     whole, builder = like.EmptyCopied(), BRep_Builder()
     for part in parts:
         builder.Add(whole, part)
@@ -194,7 +202,10 @@ def filled(like: TopoDS_Shape, parts: Iterable[TopoDS_Shape]) -> TopoDS_Shape:
 
 
 def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools: Sequence[TopoDS_Shape]) -> list[bool]:
-    """The algorithm splits every operand by all the others, and operands that overlap share one of those parts."""
+    """Whether each tool overlaps a target.
+
+    The algorithm splits every operand by all the others, and operands that overlap share one of those parts.
+    """
     of_targets = TopTools_MapOfShape()
     for part in (part for target in targets for part in images_of(algorithm, target)):
         of_targets.Add(part)
@@ -211,8 +222,11 @@ def _ends_meet(edge: TopoDS_Edge) -> bool:
     return bool(first.Distance(last) < CLEAR)
 
 
-def unstretched(result: TopoDS_Shape, source: TopoDS_Shape, size: float) -> TopoDS_Shape:
-    """The kernel may close a gap by declaring the edges there that inexact, and its validity test then accepts it."""
+def within_tolerance(result: TopoDS_Shape, source: TopoDS_Shape, size: float) -> TopoDS_Shape:
+    """Refuses a result whose edge tolerances have grown.
+
+    The kernel may close a gap that way, and its validity test then accepts it.
+    """
     if _tolerance([result]) > _tolerance([source]) + max(CLEAR, 0.2 * abs(size)):
         raise ValueError("its faces don't meet")
     return result

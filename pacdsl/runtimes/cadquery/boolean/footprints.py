@@ -105,7 +105,7 @@ def _overlap(reach: Floats, other: Floats) -> np.ndarray:
 
 
 def near_pairs(prints: Footprints) -> tuple[Ints, Ints]:
-    """The pairs that aren't clearly apart."""
+    """The pairs of footprints that aren't clearly apart."""
     first, second = meeting_pairs(prints.boxes)
     batches = np.array_split(np.arange(len(first)), len(first) // _BATCH + 1)
     near = np.concatenate([_overlap(prints.reach[first[rows]], prints.reach[second[rows]]) for rows in batches])

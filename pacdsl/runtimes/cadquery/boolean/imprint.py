@@ -38,7 +38,7 @@ class Level(NamedTuple):
     up: bool
 
 
-class Stamp(NamedTuple):
+class Imprint(NamedTuple):
     """What one tool adds: faces, and for each level the wires that join them to it."""
 
     faces: list[TopoDS_Shape]
@@ -57,7 +57,7 @@ def with_holes(sketch: TopoDS_Shape, tools: Sequence[TopoDS_Shape], prints: Foot
 
 
 def levelling(solids: Sequence[TopoDS_Shape], tool_boxes: Floats) -> TopLoc_Location:
-    """The turn that lays level the flat face which the most tools come near."""
+    """The rotation that makes horizontal the flat face which the most tools come near."""
     faces = [face for solid in solids for face in distinct(solid, TopAbs_FACE)]
     sample = tool_boxes[:: max(1, len(tool_boxes) // 200)]
     visits = [int(boxes_meet(sample, box).sum()) for box in loose_boxes(faces)]
@@ -72,13 +72,13 @@ def levelling(solids: Sequence[TopoDS_Shape], tool_boxes: Floats) -> TopLoc_Loca
     return TopLoc_Location()
 
 
-def with_stamps(
+def with_imprints(
     op: str, solid: TopoDS_Shape, tools: Sequence[TopoDS_Shape], prints: Footprints, combine: Combine
 ) -> TopoDS_Shape | list[int]:
     """As `with_holes`, for a union or a cut of solids whose flat faces are level."""
     shells = [(piece, shell) for piece in distinct(solid, TopAbs_SOLID) for shell in uses(piece, TopAbs_SHELL)]
     faces = [(index, face) for index, (_, shell) in enumerate(shells) for face in uses(shell, TopAbs_FACE)]
-    known: dict[Hashable, tuple[Stamp | None, Floats]] = {}
+    known: dict[Hashable, tuple[Imprint | None, Floats]] = {}
     new_faces: dict[int, list[TopoDS_Shape]] = defaultdict(list)
     new_wires: dict[int, list[TopoDS_Shape]] = defaultdict(list)
     able = []
@@ -90,14 +90,16 @@ def with_stamps(
         shift = prints.shifts[row]
         key = (prints.forms[row], *((round(level.z - shift[2], 9), level.up) for level in levels))
         if key not in known:
-            stamp = _prism_stamp(op, tools[row], levels) or _tried_stamp(tools[row], prints.boxes[row], levels, combine)
-            known[key] = stamp, shift
-        stamp, made_at = known[key]
-        if stamp:
+            imprint = _prism_imprint(op, tools[row], levels) or _tried_imprint(
+                tools[row], prints.boxes[row], levels, combine
+            )
+            known[key] = imprint, shift
+        imprint, made_at = known[key]
+        if imprint:
             able.append(row)
             move = _translation(*(shift - made_at).tolist())
-            new_faces[faces[crossed[0][1]][0]] += [face.Moved(move) for face in stamp.faces]
-            for (_, face), wires in zip(crossed, stamp.wires, strict=True):
+            new_faces[faces[crossed[0][1]][0]] += [face.Moved(move) for face in imprint.faces]
+            for (_, face), wires in zip(crossed, imprint.wires, strict=True):
                 new_wires[face] += [wire.Moved(move) for wire in wires]
     if len(able) < len(tools):
         return able
@@ -135,7 +137,7 @@ def _crossings(faces: Sequence[TopoDS_Shape], prints: Footprints) -> dict[int, l
 
 
 def _lies_within_its_edges(face: TopoDS_Shape, carrier: Carrier) -> bool:
-    """Seen from above: that is, it doesn't fold back over itself."""
+    """Whether the face, seen from above, lies within its edges: that is, it doesn't fold back over itself."""
     if carrier.kind == "plane":
         return True
     if carrier.kind == "torus" and _is_upright(carrier):
@@ -160,7 +162,7 @@ def _layers(levels: Sequence[Level], low: float, high: float, material: bool) ->
     return [(start, end) for start, end in layers[levels[0].up != material :: 2] if end - start > 1e-9]
 
 
-def _prism_stamp(op: str, tool: TopoDS_Shape, levels: Sequence[Level]) -> Stamp | None:
+def _prism_imprint(op: str, tool: TopoDS_Shape, levels: Sequence[Level]) -> Imprint | None:
     """An upright prism leaves its own walls: where there was material if it cuts, and else where there was none."""
     caps = []
     for face in uses(tool, TopAbs_FACE):
@@ -178,20 +180,20 @@ def _prism_stamp(op: str, tool: TopoDS_Shape, levels: Sequence[Level]) -> Stamp 
     (low, bottom), (high, _) = sorted(caps, key=lambda cap: cap[0])
     if any(1e-9 < abs(level.z - end) < CLEAR for level in levels for end in (low, high)):
         return None
-    stamp = Stamp([], [[] for _ in levels])
+    imprint = Imprint([], [[] for _ in levels])
     for start, end in _layers(levels, low, high, material=op == "cut"):
         prism = BRepPrimAPI_MakePrism(bottom.Moved(_translation(0, 0, start - low)), gp_Vec(0, 0, end - start))
         ends = ((prism.FirstShape(), start), (prism.LastShape(), end))
         for face in uses(prism.Shape().Reversed() if op == "cut" else prism.Shape(), TopAbs_FACE):
             at = [index for cap, z in ends if face.IsSame(cap) for index in _levels_at(levels, z)]
             if at:
-                stamp.wires[at[0]].append(next(uses(face, TopAbs_WIRE)))
+                imprint.wires[at[0]].append(next(uses(face, TopAbs_WIRE)))
             else:
-                stamp.faces.append(face)
-    return stamp if any(stamp.wires) else None
+                imprint.faces.append(face)
+    return imprint if any(imprint.wires) else None
 
 
-def _tried_stamp(tool: TopoDS_Shape, box: Floats, levels: Sequence[Level], combine: Combine) -> Stamp | None:
+def _tried_imprint(tool: TopoDS_Shape, box: Floats, levels: Sequence[Level], combine: Combine) -> Imprint | None:
     """What the tool leaves on scraps of material that have the same levels."""
     margin = float(np.ptp(box.reshape(2, 3), axis=0).max())
     (x0, y0, z0), (x1, y1, z1) = box[:3] - margin, box[3:] + margin
@@ -199,7 +201,7 @@ def _tried_stamp(tool: TopoDS_Shape, box: Floats, levels: Sequence[Level], combi
         BRepPrimAPI_MakeBox(gp_Pnt(x0, y0, start), gp_Pnt(x1, y1, end)).Solid()
         for start, end in _layers(levels, z0 - 1, z1 + 1, material=True)
     ]
-    stamp = Stamp([], [[] for _ in levels])
+    imprint = Imprint([], [[] for _ in levels])
     for shell in uses(combine(scraps, tool), TopAbs_SHELL):
         faces = list(uses(shell, TopAbs_FACE))
         boxes = loose_boxes(faces)
@@ -208,12 +210,12 @@ def _tried_stamp(tool: TopoDS_Shape, box: Floats, levels: Sequence[Level], combi
             return None
         for face, face_box, old in zip(faces, boxes, of_scrap, strict=True):
             if not old:
-                stamp.faces.append(face)
+                imprint.faces.append(face)
             elif face.NbChildren() > 1:
                 outer = BRepTools.OuterWire_s(TopoDS.Face(face))
                 at = int(np.argmin([abs(level.z - face_box[2]) for level in levels]))
-                stamp.wires[at] += [wire for wire in uses(face, TopAbs_WIRE) if not wire.IsSame(outer)]
-    return stamp if stamp.faces and any(stamp.wires) else None
+                imprint.wires[at] += [wire for wire in uses(face, TopAbs_WIRE) if not wire.IsSame(outer)]
+    return imprint if imprint.faces and any(imprint.wires) else None
 
 
 def _levels_at(levels: Sequence[Level], z: float) -> list[int]:

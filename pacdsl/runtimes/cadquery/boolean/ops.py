@@ -11,10 +11,10 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.runtimes.cadquery.boolean.bop import Manner, fuse
+from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
-from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_stamps
-from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_imprints
+from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.mesh import Ints
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
@@ -27,65 +27,67 @@ _MANY = 6
 
 
 @operation(BOOLEANS)
-def boolean(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(tidy=True)).of(shapes)
+def boolean(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(tidy=True)).of(shapes)
 
 
 @operation(BOOLEANS, "left faces unmerged")
-def boolean_unmerged(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False, tidy=True)).of(shapes)
+def boolean_unmerged(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(merge=False, tidy=True)).of(shapes)
 
 
 @operation(BOOLEANS, "closed gaps under 0.00001 mm")
-def boolean_snapped(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5, tidy=True)).of(shapes)
+def boolean_snapped(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=1e-5, tidy=True)).of(shapes)
 
 
 @operation(BOOLEANS, "turned seams out of the way")
-def boolean_spun(*shapes: Shape, op: str, kind: Kind) -> Made:
+def boolean_spun(*shapes: Shape, op: str, kind: Kind) -> OpResult:
     spun_shapes = [spun(shape, 0.65 + 1.1 * index) for index, shape in enumerate(shapes)]
-    return Boolean(op, kind, Manner(merge=False, tidy=True)).of(spun_shapes)
+    return Boolean(op, kind, BooleanOptions(merge=False, tidy=True)).of(spun_shapes)
 
 
 @operation(BOOLEANS, "closed gaps under 0.0001 mm")
-def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-4)).of(shapes)
+def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=1e-4)).of(shapes)
 
 
 @operation(BOOLEANS, "kept slivers between faces that almost coincide")
-def boolean_untidy(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False)).of(shapes)
+def boolean_untidy(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(merge=False)).of(shapes)
 
 
 @operation(BOOLEANS, "divided closed faces first")
-def boolean_divided(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False, fuzzy=1e-5)).of([divided(shape) for shape in shapes])
+def boolean_divided(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=1e-5)).of([divided(shape) for shape in shapes])
 
 
 @operation(BOOLEANS, "closed gaps under 0.001 mm")
-def boolean_snapped_most(*shapes: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False, fuzzy=9e-4)).of(shapes)
+def boolean_snapped_most(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=9e-4)).of(shapes)
 
 
 @operation("union", "glued shared faces")
-def union_glued(*shapes: Shape, kind: Kind) -> Made:
-    return Boolean("union", kind, Manner(merge=False, fuzzy=1e-5, glue=True)).of(shapes)
+def union_glued(*shapes: Shape, kind: Kind) -> OpResult:
+    return Boolean("union", kind, BooleanOptions(merge=False, fuzzy=1e-5, glue=True)).of(shapes)
 
 
 @operation(BOOLEANS, "grew the later shapes by under 0.001 mm")
-def boolean_grown(first: Shape, *others: Shape, op: str, kind: Kind) -> Made:
-    return Boolean(op, kind, Manner(merge=False)).of([first, *(grown(spun(other, 2.3), 5e-4) for other in others)])
+def boolean_grown(first: Shape, *others: Shape, op: str, kind: Kind) -> OpResult:
+    return Boolean(op, kind, BooleanOptions(merge=False)).of(
+        [first, *(grown(spun(other, 2.3), 5e-4) for other in others)]
+    )
 
 
 class Boolean:
-    """One operation in the making. It keeps a stage for each real intersection, for the guards to check."""
+    """One boolean in progress. It keeps a stage for each real intersection, for the guards to check."""
 
-    def __init__(self, op: str, kind: Kind, manner: Manner) -> None:
-        self.op, self.kind, self.manner = op, kind, manner
+    def __init__(self, op: str, kind: Kind, options: BooleanOptions) -> None:
+        self.op, self.kind, self.options = op, kind, options
         self.stages: list[tuple[tuple[Shape, ...], Shape, bool]] = []
         self._wholes: dict[TopoDS_Shape, Shape] = {}
 
-    def of(self, shapes: Sequence[Shape]) -> Made:
+    def of(self, shapes: Sequence[Shape]) -> OpResult:
         targets = [shapes[0].wrapped] if self.kind == "surface" else self._parts(shapes[0])
         owned = [(index, part) for index, shape in enumerate(shapes[1:]) for part in self._parts(shape)]
         missed: list[int] = []
@@ -100,7 +102,7 @@ class Boolean:
             else:
                 result, hit = self._applied(targets, tools)
                 missed = sorted(set(range(len(shapes) - 1)).difference(owned[row][0] for row in hit))
-        return Made(self._whole(result), tuple(missed), tuple(self.stages))
+        return OpResult(self._whole(result), tuple(missed), tuple(self.stages))
 
     def _parts(self, shape: Shape) -> list[TopoDS_Shape]:
         parts = distinct(shape.wrapped, TopAbs_FACE if self.kind == "sketch" else TopAbs_SOLID)
@@ -134,23 +136,23 @@ class Boolean:
         while len(easy) >= enough:
             hard = np.setdiff1d(np.arange(len(tools)), easy).tolist()
             core, hit = self._intersected(targets, [tools[row] for row in hard])
-            stamped = self._stamped(core.Moved(turn), [level_tools[row] for row in easy], prints.of(easy))
-            if not isinstance(stamped, list):
-                return stamped.Moved(turn.Inverted()), [*easy.tolist(), *(hard[row] for row in hit)]
-            easy = easy[stamped]
+            imprinted = self._imprinted(core.Moved(turn), [level_tools[row] for row in easy], prints.of(easy))
+            if not isinstance(imprinted, list):
+                return imprinted.Moved(turn.Inverted()), [*easy.tolist(), *(hard[row] for row in hit)]
+            easy = easy[imprinted]
             del self.stages[stages_before:]
         return self._intersected(targets, tools)
 
-    def _stamped(self, core: TopoDS_Shape, tools: list[TopoDS_Shape], prints: Footprints) -> TopoDS_Shape | list[int]:
+    def _imprinted(self, core: TopoDS_Shape, tools: list[TopoDS_Shape], prints: Footprints) -> TopoDS_Shape | list[int]:
         if self.kind == "sketch":
             return with_holes(core, tools, prints)
-        return with_stamps(self.op, core, tools, prints, lambda scraps, tool: self._intersected(scraps, [tool])[0])
+        return with_imprints(self.op, core, tools, prints, lambda scraps, tool: self._intersected(scraps, [tool])[0])
 
     def _intersected(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
         target = _gathered(targets)
         if not tools:
             return target, []
-        fused = fuse(self.op, self.kind, targets, tools, self.manner)
+        fused = fuse(self.op, self.kind, targets, tools, self.options)
         hit = [row for row, took in enumerate(fused.hit) if took]
         result = target if self.op == "cut" and not hit else fused.shape
         others = [_gathered(tools)] if self.op == "intersect" else tools

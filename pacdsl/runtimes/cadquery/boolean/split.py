@@ -1,4 +1,4 @@
-"""Taking shapes apart."""
+"""Splits, sections and pieces."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from OCP.TopoDS import TopoDS, TopoDS_Iterator, TopoDS_Shape, TopoDS_Shell, Topo
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.cadquery.boolean.bop import Manner, filled, fuse, images_of, plane_sheet, run_builder
-from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, filled, fuse, images_of, plane_sheet, run_builder
+from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import step, unit
 from pacdsl.runtimes.occt.bounds import CLEAR, boxes_meet, loose_boxes
@@ -69,7 +69,10 @@ def _reaching(cutter: Shape, surface: Shape) -> list[Shape]:
 
 
 def _blade(edge: Edge, faces: Sequence[Face], width: float) -> Face:
-    """It stands square to the faces, and runs on a little at each end so as to reach their boundary."""
+    """A narrow surface along the edge, perpendicular to the faces.
+
+    It runs on a little at each end so as to reach their boundary.
+    """
     count, closed = max(24, 6 * BRepAdaptor_Curve(edge.wrapped).NbIntervals(GeomAbs_CN)), edge.IsClosed()
     points = edge.positions(np.linspace(0, 1, count, endpoint=not closed))
     if not closed:
@@ -101,29 +104,29 @@ def split_nudged(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> l
 
 
 @operation("section")
-def section(shape: Shape, kind: Kind) -> Made | list[Shape]:
-    return _section(shape, kind, Manner())
+def section(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
+    return _section(shape, kind, BooleanOptions())
 
 
 @operation("section", "closed gaps under 0.0001 mm")
-def section_snapped(shape: Shape, kind: Kind) -> Made | list[Shape]:
-    return _section(shape, kind, Manner(merge=False, fuzzy=1e-4))
+def section_snapped(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
+    return _section(shape, kind, BooleanOptions(merge=False, fuzzy=1e-4))
 
 
 @operation("section", "moved the shape by 0.0002 mm")
-def section_nudged(shape: Shape, kind: Kind) -> Made | list[Shape]:
-    return _section(shape.moved(z=2e-4), kind, Manner())
+def section_nudged(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
+    return _section(shape.moved(z=2e-4), kind, BooleanOptions())
 
 
-def _section(shape: Shape, kind: Kind, manner: Manner) -> Made | list[Shape]:
+def _section(shape: Shape, kind: Kind, options: BooleanOptions) -> OpResult | list[Shape]:
     floor = plane_sheet(shape.wrapped, *_FLOOR)
     if kind == "sketch":
-        fused = fuse("section", kind, [floor], distinct(shape.wrapped, TopAbs_SOLID), manner)
+        fused = fuse("section", kind, [floor], distinct(shape.wrapped, TopAbs_SOLID), options)
         result = Shape.cast(_without_internal(fused.shape))
-        return Made(result, stages=(((shape,), result, fused.doubtful),))
+        return OpResult(result, stages=(((shape,), result, fused.doubtful),))
     algorithm = BRepAlgoAPI_Section(shape.wrapped, floor, False)
     algorithm.SetNonDestructive(True)
-    algorithm.SetFuzzyValue(manner.fuzzy)
+    algorithm.SetFuzzyValue(options.fuzzy)
     algorithm.Approximation(True)
     algorithm.Build()
     edges = Shape.cast(algorithm.Shape()).Edges()
@@ -158,7 +161,10 @@ def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, f
 
 
 def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: Callable[[Vec], bool]) -> list[TopoDS_Shape]:
-    """Faces stay together across an edge that the shape had before, such as a seam, unless a tool runs along it."""
+    """Groups the faces into pieces.
+
+    They stay together across an edge that the shape had before, such as a seam, unless a tool runs along it.
+    """
     faces, old_edges = distinct(faces_of, TopAbs_FACE), indexed(old, TopAbs_EDGE)
     users = defaultdict(set)
     for index, face in enumerate(faces):
@@ -178,7 +184,7 @@ def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: Callable[[Vec
 
 
 def _runs(wire: TopoDS_Shape, on_a_tool: Callable[[Vec], bool]) -> list[TopoDS_Shape]:
-    """The stretches between the vertices that lie on a tool. Where a closed curve starts is no break."""
+    """The wire's segments between the vertices that lie on a tool. Where a closed curve starts is no break."""
     runs: list[list[TopoDS_Shape]] = [[]]
     explorer = BRepTools_WireExplorer(TopoDS.Wire(wire))
     while explorer.More():
@@ -194,7 +200,9 @@ def _runs(wire: TopoDS_Shape, on_a_tool: Callable[[Vec], bool]) -> list[TopoDS_S
 
 
 def _without_internal(shape: TopoDS_Shape) -> TopoDS_Shape:
-    """A tool that stops short of the far side leaves a flap or a whisker inside, which divides nothing."""
+    """The shape without the internal faces and edges left by a tool that stops short of the far side, which divide
+    nothing.
+    """
     whole = (*uses(shape, TopAbs_FACE), *uses(shape, TopAbs_EDGE))
     if shape.ShapeType() == TopAbs_EDGE or all(part.Orientation() != TopAbs_INTERNAL for part in whole):
         return shape

@@ -25,7 +25,7 @@ _HAIRLINE = 2e-5
 
 
 def _upright_carrier(edge: TopoDS_Shape) -> Carrier:
-    """Of the wall that would stand on an edge of a sketch."""
+    """The surface of the wall that would stand on an edge of a sketch."""
     curve = BRepAdaptor_Curve(TopoDS.Edge(edge))
     if curve.GetType() == GeomAbs_CurveType.GeomAbs_Line:
         line = curve.Line()
@@ -37,12 +37,15 @@ def _upright_carrier(edge: TopoDS_Shape) -> Carrier:
 
 
 def meet_awkwardly(operands: Sequence[TopoDS_Shape], flat: bool) -> bool:
-    """`flat` is for sketches, which meet in their edges."""
+    """Whether the operands have tangent, nearly coincident or freeform faces near each other.
+
+    `flat` is for sketches, which meet in their edges.
+    """
     return not all(_meet_plainly(*pair) for pair in _neighbours(operands, flat))
 
 
 def widest_hairline(operands: Sequence[TopoDS_Shape], flat: bool) -> float:
-    """The most by which planes, or cylinders, that are one but for rounding stand apart. 0 if there are none."""
+    """The widest gap between planes, or cylinders, that coincide but for rounding. It is 0 if there are none."""
     gaps = (_offset(*pair) for pair in _neighbours(operands, flat))
     return max((gap for gap in gaps if _KERNEL_TOLERANCE < gap < _HAIRLINE), default=0.0)
 
@@ -61,7 +64,7 @@ def _height(plane: Carrier, other: Carrier) -> float:
 
 
 def _neighbours(operands: Sequence[TopoDS_Shape], flat: bool) -> Iterator[tuple[Carrier, Carrier]]:
-    """Of faces, in different operands, whose boxes meet."""
+    """The surfaces of each two faces, in different operands, whose boxes meet."""
     parts, owners = [], []
     for index, operand in enumerate(operands):
         found = distinct(operand, TopAbs_EDGE if flat else TopAbs_FACE)

@@ -22,8 +22,8 @@ from pacdsl.runtimes.occt.mass import mass_of
 from pacdsl.runtimes.occt.surfaces.skinning import solid_from
 
 
-def stretched(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBody | None:
-    """See `Stretching`."""
+def repeat_slice(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBody | None:
+    """See `RepeatsSlices`."""
     splitter = BOPAlgo_Splitter()
     for point in (start, step(start, advance, 1)):
         splitter.AddTool(plane_sheet(solid.wrapped, point, advance))

@@ -22,39 +22,41 @@ from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.cadquery.boolean.bop import run_builder
 from pacdsl.runtimes.geometry.vectors import cross, dot, minus, times, unit
-from pacdsl.runtimes.kernel.topology import Patch, Span
+from pacdsl.runtimes.kernel.topology import BrepEdge, BrepFace
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.topology import OcctPatch, OcctSpan, describe
+from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
 
 _ON = 1e-5
 
 
-def swept(span: Span, profile: TopoDS_Shape, before: float = 0.0, after: float = 0.0) -> TopoDS_Shape:
+def swept(brep_edge: BrepEdge, profile: TopoDS_Shape, before: float = 0.0, after: float = 0.0) -> TopoDS_Shape:
     """What a profile at the start of a line or arc sweeps out along it, and that much further at each end."""
-    way, motion = span.ends[0][1], gp_Trsf()
-    if span.form.kind == "line":
+    way, motion = brep_edge.ends[0][1], gp_Trsf()
+    if brep_edge.analytic.kind == "line":
         motion.SetTranslation(gp_Vec(*times(way, -before)))
-        along = gp_Vec(*times(way, before + span.length + after))
+        along = gp_Vec(*times(way, before + brep_edge.length + after))
         return BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(motion)), along, True).Shape()
-    if span.form.kind != "circle":
+    if brep_edge.analytic.kind != "circle":
         raise ValueError("an edge is neither straight nor round")
-    centre, radius = span.form.origin, span.form.radius
-    axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(minus(span.joint(0.0).point, centre), way)))
-    spare = max(math.tau - span.length / radius, 0.0)
+    centre, radius = brep_edge.analytic.origin, brep_edge.analytic.radius
+    axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(minus(brep_edge.joint(0.0).point, centre), way)))
+    spare = max(math.tau - brep_edge.length / radius, 0.0)
     before, after = (min(each / radius, spare / 3) for each in (before, after))
     motion.SetRotation(axis, -before)
     turn = math.tau - spare + before + after
     return BRepPrimAPI_MakeRevol(profile.Moved(TopLoc_Location(motion)), axis, turn, True).Shape()
 
 
-def slivers(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
+def blend_tools(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
     """The parts of one edge's blend that stand on both of its faces."""
     if not crease.uniform:
         raise ValueError("a blend's section changes along its edge")
     mitres = [_mitre_partner(blend, crease, end) for end in (0, 1)]
     loose = [end for end in (0, 1) if not (mitres[end] or blend.all.onward(crease, end))]
     profile = _profile(blend, crease)
-    tool = swept(crease.span, profile, *(_overshoot(blend, crease, end) if end in loose else 0.0 for end in (0, 1)))
+    tool = swept(
+        crease.brep_edge, profile, *(_overshoot(blend, crease, end) if end in loose else 0.0 for end in (0, 1))
+    )
     parts = _split(tool, list(_fences(blend, crease, tool, [end for end in (0, 1) if not mitres[end]])))
     kept = [part for part in parts if _stands(blend, crease, part)]
     if not kept:
@@ -80,17 +82,17 @@ def _profile(blend: Blend, crease: Crease) -> TopoDS_Shape:
 
 
 def _overshoot(blend: Blend, crease: Crease, end: int) -> float:
-    """Enough to pass the face on which it ends."""
-    leaving = crease.span.ends[end][1]
-    others = [(other.span, at) for other, at in blend.all.meeting(crease, end) if other.sense]
-    turn = max((-dot(leaving, span.ends[at][1]) for span, at in others), default=0.0)
-    if others and turn < 1e-9 and all(span.form.kind == "line" for span, _ in others):
+    """How far to extend a blend at one end so that it passes the face on which it ends."""
+    leaving = crease.brep_edge.ends[end][1]
+    others = [(other.brep_edge, at) for other, at in blend.all.meeting(crease, end) if other.sense]
+    turn = max((-dot(leaving, brep_edge.ends[at][1]) for brep_edge, at in others), default=0.0)
+    if others and turn < 1e-9 and all(brep_edge.analytic.kind == "line" for brep_edge, _ in others):
         return 0.0
     return blend.reach(crease) * (1.3 + 2 * max(turn, 0.0) / max(math.sqrt(max(1 - turn**2, 0.0)), 0.05))
 
 
 def _mitre_partner(blend: Blend, crease: Crease, end: int) -> Vec | None:
-    """The way of the next edge, where two blends leave a gap between them as they go round a corner."""
+    """The direction of the next edge, where two blends leave a gap between them as they go round a corner."""
     others = [(other, at) for other, at in blend.all.meeting(crease, end) if other.sense]
     blended = [(other, at) for other, at in others if other.index in blend.chosen]
     if not blended or (blend.all.onward(crease, end) and len(blended) == 1):
@@ -100,16 +102,20 @@ def _mitre_partner(blend: Blend, crease: Crease, end: int) -> Vec | None:
         raise ValueError("three blends meet at a corner")
     if all(other.sense == crease.sense for other, _ in others):
         return None
-    way = partner.span.ends[at][1]
+    way = partner.brep_edge.ends[at][1]
     alike = abs(crease.station().flanks[1].way - partner.station().flanks[1].way) < 1e-9
-    flat = all(each.form.kind == "plane" for each in (*crease.patches, *partner.patches))
-    if not (alike and flat) or dot(way, crease.span.ends[end][1]) > 0.9:
+    flat = all(each.analytic.kind == "plane" for each in (*crease.brep_faces, *partner.brep_faces))
+    if not (alike and flat) or dot(way, crease.brep_edge.ends[end][1]) > 0.9:
         raise ValueError("two blends meet in no simple mitre")
     return way
 
 
 def _mitre(blend: Blend, crease: Crease, end: int, profile: TopoDS_Shape, way: Vec) -> TopoDS_Shape:
-    corner, leaving, far = crease.span.joint(float(end)).point, crease.span.ends[end][1], 6 * blend.reach(crease)
+    corner, leaving, far = (
+        crease.brep_edge.joint(float(end)).point,
+        crease.brep_edge.ends[end][1],
+        6 * blend.reach(crease),
+    )
     shift = gp_Trsf()
     shift.SetTranslation(gp_Vec(*minus(corner, crease.station(0.0).point)))
     stub = BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(shift)), gp_Vec(*times(leaving, -far)), True).Shape()
@@ -120,34 +126,37 @@ def _mitre(blend: Blend, crease: Crease, end: int, profile: TopoDS_Shape, way: V
 
 def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, unmitred: Sequence[int]) -> Iterator[TopoDS_Shape]:
     """The faces, made larger, at which the edge's own two faces stop."""
-    own = set(crease.span.patches)
-    corners = {crease.span.ends[end][0] for end in unmitred}
+    own = set(crease.brep_edge.brep_faces)
+    corners = {crease.brep_edge.ends[end][0] for end in unmitred}
     onward = [blend.all.onward(crease, end) for end in (0, 1)]
     beyond: dict[int, None] = {}
-    for other in (blend.all[index] for index in blend.near_spans[crease.index]):
-        if not other.sense or len(own.intersection(other.span.patches)) != 1 or other in onward:
+    for other in (blend.all[index] for index in blend.near_edges[crease.index]):
+        if not other.sense or len(own.intersection(other.brep_edge.brep_faces)) != 1 or other in onward:
             continue
         shared = other.vertices & crease.vertices
         if (
             shared & corners
             if shared
-            else BRepExtrema_DistShapeShape(cast(OcctSpan, other.span).shape, tool).Value() < _ON
+            else BRepExtrema_DistShapeShape(cast(OcctEdge, other.brep_edge).shape, tool).Value() < _ON
         ):
-            beyond.update(dict.fromkeys(set(other.span.patches) - own))
-    fenced: list[Patch] = []
-    for patch in (blend.topology.patches[index] for index in beyond):
-        if not any(_one_surface(patch, each) for each in (*fenced, *crease.patches)):
-            fenced.append(patch)
+            beyond.update(dict.fromkeys(set(other.brep_edge.brep_faces) - own))
+    fenced: list[BrepFace] = []
+    for brep_face in (blend.topology.brep_faces[index] for index in beyond):
+        if not any(_one_surface(brep_face, each) for each in (*fenced, *crease.brep_faces)):
+            fenced.append(brep_face)
             larger = TopoDS_Face()
-            by = 8 * blend.reach(crease) + (crease.span.length if patch.form.kind != "freeform" else 0.0)
+            by = 8 * blend.reach(crease) + (crease.brep_edge.length if brep_face.analytic.kind != "freeform" else 0.0)
             # Extending changes a spline surface in place.
-            copy = TopoDS.Face(BRepBuilderAPI_Copy(cast(OcctPatch, patch).shape).Shape())
+            copy = TopoDS.Face(BRepBuilderAPI_Copy(cast(OcctFace, brep_face).shape).Shape())
             BRepLib.ExtendFace_s(copy, by, True, True, True, True, larger)
             yield larger
 
 
-def _one_surface(patch: Patch, other: Patch) -> bool:
-    return patch.form.continues(other.form) and math.dist(other.foot(patch.point)[0], patch.point) < _ON
+def _one_surface(brep_face: BrepFace, other: BrepFace) -> bool:
+    return (
+        brep_face.analytic.continues(other.analytic)
+        and math.dist(other.foot(brep_face.point)[0], brep_face.point) < _ON
+    )
 
 
 def _split(solid: TopoDS_Shape, faces: Sequence[TopoDS_Shape]) -> list[TopoDS_Shape]:
@@ -160,12 +169,12 @@ def _split(solid: TopoDS_Shape, faces: Sequence[TopoDS_Shape]) -> list[TopoDS_Sh
 
 
 def _stands(blend: Blend, crease: Crease, part: TopoDS_Shape) -> bool:
-    """Whether its feet, which lie in the surfaces of the edge's faces, lie on those faces."""
+    """Whether the part's feet, which lie in the surfaces of the edge's faces, lie on those faces."""
     topology, verdicts = blend.topology, set()
-    for foot in describe(part).patches:
-        for index, support in zip(crease.span.patches, crease.patches, strict=True):
-            if foot.form.kind == support.form.kind and math.dist(support.foot(foot.point)[0], foot.point) < _ON:
-                whole = topology.face_of[index].patches
+    for foot in describe(part).brep_faces:
+        for index, support in zip(crease.brep_edge.brep_faces, crease.brep_faces, strict=True):
+            if foot.analytic.kind == support.analytic.kind and math.dist(support.foot(foot.point)[0], foot.point) < _ON:
+                whole = topology.face_of[index].brep_faces
                 verdicts |= {any(each.touches(point, _ON) for each in whole) for point in foot.samples}
     if len(verdicts) != 1:
         raise ValueError("a blend runs off its face where nothing stops it")

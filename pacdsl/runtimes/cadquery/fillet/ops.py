@@ -13,8 +13,8 @@ from OCP.TopoDS import TopoDS_Shape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Creases
-from pacdsl.runtimes.cadquery.boolean.bop import Manner, fuse, unstretched
-from pacdsl.runtimes.cadquery.fillet.by_boolean import slivers
+from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
+from pacdsl.runtimes.cadquery.fillet.by_boolean import blend_tools
 from pacdsl.runtimes.cadquery.fillet.hole_rims import plain_walls, with_rims_blended
 from pacdsl.runtimes.cadquery.offset.by_fitting import enclosed
 from pacdsl.runtimes.cadquery.registry import operation
@@ -37,9 +37,9 @@ def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shap
     rims = {rim for pair in plain_walls(creases, chosen).values() for rim in pair}.intersection(chosen)
     if len(rims) < _MANY:
         return blend(solid, edges, size, op)
-    if others := [crease.span.point for crease in chosen if crease not in rims]:
+    if others := [crease.brep_edge.point for crease in chosen if crease not in rims]:
         creases = Creases(describe(blend(solid, others, size, op).wrapped))
-        chosen = creases.followed([rim.span.point for rim in rims])
+        chosen = creases.followed([rim.brep_edge.point for rim in rims])
         if len(chosen) != len(rims):
             raise ValueError("a blend ran over a rim")
     return Shape.cast(with_rims_blended(creases, chosen, op, size))
@@ -51,17 +51,19 @@ def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(copy.wrapped)
     for edge in edges_at(copy, edges):
         maker.Add(size, edge.wrapped)
-    return Shape.cast(unstretched(maker.Shape(), solid.wrapped, size))
+    return Shape.cast(within_tolerance(maker.Shape(), solid.wrapped, size))
 
 
 @operation(BLENDS, "made each blend as a solid of its own")
 def blend_by_booleans(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _with_slivers(solid, Blend(describe(solid.wrapped), op, edges, size), Manner())
+    return _with_blend_tools(solid, Blend(describe(solid.wrapped), op, edges, size), BooleanOptions())
 
 
 @operation(BLENDS, "made each blend as a solid of its own, and left faces unmerged")
 def blend_by_booleans_unmerged(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _with_slivers(solid, Blend(describe(solid.wrapped), op, edges, size), Manner(merge=False, fuzzy=1e-5))
+    return _with_blend_tools(
+        solid, Blend(describe(solid.wrapped), op, edges, size), BooleanOptions(merge=False, fuzzy=1e-5)
+    )
 
 
 @operation(BLENDS, "made it 0.00001 mm smaller and closed the gap")
@@ -93,11 +95,14 @@ def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> S
     return blend(divided(solid), edges, size, op)
 
 
-def _with_slivers(solid: Shape, plan: Blend, manner: Manner) -> Shape:
-    tools, result = [(crease.sense, part) for crease in plan.creases for part in slivers(plan, crease)], solid.wrapped
+def _with_blend_tools(solid: Shape, plan: Blend, options: BooleanOptions) -> Shape:
+    tools, result = (
+        [(crease.sense, part) for crease in plan.creases for part in blend_tools(plan, crease)],
+        solid.wrapped,
+    )
     for sense, boolean in ((-1, "union"), (1, "cut")):
         if parts := [part for theirs, part in tools if theirs == sense]:
-            result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, manner).shape
+            result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, options).shape
     return Shape.cast(result)
 
 
@@ -110,7 +115,7 @@ def _with_room(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Blen
 
 def _in_two_passes(solid: Shape, edges: Sequence[Vec], size: float, op: str, first: int) -> Shape:
     creases = _with_room(solid, edges, size, op).creases
-    passes = [[crease.span.point for crease in creases if crease.sense == sense] for sense in (first, -first)]
+    passes = [[crease.brep_edge.point for crease in creases if crease.sense == sense] for sense in (first, -first)]
     if not all(passes):
         raise ValueError("the edges are all of one sense")
     halfway = blend(solid, passes[0], size, op)

@@ -17,14 +17,14 @@ from pacdsl.dsl.limits import NESTING, OPERATIONS
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.bspline import Basis
 from pacdsl.runtimes.occt.curves.segments import Ruler, chains, end_of, start_of
-from pacdsl.runtimes.occt.curves.wires import Stretch, knots_of, poles_of, stretch_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of, segment_of
 from pacdsl.runtimes.occt.surfaces.bspline import at_shares
 
 # Drawings are written with few decimals, so ends this near each other, in mm, are meant to meet.
 _GAP = 0.01
 
 
-def outlines_in(path: Path) -> list[list[Stretch]]:
+def outlines_in(path: Path) -> list[list[CurveSegment]]:
     """Closed loops in z=0, in mm. Text, dimensions, hidden layers and stray lines such as centre lines are left out."""
     import ezdxf.filemanagement
     import ezdxf.units
@@ -34,7 +34,7 @@ def outlines_in(path: Path) -> list[list[Stretch]]:
         hidden = {layer.dxf.name.lower() for layer in drawing.layers if layer.is_off() or layer.is_frozen()}
         scale = 1000 / ezdxf.units.METER_FACTOR[drawing.units] if drawing.units else 1.0  # type: ignore[operator]
         entities = list(_unpacked(drawing.modelspace(), hidden, [0], 0))
-        strokes = [list(_stretches(entity)) for entity in entities if entity.dxftype() != "HATCH"]
+        strokes = [list(_segments(entity)) for entity in entities if entity.dxftype() != "HATCH"]
         # A hatch usually repeats outlines that are drawn anyway.
         if not any(strokes):
             strokes = [list(_boundaries(entity)) for entity in entities if entity.dxftype() == "HATCH"]
@@ -47,14 +47,14 @@ def outlines_in(path: Path) -> list[list[Stretch]]:
 
     loops, loose = [], []
     for stroke in strokes:
-        laid = [each for stretch in stroke if (each := _laid(stretch, scale, path))]
+        laid = [each for segment in stroke if (each := _laid(segment, scale, path))]
         found = chains(laid, _GAP)
         loops += [chain for chain in found if _gap(chain) <= _GAP]
-        loose += [stretch for chain in found if _gap(chain) > _GAP for stretch in chain]
-    for chain in chains(_without_tails(list({_mark([stretch]): stretch for stretch in loose}.values())), _GAP):
+        loose += [segment for chain in found if _gap(chain) > _GAP for segment in chain]
+    for chain in chains(_without_tails(list({_mark([segment]): segment for segment in loose}.values())), _GAP):
         loops += [chain] if _gap(chain) <= _GAP else []
-    used = {_mark([stretch]) for loop in loops for stretch in loop}
-    for chain in chains([stretch for stretch in loose if _mark([stretch]) not in used], _GAP):
+    used = {_mark([segment]) for loop in loops for segment in loop}
+    for chain in chains([segment for segment in loose if _mark([segment]) not in used], _GAP):
         if _gap(chain) > _GAP and (_gap(chain) < Ruler(chain).length / 2 or not loops):
             place = end_of(chain[-1])
             raise Fault(
@@ -67,32 +67,32 @@ def outlines_in(path: Path) -> list[list[Stretch]]:
     return list({_mark(loop): loop for loop in loops if Ruler(loop).length > 4 * _GAP}.values())
 
 
-def _gap(chain: list[Stretch]) -> float:
+def _gap(chain: list[CurveSegment]) -> float:
     return math.dist(start_of(chain[0]), end_of(chain[-1]))
 
 
-def _mark(stretches: Iterable[Stretch]) -> frozenset[tuple[float, ...]]:
-    """The same for a stroke that is drawn twice, either way round."""
-    points = np.vstack([at_shares(stretch, np.linspace(0.0, 1.0, 5)) for stretch in stretches])
+def _mark(segments: Iterable[CurveSegment]) -> frozenset[tuple[float, ...]]:
+    """A key that is the same for a stroke that is drawn twice, either way round."""
+    points = np.vstack([at_shares(segment, np.linspace(0.0, 1.0, 5)) for segment in segments])
     return frozenset(map(tuple, points.round(4).tolist()))
 
 
-def _without_tails(stretches: list[Stretch]) -> list[Stretch]:
-    """Drops, again and again, each that has an end which no other meets."""
+def _without_tails(segments: list[CurveSegment]) -> list[CurveSegment]:
+    """Drops, again and again, each segment that has an end which no other meets."""
     from scipy.spatial import KDTree
 
-    if not stretches:
+    if not segments:
         return []
-    ends = np.array([point for stretch in stretches for point in (start_of(stretch), end_of(stretch))])
+    ends = np.array([point for segment in segments for point in (start_of(segment), end_of(segment))])
     mates = [set(near) - {index} for index, near in enumerate(KDTree(ends).query_ball_point(ends, _GAP))]
     dropped, free = set(), [index for index, near in enumerate(mates) if not near]
     while free:
-        dropped.add(stretch := free.pop() // 2)
-        for end in (2 * stretch, 2 * stretch + 1):
+        dropped.add(segment := free.pop() // 2)
+        for end in (2 * segment, 2 * segment + 1):
             for mate in mates[end]:
                 mates[mate].discard(end)
                 free += [] if mates[mate] or mate // 2 in dropped else [mate]
-    return [stretch for index, stretch in enumerate(stretches) if index not in dropped]
+    return [segment for index, segment in enumerate(segments) if index not in dropped]
 
 
 def _unpacked(entities: Iterable[Any], hidden: set[str], seen: list[int], depth: int) -> Iterator[Any]:
@@ -113,13 +113,13 @@ def _unpacked(entities: Iterable[Any], hidden: set[str], seen: list[int], depth:
 _READ = frozenset({"INSERT", "LINE", "CIRCLE", "ARC", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE", "HATCH"})
 
 
-def _stretches(entity: Any) -> Iterator[Stretch]:
+def _segments(entity: Any) -> Iterator[CurveSegment]:
     kind, dxf = entity.dxftype(), entity.dxf
     if kind in ("LWPOLYLINE", "POLYLINE"):
         for part in entity.virtual_entities():
-            yield from _stretches(part)
+            yield from _segments(part)
     elif kind == "LINE" and dxf.start.distance(dxf.end) > 1e-12:
-        yield stretch_of(("line", dxf.start.xyz, dxf.end.xyz))
+        yield segment_of(("line", dxf.start.xyz, dxf.end.xyz))
     elif kind in ("CIRCLE", "ARC") and dxf.radius:
         system = entity.ocs()
         axes = gp_Ax2(gp_Pnt(*system.to_wcs(dxf.center)), gp_Dir(*system.uz), gp_Dir(*system.ux))
@@ -138,8 +138,8 @@ def _span(start: float, end: float) -> tuple[float, float]:
     return start % math.tau, start % math.tau + (sweep if sweep > 1e-9 or start == end else math.tau)
 
 
-def _spline(spline: Any) -> Iterator[Stretch]:
-    """Cut at each full knot, where drawing programs join pieces at corners."""
+def _spline(spline: Any) -> Iterator[CurveSegment]:
+    """The spline, cut at each full knot, where drawing programs join pieces at corners."""
     poles = [point.xyz for point in spline.control_points]
     weights = TColStd_Array1OfReal(1, len(poles))
     for index, weight in enumerate(spline.weights() or [1.0] * len(poles), start=1):
@@ -156,18 +156,18 @@ def _spline(spline: Any) -> Iterator[Stretch]:
         yield piece, start, end
 
 
-def _boundaries(hatch: Any) -> Iterator[Stretch]:
+def _boundaries(hatch: Any) -> Iterator[CurveSegment]:
     import ezdxf.path
 
     for outline in ezdxf.path.from_hatch(hatch):
         for entity in ezdxf.path.to_splines_and_polylines([outline]):
-            yield from _stretches(entity)
+            yield from _segments(entity)
 
 
-def _laid(stretch: Stretch, scale: float, path: Path) -> Stretch | None:
-    """In mm and in z=0. None if it is too short to matter."""
-    curve, first, last = stretch
-    points = at_shares(stretch, np.linspace(0.0, 1.0, 4)) * scale
+def _laid(segment: CurveSegment, scale: float, path: Path) -> CurveSegment | None:
+    """The segment in mm and in z=0, or None if it is too short to matter."""
+    curve, first, last = segment
+    points = at_shares(segment, np.linspace(0.0, 1.0, 4)) * scale
     if np.ptp(points[:, 2]) > 1e-6:
         raise Fault(
             "not-flat",

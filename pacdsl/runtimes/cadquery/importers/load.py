@@ -18,7 +18,7 @@ from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise, flat_face
 from pacdsl.runtimes.geometry.polygons import crossing, depths, overlapping
 from pacdsl.runtimes.occt.curves.segments import polyline, reverse
-from pacdsl.runtimes.occt.curves.wires import Stretch
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import together
 
@@ -76,7 +76,7 @@ def _sketch_in(file: Path) -> Shape:
     return nested(loops, f"outlines in `{file.name}`")
 
 
-def nested(loops: list[list[Stretch]], called: str) -> Shape:
+def nested(loops: list[list[CurveSegment]], called: str) -> Shape:
     """The sketch of anticlockwise loops in z=0. One inside another is a hole, and one inside that an island."""
     rings = [polyline(loop)[:, :2] for loop in loops]
     lows, highs = np.array([ring.min(axis=0) for ring in rings]), np.array([ring.max(axis=0) for ring in rings])

@@ -18,7 +18,7 @@ from pacdsl.runtimes.cadquery.importers.load import nested
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.occt.curves.segments import path_of, start_of
-from pacdsl.runtimes.occt.curves.wires import Stretch
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import together
 from pacdsl.runtimes.rhino.objects import kind_name, kind_of
@@ -59,7 +59,7 @@ def _shape(archive: str, scale: float, kind: Kind) -> Shape:
     return Shape.cast(from_rhino(geometry, scale))
 
 
-def _outlines(shape: Shape) -> list[list[Stretch]]:
+def _outlines(shape: Shape) -> list[list[CurveSegment]]:
     box = shape.BoundingBox()
     if box.zlen > _LEVEL:
         message = (

@@ -18,7 +18,10 @@ from pacdsl.runtimes.rhino.write import to_rhino
 
 @operation("ref")
 def ref(path: str, digest: str, guid: str, kind: Kind) -> Shape:
-    """Of a block instance, the members of this kind. Its solids are united, so that no volume counts twice."""
+    """One object of a .3dm file.
+
+    A block instance gives its members of this kind, with solids united so that no volume counts twice.
+    """
     source = rhino_file(Path(path))
     shapes = [_placed(part, placement, source.scale) for part, placement in source.parts(guid) if kind_of(part) == kind]
     if len(shapes) == 1:

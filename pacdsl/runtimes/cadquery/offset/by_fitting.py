@@ -25,14 +25,14 @@ from OCP.TColgp import TColgp_Array2OfPnt
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.analysis.blends.offset_surface import Walls
+from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.geometry.analytic import recognise_curve
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import minus, step, unit
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
 from pacdsl.runtimes.occt.surfaces.patch import surface_of
-from pacdsl.runtimes.occt.topology import OcctPatch
+from pacdsl.runtimes.occt.topology import OcctFace
 
 _ALONG = [at / 32 for at in range(33)]
 _AROUND = [at / 8 for at in range(9)]
@@ -40,36 +40,41 @@ _JOINED = 5e-4
 
 
 def moved_surface(
-    patch: OcctPatch, by: float, margin: float, loose: Sequence[bool]
+    brep_face: OcctFace, by: float, margin: float, loose: Sequence[bool]
 ) -> tuple[Geom_Surface, TopoDS_Face]:
-    """With the larger face that it is an offset of."""
+    """The face's offset surface, and the enlarged face that it is an offset of."""
     larger = TopoDS_Face()
     # Extending raises a spline's degree in place, which would spoil every adaptor of the original.
-    BRepLib.ExtendFace_s(TopoDS.Face_s(BRepBuilderAPI_Copy(patch.shape).Shape()), margin, *loose, larger)
+    BRepLib.ExtendFace_s(TopoDS.Face_s(BRepBuilderAPI_Copy(brep_face.shape).Shape()), margin, *loose, larger)
     surface = surface_of(larger)
     if not by:
         return surface, larger
-    moved = Geom_OffsetSurface(surface, -by if patch.flipped else by, True)
+    moved = Geom_OffsetSurface(surface, -by if brep_face.flipped else by, True)
     return moved.Surface() or moved, larger
 
 
-def _has_fading_edge(walls: Walls) -> bool:
-    creases = (walls.creases[index] for index in range(len(walls.topology.spans)))
-    return not all(crease.uniform for crease in creases if crease.sense and walls.open.isdisjoint(crease.span.patches))
+def _has_fading_edge(offset: OffsetSurface) -> bool:
+    creases = (offset.creases[index] for index in range(len(offset.topology.brep_edges)))
+    return not all(
+        crease.uniform for crease in creases if crease.sense and offset.open.isdisjoint(crease.brep_edge.brep_faces)
+    )
 
 
-def offset_by_fitting(walls: Walls, corners: str, *, freeform: bool = False) -> TopoDS_Shape:
-    """The solid must have no seams. Its open faces stay where they are. `freeform` is for a solid with no fading
-    edge, whose freeform faces the kernel has failed to intersect all the same."""
-    if len(walls.kept) < len(walls.closed) or walls.lips:
+def offset_by_fitting(offset: OffsetSurface, corners: str, *, freeform: bool = False) -> TopoDS_Shape:
+    """The solid offset, with its open faces left where they are.
+
+    It must have no seams. `freeform` is for a solid with no fading edge, whose freeform faces the kernel has failed to
+    intersect all the same.
+    """
+    if len(offset.kept) < len(offset.closed) or offset.lips:
         raise ValueError("some faces don't stay")
-    if _has_fading_edge(walls) == freeform or (
-        freeform and all(patch.form.kind != "freeform" for patch in walls.topology.patches)
+    if _has_fading_edge(offset) == freeform or (
+        freeform and all(brep_face.analytic.kind != "freeform" for brep_face in offset.topology.brep_faces)
     ):
         raise ValueError("its faces can be intersected exactly")
-    fitter = _Fitter(walls, corners)
-    faces = [fitter.face(index) for index in range(len(walls.topology.patches))]
-    return enclosed(faces + [fitter.tube(walls.creases[index]) for index in sorted(fitter.rounded)], _JOINED)
+    fitter = _Fitter(offset, corners)
+    faces = [fitter.face(index) for index in range(len(offset.topology.brep_faces))]
+    return enclosed(faces + [fitter.tube(offset.creases[index]) for index in sorted(fitter.rounded)], _JOINED)
 
 
 def enclosed(faces: Sequence[TopoDS_Shape], gap: float) -> TopoDS_Shape:
@@ -83,21 +88,25 @@ def enclosed(faces: Sequence[TopoDS_Shape], gap: float) -> TopoDS_Shape:
 
 
 class _Fitter:
-    def __init__(self, walls: Walls, corners: str) -> None:
-        self.walls = walls
+    def __init__(self, offset: OffsetSurface, corners: str) -> None:
+        self.offset = offset
         self.surfaces = [
-            moved_surface(cast(OcctPatch, patch), 0.0 if at in walls.open else walls.by, 2 * walls.depth, [True] * 4)[0]
-            for at, patch in enumerate(walls.topology.patches)
+            moved_surface(
+                cast(OcctFace, brep_face), 0.0 if at in offset.open else offset.by, 2 * offset.depth, [True] * 4
+            )[0]
+            for at, brep_face in enumerate(offset.topology.brep_faces)
         ]
         self.finders = [ShapeAnalysis_Surface(surface) for surface in self.surfaces]
-        spans = range(len(walls.topology.spans)) if corners == "round" else ()
-        self.rounded = {index for index in spans if walls.opens_up(walls.creases[index])}
+        brep_edges = range(len(offset.topology.brep_edges)) if corners == "round" else ()
+        self.rounded = {index for index in brep_edges if offset.opens_up(offset.creases[index])}
         self.border = cache(self._border)
 
     def face(self, index: int) -> TopoDS_Shape:
         edges = []
-        for crease in (self.walls.creases[span] for span in self.walls.topology.patches[index].spans):
-            sides = (index,) if crease.index in self.rounded else tuple(crease.span.patches)
+        for crease in (
+            self.offset.creases[brep_edge] for brep_edge in self.offset.topology.brep_faces[index].brep_edges
+        ):
+            sides = (index,) if crease.index in self.rounded else tuple(crease.brep_edge.brep_faces)
             edges.append(_edge_through(self.border(crease, sides)))
         wires = [wire.wrapped for wire in Wire.combine(edges, _JOINED)]
         face = _bounded(self.surfaces[index], wires)
@@ -105,30 +114,30 @@ class _Fitter:
 
     def tube(self, crease: Crease) -> TopoDS_Shape:
         grid = TColgp_Array2OfPnt(1, len(_ALONG), 1, len(_AROUND))
-        for row, joint in enumerate(map(crease.span.joint, _ALONG), start=1):
+        for row, joint in enumerate(map(crease.brep_edge.joint, _ALONG), start=1):
             one, other = joint.normals
             turn = max(abs(joint.angle), 1e-9)
             for column, share in enumerate(_AROUND, start=1):
                 way = step(step((0.0, 0.0, 0.0), one, math.sin(turn * (1 - share))), other, math.sin(turn * share))
-                grid.SetValue(row, column, gp_Pnt(*step(joint.point, unit(way), self.walls.by)))
+                grid.SetValue(row, column, gp_Pnt(*step(joint.point, unit(way), self.offset.by)))
         fit = GeomAPI_PointsToBSplineSurface()
         fit.Interpolate(grid, Approx_IsoParametric, False)
         return BRepBuilderAPI_MakeFace(fit.Surface(), 1e-5).Face()
 
     def _border(self, crease: Crease, sides: tuple[int, ...]) -> list[Vec]:
-        """Along the new edge, whose ends are drawn to where the new faces meet."""
-        points = [self._onto(crease.span.joint(at).point, sides) for at in _ALONG]
+        """Points along the new edge, whose ends are drawn to where the new faces meet."""
+        points = [self._onto(crease.brep_edge.joint(at).point, sides) for at in _ALONG]
         first, last = (minus(self._corner(crease, end, sides[0]), points[-end]) for end in (0, 1))
         drawn = [step(step(point, first, 1 - at), last, at) for point, at in zip(points, _ALONG, strict=True)]
         return [drawn[0], *(self._onto(point, sides) for point in drawn[1:-1]), drawn[-1]]
 
     def _corner(self, crease: Crease, end: int, side: int) -> Vec:
-        meeting = [crease, *(other for other, _ in self.walls.creases.meeting(crease, end))]
-        faces = sorted({index for other in meeting for index in other.span.patches})
-        pairs = (other.span.patches for other in meeting if other.index not in self.rounded)
+        meeting = [crease, *(other for other, _ in self.offset.creases.meeting(crease, end))]
+        faces = sorted({index for other in meeting for index in other.brep_edge.brep_faces})
+        pairs = (other.brep_edge.brep_faces for other in meeting if other.index not in self.rounded)
         groups = linked(len(faces), ((faces.index(one), faces.index(other)) for one, other in pairs))
         group = next(group for group in groups if faces.index(side) in group)
-        return self._onto(crease.span.joint(float(end)).point, [faces[at] for at in group])
+        return self._onto(crease.brep_edge.joint(float(end)).point, [faces[at] for at in group])
 
     def _onto(self, point: Vec, sides: Sequence[int]) -> Vec:
         """The nearest point that is on all of these new surfaces. Those that are tangent count as one."""
@@ -162,11 +171,11 @@ def _bounded(surface: Geom_Surface, wires: Sequence[TopoDS_Shape]) -> TopoDS_Fac
 
 
 def _edge_through(points: Sequence[Vec]) -> Edge:
-    """A line or an arc if it is one, so that queries still find it."""
+    """An edge through the points. It is a line or an arc if they lie on one, so that queries still find it."""
     first, middle, last = (Vector(points[at]) for at in (0, len(points) // 2, -1))
-    form = recognise_curve(points)
-    if form.kind == "line":
+    analytic = recognise_curve(points)
+    if analytic.kind == "line":
         return Edge.makeLine(first, last)
-    if form.kind == "circle":
+    if analytic.kind == "circle":
         return Edge.makeThreePointArc(first, middle, last)
     return Edge.makeSpline([Vector(point) for point in points], parameters=_ALONG)

@@ -23,7 +23,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.curves import as_curve
 from pacdsl.runtimes.cadquery.offset.shell import offset_solid
 from pacdsl.runtimes.cadquery.offset.thicken import is_gentle, slab
-from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.cadquery.sweeps.extrude import prism
 from pacdsl.runtimes.geometry.samples import plane_normal
@@ -37,10 +37,10 @@ from pacdsl.runtimes.occt.curves.segments import (
     path_of,
     reverse,
     sampled,
+    segments_in,
     start_of,
-    stretches_in,
 )
-from pacdsl.runtimes.occt.curves.wires import Stretch, signed_area
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, signed_area
 from pacdsl.runtimes.occt.explore import compound, connected, distinct
 from pacdsl.runtimes.occt.sewing import outward
 from pacdsl.runtimes.occt.surfaces.patch import patch_of, surface_of
@@ -63,15 +63,15 @@ def offset(shape: Shape, by: float, corners: str, kind: str) -> Shape:
 
 
 @operation("thicken")
-def thicken(surface: Shape, by: float) -> Shape | Made:
+def thicken(surface: Shape, by: float) -> Shape | OpResult:
     pieces = connected(surface.wrapped, 2)
     if len(pieces) == 1 and (normal := _flat_normal(pieces[0])):
-        return Made(Shape.cast(prism(pieces[0], times(normal, by))), stages=())
+        return OpResult(Shape.cast(prism(pieces[0], times(normal, by))), stages=())
     patches = [patch_of(TopoDS.Face_s(face)) for face in distinct(surface.wrapped, TopAbs_FACE)]
     if not all(patch.is_even for patch in patches) and (len(patches) > 1 or is_gentle(patches[0])):
         with suppress(ArithmeticError, Fault):
             solid = thicken_by_patches(surface, by)
-            return solid if len(patches) > 1 else Made(solid, stages=())
+            return solid if len(patches) > 1 else OpResult(solid, stages=())
     return thicken_by_kernel(surface, by)
 
 
@@ -109,7 +109,7 @@ def offset_to_meet(shape: Shape, by: float, corners: str, kind: str) -> Shape:
     return offset(shape, by, "sharp", kind)
 
 
-def _grown(loops: list[list[Stretch]], by: float, corners: str) -> list[TopoDS_Shape]:
+def _grown(loops: list[list[CurveSegment]], by: float, corners: str) -> list[TopoDS_Shape]:
     edges = TopTools_ListOfShape()
     for edge in parallel_edges(loops, True, -by, corners == "sharp"):
         edges.Append(edge)
@@ -124,14 +124,14 @@ def _grown(loops: list[list[Stretch]], by: float, corners: str) -> list[TopoDS_S
 
 
 def _tidied(shape: TopoDS_Shape) -> TopoDS_Shape:
-    """With one edge for each straight side or arc."""
+    """The shape with one edge for each straight side or arc."""
     merger = ShapeUpgrade_UnifySameDomain(shape, True, False, False)
     merger.Build()
     return merger.Shape()
 
 
-def _offset_curve(path: list[Stretch], by: float, corners: str) -> Shape:
-    points = np.vstack([sampled(stretch)[1].points for stretch in path])
+def _offset_curve(path: list[CurveSegment], by: float, corners: str) -> Shape:
+    points = np.vstack([sampled(segment)[1].points for segment in path])
     down = gp_Trsf()
     down.SetTransformation(gp_Ax3(gp_Pnt(*points[0]), gp_Dir(*plane_normal(points))))
     flat = [(curve.Transformed(down), first, last) for curve, first, last in path]
@@ -140,13 +140,13 @@ def _offset_curve(path: list[Stretch], by: float, corners: str) -> Shape:
         found = loops if signed_area(flat) > 0 else [reverse(loop) for loop in loops]
         found = [_from_origin(loop) for loop in found]
     else:
-        found = chains(stretches_in(compound(parallel_edges([flat], False, by, corners == "sharp"))))
+        found = chains(segments_in(compound(parallel_edges([flat], False, by, corners == "sharp"))))
     back = down.Inverted()
     return together([as_curve([(curve.Transformed(back), a, b) for curve, a, b in each]).wrapped for each in found])
 
 
-def _from_origin(loop: list[Stretch]) -> list[Stretch]:
-    """Beginning beside the source's start, which keeps fractions along the two in step."""
+def _from_origin(loop: list[CurveSegment]) -> list[CurveSegment]:
+    """The loop, beginning beside the source's start, which keeps fractions along the two in step."""
     start = min(range(len(loop)), key=lambda at: math.hypot(*start_of(loop[at])))
     return loop[start:] + loop[:start]
 

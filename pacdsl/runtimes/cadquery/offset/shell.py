@@ -14,9 +14,9 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.analysis.blends.offset_surface import Walls
+from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import located
-from pacdsl.runtimes.cadquery.boolean.bop import Manner, fuse, unstretched
+from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
 from pacdsl.runtimes.cadquery.offset.by_cells import offset_by_cells
 from pacdsl.runtimes.cadquery.offset.by_fitting import offset_by_fitting
 from pacdsl.runtimes.cadquery.registry import operation
@@ -29,7 +29,7 @@ from pacdsl.runtimes.occt.topology import describe
 def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
     pieces = [_offset(piece, by, corners) for piece in _own_pieces(solid)]
     if by > 0 and len(pieces) > 1:
-        return Shape.cast(fuse("union", "solid", pieces[:1], pieces[1:], Manner()).shape)
+        return Shape.cast(fuse("union", "solid", pieces[:1], pieces[1:], BooleanOptions()).shape)
     return Shape.cast(compound(pieces))
 
 
@@ -37,14 +37,14 @@ def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
 def offset_solid_by_fitting(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
     if kind != "solid":
         raise ValueError("only a solid has its edges fitted")
-    return Shape.cast(offset_by_fitting(Walls(describe(divided(solid).wrapped), by), corners))
+    return Shape.cast(offset_by_fitting(OffsetSurface(describe(divided(solid).wrapped), by), corners))
 
 
 @operation("offset", "moved each face separately")
 def offset_solid_by_cells(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
     if kind != "solid":
         raise ValueError("only a solid has cells")
-    return Shape.cast(offset_by_cells(solid.wrapped, Walls(describe(solid.wrapped), by), corners))
+    return Shape.cast(offset_by_cells(solid.wrapped, OffsetSurface(describe(solid.wrapped), by), corners))
 
 
 @operation("shell")
@@ -59,7 +59,7 @@ def shell(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
             for face in own:
                 maker.AddFace(face)
             maker.MakeThickSolid()
-            results.append(unstretched(_upright(maker.Shape()), solid.wrapped, wall))
+            results.append(within_tolerance(_upright(maker.Shape()), solid.wrapped, wall))
         else:
             results.append(_hollowed(piece, _offset(piece, -wall, "round")))
     return Shape.cast(compound(results))
@@ -69,14 +69,14 @@ def shell(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
 def shell_by_fitting(solid: Shape, open: Sequence[Vec], wall: float, freeform: bool = False) -> Shape:
     topology = describe(divided(solid).wrapped)
     # Dividing may have left part of an open face without a point of its own.
-    points = [point for at in located(topology.patches, open) for point in topology.face_of[at].points]
-    cavity = offset_by_fitting(Walls(topology, -wall, points), "round", freeform=freeform)
+    points = [point for at in located(topology.brep_faces, open) for point in topology.face_of[at].points]
+    cavity = offset_by_fitting(OffsetSurface(topology, -wall, points), "round", freeform=freeform)
     return Shape.cast(_hollowed(solid.wrapped, cavity))
 
 
 @operation("shell", "built the cavity separately and cut it")
 def shell_by_cells(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
-    cavity = offset_by_cells(solid.wrapped, Walls(describe(solid.wrapped), -wall, open), "round")
+    cavity = offset_by_cells(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, open), "round")
     return Shape.cast(_hollowed(solid.wrapped, cavity))
 
 
@@ -86,7 +86,10 @@ def shell_freeform_by_fitting(solid: Shape, open: Sequence[Vec], wall: float) ->
 
 
 def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:
-    """The algorithm changes the edges that it is given, and these are shared with other steps."""
+    """Copies of the solid's pieces.
+
+    The algorithm changes the edges that it is given, and these are shared with other steps.
+    """
     return distinct(BRepBuilderAPI_Copy(solid.wrapped, False).Shape(), TopAbs_SOLID)
 
 
@@ -104,7 +107,10 @@ def _offset(piece: TopoDS_Shape, by: float, corners: str) -> TopoDS_Shape:
 
 
 def _upright(shape: TopoDS_Shape) -> TopoDS_Shape:
-    """The algorithm may give a bare shell, or a solid that is only right because it is marked as reversed."""
+    """The offset as a solid that is right side out.
+
+    The algorithm may give a bare shell, or a solid that is only right because it is marked as reversed.
+    """
     shells = [] if shape.IsNull() else distinct(shape, TopAbs_SHELL)
     if len(shells) == 1:
         return ShapeFix_Solid().SolidFromShell(TopoDS.Shell_s(shells[0]))
@@ -117,6 +123,8 @@ def _hollowed(solid: TopoDS_Shape, cavity: TopoDS_Shape) -> TopoDS_Shape:
     if indexed(cavity, TopAbs_SOLID).IsEmpty() or not Shape.cast(cavity).isValid():
         raise ValueError("no cavity is left")
     operands = distinct(solid, TopAbs_SOLID), distinct(cavity, TopAbs_SOLID)
-    result = fuse("cut", "solid", *operands, Manner()).shape
+    result = fuse("cut", "solid", *operands, BooleanOptions()).shape
     # Merging faces can spoil a cavity with fitted edges.
-    return result if Shape.cast(result).isValid() else fuse("cut", "solid", *operands, Manner(merge=False)).shape
+    return (
+        result if Shape.cast(result).isValid() else fuse("cut", "solid", *operands, BooleanOptions(merge=False)).shape
+    )

@@ -14,7 +14,7 @@ from OCP.TopoDS import TopoDS_Solid
 from pacdsl.runtimes.geometry.bspline import Basis, fitted
 from pacdsl.runtimes.geometry.samples import Array, norms, unit
 from pacdsl.runtimes.occt.curves.segments import MEETING
-from pacdsl.runtimes.occt.surfaces.bspline import Wall
+from pacdsl.runtimes.occt.surfaces.bspline import BSplineSurface
 from pacdsl.runtimes.occt.surfaces.patch import Patch, mesh_of
 from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
 from pacdsl.runtimes.occt.surfaces.skinning import solid_between
@@ -25,7 +25,7 @@ _MOST_POLES = 400
 
 
 def is_gentle(patch: Patch) -> bool:
-    """Whether it turns so little, as a panel does, that no part of it can face another."""
+    """Whether the patch turns so little, as a panel does, that no part of it can face another."""
     if len(patch.knots(0)) + len(patch.knots(1)) > 4:
         return False
     steps = np.linspace(0.0, 1.0, 4)
@@ -60,14 +60,14 @@ def slab(sheet: Sheet, by: float) -> TopoDS_Solid:
     def across(row: int, at: Array) -> Array:
         return np.vstack([layers.points(column, row, sites[column], at) for column in columns]).swapaxes(0, 1)
 
-    near: list[list[Wall]] = []
-    far: list[list[Wall]] = []
+    near: list[list[BSplineSurface]] = []
+    far: list[list[BSplineSurface]] = []
     for row in rows:
         shared, poles = fitted(partial(across, row), basis(sheet.rows[row][0], 1), _FIT, _MOST_POLES)
         parts = np.split(poles.swapaxes(0, 1), np.cumsum([len(each) for each in sites])[:-1])
         both = [(along, along.poles(part)) for along, part in zip(alongs, parts, strict=True)]
-        near.append([Wall(along, shared, poles[:, :, 0]) for along, poles in both])
-        far.append([Wall(along, shared, poles[:, :, 1]) for along, poles in both])
+        near.append([BSplineSurface(along, shared, poles[:, :, 0]) for along, poles in both])
+        far.append([BSplineSurface(along, shared, poles[:, :, 1]) for along, poles in both])
     return solid_between(near, far) if by > 0 else solid_between(far, near)
 
 
@@ -79,7 +79,7 @@ class _Layers:
         self._shifts: dict[tuple[int, int, int, float], Array] = {}
 
     def points(self, column: int, row: int, ss: Array, ts: Array) -> Array:
-        """By s, t and layer."""
+        """Points of both layers, indexed by s, t and layer."""
         patch = self._sheet.rows[row][column]
         places = mesh_of(ss, ts)
         found = self._both(patch, places)

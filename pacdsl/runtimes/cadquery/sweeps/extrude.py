@@ -11,7 +11,7 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.cadquery.registry import Made, operation
+from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.sweeps.taper import leaning_rows, wedges
 from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.occt.curves.segments import MEETING, is_closed, loops_of, path_of, polyline, reverse
@@ -37,9 +37,9 @@ def prism(base: TopoDS_Shape, by: Vec) -> TopoDS_Shape:
 
 
 @operation("extrude")
-def extrude(sketch: Shape, height: float, taper: float = 0.0, twist: float = 0.0) -> Shape | Made:
+def extrude(sketch: Shape, height: float, taper: float = 0.0, twist: float = 0.0) -> Shape | OpResult:
     if not taper and not twist:
-        return Made(Shape.cast(prism(sketch.wrapped, (0.0, 0.0, height))), stages=())
+        return OpResult(Shape.cast(prism(sketch.wrapped, (0.0, 0.0, height))), stages=())
     inset = abs(height) * math.tan(taper)
     solids = []
     for face in distinct(sketch.wrapped, TopAbs_FACE):

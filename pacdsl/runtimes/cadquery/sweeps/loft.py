@@ -15,9 +15,9 @@ from pacdsl.runtimes.cadquery.sweeps.loft_alignment import matched
 from pacdsl.runtimes.geometry.bspline import Basis, through
 from pacdsl.runtimes.geometry.samples import Array, area_vector, centre_of, facing_alike, norms, turned
 from pacdsl.runtimes.occt.curves.segments import end_of, is_closed, loops_of, path_of, polyline, reverse, start_of
-from pacdsl.runtimes.occt.curves.wires import Stretch
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.surfaces.bspline import Wall, splined
+from pacdsl.runtimes.occt.surfaces.bspline import BSplineSurface, splined
 from pacdsl.runtimes.occt.surfaces.skinning import Rows, solid_through, surface_through
 
 Column = tuple[Basis, Array]
@@ -39,12 +39,12 @@ def loft(*sections: Shape, ruled: bool, kind: str) -> Shape:
     return Shape.cast(solid_through([_rows(columns, stations) for columns in tubes]))
 
 
-def _wound(loops: Sequence[list[Stretch]], normals: Sequence[Array]) -> list[list[Stretch]]:
+def _wound(loops: Sequence[list[CurveSegment]], normals: Sequence[Array]) -> list[list[CurveSegment]]:
     pairs = zip(loops, normals, strict=True)
     return [loop if area_vector(polyline(loop)) @ normal > 0 else reverse(loop) for loop, normal in pairs]
 
 
-def _running_alike(paths: Sequence[list[Stretch]]) -> list[list[Stretch]]:
+def _running_alike(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegment]]:
     alike = [paths[0]]
     for path in paths[1:]:
         spans = [np.subtract(end_of(each[-1]), start_of(each[0])) for each in (alike[-1], path)]
@@ -52,7 +52,9 @@ def _running_alike(paths: Sequence[list[Stretch]]) -> list[list[Stretch]]:
     return alike
 
 
-def _paired_holes(sections: Sequence[list[list[Stretch]]], normals: Sequence[Array]) -> list[list[list[Stretch]]]:
+def _paired_holes(
+    sections: Sequence[list[list[CurveSegment]]], normals: Sequence[Array]
+) -> list[list[list[CurveSegment]]]:
     """Each hole's loop in every section. Those that lie most alike in their outlines go together first."""
     if len(sections[0]) == 1:
         return []
@@ -73,7 +75,7 @@ def _paired_holes(sections: Sequence[list[list[Stretch]]], normals: Sequence[Arr
     return [[loops[1 + hole] for loops, hole in zip(sections, track, strict=True)] for track in tracks]
 
 
-def _columns(loops: Sequence[Sequence[Stretch]], normals: Sequence[Array] | None) -> list[Column]:
+def _columns(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Array] | None) -> list[Column]:
     return [splined(column) for column in matched(loops, normals)]
 
 
@@ -88,6 +90,8 @@ def _rows(columns: Sequence[Column], stations: Array | None) -> Rows:
     if stations is None:
         straight = Basis.over([0.0, 1.0], 1)
         steps = range(columns[0][1].shape[1] - 1)
-        return [[Wall(along, straight, poles[:, step : step + 2]) for along, poles in columns] for step in steps]
+        return [
+            [BSplineSurface(along, straight, poles[:, step : step + 2]) for along, poles in columns] for step in steps
+        ]
     fits = [(along, *through(poles.swapaxes(0, 1), stations)) for along, poles in columns]
-    return [[Wall(along, across, poles.swapaxes(0, 1)) for along, across, poles in fits]]
+    return [[BSplineSurface(along, across, poles.swapaxes(0, 1)) for along, across, poles in fits]]

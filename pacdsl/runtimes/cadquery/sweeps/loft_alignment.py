@@ -10,8 +10,8 @@ import numpy as np
 from OCP.Geom import Geom_BSplineCurve
 
 from pacdsl.runtimes.geometry.samples import Array, closed_up, points_along, travelled, turned
-from pacdsl.runtimes.occt.curves.segments import Ruler, polyline, run_at, start_of
-from pacdsl.runtimes.occt.curves.wires import Stretch
+from pacdsl.runtimes.occt.curves.segments import Ruler, polyline, samples_at, start_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 _SAMPLES = 360
 # Corners of different sections that lie within this share of the way round are joined, to leave no sliver between.
@@ -21,15 +21,15 @@ _SNAP = 0.02
 class _Section:
     """`marks` are places on a scale that all sections share, once round to the unit; `fractions` are its own there."""
 
-    def __init__(self, loop: Sequence[Stretch], closed: bool) -> None:
+    def __init__(self, loop: Sequence[CurveSegment], closed: bool) -> None:
         self.smooth = closed and len(loop) == 1 and _is_smooth_ring(loop[0])
         self.loop = [_periodic(loop[0])] if self.smooth else loop
         self.ruler = Ruler(self.loop)
-        lengths = [Ruler([stretch]).length for stretch in loop[:-1]]
+        lengths = [Ruler([segment]).length for segment in loop[:-1]]
         self.marks = self.fractions = np.array([*accumulate(lengths, initial=0.0)]) / self.ruler.length
 
     def corners(self) -> Array:
-        points = np.array([start_of(stretch) for stretch in self.loop])
+        points = np.array([start_of(segment) for segment in self.loop])
         return np.asarray(points - points.mean(axis=0))
 
     def ring(self) -> Array:
@@ -41,7 +41,7 @@ class _Section:
             points = points_along(points, np.arange(_SAMPLES) / _SAMPLES * travelled(points)[-1])
         return np.asarray(points - points.mean(axis=0))
 
-    def piece(self, first: float, last: float) -> Stretch:
+    def piece(self, first: float, last: float) -> CurveSegment:
         start, end = _cyclic(np.array([first, last]), self.marks, self.fractions).tolist()
         if self.smooth:
             curve, low, high = self.loop[0]
@@ -55,8 +55,8 @@ class _Section:
         return pieces[0] if len(pieces) == 1 else max(pieces, key=lambda piece: Ruler([piece]).length)
 
 
-def matched(loops: Sequence[Sequence[Stretch]], normals: Sequence[Array] | None) -> list[list[Stretch]]:
-    """Columns, each with one stretch from every section. `normals` are those of closed sections, oriented alike.
+def matched(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Array] | None) -> list[list[CurveSegment]]:
+    """Columns, each with one segment from every section. `normals` are those of closed sections, oriented alike.
 
     Sections with equally many corners join corner to corner, and others by arc length. Both take the least twist.
     """
@@ -119,12 +119,12 @@ def _cyclic(at: Array, knowns: Array, values: Array) -> Array:
     return np.asarray(np.interp(at - laps, [*knowns, knowns[0] + 1], [*values, values[0] + 1]) + laps)
 
 
-def _is_smooth_ring(stretch: Stretch) -> bool:
-    return math.dist(*run_at(stretch, np.array(stretch[1:])).tangents) < 1e-6
+def _is_smooth_ring(segment: CurveSegment) -> bool:
+    return math.dist(*samples_at(segment, np.array(segment[1:])).tangents) < 1e-6
 
 
-def _periodic(stretch: Stretch) -> Stretch:
-    curve, first, last = stretch
+def _periodic(segment: CurveSegment) -> CurveSegment:
+    curve, first, last = segment
     if isinstance(curve, Geom_BSplineCurve) and not curve.IsPeriodic():
         curve = curve.Copy()
         curve.Segment(first, last)

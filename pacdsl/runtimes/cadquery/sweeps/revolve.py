@@ -14,7 +14,7 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD
 
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.curves.segments import MEETING, end_of, loops_of, path_of, polyline, reverse, start_of
-from pacdsl.runtimes.occt.curves.wires import Stretch, chained, stretch_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, shell_from, solid_through, surface_through, together
 
@@ -40,16 +40,22 @@ def revolve(shape: Shape, angle: float, pitch: float, kind: str) -> Shape:
     return together([solid_through(each) for each in tubes])
 
 
-def _off_axis(stretch: Stretch, side: float) -> Stretch:
-    """A screwed side that lies on the axis would be a face with no area, so a hair-thin core is left open."""
-    ends = start_of(stretch), end_of(stretch)
-    if not isinstance(stretch[0], Geom_Line) or min(abs(x) for x, _, _ in ends) > _CORE:
-        return stretch
-    return stretch_of(("line", *((side * max(abs(x), _CORE), y, z) for x, y, z in ends)))
+def _off_axis(segment: CurveSegment, side: float) -> CurveSegment:
+    """The segment moved off the axis.
+
+    A screwed side that lies on it would be a face with no area, so a hair-thin core is left open.
+    """
+    ends = start_of(segment), end_of(segment)
+    if not isinstance(segment[0], Geom_Line) or min(abs(x) for x, _, _ in ends) > _CORE:
+        return segment
+    return segment_of(("line", *((side * max(abs(x), _CORE), y, z) for x, y, z in ends)))
 
 
 def _turned_curve(curve: Shape, axis: gp_Ax1, angle: float, rise: float) -> Shape:
-    """u goes round the axis and v along the curve. On a helical surface, u follows the curve."""
+    """The surface of a revolved curve.
+
+    u goes round the axis and v along the curve; on a helical surface, u follows the curve.
+    """
     path = path_of(curve.wrapped)
     points = np.vstack([polyline(path), end_of(path[-1])])
     radii, heights = np.hypot(points[:, 0], points[:, 1]), points[:, 2]

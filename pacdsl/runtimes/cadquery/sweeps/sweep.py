@@ -20,9 +20,9 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted
 from pacdsl.runtimes.geometry.samples import Array, norms, travelled
-from pacdsl.runtimes.geometry.sweep_frames import Joint, Ride, is_round, is_straight, overhangs, rides_along
-from pacdsl.runtimes.occt.curves.segments import MEETING, loops_of, path_of, polyline, run_at, sampled
-from pacdsl.runtimes.occt.curves.wires import Stretch
+from pacdsl.runtimes.geometry.sweep_frames import FrameLaw, Joint, frame_laws, is_round, is_straight, overhangs
+from pacdsl.runtimes.occt.curves.segments import MEETING, loops_of, path_of, polyline, sampled, samples_at
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.sewing import fused, sewn_solid
 from pacdsl.runtimes.occt.surfaces.bspline import basis_for
@@ -47,36 +47,36 @@ def sweep_in_legs(sketch: Shape, path: Shape, up: Vec | None) -> Shape:
 
 
 def _swept(sketch: Shape, path: Shape, up: Vec | None, analytic: bool, sew: bool) -> Shape:
-    stretches = path_of(path.wrapped)
+    segments = path_of(path.wrapped)
     profiles = [_Profile(face, analytic) for face in distinct(sketch.wrapped, TopAbs_FACE)]
     any_way = is_round([loop for profile in profiles for loop in profile.outlines])
-    rides, joints = rides_along([sampled(stretch)[1] for stretch in stretches], up, any_way)
+    laws, joints = frame_laws([sampled(segment)[1] for segment in segments], up, any_way)
     ends = list(zip(joints, joints[1:] + joints[:1], strict=True))
     flush = [joint if sew and joint and joint.flush else None for joint in joints]
     solids = []
     for profile in profiles:
-        legs = [profile.leg(*each) for each in zip(stretches, rides, ends, strict=True)]
-        solids.append(fused(_sewn_runs(legs, rides, flush), glue=sew))
+        legs = [profile.leg(*each) for each in zip(segments, laws, ends, strict=True)]
+        solids.append(fused(_sewn_legs(legs, laws, flush), glue=sew))
     if any(joint and not joint.flush for joint in joints):
         return fused(solids)
     return together([each.wrapped for each in solids])
 
 
-def _sewn_runs(legs: Sequence[TopoDS_Shape], rides: Sequence[Ride], joints: Sequence[End]) -> list[TopoDS_Shape]:
+def _sewn_legs(legs: Sequence[TopoDS_Shape], laws: Sequence[FrameLaw], joints: Sequence[End]) -> list[TopoDS_Shape]:
     """One solid for each run of legs that meet face to face. Each joint is at the start of its leg."""
     if not any(joints):
         return list(legs)
-    runs: list[list[TopoDS_Shape]] = [[]]
-    for leg, ride, start, end in zip(legs, rides, joints, [*joints[1:], joints[0]], strict=True):
+    groups: list[list[TopoDS_Shape]] = [[]]
+    for leg, law, start, end in zip(legs, laws, joints, [*joints[1:], joints[0]], strict=True):
         faces = distinct(leg, TopAbs_FACE)
         for at, joint in ((0, start), (-1, end)):
-            faces = _without_end(faces, ride.run.points[at], joint.normal) if joint else faces
-        runs += [] if start else [[]]
-        runs[-1] += faces
+            faces = _without_end(faces, law.samples.points[at], joint.normal) if joint else faces
+        groups += [] if start else [[]]
+        groups[-1] += faces
     # On a closed path, the first legs carry on from the last.
-    if len(runs) > 1:
-        runs = [*runs[1:-1], runs[-1] + runs[0]]
-    return [sewn_solid(run) for run in runs]
+    if len(groups) > 1:
+        groups = [*groups[1:-1], groups[-1] + groups[0]]
+    return [sewn_solid(group) for group in groups]
 
 
 def _without_end(faces: Sequence[TopoDS_Shape], point: Array, normal: Array) -> list[TopoDS_Shape]:
@@ -101,47 +101,47 @@ class _Profile:
         self._reach = float(norms(self.outlines[0]).max())
         self._cylinders = analytic and any(isinstance(each[0], Geom_Circle) for loop in self._loops for each in loop)
 
-    def leg(self, stretch: Stretch, ride: Ride, ends: tuple[End, End]) -> TopoDS_Shape:
+    def leg(self, segment: CurveSegment, law: FrameLaw, ends: tuple[End, End]) -> TopoDS_Shape:
         mitres = {end: joint for end, joint in zip((0, -1), ends, strict=True) if joint and joint.sharp}
         overrun = {
-            end: 1.1 * float(np.abs(overhangs(ride, joint, end, self.outlines[0])).max()) + self._reach / 10
+            end: 1.1 * float(np.abs(overhangs(law, joint, end, self.outlines[0])).max()) + self._reach / 10
             for end, joint in mitres.items()
         }
-        if not is_straight(ride.run):
-            return self._mitred_bend(stretch, ride, mitres, overrun) if mitres else self._bend(stretch, ride)
+        if not is_straight(law.samples):
+            return self._mitred_bend(segment, law, mitres, overrun) if mitres else self._bend(segment, law)
         if mitres and not self._cylinders:
-            return self._mitred_bar(ride, ends)
-        leg = self._prism(ride, 0, -overrun.get(0, 0.0), travelled(ride.run.points)[-1] + overrun.get(-1, 0.0))
+            return self._mitred_bar(law, ends)
+        leg = self._prism(law, 0, -overrun.get(0, 0.0), travelled(law.samples.points)[-1] + overrun.get(-1, 0.0))
         for end, joint in mitres.items():
-            leg = self._mitred(leg, ride, end, joint, overrun[end])
+            leg = self._mitred(leg, law, end, joint, overrun[end])
         return leg
 
-    def _placed(self, ride: Ride, end: int, ahead: float = 0.0) -> TopoDS_Shape:
-        tangent = ride.run.tangents[end]
+    def _placed(self, law: FrameLaw, end: int, ahead: float = 0.0) -> TopoDS_Shape:
+        tangent = law.samples.tangents[end]
         motion = gp_Trsf()
-        origin = ride.run.points[end] + ahead * tangent
-        motion.SetValues(*np.column_stack([*ride.frames(tangent), tangent, origin]).ravel())
+        origin = law.samples.points[end] + ahead * tangent
+        motion.SetValues(*np.column_stack([*law.frames(tangent), tangent, origin]).ravel())
         return BRepBuilderAPI_Transform(self._face, motion, True).Shape()
 
-    def _prism(self, ride: Ride, end: int, first: float, last: float) -> TopoDS_Shape:
-        along = gp_Vec(*((last - first) * ride.run.tangents[end]))
-        return BRepPrimAPI_MakePrism(self._placed(ride, end, first), along).Shape()
+    def _prism(self, law: FrameLaw, end: int, first: float, last: float) -> TopoDS_Shape:
+        along = gp_Vec(*((last - first) * law.samples.tangents[end]))
+        return BRepPrimAPI_MakePrism(self._placed(law, end, first), along).Shape()
 
-    def _mitred(self, leg: TopoDS_Shape, ride: Ride, end: int, joint: Joint, overrun: float) -> TopoDS_Shape:
+    def _mitred(self, leg: TopoDS_Shape, law: FrameLaw, end: int, joint: Joint, overrun: float) -> TopoDS_Shape:
         size = 2 * (self._reach + overrun)
-        axes = gp_Ax2(gp_Pnt(*ride.run.points[end]), gp_Dir(*(joint.normal if end else -joint.normal)))
+        axes = gp_Ax2(gp_Pnt(*law.samples.points[end]), gp_Dir(*(joint.normal if end else -joint.normal)))
         axes.Translate((gp_Vec(axes.XDirection()) + gp_Vec(axes.YDirection())) * -size)
         return Shape.cast(leg).cut(Solid(BRepPrimAPI_MakeBox(axes, 2 * size, 2 * size, size).Solid())).wrapped
 
-    def _mitred_bar(self, ride: Ride, ends: tuple[End, End]) -> TopoDS_Shape:
-        tangent = ride.run.tangents[0]
-        frame = np.array(ride.frames(tangent))
+    def _mitred_bar(self, law: FrameLaw, ends: tuple[End, End]) -> TopoDS_Shape:
+        tangent = law.samples.tangents[0]
+        frame = np.array(law.frames(tangent))
 
         def both_ends(poles: Array) -> Array:
             flat = poles[:, 0, :2]
             return np.stack(
                 [
-                    ride.run.points[end] + flat @ frame + overhangs(ride, joint, end, flat)[:, None] * tangent
+                    law.samples.points[end] + flat @ frame + overhangs(law, joint, end, flat)[:, None] * tangent
                     for end, joint in zip((0, -1), ends, strict=True)
                 ],
                 axis=1,
@@ -150,51 +150,51 @@ class _Profile:
         return solid_through([carried(loop, [(Basis.over([0.0, 1.0], 1), both_ends)]) for loop in self._loops])
 
     def _mitred_bend(
-        self, stretch: Stretch, ride: Ride, mitres: dict[int, Joint], overrun: dict[int, float]
+        self, segment: CurveSegment, law: FrameLaw, mitres: dict[int, Joint], overrun: dict[int, float]
     ) -> TopoDS_Shape:
         """Each mitre is cut from a short end piece that runs on straight, so that it can't nick the rest of the leg."""
-        parameters, run = sampled(stretch)
-        along = travelled(run.points)
+        parameters, samples = sampled(segment)
+        along = travelled(samples.points)
         share = min(1.8, 0.95 * along[-1] / sum(overrun.values()))
         cuts = np.interp([share * overrun.get(0, 0.0), along[-1] - share * overrun.get(-1, 0.0)], along, parameters)
 
-        def part(first: float, last: float) -> tuple[TopoDS_Shape, Ride]:
-            shorter = ride._replace(run=sampled((stretch[0], first, last))[1])
-            return self._bend((stretch[0], first, last), shorter), shorter
+        def part(first: float, last: float) -> tuple[TopoDS_Shape, FrameLaw]:
+            shorter = law._replace(samples=sampled((segment[0], first, last))[1])
+            return self._bend((segment[0], first, last), shorter), shorter
 
         leg, middle = part(*cuts)
         for end, joint in mitres.items():
-            piece, tip = part(cuts[1], stretch[2]) if end else part(stretch[1], cuts[0])
+            piece, tip = part(cuts[1], segment[2]) if end else part(segment[1], cuts[0])
             stub = self._prism(tip, end, *((0.0, overrun[end]) if end else (-overrun[end], 0.0)))
             piece = self._mitred(_joined(piece, stub, tip, end), tip, end, joint, overrun[end])
             leg = _joined(leg, piece, middle, end)
         return leg
 
-    def _bend(self, stretch: Stretch, ride: Ride) -> TopoDS_Shape:
-        curve, first, last = stretch
-        if isinstance(curve, Geom_Circle) and curve.Axis().Direction().IsParallel(gp_Dir(*ride.reference), 1e-6):
-            return BRepPrimAPI_MakeRevol(self._placed(ride, 0), curve.Axis(), min(last - first, math.tau)).Shape()
-        parameters, run = sampled(stretch)
-        turning = travelled(run.tangents)
+    def _bend(self, segment: CurveSegment, law: FrameLaw) -> TopoDS_Shape:
+        curve, first, last = segment
+        if isinstance(curve, Geom_Circle) and curve.Axis().Direction().IsParallel(gp_Dir(*law.reference), 1e-6):
+            return BRepPrimAPI_MakeRevol(self._placed(law, 0), curve.Axis(), min(last - first, math.tau)).Shape()
+        parameters, samples = sampled(segment)
+        turning = travelled(samples.tangents)
         # At most about half a turn to a row, since booleans lose their way on longer faces.
         marks = np.interp(np.linspace(0.0, turning[-1], 2 + int(turning[-1] / 3.2)), turning, parameters)
         spans = pairwise([first, *marks[1:-1], last])
-        motions = [_motion((curve, low, high), ride, self._reach) for low, high in spans]
+        motions = [_motion((curve, low, high), law, self._reach) for low, high in spans]
         return solid_through([carried(loop, motions) for loop in self._loops])
 
 
-def _joined(one: TopoDS_Shape, other: TopoDS_Shape, ride: Ride, end: int) -> TopoDS_Shape:
-    """Two solids that meet face to face at that end of a ride."""
-    plane = ride.run.points[end], ride.run.tangents[end]
+def _joined(one: TopoDS_Shape, other: TopoDS_Shape, law: FrameLaw, end: int) -> TopoDS_Shape:
+    """Joins two solids that meet face to face at that end of a leg."""
+    plane = law.samples.points[end], law.samples.tangents[end]
     return sewn_solid([face for solid in (one, other) for face in _without_end(distinct(solid, TopAbs_FACE), *plane)])
 
 
-def _motion(stretch: Stretch, ride: Ride, reach: float) -> tuple[Basis, Callable[[Array], Array]]:
+def _motion(segment: CurveSegment, law: FrameLaw, reach: float) -> tuple[Basis, Callable[[Array], Array]]:
     def frames(shares: Array) -> Array:
-        run = run_at(stretch, stretch[1] + shares * (stretch[2] - stretch[1]))
-        u, v = ride.frames(run.tangents)
-        return np.stack([run.points, reach * u, reach * v], axis=1)
+        samples = samples_at(segment, segment[1] + shares * (segment[2] - segment[1]))
+        u, v = law.frames(samples.tangents)
+        return np.stack([samples.points, reach * u, reach * v], axis=1)
 
-    basis, poles = fitted(frames, basis_for([stretch], lost=1), 10 * FIT)
+    basis, poles = fitted(frames, basis_for([segment], lost=1), 10 * FIT)
     origin, u, v = poles.swapaxes(0, 1)
     return basis, lambda points: origin + (points[..., :1] * u + points[..., 1:2] * v) / reach

@@ -33,7 +33,7 @@ def figure(millimetres: float, plan_unit: str) -> str:
 
 
 class MeasuredEdge(NamedTuple):
-    """`outward` is square to the edge as it is seen, and a step along `witness` goes one pixel that way."""
+    """`outward` is perpendicular to the edge as it is seen, and a step along `witness` goes one pixel that way."""
 
     ends: Floats
     outward: Floats

@@ -72,7 +72,7 @@ class Geometry:
         return self._add(f"AXIS2_PLACEMENT_3D('',{self.point(origin)},{self.direction(z)},{self.direction(x)})")
 
     def curve(self, curve: Adaptor3d_Curve) -> str:
-        """With the kernel's own parameter."""
+        """Writes a curve, which keeps the kernel's own parameter."""
         kind = curve.GetType().value
         if kind == _LINE:
             axis = curve.Line()

@@ -37,7 +37,7 @@ class Records:
 
 
 def reals(values: Iterable[float]) -> str:
-    """With commas between. Every digit is kept; a real needs a point and a capital E."""
+    """The numbers with commas between. Every digit is kept; a STEP real needs a point and a capital E."""
     written = ",".join(map(repr, values))
     return _BARE_EXPONENT.sub(r"\1.e", written).upper() if "e" in written else written
 

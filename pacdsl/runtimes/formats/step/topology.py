@@ -33,7 +33,7 @@ _REVERSED = TopAbs_REVERSED.value
 
 @dataclass(slots=True)
 class _Edge:
-    """Written last, since each of its faces may add the edge's course over that face."""
+    """An edge. It is written last, since each of its faces may add the edge's course over that face."""
 
     reference: str
     start: str
@@ -117,7 +117,7 @@ class _Piece:
         )
 
     def _loop(self, wire: TopoDS_Shape, face: TopoDS_Face) -> list[_Use]:
-        """Head to tail. The edges that have no length, at poles, aren't written."""
+        """Writes a wire's edges head to tail. Those that have no length, at poles, are left out."""
         loop = self._uses(list(uses(wire, TopAbs_EDGE)))
         if len(loop) < 3:
             return loop

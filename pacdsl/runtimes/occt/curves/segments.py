@@ -1,4 +1,4 @@
-"""Reading edges as stretches of curve, in order, and measuring along them."""
+"""Reading edges as segments of curve, in order, and measuring along them."""
 
 from __future__ import annotations
 
@@ -21,56 +21,59 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.geometry.samples import SAMPLE_TURN, Array, Run, norms, unit
-from pacdsl.runtimes.occt.curves.wires import Stretch
+from pacdsl.runtimes.geometry.samples import SAMPLE_TURN, Array, CurveSamples, norms, unit
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import uses
 
 # Ends of edges this near each other meet.
 MEETING = 1e-3
 
 
-def backward(stretch: Stretch) -> Stretch:
-    curve, first, last = stretch
+def backward(segment: CurveSegment) -> CurveSegment:
+    curve, first, last = segment
     return curve.Reversed(), curve.ReversedParameter(last), curve.ReversedParameter(first)
 
 
-def reverse(stretches: Sequence[Stretch]) -> list[Stretch]:
-    return [backward(stretch) for stretch in reversed(stretches)]
+def reverse(segments: Sequence[CurveSegment]) -> list[CurveSegment]:
+    return [backward(segment) for segment in reversed(segments)]
 
 
-def start_of(stretch: Stretch) -> Vec:
-    return stretch[0].Value(stretch[1]).Coord()  # type: ignore[no-any-return]
+def start_of(segment: CurveSegment) -> Vec:
+    return segment[0].Value(segment[1]).Coord()  # type: ignore[no-any-return]
 
 
-def end_of(stretch: Stretch) -> Vec:
-    return stretch[0].Value(stretch[2]).Coord()  # type: ignore[no-any-return]
+def end_of(segment: CurveSegment) -> Vec:
+    return segment[0].Value(segment[2]).Coord()  # type: ignore[no-any-return]
 
 
-def is_closed(stretches: Sequence[Stretch]) -> bool:
-    return math.dist(start_of(stretches[0]), end_of(stretches[-1])) < min(MEETING, Ruler(stretches[:1]).length / 2)
+def is_closed(segments: Sequence[CurveSegment]) -> bool:
+    return math.dist(start_of(segments[0]), end_of(segments[-1])) < min(MEETING, Ruler(segments[:1]).length / 2)
 
 
-def stretches_in(shape: TopoDS_Shape) -> list[Stretch]:
-    """Each edge, running the way that it is used."""
+def segments_in(shape: TopoDS_Shape) -> list[CurveSegment]:
+    """Each edge of the shape, running the way that it is used."""
     found = []
     for edge in map(TopoDS.Edge_s, uses(shape, TopAbs_EDGE)):
         if not BRep_Tool.Degenerated_s(edge):
             curve = BRep_Tool.Curve_s(edge, 0.0, 0.0)
-            stretch = (curve.BasisCurve() if isinstance(curve, Geom_TrimmedCurve) else curve, *BRep_Tool.Range_s(edge))
-            found.append(backward(stretch) if edge.Orientation() == TopAbs_REVERSED else stretch)
+            segment = (curve.BasisCurve() if isinstance(curve, Geom_TrimmedCurve) else curve, *BRep_Tool.Range_s(edge))
+            found.append(backward(segment) if edge.Orientation() == TopAbs_REVERSED else segment)
     return found
 
 
-def chains(stretches: Sequence[Stretch], slack: float = MEETING) -> list[list[Stretch]]:
-    """Stretches that meet, end to start. A chain runs the way of its earliest member; a closed one starts there."""
-    ends = [(start_of(stretch), end_of(stretch)) for stretch in stretches]
+def chains(segments: Sequence[CurveSegment], slack: float = MEETING) -> list[list[CurveSegment]]:
+    """Chains of segments that meet, end to start.
+
+    A chain runs the way of its earliest member; a closed one starts there.
+    """
+    ends = [(start_of(segment), end_of(segment)) for segment in segments]
     if all(math.dist(one[1], other[0]) < 1e-6 for one, other in pairwise(ends)):
-        return [list(stretches)] if stretches else []
+        return [list(segments)] if segments else []
     cells = defaultdict(list)
     for index, pair in enumerate(ends):
         for side, point in enumerate(pair):
             cells[tuple(math.floor(value / slack / 2) for value in point)].append((index, side))
-    left = set(range(len(stretches)))
+    left = set(range(len(segments)))
 
     def onward(point: Vec, goal: Vec) -> Iterator[tuple[int, int]]:
         while True:
@@ -94,12 +97,12 @@ def chains(stretches: Sequence[Stretch], slack: float = MEETING) -> list[list[St
             left.remove(first)
             after = [(first, 0), *onward(end, start)]
             before = [(index, 1 - side) for index, side in onward(start, ends[after[-1][0]][1 - after[-1][1]])]
-            found.append([backward(stretches[at]) if side else stretches[at] for at, side in before[::-1] + after])
+            found.append([backward(segments[at]) if side else segments[at] for at, side in before[::-1] + after])
     return found
 
 
-def path_of(curve: TopoDS_Shape) -> list[Stretch]:
-    found = chains(stretches_in(curve))
+def path_of(curve: TopoDS_Shape) -> list[CurveSegment]:
+    found = chains(segments_in(curve))
     if len(found) != 1:
         place = start_of(found[1][0]) if found else None
         apart = f"is in {len(found)} pieces; one starts at {show_point(place)}" if place else "is empty"
@@ -107,18 +110,18 @@ def path_of(curve: TopoDS_Shape) -> list[Stretch]:
     return found[0]
 
 
-def loops_of(face: TopoDS_Shape) -> list[list[Stretch]]:
+def loops_of(face: TopoDS_Shape) -> list[list[CurveSegment]]:
     """The outline and then the holes, each with the face on its left."""
     wires = list(uses(face, TopAbs_WIRE))
     if len(wires) > 1:
         outer = BRepTools.OuterWire_s(TopoDS.Face_s(face))
         wires.sort(key=lambda wire: not wire.IsSame(outer))
-    return [loop for wire in wires for loop in chains(stretches_in(wire))]
+    return [loop for wire in wires for loop in chains(segments_in(wire))]
 
 
-def breaks_of(stretch: Stretch) -> list[float]:
-    """Its ends, and the knots between."""
-    curve, first, last = stretch
+def breaks_of(segment: CurveSegment) -> list[float]:
+    """The segment's end parameters, and the knots between."""
+    curve, first, last = segment
     knots = list(curve.Knots()) if isinstance(curve, Geom_BSplineCurve) else []
     if knots and curve.IsPeriodic():
         knots = sorted({first + (knot - first) % curve.Period() for knot in knots[:-1]})
@@ -130,14 +133,16 @@ def points_at(curve: Geom_Curve, parameters: Array) -> Array:
     return np.array([curve.Value(parameter).Coord() for parameter in parameters.tolist()])
 
 
-def run_at(stretch: Stretch, parameters: Array) -> Run:
-    curve, first, last = stretch
+def samples_at(segment: CurveSegment, parameters: Array) -> CurveSamples:
+    curve, first, last = segment
     if isinstance(curve, Geom_Circle):
         axes, radius = curve.Position(), curve.Radius()
         frame = np.array([axes.XDirection().Coord(), axes.YDirection().Coord()])
         turns = np.column_stack([np.cos(parameters), np.sin(parameters)])
         spokes = turns @ frame
-        return Run(radius * spokes + axes.Location().Coord(), turns @ (frame[::-1] * [[1], [-1]]), -spokes / radius)
+        return CurveSamples(
+            radius * spokes + axes.Location().Coord(), turns @ (frame[::-1] * [[1], [-1]]), -spokes / radius
+        )
     point, speed, change = gp_Pnt(), gp_Vec(), gp_Vec()
     rows = []
     for parameter in parameters.tolist():
@@ -151,56 +156,58 @@ def run_at(stretch: Stretch, parameters: Array) -> Run:
     points, speeds, changes = np.array(rows).transpose(1, 0, 2)
     tangents = unit(speeds)
     across = changes - (changes * tangents).sum(axis=1, keepdims=True) * tangents
-    return Run(points, tangents, across / np.maximum(norms(speeds)[:, None] ** 2, 1e-100))
+    return CurveSamples(points, tangents, across / np.maximum(norms(speeds)[:, None] ** 2, 1e-100))
 
 
-def sampled(stretch: Stretch) -> tuple[Array, Run]:
-    """Parameters between which it turns little, and the curve there."""
-    curve, first, last = stretch
+def sampled(segment: CurveSegment) -> tuple[Array, CurveSamples]:
+    """Parameters between which the segment turns little, and the samples there."""
+    curve, first, last = segment
     if isinstance(curve, Geom_Line | Geom_Circle):
         parameters = np.linspace(
             first, last, 2 if isinstance(curve, Geom_Line) else 3 + int((last - first) / SAMPLE_TURN)
         )
-        return parameters, run_at(stretch, parameters)
-    parameters = divided(np.array(breaks_of(stretch)), 4)
-    run = run_at(stretch, parameters)
+        return parameters, samples_at(segment, parameters)
+    parameters = divided(np.array(breaks_of(segment)), 4)
+    samples = samples_at(segment, parameters)
     for _ in range(12):
-        wide = np.flatnonzero(norms(np.diff(run.tangents, axis=0)) > SAMPLE_TURN)
+        wide = np.flatnonzero(norms(np.diff(samples.tangents, axis=0)) > SAMPLE_TURN)
         if not len(wide):
             break
         middles = (parameters[wide] + parameters[wide + 1]) / 2
         parameters = np.insert(parameters, wide + 1, middles)
-        run = Run(*(np.insert(old, wide + 1, new, 0) for old, new in zip(run, run_at(stretch, middles), strict=True)))
-    return parameters, run
+        samples = CurveSamples(
+            *(np.insert(old, wide + 1, new, 0) for old, new in zip(samples, samples_at(segment, middles), strict=True))
+        )
+    return parameters, samples
 
 
 def divided(breaks: Array, parts: int) -> Array:
     return np.interp(np.arange((len(breaks) - 1) * parts + 1) / parts, np.arange(len(breaks)), breaks)
 
 
-def polyline(stretches: Sequence[Stretch]) -> Array:
-    """Without the last point, which on a loop is the first."""
+def polyline(segments: Sequence[CurveSegment]) -> Array:
+    """Points along the segments, without the last, which on a loop is the first."""
     return np.vstack(
-        [[start_of(each)] if isinstance(each[0], Geom_Line) else sampled(each)[1].points[:-1] for each in stretches]
+        [[start_of(each)] if isinstance(each[0], Geom_Line) else sampled(each)[1].points[:-1] for each in segments]
     )
 
 
 class Ruler:
     """Finds places on a curve by arc length."""
 
-    def __init__(self, stretches: Sequence[Stretch]) -> None:
-        self.stretches = stretches
+    def __init__(self, segments: Sequence[CurveSegment]) -> None:
+        self.segments = segments
         self._spans = [
-            (index, GeomAdaptor_Curve(stretch[0], first, last), first, last)
-            for index, stretch in enumerate(stretches)
-            for first, last in pairwise(breaks_of(stretch))
+            (index, GeomAdaptor_Curve(segment[0], first, last), first, last)
+            for index, segment in enumerate(segments)
+            for first, last in pairwise(breaks_of(segment))
         ]
         lengths = (GCPnts_AbscissaPoint.Length_s(span[1], 1e-9) for span in self._spans)
         self._marks: list[float] = list(accumulate(lengths, initial=0.0))
         self.length = self._marks[-1]
 
     def place(self, fraction: float) -> tuple[int, float]:
-        """Which stretch, and the parameter on it. A corner belongs to the stretch that leaves it."""
+        """Which segment, and the parameter on it. A corner belongs to the segment that leaves it."""
         distance = fraction * self.length
         span = max(0, min(bisect_right(self._marks, distance + 1e-12 * self.length), len(self._spans)) - 1)
         index, curve, first, last = self._spans[span]
@@ -210,11 +217,11 @@ class Ruler:
         guess = first + share * (last - first)
         return index, GCPnts_AbscissaPoint(curve, distance - self._marks[span], first, guess, 1e-9).Parameter()
 
-    def between(self, start: float, end: float) -> list[Stretch]:
+    def between(self, start: float, end: float) -> list[CurveSegment]:
         (low, begin), (high, finish) = self.place(start), self.place(end)
         pieces = [
             (curve, begin if index == low else first, finish if index == high else last)
-            for index, (curve, first, last) in enumerate(self.stretches[low : high + 1], start=low)
+            for index, (curve, first, last) in enumerate(self.segments[low : high + 1], start=low)
         ]
-        whole = self.stretches[low : high + 1]
+        whole = self.segments[low : high + 1]
         return [piece for piece, of in zip(pieces, whole, strict=True) if piece[2] - piece[1] > 1e-9 * (of[2] - of[1])]

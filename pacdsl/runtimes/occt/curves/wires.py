@@ -22,7 +22,7 @@ from pacdsl.runtimes.geometry.bspline import Basis
 from pacdsl.runtimes.geometry.samples import Array
 
 # A curve, and the parameters between which it is used.
-Stretch = tuple[Geom_Curve, float, float]
+CurveSegment = tuple[Geom_Curve, float, float]
 
 # Ends this near each other are one point.
 JOINED = 1e-6
@@ -65,7 +65,7 @@ def closed_spline(through: Sequence[Vec]) -> Geom_BSplineCurve:
     return Geom_BSplineCurve(poles_of(poles), *knots_of(Basis.over(np.append(0.0, np.cumsum(after)), 3)), 3)
 
 
-def stretch_of(leg: Leg) -> Stretch:
+def segment_of(leg: Leg) -> CurveSegment:
     tag, *given = leg
     if tag == "line":
         start, end = given
@@ -94,19 +94,22 @@ def stretch_of(leg: Leg) -> Stretch:
     return curve, curve.FirstParameter(), curve.LastParameter()
 
 
-def chained(stretches: Sequence[Stretch], slack: float = JOINED) -> TopoDS_Wire:
-    """Each starts where the one before ends. The wire is closed if its ends are within `slack`."""
+def chained(segments: Sequence[CurveSegment], slack: float = JOINED) -> TopoDS_Wire:
+    """A wire of segments, each of which starts where the one before ends.
+
+    It is closed if its ends are within `slack`.
+    """
     builder, wire = BRep_Builder(), TopoDS_Wire()
     builder.MakeWire(wire)
-    starts = [curve.Value(first) for curve, first, _ in stretches]
-    ends = [curve.Value(last) for curve, _, last in stretches]
+    starts = [curve.Value(first) for curve, first, _ in segments]
+    ends = [curve.Value(last) for curve, _, last in segments]
     closed = starts[0].Distance(ends[-1]) < slack
     joints = list(zip([ends[-1] if closed else starts[0], *ends], [*starts, ends[-1]], strict=True))
     vertices = []
     for arriving, leaving in joints[:-1] if closed else joints:
         vertices.append(TopoDS_Vertex())
         builder.MakeVertex(vertices[-1], leaving, 1e-7 + 1.001 * arriving.Distance(leaving))
-    for index, (curve, first, last) in enumerate(stretches):
+    for index, (curve, first, last) in enumerate(segments):
         following = vertices[(index + 1) % len(vertices)]
         builder.Add(wire, BRepBuilderAPI_MakeEdge(curve, vertices[index], following, first, last).Edge())
     wire.Closed(closed)
@@ -114,17 +117,17 @@ def chained(stretches: Sequence[Stretch], slack: float = JOINED) -> TopoDS_Wire:
 
 
 def wire_of(legs: Loop) -> TopoDS_Wire:
-    return chained([stretch_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > JOINED])
+    return chained([segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > JOINED])
 
 
-def signed_area(stretches: Sequence[Stretch]) -> float:
-    """Roughly, seen from +Z: enough to tell which way a closed loop runs."""
+def signed_area(segments: Sequence[CurveSegment]) -> float:
+    """The rough area of a closed loop, seen from +Z: enough to tell which way it runs."""
     points = []
-    for curve, first, last in stretches:
+    for curve, first, last in segments:
         if isinstance(curve, Geom_Line):
             count = 1
         else:
-            count = 8 * curve.NbPoles() if isinstance(curve, Geom_BSplineCurve) else 4 if len(stretches) == 1 else 32
+            count = 8 * curve.NbPoles() if isinstance(curve, Geom_BSplineCurve) else 4 if len(segments) == 1 else 32
         points += [curve.Value(first + (last - first) * step / count).Coord() for step in range(count)]
     x0, y0, _ = points[0]
     following = points[1:] + points[:1]
@@ -134,8 +137,8 @@ def signed_area(stretches: Sequence[Stretch]) -> float:
 
 
 def loop_of(legs: Loop, anticlockwise: bool) -> TopoDS_Wire:
-    stretches = [stretch_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > JOINED]
-    wire = chained(stretches)
-    if (legs[0][0] in ("circle", "ellipse") or signed_area(stretches) > 0) != anticlockwise:
+    segments = [segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > JOINED]
+    wire = chained(segments)
+    if (legs[0][0] in ("circle", "ellipse") or signed_area(segments) > 0) != anticlockwise:
         wire.Reverse()
     return wire

@@ -73,7 +73,7 @@ def matrix_of(location: TopLoc_Location) -> Floats:
 
 
 class Faceter:
-    """After `mesh()`, `unmeshed` holds the faces that got no triangle."""
+    """Meshes the faces of one shape. After `mesh()`, `unmeshed` holds those that got no triangle."""
 
     def __init__(self, shape: TopoDS_Shape, settings: Settings) -> None:
         self.unmeshed: list[TopoDS_Face] = []
@@ -297,7 +297,7 @@ class Faceter:
 
 
 def _arrays(triangulation: Poly_Triangulation) -> tuple[Floats, Ints]:
-    """Its nodes and triangles. The binary BRep format is the one way to get them out in bulk."""
+    """A triangulation's nodes and triangles. The binary BRep format is the one way to get them out in bulk."""
     carrier, stream = TopoDS_Face(), BytesIO()
     BRep_Builder().MakeFace(carrier, triangulation)
     BinTools.Write_s(carrier, stream, True, False, BinTools_FormatVersion.BinTools_FormatVersion_VERSION_3)

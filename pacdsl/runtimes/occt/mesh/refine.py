@@ -20,7 +20,7 @@ _ROUNDS = 8
 
 
 def projection(surface: BRepAdaptor_Surface) -> Projection | None:
-    """Gives the nearest points on the surface. Each of these is a line or a circle turned about an axis."""
+    """A function that gives the nearest points on the surface, which is a line or a circle turned about an axis."""
     kind, tube, slope = surface.GetType(), None, 0.0
     if kind == GeomAbs_Cylinder:
         radius = (exact := surface.Cylinder()).Radius()

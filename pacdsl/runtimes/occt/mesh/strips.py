@@ -17,18 +17,18 @@ def steps_per_quarter(radius: float, chord: float, angle: float) -> int:
 
 @lru_cache(maxsize=256)
 def even_band(near: int, far: int) -> Ints:
-    """Between two rows of that many evenly spread points, numbered one row after the other."""
+    """The triangles between two rows of that many evenly spread points, numbered one row after the other."""
     return _zipped(*((np.arange(count - 1) + 0.5) / (count - 1) for count in (near, far)))
 
 
 def wall_band(near: Floats, far: Floats, upright: Floats) -> Ints:
-    """Between two rows of points along a wall, however they are spread."""
+    """The triangles between two rows of points along a wall, however they are spread."""
     rows = (np.linalg.norm(np.cross(np.diff(row, axis=0), upright), axis=1) for row in (near, far))
     return _zipped(*((np.cumsum(steps) - steps / 2) / steps.sum() for steps in rows))
 
 
 def _zipped(near_middles: Floats, far_middles: Floats) -> Ints:
-    """Each row is given by how far along it the middle of each step is."""
+    """The triangles between two rows, each given by how far along it the middle of each step is."""
     on_near = np.argsort(np.concatenate([near_middles, far_middles]), kind="stable") < len(near_middles)
     here: Ints = np.cumsum(on_near) - on_near
     there: Ints = len(near_middles) + 1 + np.cumsum(~on_near) - ~on_near

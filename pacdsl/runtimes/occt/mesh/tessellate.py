@@ -20,7 +20,7 @@ from pacdsl.runtimes.occt.mesh.faces import Faceter, Settings, matrix_of
 
 
 def mesh_shape(shape: Shape, chord: float | None = None) -> Mesh:
-    """Within `chord` of the shape. A solid that is placed many times is meshed once.
+    """A mesh within `chord` of the shape. A solid that is placed many times is meshed once.
 
     A solid's mesh is watertight if any way of meshing it is: those who depend on that ask the mesh.
     """

@@ -1,4 +1,4 @@
-"""B-spline walls, and the lines, circles, planes, cylinders and cones that some of them really are."""
+"""B-spline surfaces, and the lines, circles, planes, cylinders and cones that some of them really are."""
 
 from __future__ import annotations
 
@@ -23,29 +23,31 @@ from OCP.TColgp import TColgp_Array2OfPnt
 from pacdsl.runtimes.geometry.bspline import ROUND_DEGREE, Basis, fitted, round_basis
 from pacdsl.runtimes.geometry.samples import Array, flattest, norms, unit
 from pacdsl.runtimes.occt.curves.segments import breaks_of, points_at
-from pacdsl.runtimes.occt.curves.wires import Stretch, knots_of, poles_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of
 from pacdsl.runtimes.occt.surfaces.patch import Patch
 
 # A fitted spline is exact at its sites, so there it is told from a simpler form by rounding error alone.
 EXACT = 5e-8
 
 
-class Wall(NamedTuple):
-    """Both parameters run over 0..1. `poles` is indexed along, then across."""
+class BSplineSurface(NamedTuple):
+    """A surface whose parameters both run over 0..1. `poles` is indexed along, then across."""
 
     along: Basis
     across: Basis
     poles: Array
 
 
-def basis_for(stretches: Sequence[Stretch], lost: int = 0) -> Basis:
-    """One over 0..1 that suits them all, or functions of them that have `lost` that many orders of smoothness."""
+def basis_for(segments: Sequence[CurveSegment], lost: int = 0) -> Basis:
+    """A basis over 0..1 that suits all the segments, or functions of them that have `lost` that many orders of
+    smoothness.
+    """
     degree, smoothness, turn, knots = 1, ROUND_DEGREE, 0.0, [0.0, 1.0]
-    for stretch in stretches:
-        curve, first, last = stretch
+    for segment in segments:
+        curve, first, last = segment
         if isinstance(curve, Geom_BSplineCurve | Geom_BezierCurve):
             degree = max(degree, ROUND_DEGREE if lost or curve.IsRational() else curve.Degree())
-            if inner := breaks_of(stretch)[1:-1]:
+            if inner := breaks_of(segment)[1:-1]:
                 knots += [(knot - first) / (last - first) for knot in inner]
                 repeats = max(list(curve.Multiplicities())[1:-1], default=1)
                 smoothness = min(smoothness, curve.Degree() - repeats)
@@ -58,20 +60,23 @@ def basis_for(stretches: Sequence[Stretch], lost: int = 0) -> Basis:
     return Basis.over(breaks, degree, max(1, degree - max(smoothness - lost, 0)))
 
 
-def at_shares(stretch: Stretch, shares: Array) -> Array:
-    return points_at(stretch[0], stretch[1] + shares * (stretch[2] - stretch[1]))
+def at_shares(segment: CurveSegment, shares: Array) -> Array:
+    return points_at(segment[0], segment[1] + shares * (segment[2] - segment[1]))
 
 
-def splined(stretches: Sequence[Stretch]) -> tuple[Basis, Array]:
-    """On one basis, with the poles of each stretch side by side. A circle's parameter stays even with its angle."""
-    return fitted(lambda at: np.stack([at_shares(each, at) for each in stretches], axis=1), basis_for(stretches))
+def splined(segments: Sequence[CurveSegment]) -> tuple[Basis, Array]:
+    """The segments as splines on one basis, with their poles side by side.
+
+    A circle's parameter stays even with its angle.
+    """
+    return fitted(lambda at: np.stack([at_shares(each, at) for each in segments], axis=1), basis_for(segments))
 
 
-def spline_of(basis: Basis, poles: Array) -> Stretch:
+def spline_of(basis: Basis, poles: Array) -> CurveSegment:
     return Geom_BSplineCurve(poles_of(poles.tolist()), *knots_of(basis), basis.degree), 0.0, 1.0
 
 
-def simplest_curve(basis: Basis, poles: Array) -> Stretch | None:
+def simplest_curve(basis: Basis, poles: Array) -> CurveSegment | None:
     """A line or an arc where the spline runs evenly along one. None if it is a point."""
     if np.ptp(poles, axis=0).max() < 10 * EXACT:
         return None
@@ -96,8 +101,8 @@ def simplest_curve(basis: Basis, poles: Array) -> Stretch | None:
     return spline_of(basis, poles)
 
 
-def plane_of(wall: Wall) -> Geom_Plane | None:
-    """With x along the wall's first side, and the wall's own normal."""
+def plane_of(wall: BSplineSurface) -> Geom_Plane | None:
+    """The surface's plane, if it is flat: with x along its first side, and with its own normal."""
     poles = wall.poles - wall.poles[0, 0]
     quads = np.cross(poles[1:, 1:] - poles[:-1, :-1], poles[:-1, 1:] - poles[1:, :-1]).reshape(-1, 3)
     normal = unit(quads.sum(axis=0))
@@ -106,7 +111,7 @@ def plane_of(wall: Wall) -> Geom_Plane | None:
     return Geom_Plane(gp_Ax3(gp_Pnt(*wall.poles[0, 0]), gp_Dir(*normal), gp_Dir(*unit(poles[-1, 0]))))
 
 
-def round_patch(wall: Wall, bottom: Stretch | None, top: Stretch | None) -> Patch | None:
+def round_patch(wall: BSplineSurface, bottom: CurveSegment | None, top: CurveSegment | None) -> Patch | None:
     """A cone or cylinder between two arcs, or the cylinder that an upright line lies on as it is screwed about Z."""
     start, end = wall.poles[0, 0], wall.poles[0, -1]
     arc = next((each for each in (bottom, top) if each and isinstance(each[0], Geom_Circle)), None)
@@ -144,7 +149,7 @@ def round_patch(wall: Wall, bottom: Stretch | None, top: Stretch | None) -> Patc
     return patch if on else None
 
 
-def spline_patch(wall: Wall) -> Patch:
+def spline_patch(wall: BSplineSurface) -> Patch:
     poles = TColgp_Array2OfPnt(1, wall.poles.shape[0], 1, wall.poles.shape[1])
     for along, row in enumerate(wall.poles.tolist(), start=1):
         for across, point in enumerate(row, start=1):

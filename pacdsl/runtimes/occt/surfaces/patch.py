@@ -41,14 +41,17 @@ from OCP.TopoDS import TopoDS, TopoDS_Face
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.geometry.samples import Array
-from pacdsl.runtimes.occt.curves.segments import stretches_in
+from pacdsl.runtimes.occt.curves.segments import segments_in
 from pacdsl.runtimes.occt.explore import compound, distinct
 
 Pair = tuple[float, float]
 
 
 class Patch(NamedTuple):
-    """`corners` are in the surface's own parameters: at (u, v) = (0, 0), (1, 0), (1, 1) and (0, 1)."""
+    """A four-sided part of a surface.
+
+    `corners` are in the surface's own parameters: at (u, v) = (0, 0), (1, 0), (1, 1) and (0, 1).
+    """
 
     surface: Geom_Surface
     corners: tuple[Pair, Pair, Pair, Pair]
@@ -74,7 +77,7 @@ class Patch(NamedTuple):
         return along_s, along_t
 
     def table(self, places: Array) -> Array:
-        """For many places at once: the point, and the slopes along s and t."""
+        """The point, and the derivatives along s and t, for many places at once."""
         a, b, c, d = np.array(self.corners)
         s, t, warp = places[..., :1], places[..., 1:], a - b + c - d
         along_s, along_t = b - a + t * warp, d - a + s * warp
@@ -87,7 +90,7 @@ class Patch(NamedTuple):
         return found
 
     def knots(self, axis: int) -> list[float]:
-        """Those inside the patch, as shares of its u (axis 0) or v (axis 1)."""
+        """The knots inside the patch, as fractions of its u (axis 0) or v (axis 1)."""
         surface = self.surface
         while isinstance(surface, Geom_OffsetSurface | Geom_RectangularTrimmedSurface):
             surface = surface.BasisSurface()
@@ -115,7 +118,7 @@ class Patch(NamedTuple):
 
 
 def mesh_of(ss: Array, ts: Array) -> Array:
-    """Every pair, indexed by s and then t."""
+    """Every pair of an s and a t, indexed by s and then t."""
     places = np.empty((len(ss), len(ts), 2))
     places[..., 0], places[..., 1] = ss[:, None], ts
     return places
@@ -160,16 +163,16 @@ def fan_of(face: TopoDS_Face, alone: bool) -> Patch | None:
     """A flat face as `revolve` makes it, between arcs about one centre: u goes round. A disc alone isn't one."""
     if not isinstance(plane := surface_of(face), Geom_Plane):
         return None
-    stretches = stretches_in(compound([edge.Oriented(TopAbs_FORWARD) for edge in distinct(face, TopAbs_EDGE)]))
-    arcs = sorted((each for each in stretches if isinstance(each[0], Geom_Circle)), key=lambda arc: -arc[0].Radius())
-    if not 1 <= len(arcs) <= 2 or (alone and len(stretches) == 1):
+    segments = segments_in(compound([edge.Oriented(TopAbs_FORWARD) for edge in distinct(face, TopAbs_EDGE)]))
+    arcs = sorted((each for each in segments if isinstance(each[0], Geom_Circle)), key=lambda arc: -arc[0].Radius())
+    if not 1 <= len(arcs) <= 2 or (alone and len(segments) == 1):
         return None
     (circle, first, last), centre = arcs[0], arcs[0][0].Location()
-    for curve, start, end in stretches:
+    for curve, start, end in segments:
         if isinstance(curve, Geom_Circle):
             fits = curve.Location().Distance(centre) + abs(end - start - last + first) < 1e-7
         else:
-            fits = isinstance(curve, Geom_Line) and curve.Lin().Distance(centre) < 1e-7 and len(stretches) > 2
+            fits = isinstance(curve, Geom_Line) and curve.Lin().Distance(centre) < 1e-7 and len(segments) > 2
         if not fits:
             return None
     spoke = Geom_Line(centre, gp_Dir(gp_Vec(centre, circle.Value(first))))

@@ -15,7 +15,7 @@ from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.samples import Array, norms
-from pacdsl.runtimes.occt.curves.segments import MEETING, divided, points_at, stretches_in
+from pacdsl.runtimes.occt.curves.segments import MEETING, divided, points_at, segments_in
 from pacdsl.runtimes.occt.explore import distinct, uses
 from pacdsl.runtimes.occt.surfaces.patch import Pair, Patch, boxed, fan_of, is_chord, mesh_of, patch_of, surface_of
 
@@ -61,7 +61,7 @@ def common_patch(faces: Sequence[TopoDS_Face]) -> Patch | None:
     surface = surface_of(faces[0])
     places = []
     for face in faces:
-        for curve, first, last in stretches_in(face):
+        for curve, first, last in segments_in(face):
             for point in points_at(curve, np.linspace(first, last, 65)):
                 found = GeomAPI_ProjectPointOnSurf(gp_Pnt(*point), surface)
                 if not found.NbPoints() or found.LowerDistance() > MEETING:
@@ -75,7 +75,7 @@ def common_patch(faces: Sequence[TopoDS_Face]) -> Patch | None:
 
 
 class Sheet:
-    """A place (s, t) counts patches: (2.5, 0) is halfway along the bottom of the third."""
+    """A grid of patches. A place (s, t) counts them: (2.5, 0) is halfway along the bottom of the third."""
 
     def __init__(self, shape: TopoDS_Shape) -> None:
         self.faces = [TopoDS.Face_s(face) for face in distinct(shape, TopAbs_FACE)]
@@ -115,7 +115,10 @@ class Sheet:
         return self.rows[row][column], s - column, t - row
 
     def places(self, fractions: Array) -> Array:
-        """A place is at its fraction u of the curve of constant t through it, and v of the one of constant s."""
+        """The place for each pair of fractions.
+
+        It is at fraction u of the curve of constant t through it, and v of the one of constant s.
+        """
         if self.size == (1, 1) and self.rows[0][0].is_even:
             return fractions
         s, t = (fractions * self.size).T

@@ -1,4 +1,7 @@
-"""Surfaces and solids from rows of walls. Neighbours share edges from the start, so none is sewn to a wrong mate."""
+"""Surfaces and solids from rows of B-spline surfaces.
+
+Neighbours share edges from the start, so none is sewn to a wrong mate.
+"""
 
 from __future__ import annotations
 
@@ -22,23 +25,30 @@ from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Shell, Top
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted, round_basis, screwed
 from pacdsl.runtimes.geometry.samples import Array, area_vector, unit
 from pacdsl.runtimes.occt.curves.segments import MEETING
-from pacdsl.runtimes.occt.curves.wires import Stretch, knots_of, stretch_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, segment_of
 from pacdsl.runtimes.occt.explore import compound
-from pacdsl.runtimes.occt.surfaces.bspline import Wall, plane_of, round_patch, simplest_curve, spline_patch, splined
+from pacdsl.runtimes.occt.surfaces.bspline import (
+    BSplineSurface,
+    plane_of,
+    round_patch,
+    simplest_curve,
+    spline_patch,
+    splined,
+)
 from pacdsl.runtimes.occt.surfaces.patch import Pair
 
-Rows = Sequence[Sequence[Wall]]
+Rows = Sequence[Sequence[BSplineSurface]]
 
 
 class Side(NamedTuple):
-    """`stretch` is None where the side has shrunk to a point."""
+    """`segment` is None where the side has shrunk to a point."""
 
     edge: TopoDS_Edge
-    stretch: Stretch | None
+    segment: CurveSegment | None
 
 
 class _Skin(NamedTuple):
-    """Rings lie between rows, and rails between columns."""
+    """The shared edges of a grid of faces. Rings lie between rows, and rails between columns."""
 
     faces: list[TopoDS_Shape]
     rings: list[list[Side]]
@@ -91,19 +101,24 @@ def surface_through(rows: Rows) -> Shape:
 
 
 def solid_through(tubes: Sequence[Rows]) -> TopoDS_Solid:
-    """An outer tube and those of its holes, with flat ends. Along × across must point out of the material."""
+    """The solid of an outer tube and those of its holes, with flat ends.
+
+    Along × across must point out of the material.
+    """
     skins = [_skin(rows, True) for rows in tubes]
     faces = [face for skin in skins for face in skin.faces]
     for end in (0, -1):
         ring = np.vstack([wall.poles[:-1, end] for wall in tubes[0][end]])
         plane = Geom_Plane(gp_Pnt(*ring[0]), gp_Dir(*unit(area_vector(ring))))
-        cap = face_from(plane, (wire_from(side.edge for side in skin.rings[end] if side.stretch) for skin in skins))
+        cap = face_from(plane, (wire_from(side.edge for side in skin.rings[end] if side.segment) for skin in skins))
         faces.append(cap if end else cap.Reversed())
     return solid_from([shell_from(faces)])
 
 
 def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
-    """Two surfaces on the same bases, the second in front of the first, with straight rims between their edges."""
+    """The solid between two surfaces on the same bases, the second in front of the first, with straight rims between
+    their edges.
+    """
     skins = below, above = _skin(lower, False), _skin(upper, False)
     if max(below.tolerance, above.tolerance) > MEETING:
         raise ArithmeticError("its offset faces don't meet")
@@ -114,15 +129,15 @@ def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
 
     @cache
     def post_between(foot: TopoDS_Vertex, head: TopoDS_Vertex) -> Side:
-        line = stretch_of(("line", *(BRep_Tool.Pnt_s(vertex).Coord() for vertex in (foot, head))))
+        line = segment_of(("line", *(BRep_Tool.Pnt_s(vertex).Coord() for vertex in (foot, head))))
         return _side(line, foot, head, max(below.tolerance, above.tolerance))
 
     def rim(
         basis: Basis, poles: Sequence[Array], sides: Sequence[Side], posts: Sequence[Side], ahead: bool
     ) -> list[TopoDS_Shape]:
-        if not any(side.stretch for side in sides):
+        if not any(side.segment for side in sides):
             return []
-        wall = Wall(basis, Basis.over([0.0, 1.0], 1), np.stack(poles, axis=1))
+        wall = BSplineSurface(basis, Basis.over([0.0, 1.0], 1), np.stack(poles, axis=1))
         face = _face(wall, (sides[0], posts[1], sides[1], posts[0]), True)
         return [face if ahead else face.Reversed()]
 
@@ -138,15 +153,15 @@ def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
     return solid_from([shell_from(faces)])
 
 
-def carried(loop: Sequence[Stretch], motions: Iterable[tuple[Basis, Callable[[Array], Array]]]) -> Rows:
+def carried(loop: Sequence[CurveSegment], motions: Iterable[tuple[Basis, Callable[[Array], Array]]]) -> Rows:
     """A row of walls for each motion: its basis, and the linear map from a curve's poles to a wall's."""
-    columns = [splined([stretch]) for stretch in loop]
-    return [[Wall(along, across, move(poles)) for along, poles in columns] for across, move in motions]
+    columns = [splined([segment]) for segment in loop]
+    return [[BSplineSurface(along, across, move(poles)) for along, poles in columns] for across, move in motions]
 
 
-def screw_rows(loop: Sequence[Stretch], angle: float, rise: float) -> Rows:
+def screw_rows(loop: Sequence[CurveSegment], angle: float, rise: float) -> Rows:
     """Half a turn to a row, since booleans lose their way on longer faces."""
-    reach = max(1.0, max(float(np.abs(splined([stretch])[1][..., :2]).max()) for stretch in loop))
+    reach = max(1.0, max(float(np.abs(splined([segment])[1][..., :2]).max()) for segment in loop))
     marks = [0.0, *np.arange(math.pi, abs(angle) - 0.05, math.pi) / abs(angle), 1.0]
     fits: dict[float, tuple[Basis, Array]] = {}
 
@@ -178,7 +193,7 @@ def _skin(rows: Rows, solid: bool) -> _Skin:
     rough = any(max(wall.along.degree, wall.across.degree) > 3 for wall in rows[0])
     tolerance = float((4 * FIT if rough else 2e-7) + 2 * max(gaps, default=0.0) + 2 * max(steps, default=0.0))
 
-    def rail_poles(row: Sequence[Wall], at: int) -> Array:
+    def rail_poles(row: Sequence[BSplineSurface], at: int) -> Array:
         return np.asarray(row[at].poles[0] if at < len(row) else row[-1].poles[-1])
 
     ring_curves = [[simplest_curve(wall.along, wall.poles[:, end]) for wall in row] for row, end in levels]
@@ -213,10 +228,10 @@ def _skin(rows: Rows, solid: bool) -> _Skin:
     return _Skin(faces, rings, rails, vertices, tolerance)
 
 
-def _side(stretch: Stretch | None, start: TopoDS_Vertex, end: TopoDS_Vertex, tolerance: float) -> Side:
+def _side(segment: CurveSegment | None, start: TopoDS_Vertex, end: TopoDS_Vertex, tolerance: float) -> Side:
     builder = BRep_Builder()
-    if stretch:
-        edge = BRepBuilderAPI_MakeEdge(stretch[0], start, end, stretch[1], stretch[2]).Edge()
+    if segment:
+        edge = BRepBuilderAPI_MakeEdge(segment[0], start, end, segment[1], segment[2]).Edge()
     else:
         edge = TopoDS_Edge()
         builder.MakeEdge(edge)
@@ -224,21 +239,21 @@ def _side(stretch: Stretch | None, start: TopoDS_Vertex, end: TopoDS_Vertex, tol
         builder.Add(edge, start.Oriented(TopAbs_REVERSED))
         builder.Degenerated(edge, True)
     builder.UpdateEdge(edge, tolerance)
-    return Side(edge, stretch)
+    return Side(edge, segment)
 
 
-def _face(wall: Wall, sides: Sequence[Side], solid: bool) -> TopoDS_Shape:
+def _face(wall: BSplineSurface, sides: Sequence[Side], solid: bool) -> TopoDS_Shape:
     """The sides are the bottom, right, top and left. A surface takes a simpler form only if its u and v survive."""
     bottom, right, top, left = sides
     around = list(zip(sides, (bottom.edge, right.edge, top.edge.Reversed(), left.edge.Reversed()), strict=True))
-    straight = all(side.stretch and isinstance(side.stretch[0], Geom_Line) for side in sides)
+    straight = all(side.segment and isinstance(side.segment[0], Geom_Line) for side in sides)
     if (
-        (straight or (solid and all(side.stretch for side in sides)))
+        (straight or (solid and all(side.segment for side in sides)))
         and left is not right
         and (plane := plane_of(wall))
     ):
         return face_from(plane, [wire_from(edge for _, edge in around)])
-    patch = round_patch(wall, bottom.stretch, top.stretch)
+    patch = round_patch(wall, bottom.segment, top.segment)
     if patch is None or not (solid or (patch.is_box and patch.corners[2][1] > 0)):
         patch = spline_patch(wall)
     a, b, c, d = patch.corners
@@ -251,14 +266,14 @@ def _face(wall: Wall, sides: Sequence[Side], solid: bool) -> TopoDS_Shape:
             builder.UpdateEdge(side.edge, *(traces[3::-2] if mirrored else traces[1::2]), face, 0.0)
         else:
             builder.UpdateEdge(side.edge, trace, face, 0.0)
-        if not side.stretch:
+        if not side.segment:
             builder.Range(side.edge, 0.0, 1.0)
     return face.Reversed() if mirrored else face
 
 
 def _trace(side: Side, start: Pair, end: Pair) -> Geom2d_Curve:
     """The straight line that a side follows in its face's parameters, at the pace of its own."""
-    last = side.stretch[2] if side.stretch else 1.0
+    last = side.segment[2] if side.segment else 1.0
     if abs(math.dist(start, end) - last) < 1e-12 * last:
         return Geom2d_Line(gp_Pnt2d(*start), gp_Dir2d(end[0] - start[0], end[1] - start[1]))
     poles = TColgp_Array1OfPnt2d(1, 2)

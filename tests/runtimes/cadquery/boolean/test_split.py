@@ -76,8 +76,8 @@ def test_a_curve_keeps_its_corners_and_its_direction():
     route = ops.curve(lines([(0, 0), (4, 0), (4, 3), (9, 3)], closed=False))
     first, second = split(route, [line((6, -1), (6, 9))])
     assert (first.length, second.length) == approx((9, 3))
-    assert first.samples.runs[0].points[0] == approx([0, 0, 0])
-    assert second.samples.runs[0].points[0] == approx([6, 3, 0])
+    assert first.samples.legs[0].points[0] == approx([0, 0, 0])
+    assert second.samples.legs[0].points[0] == approx([6, 3, 0])
 
 
 def test_a_sketch_is_split_by_curves_and_a_whisker_is_dropped():

@@ -7,7 +7,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.selectors import Select
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.offset.shell import shell
-from pacdsl.runtimes.cadquery.registry import WAYS
+from pacdsl.runtimes.cadquery.registry import STRATEGIES
 from tests import graphs
 from tests.plans import build, errors, run_plan
 from tests.runtimes.closed_forms import SLIVER, ring_sliver, rounded_box
@@ -135,6 +135,6 @@ def test_a_tee_of_equal_pipes_has_an_even_wall():
     ],
 )
 def test_a_valid_but_wrong_shell_is_caught(monkeypatch, wrong):
-    monkeypatch.setitem(WAYS, "shell", {None: wrong})
+    monkeypatch.setitem(STRATEGIES, "shell", {None: wrong})
     with pytest.raises(Fault):
         graphs.built(ops.shell(graphs.box(0, 40, 0, 30, 0, 20), Select("faces", side=(0.0, 0.0, 1.0)), [], 2.0))
