@@ -17,7 +17,8 @@ from pacdsl.runtimes.analysis import queries
 from pacdsl.runtimes.formats.model import Item, Model, bounds_of
 from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, png_bytes, render
 from pacdsl.runtimes.geometry import rays
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.run import Run
 

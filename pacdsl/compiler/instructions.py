@@ -1,4 +1,4 @@
-"""The instruction set: the only constructors of graph nodes, and the meaning of each operation.
+"""The instruction set. Each operation has its arguments, its declaration, and a constructor that says what it means.
 
 Lengths are millimetres and angles radians. A sketch is planar faces in z=0 whose normal is +Z. Shapes are made at the
 origin and placed by `transform`, so a repeated shape is one node. Any result may be empty or in several pieces.
@@ -7,9 +7,9 @@ origin and placed by `transform`, so a repeated shape is one node. Any result ma
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
-from pacdsl.compiler.graph import Kind, Node
+from pacdsl.compiler.graph import Kind, Node, Op
 from pacdsl.compiler.selectors import Selector
 
 Vec = tuple[float, float, float]
@@ -40,179 +40,431 @@ class Hole(NamedTuple):
     csink_angle: float | None = None
 
 
+class NoArgs(TypedDict):
+    pass
+
+
+class CurveArgs(TypedDict):
+    legs: Loop
+
+
+CURVE = Op("curve", CurveArgs, local=True, unguarded="its legs are exact, and the compiler has checked that they meet")
+
+
 def curve(legs: Loop) -> Node:
     """Legs that meet end to start. The curve is closed if the last ends where the first starts."""
-    return Node("curve", "curve", legs=legs)
+    return Node(CURVE, "curve", legs=legs)
+
+
+class HelixArgs(TypedDict):
+    radius: float
+    pitch: float
+    turns: float
+    left: bool
+
+
+HELIX = Op("helix", HelixArgs, unguarded="it is a line on a cylinder")
 
 
 def helix(radius: float, pitch: float, turns: float, left: bool) -> Node:
     """From (radius, 0, 0), rising along +Z."""
-    return Node("helix", "curve", radius=radius, pitch=pitch, turns=turns, left=left)
+    return Node(HELIX, "curve", radius=radius, pitch=pitch, turns=turns, left=left)
+
+
+class RegionArgs(TypedDict):
+    outer: Loop
+    holes: tuple[Loop, ...]
+
+
+REGION = Op("region", RegionArgs, local=True)
 
 
 def region(outer: Loop, holes: tuple[Loop, ...] = ()) -> Node:
     """Closed loops in z=0, running either way. The holes lie inside `outer` and apart from each other."""
-    return Node("region", "sketch", outer=outer, holes=holes)
+    return Node(REGION, "sketch", outer=outer, holes=holes)
+
+
+FILL = Op("fill", NoArgs, local=True)
 
 
 def fill(boundary: Node) -> Node:
     """The sketch inside a closed curve that lies parallel to XY."""
-    return Node("fill", "sketch", boundary)
+    return Node(FILL, "sketch", boundary)
+
+
+OUTLINE = Op("outline", NoArgs, local=True)
 
 
 def outline(shape: Node) -> Node:
     """The outer boundary of a one-piece sketch (counter-clockwise) or surface."""
-    return Node("outline", "curve", shape)
+    return Node(OUTLINE, "curve", shape)
+
+
+class TrimArgs(TypedDict):
+    start: float
+    end: float
+
+
+TRIM = Op("trim", TrimArgs, local=True, unguarded="it is a part of a curve that has been built")
 
 
 def trim(shape: Node, start: float, end: float) -> Node:
     """Between two fractions of arc length."""
-    return Node("trim", "curve", shape, start=start, end=end)
+    return Node(TRIM, "curve", shape, start=start, end=end)
+
+
+class ExtendArgs(TypedDict):
+    by: float
+
+
+EXTEND = Op("extend", ExtendArgs)
 
 
 def extend(shape: Node, by: float) -> Node:
     """Longer by `by` at each end, straight along its tangents."""
-    return Node("extend", "curve", shape, by=by)
+    return Node(EXTEND, "curve", shape, by=by)
+
+
+JOIN = Op("join", NoArgs, local=True, unguarded="the kernel chains the curves itself, and refuses a gap or a fork")
 
 
 def join(curves: Sequence[Node]) -> Node:
     """One curve from several that meet, in any order and direction. It runs the way the first does."""
-    return Node("join", "curve", *curves)
+    return Node(JOIN, "curve", *curves)
+
+
+class ExtrudeArgs(TypedDict):
+    height: float
+    taper: float
+    twist: float
+
+
+EXTRUDE = Op("extrude", ExtrudeArgs)
 
 
 def extrude(sketch: Node, height: float, taper: float = 0.0, twist: float = 0.0) -> Node:
     """From z=0 to z=height, which may be negative. At the far end the sketch is offset inward by
     |height| * tan(taper), and turned by `twist` about +Z."""
-    return Node("extrude", "solid", sketch, height=height, taper=taper, twist=twist)
+    return Node(EXTRUDE, "solid", sketch, height=height, taper=taper, twist=twist)
+
+
+class DragArgs(TypedDict):
+    by: Vec
+
+
+DRAG = Op("drag", DragArgs, local=True)
 
 
 def drag(shape: Node, by: Vec) -> Node:
     """What a curve (a surface) or a surface (a solid) sweeps out along a vector."""
-    return Node("drag", "surface" if shape.kind == "curve" else "solid", shape, by=by)
+    return Node(DRAG, "surface" if shape.kind == "curve" else "solid", shape, by=by)
+
+
+class RevolveArgs(TypedDict):
+    angle: float
+    pitch: float
+
+
+REVOLVE = Op("revolve", RevolveArgs, local=True)
 
 
 def revolve(shape: Node, angle: float, pitch: float = 0.0) -> Node:
     """Turns about +Z by `angle`, which may be negative, and rises by pitch * angle / 2 pi. A sketch first stands up
     so that its (x, y) are (x, z); a curve is taken where it is."""
-    return Node("revolve", "surface" if shape.kind == "curve" else "solid", shape, angle=angle, pitch=pitch)
+    return Node(REVOLVE, "surface" if shape.kind == "curve" else "solid", shape, angle=angle, pitch=pitch)
+
+
+class SweepArgs(TypedDict):
+    up: Vec | None
+
+
+SWEEP = Op("sweep", SweepArgs)
 
 
 def sweep(sketch: Node, path: Node, up: Vec | None) -> Node:
     """The language's `sweep`, with its default for `up`. Sharp corners of the path are mitred."""
-    return Node("sweep", "solid", sketch, path, up=up)
+    return Node(SWEEP, "solid", sketch, path, up=up)
+
+
+class LoftArgs(TypedDict):
+    ruled: bool
+
+
+LOFT = Op("loft", LoftArgs)
 
 
 def loft(sections: Sequence[Node], ruled: bool) -> Node:
     """Through planar surfaces (a solid) or curves (a surface), oriented alike and aligned for least twist."""
-    return Node("loft", "surface" if sections[0].kind == "curve" else "solid", *sections, ruled=ruled)
+    return Node(LOFT, "surface" if sections[0].kind == "curve" else "solid", *sections, ruled=ruled)
+
+
+class ThickenArgs(TypedDict):
+    by: float
+
+
+THICKEN = Op("thicken", ThickenArgs)
 
 
 def thicken(surface: Node, by: float) -> Node:
-    return Node("thicken", "solid", surface, by=by)
+    return Node(THICKEN, "solid", surface, by=by)
+
+
+CAP = Op("cap", NoArgs)
 
 
 def cap(surface: Node) -> Node:
     """Closes each planar opening."""
-    return Node("cap", "solid", surface)
+    return Node(CAP, "solid", surface)
+
+
+FLIP = Op("flip", NoArgs, keeps_faces=True, local=True, unguarded="it changes no geometry")
 
 
 def flip(surface: Node) -> Node:
-    return Node("flip", "surface", surface)
+    return Node(FLIP, "surface", surface)
+
+
+UNION = Op("union", NoArgs, boolean=True)
 
 
 def union(shapes: Sequence[Node]) -> Node:
     """Of sketches or of solids."""
-    return Node("union", shapes[0].kind, *shapes)
+    return Node(UNION, shapes[0].kind, *shapes)
+
+
+CUT = Op(
+    "cut",
+    NoArgs,
+    boolean=True,
+    modifies_first=True,
+    within_first=True,
+    takes_tools=True,
+    may_miss=True,
+    may_be_empty=True,
+)
 
 
 def cut(target: Node, tools: Sequence[Node]) -> Node:
     """Sketches from a sketch, or solids from a solid or surface. Tools may overlap each other. The build notes
     which of them take nothing from the target."""
-    return Node("cut", target.kind, target, *tools)
+    return Node(CUT, target.kind, target, *tools)
+
+
+INTERSECT = Op(
+    "intersect", NoArgs, boolean=True, modifies_first=True, within_first=True, may_miss=True, may_be_empty=True
+)
+BOOLEANS = (UNION, CUT, INTERSECT)
 
 
 def intersect(first: Node, second: Node) -> Node:
     """Two sketches, two solids, or a surface and a solid."""
-    return Node("intersect", first.kind, first, second)
+    return Node(INTERSECT, first.kind, first, second)
+
+
+class DrillArgs(TypedDict):
+    holes: tuple[Hole, ...]
+    toward: Vec
+    endless: bool
+
+
+DRILL = Op(
+    "drill",
+    DrillArgs,
+    modifies_first=True,
+    within_first=True,
+    may_miss=True,
+    may_be_empty=True,
+    unguarded="it is a `cut`, which is guarded",
+)
 
 
 def drill(solid: Node, holes: tuple[Hole, ...], toward: Vec, endless: bool) -> Node:
     """Along the unit vector `toward`: an endless line through each point, or one that starts there. The build notes
     which holes meet no material. Written once above the kernels, from `revolve` and `cut`."""
-    return Node("drill", "solid", solid, holes=holes, toward=toward, endless=endless)
+    return Node(DRILL, "solid", solid, holes=holes, toward=toward, endless=endless)
 
 
-def blend(op: Literal["fillet", "chamfer"], solid: Node, query: Selector, others: Sequence[Node], size: float) -> Node:
+class BlendArgs(TypedDict):
+    edges: tuple[Vec, ...]
+    size: float
+
+
+FILLET = Op("fillet", BlendArgs, modifies_first=True, within_first=True, selects="edges")
+CHAMFER = Op("chamfer", BlendArgs, modifies_first=True, within_first=True, selects="edges")
+BLENDS = (FILLET, CHAMFER)
+
+
+def blend(op: Op[BlendArgs], solid: Node, query: Selector, others: Sequence[Node], size: float) -> Node:
     """`others` are the shapes that the query's `on` counts through."""
     return Node(op, "solid", solid, *others, query=query, size=size)
 
 
+class ShellArgs(TypedDict):
+    faces: tuple[Vec, ...]
+    wall: float
+
+
+SHELL = Op("shell", ShellArgs, modifies_first=True, within_first=True, selects="faces")
+
+
 def shell(solid: Node, query: Selector | None, others: Sequence[Node], wall: float) -> Node:
-    return Node("shell", "solid", solid, *others, query=query, wall=wall)
+    return Node(SHELL, "solid", solid, *others, query=query, wall=wall)
+
+
+class FindArgs(TypedDict):
+    features: tuple[tuple[Vec, ...], ...]
+
+
+FIND = Op("find", FindArgs, keeps_faces=True, selects="features", local=True, unguarded="it builds nothing")
 
 
 def find(shape: Node, query: Selector, others: Sequence[Node], kind: Kind) -> Node:
     """The matches, in the order of `pieces`. `kind` is `curves` for edges, else `surfaces`."""
-    return Node("find", kind, shape, *others, query=query)
+    return Node(FIND, kind, shape, *others, query=query)
+
+
+class RoundCornersArgs(TypedDict):
+    radius: float
+    near: tuple[Vec, ...] | None
+
+
+ROUND_CORNERS = Op("round_corners", RoundCornersArgs, modifies_first=True, local=True)
 
 
 def round_corners(sketch: Node, radius: float, near: tuple[Vec, ...] | None) -> Node:
     """Every corner, or the one nearest each point."""
-    return Node("round_corners", "sketch", sketch, radius=radius, near=near)
+    return Node(ROUND_CORNERS, "sketch", sketch, radius=radius, near=near)
+
+
+class OffsetArgs(TypedDict):
+    by: float
+    corners: Corners
+
+
+OFFSET = Op("offset", OffsetArgs, modifies_first=True, may_be_empty=True)
 
 
 def offset(shape: Node, by: float, corners: Corners) -> Node:
     """The language's `offset`, of any kind of shape."""
-    return Node("offset", shape.kind, shape, by=by, corners=corners)
+    return Node(OFFSET, shape.kind, shape, by=by, corners=corners)
+
+
+class SplitArgs(TypedDict):
+    planes: tuple[tuple[Vec, Vec], ...]
+
+
+SPLIT = Op("split", SplitArgs, keeps_faces=True, takes_tools=True, may_be_empty=True)
 
 
 def split(shape: Node, cutters: Sequence[Node], planes: tuple[tuple[Vec, Vec], ...]) -> Node:
     """By curves, surfaces and endless planes (a point and a normal). Seams never cut. In the order of `pieces`."""
-    return Node("split", PLURAL[shape.kind], shape, *cutters, planes=planes)
+    return Node(SPLIT, PLURAL[shape.kind], shape, *cutters, planes=planes)
+
+
+PIECES = Op("pieces", NoArgs, keeps_faces=True, passes_on=True, local=True, unguarded="it builds nothing")
 
 
 def pieces(shape: Node) -> Node:
     """Connected pieces, by centroid to 0.01 mm (z, then y, then x), then largest first."""
-    return Node("pieces", PLURAL[shape.kind], shape)
+    return Node(PIECES, PLURAL[shape.kind], shape)
+
+
+class PanelsArgs(TypedDict):
+    nu: int
+    nv: int
+
+
+PANELS = Op("panels", PanelsArgs, local=True, unguarded="each panel lies on the surface itself")
 
 
 def panels(surface: Node, nu: int, nv: int) -> Node:
     """At equal fractions of arc length, u running fastest."""
-    return Node("panels", "surfaces", surface, nu=nu, nv=nv)
+    return Node(PANELS, "surfaces", surface, nu=nu, nv=nv)
+
+
+SECTION = Op("section", NoArgs)
 
 
 def section(shape: Node) -> Node:
     """By z=0: a sketch of a solid, or the curves of a surface in the order of `pieces`."""
-    return Node("section", "sketch" if shape.kind == "solid" else "curves", shape)
+    return Node(SECTION, "sketch" if shape.kind == "solid" else "curves", shape)
+
+
+class ItemArgs(TypedDict):
+    index: int
+
+
+ITEM = Op("item", ItemArgs, keeps_faces=True, passes_on=True, unguarded="it builds nothing")
 
 
 def item(members: Node, index: int) -> Node:
-    return Node("item", SINGULAR[members.kind], members, index=index)
+    return Node(ITEM, SINGULAR[members.kind], members, index=index)
+
+
+class TransformArgs(TypedDict):
+    matrix: Matrix
+
+
+TRANSFORM = Op("transform", TransformArgs, passes_on=True, unguarded="a similarity keeps a shape valid")
 
 
 def transform(shape: Node, matrix: Matrix, kind: Kind | None = None) -> Node:
     """A mirrored solid stays right side out, a mirrored surface's normal is mirrored, and a sketch's stays +Z.
     A sketch becomes a surface when `kind` says so."""
-    return Node("transform", kind or shape.kind, shape, matrix=matrix)
+    return Node(TRANSFORM, kind or shape.kind, shape, matrix=matrix)
+
+
+class LoadArgs(TypedDict):
+    path: str
+    digest: str
+
+
+LOAD = Op("load", LoadArgs, local=True, unguarded="the file is all that is known of the shape")
 
 
 def load(path: str, digest: str, kind: Kind) -> Node:
     """A STEP file's solids or a DXF file's closed outlines, in mm. `digest` is of the file's bytes."""
-    return Node("load", kind, path=path, digest=digest)
+    return Node(LOAD, kind, path=path, digest=digest)
+
+
+class RefArgs(TypedDict):
+    path: str
+    digest: str
+    guid: str
+
+
+REF = Op("ref", RefArgs, local=True, unguarded="the file is all that is known of the shape")
 
 
 def ref(path: str, digest: str, guid: str, kind: Kind) -> Node:
     """An object of a .3dm file, in mm."""
-    return Node("ref", kind, path=path, digest=digest, guid=guid)
+    return Node(REF, kind, path=path, digest=digest, guid=guid)
+
+
+class GivenArgs(TypedDict):
+    archives: tuple[str, ...]
+    scale: float
+
+
+GIVEN = Op("given", GivenArgs, local=True, unguarded="the value is all that is known of the shape")
 
 
 def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Node:
     """A parameter's value, as the JSON text of an openNURBS object whose unit is `scale` mm. Only a sketch may be
     several: level outlines, of which one inside another is a hole."""
-    return Node("given", kind, archives=archives, scale=scale)
+    return Node(GIVEN, kind, archives=archives, scale=scale)
 
 
-def measure(name: str, shapes: Sequence[Node], /, **args: Any) -> Node:
+# fmt: off
+Measurement = Literal[
+    "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
+    "curve_at", "closed", "surface_at", "sun_hours",
+]
+# fmt: on
+MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
+
+
+def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     """A node whose result is JSON. Over several shapes, the first five are totals.
 
     volume, area, length -> a number       centroid -> [x, y, z]       bounds -> [low corner, high corner]
@@ -226,4 +478,4 @@ def measure(name: str, shapes: Sequence[Node], /, **args: Any) -> Node:
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]
     sun_hours(first: how many are surfaces, the rest being shade, latitude, day or None) -> hours for each surface
     """
-    return Node(name, "value", *shapes, **args)
+    return Node(MEASUREMENTS[name], "value", *shapes, **args)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from pacdsl.compiler.instructions import Leg, Loop, Vec
 from pacdsl.compiler.placement import same, too_far
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.values import Segment
-from pacdsl.compiler.vectors import SAME_POINT, Triple, add, cross, direction, dot, scaled, subtract, vec
+from pacdsl.compiler.vectors import Triple, add, cross, direction, dot, scaled, subtract, vec
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
@@ -72,7 +73,7 @@ def _arc(start: Vec, end: Vec, other: Vec, *, about: bool) -> Leg:
     chord = subtract(end, start)
     off_line = math.hypot(*cross(direction(chord), subtract(other, start)))
     if not about:
-        if off_line < SAME_POINT:
+        if off_line < TOUCHING:
             message = f"no arc goes from {shown(start)} through {shown(other)} to {shown(end)}: they are in one line"
             raise Fault("impossible-arc", message, "move `through=` off that line", place=other)
         return ("arc", start, other, end)
@@ -81,7 +82,7 @@ def _arc(start: Vec, end: Vec, other: Vec, *, about: bool) -> Leg:
         near, far = map(show_length, radii)
         message = f"the centre {shown(other)} is {near} from the arc's start but {far} from its end"
         raise Fault("impossible-arc", message, "put both ends on one circle, or use `through=`", place=other)
-    if off_line < SAME_POINT:
+    if off_line < TOUCHING:
         message = f"the arc from {shown(start)} to {shown(end)} is a half circle, so neither way round is the shorter"
         raise Fault("impossible-arc", message, "say which way it bulges with `through=`", place=other)
     outward = direction(add(direction(subtract(start, other)), direction(subtract(end, other))))

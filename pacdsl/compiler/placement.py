@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.graph import Kind, Node
 from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.values import Range
-from pacdsl.compiler.vectors import AXES, ORIGIN, SAME_POINT, Direction, Plane, Point, Point2
+from pacdsl.compiler.vectors import AXES, ORIGIN, Direction, Plane, Point, Point2
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
@@ -104,4 +105,4 @@ def turning_frame(axis: Direction, at: Point2 | Point) -> Plane:
 
 
 def same(first: vectors.Triple, second: vectors.Triple) -> bool:
-    return math.dist(first, second) < SAME_POINT
+    return math.dist(first, second) < TOUCHING

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pacdsl.compiler.instructions import Leg, Loop
 from pacdsl.compiler.paths import arc_centre
-from pacdsl.compiler.vectors import SAME_POINT
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 
@@ -37,13 +37,13 @@ class _Piece(NamedTuple):
 
     def holds(self, point: complex) -> bool:
         chord = self.end - self.start
-        if min(abs(point - self.start), abs(point - self.end)) < SAME_POINT:
+        if min(abs(point - self.start), abs(point - self.end)) < TOUCHING:
             return True
         if self.radius:
             same_side = _cross(chord, point - self.start) * _cross(chord, self.middle - self.start) > 0
-            return same_side and abs(abs(point - self.centre) - self.radius) < SAME_POINT
+            return same_side and abs(abs(point - self.centre) - self.radius) < TOUCHING
         along = (point - self.start) / chord
-        return 0 <= along.real <= 1 and abs(along.imag * chord) < SAME_POINT
+        return 0 <= along.real <= 1 and abs(along.imag * chord) < TOUCHING
 
 
 def _piece(number: int, leg: Leg) -> _Piece:
@@ -55,7 +55,7 @@ def _piece(number: int, leg: Leg) -> _Piece:
         piece = piece._replace(middle=complex(*leg[2][:2]), centre=centre, radius=abs(start - centre))
         extremes += filter(piece.holds, (centre + piece.radius * way for way in (1, 1j, -1, -1j)))
     xs, ys = [each.real for each in extremes], [each.imag for each in extremes]
-    return _Piece(min(xs) - SAME_POINT, max(xs), min(ys) - SAME_POINT, max(ys), *piece[4:])
+    return _Piece(min(xs) - TOUCHING, max(xs), min(ys) - TOUCHING, max(ys), *piece[4:])
 
 
 def _candidates(a: _Piece, b: _Piece) -> Iterator[complex]:
@@ -70,7 +70,7 @@ def _candidates(a: _Piece, b: _Piece) -> Iterator[complex]:
         seen = (a.centre - b.start) / way
         half = math.sqrt(max(a.radius**2 - seen.imag**2, 0))
         yield from (b.start + way * (seen.real + side) for side in (-half, half))
-    elif (apart := abs(b.centre - a.centre)) > SAME_POINT:
+    elif (apart := abs(b.centre - a.centre)) > TOUCHING:
         opening = math.acos(max(-1, min(1, (apart**2 + a.radius**2 - b.radius**2) / (2 * apart * a.radius))))
         yield from (
             a.centre + cmath.rect(a.radius, cmath.phase(b.centre - a.centre) + side) for side in (-opening, opening)
@@ -85,7 +85,7 @@ def check_simple(legs: Loop) -> None:
     if all(leg[0] == "line" for leg in legs):
         longest = max(pieces, key=lambda each: abs(each.end - each.start))
         way = (longest.end - longest.start) / abs(longest.end - longest.start)
-        if all(abs(_cross(way, each.start - longest.start)) < SAME_POINT for each in pieces):
+        if all(abs(_cross(way, each.start - longest.start)) < TOUCHING for each in pieces):
             raise Fault("no-area", "these points are collinear, so the outline has no area", "move one off their line")
     within_reach: list[_Piece] = []
     for piece in pieces:

@@ -10,8 +10,6 @@ from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.dsl.diagnostics import Fault
 
 Triple = Sequence[float]
-# Below this, in mm, two points are one.
-SAME_POINT = 1e-6
 
 
 class Point2(NamedTuple):

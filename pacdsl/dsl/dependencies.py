@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from pacdsl.dsl import syntax
+from pacdsl.dsl.record import children
 from pacdsl.dsl.terms import Binding
 
 # Functions and values have separate namespaces, so a function's key ends in this.
@@ -31,13 +32,9 @@ def _mentioned(node: object) -> Iterator[str]:
     elif isinstance(node, syntax.Function):
         local = {each.name.text for each in node.parameters} | set(definitions(node.body))
         yield from (name for name in _mentioned((node.body, node.result)) if name not in local)
-    elif isinstance(node, syntax.Expr | syntax.Statement):
-        yield from _mentioned(
-            tuple(part for field, part in vars(node).items() if field not in ("name", "field", "type"))
-        )
-    elif isinstance(node, tuple):
-        for part in node:
-            yield from _mentioned(part)
+    else:
+        for child in children(node, (syntax.Expr, syntax.Statement), but=("name", "field", "type")):
+            yield from _mentioned(child)
 
 
 class Mentions:

@@ -10,6 +10,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from pacdsl.compiler.instructions import (
+    TRANSFORM,
+)
 from pacdsl.runtimes.builder.store import Entry, Note, Store
 from pacdsl.runtimes.storage.disk import Disk
 from pacdsl.runtimes.storage.version import source_hash
@@ -109,7 +112,7 @@ class Cache:
             weight = held.weight
         else:
             # A moved copy shares its geometry.
-            counts = entry.body.counts if entry.body and node.op != "transform" else None
+            counts = entry.body.counts if entry.body and node.op is not TRANSFORM else None
             weight = 1 + (counts.faces + counts.edges if counts else 0)
             self._weight += weight
         self._held[node.key] = _Held(entry, weight, self._run)

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from pacdsl.compiler.checking import check
 from pacdsl.compiler.graph import inputs_first
+from pacdsl.compiler.instructions import REGION, TRANSFORM
 from pacdsl.compiler.optimiser.rewrite import Optimiser
 from pacdsl.dsl.source import Source
 from pacdsl.runtimes.host import LocalHost
@@ -46,7 +47,7 @@ def operations(expression):
     values = check(Source(f"output a = {expression}"), LocalHost(), to_build=True).evaluation.values
     root = next(value.node for binding, value in values.items() if binding.name == "a")
     nodes = {node.key: node for node in inputs_first([Optimiser().result(root)])}
-    return sorted(f"{node.op} {node.kind}" for node in nodes.values() if node.op not in ("transform", "region"))
+    return sorted(f"{node.op} {node.kind}" for node in nodes.values() if node.op not in (TRANSFORM, REGION))
 
 
 def test_parallel_prisms_are_combined_in_2d():

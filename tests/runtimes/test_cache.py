@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
+from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
 from pacdsl.runtimes import cache
 from pacdsl.runtimes.builder.store import Entry, Note
@@ -31,7 +32,7 @@ class LumpKernel(NamedTuple):
 
 
 KERNEL = LumpKernel()
-BOX = Node("box", "solid")
+BOX = Node(ops.EXTRUDE, "solid")
 ENTRY = Entry(Lump(b"two\nlines"), None, {"abc": Note((1, 4), True, "nudged")})
 
 
@@ -53,19 +54,19 @@ def on_disk(folder, node=BOX, kernel=KERNEL):
 def chain(store, length, seconds):
     nodes = [BOX]
     for number in range(length):
-        nodes.append(Node("cut", "solid", nodes[-1], number=number))
+        nodes.append(Node(ops.CUT, "solid", nodes[-1], number=number))
         store.put(nodes[-1], ENTRY, seconds)
     return nodes[1:]
 
 
 def test_bodies_values_and_notes_come_back_from_disk(folder):
-    volume = Node("volume", "value", BOX)
+    volume = Node(ops.MEASUREMENTS["volume"], "value", BOX)
     measured = Entry(None, {"at": [0.1 + 0.2, 1e-300]}, {})
     save(folder)
     save(folder, volume, measured)
     assert on_disk(folder) == ENTRY
     assert on_disk(folder, volume) == measured
-    assert on_disk(folder, Node("sphere", "solid")) is None
+    assert on_disk(folder, Node(ops.REVOLVE, "solid")) is None
 
 
 def test_memory_serves_the_next_run_and_nothing_is_written_before_a_flush(folder):
@@ -102,7 +103,7 @@ def test_thousands_of_cheap_copies_are_not_written(folder, tmp_path):
     store = cache.open_store(KERNEL, folder)
     store.put(BOX, ENTRY, 1.0)
     for number in range(2000):
-        store.put(Node("transform", "solid", BOX, number=number), ENTRY, 1e-4)
+        store.put(Node(ops.TRANSFORM, "solid", BOX, number=number), ENTRY, 1e-4)
     cache.flush()
     assert len(list((tmp_path / "results").iterdir())) == 1 + cache.FINAL_RESULTS
 
@@ -192,7 +193,7 @@ def test_clearing_removes_only_our_own_files(folder, tmp_path):
 def test_readers_see_whole_files_among_writers_that_are_killed(tmp_path):
     script = """
 import pathlib, sys
-from pacdsl.runtimes.worker.disk import Disk
+from pacdsl.runtimes.storage.disk import Disk
 disk = Disk(pathlib.Path(sys.argv[1]))
 disk.write("a.result", sys.argv[2].encode() * 300_000)
 print(flush=True)

@@ -14,7 +14,8 @@ from pacdsl.compiler.instructions import Matrix
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.interference import overlap, surface_of
 from pacdsl.runtimes.geometry import rays
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh
 
 SAMPLES = 10_000
 _F1_MM = 1.0

@@ -10,6 +10,10 @@ from pacdsl.agents.scoring import specimens
 from pacdsl.agents.scoring.comparing import MESH_FILES, Side
 from pacdsl.agents.scoring.mesh_files import read_mesh
 from pacdsl.agents.scoring.metrics import metrics
+from pacdsl.compiler.instructions import (
+    LOAD,
+    REF,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
 from pacdsl.runtimes.kernel.body import Body
@@ -48,8 +52,8 @@ def _is_mesh(side: Side) -> bool:
 
 
 def _bodies_in(path: Path) -> list[Body]:
-    file = {"path": str(path), "digest": ""}
-    calls = [Call("load", "solid", (), file)]
+    file: Any = {"path": str(path), "digest": ""}
+    calls: list[Call[Any]] = [Call(LOAD, "solid", (), file)]
     if path.suffix.lower() == ".3dm":
         from pacdsl.runtimes.rhino.objects import rhino_file
 
@@ -57,7 +61,7 @@ def _bodies_in(path: Path) -> list[Body]:
         if odd := next((each for each in held if each.kind is None), None):
             message = f"`{path.name}` holds a {odd.what}, which can't be compared"
             raise Fault("rhino-unsupported", message, "export a mesh as .stl or .3mf, or save only the solids")
-        calls = [Call("ref", "solid", (), {**file, "guid": each.guid}) for each in held if each.kind == "solid"]
+        calls = [Call(REF, "solid", (), file | {"guid": each.guid}) for each in held if each.kind == "solid"]
     bodies = []
     for each in CadQueryKernel().build(calls):
         if isinstance(each, Fault):

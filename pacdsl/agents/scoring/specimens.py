@@ -13,7 +13,8 @@ from scipy.sparse.csgraph import connected_components
 
 from pacdsl.agents.scoring.likeness import Figures
 from pacdsl.runtimes.analysis.interference import manifold_of
-from pacdsl.runtimes.geometry.mesh import EMPTY, Floats, Ints, Mesh, joined
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh, joined
 from pacdsl.runtimes.kernel.body import Body, default_chord
 from pacdsl.runtimes.report.properties import figures
 

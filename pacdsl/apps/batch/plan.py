@@ -14,6 +14,7 @@ from pacdsl.compiler.parameters import describe_parameters
 from pacdsl.dsl.checker import check_plan
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.operators import literal
+from pacdsl.dsl.record import descendants
 from pacdsl.dsl.source import Location
 from pacdsl.dsl.terms import Apply, Binding, Claim, Function, Input, Program, Result, Term
 from pacdsl.runtimes.host import LocalHost
@@ -104,13 +105,4 @@ def _up_to_last_constraint(program: Program) -> Program:
 
 def _calls(program: Program) -> Iterator[Apply]:
     """In every branch, and in every function that is called."""
-    waiting: list[Any] = list(program.instructions)
-    seen: set[int] = set()
-    while waiting:
-        part = waiting.pop()
-        if not isinstance(part, Term | tuple | dict) or id(part) in seen:
-            continue
-        seen.add(id(part))
-        if isinstance(part, Apply):
-            yield part
-        waiting += part if isinstance(part, tuple) else (part if isinstance(part, dict) else vars(part)).values()
+    return (term for term in descendants(program.instructions, Term) if isinstance(term, Apply))

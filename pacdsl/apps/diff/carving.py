@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from manifold3d import Manifold, Mesh64, OpType
 
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh, side_codes, unit
+from pacdsl.runtimes.geometry.arrays import Floats, unit
+from pacdsl.runtimes.geometry.mesh import Mesh, side_codes
 from pacdsl.runtimes.kernel.body import Body
 
 # In chords: two meshes of one surface lie no further apart than one.

@@ -18,7 +18,8 @@ from pacdsl.runtimes.formats.picture.painter import paint
 from pacdsl.runtimes.formats.picture.sheet import png_bytes
 from pacdsl.runtimes.formats.picture.stage import Stage
 from pacdsl.runtimes.formats.picture.strokes import Pixels
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh, chord_for
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
 from pacdsl.runtimes.kernel.body import Body
 
 Color = tuple[float, float, float, float]

@@ -90,7 +90,9 @@ class Version:
             for node in inputs_first([value], skip=self._nodes.__contains__):
                 # Unlike a node's key, this knows a file by its digest alone: the plans may be in two folders.
                 args = sorted((name, self._content(each)) for name, each in node.args.items() if name != "path")
-                self._nodes[node] = _hashed((node.op, node.kind, args, [self._nodes[each] for each in node.inputs]))
+                self._nodes[node] = _hashed(
+                    (node.op.name, node.kind, args, [self._nodes[each] for each in node.inputs])
+                )
             return self._nodes[value]
         if isinstance(value, list | tuple):
             return [self._content(each) for each in value]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pacdsl.compiler.builtins import CATALOGUE
 from pacdsl.dsl import syntax
+from pacdsl.dsl.record import descendants
 from pacdsl.dsl.signatures import Callee
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.terms import Binding, Function, Program
@@ -25,14 +26,8 @@ class Mention(NamedTuple):
 
 
 def nodes(tree: object) -> Iterator[syntax.Expr | syntax.Statement]:
-    waiting = [tree]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, syntax.Expr | syntax.Statement):
-            yield node
-            waiting += vars(node).values()
-        elif isinstance(node, tuple) and not isinstance(node, Span):
-            waiting += node
+    kinds: tuple[type[syntax.Expr | syntax.Statement], ...] = (syntax.Expr, syntax.Statement)
+    return descendants(tree, kinds)
 
 
 def covers(span: Span, offset: int) -> bool:

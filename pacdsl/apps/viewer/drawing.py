@@ -15,7 +15,8 @@ from pacdsl.runtimes.formats.instances import Placed, meshed
 from pacdsl.runtimes.formats.markup import hex_color
 from pacdsl.runtimes.formats.model import Item, bounds_of
 from pacdsl.runtimes.formats.normals import shading
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh, joined
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh, joined
 
 
 def draw(items: Sequence[Item]) -> dict[str, Any]:

@@ -8,18 +8,18 @@ from typing import Any
 from pacdsl.apps.viewer.timeline import operation
 from pacdsl.apps.viewer.wording import length
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import inverse
+from pacdsl.compiler.instructions import (
+    CUT,
+    TRANSFORM,
+    Vec,
+)
+from pacdsl.compiler.vectors import apply, inverse
 from pacdsl.runtimes.analysis.queries import lying_on, suggest
 from pacdsl.runtimes.analysis.query_messages import size_of
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.geometry.vectors import placed
-from pacdsl.runtimes.report.outputs import CHANGES
 
 _TOLERANCE = 1e-3
-_BOOLEANS = ("union", "cut", "intersect")
-_KEEP_FACES = (*CHANGES, "split", "pieces", "find", "flip", "item")
 
 
 def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | None, plan_builder: PlanBuilder) -> Any:
@@ -49,15 +49,15 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
 def _makers(node: Node, point: Vec, plan_builder: PlanBuilder) -> Iterator[tuple[str, Node]]:
     """Any cut whose tool left the face, and last the operation that first had the point on its surface."""
     while True:
-        if node.op == "transform" and node.kind == node.inputs[0].kind:
-            node, point = node.inputs[0], placed(inverse(node.args["matrix"]), point)
+        if node.op is TRANSFORM and node.kind == node.inputs[0].kind:
+            node, point = node.inputs[0], apply(inverse(node.args["matrix"]), point)
             continue
-        sources = node.inputs if node.op in _BOOLEANS else node.inputs[:1] if node.op in _KEEP_FACES else ()
+        sources = node.inputs if node.op.boolean else node.inputs[:1] if node.op.keeps_faces else ()
         source = next((each for each in sources if _touches(each, point, plan_builder)), None)
         if source is None:
             yield "Made by", node
             return
-        if node.op == "cut" and source is not node.inputs[0]:
+        if node.op is CUT and source is not node.inputs[0]:
             yield "Cut by", node
         node = source
 

@@ -11,10 +11,18 @@ from pacdsl.apps.viewer.timeline import Moment
 from pacdsl.apps.viewer.wording import counted, facts, length
 from pacdsl.compiler import instructions
 from pacdsl.compiler.graph import Kind, Node, inputs_first
+from pacdsl.compiler.instructions import (
+    CUT,
+    DRILL,
+    INTERSECT,
+    REVOLVE,
+    SHELL,
+    TRANSFORM,
+    UNION,
+)
 from pacdsl.compiler.values import Query, Shape
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder.plan import PlanBuilder
-from pacdsl.runtimes.report.outputs import CHANGES
 
 # The exact difference of two shapes with more faces, or with threads, takes far longer than the step itself did.
 _MOST_FACES = 800
@@ -55,9 +63,13 @@ class _View:
         self.layers.append(layer.to_json(self._plan_builder, self._known))
         if fresh or len(subject) != len(nodes):
             return
-        if nodes[0].op == "transform":
+        if nodes[0].op is TRANSFORM:
             self.add_aside("before", moment.subject, "context")
-        elif len(nodes) == 1 and nodes[0].op in (*CHANGES, "union") and nodes[0].kind in ("solid", "sketch"):
+        elif (
+            len(nodes) == 1
+            and (nodes[0].op.modifies_first or nodes[0].op is UNION)
+            and nodes[0].kind in ("solid", "sketch")
+        ):
             self._add_difference(subject[0], nodes[0])
 
     def add_aside(self, name: str, shapes: dict[str, Shape], role: Role) -> None:
@@ -85,7 +97,7 @@ class _View:
         def amount(node: Node) -> float:
             return body(node).mass.volume if power == 3 else body(node).mass.area
 
-        threaded = any(each.args.get("pitch") and each.op == "revolve" for each in inputs_first([after]))
+        threaded = any(each.args.get("pitch") and each.op is REVOLVE for each in inputs_first([after]))
         if not threaded and max(body(before).counts.faces, body(after).counts.faces) <= _MOST_FACES:
             with suppress(Fault):
                 for role, part in [(role, part) for role, part in _differences(before, after) if amount(part)]:
@@ -100,16 +112,16 @@ class _View:
 def _differences(before: Node, after: Node) -> Iterator[tuple[Role, Node]]:
     """From the operands if there are any: a result shares most faces with its input, which is hard on a kernel."""
     op, others = after.op if after.inputs[0] is before else None, after.inputs[1:]
-    if op in ("union", "cut") and others:
+    if op in (UNION, CUT) and others:
         tools = instructions.union(others) if len(others) > 1 else others[0]
-        if op == "union":
+        if op is UNION:
             yield "added", instructions.cut(tools, [before])
         else:
             yield "removed", instructions.intersect(before, tools)
         return
-    if op not in ("intersect", "drill", "shell"):
+    if op not in (INTERSECT, DRILL, SHELL):
         yield "added", instructions.cut(after, [before])
-    yield "removed", instructions.cut(before, others if op == "intersect" else [after])
+    yield "removed", instructions.cut(before, others if op is INTERSECT else [after])
 
 
 def _standing(so_far: Sequence[Moment]) -> list[Moment]:

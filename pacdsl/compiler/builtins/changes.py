@@ -5,7 +5,13 @@ from typing import Annotated, Literal
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Angle, Context, FaceQuery, G, Length, Rule, Size, Unitable, builtin
-from pacdsl.compiler.instructions import Hole
+from pacdsl.compiler.instructions import (
+    CHAMFER,
+    FILLET,
+    ITEM,
+    SPLIT,
+    Hole,
+)
 from pacdsl.compiler.members import members
 from pacdsl.compiler.operators import united
 from pacdsl.compiler.paths import within_reach
@@ -81,7 +87,7 @@ def drill(
 @builtin(_BLOCK + "part = fillet(block, edges(along=Z), r=5)\nexpect volume(part) ~= 8000 - (4 - pi) * 250")
 def fillet(solid: Solid, query: Query, *, r: Size) -> Solid:
     """Rounds edges, following tangent ones. A face query means those faces' edges. It may use up a face."""
-    return solid.changed(instructions.blend("fillet", solid.node, query.selector, query.others, r))
+    return solid.changed(instructions.blend(FILLET, solid.node, query.selector, query.others, r))
 
 
 @builtin("tab = fillet(rect(u=20, v=10), r=4, near=[(10, 5)])\nexpect area(tab) ~= 200 - (4 - pi) * 4", "fillet")
@@ -96,7 +102,7 @@ def fillet_sketch(sketch: Sketch, *, r: Size, near: Point2 | list[Point2] | None
 @builtin(_BLOCK + "part = chamfer(block, edges(along=Z), size=2)\nexpect volume(part) ~= 8000 - 4 * 2 * 10")
 def chamfer(solid: Solid, query: Query, *, size: Size) -> Solid:
     """Bevels edges as `fillet` rounds them. `size` is the setback on each face."""
-    return solid.changed(instructions.blend("chamfer", solid.node, query.selector, query.others, size))
+    return solid.changed(instructions.blend(CHAMFER, solid.node, query.selector, query.others, size))
 
 
 @builtin(_BLOCK + "tray = shell(block, wall=2, open=faces(side=Z))\nexpect volume(tray) ~= 8000 - 36 * 16 * 8")
@@ -127,8 +133,8 @@ def split(context: Context, shape: G, *, by: Cutter | list[Cutter]) -> list[G]:
         )
         raise Fault("type-mismatch", "a curve can't divide a solid", hint)
     whole, tools = shape.node, [each.node for each in cutters if isinstance(each, Shape)]
-    earlier = whole.inputs[0] if whole.op == "item" else None
-    if earlier and earlier.op == "split" and len(members(context, earlier)) == 1:
+    earlier = whole.inputs[0] if whole.op is ITEM else None
+    if earlier and earlier.op is SPLIT and len(members(context, earlier)) == 1:
         # A cut that divided nothing, as one line along a tube, left no mark. It counts together with this one.
         whole, *tools = (*earlier.inputs, *tools)
         planes = (*earlier.args["planes"], *planes)

@@ -18,7 +18,7 @@ Anything = Annotated[Any, types.one_of(*_ANY, *map(types.list_of, _ANY))]
 Solids = Solid | list[Solid]
 
 
-def _total(context: Context, name: str, shape: Any) -> float:
+def _total(context: Context, name: instructions.Measurement, shape: Any) -> float:
     nodes = [each.node for each in leaves(shape)]
     return float(context.measure(instructions.measure(name, nodes))) if nodes else 0.0
 

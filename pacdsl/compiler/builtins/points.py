@@ -6,6 +6,7 @@ from typing import Annotated
 from pacdsl.compiler import vectors
 from pacdsl.compiler.declare import NOT_NEGATIVE, Angle, Count, Length, Size, builtin
 from pacdsl.compiler.placement import plane_of
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.values import Range, check_length
 from pacdsl.compiler.vectors import ORIGIN, ORIGIN2, Direction, Plane, Point, Point2
 from pacdsl.dsl.diagnostics import Fault
@@ -38,7 +39,7 @@ def grid(
     """Points centred on `at`, `dx` and `dy` apart, x running fastest."""
     check_length(nx * ny)
     for label, count, spacing in (("dx", nx, dx), ("dy", ny, dy)):
-        if count > 1 and spacing < vectors.SAME_POINT:
+        if count > 1 and spacing < TOUCHING:
             raise Fault("not-positive", f"`{label}` of `grid` must be positive, or its {count} points coincide")
     return [
         Point2(at.x + (i - (nx - 1) / 2) * dx, at.y + (j - (ny - 1) / 2) * dy) for j in range(ny) for i in range(nx)

@@ -8,6 +8,7 @@ from pacdsl.compiler.declare import At2, Length, Rule, Size, SizeOrZero, builtin
 from pacdsl.compiler.instructions import Loop
 from pacdsl.compiler.placement import ONE_PLANE, centred, placed, plane_of, same
 from pacdsl.compiler.self_intersection import check_simple
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.values import Curve, Range, Segment, Sketch, Solid, Surface, check_length
 from pacdsl.compiler.vectors import ORIGIN2, Plane, Point, Point2
 from pacdsl.dsl.diagnostics import Fault
@@ -79,7 +80,7 @@ def slot(*, from_: Point2, to: Point2, d: Size) -> Sketch:
 def polygon(route: list[Segment], *, round: SizeOrZero | None = None) -> Sketch:
     """The region inside a route of points, `arc_to` and `spline_to`. It closes itself. `round` is the corners'
     radius."""
-    if lifted := [point for each in route for point in (each.end, *each.via) if abs(point.z) > vectors.SAME_POINT]:
+    if lifted := [point for each in route for point in (each.end, *each.via) if abs(point.z) > TOUCHING]:
         raise Fault("not-flat", f"{show_point(lifted[0])} is off the sketch's plane", "a polygon's points are `(u, v)`")
     outline = paths.legs_of(route, closed=True)
     check_simple(outline)

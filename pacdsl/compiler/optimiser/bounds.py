@@ -5,37 +5,44 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Leg, Loop, Matrix, Vec
+from pacdsl.compiler.instructions import (
+    EXTRUDE,
+    REGION,
+    REVOLVE,
+    TRANSFORM,
+    UNION,
+    Leg,
+    Loop,
+    Matrix,
+    Vec,
+)
 from pacdsl.compiler.paths import arc_centre
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, apply, subtract
 
 Box = tuple[Vec, Vec]
-# Shapes nearer than this, in mm, may touch as a kernel sees them.
-CLEARANCE = 1e-3
-# An operation whose result lies within the box of its first input.
-_SHRINKING = ("cut", "intersect", "drill", "fillet", "chamfer", "shell")
 
 
 def box_of(node: Node, depth: int = 8) -> Box | None:
     """None when it isn't known, or would take a long walk to know."""
-    if node.op == "region":
+    if node.op is REGION:
         return None if any("spline" in leg[0] for leg in node.args["outer"]) else loop_box(node.args["outer"])
-    inputs = node.inputs if node.op == "union" else node.inputs[:1]
+    inputs = node.inputs if node.op is UNION else node.inputs[:1]
     boxes = [box_of(each, depth - 1) for each in inputs] if depth and len(inputs) <= 4 else []
     known = [each for each in boxes if each]
     if not known or len(known) < len(boxes):
         return None
     low, high = known[0]
-    if node.op == "union":
+    if node.op is UNION:
         return _around([corner for each in known for corner in each])
-    if node.op == "transform":
+    if node.op is TRANSFORM:
         return _moved(low, high, node.args["matrix"])
-    if node.op == "extrude" and not node.args["twist"] and node.args["taper"] >= 0:
+    if node.op is EXTRUDE and not node.args["twist"] and node.args["taper"] >= 0:
         return _around([low, (high[0], high[1], node.args["height"])])
-    if node.op == "revolve" and node.kind == "solid" and not node.args["pitch"]:
+    if node.op is REVOLVE and node.kind == "solid" and not node.args["pitch"]:
         reach = max(-low[0], high[0])
         return (-reach, -reach, low[1]), (reach, reach, high[1])
-    return known[0] if node.op in _SHRINKING else None
+    return known[0] if node.op.within_first else None
 
 
 def loop_box(loop: Loop) -> Box:

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.instructions import (
+    EXTRUDE,
+    REGION,
+    TRANSFORM,
+    Matrix,
+)
 
 # Ends nearer than this, in mm, are flush.
 FLUSH = 1e-9
@@ -27,16 +32,16 @@ class Prism(NamedTuple):
 
 def moved(node: Node, matrix: Matrix) -> Node:
     """One transform, however many it stands for."""
-    if node.op == "transform" and node.inputs[0].kind == node.kind:
+    if node.op is TRANSFORM and node.inputs[0].kind == node.kind:
         node, matrix = node.inputs[0], vectors.compose(matrix, node.args["matrix"])
     return node if matrix == vectors.IDENTITY else instructions.transform(node, matrix)
 
 
 def prism_of(node: Node) -> Prism | None:
     frame = vectors.IDENTITY
-    if node.op == "transform":
+    if node.op is TRANSFORM:
         node, frame = node.inputs[0], node.args["matrix"]
-    if node.op != "extrude" or node.args["taper"] or node.args["twist"]:
+    if node.op is not EXTRUDE or node.args["taper"] or node.args["twist"]:
         return None
     height = node.args["height"]
     return Prism(node.inputs[0], min(height, 0.0), max(height, 0.0), frame)
@@ -75,8 +80,8 @@ def through_holes(prism: Prism, drilling: Node) -> list[Node] | None:
 def is_plain_prism(node: Node) -> bool:
     """An extrusion of one region, which is one piece with no place of zero thickness."""
     prism = prism_of(node)
-    sketch = prism and (prism.sketch.inputs[0] if prism.sketch.op == "transform" else prism.sketch)
-    return bool(sketch and sketch.op == "region")
+    sketch = prism and (prism.sketch.inputs[0] if prism.sketch.op is TRANSFORM else prism.sketch)
+    return bool(sketch and sketch.op is REGION)
 
 
 def _tidy(millimetres: float) -> float:

@@ -11,11 +11,18 @@ import math
 from typing import NamedTuple
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.graph import Node, inputs_first
+from pacdsl.compiler.graph import Node, Op, inputs_first
+from pacdsl.compiler.instructions import (
+    CUT,
+    DRILL,
+    INTERSECT,
+    TRANSFORM,
+    UNION,
+    NoArgs,
+)
 from pacdsl.compiler.optimiser import prisms
 from pacdsl.compiler.optimiser.bounds import Box, all_apart, box_of
 from pacdsl.compiler.optimiser.prisms import FLUSH
-from pacdsl.compiler.perforating import perforated
 
 # A chain of this many operations keeps its last apart, so that an edit there finds the rest in the cache.
 _LONG_CHAIN = 8
@@ -56,11 +63,11 @@ class Optimiser:
         self.witnesses[plain] = node
         if node.args.get("pitch") or not self._threaded.isdisjoint(inputs):
             # The guards know how to build a thread only as it was written.
-            node = self._composed(node) if node.op == "transform" else node
+            node = self._composed(node) if node.op is TRANSFORM else node
             self._threaded.add(node)
-        elif node.op == "transform":
+        elif node.op is TRANSFORM:
             node = self._composed(node)
-        elif node.op in ("union", "cut", "intersect", "drill"):
+        elif node.op.boolean or node.op is DRILL:
             node = self._flattened(plain, node) or (node if last else self._merged(node))
         for made in inputs_first([node], skip=self.origins.__contains__):
             self.origins[made] = plain
@@ -71,15 +78,13 @@ class Optimiser:
 
     def _flattened(self, plain: Node, node: Node) -> Node | None:
         first = prisms.prism_of(node.inputs[0])
-        if node.op == "drill":
+        if node.op is DRILL:
             discs = first and prisms.through_holes(first, node)
             return (
-                first._replace(sketch=self._flat(plain, "cut", [first.sketch, *discs])).solid()
+                first._replace(sketch=self._flat(plain, CUT, [first.sketch, *discs])).solid()
                 if first and discs
                 else None
             )
-        if node.op == "cut" and node.kind == "sketch":
-            return perforated(node.inputs[0], node.inputs[1:])
         if first is None or len(node.inputs) == 1:
             return None
         from_world = vectors.inverse(first.frame)
@@ -89,27 +94,27 @@ class Optimiser:
             if other is None:
                 return None
             goes_through = other.low <= low + FLUSH and other.high >= high - FLUSH
-            if node.op == "intersect":
+            if node.op is INTERSECT:
                 low, high = max(low, other.low), min(high, other.high)
-            elif not goes_through or (node.op == "union" and (other.low < low - FLUSH or other.high > high + FLUSH)):
+            elif not goes_through or (node.op is UNION and (other.low < low - FLUSH or other.high > high + FLUSH)):
                 return None
             sketches.append(other.sketch)
         if high - low < 1e-3:
             return None
         return first._replace(sketch=self._flat(plain, node.op, sketches), low=low, high=high).solid()
 
-    def _flat(self, plain: Node, op: str, sketches: list[Node]) -> Node:
+    def _flat(self, plain: Node, op: Op[NoArgs], sketches: list[Node]) -> Node:
         flat = self.witnesses[plain] = Node(op, "sketch", *sketches)
-        return (op == "cut" and perforated(sketches[0], sketches[1:])) or self._merged(flat)
+        return self._merged(flat)
 
     def _merged(self, node: Node) -> Node:
-        if node.op == "intersect":
+        if node.op is INTERSECT:
             return node
         inner = node.inputs[0]
         before = self._chains.get(inner) if inner.op == node.op else None
         reach = self._reach(node)
         chain = _Chain(1, reach)
-        if before and node.op == "union":
+        if before and node.op is UNION:
             node, chain = instructions.union([*inner.inputs, *node.inputs[1:]]), _Chain(before.links + 1, None)
         elif before and (both := _apart(before.reach, reach)) and (merged := _one_operation(inner, node)):
             node, chain = merged, _Chain(before.links + 1, both)
@@ -117,10 +122,10 @@ class Optimiser:
         return node
 
     def _reach(self, node: Node) -> list[Box] | None:
-        if node.op == "drill":
+        if node.op is DRILL:
             plane = vectors.plane_facing(node.args["toward"])
             return [_mouth(hole, plane) for hole in node.args["holes"]] if len(node.args["holes"]) <= 1000 else None
-        boxes = [box_of(each) for each in node.inputs[1:]] if node.op == "cut" and len(node.inputs) <= 1000 else [None]
+        boxes = [box_of(each) for each in node.inputs[1:]] if node.op is CUT and len(node.inputs) <= 1000 else [None]
         return None if None in boxes else [each for each in boxes if each]
 
 
@@ -132,7 +137,7 @@ def _apart(first: list[Box] | None, second: list[Box] | None) -> list[Box] | Non
 
 
 def _one_operation(inner: Node, outer: Node) -> Node | None:
-    if outer.op == "cut":
+    if outer.op is CUT:
         return instructions.cut(inner.inputs[0], [*inner.inputs[1:], *outer.inputs[1:]])
     toward, endless = outer.args["toward"], outer.args["endless"]
     if (inner.args["toward"], inner.args["endless"]) != (toward, endless):

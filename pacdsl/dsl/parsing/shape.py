@@ -1,26 +1,23 @@
 """What the grammar accepts and the language doesn't: a pipe that reads two ways, and nesting past the limit."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic, Edit, Fix, error, warning
+from pacdsl.dsl.record import children
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.syntax import Chain, Expr, Statement, TypeName
 
 
 def is_too_deep(tree: object) -> bool:
-    waiting = [(tree, 0)]
+    kinds: Any = (Expr, Statement, TypeName)
+    waiting = [(node, 0) for node in children((tree,), kinds)]
     while waiting:
         node, depth = waiting.pop()
-        if isinstance(node, Expr | Statement):
-            if depth > limits.NESTING + 1:
-                return True
-            waiting += [(child, depth + 1) for child in vars(node).values()]
-        elif isinstance(node, TypeName):
-            if node.depth > limits.NESTING:
-                return True
-        elif isinstance(node, tuple) and not isinstance(node, Span):
-            waiting += [(child, depth) for child in node]
+        if node.depth > limits.NESTING if isinstance(node, TypeName) else depth > limits.NESTING + 1:
+            return True
+        waiting += [(child, depth + 1) for child in children(node, kinds)]
     return False
 
 

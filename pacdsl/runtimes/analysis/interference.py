@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry import boxes
-from pacdsl.runtimes.geometry.mesh import EMPTY, Floats, Mesh
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.geometry.vectors import dot, minus
 from pacdsl.runtimes.kernel.body import Body, default_chord
 
 # Surfaces that cross by less than this are the same surface: the kernel builds a helical face no more exactly.
@@ -51,7 +52,7 @@ def overlap(bodies: Sequence[Body], first: int | None) -> float:
 
 def _worst_pair(bodies: Sequence[Body], meshes: _Meshes) -> float:
     pairs = [(bodies[i], bodies[j]) for i, j in _meeting(bodies, bodies) if i < j]
-    rooms = [prod(minus(*_zone(*pair)[::-1])) for pair in pairs]
+    rooms = [prod(subtract(*_zone(*pair)[::-1])) for pair in pairs]
     worst = 0.0
     for index in np.argsort(rooms)[::-1].tolist():
         if rooms[index] <= worst * (1 + 1e-9):
@@ -188,5 +189,5 @@ def _depths(body: Body, points: Floats) -> Floats:
         point = tuple(points[row].tolist())
         feet = (body.topology.brep_faces[face].foot(point) for face in scene.faces_seen(hits, row, 6 * chord))
         foot, normal = min(feet, key=lambda found: dist(found[0], point))
-        depths[row] = dot(minus(foot, point), normal)
+        depths[row] = dot(subtract(foot, point), normal)
     return np.asarray(depths[rows])

@@ -46,8 +46,7 @@ def _centroid(bodies: Sequence[Body]) -> list[float]:
 
 
 def _bounds(bodies: Sequence[Body]) -> list[list[float]]:
-    lows, highs = zip(*(body.bounds for body in _present(bodies, "bounds")), strict=True)
-    return [list(map(min, zip(*lows, strict=True))), list(map(max, zip(*highs, strict=True)))]
+    return [list(corner) for corner in boxes.around([body.bounds for body in _present(bodies, "bounds")])]
 
 
 def _distance(bodies: Sequence[Body], first: int, points: tuple[Sequence[Vec], Sequence[Vec]] = ((), ())) -> float:

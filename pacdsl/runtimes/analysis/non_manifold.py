@@ -8,10 +8,11 @@ from math import dist, hypot
 from typing import NamedTuple
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, cross, dot, subtract
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import across, cross, dot, minus, sine, step, unit
+from pacdsl.runtimes.geometry.vectors import across, sine, unit
 from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 
 _NOTHING = 1e-5
@@ -65,7 +66,7 @@ def lumps(topology: Topology) -> list[list[int]]:
 def _is_cavity(skin: Sequence[BrepFace]) -> bool:
     point, normal = skin[0].foot(skin[0].point)
     # Askew, so as not to run through an edge.
-    way = unit(step(normal, (0.31, 0.17, 0.23), 0.5))
+    way = unit(add(normal, (0.31, 0.17, 0.23), 0.5))
     return sum(distance > _NOTHING for brep_face in skin for distance, _ in brep_face.crossings(point, way)) % 2 == 1
 
 
@@ -121,7 +122,7 @@ def _contacts(hollow: BrepFace, wall: BrepFace) -> list[Vec]:
     if one.kind == "cone":
         return (
             [one.origin]
-            if other.kind == "plane" and abs(dot(minus(one.origin, other.origin), other.axis)) < _NOTHING
+            if other.kind == "plane" and abs(dot(subtract(one.origin, other.origin), other.axis)) < _NOTHING
             else []
         )
     if one.kind not in ("cylinder", "sphere") or other.kind not in ("plane", "cylinder", "sphere"):
@@ -138,29 +139,29 @@ def _contacts(hollow: BrepFace, wall: BrepFace) -> list[Vec]:
             is_line = True
         else:
             square = cross(other.axis, cross(one.axis, other.axis))
-            centre = step(one.origin, one.axis, dot(minus(other.origin, one.origin), square) / dot(one.axis, square))
+            centre = add(one.origin, one.axis, dot(subtract(other.origin, one.origin), square) / dot(one.axis, square))
     if other.kind == "plane":
-        way, room = other.axis, dot(minus(other.origin, centre), other.axis)
+        way, room = other.axis, dot(subtract(other.origin, centre), other.axis)
     else:
-        toward = minus(_core(other, centre), centre)
+        toward = subtract(_core(other, centre), centre)
         apart = hypot(*toward)
         if apart < _NOTHING:
             return []
         way, room = (
             (unit(toward), apart - other.radius)
             if other.concave
-            else (unit(minus((0, 0, 0), toward)), other.radius - apart)
+            else (unit(subtract((0, 0, 0), toward)), other.radius - apart)
         )
     if abs(room - one.radius) > _NOTHING:
         return []
-    point = step(centre, way, one.radius)
+    point = add(centre, way, one.radius)
     if not is_line:
         return [point]
     lows, highs = zip(hollow.reach(one.axis), wall.reach(one.axis), strict=True)
-    start, end = (step(point, one.axis, level - dot(point, one.axis)) for level in (max(lows), min(highs)))
+    start, end = (add(point, one.axis, level - dot(point, one.axis)) for level in (max(lows), min(highs)))
     if min(highs) - max(lows) < 1e-3:
         return []
-    return [step(start, one.axis, dist(start, end) * index / 16) for index in range(17)]
+    return [add(start, one.axis, dist(start, end) * index / 16) for index in range(17)]
 
 
 def _core(analytic: Analytic, point: Vec) -> Vec:
@@ -168,5 +169,5 @@ def _core(analytic: Analytic, point: Vec) -> Vec:
     return (
         analytic.origin
         if analytic.kind == "sphere"
-        else minus(point, across(minus(point, analytic.origin), analytic.axis))
+        else subtract(point, across(subtract(point, analytic.origin), analytic.axis))
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from weakref import WeakSet
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.non_manifold import Pinch, find_pinches, is_knife_edge, lumps
@@ -15,7 +16,7 @@ from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.analysis.thin_joints import ThinJoint, find_necks, inside_edges, thin_joints
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.analytic import Analytic
-from pacdsl.runtimes.geometry.vectors import halfway, step
+from pacdsl.runtimes.geometry.vectors import halfway
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.topology import Gap
 
@@ -125,7 +126,7 @@ def _points_inside(part: Body) -> list[Vec]:
         for brep_face in part.topology.brep_faces[:_MOST_PROBES]
         for point in brep_face.samples[::4]
     )
-    return [step(point, normal, -10 * _ON) for point, normal in feet]
+    return [add(point, normal, -10 * _ON) for point, normal in feet]
 
 
 def _name_at(parts: Parts, point: Vec) -> str | None:

@@ -8,10 +8,11 @@ from typing import Any
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.selectors import Combine, Features, Interval, Select, Selector
+from pacdsl.compiler.vectors import dot
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import query_messages
 from pacdsl.runtimes.geometry import boxes
-from pacdsl.runtimes.geometry.vectors import AXES, dot, sine
+from pacdsl.runtimes.geometry.vectors import AXES, sine
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of
 from pacdsl.runtimes.kernel.topology import Edge, Face, Feature

@@ -8,9 +8,10 @@ from typing import Any
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.selectors import Combine, Interval, Select, Selector
+from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length, show_number, show_point
-from pacdsl.runtimes.geometry.vectors import AXES, halfway, times
+from pacdsl.runtimes.geometry.vectors import AXES, halfway
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of
 from pacdsl.runtimes.kernel.topology import Edge, Feature
@@ -99,14 +100,14 @@ def _show_interval(interval: Interval) -> str:
 def _show_direction(direction: Vec) -> str:
     direction = rounded(direction, 6)
     for name, axis in zip("XYZ", AXES, strict=True):
-        if direction in (axis, times(axis, -1)):
+        if direction in (axis, scaled(axis, -1)):
             return name if direction == axis else f"-{name}"
     return f"({', '.join(map(show_number, direction))})"
 
 
 def _unsigned(axis: Vec) -> Vec:
     axis = rounded(axis, 6)
-    return rounded(times(axis, 1 if axis[::-1] > (0, 0, 0) else -1), 6)
+    return rounded(scaled(axis, 1 if axis[::-1] > (0, 0, 0) else -1), 6)
 
 
 def _describe(feature: Feature, about: str | None) -> str:
@@ -132,7 +133,7 @@ def _describe(feature: Feature, about: str | None) -> str:
 
 def _listed(entries: Iterable[str]) -> str:
     counts = Counter(entries)
-    shown = [entry if times == 1 else f"{times} × {entry}" for entry, times in counts.most_common(_MOST_LISTED)]
+    shown = [entry if count == 1 else f"{count} × {entry}" for entry, count in counts.most_common(_MOST_LISTED)]
     return "; ".join(shown) + ("; and more" if len(counts) > _MOST_LISTED else "")
 
 

@@ -7,8 +7,9 @@ from math import tan
 
 import numpy as np
 
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh, joined
-from pacdsl.runtimes.geometry.mesh import unit as units
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.arrays import unit as units
+from pacdsl.runtimes.geometry.mesh import Mesh, joined
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.kernel.body import Body, default_chord
 

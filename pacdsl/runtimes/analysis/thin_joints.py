@@ -11,9 +11,9 @@ import numpy as np
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.geometry import boxes
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
-from pacdsl.runtimes.geometry.mesh import unit as units
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.topology import Joint
 

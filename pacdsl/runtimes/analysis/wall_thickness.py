@@ -8,11 +8,12 @@ from math import cos, inf, radians
 import numpy as np
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
-from pacdsl.runtimes.geometry.mesh import unit as units
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.geometry.vectors import dot, halfway, minus, perpendiculars, step, times, unit
+from pacdsl.runtimes.geometry.vectors import halfway, perpendiculars, unit
 from pacdsl.runtimes.kernel.body import Body, default_chord
 from pacdsl.runtimes.kernel.topology import BrepFace
 
@@ -92,7 +93,7 @@ def _between(body: Body, one: BrepFace, other: BrepFace) -> float:
     """The least distance between two faces, if that is through a wall."""
     gap = one.gap(other)
     (_, normal), (_, opposite) = one.foot(gap.here), other.foot(gap.there)
-    way = unit(minus(gap.there, gap.here))
+    way = unit(subtract(gap.there, gap.here))
     if dot(normal, opposite) > _OPPOSED:
         return inf
     if gap.distance < 1e-6:
@@ -110,14 +111,14 @@ def _slide(one: BrepFace, other: BrepFace, start: Vec, rough: float) -> float:
         point, normal = one.foot(near)
         if dot(normal, normal) == 0 or not one.touches(point, 1e-5):
             return inf, point, normal
-        ahead = [crossing for crossing in other.crossings(point, times(normal, -1)) if crossing[0] > 1e-6]
+        ahead = [crossing for crossing in other.crossings(point, scaled(normal, -1)) if crossing[0] > 1e-6]
         length, opposite = min(ahead, default=(inf, normal))
         return length if dot(normal, opposite) <= _OPPOSED else inf, point, normal
 
     best, stride = shoot(start), rough / 4
     for _ in range(_MOST_ROUNDS):
         length, point, normal = best
-        trial = min(shoot(step(point, way, by)) for way in perpendiculars(normal) for by in (stride, -stride))
+        trial = min(shoot(add(point, way, by)) for way in perpendiculars(normal) for by in (stride, -stride))
         if trial[0] < length - 1e-7 * rough:
             best, stride = trial, stride * 1.5
         elif stride < 1e-4 * rough:

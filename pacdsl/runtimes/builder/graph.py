@@ -8,6 +8,9 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.graph import Node, inputs_first
+from pacdsl.compiler.instructions import (
+    TRANSFORM,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.measures import measure
 from pacdsl.runtimes.builder.perform import perform
@@ -110,13 +113,13 @@ class Builder:
                 if isinstance(outcome, Fault):
                     self.results[job.node.key] = Failure(job.node, outcome)
                 else:
-                    empty = job.node.op != "transform" and outcome.body.counts.pieces == 0
+                    empty = job.node.op is not TRANSFORM and outcome.body.counts.pieces == 0
                     self._keep(job.node, outcome.body, None, Note(outcome.missed, empty, outcome.rescue), seconds)
 
-    def _measure(self, node: Node, call: Call) -> None:
+    def _measure(self, node: Node, call: Call[Any]) -> None:
         started = perf_counter()
         try:
-            value = measure(call.op, call.inputs, call.args)
+            value = measure(call.op.name, call.inputs, call.args)
         except Fault as fault:
             self.results[node.key] = Failure(node, fault)
         else:

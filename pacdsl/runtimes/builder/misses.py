@@ -5,6 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import (
+    CHAMFER,
+    CUT,
+    DRILL,
+    FILLET,
+    INTERSECT,
+    SECTION,
+)
 from pacdsl.compiler.uses import Uses
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
@@ -15,18 +23,18 @@ _MOST_NAMED = 6
 
 
 def _all_miss(node: Node, note: Note) -> bool:
-    return node.op == "cut" and len(note.missed) == len(node.inputs) - 1
+    return node.op is CUT and len(note.missed) == len(node.inputs) - 1
 
 
 def is_error(node: Node, note: Note, uses: Uses) -> bool:
-    if node.op == "drill" and note.missed:
+    if node.op is DRILL and note.missed:
         return True
     return (note.empty or _all_miss(node, note)) and not uses.of[node].lenient
 
 
 def verdict(node: Node, note: Note, uses: Uses, body: Callable[[Node], Body]) -> Fault | None:
     if is_error(node, note, uses):
-        if node.op == "drill" and note.missed:
+        if node.op is DRILL and note.missed:
             return _holes_miss(node, note.missed, uses, body)
         return (_cut_misses if _all_miss(node, note) else _nothing_left)(node, uses, body)
     if note.missed and not uses.of[node].lenient:
@@ -44,7 +52,7 @@ def called(node: Node, uses: Uses, body: Callable[[Node], Body] | None = None) -
     use = uses.of[node]
     if body is None or not body(node).counts.pieces:
         # "The drill" would be taken for the tool.
-        outcome = "the part after " * (node.op in ("drill", "fillet", "chamfer"))
+        outcome = "the part after " * (node.op in (DRILL, FILLET, CHAMFER))
         return f"{outcome}the {use.op} on line {use.span.location().line}"
     low, high = body(node).bounds
     middle = [(a + b) / 2 for a, b in zip(low, high, strict=True)]
@@ -88,12 +96,12 @@ def _holes_miss(node: Node, missed: Sequence[int], uses: Uses, body: Callable[[N
 
 
 def _nothing_left(node: Node, uses: Uses, body: Callable[[Node], Body]) -> Fault:
-    if node.op == "intersect":
+    if node.op is INTERSECT:
         return _how_far(node.inputs[0], node.inputs[1:], uses, body, "empty-result", "this `&` leaves nothing")
-    if node.op == "section":
+    if node.op is SECTION:
         shape = next(iter(uses.of[node].arguments.values()))[1].node
         return Fault("empty-result", "the plane doesn't pass through the shape", _spans(shape, uses, body))
-    if node.op in ("cut", "drill"):
+    if node.op in (CUT, DRILL):
         message = f"this removes all of {called(node.inputs[0], uses)}"
         return Fault("empty-result", message, "make the tool smaller, or check which side of `-` each shape is on")
     return Fault("empty-result", f"this `{uses.of[node].op}` leaves nothing")

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
+from pacdsl.compiler.instructions import (
+    CUT,
+    DRILL,
+    UNION,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.guards import registry
 from pacdsl.runtimes.guards.registry import Job
@@ -13,14 +19,11 @@ from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.protocol import Built, Kernel
 from pacdsl.runtimes.lowering.selection import resolved
 
-# Their later inputs only act on the first, or tell a query where to look. Any other operation needs all of its inputs.
-_LED_BY_FIRST = frozenset({"cut", "split", "fillet", "chamfer", "shell", "find"})
 
-
-def perform(kernel: Kernel, jobs: Sequence[Job]) -> list[Built | Fault]:
+def perform(kernel: Kernel, jobs: Sequence[Job[Any]]) -> list[Built | Fault]:
     """Performs independent jobs. Their first attempts go to the kernel as one batch."""
     results: dict[int, Built | Fault] = {}
-    ready: dict[int, Job] = {}
+    ready: dict[int, Job[Any]] = {}
     for index, job in enumerate(jobs):
         try:
             with kernel_trying(f"examine the shapes for this `{job.call.op}`"):
@@ -37,7 +40,7 @@ def perform(kernel: Kernel, jobs: Sequence[Job]) -> list[Built | Fault]:
     return [results[index] for index in range(len(jobs))]
 
 
-def _with_empty_inputs(job: Job) -> Built | None:
+def _with_empty_inputs(job: Job[Any]) -> Built | None:
     """The result if an input is empty: an empty shape stays empty, and an empty tool does nothing.
 
     Whether that is an error depends on the use.
@@ -46,20 +49,20 @@ def _with_empty_inputs(job: Job) -> Built | None:
     full = [index for index, body in enumerate(inputs) if body.counts.pieces]
     if len(full) == len(inputs):
         return None
-    if not (full and (op == "union" or (op in _LED_BY_FIRST and full[0] == 0))):
-        misses = len(job.call.args["holes"]) if op == "drill" else len(inputs) - 1 if op == "cut" else 0
+    if not (full and (op is UNION or ((op.takes_tools or op.selects) and full[0] == 0))):
+        misses = len(job.call.args["holes"]) if op is DRILL else len(inputs) - 1 if op is CUT else 0
         return Built(job.kernel.empty(job.call.kind), tuple(range(misses)))
-    if op not in ("union", "cut", "split"):
+    if op.selects:
         return None
     built = job.again([job.node.inputs[index] for index in full])
-    if op != "cut":
+    if op is not CUT:
         return built
     missed = {full[tool + 1] for tool in built.missed} | set(range(len(inputs))).difference(full)
     return built._replace(missed=tuple(sorted(index - 1 for index in missed)))
 
 
-def _prepared(job: Job) -> Job:
-    job = job._replace(call=resolved(job))
+def _prepared(job: Job[Any]) -> Job[Any]:
+    job = job._replace(call=resolved(job.call))
     for prepare in registry.prepare.functions[job.call.op]:
         job = job._replace(call=prepare(job))
     for check in registry.before.functions[job.call.op]:
@@ -67,14 +70,14 @@ def _prepared(job: Job) -> Job:
     return job
 
 
-def _shortcut(job: Job) -> Built | None:
+def _shortcut(job: Job[Any]) -> Built | None:
     for shortcut in registry.shortcut.functions[job.call.op]:
         if (built := shortcut(job)) and not isinstance(_checked(job, built), Fault):
             return built
     return None
 
 
-def _checked(job: Job, attempt: Built | Fault) -> Built | Fault:
+def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
     if isinstance(attempt, Built):
         try:
             with kernel_trying(f"check the result of this `{job.call.op}`"):
@@ -85,7 +88,7 @@ def _checked(job: Job, attempt: Built | Fault) -> Built | Fault:
     return attempt
 
 
-def _rescued(job: Job, fault: Fault) -> Built | Fault:
+def _rescued(job: Job[Any], fault: Fault) -> Built | Fault:
     for attempt in _other_ways(job):
         if isinstance(outcome := _checked(job, attempt), Built):
             return outcome
@@ -96,7 +99,7 @@ def _rescued(job: Job, fault: Fault) -> Built | Fault:
     return fault
 
 
-def _other_ways(job: Job) -> Iterator[Built | Fault]:
+def _other_ways(job: Job[Any]) -> Iterator[Built | Fault]:
     for rescue in job.kernel.rescues(job.call):
         yield from job.kernel.build([job.call._replace(rescue=rescue)])
     for detour in registry.detour.functions[job.call.op]:

@@ -17,8 +17,6 @@ from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Kernel
 from pacdsl.runtimes.messages import OnProgress, Progress
 
-_MAY_MISS = ("cut", "drill", "intersect")
-
 
 class PlanBuilder:
     def __init__(
@@ -84,7 +82,7 @@ class PlanBuilder:
         facts = {node: notes.get(optimiser.witnesses[node].key, Note()) if doubts else Note() for node in fresh}
         if any(is_error(node, note, self.uses) for node, note in facts.items()):
             return False
-        if doubts and doubts - {each.key for plain, each in optimiser.witnesses.items() if plain.op in _MAY_MISS}:
+        if doubts and doubts - {each.key for plain, each in optimiser.witnesses.items() if plain.op.may_miss}:
             return False
         self._report(self._verdicts(facts))
         self.built_as.update(zip(roots, fast, strict=True))

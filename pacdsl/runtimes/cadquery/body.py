@@ -20,15 +20,16 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
+from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.vectors import apply, compose, dot
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.mesh import Mesh
-from pacdsl.runtimes.geometry.vectors import dot, placed
 from pacdsl.runtimes.kernel.body import Body, Counts, Mass
 from pacdsl.runtimes.kernel.topology import Gap, Topology
 from pacdsl.runtimes.occt import evaluate
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.classify import Classifier
-from pacdsl.runtimes.occt.distance import TOUCHING, common, nearest_point, surface_gap
+from pacdsl.runtimes.occt.distance import common, nearest_point, surface_gap
 from pacdsl.runtimes.occt.evaluate import OcctSamples
 from pacdsl.runtimes.occt.explore import connected, indexed, uses
 from pacdsl.runtimes.occt.mass import length_of, mass_of
@@ -85,7 +86,7 @@ class OcctBody:
         # SetValues derives a scale from the determinant, and a location refuses one that rounding has moved off 1.
         motion.SetScaleFactor(1.0)
         body = OcctBody(Shape.cast(self.shape.wrapped.Moved(TopLoc_Location(motion))), self.kind)
-        body._source = (self._source[0], _after(matrix, self._source[1])) if self._source else (self, matrix)
+        body._source = (self._source[0], compose(matrix, self._source[1])) if self._source else (self, matrix)
         return body
 
     @property
@@ -100,7 +101,7 @@ class OcctBody:
     def mass(self) -> Mass:
         if self._source:
             mass = self._source[0].mass
-            return mass._replace(centroid=placed(self._source[1], mass.centroid))
+            return mass._replace(centroid=apply(self._source[1], mass.centroid))
         return mass_of(self.shape.wrapped, self._dimension)
 
     @cached_property
@@ -114,7 +115,7 @@ class OcctBody:
     @cached_property
     def bounds(self) -> tuple[Vec, Vec]:
         if self._source and all(max(map(abs, row[:3])) == 1.0 == sum(map(abs, row[:3])) for row in self._source[1]):
-            one, other = (placed(self._source[1], corner) for corner in self._source[0].bounds)
+            one, other = (apply(self._source[1], corner) for corner in self._source[0].bounds)
             (x0, x1), (y0, y1), (z0, z1) = (sorted(ends) for ends in zip(one, other, strict=True))
             return (x0, y0, z0), (x1, y1, z1)
         return tight_bounds(self.shape.wrapped)
@@ -231,11 +232,6 @@ def _buried(body: Body, points: Sequence[Vec]) -> Vec | None:
 def _a_point(body: Body) -> Vec:
     x, y, z = BRep_Tool.Pnt_s(TopoDS.Vertex_s(next(uses(body.shape.wrapped, TopAbs_VERTEX)))).Coord()
     return x, y, z
-
-
-def _after(second: Matrix, first: Matrix) -> Matrix:
-    columns = list(zip(*first, (0.0, 0.0, 0.0, 1.0), strict=True))
-    return tuple(tuple(sum(a * b for a, b in zip(row, column, strict=True)) for column in columns) for row in second)
 
 
 class PrismBody(OcctBody):

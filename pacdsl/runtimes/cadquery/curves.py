@@ -11,14 +11,22 @@ from OCP.Geom import Geom_Line
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from pacdsl.compiler.instructions import Loop
+from pacdsl.compiler.instructions import (
+    CURVE,
+    EXTEND,
+    HELIX,
+    JOIN,
+    OUTLINE,
+    TRIM,
+    Loop,
+)
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.bspline import FIT, fitted, round_basis, screwed
-from pacdsl.runtimes.geometry.samples import as_vec
 from pacdsl.runtimes.occt.curves.segments import (
-    MEETING,
     Ruler,
     chains,
     end_of,
@@ -35,7 +43,7 @@ from pacdsl.runtimes.occt.surfaces.bspline import spline_of
 
 
 def as_curve(segments: list[CurveSegment]) -> Wire:
-    return Wire(chained(segments, MEETING if is_closed(segments) else 0.0))
+    return Wire(chained(segments, CLEARANCE if is_closed(segments) else 0.0))
 
 
 def rims(surface: TopoDS_Shape) -> list[list[CurveSegment]]:
@@ -46,12 +54,12 @@ def rims(surface: TopoDS_Shape) -> list[list[CurveSegment]]:
     return chains(segments_in(compound([edges[0] for edges in users.values() if len(edges) == 1])))
 
 
-@operation("curve")
+@operation(CURVE)
 def curve(legs: Loop) -> Shape:
     return Wire(wire_of(legs))
 
 
-@operation("helix")
+@operation(HELIX)
 def helix(radius: float, pitch: float, turns: float, left: bool) -> Shape:
     angle, spoke = turns * (-math.tau if left else math.tau), np.array([radius, 0.0, 0.0])
     # Well inside the kernel's tolerance, so that it can split the cylinder that it lies on.
@@ -60,7 +68,7 @@ def helix(radius: float, pitch: float, turns: float, left: bool) -> Shape:
     return as_curve([spline_of(basis, poles)])
 
 
-@operation("outline")
+@operation(OUTLINE)
 def outline(shape: Shape) -> Shape:
     faces = distinct(shape.wrapped, TopAbs_FACE)
     edges = [TopoDS.Edge_s(edge) for edge in distinct(faces[0], TopAbs_EDGE)]
@@ -71,12 +79,12 @@ def outline(shape: Shape) -> Shape:
     return as_curve(max(loops, key=lambda loop: round(Ruler(loop).length, 6)))
 
 
-@operation("trim")
+@operation(TRIM)
 def trim(shape: Shape, start: float, end: float) -> Shape:
     return as_curve(Ruler(path_of(shape.wrapped)).between(start, end))
 
 
-@operation("extend")
+@operation(EXTEND)
 def extend(shape: Shape, by: float) -> Shape:
     path = path_of(shape.wrapped)
     if by <= 0:
@@ -93,7 +101,7 @@ def extend(shape: Shape, by: float) -> Shape:
     return as_curve(path)
 
 
-@operation("join")
+@operation(JOIN)
 def join(*curves: Shape) -> Shape:
     first, *others = chains(
         [segment for each in curves for path in chains(segments_in(each.wrapped)) for segment in path]
@@ -113,7 +121,7 @@ def join(*curves: Shape) -> Shape:
     problem = f"the end at {show_point(here)} is {show_length(gap)} from the next, at {show_point(there)}"
     raise Fault(
         "curves-apart",
-        f"these curves don't make one line: {problem if gap > MEETING else f'three meet at {show_point(here)}'}",
+        f"these curves don't make one line: {problem if gap > CLEARANCE else f'three meet at {show_point(here)}'}",
         "each must start or end where one other does",
         place=here,
     )

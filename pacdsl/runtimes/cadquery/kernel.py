@@ -12,7 +12,10 @@ import OCP
 from cadquery import Compound, Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    EXTRUDE,
+    Vec,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
 from pacdsl.runtimes.cadquery.boolean import thread_repeat
@@ -26,10 +29,10 @@ class CadQueryKernel:
     identity = f"cadquery {cadquery.__version__}, OpenCASCADE {OCP.__version__}"
     batch_size = 1
 
-    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+    def build(self, calls: Sequence[Call[Any]]) -> list[Built | Fault]:
         return [_attempt(call) for call in calls]
 
-    def rescues(self, call: Call) -> Sequence[str]:
+    def rescues(self, call: Call[Any]) -> Sequence[str]:
         return [rescue for rescue in STRATEGIES[call.op] if rescue]
 
     def empty(self, kind: Kind) -> Body:
@@ -45,25 +48,27 @@ class CadQueryKernel:
         return OcctBody.restore(data, kind)
 
 
-def arguments_for(call: Call) -> dict[str, Any]:
-    return {**call.args, **{name: getattr(call, name) for name in sorted(_wanted(STRATEGIES[call.op][call.rescue]))}}
+def arguments_for(call: Call[Any]) -> dict[str, Any]:
+    wanted = _parameters(STRATEGIES[call.op][call.rescue].function)
+    about = {"kind": call.kind, "op": call.op.name}
+    return {**call.args, **{name: value for name, value in about.items() if name in wanted}}
 
 
-def _attempt(call: Call) -> Built | Fault:
-    way = STRATEGIES[call.op][call.rescue]
+def _attempt(call: Call[Any]) -> Built | Fault:
+    function, done = STRATEGIES[call.op][call.rescue]
     try:
         with kernel_trying(f"build this `{call.op}`"):
-            made = way(*(body.shape for body in call.inputs), **arguments_for(call))
+            made = function(*(body.shape for body in call.inputs), **arguments_for(call))
     except Fault as fault:
         return fault
     if isinstance(made, list):
-        return Built(OcctBody.of_members(made, call.kind), rescue=call.rescue)
-    if call.op == "extrude" and isinstance(made, OpResult):
+        return Built(OcctBody.of_members(made, call.kind), rescue=done)
+    if call.op is EXTRUDE and isinstance(made, OpResult):
         return Built(PrismBody(made.shape, call.inputs[0], call.args["height"]), stages=())
-    return _built(call, made if isinstance(made, OpResult) else OpResult(made))
+    return _built(call, made if isinstance(made, OpResult) else OpResult(made), done)
 
 
-def _built(call: Call, made: OpResult) -> Built:
+def _built(call: Call[Any], made: OpResult, done: str | None) -> Built:
     # A shape that is an input, or serves twice, keeps one body and so is measured once.
     bodies: dict[int, Body] = {id(body.shape): body for body in call.inputs}
 
@@ -73,7 +78,7 @@ def _built(call: Call, made: OpResult) -> Built:
         return bodies[id(shape)]
 
     if made.stages is None:
-        return Built(body_of(made.shape, call.kind), made.missed, call.rescue)
+        return Built(body_of(made.shape, call.kind), made.missed, done)
     stages = tuple(
         Stage(
             (body_of(first, call.inputs[0].kind), *(body_of(other, call.inputs[-1].kind) for other in others)),
@@ -82,9 +87,9 @@ def _built(call: Call, made: OpResult) -> Built:
         )
         for (first, *others), result, doubtful in made.stages
     )
-    return Built(body_of(made.shape, call.kind, valid=True), made.missed, call.rescue, stages)
+    return Built(body_of(made.shape, call.kind, valid=True), made.missed, done, stages)
 
 
 @cache
-def _wanted(way: Callable[..., Any]) -> set[str]:
-    return {"op", "kind"} & set(signature(way).parameters)
+def _parameters(function: Callable[..., Any]) -> set[str]:
+    return set(signature(function).parameters)

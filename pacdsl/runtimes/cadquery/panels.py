@@ -22,7 +22,8 @@ from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.geometry.vectors import cross, dot, minus, unit
+from pacdsl.compiler.vectors import cross, dot, subtract
+from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.curves.segments import Ruler, loops_of
 from pacdsl.runtimes.occt.curves.wires import chained
 from pacdsl.runtimes.occt.explore import distinct
@@ -81,8 +82,8 @@ def _face(patch: Patch, outline: list[Pair]) -> TopoDS_Shape:
             polygon.Add(gp_Pnt(*point))
         polygon.Close()
         normal, along = (
-            unit(cross(minus(points[2], points[0]), minus(points[-1], points[1]))),
-            minus(points[1], points[0]),
+            unit(cross(subtract(points[2], points[0]), subtract(points[-1], points[1]))),
+            subtract(points[1], points[0]),
         )
         return face_from(Geom_Plane(gp_Ax3(gp_Pnt(*points[0]), gp_Dir(*normal), gp_Dir(*along))), [polygon.Wire()])
     natives = [patch.native(*place) for place in outline]
@@ -115,16 +116,16 @@ def _on_its_plane(face: TopoDS_Shape, patch: Patch) -> TopoDS_Shape:
 
 def _is_flat(patch: Patch, outline: Sequence[Pair], points: Sequence[Vec]) -> bool:
     """Whether the panel is a flat quadrilateral with straight sides."""
-    normal = unit(cross(minus(points[2], points[0]), minus(points[3], points[1])))
-    if abs(dot(normal, minus(points[1], points[0]))) > 1e-7:
+    normal = unit(cross(subtract(points[2], points[0]), subtract(points[3], points[1])))
+    if abs(dot(normal, subtract(points[1], points[0]))) > 1e-7:
         return False
     for ((s0, t0), a), ((s1, t1), b) in pairwise(zip([*outline, outline[0]], [*points, points[0]], strict=True)):
         for share in (0.3, 0.6):
             between = patch.point(s0 + share * (s1 - s0), t0 + share * (t1 - t0))
-            if math.dist(a, b) < 1e-6 or math.hypot(*cross(minus(between, a), unit(minus(b, a)))) > 1e-7:
+            if math.dist(a, b) < 1e-6 or math.hypot(*cross(subtract(between, a), unit(subtract(b, a)))) > 1e-7:
                 return False
     middle = patch.point(*(sum(values) / 4 for values in zip(*outline, strict=True)))
-    return abs(dot(normal, minus(middle, points[0]))) < 1e-7
+    return abs(dot(normal, subtract(middle, points[0]))) < 1e-7
 
 
 def _local(surface: Geom_Surface, box: tuple[float, float, float, float]) -> Geom_Surface:

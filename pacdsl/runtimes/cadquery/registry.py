@@ -1,7 +1,8 @@
-"""Which function does each operation.
+"""Which function does each operation, and which rescue it.
 
-A function takes the input shapes and then the call's arguments by name, and `op` and `kind` too if it has those
-parameters. It returns a Shape, a list of them for a plural kind, or a `OpResult`. It may raise a Fault.
+A function takes the input shapes and then the call's arguments by name. It also gets `op` (the operation's name) and
+`kind` if it has those parameters. It returns a Shape, a list of them for a plural kind, or an `OpResult`. It may raise
+a Fault.
 
 `compile --to cadquery` copies these functions, and all they refer to, into a script. So they refer only to the
 standard library, CadQuery and what it installs, and to top-level names of pacdsl that do the same.
@@ -15,27 +16,37 @@ from typing import Any, NamedTuple, TypeVar
 
 from cadquery import Shape
 
+from pacdsl.compiler.graph import Op
+
 F = TypeVar("F", bound=Callable[..., Any])
 
-# For each operation, its function under None, and then its rescues in order, by the words that the trace shows.
-STRATEGIES: defaultdict[str, dict[str | None, Callable[..., Any]]] = defaultdict(dict)
+
+class Strategy(NamedTuple):
+    """One way to do an operation. `done` is what the trace says of a rescue."""
+
+    function: Callable[..., Any]
+    done: str | None = None
+
+
+# For each operation, its usual strategy under None, and its rescues by name, in the order to try them.
+STRATEGIES: defaultdict[Op[Any], dict[str | None, Strategy]] = defaultdict(dict)
 
 
 class OpResult(NamedTuple):
-    """A shape with what `Built` says of it.
-
-    `OpResult(shape, stages=())` is valid by construction, and isn't checked.
-    """
+    """A shape with what `Built` says of it. With `stages=()` it is valid by construction, and isn't checked."""
 
     shape: Shape
     missed: tuple[int, ...] = ()
     stages: tuple[tuple[tuple[Shape, ...], Shape, bool], ...] | None = None
 
 
-def operation(op: str | tuple[str, ...], rescue: str | None = None) -> Callable[[F], F]:
+def operation(*ops: Op[Any], rescue: str | None = None, done: str | None = None) -> Callable[[F], F]:
+    """Registers the usual strategy of these operations or, with a name and a sentence, a rescue."""
+
     def register(function: F) -> F:
-        for name in [op] if isinstance(op, str) else op:
-            STRATEGIES[name][rescue] = function
+        for op in ops:
+            assert rescue not in STRATEGIES[op], f"{op} has two strategies called {rescue}"
+            STRATEGIES[op][rescue] = Strategy(function, done)
         return function
 
     return register

@@ -11,7 +11,10 @@ from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Shape, TopoDS_Shell
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    FIND,
+    Vec,
+)
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.occt.bounds import loose_bounds
@@ -40,7 +43,7 @@ def _nearest_each(parts: Sequence[TopoDS_Shape], points: Sequence[Vec]) -> list[
     ]
 
 
-@operation("find")
+@operation(FIND)
 def find(shape: Shape, features: Sequence[Sequence[Vec]], kind: Kind) -> list[Shape]:
     points = [point for feature in features for point in feature]
     if kind == "curves":

@@ -12,7 +12,13 @@ from OCP.gp import gp_Ax3, gp_Vec
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Face
 
-from pacdsl.compiler.instructions import Loop, Vec
+from pacdsl.compiler.instructions import (
+    FILL,
+    REGION,
+    ROUND_CORNERS,
+    Loop,
+    Vec,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.registry import operation
@@ -35,19 +41,19 @@ def anticlockwise(loop: list[CurveSegment]) -> list[CurveSegment]:
     return loop if signed_area(loop) > 0 else reverse(loop)
 
 
-@operation("region")
+@operation(REGION)
 def region(outer: Loop, holes: tuple[Loop, ...] = ()) -> Shape:
     return Face(face_from(Geom_Plane(gp_Ax3()), [loop_of(outer, True), *(loop_of(hole, False) for hole in holes)]))
 
 
-@operation("fill")
+@operation(FILL)
 def fill(boundary: Shape) -> Shape:
     path = path_of(boundary.wrapped)
     down = gp_Vec(0.0, 0.0, -start_of(path[0])[2])
     return Face(flat_face([anticlockwise([(curve.Translated(down), first, last) for curve, first, last in path])]))
 
 
-@operation("round_corners")
+@operation(ROUND_CORNERS)
 def round_corners(sketch: Shape, radius: float, near: tuple[Vec, ...] | None) -> Shape:
     faces = [loops_of(face) for face in distinct(sketch.wrapped, TopAbs_FACE)]
     loops = [loop for face in faces for loop in face]

@@ -10,30 +10,37 @@ from OCP.Geom import Geom_Plane
 from OCP.gp import gp_Dir, gp_Pnt
 from OCP.TopAbs import TopAbs_FACE
 
+from pacdsl.compiler.instructions import (
+    CAP,
+    FLIP,
+    PANELS,
+)
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.curves import rims
 from pacdsl.runtimes.cadquery.panels import panels_of
 from pacdsl.runtimes.cadquery.registry import operation
-from pacdsl.runtimes.geometry.samples import area_vector, as_vec, unit
-from pacdsl.runtimes.occt.curves.segments import MEETING, polyline
+from pacdsl.runtimes.geometry.arrays import as_vec, unit
+from pacdsl.runtimes.geometry.samples import area_vector
+from pacdsl.runtimes.occt.curves.segments import polyline
 from pacdsl.runtimes.occt.curves.wires import chained
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
 from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
 
 
-@operation("flip")
+@operation(FLIP)
 def flip(surface: Shape) -> Shape:
     return Shape.cast(surface.wrapped.Reversed())
 
 
-@operation("panels")
+@operation(PANELS)
 def panels(surface: Shape, nu: int, nv: int) -> list[Shape]:
     return [Shape.cast(panel) for panel in panels_of(surface.wrapped, nu, nv)]
 
 
-@operation("cap")
+@operation(CAP)
 def cap(surface: Shape) -> Shape:
     faces = distinct(surface.copy().wrapped, TopAbs_FACE)
     openings: list[Shape] = []
@@ -41,7 +48,7 @@ def cap(surface: Shape) -> Shape:
     for points, loop in sorted(loops, key=lambda each: -np.linalg.norm(area_vector(each[0]))):
         normal = unit(area_vector(points))
         warp = float(np.ptp(points @ normal))
-        if warp > MEETING / 10 or not normal.any():
+        if warp > CLEARANCE / 10 or not normal.any():
             place = as_vec(points[0])
             raise Fault(
                 "not-flat",
@@ -56,10 +63,10 @@ def cap(surface: Shape) -> Shape:
     for opening in openings:
         # An opening inside another in the same plane is a hole in its lid, as at the end of a double wall.
         inner = opening.Vertices()[0]
-        around = next((at for at, lid in enumerate(lids) if lid.distance(inner) < MEETING / 10), None)
+        around = next((at for at, lid in enumerate(lids) if lid.distance(inner) < CLEARANCE / 10), None)
         if around is None:
             lids.append(opening)
         else:
             lids[around] = lids[around].cut(opening)
-    sewing = sewn(faces + [face.wrapped for lid in lids for face in lid.Faces()], MEETING)
+    sewing = sewn(faces + [face.wrapped for lid in lids for face in lid.Faces()], CLEARANCE)
     return together([outward(shell) for shell in shells_of(sewing.SewedShape())])

@@ -10,13 +10,16 @@ from OCP.TopAbs import TopAbs_FACE
 from OCP.TopLoc import TopLoc_Location
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.instructions import (
+    TRANSFORM,
+    Matrix,
+)
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import shell_from, together
 
 
-@operation("transform")
+@operation(TRANSFORM)
 def transform(shape: Shape, matrix: Matrix, kind: Kind) -> OpResult:
     if kind == "sketch" and matrix[2][2] < 0:
         # Reflecting in z=0 as well moves no point of a sketch, and brings its normal back to +Z.

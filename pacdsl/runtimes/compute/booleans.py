@@ -12,13 +12,15 @@ from typing import Any
 
 from OCP.TopAbs import TopAbs_SHELL
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    Vec,
+)
+from pacdsl.compiler.vectors import apply
 from pacdsl.runtimes.compute import calls
 from pacdsl.runtimes.compute.calls import TOLERANCE
 from pacdsl.runtimes.compute.tasks import Work, task
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import placed
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.occt.distance import surface_gap
@@ -27,7 +29,7 @@ from pacdsl.runtimes.occt.explore import compound, distinct
 _SHARES = (0.5, 0.31, 0.69, 0.13, 0.87, 0.02, 0.98)
 
 
-def union(call: Call) -> Work | None:
+def union(call: Call[Any]) -> Work | None:
     pieces, owners = _pieces(call.inputs)
     near = [(one, other) for one, other in _near(pieces, pieces) if owners[one] < owners[other]]
     links = [pair for pair in near if _touch(pieces[pair[0]], pieces[pair[1]])]
@@ -38,7 +40,7 @@ def union(call: Call) -> Work | None:
     return Work([task(calls.union, group) for group in groups if len(group) > 1], alone)
 
 
-def cut(call: Call) -> Work | None:
+def cut(call: Call[Any]) -> Work | None:
     targets, (tools, owners) = call.inputs[0].members, _pieces(call.inputs[1:])
     pairs = _overlapping(targets, tools)
     if pairs is None:
@@ -53,7 +55,7 @@ def cut(call: Call) -> Work | None:
     )
 
 
-def intersect(call: Call) -> Work | None:
+def intersect(call: Call[Any]) -> Work | None:
     these, those = (body.members for body in call.inputs)
     pairs = _overlapping(these, those)
     return None if pairs is None else Work([task(calls.intersect, these[one], those[other]) for one, other in pairs])
@@ -93,7 +95,7 @@ def _reaches_into(guest: Body, host: Body) -> bool:
     """
     source: Any
     source, matrix = guest.original or (guest, None)
-    return any(host.contains([placed(matrix, each) if matrix else each])[0] for each in _inner_points(source))
+    return any(host.contains([apply(matrix, each) if matrix else each])[0] for each in _inner_points(source))
 
 
 @lru_cache(maxsize=64)

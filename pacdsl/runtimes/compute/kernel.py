@@ -13,7 +13,9 @@ import rhino3dm
 from cadquery import Compound, Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import SINGULAR
+from pacdsl.compiler.instructions import (
+    SINGULAR,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
@@ -21,7 +23,6 @@ from pacdsl.runtimes.compute.calls import TOLERANCE, Recipe, cook, every, togeth
 from pacdsl.runtimes.compute.client import Compute, Failed, ServerError
 from pacdsl.runtimes.compute.lowering import work_for
 from pacdsl.runtimes.compute.tasks import Work
-from pacdsl.runtimes.guards.boolean import BOOLEANS
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.errors import Halt
 from pacdsl.runtimes.kernel.protocol import Built, Call
@@ -58,14 +59,14 @@ class RhinoKernel:
         with _halting():
             return f"{self._compute.version()}, tolerance {TOLERANCE}, {self._local.identity}"
 
-    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+    def build(self, calls: Sequence[Call[Any]]) -> list[Built | Fault]:
         # A server that can't be used is reported even by a plan that happens to need nothing from it.
         assert self.identity
         with _halting():
             outcomes: list[Built | Fault] = cook(self._compute, together(map(self._attempt, calls)))
         return outcomes
 
-    def _attempt(self, call: Call) -> Recipe:
+    def _attempt(self, call: Call[Any]) -> Recipe:
         try:
             if call.rescue or (work := work_for(call)) is None:
                 return self._local.build([call])[0]
@@ -75,7 +76,7 @@ class RhinoKernel:
             return fault
         except Failed as failure:
             return Fault(
-                "boolean-failed" if call.op in BOOLEANS else "rhino-failed",
+                "boolean-failed" if call.op.boolean else "rhino-failed",
                 f"this `{call.op}` failed: Rhino.Compute {failure}",
                 "change a size slightly, so that no faces barely touch, or try `--runtime cadquery`",
             )
@@ -101,7 +102,7 @@ class RhinoKernel:
             self._converted[value] = to_rhino(value.shape.wrapped)[0]
         return self._converted[value]
 
-    def rescues(self, call: Call) -> Sequence[str]:
+    def rescues(self, call: Call[Any]) -> Sequence[str]:
         """What Rhino fails at is reported, and never quietly built by the other kernel."""
         with suppress(Exception):  # whatever this raises, `build` has already reported
             return () if work_for(call) else self._local.rescues(call)

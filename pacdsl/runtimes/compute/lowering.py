@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import dist
 from typing import Any
 
 import numpy as np
@@ -16,43 +15,75 @@ from cadquery import Face, Wire
 from OCP.BRep import BRep_Tool
 from OCP.TopAbs import TopAbs_FACE
 
-from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.graph import Kind, Op
+from pacdsl.compiler.instructions import (
+    CAP,
+    CHAMFER,
+    CUT,
+    EXTEND,
+    EXTRUDE,
+    FILLET,
+    HELIX,
+    INTERSECT,
+    LOFT,
+    OFFSET,
+    SECTION,
+    SHELL,
+    SPLIT,
+    SWEEP,
+    THICKEN,
+    TRANSFORM,
+    UNION,
+    BlendArgs,
+    ExtendArgs,
+    ExtrudeArgs,
+    HelixArgs,
+    LoftArgs,
+    NoArgs,
+    OffsetArgs,
+    ShellArgs,
+    SplitArgs,
+    SweepArgs,
+    ThickenArgs,
+    TransformArgs,
+)
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet
 from pacdsl.runtimes.cadquery.selection import faces_at
 from pacdsl.runtimes.cadquery.sweeps.loft_alignment import matched
 from pacdsl.runtimes.compute import booleans, calls
 from pacdsl.runtimes.compute.calls import TOLERANCE
 from pacdsl.runtimes.compute.tasks import Lowering, Work, single, task
-from pacdsl.runtimes.geometry.samples import area_vector, facing_alike, flattest
+from pacdsl.runtimes.geometry.arrays import flattest
+from pacdsl.runtimes.geometry.samples import area_vector, facing_alike
 from pacdsl.runtimes.geometry.sweep_frames import frame_laws, is_round
-from pacdsl.runtimes.geometry.vectors import dot, halfway, minus, step, unit
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Call
-from pacdsl.runtimes.occt.curves.segments import MEETING, loops_of, path_of, polyline, reverse, sampled
+from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, polyline, reverse, sampled
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.rhino.document import placed
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
 
 
-def work_for(call: Call) -> Work | None:
-    lowering = _LOWERINGS.get((call.op, call.kind))
+def work_for(call: Call[Any]) -> Work | None:
+    lowering = LOWERINGS.get((call.op, call.kind))
     return lowering(call) if lowering else None
 
 
 def _curve(segments: Sequence[CurveSegment]) -> Any:
-    return to_rhino(chained(segments, MEETING))[0]
+    return to_rhino(chained(segments, CLEARANCE))[0]
 
 
 def _regions(sketch: Body) -> list[list[list[CurveSegment]]]:
     return [loops_of(face) for face in distinct(sketch.shape.wrapped, TopAbs_FACE)]
 
 
-def _transform(call: Call) -> Work:
+def _transform(call: Call[TransformArgs]) -> Work:
     return Work([task(calls.transform, piece, call.args["matrix"]) for piece in call.inputs[0].members])
 
 
-def _extrude(call: Call) -> Work | None:
+def _extrude(call: Call[ExtrudeArgs]) -> Work | None:
     height, angle = call.args["height"], call.args["taper"]
     regions = _regions(call.inputs[0])
     # Regions that share an edge, or that widen, have to be merged.
@@ -62,13 +93,13 @@ def _extrude(call: Call) -> Work | None:
     for loops in regions:
         curves, areas = (
             [_curve(loop) for loop in loops],
-            [Face.makeFromWires(Wire(chained(loop, MEETING))).Area() for loop in loops if angle],
+            [Face.makeFromWires(Wire(chained(loop, CLEARANCE))).Area() for loop in loops if angle],
         )
         tasks.append(task(calls.taper, curves, areas, height, angle) if angle else task(calls.extrude, curves, height))
     return Work(tasks)
 
 
-def _loft(call: Call) -> Work | None:
+def _loft(call: Call[LoftArgs]) -> Work | None:
     """Rhino lofts curves as it is given them, so they are first turned alike and cut at corresponding points."""
     sections = [_regions(body)[0] for body in call.inputs]
     if any(len(loops) > 1 for loops in sections):
@@ -83,7 +114,7 @@ def _loft(call: Call) -> Work | None:
     return single(calls.loft, curves, call.args["ruled"] or len(curves) == 2)
 
 
-def _sweep(call: Call) -> Work | None:
+def _sweep(call: Call[SweepArgs]) -> Work | None:
     """Rhino carries a section without twist and doesn't mitre. Only then is that what `sweep` means."""
     sketch, path = call.inputs
     regions = _regions(sketch)
@@ -103,61 +134,56 @@ def _sweep(call: Call) -> Work | None:
     return Work([task(calls.sweep, loops, path) for loops in standing])
 
 
-def _blend(call: Call) -> Work:
+def _blend(call: Call[BlendArgs]) -> Work:
     pieces, points = call.inputs[0].members, defaultdict(list)
     for point in call.args["edges"]:
         gaps = [piece.gap(point).distance for piece in pieces] if len(pieces) > 1 else [0.0]
         points[gaps.index(min(gaps))].append(point)
-    size, rounded = call.args["size"], call.op == "fillet"
+    size, rounded = call.args["size"], call.op is FILLET
     return Work(
         [task(calls.blend, pieces[index], edges, size, rounded) for index, edges in points.items()],
         [piece for index, piece in enumerate(pieces) if index not in points],
     )
 
 
-def _shell(call: Call) -> Work | None:
+def _shell(call: Call[ShellArgs]) -> Work | None:
     """Rhino needs a face to open, and leaves the wall sharp behind an inside edge, where ours is even."""
     solid = call.inputs[0]
-    if not call.args["open"] or solid.counts.pieces > 1 or any(edge.convex is False for edge in solid.topology.edges):
+    if not call.args["faces"] or solid.counts.pieces > 1 or any(edge.convex is False for edge in solid.topology.edges):
         return None
     faces = [
         [edge.positionAt(0.5).toTuple() for edge in face.Edges() if not BRep_Tool.Degenerated_s(edge.wrapped)]
-        for face in faces_at(solid.shape, call.args["open"])
+        for face in faces_at(solid.shape, call.args["faces"])
     ]
     return single(calls.shell, solid, faces, call.args["wall"])
 
 
-def _offset(call: Call) -> Work | None:
+def _offset(call: Call[OffsetArgs]) -> Work | None:
     """Pieces may grow into each other, and shrinking may part or use up a solid, which Rhino calls a failure."""
     if call.inputs[0].counts.pieces > 1 or call.args["by"] <= 0:
         return None
     return single(calls.offset, call.inputs[0], call.args["by"], False, call.args["corners"] == "sharp")
 
 
-def _thicken(call: Call) -> Work:
+def _thicken(call: Call[ThickenArgs]) -> Work:
     return Work([task(calls.offset, piece, call.args["by"], True, True) for piece in call.inputs[0].members])
 
 
-def _cap(call: Call) -> Work | None:
+def _cap(call: Call[NoArgs]) -> Work | None:
     return single(calls.cap, call.inputs[0]) if call.inputs[0].counts.pieces == 1 else None
 
 
-def _split(call: Call) -> Work | None:
+def _split(call: Call[SplitArgs]) -> Work | None:
     """Surfaces that divide a solid only together can't be applied one at a time."""
     solid, *cutters = call.inputs
     surfaces = [piece for cutter in cutters for piece in cutter.members]
     if len(surfaces) > 1 or (surfaces and (surfaces[0].kind != "surface" or call.args["planes"])):
         return None
-    sheets = surfaces or [_sheet(solid, *plane) for plane in call.args["planes"]]
+    sheets = surfaces or [to_brep(plane_sheet(solid.shape.wrapped, *plane)) for plane in call.args["planes"]]
     return Work([task(calls.split, piece, sheets) for piece in solid.members])
 
 
-def _sheet(solid: Body, point: Vec, normal: Vec) -> Any:
-    middle, normal, size = halfway(*solid.bounds), unit(normal), 2 * dist(*solid.bounds)
-    return to_brep(Face.makePlane(size, size, step(middle, normal, dot(minus(point, middle), normal)), normal).wrapped)
-
-
-def _section(call: Call) -> Work | None:
+def _section(call: Call[NoArgs]) -> Work | None:
     """Where the plane only grazes a solid, or holds a face of it, Rhino's curves don't bound the section."""
     crossing = [piece for piece in call.inputs[0].members if piece.bounds[0][2] < TOLERANCE > -piece.bounds[1][2]]
     for piece in crossing:
@@ -168,32 +194,32 @@ def _section(call: Call) -> Work | None:
     return Work([task(calls.section, piece) for piece in crossing])
 
 
-def _helix(call: Call) -> Work | None:
+def _helix(call: Call[HelixArgs]) -> Work | None:
     sizes = [call.args[name] for name in ("radius", "pitch", "turns")]
     return single(calls.helix, *sizes, call.args["left"]) if min(sizes) > 0 else None
 
 
-def _extend(call: Call) -> Work | None:
+def _extend(call: Call[ExtendArgs]) -> Work | None:
     (curve,) = call.inputs
     return single(calls.extend, curve, call.args["by"]) if call.args["by"] > 0 and not curve.closed else None
 
 
-_LOWERINGS: dict[tuple[str, Kind], Lowering] = {
-    ("transform", "solid"): _transform,
-    ("extrude", "solid"): _extrude,
-    ("union", "solid"): booleans.union,
-    ("cut", "solid"): booleans.cut,
-    ("intersect", "solid"): booleans.intersect,
-    ("loft", "solid"): _loft,
-    ("sweep", "solid"): _sweep,
-    ("fillet", "solid"): _blend,
-    ("chamfer", "solid"): _blend,
-    ("shell", "solid"): _shell,
-    ("offset", "solid"): _offset,
-    ("thicken", "solid"): _thicken,
-    ("cap", "solid"): _cap,
-    ("split", "solids"): _split,
-    ("section", "sketch"): _section,
-    ("helix", "curve"): _helix,
-    ("extend", "curve"): _extend,
+LOWERINGS: dict[tuple[Op[Any], Kind], Lowering] = {
+    (TRANSFORM, "solid"): _transform,
+    (EXTRUDE, "solid"): _extrude,
+    (UNION, "solid"): booleans.union,
+    (CUT, "solid"): booleans.cut,
+    (INTERSECT, "solid"): booleans.intersect,
+    (LOFT, "solid"): _loft,
+    (SWEEP, "solid"): _sweep,
+    (FILLET, "solid"): _blend,
+    (CHAMFER, "solid"): _blend,
+    (SHELL, "solid"): _shell,
+    (OFFSET, "solid"): _offset,
+    (THICKEN, "solid"): _thicken,
+    (CAP, "solid"): _cap,
+    (SPLIT, "solids"): _split,
+    (SECTION, "sketch"): _section,
+    (HELIX, "curve"): _helix,
+    (EXTEND, "curve"): _extend,
 }

@@ -25,7 +25,7 @@ class Work(NamedTuple):
     missed: tuple[int, ...] = ()
 
 
-Lowering = Callable[[Call], Work | None]
+Lowering = Callable[[Call[Any]], Work | None]
 
 
 def task(recipe: Callable[..., Recipe], *arguments: Any) -> Task:

@@ -13,6 +13,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from pacdsl.compiler.instructions import (
+    ITEM,
+    TRANSFORM,
+)
 from pacdsl.compiler.values import Shape
 from pacdsl.compiler.vectors import translation
 from pacdsl.dsl import types
@@ -22,7 +26,7 @@ from pacdsl.runtimes.cadquery.registry import STRATEGIES
 from pacdsl.runtimes.emitters import layout
 from pacdsl.runtimes.emitters.bundle import PREAMBLE, Bundle
 from pacdsl.runtimes.emitters.layout import Bracketed, Code
-from pacdsl.runtimes.emitters.recording import record
+from pacdsl.runtimes.emitters.recording import EMPTY, REPEAT_SLICE, record
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.run import Run
@@ -104,7 +108,7 @@ def script(run: Run) -> str:
 class _Steps:
     """The lines of `build`. A shape that has no name and serves once is written in place, if it is short."""
 
-    def __init__(self, made_by: dict[Body, Call], names: dict[Body, list[str]], roots: list[Body]) -> None:
+    def __init__(self, made_by: dict[Body, Call[Any]], names: dict[Body, list[str]], roots: list[Body]) -> None:
         self.lines: list[str] = []
         self.bundle = Bundle()
         self.operations: dict[str, str] = {}
@@ -151,21 +155,21 @@ class _Steps:
                 self._code[body] = code
         return self._code[root]
 
-    def _expression(self, call: Call) -> Code:
+    def _expression(self, call: Call[Any]) -> Code:
         inputs = [self._code[each] for each in call.inputs]
-        if call.op == "item":
+        if call.op is ITEM:
             return f"{layout.flat(inputs[0])}[{call.args['index']}]"
-        if call.op == "empty":
+        if call.op is EMPTY:
             return "cadquery.Compound.makeCompound([])"
-        if call.op == "repeat_slice":
+        if call.op is REPEAT_SLICE:
             return self._operation("repeat_slice", thread_repeat.repeat_slice, inputs, dict(call.args))
-        if call.op == "transform" and call.kind == call.inputs[0].kind:
+        if call.op is TRANSFORM and call.kind == call.inputs[0].kind:
             shift = [row[3] for row in call.args["matrix"]]
             if call.args["matrix"] == translation(shift):
                 offsets = {axis: offset for axis, offset in zip("xyz", shift, strict=True) if offset}
                 return layout.call(f"{layout.flat(inputs[0])}.moved", [], offsets) if offsets else inputs[0]
-        name = f"{call.op}_rescued" if call.rescue else call.op
-        return self._operation(name, STRATEGIES[call.op][call.rescue], inputs, arguments_for(call))
+        name = f"{call.op}_{call.rescue}" if call.rescue else call.op.name
+        return self._operation(name, STRATEGIES[call.op][call.rescue].function, inputs, arguments_for(call))
 
     def _operation(
         self, name: str, function: Callable[..., Any], inputs: list[Code], arguments: dict[str, Any]

@@ -19,7 +19,7 @@ def graph(run: Run) -> str:
         inputs = [each.key for each in node.inputs]
         nodes[node.key] = {
             "key": node.key,
-            "op": node.op,
+            "op": node.op.name,
             "kind": node.kind,
             "inputs": inputs,
             "args": _plain(node.args),

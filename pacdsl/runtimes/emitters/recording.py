@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pacdsl.compiler.graph import Kind, Node, inputs_first
-from pacdsl.compiler.instructions import SINGULAR, Vec
+from pacdsl.compiler.graph import Kind, Node, Op, inputs_first
+from pacdsl.compiler.instructions import (
+    ITEM,
+    SINGULAR,
+    TRANSFORM,
+    NoArgs,
+    Vec,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder.graph import Builder, Failure
 from pacdsl.runtimes.builder.plan import PlanBuilder
@@ -15,20 +21,24 @@ from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built, Call
 
+# Things that a kernel does which no plan asks for by name.
+EMPTY = Op("empty", NoArgs)
+REPEAT_SLICE = Op("repeat_slice", dict)
+
 
 class Recording(NamedTuple):
     """Besides a kernel's operations, a call may be `item`, `empty` or `repeat_slice`."""
 
     bodies: dict[Node, Body]
-    made_by: dict[Body, Call]
+    made_by: dict[Body, Call[Any]]
     names: dict[Body, list[str]]
 
 
 class Recorder(CadQueryKernel):
     def __init__(self) -> None:
-        self.made_by: dict[Body, Call] = {}
+        self.made_by: dict[Body, Call[Any]] = {}
 
-    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+    def build(self, calls: Sequence[Call[Any]]) -> list[Built | Fault]:
         outcomes = super().build(calls)
         for call, outcome in zip(calls, outcomes, strict=True):
             if isinstance(outcome, Built) and outcome.body not in call.inputs:
@@ -36,13 +46,13 @@ class Recorder(CadQueryKernel):
         return outcomes
 
     def empty(self, kind: Kind) -> Body:
-        self.made_by[body := super().empty(kind)] = Call("empty", kind, (), {})
+        self.made_by[body := super().empty(kind)] = Call(EMPTY, kind, (), {})
         return body
 
     def repeat_slice(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
         if body := super().repeat_slice(solid, start, advance, repeats):
             self.made_by[body] = Call(
-                "repeat_slice", "solid", (solid,), {"start": start, "advance": advance, "repeats": repeats}
+                REPEAT_SLICE, "solid", (solid,), {"start": start, "advance": advance, "repeats": repeats}
             )
         return body
 
@@ -61,13 +71,13 @@ def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
         body = builder.body(node)
         if name := plan_builder.uses.names.get(node):
             names.setdefault(body, []).append(name)
-        if node.op == "transform":
+        if node.op is TRANSFORM:
             made_by.setdefault(body, Call(node.op, node.kind, (builder.body(node.inputs[0]),), node.args))
     for body in [each for each in made_by if each.kind in SINGULAR]:
         for index, member in enumerate(body.members):
-            made_by.setdefault(member, Call("item", member.kind, (body,), {"index": index}))
+            made_by.setdefault(member, Call(ITEM, member.kind, (body,), {"index": index}))
     # Guards move shapes too, with no call to the kernel.
     for result in builder.results.values():
         if isinstance(result, Entry) and result.body and (original := result.body.original):
-            made_by.setdefault(result.body, Call("transform", result.body.kind, original[:1], {"matrix": original[1]}))
+            made_by.setdefault(result.body, Call(TRANSFORM, result.body.kind, original[:1], {"matrix": original[1]}))
     return Recording(bodies, made_by, names)

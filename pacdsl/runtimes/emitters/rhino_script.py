@@ -106,7 +106,7 @@ class _Steps:
     def _definition(self, body: Body) -> tuple[str, str]:
         if work := self._work(body):
             tasks = [f"{recipe.__name__}({', '.join(map(self._text, arguments))})" for recipe, arguments in work.tasks]
-            return self._made_by[body].op, " + ".join(
+            return self._made_by[body].op.name, " + ".join(
                 [f"run({', '.join(tasks)})", *map(self._names.__getitem__, work.kept)]
             )
         if body.original:
@@ -114,7 +114,7 @@ class _Steps:
             return "moved", f"[placed(each, {self._text(matrix)}) for each in {self._names[source]}]"
         if owner := self._owner(body):
             return "piece", f"[piece({self._names[owner]}, {owner.counts.pieces}, *{self._text(body.bounds)})]"
-        label = self._made_by[body].op if body in self._made_by else body.kind
+        label = self._made_by[body].op.name if body in self._made_by else body.kind
         return label, self._text(to_rhino(body.shape.wrapped))
 
     def _text(self, value: Any) -> str:

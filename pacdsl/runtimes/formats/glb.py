@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from pacdsl.runtimes.formats.instances import meshed
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item, Model
 from pacdsl.runtimes.formats.normals import shading
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh
 
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 _METRES = 0.001

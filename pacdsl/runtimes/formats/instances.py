@@ -12,7 +12,8 @@ from OCP.TopTools import TopTools_IndexedMapOfShape
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.model import Item, bounds_of
-from pacdsl.runtimes.geometry.mesh import Floats, Mesh, chord_for
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
 from pacdsl.runtimes.occt.mesh.faces import matrix_of
 
 

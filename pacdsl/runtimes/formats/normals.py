@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pacdsl.runtimes.geometry.mesh import ANGLE, Floats, Ints, Mesh, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
+from pacdsl.runtimes.geometry.mesh import ANGLE, Mesh
 
 _CREASE = math.cos(math.radians(40))
 _TANGENT = math.cos(ANGLE)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from pacdsl.runtimes.formats.instances import check_triangle_count
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.watertight import closed_meshes, first_alike
-from pacdsl.runtimes.geometry.mesh import Mesh, joined, unit
+from pacdsl.runtimes.geometry.arrays import unit
+from pacdsl.runtimes.geometry.mesh import Mesh, joined
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "<u2")])
 # A header must not start with "solid", which marks the text form.

@@ -12,7 +12,8 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.formats.instances import Placed, meshed
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.geometry.mesh import Ints, Mesh
+from pacdsl.runtimes.geometry.arrays import Ints
+from pacdsl.runtimes.geometry.mesh import Mesh
 
 _SAME_POINT_MM = 1e-7
 

@@ -1,19 +1,22 @@
-"""Analytic surfaces and curves, and recognising them from points however they are stored."""
+"""Analytic surfaces and curves, and recognising them from points however they are stored.
+
+OpenCASCADE has `ShapeAnalysis_CanonicalRecognition`, but it knows no torus, and fitting points serves any kernel.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import atan, dist, hypot
-from typing import Any, Literal, NamedTuple
+from math import atan, dist, hypot, inf
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.geometry.vectors import across, dot, minus, perpendiculars, sine
+from pacdsl.compiler.vectors import dot, subtract
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, flattest
+from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine
 
-AnalyticKind = Literal["line", "circle", "plane", "cylinder", "cone", "sphere", "torus", "freeform"]
-Points = NDArray[np.float64]
+AnalyticKind = Literal["line", "circle", "plane", "cylinder", "cone", "sphere", "torus", "extrusion", "freeform"]
 
 _SAME_LENGTH = 1e-3
 _SAME_ANGLE = 2e-5
@@ -35,6 +38,9 @@ class Analytic(NamedTuple):
     radius: float = 0.0
     minor: float = 0.0
     concave: bool = False
+    # The surface keeps between these distances from its axis. They are known only for one that is stored as analytic.
+    inner: float = 0.0
+    outer: float = inf
 
     def continues(self, other: Analytic) -> bool:
         """Whether two that touch are parts of one simple surface or curve."""
@@ -45,7 +51,7 @@ class Analytic(NamedTuple):
         if self.kind in ("plane", "cone"):
             alike = dot(self.axis, other.axis) > 0 and abs(self.minor - other.minor) < _SAME_ANGLE
             return alike and (self.kind == "plane" or dist(self.origin, other.origin) < _SAME_LENGTH)
-        apart = minus(other.origin, self.origin)
+        apart = subtract(other.origin, self.origin)
         if self.kind in ("line", "cylinder"):
             apart = across(apart, self.axis)
         return max(hypot(*apart), abs(self.radius - other.radius), abs(self.minor - other.minor)) < _SAME_LENGTH
@@ -60,11 +66,11 @@ def recognise_curve(samples: Sequence[Vec]) -> Analytic:
     if np.abs(points @ normal).max() > tolerance:
         return FREEFORM
     if np.abs(points @ sideways).max() <= tolerance:
-        return Analytic("line", _vec(middle), _vec(along))
+        return Analytic("line", as_vec(middle), as_vec(along))
     frame = np.array([along, sideways])
     centre, radius, error = _ball(points @ frame.T)
     if error <= tolerance and radius < _FLATTEST * size:
-        return Analytic("circle", _vec(middle + centre @ frame), _vec(normal), radius)
+        return Analytic("circle", as_vec(middle + centre @ frame), as_vec(normal), radius)
     return FREEFORM
 
 
@@ -73,48 +79,51 @@ def recognise_surface(samples: Sequence[Vec], outward: Sequence[Vec]) -> Analyti
     middle, points, size, tolerance = _centred(samples)
     for analytic, error in _surface_fits(points, np.array(outward)):
         if error <= tolerance and max(analytic.radius, hypot(*analytic.origin)) < _FLATTEST * size:
-            return analytic._replace(origin=_vec(middle + analytic.origin))
+            return analytic._replace(origin=as_vec(middle + analytic.origin))
     return FREEFORM
 
 
-def _surface_fits(points: Points, normals: Points) -> Iterator[tuple[Analytic, float]]:
+def _surface_fits(points: Floats, normals: Floats) -> Iterator[tuple[Analytic, float]]:
     """The best fit of each kind of surface, simplest first, with how far the points stray from it."""
-    axis = _flattest(points)
-    yield Analytic("plane", axis=_vec(axis if axis @ normals[0] > 0 else -axis)), np.abs(points @ axis).max()
+    axis = flattest(points)
+    yield Analytic("plane", axis=as_vec(axis if axis @ normals[0] > 0 else -axis)), np.abs(points @ axis).max()
 
-    axis = _flattest(normals)
-    frame = np.array(perpendiculars(_vec(axis)))
+    axis = flattest(normals)
+    frame = np.array(perpendiculars(as_vec(axis)))
     centre, radius, error = _ball(points @ frame.T)
     centre = centre @ frame
-    yield Analytic("cylinder", _vec(centre), _vec(axis), radius, concave=(points[0] - centre) @ normals[0] < 0), error
+    yield (
+        Analytic("cylinder", as_vec(centre), as_vec(axis), radius, concave=(points[0] - centre) @ normals[0] < 0),
+        error,
+    )
 
     centre, radius, error = _ball(points)
-    yield Analytic("sphere", _vec(centre), radius=radius, concave=(points[0] - centre) @ normals[0] < 0), error
+    yield Analytic("sphere", as_vec(centre), radius=radius, concave=(points[0] - centre) @ normals[0] < 0), error
 
     # Every normal of a surface of revolution meets its axis, which is a linear condition in Plücker coordinates.
     moments = np.cross(points, normals)
     fitted = np.linalg.lstsq(normals, moments, rcond=None)[0]
-    axis = _flattest(moments - normals @ fitted)
+    axis = flattest(moments - normals @ fitted)
     origin = np.cross(axis, -fitted @ axis)
     heights = (points - origin) @ axis
     spokes = points - origin - np.outer(heights, axis)
     profile = np.column_stack([np.linalg.norm(spokes, axis=1), heights])
 
     mean = profile.mean(axis=0)
-    out, up = _flattest(profile - mean)
+    out, up = flattest(profile - mean)
     if min(abs(out), abs(up)) > _SAME_ANGLE:
         apex = origin + axis * (mean[1] + mean[0] * out / up)
         opening = axis if out * up < 0 else -axis
-        cone = Analytic("cone", _vec(apex), _vec(opening), 0.0, atan(abs(up / out)), spokes[0] @ normals[0] < 0)
+        cone = Analytic("cone", as_vec(apex), as_vec(opening), 0.0, atan(abs(up / out)), spokes[0] @ normals[0] < 0)
         yield cone, np.abs((profile - mean) @ (out, up)).max()
 
     (ring, height), tube, error = _ball(profile)
     centre = origin + axis * height
     concave = (points[0] - centre - spokes[0] * ring / (profile[0, 0] or 1.0)) @ normals[0] < 0
-    yield Analytic("torus", _vec(centre), _vec(axis), float(ring), tube, concave), error
+    yield Analytic("torus", as_vec(centre), as_vec(axis), float(ring), tube, concave), error
 
 
-def _centred(samples: Sequence[Vec]) -> tuple[Points, Points, float, float]:
+def _centred(samples: Sequence[Vec]) -> tuple[Floats, Floats, float, float]:
     """The middle, the points about it, their spread, and how closely an analytic surface must fit them."""
     points = np.array(samples)
     middle = points.mean(axis=0)
@@ -122,19 +131,9 @@ def _centred(samples: Sequence[Vec]) -> tuple[Points, Points, float, float]:
     return middle, points - middle, size, min(_SAME_LENGTH, 2e-5 * size) + 1e-8 * size
 
 
-def _flattest(rows: Points) -> Points:
-    """The unit vector most nearly perpendicular to every row."""
-    return np.asarray(np.linalg.svd(rows, full_matrices=False)[2][-1])
-
-
-def _ball(points: Points) -> tuple[Points, float, float]:
+def _ball(points: Floats) -> tuple[Floats, float, float]:
     """The centre and radius of the circle or sphere through the points, and the worst miss."""
     terms = np.column_stack([2 * points, np.ones(len(points))])
     centre = np.linalg.lstsq(terms, (points**2).sum(axis=1), rcond=None)[0][:-1]
     radii = np.linalg.norm(points - centre, axis=1)
     return centre, float(radii.mean()), float(np.abs(radii - radii.mean()).max())
-
-
-def _vec(values: NDArray[Any]) -> Vec:
-    x, y, z = values.tolist()
-    return x, y, z

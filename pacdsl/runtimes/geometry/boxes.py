@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 Box = tuple[Vec, Vec]
 
 _PAIRS_AT_ONCE = 4096
+_PAIRS_IN_A_BATCH = 400_000
 
 
 def meeting(these: Sequence[Box], those: Sequence[Box], margin: float = 0.0) -> list[tuple[int, int]]:
@@ -21,8 +23,30 @@ def meeting(these: Sequence[Box], those: Sequence[Box], margin: float = 0.0) -> 
     if not len(these) or not len(those):
         return []
     first = np.array(these, float) + np.array([[-margin], [margin]])
-    second = np.array(those, float)
-    found: list[tuple[int, int]] = []
+    batches = _meeting_batches(first, np.array(those, float))
+    return sorted(pair for mine, theirs in batches for pair in zip(mine.tolist(), theirs.tolist(), strict=True))
+
+
+def overlapping(lows: Floats, highs: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """Each pair of these boxes that meet, once, in batches of a bounded size. They may have any dimension."""
+    corners = np.stack([lows, highs], axis=1)
+    found, count = [], 0
+    for one, other in _meeting_batches(corners, corners):
+        found.append(np.stack([one, other])[:, one < other])
+        if (count := count + found[-1].shape[1]) > _PAIRS_IN_A_BATCH:
+            yield _as_pair(found)
+            found, count = [], 0
+    if count:
+        yield _as_pair(found)
+
+
+def _as_pair(batches: list[Ints]) -> tuple[Ints, Ints]:
+    one, other = np.hstack(batches)
+    return one, other
+
+
+def _meeting_batches(first: Floats, second: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """Halves the first boxes until few of the second are near each part."""
     stack = [(np.arange(len(first)), np.arange(len(second)))]
     while stack:
         mine, theirs = stack.pop()
@@ -31,12 +55,11 @@ def meeting(these: Sequence[Box], those: Sequence[Box], margin: float = 0.0) -> 
         theirs, b = theirs[near], b[near]
         if len(mine) == 1 or len(mine) * len(theirs) <= _PAIRS_AT_ONCE:
             rows, columns = np.nonzero(_overlap(a[:, None], b[None]))
-            found += zip(mine[rows].tolist(), theirs[columns].tolist(), strict=True)
+            yield mine[rows], theirs[columns]
         else:
             centres = a.sum(axis=1)
             order = np.argsort(centres[:, np.ptp(centres, axis=0).argmax()])
             stack += [(half, theirs) for half in np.array_split(mine[order], 2)]
-    return sorted(found)
 
 
 def _overlap(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:

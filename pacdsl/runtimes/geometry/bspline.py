@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.runtimes.geometry.samples import Array
+from pacdsl.runtimes.geometry.arrays import Floats
 
 # How far a fitted curve or surface may lie from the true one, in mm.
 FIT = 1e-6
@@ -21,21 +21,21 @@ class Basis(NamedTuple):
     """`knots` repeat by their multiplicity, and are clamped at both ends."""
 
     degree: int
-    knots: Array
+    knots: Floats
 
     @staticmethod
-    def over(breaks: Sequence[float] | Array, degree: int, repeats: int = 1) -> Basis:
+    def over(breaks: Sequence[float] | Floats, degree: int, repeats: int = 1) -> Basis:
         inner = np.repeat(breaks[1:-1], repeats)
         return Basis(degree, np.concatenate([[breaks[0]] * (degree + 1), inner, [breaks[-1]] * (degree + 1)]))
 
     @property
-    def sites(self) -> Array:
+    def sites(self) -> Floats:
         """The Greville abscissae: the parameters where each pole has most weight."""
         sites = np.convolve(self.knots[1:-1], np.ones(self.degree), "valid") / self.degree
         sites[0], sites[-1] = self.knots[0], self.knots[-1]
         return sites
 
-    def weights(self, at: Array) -> tuple[NDArray[np.int64], Array]:
+    def weights(self, at: Floats) -> tuple[NDArray[np.int64], Floats]:
         """For each parameter, the poles that matter there and their weights."""
         degree, knots = self
         spans = np.clip(np.searchsorted(knots, at, "right") - 1, degree, len(knots) - degree - 2)[:, None]
@@ -48,11 +48,11 @@ class Basis(NamedTuple):
             weights[:, 1:] += rising
         return spans + np.arange(-degree, 1), weights
 
-    def values(self, poles: Array, at: Array) -> Array:
+    def values(self, poles: Floats, at: Floats) -> Floats:
         which, weights = self.weights(at)
         return np.asarray(np.einsum("pk,pk...->p...", weights, poles[which]))
 
-    def poles(self, values: Array, at: Array | None = None) -> Array:
+    def poles(self, values: Floats, at: Floats | None = None) -> Floats:
         """The poles of the spline that takes these values at its sites, or else at `at`."""
         if self.degree == 1:
             return values
@@ -71,8 +71,8 @@ class Basis(NamedTuple):
 
 
 def fitted(
-    function: Callable[[Array], Array], basis: Basis, tolerance: float = FIT, most: int = 50_000
-) -> tuple[Basis, Array]:
+    function: Callable[[Floats], Floats], basis: Basis, tolerance: float = FIT, most: int = 50_000
+) -> tuple[Basis, Floats]:
     """Halves the spans of `basis` until the spline is that near to the function, whose values may have any shape."""
     worst = []
     for _ in range(24):
@@ -92,7 +92,7 @@ def fitted(
     raise ArithmeticError("no smooth surface fits")
 
 
-def through(values: Array, at: Array) -> tuple[Basis, Array]:
+def through(values: Floats, at: Floats) -> tuple[Basis, Floats]:
     """The cubic through values at these parameters, with no knot beside either end; a lower degree through fewer."""
     basis = Basis.over([at[0], *at[2:-2], at[-1]], min(3, len(at) - 1))
     return basis, basis.poles(values, at)
@@ -103,7 +103,7 @@ def round_basis(angle: float) -> Basis:
     return Basis.over(np.linspace(0.0, 1.0, 2 + int(abs(angle) / 6.2832 * SPANS_PER_TURN)), ROUND_DEGREE)
 
 
-def screwed(points: Array, angles: Array, rises: Array) -> Array:
+def screwed(points: Floats, angles: Floats, rises: Floats) -> Floats:
     """The points turned about Z and raised. The three arguments broadcast together, but for the points' last axis."""
     x, y, z = np.moveaxis(points, -1, 0)
     cos, sin = np.cos(angles), np.sin(angles)

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 # However small a circle is, one segment turns through at most this.
 ANGLE = math.radians(15)
@@ -77,12 +76,6 @@ class Mesh:
         if not np.array_equal(forward, backward):
             bad = np.concatenate([bad, np.setdiff1d(forward, backward)])
         return np.stack(np.divmod(bad, count), axis=1)
-
-
-def unit(vectors: Floats) -> Floats:
-    """Each at length 1, or else 0."""
-    scaled: Floats = vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors)), 1e-300)[..., None]
-    return scaled
 
 
 def side_codes(triangles: Ints) -> Ints:

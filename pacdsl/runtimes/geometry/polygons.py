@@ -2,41 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.runtimes.geometry.samples import Array, norms
+from pacdsl.runtimes.geometry.arrays import Floats, norms
+from pacdsl.runtimes.geometry.boxes import overlapping
 
-Indices = NDArray[np.int64]
 _AT_ONCE = 400_000
 
 
-def sides_of(loops: Sequence[Array]) -> tuple[Array, Array]:
+def sides_of(loops: Sequence[Floats]) -> tuple[Floats, Floats]:
     """Where each side starts and ends, in x and y."""
     return np.vstack(loops)[:, :2], np.vstack([part for loop in loops for part in (loop[1:], loop[:1])])[:, :2]
 
 
-def wedge(one: Array, other: Array) -> Array:
+def wedge(one: Floats, other: Floats) -> Floats:
     return one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]
 
 
-def overlapping(lows: Array, highs: Array) -> Iterator[tuple[Indices, Indices]]:
-    """Each pair of boxes that meet, once, in batches of a bounded size."""
-    axis = int(np.argmax(np.ptp(lows, axis=0) / ((highs - lows).mean(axis=0) + 1e-12)))
-    order = np.argsort(lows[:, axis])
-    counts = np.searchsorted(lows[order, axis], highs[order, axis], "right") - np.arange(1, len(order) + 1)
-    batches = np.flatnonzero(np.diff(np.cumsum(counts) // _AT_ONCE)) + 1
-    for rows in np.split(np.arange(len(order)), batches):
-        firsts = np.repeat(rows, counts[rows])
-        steps = np.arange(len(firsts)) - np.repeat(np.cumsum(counts[rows]) - counts[rows], counts[rows])
-        one, other = order[firsts], order[firsts + 1 + steps]
-        meet = ((lows[one] <= highs[other]) & (lows[other] <= highs[one])).all(axis=1)
-        yield one[meet], other[meet]
-
-
-def crossing(loops: Sequence[Array]) -> Array | None:
+def crossing(loops: Sequence[Floats]) -> Floats | None:
     """A point where the loops cross or touch themselves or each other."""
     starts, ends = sides_of(loops)
     steps = ends - starts
@@ -52,7 +38,22 @@ def crossing(loops: Sequence[Array]) -> Array | None:
     return None
 
 
-def depths(points: Array, loops: Sequence[Array]) -> Array:
+def side_distances(points: Floats, starts: Floats, ends: Floats) -> Floats:
+    """The distance in x and y from each point to its side. The arguments broadcast together."""
+    x, y = (points[..., axis] - starts[..., axis] for axis in (0, 1))
+    run, rise = (ends[..., axis] - starts[..., axis] for axis in (0, 1))
+    shares = np.clip((x * run + y * rise) / np.maximum(run * run + rise * rise, 1e-300), 0.0, 1.0)
+    return np.asarray(np.hypot(x - shares * run, y - shares * rise))
+
+
+def ray_crosses(points: Floats, starts: Floats, ends: Floats) -> NDArray[np.bool_]:
+    """Whether a ray from each point toward +X crosses its side. One from inside crosses an odd number of sides."""
+    x, y = (points[..., axis] - starts[..., axis] for axis in (0, 1))
+    run, rise = (ends[..., axis] - starts[..., axis] for axis in (0, 1))
+    return np.asarray(((y < 0) != (points[..., 1] < ends[..., 1])) & ((run * y > rise * x) == (rise > 0)))
+
+
+def depths(points: Floats, loops: Sequence[Floats]) -> Floats:
     """How far inside the loops each point lies; negative outside."""
     if len(loops) < 50:
         return _depths(points, loops)
@@ -66,22 +67,16 @@ def depths(points: Array, loops: Sequence[Array]) -> Array:
     return np.array(found)
 
 
-def _depths(points: Array, loops: Sequence[Array]) -> Array:
+def _depths(points: Floats, loops: Sequence[Floats]) -> Floats:
     starts, ends = sides_of(loops)
-    steps = ends - starts
-    squares = np.maximum((steps * steps).sum(axis=1), 1e-300)
     found = []
     for batch in np.array_split(points[:, :2], 1 + len(points) * len(starts) // _AT_ONCE):
-        x, y = batch[:, :1] - starts[:, 0], batch[:, 1:] - starts[:, 1]
-        shares = np.clip((x * steps[:, 0] + y * steps[:, 1]) / squares, 0.0, 1.0)
-        distances = np.hypot(x - shares * steps[:, 0], y - shares * steps[:, 1]).min(axis=1)
-        level = (y < 0) != (batch[:, 1:] < ends[:, 1])
-        passes = level & ((steps[:, 0] * y > steps[:, 1] * x) == (steps[:, 1] > 0))
-        found.append(np.where(passes.sum(axis=1) % 2, distances, -distances))
+        distances = side_distances(batch[:, None], starts, ends).min(axis=1)
+        found.append(np.where(ray_crosses(batch[:, None], starts, ends).sum(axis=1) % 2, distances, -distances))
     return np.concatenate(found)
 
 
-def deepest(loops: Sequence[Array]) -> tuple[float, Array]:
+def deepest(loops: Sequence[Floats]) -> tuple[float, Floats]:
     """The radius and centre of the largest disc inside the loops, found by quartering the cells that could hold it."""
     low, high = np.vstack(loops)[:, :2].min(axis=0), np.vstack(loops)[:, :2].max(axis=0)
     cells, half = (low + high)[None] / 2, (high - low).max() / 2
@@ -96,7 +91,7 @@ def deepest(loops: Sequence[Array]) -> tuple[float, Array]:
     return best, centre
 
 
-def chord_error(loops: Sequence[Array]) -> float:
+def chord_error(loops: Sequence[Floats]) -> float:
     """A bound on how far the true outlines lie from their samples: nothing, where every turn is a corner."""
     starts, ends = sides_of(loops)
     steps = ends - starts
@@ -107,6 +102,6 @@ def chord_error(loops: Sequence[Array]) -> float:
     return float((np.minimum(norms(steps), 4 * norms(following)) * turns * (turns < 0.1)).max() / 4)
 
 
-def spread(points: Array, most: int) -> Array:
+def spread(points: Floats, most: int) -> Floats:
     """At most that many of the points, evenly spread."""
     return points[:: 1 + len(points) // most]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.runtimes.geometry.mesh import Floats, Ints, Mesh, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
+from pacdsl.runtimes.geometry.mesh import Mesh
 
 # Toward a cube's faces and corners, skewed so that no ray runs along a part's own planes.
 _STAR = np.array([way for way in product((-1, 0, 1), repeat=3) if sum(map(abs, way)) in (1, 3)]) @ np.array(

@@ -6,11 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pacdsl.compiler.instructions import Vec
-
-Array = NDArray[np.float64]
+from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
 
 # The most that a sampled curve turns from one point to the next, in radians.
 SAMPLE_TURN = 0.05
@@ -22,17 +19,17 @@ class CurveSamples(NamedTuple):
     `bends` are curvature vectors: each points at the centre of curvature, and is 1/r long.
     """
 
-    points: Array
-    tangents: Array
-    bends: Array
+    points: Floats
+    tangents: Floats
+    bends: Floats
 
 
 class SurfaceSamples(NamedTuple):
     """Points all over a surface. Each has two principal curvatures, positive where it bends toward its normal."""
 
-    points: Array
-    normals: Array
-    curvatures: Array
+    points: Floats
+    normals: Floats
+    curvatures: Floats
 
 
 class Samples(Protocol):
@@ -41,68 +38,50 @@ class Samples(Protocol):
         """The legs of a curve, in order. A curve in several pieces raises a Fault."""
 
     @property
-    def loops(self) -> Sequence[Sequence[Array]]:
+    def loops(self) -> Sequence[Sequence[Floats]]:
         """For each face, the points round its outline and then round each hole, with the face on their left."""
 
     @property
-    def edges(self) -> Array:
+    def edges(self) -> Floats:
         """Both ends and the middle of each edge."""
 
     @property
     def skin(self) -> SurfaceSamples: ...
 
 
-def as_vec(point: Array) -> Vec:
-    return float(point[0]), float(point[1]), float(point[2])
-
-
-def norms(vectors: Array) -> Array:
-    return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1)))
-
-
-def unit(vectors: Array) -> Array:
-    """Zero stays zero."""
-    return vectors / np.maximum(norms(vectors), 1e-300)[..., None]
-
-
-def travelled(points: Array) -> Array:
+def travelled(points: Floats) -> Floats:
     return np.append(0.0, np.cumsum(norms(np.diff(points, axis=0))))
 
 
-def points_along(points: Array, distances: Array) -> Array:
+def points_along(points: Floats, distances: Floats) -> Floats:
     along = travelled(points)
     return np.column_stack([np.interp(distances, along, column) for column in points.T])
 
 
-def closed_up(loop: Array) -> Array:
+def closed_up(loop: Floats) -> Floats:
     return np.vstack([loop, loop[:1]])
 
 
-def area_vector(loop: Array) -> Array:
+def area_vector(loop: Floats) -> Floats:
     """The vector that is normal to the loop by the right-hand rule, and as long as the area inside."""
     spokes = loop - loop[0]
     return np.asarray(np.cross(spokes[:-1], spokes[1:]).sum(axis=0) / 2)
 
 
-def flattest(vectors: Array) -> Array:
-    """The unit direction in which the vectors reach least."""
-    return np.asarray(np.linalg.eigh(vectors.T @ vectors)[1][:, 0], dtype=float)
-
-
-def turned(vectors: Array, start: Array, end: Array) -> Array:
+def turned(vectors: Floats, start: Floats, end: Floats) -> Floats:
     """The vectors after the least rotation that takes one unit vector to another, which isn't its opposite."""
     half = unit(start + end)
     mirrored = vectors - 2 * (vectors @ start)[..., None] * start
     return np.asarray(mirrored - 2 * (mirrored @ half)[..., None] * half)
 
 
-def centre_of(loop: Array) -> Array:
+def centre_of(loop: Floats) -> Floats:
     """The centroid of the loop's perimeter."""
     following = np.roll(loop, -1, axis=0)
     return np.asarray(np.average((loop + following) / 2, axis=0, weights=norms(following - loop)))
 
 
-def facing_alike(loops: Sequence[Array]) -> list[Array]:
+def facing_alike(loops: Sequence[Floats]) -> list[Floats]:
     """A unit normal for each of a loft's closed sections, all pointing the way that it goes."""
     normals = [unit(area_vector(loop)) for loop in loops]
     steps = unit(np.diff([centre_of(loop) for loop in loops], axis=0))
@@ -115,7 +94,7 @@ def facing_alike(loops: Sequence[Array]) -> list[Array]:
     return normals
 
 
-def plane_normal(points: Array) -> Array:
+def plane_normal(points: Floats) -> Floats:
     """The normal of a curve's plane, on its upper side, or else toward +X or -Y. A line takes its most level plane."""
     spokes = points - points.mean(axis=0)
     sizes, directions = np.linalg.eigh(spokes.T @ spokes)

@@ -12,7 +12,8 @@ import numpy as np
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.geometry.samples import Array, CurveSamples, as_vec, flattest, norms, turned, unit
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, flattest, norms, unit
+from pacdsl.runtimes.geometry.samples import CurveSamples, turned
 
 # Directions that differ by less are the same. Legs that meet at a smaller angle are tangent.
 ALIGNED = 1e-6
@@ -26,10 +27,10 @@ class FrameLaw(NamedTuple):
     """
 
     samples: CurveSamples
-    reference: Array
+    reference: Floats
     roll: float
 
-    def frames(self, tangents: Array) -> tuple[Array, Array]:
+    def frames(self, tangents: Floats) -> tuple[Floats, Floats]:
         """The u and v directions at these tangents."""
         v = perpendicular_part(self.reference, tangents)
         v = math.cos(self.roll) * v + math.sin(self.roll) * np.cross(v, tangents)
@@ -39,12 +40,12 @@ class FrameLaw(NamedTuple):
 class Joint(NamedTuple):
     """Where one leg meets the next, in the plane perpendicular to `normal`. If `flush`, their ends coincide."""
 
-    normal: Array
+    normal: Floats
     sharp: bool
     flush: bool
 
 
-def perpendicular_part(direction: Array, tangents: Array) -> Array:
+def perpendicular_part(direction: Floats, tangents: Floats) -> Floats:
     return unit(direction - (tangents @ direction)[..., None] * tangents)
 
 
@@ -52,7 +53,7 @@ def is_straight(samples: CurveSamples) -> bool:
     return bool(np.ptp(samples.tangents, axis=0).max() < 1e-9)
 
 
-def is_round(loops: Sequence[Array]) -> bool:
+def is_round(loops: Sequence[Floats]) -> bool:
     """Whether a sketch is circles about its origin, so that no way of holding it differs from another."""
     return all(len(loop) > 100 and np.ptp(norms(loop)) < 1e-9 * norms(loop[0]) + 1e-9 for loop in loops)
 
@@ -87,7 +88,7 @@ def frame_laws(
     return laws, joints
 
 
-def _joint(before: FrameLaw, samples: CurveSamples, upward: Array | None) -> tuple[Joint, Array]:
+def _joint(before: FrameLaw, samples: CurveSamples, upward: Floats | None) -> tuple[Joint, Floats]:
     """The joint, and the v direction just after it.
 
     At a corner v goes back toward `upward`, unless the path has turned over in an upright plane.
@@ -111,7 +112,7 @@ def _joint(before: FrameLaw, samples: CurveSamples, upward: Array | None) -> tup
     return Joint(unit(arriving + leaving), sharp, flush), v
 
 
-def _reference(samples: CurveSamples, upward: Array, any_way: bool) -> Array:
+def _reference(samples: CurveSamples, upward: Floats, any_way: bool) -> Floats:
     normal = flattest(samples.tangents)
     if np.abs(samples.tangents @ normal).max() < ALIGNED and (any_way or abs(normal @ upward) < ALIGNED):
         return normal
@@ -134,7 +135,7 @@ def _reference(samples: CurveSamples, upward: Array, any_way: bool) -> Array:
     return upward
 
 
-def overhangs(law: FrameLaw, joint: Joint | None, end: int, points: Array) -> Array:
+def overhangs(law: FrameLaw, joint: Joint | None, end: int, points: Floats) -> Floats:
     """How far along the tangent each point of the sketch must go from one end (0 or -1) of a leg to reach its mitre."""
     if joint is None or not joint.sharp:
         return np.zeros(len(points))

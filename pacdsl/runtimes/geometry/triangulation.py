@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import manifold3d
 import numpy as np
 
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 # Ear clipping costs about loops × points. Past this product, a Delaunay triangulation is quicker.
 _CLIPPING_BUDGET = 2_000_000

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    Vec,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.geometry.samples import Array, as_vec, norms
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import HINT
 from pacdsl.runtimes.kernel.body import Body
 
-# Lengths that differ by less are the same to a designer.
-TOUCHING = 1e-6
 
-
-def all_loops(body: Body) -> list[Array]:
+def all_loops(body: Body) -> list[Floats]:
     return [loop for face in body.samples.loops for loop in face]
 
 
-def points_of(curve: Body) -> Array:
+def points_of(curve: Body) -> Floats:
     return np.vstack([samples.points for samples in curve.samples.legs])
 
 
@@ -37,11 +37,11 @@ def about(length: float) -> str:
     return show_length(float(f"{length:.3g}"))
 
 
-def wrong_result(job: Job, problem: str) -> Fault:
+def wrong_result(job: Job[Any], problem: str) -> Fault:
     return Fault("wrong-result", f"the kernel's `{job.call.op}` came out wrong: {problem}", HINT)
 
 
-def check_volume(job: Job, body: Body, expected: float, slack: float) -> None:
+def check_volume(job: Job[Any], body: Body, expected: float, slack: float) -> None:
     if abs(body.mass.volume - expected) > slack:
         raise wrong_result(job, f"its volume is {show_length(body.mass.volume, 3)}, not {show_length(expected, 3)}")
 

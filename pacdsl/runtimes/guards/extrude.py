@@ -6,19 +6,26 @@ import math
 
 import numpy as np
 
+from pacdsl.compiler.instructions import (
+    DRAG,
+    EXTRUDE,
+    DragArgs,
+    ExtrudeArgs,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_angle, show_length, show_point
+from pacdsl.runtimes.geometry.arrays import as_vec, norms, unit
 from pacdsl.runtimes.geometry.bspline import screwed
 from pacdsl.runtimes.geometry.polygons import chord_error, deepest, depths, spread
-from pacdsl.runtimes.geometry.samples import area_vector, as_vec, norms, unit
+from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.geometry.sweep_frames import ALIGNED, is_straight
 from pacdsl.runtimes.guards.common import about, all_loops, check_volume, self_crossing, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel.protocol import Built
 
 
-@after("extrude")
-def check_extrusion(job: Job, built: Built) -> None:
+@after(EXTRUDE)
+def check_extrusion(job: Job[ExtrudeArgs], built: Built) -> None:
     sketch, body = job.call.inputs[0], built.body
     height, taper, twist = (job.call.args[name] for name in ("height", "taper", "twist"))
     if not taper:
@@ -38,8 +45,8 @@ def check_extrusion(job: Job, built: Built) -> None:
         raise wrong_result(job, "it leans the wrong way")
 
 
-@explain("extrude")
-def explain_taper(job: Job, fault: Fault) -> Fault | None:
+@explain(EXTRUDE)
+def explain_taper(job: Job[ExtrudeArgs], fault: Fault) -> Fault | None:
     height, taper, twist = (job.call.args[name] for name in ("height", "taper", "twist"))
     if not taper:
         return None
@@ -70,8 +77,8 @@ def explain_taper(job: Job, fault: Fault) -> Fault | None:
     )
 
 
-@before("drag")
-def check_draggable(job: Job) -> None:
+@before(DRAG)
+def check_draggable(job: Job[DragArgs]) -> None:
     shape, heading = job.call.inputs[0], unit(np.array(job.call.args["by"], dtype=float))
     hint = "make `by` point across it"
     if shape.kind == "surface":
@@ -106,12 +113,12 @@ def check_draggable(job: Job) -> None:
         raise Fault("self-crossing", "`by` lies in the curve's own plane, so the surface folds flat onto itself", hint)
 
 
-@after("drag")
-def check_dragged(job: Job, built: Built) -> None:
+@after(DRAG)
+def check_dragged(job: Job[DragArgs], built: Built) -> None:
     shape, by = job.call.inputs[0], job.call.args["by"]
     if shape.kind != "surface":
         return
-    expected = sum(abs(sum(area_vector(loop) for loop in face) @ by) for face in shape.samples.loops)
+    expected = sum(abs(np.sum([area_vector(loop) for loop in face], axis=0) @ by) for face in shape.samples.loops)
     check_volume(job, built.body, expected, 5e-3 * shape.mass.area * math.hypot(*by))
     if np.ptp(shape.samples.skin.normals, axis=0).max() > ALIGNED and (place := self_crossing(built.body)):
         raise Fault(

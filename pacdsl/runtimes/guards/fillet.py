@@ -5,7 +5,12 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import lru_cache
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    BLENDS,
+    FILLET,
+    BlendArgs,
+    Vec,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.fillet import Blend, Misfit, box_gap
@@ -17,15 +22,14 @@ from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.kernel.topology import Topology
 
-_OPS = ("fillet", "chamfer")
 _MOST_EDGES_SOUGHT = 8
 
 
-@prepare(*_OPS)
-def _sharp_edges(job: Job) -> Call:
+@prepare(*BLENDS)
+def _sharp_edges(job: Job[BlendArgs]) -> Call[BlendArgs]:
     """Every kernel gets the same edges: the tangent ones added, the smooth ones left out."""
     points = job.call.args["edges"]
-    creases = _surveyed(job.call.inputs[0].topology, job.call.op, points, job.call.args["size"]).creases
+    creases = _surveyed(job.call.inputs[0].topology, job.call.op.name, points, job.call.args["size"]).creases
     if not creases:
         raise Fault(
             "nothing-to-blend",
@@ -38,8 +42,8 @@ def _sharp_edges(job: Job) -> Call:
     return job.call._replace(args={**job.call.args, "edges": tuple(crease.brep_edge.point for crease in creases)})
 
 
-@before(*_OPS)
-def _has_room(job: Job) -> None:
+@before(*BLENDS)
+def _has_room(job: Job[BlendArgs]) -> None:
     blend = _blend(job)
     worst, limit = None, blend.size
     for crease in blend.creases:
@@ -54,8 +58,8 @@ def _has_room(job: Job) -> None:
         raise _misfit(job, worst, found_by_trial(largest_below(job, "size", limit)))
 
 
-@shortcut(*_OPS)
-def _around_a_crash(job: Job) -> Built | None:
+@shortcut(*BLENDS)
+def _around_a_crash(job: Job[BlendArgs]) -> Built | None:
     """Where a face is used up exactly, only the rescues are tried."""
     if not _blend(job).uses_up_a_face or not (rescues := job.kernel.rescues(job.call)):
         return None
@@ -70,17 +74,17 @@ def _around_a_crash(job: Job) -> Built | None:
     raise _why_not(job, fault) or fault
 
 
-@shortcut(*_OPS)
-def _trimmed(job: Job) -> Built | None:
-    """Where a blend runs off its face, a kernel would rather bend it to keep that edge. Its first rescue trims it."""
-    if not _blend(job).runs_off_a_face or not (rescues := job.kernel.rescues(job.call)):
+@shortcut(*BLENDS)
+def _trimmed(job: Job[BlendArgs]) -> Built | None:
+    """Where a blend runs off its face, a kernel would rather bend it to keep that edge. A boolean trims it."""
+    if not _blend(job).runs_off_a_face or "by_boolean" not in job.kernel.rescues(job.call):
         return None
-    (attempt,) = job.kernel.build([job.call._replace(rescue=rescues[0])])
+    (attempt,) = job.kernel.build([job.call._replace(rescue="by_boolean")])
     return attempt if isinstance(attempt, Built) else None
 
 
-@after(*_OPS)
-def _is_the_blend_asked_for(job: Job, built: Built) -> None:
+@after(*BLENDS)
+def _is_the_blend_asked_for(job: Job[BlendArgs], built: Built) -> None:
     blend, source, result = _blend(job), job.call.inputs[0], built.body
     if result.counts.pieces != source.counts.pieces:
         raise _failed(job, "it changed the number of pieces")
@@ -105,8 +109,8 @@ def _is_the_blend_asked_for(job: Job, built: Built) -> None:
             raise _failed(job, f"the edge at {show_point(crease.brep_edge.point)} stayed sharp")
 
 
-@explain(*_OPS)
-def _why_not(job: Job, fault: Fault) -> Fault | None:
+@explain(*BLENDS)
+def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
     if TRYING.get():
         return None
     blend = _blend(job)
@@ -126,8 +130,8 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
     )
 
 
-def _blend(job: Job) -> Blend:
-    return _surveyed(job.call.inputs[0].topology, job.call.op, job.call.args["edges"], job.call.args["size"])
+def _blend(job: Job[BlendArgs]) -> Blend:
+    return _surveyed(job.call.inputs[0].topology, job.call.op.name, job.call.args["edges"], job.call.args["size"])
 
 
 @lru_cache(maxsize=2)
@@ -144,7 +148,7 @@ def _limit(blend: Blend, crease: Crease, failing: float) -> tuple[Misfit | None,
     return blend.misfit(crease, high, overruns=0), max(low, 1e-9)
 
 
-def _check_bounds(job: Job, blend: Blend, source: Body, result: Body) -> None:
+def _check_bounds(job: Job[BlendArgs], blend: Blend, source: Body, result: Body) -> None:
     allowed = 2e-3 + 3 * max((blend.reach(crease) for crease in blend.creases if crease.sense < 0), default=0.0)
     if max(box_gap(source.bounds, corner) for corner in result.bounds) > allowed + 1e-3 * blend.size:
         raise _failed(job, "it reached outside the solid")
@@ -158,11 +162,11 @@ def _remains(blend: Blend, crease: Crease, result: Body) -> bool:
     return any(brep_edge.touches(station.point, 1e-6) for brep_edge in near)
 
 
-def _asked(job: Job) -> str:
-    return f"{'r' if job.call.op == 'fillet' else 'size'}={show_length(job.call.args['size'])}"
+def _asked(job: Job[BlendArgs]) -> str:
+    return f"{'r' if job.call.op is FILLET else 'size'}={show_length(job.call.args['size'])}"
 
 
-def _misfit(job: Job, misfit: Misfit, advice: str) -> Fault:
+def _misfit(job: Job[BlendArgs], misfit: Misfit, advice: str) -> Fault:
     op, room, where = job.call.op, show_length(round(misfit.room, 4)), show_point(misfit.place)
     problem, hint = {
         "narrow": (f"doesn't fit the {room} wide face at {where}", "widen that face"),
@@ -179,5 +183,5 @@ def _misfit(job: Job, misfit: Misfit, advice: str) -> Fault:
     )
 
 
-def _failed(job: Job, problem: str) -> Fault:
+def _failed(job: Job[BlendArgs], problem: str) -> Fault:
     return Fault("blend-failed", f"the kernel got this {job.call.op} wrong: {problem}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from contextvars import ContextVar
 from time import perf_counter
+from typing import Any
 
 from pacdsl.compiler.graph import Node
 from pacdsl.dsl.diagnostics import Fault
@@ -17,7 +18,7 @@ TRYING: ContextVar[bool] = ContextVar("trying", default=False)
 _PATIENCE_SECONDS = 8.0
 
 
-def builds(job: Job, name: str, value: float) -> bool:
+def builds(job: Job[Any], name: str, value: float) -> bool:
     """Whether the operation works with that value for one of its arguments."""
     token = TRYING.set(True)
     try:
@@ -36,7 +37,7 @@ def rounded_down(size: float, digits: int) -> float:
     return float(f"{math.floor(size / unit / last + 1e-6) * last:.{digits}g}") * unit
 
 
-def largest_below(job: Job, name: str, failing: float) -> float | None:
+def largest_below(job: Job[Any], name: str, failing: float) -> float | None:
     """The largest size that builds, found by trial to within a tenth or so. It has the sign of `failing`."""
     deadline = perf_counter() + _PATIENCE_SECONDS
     low, high = 0.0, abs(failing)

@@ -8,12 +8,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from pacdsl.compiler.instructions import Vec, loft
+from pacdsl.compiler.instructions import (
+    LOFT,
+    LoftArgs,
+    Vec,
+    loft,
+)
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
 from pacdsl.runtimes.geometry.bspline import through
-from pacdsl.runtimes.geometry.samples import Array, area_vector, as_vec, centre_of, facing_alike, norms, unit
-from pacdsl.runtimes.guards.common import TOUCHING, is_closed, points_of, self_crossing
+from pacdsl.runtimes.geometry.samples import area_vector, centre_of, facing_alike
+from pacdsl.runtimes.guards.common import is_closed, points_of, self_crossing
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built
@@ -23,8 +30,8 @@ def _unlike(index: int, problem: str, hint: str) -> Fault:
     return Fault("loft-sections", f"`sections[{index}]` {problem}", hint)
 
 
-@before("loft")
-def check_sections(job: Job) -> None:
+@before(LOFT)
+def check_sections(job: Job[LoftArgs]) -> None:
     sections = job.call.inputs
     if job.call.kind == "surface":
         _check_curves(sections)
@@ -86,7 +93,7 @@ def _check_curves(curves: Sequence[Body]) -> None:
             raise _unlike(index, "is the same curve as the one before it", "remove it, or move it")
 
 
-def _pinch(outlines: Sequence[Array]) -> Vec | None:
+def _pinch(outlines: Sequence[Floats]) -> Vec | None:
     """Where a smooth loft would shrink to a point. Beyond one it is right side out again, and no ray can tell."""
     centres = np.array([centre_of(outline) for outline in outlines])
     sizes = np.sqrt([norms(area_vector(outline)) / math.pi for outline in outlines])
@@ -97,7 +104,7 @@ def _pinch(outlines: Sequence[Array]) -> Vec | None:
     return as_vec(rings[rings[:, 3].argmin()]) if rings[:, 3].min() < sizes.min() / 50 else None
 
 
-def _overshoot(job: Job, place: Vec) -> Fault:
+def _overshoot(job: Job[LoftArgs], place: Vec) -> Fault:
     where = f"passes through itself near {show_point(np.round(place, 2))}"
     if not job.call.args["ruled"] and len(job.call.inputs) > 2:
         try:
@@ -114,7 +121,7 @@ def _overshoot(job: Job, place: Vec) -> Fault:
     )
 
 
-def _is_plain(job: Job) -> bool:
+def _is_plain(job: Job[LoftArgs]) -> bool:
     """Whether the loft is ruled between parallel convex sections, where its walls can't cross."""
     faces = [section.samples.loops[0] for section in job.call.inputs]
     if (len(faces) > 2 and not job.call.args["ruled"]) or len(faces[0]) > 1:
@@ -128,14 +135,14 @@ def _is_plain(job: Job) -> bool:
     return True
 
 
-@after("loft")
-def check_lofted(job: Job, built: Built) -> None:
+@after(LOFT)
+def check_lofted(job: Job[LoftArgs], built: Built) -> None:
     if job.call.kind == "solid" and not _is_plain(job) and (place := self_crossing(built.body)):
         raise _overshoot(job, place)
 
 
-@explain("loft")
-def explain_loft(job: Job, fault: Fault) -> Fault | None:
+@explain(LOFT)
+def explain_loft(job: Job[LoftArgs], fault: Fault) -> Fault | None:
     if fault.code == "invalid-solid" and isinstance(built := job.kernel.build([job.call])[0], Built):
         return _overshoot(job, self_crossing(built.body) or built.body.mass.centroid)
     return None

@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from pacdsl.compiler.instructions import (
+    CAP,
+    OFFSET,
+    THICKEN,
+    NoArgs,
+    OffsetArgs,
+    ThickenArgs,
+)
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, unit
 from pacdsl.runtimes.geometry.polygons import chord_error, crossing, deepest, depths, sides_of, spread
-from pacdsl.runtimes.geometry.samples import Array, as_vec, plane_normal, turned, unit
-from pacdsl.runtimes.guards.common import TOUCHING, about, all_loops, is_closed, points_of, self_crossing, wrong_result
+from pacdsl.runtimes.geometry.samples import plane_normal, turned
+from pacdsl.runtimes.guards.common import about, all_loops, is_closed, points_of, self_crossing, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built
@@ -19,8 +30,8 @@ from pacdsl.runtimes.kernel.protocol import Built
 _Z = np.array([0.0, 0.0, 1.0])
 
 
-@before("offset", "thicken")
-def check_offsettable(job: Job) -> None:
+@before(OFFSET, THICKEN)
+def check_offsettable(job: Job[Any]) -> None:
     shape, by = job.call.inputs[0], job.call.args["by"]
     if shape.kind == "surface":
         skin = shape.samples.skin
@@ -49,16 +60,16 @@ def check_offsettable(job: Job) -> None:
             )
 
 
-def _laid_flat(points: Array, source: Body) -> Array:
+def _laid_flat(points: Floats, source: Body) -> Floats:
     return turned(points, plane_normal(points_of(source)), _Z)
 
 
-def _ring(curve: Body) -> Array:
+def _ring(curve: Body) -> Floats:
     return _laid_flat(np.vstack([samples.points[:-1] for samples in curve.samples.legs]), curve)
 
 
-@after("offset")
-def check_offset(job: Job, built: Built) -> None:
+@after(OFFSET)
+def check_offset(job: Job[OffsetArgs], built: Built) -> None:
     source, body, by = job.call.inputs[0], built.body, job.call.args["by"]
     if source.kind == "solid" or not by:
         return
@@ -98,7 +109,7 @@ def check_offset(job: Job, built: Built) -> None:
         _check_covered(job, loops, all_loops(body), slack)
 
 
-def _check_covered(job: Job, loops: Sequence[Array], result: Sequence[Array], slack: float) -> None:
+def _check_covered(job: Job[Any], loops: Sequence[Floats], result: Sequence[Floats], slack: float) -> None:
     """Points on both sides of the new outline are inside it or not, as their depth in the old one says."""
     by = job.call.args["by"]
     starts, ends = (spread(each, 100) for each in sides_of(loops))
@@ -113,7 +124,7 @@ def _check_covered(job: Job, loops: Sequence[Array], result: Sequence[Array], sl
         raise wrong_result(job, f"part of it is missing or left over at {show_point(points[wrong.argmax()])}")
 
 
-def _check_surface(job: Job, body: Body) -> None:
+def _check_surface(job: Job[Any], body: Body) -> None:
     source = job.call.inputs[0]
     if not body.counts.faces or not body.valid:
         raise wrong_result(job, "it isn't a valid surface")
@@ -125,8 +136,8 @@ def _check_surface(job: Job, body: Body) -> None:
                 raise wrong_result(job, f"it lies at another distance at {show_point(point)}")
 
 
-@after("thicken")
-def check_thickened(job: Job, built: Built) -> None:
+@after(THICKEN)
+def check_thickened(job: Job[ThickenArgs], built: Built) -> None:
     if built.stages == ():
         return
     source, by = job.call.inputs[0], job.call.args["by"]
@@ -149,8 +160,8 @@ def check_thickened(job: Job, built: Built) -> None:
         )
 
 
-@explain("thicken", "offset")
-def explain_creases(job: Job, fault: Fault) -> Fault | None:
+@explain(THICKEN, OFFSET)
+def explain_creases(job: Job[Any], fault: Fault) -> Fault | None:
     source, by = job.call.inputs[0], job.call.args["by"]
     if source.kind != "surface" or source.counts.faces == 1 or fault.code == "offset-folds":
         return None
@@ -161,8 +172,8 @@ def explain_creases(job: Job, fault: Fault) -> Fault | None:
     )
 
 
-@after("cap")
-def check_capped(job: Job, built: Built) -> None:
+@after(CAP)
+def check_capped(job: Job[NoArgs], built: Built) -> None:
     if place := self_crossing(built.body):
         raise Fault(
             "self-crossing",

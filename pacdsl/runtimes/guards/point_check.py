@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.runtimes.geometry import boxes
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.geometry.samples import as_vec, norms, unit
 from pacdsl.runtimes.kernel.body import Body
 
 Bools = NDArray[np.bool_]
@@ -25,8 +25,6 @@ Holds = Callable[[Body, Floats], Bools]
 _CHORD_SHARE = 1 / 500
 _POINTS = 4000
 _CONFIRMATIONS = 8
-# Further than this from every surface, no rescue can have changed which side a point is on.
-_DRIFT = 2e-3
 _UP = np.array([0.0, 0.0, 1.0])
 _SKEW = unit(np.array([0.5377, 0.3188, 0.7806]))
 _AROUND = np.vstack([np.eye(3), -np.eye(3)]) @ np.linalg.qr(np.array([[3, 1, 2], [1, 4, 1], [2, 1, 5]]))[0]
@@ -108,7 +106,7 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
         target = targets[id(piece)]
         if (
             abs(target.mesh.volume - piece.mass.volume)
-            > target.chord * target.curved_area + (_DRIFT + target.chord / 50) * piece.mass.area
+            > target.chord * target.curved_area + (CLEAR_DEPTH + target.chord / 50) * piece.mass.area
         ):
             return piece.mass.centroid
 
@@ -157,7 +155,7 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
         radius *= 2
     likeliest = suspects[np.argsort(-depth, kind="stable")[: min(_CONFIRMATIONS, np.count_nonzero(depth))]]
     for point in likeliest[wrong(likeliest, _exactly)]:
-        if wrong(point + around * _DRIFT, _exactly).all():
+        if wrong(point + around * CLEAR_DEPTH, _exactly).all():
             return as_vec(point)
     return None
 
@@ -170,8 +168,8 @@ def shared_point(target: Body, tools: Sequence[Body]) -> Vec | None:
     """
     solid = target.kind == "solid"
     these, those = target.members, [piece for tool in tools for piece in tool.members]
-    pairs = boxes.meeting([piece.bounds for piece in these], [piece.bounds for piece in those], -_DRIFT * solid)
-    around = _DRIFT * (_AROUND if solid else _AROUND_FLAT)
+    pairs = boxes.meeting([piece.bounds for piece in these], [piece.bounds for piece in those], -CLEAR_DEPTH * solid)
+    around = CLEAR_DEPTH * (_AROUND if solid else _AROUND_FLAT)
     near = dict.fromkeys(body for one, other in pairs for body in (these[one], those[other]))
     meshed = {body: Target(body) for body in near if _pieces(body)}
     count = max(100, _POINTS // max(len(pairs), 4))

@@ -6,19 +6,25 @@ import math
 
 import numpy as np
 
-from pacdsl.compiler.instructions import intersect, transform
+from pacdsl.compiler.instructions import (
+    REVOLVE,
+    RevolveArgs,
+    intersect,
+    transform,
+)
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.geometry.arrays import as_vec, norms
 from pacdsl.runtimes.geometry.polygons import wedge
-from pacdsl.runtimes.geometry.samples import as_vec, norms
-from pacdsl.runtimes.guards.common import TOUCHING, check_volume, points_of
+from pacdsl.runtimes.guards.common import check_volume, points_of
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built
 
 
-@before("revolve")
-def check_revolvable(job: Job) -> None:
+@before(REVOLVE)
+def check_revolvable(job: Job[RevolveArgs]) -> None:
     shape, angle, pitch = job.call.inputs[0], job.call.args["angle"], job.call.args["pitch"]
     if shape.kind == "curve":
         _check_curve(shape, pitch)
@@ -71,8 +77,8 @@ def _check_curve(curve: Body, pitch: float) -> None:
         )
 
 
-@after("revolve")
-def check_revolved(job: Job, built: Built) -> None:
+@after(REVOLVE)
+def check_revolved(job: Job[RevolveArgs], built: Built) -> None:
     if job.call.kind == "solid":
         mass, angle = job.call.inputs[0].mass, abs(job.call.args["angle"])
         expected = mass.area * abs(mass.centroid[0]) * (angle if job.call.args["pitch"] else min(angle, math.tau))

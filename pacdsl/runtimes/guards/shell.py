@@ -7,17 +7,21 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import compress
 from operator import not_
+from typing import Any
 
-from pacdsl.compiler import instructions as ops
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    OFFSET,
+    SHELL,
+    ShellArgs,
+    Vec,
+)
+from pacdsl.compiler.vectors import add, scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.queries import lying_on
-from pacdsl.runtimes.geometry.vectors import dot, minus, sine, step, times
 from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, rounded_down
-from pacdsl.runtimes.guards.registry import Job, after, before, explain, shortcut
-from pacdsl.runtimes.guards.transforms import moved, through, unmoved
+from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.kernel.topology import BrepFace, Topology
@@ -25,9 +29,9 @@ from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 _MOST_LIMITS_TRIED = 4
 
 
-@before("shell")
-def _has_a_wall(job: Job) -> None:
-    if not _offset_surface(job).closed:
+@before(SHELL)
+def _has_a_wall(job: Job[ShellArgs]) -> None:
+    if not offset_surface_of(job).closed:
         raise Fault(
             "doesnt-fit",
             "`open` matches every face, so no wall would be left",
@@ -35,44 +39,9 @@ def _has_a_wall(job: Job) -> None:
         )
 
 
-@shortcut("shell")
-def _by_its_sketch(job: Job) -> Built | None:
-    """The cavity of an extruded spline, open at its ends only, is the extrusion of its offset."""
-    prism, moves = unmoved(job.node.inputs[0])
-    offset = _offset_surface(job)
-    if prism.op != "extrude" or prism.args["taper"] or prism.args["twist"]:
-        return None
-    start = through(moves, (0.0, 0.0, 0.0))
-    up = minus(through(moves, (0.0, 0.0, 1.0)), start)
-    brep_faces, scale = offset.topology.brep_faces, math.hypot(*up)
-    openings = [brep_faces[index] for index in offset.open]
-    if (
-        all(brep_face.analytic.kind != "freeform" for brep_face in brep_faces)
-        or any(each.analytic.kind != "plane" or sine(each.analytic.axis, up) > 1e-9 for each in openings)
-        or job.call.inputs[0].counts.pieces * len({round(dot(each.point, up), 6) for each in openings}) != len(openings)
-    ):
-        return None
-    levels = [dot(minus(each.point, start), up) / scale**2 for each in openings]
-    wall, (low, high) = offset.depth / scale, sorted((0.0, prism.args["height"]))
-    low, high = (
-        end + inward * (-wall if any(abs(level - end) < 1e-6 for level in levels) else wall)
-        for end, inward in ((low, 1), (high, -1))
-    )
-    if low < high:
-        lift = ((1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, low))
-        cavity = moved(ops.extrude(ops.offset(prism.inputs[0], -wall, "round"), high - low), (lift, *moves))
-        try:
-            return Built(job.build(ops.cut(job.node.inputs[0], [cavity])).body)
-        except Fault as fault:
-            if fault.code == "offset-collapses":
-                message = f"wall={show_length(offset.depth)} leaves no cavity, since {fault.message}"
-                raise Fault("doesnt-fit", message, "use a thinner wall, or a larger body") from fault
-    return None
-
-
-@after("shell", "offset")
-def _is_the_wall_asked_for(job: Job, built: Built) -> None:
-    if job.call.kind != "solid" or not (offset := _offset_surface(job)).by:
+@after(SHELL, OFFSET)
+def _is_the_wall_asked_for(job: Job[Any], built: Built) -> None:
+    if job.call.kind != "solid" or not (offset := offset_surface_of(job)).by:
         return
     source, result = job.call.inputs[0], built.body
     if not result.counts.pieces:
@@ -90,12 +59,12 @@ def _is_the_wall_asked_for(job: Job, built: Built) -> None:
         raise _failed(job, "it has no opening")
 
 
-@explain("shell", "offset")
-def _why_not(job: Job, fault: Fault) -> Fault | None:
+@explain(SHELL, OFFSET)
+def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
     if job.call.kind != "solid" or TRYING.get():
         return None
-    offset = _offset_surface(job)
-    name, sign = ("wall", 1.0) if job.call.op == "shell" else ("by", math.copysign(1, offset.by))
+    offset = offset_surface_of(job)
+    name, sign = ("wall", 1.0) if job.call.op is SHELL else ("by", math.copysign(1, offset.by))
     asked = f"{name}={show_length(job.call.args[name])}"
     emptied = "leaves no cavity" if name == "wall" else "leaves nothing"
     hint = "use a thinner wall, or a larger body" if name == "wall" else "offset by less"
@@ -117,10 +86,10 @@ def _why_not(job: Job, fault: Fault) -> Fault | None:
     )
 
 
-def _offset_surface(job: Job) -> OffsetSurface:
+def offset_surface_of(job: Job[Any]) -> OffsetSurface:
     args = job.call.args
     by = args["by"] if "by" in args else -args["wall"]
-    return _surveyed(job.call.inputs[0].topology, by, args.get("open", ()))
+    return _surveyed(job.call.inputs[0].topology, by, args.get("faces", ()))
 
 
 @lru_cache(maxsize=2)
@@ -141,7 +110,7 @@ def _spots(offset: OffsetSurface, each: int) -> list[tuple[BrepFace, Vec]]:
     return [(at, point) for at in brep_faces for point in _points_on(at, 8 if at.analytic.kind == "freeform" else each)]
 
 
-def _new_points(job: Job, offset: OffsetSurface, result: Body) -> list[Vec]:
+def _new_points(job: Job[Any], offset: OffsetSurface, result: Body) -> list[Vec]:
     topology = result.topology
     # With the vertices, since a cone that has run on through its apex is wrong only at its far end.
     ends = {
@@ -150,7 +119,7 @@ def _new_points(job: Job, offset: OffsetSurface, result: Body) -> list[Vec]:
         for end, (vertex, _) in enumerate(brep_edge.ends)
     }
     points = [*(each.point for each in (*topology.brep_faces, *topology.brep_edges)), *ends.values()]
-    if job.call.op == "shell":
+    if job.call.op is SHELL:
         outer = lying_on(job.call.inputs[0], points, offset.tolerance)
         points = [point for point, on in zip(points, outer, strict=True) if not on]
     return points
@@ -161,10 +130,10 @@ def _too_thin(offset: OffsetSurface, points: list[Vec]) -> Iterator[Vec]:
     return (point for point, near in zip(points, crowded, strict=True) if near and not offset.at_opening(point))
 
 
-def _missing(job: Job, offset: OffsetSurface, result: Body) -> Iterator[Vec]:
+def _missing(job: Job[Any], offset: OffsetSurface, result: Body) -> Iterator[Vec]:
     """Each closed face must be found again a wall away, wherever there is room for that, and in a shell in place."""
     spots = _spots(offset, 1)
-    if job.call.op == "shell":
+    if job.call.op is SHELL:
         outer = [point for _, point in spots]
         yield from (point for point, on in zip(outer, lying_on(result, outer, offset.tolerance), strict=True) if not on)
     inner = [offset.behind(brep_face, point) for brep_face, point in spots]
@@ -179,7 +148,7 @@ def _missing(job: Job, offset: OffsetSurface, result: Body) -> Iterator[Vec]:
             yield point
 
 
-def _has_room(job: Job, offset: OffsetSurface, points: list[Vec]) -> list[bool]:
+def _has_room(job: Job[Any], offset: OffsetSurface, points: list[Vec]) -> list[bool]:
     """Whether a point that is one wall from a face has clear space beyond it."""
     crowded = offset.crowded(points, offset.closed, offset.depth - offset.tolerance / 10)
     clear = [point for point, near in zip(points, crowded, strict=True) if not near]
@@ -192,7 +161,7 @@ def _is_pinched(offset: OffsetSurface, point: Vec) -> bool:
     return sum(offset.crowded([point], [index], offset.depth + offset.tolerance)[0] for index in offset.closed) > 1
 
 
-def _in_sharp_corner(job: Job, offset: OffsetSurface, point: Vec) -> bool:
+def _in_sharp_corner(job: Job[Any], offset: OffsetSurface, point: Vec) -> bool:
     sharp = job.call.args.get("corners") == "sharp"
     creases = (offset.creases[index] for index in range(len(offset.topology.brep_edges)))
     near = (
@@ -225,13 +194,13 @@ def _limits(offset: OffsetSurface) -> list[tuple[float, float, Vec]]:
         (offset.topology.brep_faces[index], offset.topology.brep_faces[index].point) for index in offset.closed[:200]
     ]
     for brep_face, point in spots if offset.by < 0 else ():
-        way = times(brep_face.foot(point)[1], -1)
+        way = scaled(brep_face.foot(point)[1], -1)
         if hit := offset.exit(point, way, 2 * offset.depth):
             width = round(hit[0], 4)
             if (limit := width if hit[1] in offset.open else width / 2) <= offset.depth:
-                found[limit] = (limit, width, step(point, way, width / 2))
+                found[limit] = (limit, width, add(point, way, width / 2))
     return sorted((each for each in found.values() if each[0] > 0), reverse=True)
 
 
-def _failed(job: Job, problem: str) -> Fault:
+def _failed(job: Job[Any], problem: str) -> Fault:
     return Fault("shell-failed", f"the kernel got this {job.call.op} wrong: {problem}")

@@ -7,11 +7,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pacdsl.compiler.instructions import (
+    EXTEND,
+    FILL,
+    OUTLINE,
+    REGION,
+    ROUND_CORNERS,
+    ExtendArgs,
+    NoArgs,
+    RegionArgs,
+    RoundCornersArgs,
+)
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
 from pacdsl.runtimes.geometry.polygons import crossing
-from pacdsl.runtimes.geometry.samples import Array, area_vector, as_vec, norms, travelled
-from pacdsl.runtimes.guards.common import TOUCHING, all_loops, is_closed, points_of
+from pacdsl.runtimes.geometry.samples import area_vector, travelled
+from pacdsl.runtimes.guards.common import all_loops, is_closed, points_of
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built
@@ -20,7 +33,7 @@ from pacdsl.runtimes.kernel.protocol import Built
 _PLAIN = frozenset({"line", "arc", "circle", "ellipse"})
 
 
-def _check_simple(sketch: Body, loops: Sequence[Array]) -> None:
+def _check_simple(sketch: Body, loops: Sequence[Floats]) -> None:
     for loop in loops:
         # Samples of two curves that meet in a cusp may cross where the curves don't.
         if (point := crossing([loop])) is not None and not sketch.valid:
@@ -36,15 +49,15 @@ def _check_simple(sketch: Body, loops: Sequence[Array]) -> None:
             )
 
 
-@after("region")
-def check_region(job: Job, built: Built) -> None:
+@after(REGION)
+def check_region(job: Job[RegionArgs], built: Built) -> None:
     legs = [leg for loop in (job.call.args["outer"], *job.call.args["holes"]) for leg in loop]
     if any(leg[0] not in _PLAIN for leg in legs):
         _check_simple(built.body, all_loops(built.body))
 
 
-@before("fill")
-def check_fillable(job: Job) -> None:
+@before(FILL)
+def check_fillable(job: Job[NoArgs]) -> None:
     points = points_of(job.call.inputs[0])
     if not is_closed(job.call.inputs[0]):
         raise Fault(
@@ -64,13 +77,13 @@ def check_fillable(job: Job) -> None:
         )
 
 
-@after("fill")
-def check_fill(job: Job, built: Built) -> None:
+@after(FILL)
+def check_fill(job: Job[NoArgs], built: Built) -> None:
     _check_simple(built.body, all_loops(built.body))
 
 
-@before("outline")
-def check_one_piece(job: Job) -> None:
+@before(OUTLINE)
+def check_one_piece(job: Job[NoArgs]) -> None:
     shape = job.call.inputs[0]
     if shape.counts.pieces > 1:
         raise Fault(
@@ -80,8 +93,8 @@ def check_one_piece(job: Job) -> None:
         )
 
 
-@before("extend")
-def check_extendable(job: Job) -> None:
+@before(EXTEND)
+def check_extendable(job: Job[ExtendArgs]) -> None:
     curve, by = job.call.inputs[0], job.call.args["by"]
     if is_closed(curve):
         raise Fault("no-ends", "a closed curve has no ends to extend", "`trim` it open first")
@@ -92,8 +105,8 @@ def check_extendable(job: Job) -> None:
         )
 
 
-@after("round_corners")
-def check_rounded(job: Job, built: Built) -> None:
+@after(ROUND_CORNERS)
+def check_rounded(job: Job[RoundCornersArgs], built: Built) -> None:
     for face, was in zip(built.body.samples.loops, job.call.inputs[0].samples.loops, strict=True):
         point = crossing(face)
         if (point is not None or 1 < len(face) < 100) and crossing(was) is None and not built.body.valid:

@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from pacdsl.compiler.graph import Op
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built
 
-# These only pass on solids that have been checked.
-_HARMLESS = frozenset({"transform", "pieces", "item"})
-_MAY_LEAVE_NOTHING = frozenset({"cut", "intersect", "drill", "offset", "split"})
 HINT = "change a size slightly, so that faces clearly cross, clearly stand apart or coincide exactly"
 
 
-def check_solid(job: Job, built: Built) -> None:
+def check_solid(job: Job[Any], built: Built) -> None:
     op = job.call.op
-    if job.call.kind not in ("solid", "solids") or op in _HARMLESS:
+    if job.call.kind not in ("solid", "solids") or op.passes_on:
         return
-    if op not in _MAY_LEAVE_NOTHING and not built.body.counts.pieces:
+    if not op.may_be_empty and not built.body.counts.pieces:
         raise _invalid(op, "has no volume")
     for body in [built.body] if built.stages is None else [stage.result for stage in built.stages]:
         if body.counts.pieces:
             _check_body(op, body)
 
 
-def _check_body(op: str, body: Body) -> None:
+def _check_body(op: Op[Any], body: Body) -> None:
     if not body.valid:
         raise _invalid(op, "isn't a valid solid: its faces don't close, or cross each other")
     for piece in body.members:
@@ -36,5 +36,5 @@ def _check_body(op: str, body: Body) -> None:
             raise _invalid(op, "is inside out")
 
 
-def _invalid(op: str, problem: str) -> Fault:
+def _invalid(op: Op[Any], problem: str) -> Fault:
     return Fault("invalid-solid", f"the result of this `{op}` {problem}", HINT)

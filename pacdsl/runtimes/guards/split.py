@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+from pacdsl.compiler.instructions import (
+    SECTION,
+    SPLIT,
+    NoArgs,
+    SplitArgs,
+)
+from pacdsl.compiler.vectors import dot
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.geometry.vectors import dot, unit
+from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.guards.boolean import failure, size_of, slack
 from pacdsl.runtimes.guards.registry import Job, after
 from pacdsl.runtimes.kernel.protocol import Built
@@ -13,8 +20,8 @@ _ON = 2e-3
 _POWERS = {"solid": 3, "curve": 1}
 
 
-@after("split")
-def _nothing_is_lost(job: Job, built: Built) -> None:
+@after(SPLIT)
+def _nothing_is_lost(job: Job[SplitArgs], built: Built) -> None:
     whole = job.call.inputs[0]
     if whole.kind != "solid" and not all(piece.valid for piece in built.body.members):
         raise failure("split", f"has a piece that isn't a valid {whole.kind}")
@@ -24,8 +31,8 @@ def _nothing_is_lost(job: Job, built: Built) -> None:
         raise failure("split", "has pieces that add up to {}, not {}".format(*sizes))
 
 
-@after("split")
-def _planes_divide(job: Job, built: Built) -> None:
+@after(SPLIT)
+def _planes_divide(job: Job[SplitArgs], built: Built) -> None:
     levels: dict[tuple[float, float, float], list[float]] = {}
     for point, normal in job.call.args["planes"]:
         levels.setdefault(unit(normal), []).append(dot(point, unit(normal)))
@@ -37,8 +44,8 @@ def _planes_divide(job: Job, built: Built) -> None:
                 raise failure("split", f"leaves a piece across one of the planes, around {show_point(place)}", place)
 
 
-@after("split")
-def _curves_lie_on_it(job: Job, built: Built) -> None:
+@after(SPLIT)
+def _curves_lie_on_it(job: Job[SplitArgs], built: Built) -> None:
     whole, *cutters = job.call.inputs
     if whole.kind not in ("surface", "sketch") or built.body.counts.pieces > whole.counts.pieces:
         return
@@ -56,8 +63,8 @@ def _curves_lie_on_it(job: Job, built: Built) -> None:
             )
 
 
-@after("section")
-def _agrees_with_the_solid(job: Job, built: Built) -> None:
+@after(SECTION)
+def _agrees_with_the_solid(job: Job[NoArgs], built: Built) -> None:
     if built.body.kind != "sketch":
         return
     if built.body.counts.pieces and not built.body.valid:

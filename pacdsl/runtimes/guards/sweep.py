@@ -8,30 +8,37 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from pacdsl.compiler.instructions import (
+    SWEEP,
+    SweepArgs,
+)
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.geometry.polygons import Indices, depths, overlapping
-from pacdsl.runtimes.geometry.samples import Array, as_vec, closed_up, norms, points_along, travelled, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
+from pacdsl.runtimes.geometry.boxes import overlapping
+from pacdsl.runtimes.geometry.polygons import depths
+from pacdsl.runtimes.geometry.samples import closed_up, points_along, travelled
 from pacdsl.runtimes.geometry.sweep_frames import FrameLaw, Joint, frame_laws, is_round, is_straight, overhangs
-from pacdsl.runtimes.guards.common import TOUCHING, about, all_loops, check_volume
+from pacdsl.runtimes.guards.common import about, all_loops, check_volume
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.kernel.protocol import Built
 
 Leg = tuple[FrameLaw, Joint | None, Joint | None]
 
 
-def _legs(job: Job) -> list[Leg]:
+def _legs(job: Job[SweepArgs]) -> list[Leg]:
     sketch, path = job.call.inputs
     laws, joints = frame_laws(path.samples.legs, job.call.args["up"], is_round(all_loops(sketch)))
     return list(zip(laws, joints, joints[1:] + joints[:1], strict=True))
 
 
-def _local_bends(law: FrameLaw) -> Array:
+def _local_bends(law: FrameLaw) -> Floats:
     return np.column_stack([(law.samples.bends * axis).sum(axis=1) for axis in law.frames(law.samples.tangents)])
 
 
-@before("sweep")
-def check_sweepable(job: Job) -> None:
+@before(SWEEP)
+def check_sweepable(job: Job[SweepArgs]) -> None:
     legs, loops = _legs(job), all_loops(job.call.inputs[0])
     outline = np.vstack([face[0] for face in job.call.inputs[0].samples.loops])[:, :2]
     for leg in legs:
@@ -41,7 +48,7 @@ def check_sweepable(job: Job) -> None:
         _check_apart(legs, loops)
 
 
-def _check_bend(law: FrameLaw, outline: Array) -> None:
+def _check_bend(law: FrameLaw, outline: Floats) -> None:
     bends = _local_bends(law)
     folds = np.concatenate([(batch @ outline.T).max(axis=1) for batch in np.array_split(bends, 1 + len(bends) // 500)])
     if folds.max() > 1 + 1e-6:
@@ -56,7 +63,7 @@ def _check_bend(law: FrameLaw, outline: Array) -> None:
         )
 
 
-def _check_mitres(leg: Leg, outline: Array) -> None:
+def _check_mitres(leg: Leg, outline: Floats) -> None:
     law, start, end = leg
     taken = overhangs(law, start, 0, outline) - overhangs(law, end, -1, outline)
     if taken.max() > (length := travelled(law.samples.points)[-1]) - TOUCHING:
@@ -71,7 +78,7 @@ def _check_mitres(leg: Leg, outline: Array) -> None:
         )
 
 
-def _check_apart(legs: Sequence[Leg], loops: Sequence[Array]) -> None:
+def _check_apart(legs: Sequence[Leg], loops: Sequence[Floats]) -> None:
     """Where two parts of the path come near, looks for points of the profile on one inside the profile on the other."""
     flat = np.vstack(loops)[:, :2]
     middle = (flat.min(axis=0) + flat.max(axis=0)) / 2
@@ -88,7 +95,7 @@ def _check_apart(legs: Sequence[Leg], loops: Sequence[Array]) -> None:
     lap = lengths.sum() if legs[0][1] else math.inf
     sharpest = min((joint.normal @ law.samples.tangents[0] for law, joint, _ in legs if joint), default=1.0)
 
-    def suspects(one: Indices, other: Indices) -> Iterator[tuple[int, float, NDArray[np.bool_]]]:
+    def suspects(one: Ints, other: Ints) -> Iterator[tuple[int, float, NDArray[np.bool_]]]:
         here, there = _nearest(lows[one], highs[one], lows[other], highs[other])
         gaps = norms(_between(lows[one], highs[one], here) - _between(lows[other], highs[other], there))
         along = np.abs(marks[one] + here * lengths[one] - marks[other] - there * lengths[other])
@@ -122,11 +129,11 @@ def _check_apart(legs: Sequence[Leg], loops: Sequence[Array]) -> None:
                 )
 
 
-def _between(starts: Array, ends: Array, shares: Array) -> Array:
+def _between(starts: Floats, ends: Floats, shares: Floats) -> Floats:
     return starts + shares[:, None] * (ends - starts)
 
 
-def _nearest(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
+def _nearest(a: Floats, b: Floats, c: Floats, d: Floats) -> tuple[Floats, Floats]:
     """The fractions of segments ab and cd at which they come nearest."""
     one, other, apart = b - a, d - c, a - c
     aa, ab, bb, ar, br = (
@@ -137,7 +144,7 @@ def _nearest(a: Array, b: Array, c: Array, d: Array) -> tuple[Array, Array]:
     return np.clip((ab * there - ar) / np.maximum(aa, 1e-300), 0.0, 1.0), there
 
 
-def _probes(loops: Sequence[Array], reach: float) -> Array:
+def _probes(loops: Sequence[Floats], reach: float) -> Floats:
     """Points just inside the profile, all round it."""
     found = []
     for loop in loops[:8]:
@@ -149,7 +156,7 @@ def _probes(loops: Sequence[Array], reach: float) -> Array:
     return points[depths(points, loops) > 0]
 
 
-def _first_inside(points: Array, starts: Array, ends: Array, loops: Sequence[Array], reach: float) -> Array | None:
+def _first_inside(points: Floats, starts: Floats, ends: Floats, loops: Sequence[Floats], reach: float) -> Floats | None:
     near, far = (np.einsum("spk,sak->spa", points - each[:, :1], each[:, 1:]) for each in (starts, ends))
     slab, which = np.nonzero((near[..., 2] > TOUCHING) & (far[..., 2] < -TOUCHING))
     if not len(which):
@@ -161,8 +168,8 @@ def _first_inside(points: Array, starts: Array, ends: Array, loops: Sequence[Arr
     return np.asarray(points[which[inside.argmax()]]) if inside.any() else None
 
 
-@after("sweep")
-def check_swept(job: Job, built: Built) -> None:
+@after(SWEEP)
+def check_swept(job: Job[SweepArgs], built: Built) -> None:
     """The volume is the profile's area times the distance that its centroid goes forward."""
     sketch, path = job.call.inputs
     centroid, distance, doubt = np.array([sketch.mass.centroid[:2]]), path.length, 0.0

@@ -6,8 +6,12 @@ from functools import reduce
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Matrix, Vec
-from pacdsl.runtimes.geometry.vectors import placed
+from pacdsl.compiler.instructions import (
+    TRANSFORM,
+    Matrix,
+    Vec,
+)
+from pacdsl.compiler.vectors import apply
 
 # The first is made first.
 Moves = tuple[Matrix, ...]
@@ -15,7 +19,7 @@ Moves = tuple[Matrix, ...]
 
 def unmoved(node: Node) -> tuple[Node, Moves]:
     moves: Moves = ()
-    while node.op == "transform":
+    while node.op is TRANSFORM:
         node, moves = node.inputs[0], (node.args["matrix"], *moves)
     return node, moves
 
@@ -26,5 +30,5 @@ def moved(node: Node, moves: Moves) -> Node:
 
 def through(moves: Moves, point: Vec) -> Vec:
     for matrix in moves:
-        point = placed(matrix, point)
+        point = apply(matrix, point)
     return point

@@ -9,9 +9,10 @@ from itertools import combinations, pairwise
 from math import atan2, hypot, remainder, tau
 
 from pacdsl.compiler.selectors import Features
+from pacdsl.compiler.vectors import add, cross, dot, subtract
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import across, cross, dot, minus, perpendiculars, step
+from pacdsl.runtimes.geometry.vectors import across, perpendiculars
 from pacdsl.runtimes.kernel.topology import BrepEdge, Edge, Face, Feature, Topology
 
 
@@ -39,7 +40,7 @@ class Hole(Feature):
         analytic = self.analytic
         # Just off the axis, so as not to meet a drill point exactly at its tip.
         u, v = perpendiculars(analytic.axis)
-        start = step(step(analytic.origin, u, analytic.radius * 8e-4), v, analytic.radius * 6e-4)
+        start = add(add(analytic.origin, u, analytic.radius * 8e-4), v, analytic.radius * 6e-4)
         return not any(
             brep_face.crossings(start, analytic.axis) for face in self._floors() for brep_face in face.brep_faces
         )
@@ -67,7 +68,7 @@ class Hole(Feature):
         analytic = self.analytic
         points = (point for brep_edge in face.brep_edges for point in brep_edge.samples)
         return all(
-            hypot(*across(minus(point, analytic.origin), analytic.axis)) < analytic.radius + 1e-3 for point in points
+            hypot(*across(subtract(point, analytic.origin), analytic.axis)) < analytic.radius + 1e-3 for point in points
         )
 
 
@@ -111,7 +112,7 @@ def _goes_round(analytic: Analytic, brep_edges: Sequence[BrepEdge]) -> bool:
     u, v = perpendiculars(analytic.axis)
     turns: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
     for brep_edge in brep_edges:
-        spokes = (minus(point, analytic.origin) for point in brep_edge.samples)
+        spokes = (subtract(point, analytic.origin) for point in brep_edge.samples)
         angles = (atan2(dot(spoke, v), dot(spoke, u)) for spoke in spokes)
         turn = sum(remainder(after - before, tau) for before, after in pairwise(angles))
         start, end = brep_edge.vertices
@@ -135,6 +136,6 @@ def _is_round_opening(edge: Edge) -> bool:
     if len(brep_edge.brep_faces) != 1 or analytic.kind != "circle" or edge.faces[0].analytic.kind != "plane":
         return False
     joint = brep_edge.joint(0.5)
-    spoke = minus(joint.point, analytic.origin)
+    spoke = subtract(joint.point, analytic.origin)
     clockwise = dot(cross(spoke, joint.tangent), joint.normals[0]) < 0
     return clockwise and abs(edge.length - tau * analytic.radius) < 1e-3

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, Protocol, runtime_checkable
 
-from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.graph import Args, Kind, Op
+from pacdsl.compiler.instructions import (
+    Vec,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.body import Body
 
 
-class Call(NamedTuple):
+class Call(NamedTuple, Generic[Args]):
     """One operation of `compiler.instructions` on built inputs.
 
     A kernel never sees a query, a `drill`, an `item`, or a rigid `transform` that keeps the kind.
-    In place of `query` and its other shapes, `fillet` and `chamfer` get
-    `edges` and `shell` gets `open`: a point on each. `find` gets `features`: such points for each match.
-    `rescue` is one of the kernel's own names for another way to do the operation.
+    `rescue` is the name of one of the kernel's other ways to do the operation.
     """
 
-    op: str
+    op: Op[Args]
     kind: Kind
     inputs: tuple[Body, ...]
-    args: Mapping[str, Any]
+    args: Args
     rescue: str | None = None
 
 
@@ -60,11 +60,11 @@ class Kernel(Protocol):
     def batch_size(self) -> int:
         """How many calls to give `build` at once. With 1, a crash is pinned to its step."""
 
-    def build(self, calls: Sequence[Call]) -> list[Built | Fault]:
+    def build(self, calls: Sequence[Call[Any]]) -> list[Built | Fault]:
         """Builds independent calls, unchecked. One that fails doesn't stop the others."""
 
-    def rescues(self, call: Call) -> Sequence[str]:
-        """Other ways to do this call, in the order to try them."""
+    def rescues(self, call: Call[Any]) -> Sequence[str]:
+        """The names of other ways to do this call, in the order to try them."""
 
     def empty(self, kind: Kind) -> Body:
         """A body with no pieces. `build` is never given one."""

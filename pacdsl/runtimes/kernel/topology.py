@@ -11,16 +11,13 @@ from math import cos
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import SMOOTH, SMOOTH_FREEFORM
+from pacdsl.compiler.vectors import dot
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.boxes import Box, around
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import dot
 
 T = TypeVar("T")
-
-# Radians. Faces that meet more gently join smoothly; a kernel only approximates freeform blends.
-SMOOTH = 1e-3
-SMOOTH_FREEFORM = 1e-2
 
 
 class Gap(NamedTuple):

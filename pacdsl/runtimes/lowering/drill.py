@@ -12,14 +12,20 @@ import numpy as np
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Hole, Vec
+from pacdsl.compiler.instructions import (
+    DRILL,
+    DrillArgs,
+    Hole,
+    Vec,
+)
+from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.geometry.boxes import Box, meeting
-from pacdsl.runtimes.geometry.vectors import across, dot, minus, perpendiculars, sine, step, times
+from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.kernel.topology import BrepFace
 
-_TOUCH = 1e-6
 # Tools stand this far out of the solid, so that their ends meet none of its faces.
 _OVERRUN = 1.0
 
@@ -35,12 +41,12 @@ class Bore(NamedTuple):
 
     @property
     def box(self) -> Box:
-        radius = self.hole.radius - _TOUCH
-        return (self.u - radius, self.v - radius, self.start - _TOUCH), (self.u + radius, self.v + radius, self.end)
+        radius = self.hole.radius - TOUCHING
+        return (self.u - radius, self.v - radius, self.start - TOUCHING), (self.u + radius, self.v + radius, self.end)
 
 
-@shortcut("drill")
-def _drill(job: Job) -> Built:
+@shortcut(DRILL)
+def _drill(job: Job[DrillArgs]) -> Built:
     node, holes = drill_graph(job)
     built = job.build(node)
     hit = set(holes).difference(holes[tool] for tool in built.missed) if holes else set()
@@ -48,7 +54,7 @@ def _drill(job: Job) -> Built:
     return Built(built.body, missed, built.rescue if holes else None, stages=())
 
 
-def drill_graph(job: Job) -> tuple[Node, list[int]]:
+def drill_graph(job: Job[DrillArgs]) -> tuple[Node, list[int]]:
     """The plain graph that a `drill` stands for, and which hole each of its tools makes."""
     drill = Drill(job)
     deep = [index for index, bore in drill.bores.items() if any(size is not None for size in bore.hole[2:])]
@@ -61,17 +67,17 @@ def drill_graph(job: Job) -> tuple[Node, list[int]]:
 
 
 class Drill:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job[DrillArgs]) -> None:
         self._job = job
         self._solid = job.call.inputs[0]
         self._toward: Vec = job.call.args["toward"]
-        self._u, self._v = perpendiculars(times(self._toward, -1))
+        self._u, self._v = perpendiculars(scaled(self._toward, -1))
         self._shapes: dict[tuple[tuple[float, float], ...], Node] = {}
         near, far = self._solid.reach(self._toward)
         self.bores: dict[int, Bore] = {}
         for index, hole in enumerate(job.call.args["holes"]):
             start = near - _OVERRUN if job.call.args["endless"] else max(near - _OVERRUN, dot(hole.point, self._toward))
-            if start < far - _TOUCH:
+            if start < far - TOUCHING:
                 self.bores[index] = Bore(
                     hole, dot(hole.point, self._u), dot(hole.point, self._v), start, far + _OVERRUN
                 )
@@ -111,14 +117,14 @@ class Drill:
         if corners not in self._shapes:
             self._shapes[corners] = _turned(corners)
         at = self._world(bore, bore.start)
-        matrix = tuple(zip(self._u, self._v, times(self._toward, -1), at, strict=True))
+        matrix = tuple(zip(self._u, self._v, scaled(self._toward, -1), at, strict=True))
         return ops.transform(self._shapes[corners], matrix)
 
     def _local(self, point: Vec) -> Vec:
         return dot(point, self._u), dot(point, self._v), dot(point, self._toward)
 
     def _world(self, bore: Bore, level: float) -> Vec:
-        return step(bore.hole.point, self._toward, level - dot(bore.hole.point, self._toward))
+        return add(bore.hole.point, self._toward, level - dot(bore.hole.point, self._toward))
 
     def entries(self, indices: Sequence[int]) -> dict[int, float]:
         """The level at which each of these holes' discs first touches material, if it does."""
@@ -150,19 +156,19 @@ class Drill:
         return entries | self._intersected_entries(unsure)
 
     def _faces_drill(self, brep_face: BrepFace) -> bool:
-        return brep_face.analytic.kind == "plane" and dist(brep_face.analytic.axis, times(self._toward, -1)) < 1e-9
+        return brep_face.analytic.kind == "plane" and dist(brep_face.analytic.axis, scaled(self._toward, -1)) < 1e-9
 
     def _may_meet(self, bore: Bore, brep_face: BrepFace) -> bool:
         """Whether the hole may meet the face. The answer is exact for a flat face perpendicular to the drill."""
-        analytic, radius = brep_face.analytic, bore.hole.radius - _TOUCH
-        from_origin = minus(bore.hole.point, analytic.origin)
+        analytic, radius = brep_face.analytic, bore.hole.radius - TOUCHING
+        from_origin = subtract(bore.hole.point, analytic.origin)
         parallel = sine(analytic.axis, self._toward) < 1e-9
         if analytic.kind == "plane" and parallel:
             centre = self._world(bore, dot(analytic.origin, self._toward))
             # The nearest point is slow to find on a face with many holes, and one of these nearly always settles it.
-            rim = (step(centre, side, by) for side in (self._u, self._v) for by in (radius, -radius))
+            rim = (add(centre, side, by) for side in (self._u, self._v) for by in (radius, -radius))
             return (
-                any(brep_face.touches(at, _TOUCH / 10) for at in (centre, *rim))
+                any(brep_face.touches(at, TOUCHING / 10) for at in (centre, *rim))
                 or dist(brep_face.nearest(centre), centre) < radius
             )
         if analytic.kind == "plane" and abs(dot(analytic.axis, self._toward)) < 1e-9:
@@ -179,7 +185,7 @@ class Drill:
             columns = ops.union([self.column(bore) for bore in bores])
             plugs = self._job.build(ops.intersect(self._job.node.inputs[0], columns)).body.members
             centres = [self._local(plug.mass.centroid) for plug in plugs]
-            for plug, row in meeting([(centre, centre) for centre in centres], [bore.box for bore in bores], _TOUCH):
+            for plug, row in meeting([(centre, centre) for centre in centres], [bore.box for bore in bores], TOUCHING):
                 index, level = indices[layer[row]], plugs[plug].reach(self._toward)[0]
                 entries[index] = max(bores[row].start, min(level, entries.get(index, level)))
         return entries

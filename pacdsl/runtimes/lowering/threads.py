@@ -13,15 +13,24 @@ from typing import NamedTuple
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import Leg, Vec
+from pacdsl.compiler.instructions import (
+    CUT,
+    REGION,
+    REVOLVE,
+    UNION,
+    Leg,
+    NoArgs,
+    Vec,
+)
+from pacdsl.compiler.tolerances import THREAD_PARTING
+from pacdsl.compiler.vectors import dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.vectors import dot, minus, perpendiculars, sine, times, unit
+from pacdsl.runtimes.geometry.vectors import perpendiculars, sine, unit
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.guards.transforms import Moves, moved, through, unmoved
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.protocol import Built, RepeatsSlices
 
-_PARTING = 4e-4
 _FEWEST_REPEATED = 5
 
 
@@ -41,9 +50,9 @@ class Screw(NamedTuple):
         return through(self.moves, (0.0, 0.0, height))
 
 
-@shortcut("union", "cut")
-def _threaded(job: Job) -> Built | None:
-    inputs, cutting = job.node.inputs, job.call.op == "cut"
+@shortcut(UNION, CUT)
+def _threaded(job: Job[NoArgs]) -> Built | None:
+    inputs, cutting = job.node.inputs, job.call.op is CUT
     screws = [(index, screw) for index, node in enumerate(inputs) if index >= cutting and (screw := _screw(node))]
     if job.call.kind != "solid" or not screws or len(inputs) < 2:
         return None
@@ -57,7 +66,7 @@ def _threaded(job: Job) -> Built | None:
             missed = tuple(tool + (tool >= index - 1) for tool in job.build(stock).missed)
             return None if built.missed else built._replace(missed=missed, stages=())
         if parted := _parted(job, screw):
-            rescue = f"parted the turns of a thread by {_PARTING} mm"
+            rescue = f"parted the turns of a thread by {THREAD_PARTING} mm"
             return job.again([stock, parted.node])._replace(rescue=rescue, stages=())
         return _repeated(job, stock, screw)
     return None
@@ -65,20 +74,20 @@ def _threaded(job: Job) -> Built | None:
 
 def _screw(node: Node) -> Screw | None:
     node, moves = unmoved(node)
-    if node.op != "revolve" or not node.args["pitch"]:
+    if node.op is not REVOLVE or not node.args["pitch"]:
         return None
     return Screw(node.inputs[0], node.args["angle"], node.args["pitch"], moves)
 
 
-def _parted(job: Job, screw: Screw) -> Screw | None:
+def _parted(job: Job[NoArgs], screw: Screw) -> Screw | None:
     """The screw with its profile a little narrower, if that is exactly a pitch wide."""
     (left, low, _), (right, high, _) = job.build(screw.profile).body.bounds
-    parting = _PARTING / dist(screw.on_axis(0.0), screw.on_axis(1.0))
+    parting = THREAD_PARTING / dist(screw.on_axis(0.0), screw.on_axis(1.0))
     if abs(screw.angle) <= tau or abs(high - low - abs(screw.pitch)) > parting / 2:
         return None
     middle, half = (low + high) / 2, (abs(screw.pitch) - parting) / 2
     region, moves = unmoved(screw.profile)
-    if region.op != "region" or region.args["holes"] or region.args["outer"][0][0] in ("circle", "ellipse"):
+    if region.op is not REGION or region.args["holes"] or region.args["outer"][0][0] in ("circle", "ellipse"):
         band = _rectangle(left - 1, right + 1, middle - half, middle + half)
         return screw._replace(profile=ops.intersect(screw.profile, band))
 
@@ -89,11 +98,11 @@ def _parted(job: Job, screw: Screw) -> Screw | None:
     return screw._replace(profile=ops.region(tuple(map(squeezed, region.args["outer"]))))
 
 
-def _repeated(job: Job, stock: Node, screw: Screw) -> Built | None:
+def _repeated(job: Job[NoArgs], stock: Node, screw: Screw) -> Built | None:
     if not isinstance(job.kernel, RepeatsSlices):
         return None
     rise = screw.pitch * screw.angle / tau
-    advance = minus(screw.on_axis(copysign(screw.pitch, rise)), screw.on_axis(0.0))
+    advance = subtract(screw.on_axis(copysign(screw.pitch, rise)), screw.on_axis(0.0))
     along, pitch = unit(advance), hypot(*advance)
     (_, low, _), (_, high, _) = job.build(screw.profile).body.bounds
     first, last = ([dot(screw.on_axis(edge + end), along) for edge in (low, high)] for end in (0.0, rise))
@@ -105,13 +114,13 @@ def _repeated(job: Job, stock: Node, screw: Screw) -> Built | None:
     joint, (bottom, top) = start + 0.1 * pitch, body.reach(along)
     lower = ops.intersect(stock, _slab(body, along, bottom - 1, joint))
     upper = ops.intersect(stock, _slab(body, along, joint + turns * pitch, top + 1))
-    x, y, z = times(advance, -turns)
+    x, y, z = scaled(advance, -turns)
     short_stock = ops.union([lower, ops.transform(upper, ((1.0, 0.0, 0.0, x), (0.0, 1.0, 0.0, y), (0.0, 0.0, 1.0, z)))])
     short = job.again([short_stock, screw._replace(angle=screw.angle - copysign(turns * tau, screw.angle)).node])
     if short.missed:
         return None
     # An odd share of a pitch keeps the slice's ends off the corners of the thread.
-    long = job.kernel.repeat_slice(short.body, times(along, start + 0.2371 * pitch), advance, turns)
+    long = job.kernel.repeat_slice(short.body, scaled(along, start + 0.2371 * pitch), advance, turns)
     return Built(long, rescue=short.rescue, stages=()) if long else None
 
 
@@ -133,7 +142,7 @@ def _slab(body: Body, along: Vec, start: float, end: float) -> Node:
     u, v = perpendiculars(along)
     (left, right), (front, back) = body.reach(u), body.reach(v)
     block = ops.extrude(_rectangle(left - 1, right + 1, front - 1, back + 1), end - start)
-    return ops.transform(block, tuple(zip(u, v, along, times(along, start), strict=True)))
+    return ops.transform(block, tuple(zip(u, v, along, scaled(along, start), strict=True)))
 
 
 def _rectangle(left: float, right: float, low: float, high: float) -> Node:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.instructions import (
+    ITEM,
+    TRANSFORM,
+    ItemArgs,
+    Matrix,
+    TransformArgs,
+)
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.kernel.protocol import Built
 
 
-@shortcut("transform")
-def _rigid_move(job: Job) -> Built | None:
+@shortcut(TRANSFORM)
+def _rigid_move(job: Job[TransformArgs]) -> Built | None:
     (body,), matrix = job.call.inputs, job.call.args["matrix"]
     turns_over = body.kind == "sketch" and matrix[2][2] < 0
     if body.kind != job.call.kind or turns_over or abs(determinant(matrix) - 1) > 1e-12:
@@ -16,8 +22,8 @@ def _rigid_move(job: Job) -> Built | None:
     return Built(body.moved(matrix))
 
 
-@shortcut("item")
-def _member(job: Job) -> Built:
+@shortcut(ITEM)
+def _member(job: Job[ItemArgs]) -> Built:
     return Built(job.call.inputs[0].members[job.call.args["index"]])
 
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any
 
 from OCP import GeomAbs
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
-from OCP.GeomAbs import GeomAbs_SurfaceType
-from OCP.gp import gp_Ax1, gp_Pnt, gp_Vec
+from OCP.gp import gp_Pnt, gp_Vec
+from OCP.TopAbs import TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import scaled
 from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic, recognise_curve, recognise_surface
-from pacdsl.runtimes.geometry.vectors import times, unit
+from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
 
 # Uneven, so that they don't fall in step with a repeating shape.
@@ -34,33 +35,50 @@ def analytic_curve(curve: BRepAdaptor_Curve) -> Analytic:
 
 
 def analytic_surface(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:
+    """What the surface is, however it is stored. It is never an `extrusion`."""
+    stored = _as_stored(surface, flipped)
+    return _fitted(surface, flipped) if stored.kind in ("extrusion", "freeform") else stored
+
+
+def stored_surface(face: TopoDS_Shape) -> Analytic:
+    """The face's surface as the kernel's algorithms see it: a spline is freeform, whatever its shape."""
+    # Finding the face's own range is slow where it has many holes, and only a cone's radii depend on it.
+    surface = BRepAdaptor_Surface(TopoDS.Face(face), False)
+    if surface.GetType() == GeomAbs.GeomAbs_Cone:
+        surface = BRepAdaptor_Surface(TopoDS.Face(face))
+    return _as_stored(surface, face.Orientation() == TopAbs_REVERSED)
+
+
+def _as_stored(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:
     kind = surface.GetType()
     if kind == GeomAbs.GeomAbs_Plane:
-        frame = surface.Plane().Position()
-        analytic = Analytic("plane")
-    elif kind == GeomAbs.GeomAbs_Cylinder:
-        frame = surface.Cylinder().Position()
-        analytic = Analytic("cylinder", radius=surface.Cylinder().Radius())
-    elif kind == GeomAbs.GeomAbs_Sphere:
-        frame = surface.Sphere().Position()
-        analytic = Analytic("sphere", radius=surface.Sphere().Radius())
-    elif kind == GeomAbs.GeomAbs_Torus:
-        frame = surface.Torus().Position()
-        analytic = Analytic("torus", radius=surface.Torus().MajorRadius(), minor=surface.Torus().MinorRadius())
-    elif kind == GeomAbs.GeomAbs_Cone:
-        cone = surface.Cone()
-        axis = times(cone.Axis().Direction().Coord(), 1 if cone.SemiAngle() > 0 else -1)
-        return Analytic(
-            "cone", cone.Apex().Coord(), axis, 0.0, abs(cone.SemiAngle()), cone.Position().Direct() == flipped
-        )
-    else:
-        return _fitted(surface, flipped)
-    # A left-handed frame turns a surface's own normal inward.
-    inward = frame.Direct() == flipped
-    origin, axis = frame.Location().Coord(), frame.Direction().Coord()
-    if analytic.kind == "plane":
-        return Analytic("plane", origin, times(axis, -1) if inward else axis)
-    return Analytic(analytic.kind, origin, axis, analytic.radius, analytic.minor, inward)
+        origin, axis, inward = _frame(surface.Plane(), flipped)
+        return Analytic("plane", origin, scaled(axis, -1) if inward else axis)
+    if kind == GeomAbs.GeomAbs_Cylinder:
+        (origin, axis, inward), radius = _frame(cylinder := surface.Cylinder(), flipped), cylinder.Radius()
+        return Analytic("cylinder", origin, axis, radius, 0.0, inward, radius, radius)
+    if kind == GeomAbs.GeomAbs_Sphere:
+        (origin, axis, inward), radius = _frame(sphere := surface.Sphere(), flipped), sphere.Radius()
+        return Analytic("sphere", origin, axis, radius, 0.0, inward, 0.0, radius)
+    if kind == GeomAbs.GeomAbs_Torus:
+        origin, axis, inward = _frame(torus := surface.Torus(), flipped)
+        ring, tube = torus.MajorRadius(), torus.MinorRadius()
+        return Analytic("torus", origin, axis, ring, tube, inward, ring - tube, ring + tube)
+    if kind == GeomAbs.GeomAbs_Cone:
+        (_, axis, inward), angle = _frame(cone := surface.Cone(), flipped), cone.SemiAngle()
+        ends = (surface.FirstVParameter(), surface.LastVParameter())
+        inner, outer = sorted(abs(cone.RefRadius() + v * math.sin(angle)) for v in ends)
+        opening = scaled(axis, math.copysign(1, angle))
+        return Analytic("cone", cone.Apex().Coord(), opening, 0.0, abs(angle), inward, inner, outer)
+    if kind == GeomAbs.GeomAbs_SurfaceOfExtrusion:
+        return Analytic("extrusion", surface.Value(0, 0).Coord(), surface.Direction().Coord())
+    return FREEFORM
+
+
+def _frame(quadric: Any, flipped: bool) -> tuple[Vec, Vec, bool]:
+    """The origin, the axis, and whether the face's normal points inward, as a left-handed frame makes it."""
+    frame = quadric.Position()
+    return frame.Location().Coord(), frame.Direction().Coord(), frame.Direct() == flipped
 
 
 def normal_at(surface: BRepAdaptor_Surface, flipped: bool, u: float, v: float) -> tuple[Vec, Vec]:
@@ -83,38 +101,3 @@ def _fitted(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:
     # A bump can hide between a few samples of a surface with many knots.
     dense = (spread(each, 2, 8)[1:-1] for each in knots)
     return fit(*(each[:: 1 + len(each) // _MOST_SAMPLES] for each in dense))
-
-
-class Carrier(NamedTuple):
-    """The endless surface that a face lies on. It keeps between `inner` and `outer` from its axis."""
-
-    kind: str
-    axis: gp_Ax1
-    inner: float = 0.0
-    outer: float = math.inf
-
-
-def carrier_of(face: TopoDS_Shape) -> Carrier:
-    surface = BRepAdaptor_Surface(TopoDS.Face(face), False)
-    kind = surface.GetType()
-    if kind == GeomAbs_SurfaceType.GeomAbs_Plane:
-        return Carrier("plane", surface.Plane().Axis())
-    if kind == GeomAbs_SurfaceType.GeomAbs_Cylinder:
-        cylinder = surface.Cylinder()
-        return Carrier("cylinder", cylinder.Axis(), cylinder.Radius(), cylinder.Radius())
-    if kind == GeomAbs_SurfaceType.GeomAbs_Cone:
-        cone, bounded = surface.Cone(), BRepAdaptor_Surface(TopoDS.Face(face))
-        ends = (bounded.FirstVParameter(), bounded.LastVParameter())
-        return Carrier(
-            "cone", cone.Axis(), *sorted(abs(cone.RefRadius() + v * math.sin(cone.SemiAngle())) for v in ends)
-        )
-    if kind == GeomAbs_SurfaceType.GeomAbs_Sphere:
-        sphere = surface.Sphere()
-        return Carrier("sphere", sphere.Position().Axis(), 0.0, sphere.Radius())
-    if kind == GeomAbs_SurfaceType.GeomAbs_Torus:
-        torus = surface.Torus()
-        ring, tube = torus.MajorRadius(), torus.MinorRadius()
-        return Carrier("torus", torus.Axis(), ring - tube, ring + tube)
-    if kind == GeomAbs_SurfaceType.GeomAbs_SurfaceOfExtrusion:
-        return Carrier("wall", gp_Ax1(surface.Value(0, 0), surface.Direction()))
-    return Carrier("freeform", gp_Ax1())

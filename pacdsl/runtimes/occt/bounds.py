@@ -23,9 +23,11 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import add
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
-from pacdsl.runtimes.geometry.vectors import AXES, across, step, unit
+from pacdsl.runtimes.geometry.vectors import AXES, across, unit
 from pacdsl.runtimes.occt.explore import real_edges, uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
 
@@ -107,9 +109,9 @@ def _round_summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]]) ->
             # Along the axis the summit is a whole circle, which crosses the border unless all of it is inside.
             spoke = across(AXES[axis], pole)
             spoke = unit(spoke) if max(map(abs, spoke)) > 1e-9 else form.Position().XDirection().Coord()
-            top = step(step(centre, spoke, side * form.MajorRadius()), AXES[axis], side * form.MinorRadius())
+            top = add(add(centre, spoke, side * form.MajorRadius()), AXES[axis], side * form.MinorRadius())
         else:
-            top = step(centre, AXES[axis], side * form.Radius())
+            top = add(centre, AXES[axis], side * form.Radius())
         yield ElSLib.Parameters_s(form, gp_Pnt(*top))
 
 
@@ -151,10 +153,6 @@ def _climb(surface: BRepAdaptor_Surface, u: float, v: float, axis: int, side: in
     return u, v
 
 
-# Shapes further apart than this, in mm, are clearly apart. It is also the most that a rescue may move a surface.
-CLEAR = 1e-3
-
-
 def loose_boxes(shapes: Sequence[TopoDS_Shape]) -> Floats:
     """A row for each shape: the low corner, then the high one."""
     rows = []
@@ -167,13 +165,13 @@ def loose_boxes(shapes: Sequence[TopoDS_Shape]) -> Floats:
 
 def boxes_meet(boxes: Floats, others: Floats) -> np.ndarray:
     """Whether the boxes meet, row by row. Either argument may be a single box."""
-    meet = (boxes[..., :3] <= others[..., 3:] + CLEAR) & (others[..., :3] <= boxes[..., 3:] + CLEAR)
+    meet = (boxes[..., :3] <= others[..., 3:] + CLEARANCE) & (others[..., :3] <= boxes[..., 3:] + CLEARANCE)
     return np.asarray(meet.all(axis=-1))
 
 
 def meeting_pairs(boxes: Floats, start: int = 0) -> tuple[Ints, Ints]:
     """Each pair of rows whose boxes meet, the lower first. The other is at least `start`."""
     corners: Any = boxes.reshape(-1, 2, 3)
-    pairs = np.array(meeting(corners, corners[start:], CLEAR), np.int64).reshape(-1, 2) + np.array([0, start])
+    pairs = np.array(meeting(corners, corners[start:], CLEARANCE), np.int64).reshape(-1, 2) + np.array([0, start])
     first, second = pairs[pairs[:, 0] < pairs[:, 1]].T
     return first, second

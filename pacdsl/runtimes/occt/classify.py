@@ -13,16 +13,16 @@ from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.rays import Scene
-from pacdsl.runtimes.geometry.vectors import dot, minus
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
 from pacdsl.runtimes.occt.explore import distinct, has_apex
 
 _QUADRICS = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Sphere)
-_ON = 1e-6
 
 
 def _is_plain(face: TopoDS_Shape) -> bool:
@@ -47,7 +47,7 @@ class Classifier:
     def contains(self, points: Sequence[Vec]) -> list[bool]:
         table = np.reshape(points, (-1, 3)).astype(float)
         found = np.zeros(len(table), bool)
-        open_ = np.flatnonzero(((self._box[0] - _ON <= table) & (table <= self._box[1] + _ON)).all(axis=1))
+        open_ = np.flatnonzero(((self._box[0] - TOUCHING <= table) & (table <= self._box[1] + TOUCHING)).all(axis=1))
         quick = self._quadric and len(open_) <= (1000 if self._faces < 100 else 100)
         if len(open_) and not quick and self._scene:
             hits = self._scene.look_around(table[open_])
@@ -70,10 +70,14 @@ class Classifier:
         if not feet:
             return None
         foot, normal, brep_face = min(feet, key=lambda found: dist(found[0], point))
-        away, depth = dist(foot, point), dot(minus(foot, point), normal)
-        if away > 4 * self._chord or away - abs(depth) > _ON + 1e-3 * away or not brep_face.touches(foot, _ON):
+        away, depth = dist(foot, point), dot(subtract(foot, point), normal)
+        if (
+            away > 4 * self._chord
+            or away - abs(depth) > TOUCHING + 1e-3 * away
+            or not brep_face.touches(foot, TOUCHING)
+        ):
             return None
-        return depth >= -_ON
+        return depth >= -TOUCHING
 
     @cached_property
     def _scene(self) -> Scene | None:

@@ -16,13 +16,12 @@ from OCP.TopoDS import TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.vectors import add, subtract
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.vectors import minus, step
 from pacdsl.runtimes.kernel.topology import Gap
 from pacdsl.runtimes.occt.explore import compound
 from pacdsl.runtimes.occt.healing import divided
-
-TOUCHING = 1e-6
 
 
 def contains(solid: TopoDS_Shape, points: Sequence[Vec]) -> list[bool]:
@@ -56,7 +55,7 @@ def surface_gap(one: TopoDS_Shape, other: TopoDS_Shape, buried: Callable[[Gap], 
             break
         # Hops are short in a narrow wedge, so try ever further the same way.
         stride = 2 * stride + 1
-        here = nearest_point(one, step(there, minus(there, best.there), stride))
+        here = nearest_point(one, add(there, subtract(there, best.there), stride))
         there = nearest_point(other, here)
         leap = Gap(dist(here, there), here, there)
         if (inside := buried(leap)) is not None:

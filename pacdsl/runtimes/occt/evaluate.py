@@ -15,7 +15,8 @@ from OCP.gp import gp_Pnt2d
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_OUT, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Face
 
-from pacdsl.runtimes.geometry.samples import Array, CurveSamples, SurfaceSamples
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.samples import CurveSamples, SurfaceSamples
 from pacdsl.runtimes.occt.curves.segments import (
     Ruler,
     divided,
@@ -90,11 +91,11 @@ class OcctSamples:
         return [sampled(segment)[1] for segment in path_of(self._shape)]
 
     @cached_property
-    def loops(self) -> Sequence[Sequence[Array]]:
+    def loops(self) -> Sequence[Sequence[Floats]]:
         return [[polyline(loop) for loop in loops_of(face)] for face in distinct(self._shape, TopAbs_FACE)]
 
     @cached_property
-    def edges(self) -> Array:
+    def edges(self) -> Floats:
         segments = segments_in(compound(distinct(self._shape, TopAbs_EDGE)))
         points = [
             curve.Value(at).Coord() for curve, first, last in segments for at in (first, (first + last) / 2, last)

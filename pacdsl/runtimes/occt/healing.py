@@ -26,7 +26,7 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Vertex
 
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.occt.analytic import carrier_of
+from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import distinct, indexed, uses
 
@@ -75,13 +75,13 @@ def spun(shape: Shape, angle: float) -> Shape:
 def _own_axis(faces: list[TopoDS_Shape]) -> gp_Ax1 | None:
     axes, centres = [], []
     for face in map(TopoDS.Face, faces):
-        carrier = carrier_of(face)
-        if carrier.kind == "sphere":
-            centres.append(carrier.axis.Location())
-        elif carrier.kind in ("wall", "freeform"):
+        analytic = stored_surface(face)
+        if analytic.kind == "sphere":
+            centres.append(gp_Pnt(*analytic.origin))
+        elif analytic.kind in ("extrusion", "freeform"):
             return None
-        elif carrier.kind != "plane":
-            axes.append(carrier.axis)
+        elif analytic.kind != "plane":
+            axes.append(gp_Ax1(gp_Pnt(*analytic.origin), gp_Dir(*analytic.axis)))
         for edge in map(TopoDS.Edge, distinct(face, TopAbs_EDGE)):
             if not (BRep_Tool.Degenerated_s(edge) or BRep_Tool.IsClosed_s(edge, face)):
                 curve = BRepAdaptor_Curve(edge)

@@ -19,7 +19,7 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
-from pacdsl.runtimes.geometry.vectors import times
+from pacdsl.compiler.vectors import scaled
 from pacdsl.runtimes.kernel.body import Mass
 from pacdsl.runtimes.occt.explore import indexed, real_edges, uses
 from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements
@@ -122,7 +122,7 @@ def _elements(face: TopoDS_Face) -> NDArray[Any]:
     skin, frame = GProp_GProps(), surface.Plane().Position()
     BRepGProp.SurfaceProperties_s(face, skin)
     normal = frame.XDirection().Crossed(frame.YDirection()).Coord()
-    return np.array([[*skin.CentreOfMass().Coord(), *times(normal, skin.Mass()), skin.Mass()]])
+    return np.array([[*skin.CentreOfMass().Coord(), *scaled(normal, skin.Mass()), skin.Mass()]])
 
 
 def _curve_mass(shape: TopoDS_Shape) -> Mass:

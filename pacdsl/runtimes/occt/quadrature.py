@@ -2,6 +2,8 @@
 
 OpenCASCADE spreads a fixed number of points over a whole spline, and is then wrong by as much as half, even when
 asked for a tolerance. Here Green's theorem turns each face into integrals along its border and across to one side.
+`VolumePropertiesGK` does respect the knots, and agreed with this within 1.3e-7 on four freeform solids. But it took 0.8
+to 12 times as long, and gives no area.
 """
 
 from __future__ import annotations

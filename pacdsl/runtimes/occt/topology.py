@@ -25,10 +25,11 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedDataMapOfShapeListOfShape, TopTools_IndexedMapOfShape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import cross, dot, scaled
 from pacdsl.runtimes.geometry.analytic import Analytic
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.boxes import Box
-from pacdsl.runtimes.geometry.mesh import Floats
-from pacdsl.runtimes.geometry.vectors import AXES, cross, dot, times, unit
+from pacdsl.runtimes.geometry.vectors import AXES, unit
 from pacdsl.runtimes.kernel.topology import Gap, Joint, Topology
 from pacdsl.runtimes.occt.analytic import analytic_curve, analytic_surface, normal_at
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
@@ -93,7 +94,7 @@ class _OcctEntity:
         return tight_bounds(self.shape)
 
     def reach(self, direction: Vec) -> tuple[float, float]:
-        if direction in AXES or times(direction, -1) in AXES:
+        if direction in AXES or scaled(direction, -1) in AXES:
             one, other = (dot(corner, direction) for corner in self._bounds)
             return min(one, other), max(one, other)
         return reach_along(self.shape, direction)
@@ -243,7 +244,7 @@ class OcctEdge(_OcctEntity):
 
     @cached_property
     def ends(self) -> Sequence[tuple[int, Vec]]:
-        return [(self.vertices[0], self._along(0.0)[1]), (self.vertices[1], times(self._along(1.0)[1], -1))]
+        return [(self.vertices[0], self._along(0.0)[1]), (self.vertices[1], scaled(self._along(1.0)[1], -1))]
 
     @property
     def fair(self) -> bool:
@@ -281,7 +282,7 @@ class OcctEdge(_OcctEntity):
     def joint(self, fraction: float) -> Joint:
         point, tangent = self._along(fraction)
         if self.uses[0][0].Orientation() == TopAbs_REVERSED:
-            tangent = times(tangent, -1)
+            tangent = scaled(tangent, -1)
         normals = [
             normal_at(brep_face.surface, brep_face.flipped, *self._uv(side, fraction))[1]
             for side, (_, brep_face) in enumerate(self.uses[:2])

@@ -12,6 +12,10 @@ from pacdsl.compiler.display import plain, show
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.guids import guid
+from pacdsl.compiler.instructions import (
+    TRANSFORM,
+    UNION,
+)
 from pacdsl.compiler.optimiser.prisms import is_plain_prism
 from pacdsl.compiler.values import UNKNOWN, Shape, indexed
 from pacdsl.dsl import types
@@ -24,8 +28,6 @@ from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.report.properties import figures
 
-# Operations whose result is their first input, changed.
-CHANGES = ("cut", "intersect", "drill", "fillet", "chamfer", "shell", "offset", "round_corners")
 _MOST_FAULTS = 5
 
 
@@ -96,7 +98,7 @@ def judge(output: Output, plan_builder: PlanBuilder) -> list[Diagnostic]:
     judged: set[str] = set()
     for (name, shape), item in zip(output.shapes.items(), output.items, strict=True):
         built = plan_builder.built_as[shape.node]
-        original = (built.inputs[0] if built.op == "transform" else built).key
+        original = (built.inputs[0] if built.op is TRANSFORM else built).key
         if item.body.kind != "solid" or original in judged or is_plain_prism(built) or len(found) >= _MOST_FAULTS:
             continue
         if len(judged) % 64 == 0:
@@ -114,19 +116,20 @@ def judge(output: Output, plan_builder: PlanBuilder) -> list[Diagnostic]:
 
 def _blamed(node: Node, fault: Fault, plan_builder: PlanBuilder) -> Diagnostic:
     """Pieces that are apart are shown at the operation since which they have been."""
-    while (
-        fault.code == "disconnected"
-        and node.op in (*CHANGES, "transform")
-        and plan_builder.body(node.inputs[0]).counts.pieces > 1
-    ):
+    while fault.code == "disconnected" and _carries_on(node) and plan_builder.body(node.inputs[0]).counts.pieces > 1:
         node = node.inputs[0]
     return plan_builder.uses.of[node].diagnostic(fault)
 
 
+def _carries_on(node: Node) -> bool:
+    """Whether the node is its first input, changed or moved."""
+    return node.op.modifies_first or node.op is TRANSFORM
+
+
 def _last_union(node: Node) -> Node | None:
-    while node.op in (*CHANGES, "transform") and node.inputs[0].kind == "solid":
+    while _carries_on(node) and node.inputs[0].kind == "solid":
         node = node.inputs[0]
-    return node if node.op == "union" else None
+    return node if node.op is UNION else None
 
 
 def _parts(node: Node, plan_builder: PlanBuilder) -> list[tuple[str, Body]]:
@@ -140,7 +143,7 @@ def _operands(root: Node, plan_builder: PlanBuilder) -> Iterator[tuple[str, Node
     while waiting:
         node, placements = waiting.pop()
         # A placed copy with a name of its own, such as `arms[2]`, is one part.
-        whole = node is not root and node.op == "transform" and node in plan_builder.uses.names
+        whole = node is not root and node.op is TRANSFORM and node in plan_builder.uses.names
         if whole or node in seen or not _last_union(node):
             name = plan_builder.uses.names.get(node) or shorten(
                 plan_builder.uses.of[node].span.text, 50, placeholder="..."
@@ -150,7 +153,7 @@ def _operands(root: Node, plan_builder: PlanBuilder) -> Iterator[tuple[str, Node
             yield name, node
             continue
         seen.add(node)
-        while node.op != "union":
-            placements = (node, *placements) if node.op == "transform" else placements
+        while node.op is not UNION:
+            placements = (node, *placements) if node.op is TRANSFORM else placements
             node = node.inputs[0]
         waiting += [(each, placements) for each in reversed(node.inputs)]

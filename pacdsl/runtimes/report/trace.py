@@ -10,6 +10,10 @@ from pacdsl.compiler.display import plain, show
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node, inputs_first
 from pacdsl.compiler.guids import guid
+from pacdsl.compiler.instructions import (
+    TRANSFORM,
+    UNION,
+)
 from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import UNKNOWN, Shape, leaves
 from pacdsl.dsl import types
@@ -19,7 +23,6 @@ from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.builder.store import Entry
 from pacdsl.runtimes.kernel.body import Body
-from pacdsl.runtimes.report.outputs import CHANGES
 from pacdsl.runtimes.report.properties import figures
 
 # Without the full trace, a step with more faces than this isn't measured for the trace's sake alone.
@@ -128,7 +131,8 @@ class Tracer:
         if len(bodies) < len(nodes) or (not self._full and sum(each.counts.faces for each in bodies) > _QUICK_FACES):
             return {}
         found = figures(bodies)
-        changed = first_stage and first_stage.op in (*CHANGES, "union", "transform") and first_stage.inputs[0]
+        carries_on = first_stage and (first_stage.op.modifies_first or first_stage.op in (UNION, TRANSFORM))
+        changed = first_stage.inputs[0] if first_stage and carries_on else None
         if (
             not first_stage
             or not changed

@@ -7,7 +7,8 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
-from pacdsl.runtimes.storage.folders import private_folder, write_private
+from pacdsl.dsl.atomic import write_file
+from pacdsl.runtimes.storage.folders import private_folder
 
 MOST_BYTES = 2**30
 MOST_FILES = 4000
@@ -52,7 +53,7 @@ class Disk:
     def write(self, name: str, data: bytes) -> None:
         if len(data) <= MOST_BYTES / 4:
             with suppress(OSError):
-                write_private(private_folder(self._folder) / name, _checksum(name, data), data)
+                write_file(private_folder(self._folder) / name, _checksum(name, data) + data, private=True)
             self._growth += max(len(data) / MOST_BYTES, 1 / MOST_FILES)
             if self._growth > SLACK:
                 self._trim()
@@ -65,7 +66,7 @@ class Disk:
             self._remove(name)
 
     def _trim(self) -> None:
-        """The least recently used go first, and with them the drafts of killed writers."""
+        """The least recently used go first."""
         self._growth = total = 0
         for count, (_, size, name) in enumerate(sorted(self._files(), reverse=True)):
             total += size
@@ -77,7 +78,7 @@ class Disk:
         files = []
         with suppress(OSError), os.scandir(self._folder) as entries:
             for entry in entries:
-                if entry.name.endswith((".result", ".draft")):
+                if entry.name.endswith(".result"):
                     with suppress(OSError):
                         files.append((entry.stat().st_mtime, entry.stat().st_size, entry.name))
         return files

@@ -22,14 +22,3 @@ def private_folder(folder: Path) -> Path:
         if found.st_uid != os.geteuid() or found.st_mode & 0o022:
             raise PermissionError(f"{folder} can be written by other users")
     return folder
-
-
-def write_private(path: Path, *parts: bytes) -> None:
-    """Readers see the whole file or none of it."""
-    draft = path.with_name(f"{os.urandom(8).hex()}.draft")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.writelines(parts)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -16,8 +16,8 @@ from pathlib import Path
 from time import monotonic, sleep, time
 from typing import Any
 
+from pacdsl.dsl.atomic import write_file
 from pacdsl.runtimes.messages import Progress, Request
-from pacdsl.runtimes.storage.folders import write_private
 from pacdsl.runtimes.storage.version import install_stamp
 from pacdsl.runtimes.worker.connection import (
     GREETING_BYTES,
@@ -63,7 +63,7 @@ class Daemon:
         self._listener = socket.create_server((LOOPBACK, 0))
         port = self._listener.getsockname()[1]
         self.address = Address(port=port, token=secrets.token_hex(), countersign=secrets.token_hex())
-        write_private(address_file, json.dumps(self.address).encode())
+        write_file(address_file, json.dumps(self.address), private=True)
 
     def serve(self) -> None:
         threading.Thread(target=self._accept, daemon=True).start()

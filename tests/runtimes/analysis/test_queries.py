@@ -162,7 +162,7 @@ def test_a_wall_that_winds_without_closing_is_no_hole():
 
 
 def test_smooth_joins_are_neither_convex_nor_concave():
-    solid = body(ops.blend("fillet", BLOCK, Select("edges", along=Z), [], 3))
+    solid = body(ops.blend(ops.FILLET, BLOCK, Select("edges", along=Z), [], 3))
     assert [queries.count(solid, Select("edges", convex=convex)) for convex in (None, True, False)] == [24, 16, 0]
 
 
@@ -204,7 +204,7 @@ def test_combinations():
 )
 def test_an_operation_says_why_its_query_failed(asked, code, words):
     with pytest.raises(Fault) as caught:
-        body(ops.blend("fillet", PART, asked, [], 0.5))
+        body(ops.blend(ops.FILLET, PART, asked, [], 0.5))
     assert caught.value.code == code
     assert [each for each in words if each not in caught.value.message] == []
 

@@ -46,7 +46,7 @@ def test_the_script_runs_with_only_what_cadquery_installs(tmp_path):
 
 def test_every_operation_and_rescue_can_be_bundled(monkeypatch):
     bundle = Bundle()
-    ways = [way for op, ways in STRATEGIES.items() if op not in ("ref", "given") for way in ways.values()]
+    ways = [way.function for op, ways in STRATEGIES.items() if op.name not in ("ref", "given") for way in ways.values()]
     names = [bundle.add(way.__module__, way.__name__) for way in ways]
     for name in ("embreex", "manifold3d", "rhino3dm", "trimesh"):
         monkeypatch.setitem(sys.modules, name, None)

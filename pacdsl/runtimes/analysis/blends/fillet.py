@@ -10,10 +10,11 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.analysis.blends.cross_section import EXACT, Section, flanks_of, section_of
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, Station
 from pacdsl.runtimes.geometry.boxes import Box, meeting
-from pacdsl.runtimes.geometry.vectors import dot, halfway, minus, sine, unit
+from pacdsl.runtimes.geometry.vectors import halfway, sine, unit
 from pacdsl.runtimes.kernel.topology import Topology
 
 # Uneven, so that they don't all fall beside the holes of a row.
@@ -279,7 +280,7 @@ class Blend:
         if crease.brep_edge.analytic.kind != "line" or crease.brep_faces[side].analytic.kind != "plane":
             return False
         station, left = crease.station(), crease.brep_edge.length
-        inward = minus(station.placed(station.flanks[side].way), station.point)
+        inward = subtract(station.placed(station.flanks[side].way), station.point)
         for end in (0, 1):
             for other, at in self.all.meeting(crease, end):
                 way = other.brep_edge.ends[at][1]
@@ -297,7 +298,7 @@ class Blend:
                 section = station.section(self.op, size)
                 if not section or not _touches(brep_face.box, [station.point, *map(station.placed, section.contacts)]):
                     continue
-                way = unit(minus(station.placed(section.crown), station.point))
+                way = unit(subtract(station.placed(section.crown), station.point))
                 points = [
                     section.crown * far / abs(section.crown) for far, _ in brep_face.crossings(station.point, way)
                 ]

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, dot, scaled
 from pacdsl.runtimes.analysis.blends.fillet import box_gap
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, located
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.vectors import dot, step, times
 from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 
 
@@ -66,7 +66,7 @@ class OffsetSurface:
         ]
 
     def behind(self, brep_face: BrepFace, point: Vec) -> Vec:
-        return step(point, brep_face.foot(point)[1], self.by)
+        return add(point, brep_face.foot(point)[1], self.by)
 
     def opens_up(self, crease: Crease) -> bool:
         """Whether its two faces move apart, and leave a corner to fill."""
@@ -83,7 +83,7 @@ class OffsetSurface:
         station = crease.station()
         for side, brep_face in enumerate(crease.brep_faces):
             start = brep_face.foot(station.placed(station.flanks[side].at(0.01 * self.depth)))[0]
-            way = times(joint.normals[side], -1)
+            way = scaled(joint.normals[side], -1)
             hit = self.exit(start, way, 2 * self.depth)
             if crease.brep_edge.brep_faces[side] not in self.kept or (hit and hit[1] not in self.open):
                 return True
@@ -91,7 +91,7 @@ class OffsetSurface:
 
     def exit(self, start: Vec, way: Vec, within: float) -> tuple[float, int] | None:
         """How far a ray goes before it next meets a face from the side it started on, and that face."""
-        end = step(start, way, within)
+        end = add(start, way, within)
         (x0, x1), (y0, y1), (z0, z1) = (sorted(pair) for pair in zip(start, end, strict=True))
         hits = (
             (far, index)

@@ -10,9 +10,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.cross_section import Flank, Section, flanks_of, section_of
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.vectors import across, cross, dot, minus, step, times, unit
+from pacdsl.runtimes.geometry.vectors import across, unit
 from pacdsl.runtimes.kernel.topology import BrepEntity, BrepFace, Joint, Topology
 
 _IN_LINE = math.cos(1e-2)
@@ -29,11 +30,11 @@ class Station(NamedTuple):
     turning: complex
 
     def flat(self, point: Vec) -> complex:
-        offset = minus(point, self.point)
+        offset = subtract(point, self.point)
         return complex(dot(offset, self.x), dot(offset, self.y))
 
     def placed(self, point: complex) -> Vec:
-        return step(step(self.point, self.x, point.real), self.y, point.imag)
+        return add(add(self.point, self.x, point.real), self.y, point.imag)
 
     def stretch(self, point: complex) -> float:
         """How far a point of the section moves, as the edge moves by 1. Below 0 the blend folds over itself."""
@@ -92,7 +93,7 @@ class Crease:
         """The fractions and points at which this edge passes through the plane of another edge's cross-section."""
 
         def ahead(point: Vec) -> float:
-            return dot(minus(point, station.point), station.tangent)
+            return dot(subtract(point, station.point), station.tangent)
 
         for (low, start), (high, end) in pairwise(self._outline):
             before, after = ahead(start), ahead(end)
@@ -112,9 +113,9 @@ class Crease:
     def fraction_near(self, point: Vec) -> float:
         def on(piece: tuple[tuple[float, Vec], tuple[float, Vec]]) -> tuple[float, float]:
             (low, start), (high, end) = piece
-            chord = minus(end, start)
-            share = min(max(dot(minus(point, start), chord) / (dot(chord, chord) or 1.0), 0.0), 1.0)
-            return math.dist(point, step(start, chord, share)), low + (high - low) * share
+            chord = subtract(end, start)
+            share = min(max(dot(subtract(point, start), chord) / (dot(chord, chord) or 1.0), 0.0), 1.0)
+            return math.dist(point, add(start, chord, share)), low + (high - low) * share
 
         return min(max(min(map(on, pairwise(self._outline)))[1], 0.01), 0.99)
 
@@ -127,7 +128,7 @@ class Crease:
         joint = self.brep_edge.joint(fraction)
         one, other = joint.normals
         ways = cross(one, joint.tangent), cross(joint.tangent, other)
-        x, y = ways[0], times(one, -self.sense)
+        x, y = ways[0], scaled(one, -self.sense)
         if self.uniform and fraction != 0.5:
             return self.station()._replace(point=joint.point, tangent=joint.tangent, x=x, y=y)
         first, second = (
@@ -144,10 +145,10 @@ class Crease:
         if analytic.kind == "line":
             return 0.0, 0.0, 0.0
         if analytic.kind == "circle":
-            return times(minus(analytic.origin, joint.point), analytic.radius**-2)
+            return scaled(subtract(analytic.origin, joint.point), analytic.radius**-2)
         # Of the circle that is tangent here and passes through a point close by.
-        chord = minus(self.brep_edge.joint(fraction + (1e-3 if fraction < 0.5 else -1e-3)).point, joint.point)
-        return times(across(chord, joint.tangent), 2 / (dot(chord, chord) or 1.0))
+        chord = subtract(self.brep_edge.joint(fraction + (1e-3 if fraction < 0.5 else -1e-3)).point, joint.point)
+        return scaled(across(chord, joint.tangent), 2 / (dot(chord, chord) or 1.0))
 
 
 class Creases:
@@ -221,10 +222,10 @@ def _bend(brep_face: BrepFace, point: Vec, way: Vec, normal: Vec, scale: float) 
     if analytic.kind == "sphere":
         return sign / analytic.radius
     if analytic.kind == "freeform":
-        foot, there = brep_face.foot(step(point, way, 1e-3 * scale))
-        moved = dot(minus(foot, point), way)
-        return dot(minus(there, normal), way) / moved if moved > 1e-4 * scale else 0.0
-    spoke = across(minus(point, analytic.origin), analytic.axis)
+        foot, there = brep_face.foot(add(point, way, 1e-3 * scale))
+        moved = dot(subtract(foot, point), way)
+        return dot(subtract(there, normal), way) / moved if moved > 1e-4 * scale else 0.0
+    spoke = across(subtract(point, analytic.origin), analytic.axis)
     if not (squared := dot(spoke, spoke)):
         return 0.0
     round_share = dot(way, unit(cross(analytic.axis, spoke))) ** 2

@@ -25,10 +25,12 @@ from OCP.TopTools import TopTools_ListOfShape, TopTools_MapOfShape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import add, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.boolean.tangency import meet_awkwardly, widest_hairline
-from pacdsl.runtimes.geometry.vectors import dot, minus, step, unit
-from pacdsl.runtimes.occt.bounds import CLEAR, loose_boxes
+from pacdsl.runtimes.geometry.vectors import unit
+from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, has_apex, indexed, uses
 
 _OPERATIONS = {
@@ -80,13 +82,13 @@ def fuse(
     elif op == "cut":
         hit = _share_a_part(algorithm, targets, tools)
     grown = _tolerance([shape]) - _tolerance([*targets, *tools]) if not indexed(shape, TopAbs_FACE).IsEmpty() else 0.0
-    if (options.fuzzy or options.glue) and grown > CLEAR:
+    if (options.fuzzy or options.glue) and grown > CLEARANCE:
         raise Fault("boolean-failed", f"this `{op}` could only be built by moving a surface")
     operands, flat = [compound(list(targets)), *tools], kind == "sketch" and op != "section"
     doubtful = (
         options._replace(tidy=False) != BooleanOptions()
         or algorithm.HasWarnings()
-        or grown > CLEAR / 10
+        or grown > CLEARANCE / 10
         or meet_awkwardly(operands, flat)
     )
     if options.tidy and doubtful and widest_hairline(operands, flat) > options.fuzzy / 2:
@@ -173,7 +175,7 @@ def plane_sheet(shape: TopoDS_Shape, point: Vec, normal: Vec) -> TopoDS_Shape:
     """As much of an endless plane as the shape could meet."""
     low, high = loose_boxes([shape]).reshape(2, 3)
     middle, normal = tuple((low + high) / 2), unit(normal)
-    centre, size = step(middle, normal, dot(minus(point, middle), normal)), dist(low, high) + 1
+    centre, size = add(middle, normal, dot(subtract(point, middle), normal)), dist(low, high) + 1
     return BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*centre), gp_Dir(*normal)), -size, size, -size, size).Face()
 
 
@@ -214,12 +216,12 @@ def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools
 
 def _slivers(shape: TopoDS_Shape) -> int:
     edges = [edge for edge in distinct(shape, TopAbs_EDGE) if not BRep_Tool.Degenerated_s(TopoDS.Edge(edge))]
-    return sum(Edge(edge).Length() < CLEAR / 10 for edge in edges if _ends_meet(TopoDS.Edge(edge)))
+    return sum(Edge(edge).Length() < CLEARANCE / 10 for edge in edges if _ends_meet(TopoDS.Edge(edge)))
 
 
 def _ends_meet(edge: TopoDS_Edge) -> bool:
     first, last = BRep_Tool.Pnt_s(TopExp.FirstVertex_s(edge)), BRep_Tool.Pnt_s(TopExp.LastVertex_s(edge))
-    return bool(first.Distance(last) < CLEAR)
+    return bool(first.Distance(last) < CLEARANCE)
 
 
 def within_tolerance(result: TopoDS_Shape, source: TopoDS_Shape, size: float) -> TopoDS_Shape:
@@ -227,7 +229,7 @@ def within_tolerance(result: TopoDS_Shape, source: TopoDS_Shape, size: float) ->
 
     The kernel may close a gap that way, and its validity test then accepts it.
     """
-    if _tolerance([result]) > _tolerance([source]) + max(CLEAR, 0.2 * abs(size)):
+    if _tolerance([result]) > _tolerance([source]) + max(CLEARANCE, 0.2 * abs(size)):
         raise ValueError("its faces don't meet")
     return result
 

@@ -15,9 +15,11 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SOLID
 from OCP.TopExp import TopExp
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
-from pacdsl.runtimes.occt.analytic import carrier_of
-from pacdsl.runtimes.occt.bounds import CLEAR, boxes_meet, loose_boxes, meeting_pairs
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.polygons import ray_crosses, side_distances
+from pacdsl.runtimes.occt.analytic import stored_surface
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
 from pacdsl.runtimes.occt.explore import distinct, uses
 
 _BATCH = 50_000
@@ -68,7 +70,7 @@ def _discs(shape: TopoDS_Shape) -> list[tuple[float, float, float]]:
     """Centres and radii of discs whose convex hull holds the shape."""
     faces = uses(shape, TopAbs_FACE) if shape.ShapeType() == TopAbs_SOLID else ()
     # Only a face that is made of straight lines keeps within the hull of its edges.
-    bulging = [face for face in faces if carrier_of(face).kind in ("sphere", "torus", "freeform")]
+    bulging = [face for face in faces if stored_surface(face).kind in ("sphere", "torus", "freeform")]
     discs = [(x, y, 0.0) for box in loose_boxes(bulging) for x in box[::3] for y in box[1::3]] if bulging else []
     for edge in distinct(shape, TopAbs_EDGE):
         if BRep_Tool.Degenerated_s(TopoDS.Edge(edge)):
@@ -91,17 +93,11 @@ def _polyline(curve: BRepAdaptor_Curve, chord: float) -> tuple[list[tuple[float,
     fractions = [samples.Parameter(index + 1) for index in range(samples.NbPoints())]
     points = np.array([curve.Value(at).Coord()[:2] for at in fractions])
     middles = np.array([curve.Value((a + b) / 2).Coord()[:2] for a, b in pairwise(fractions)])
-    return points.tolist(), 2 * float(_distances(middles, points[:-1], points[1:]).max())
-
-
-def _distances(points: Floats, starts: Floats, ends: Floats) -> Floats:
-    along, to_point = ends - starts, points - starts
-    share = np.clip((to_point * along).sum(axis=1) / np.maximum((along * along).sum(axis=1), 1e-300), 0, 1)
-    return np.asarray(np.hypot(*(to_point - share[:, None] * along).T))
+    return points.tolist(), 2 * float(side_distances(middles, points[:-1], points[1:]).max())
 
 
 def _overlap(reach: Floats, other: Floats) -> np.ndarray:
-    return np.asarray((reach + np.roll(other, _SIDES // 2, axis=1)).min(axis=1) > -CLEAR)
+    return np.asarray((reach + np.roll(other, _SIDES // 2, axis=1)).min(axis=1) > -CLEARANCE)
 
 
 def near_pairs(prints: Footprints) -> tuple[Ints, Ints]:
@@ -120,7 +116,7 @@ def over_face(face: TopoDS_Shape, box: Floats, prints: Footprints) -> tuple[Ints
     rows = rows[np.argsort(prints.boxes[rows, 1] + prints.boxes[rows, 4])]
     reach, boxes = prints.reach[rows], prints.boxes[rows]
     centres = (boxes[:, :2] + boxes[:, 3:5]) / 2
-    radii = (reach - centres @ _OUTWARD).max(axis=1) / np.cos(np.pi / _SIDES) + CLEAR
+    radii = (reach - centres @ _OUTWARD).max(axis=1) / np.cos(np.pi / _SIDES) + CLEARANCE
     starts, ends, slack = _boundary(face, chord=float(np.median(radii)) / 50)
     low, high = np.minimum(starts, ends), np.maximum(starts, ends)
     margin = radii.max() + slack
@@ -128,12 +124,8 @@ def over_face(face: TopoDS_Shape, box: Floats, prints: Footprints) -> tuple[Ints
     first, last = (np.searchsorted(centres[:, 1], level) for level in (low[:, 1] - margin, high[:, 1] + margin))
     for side, row in _ranges(first, last):
         start, end, centre = starts[side], ends[side], centres[row]
-        # A ray from each centre toward +X crosses the edges an odd number of times if it starts inside them.
-        rise, run = (end - start).T[::-1]
-        on_left = run * (centre[:, 1] - start[:, 1]) > rise * (centre[:, 0] - start[:, 0])
-        level = (start[:, 1] > centre[:, 1]) != (end[:, 1] > centre[:, 1])
-        crossings += np.bincount(row[level & (on_left == (rise > 0))], minlength=len(rows))
-        close = _distances(centre, start, end) < radii[row] + slack[side]
+        crossings += np.bincount(row[ray_crosses(centre, start, end)], minlength=len(rows))
+        close = side_distances(centre, start, end) < radii[row] + slack[side]
         side_reach = np.maximum(start[close] @ _OUTWARD, end[close] @ _OUTWARD) + slack[side[close], None]
         near[row[close][_overlap(reach[row[close]], side_reach)]] = True
     return rows[(crossings % 2 == 1) & ~near], rows[near]

@@ -15,16 +15,20 @@ import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakePrism
 from OCP.BRepTools import BRepTools
-from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
-from OCP.TopAbs import TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_SOLID, TopAbs_WIRE
+from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_WIRE
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import Z
 from pacdsl.runtimes.cadquery.boolean.bop import filled
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, over_face
-from pacdsl.runtimes.geometry.mesh import Floats
-from pacdsl.runtimes.occt.analytic import Carrier, carrier_of
-from pacdsl.runtimes.occt.bounds import CLEAR, boxes_meet, loose_boxes
+from pacdsl.runtimes.geometry.analytic import Analytic
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.vectors import sine
+from pacdsl.runtimes.occt.analytic import stored_surface
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.explore import compound, distinct, uses
 
 # A real boolean of some solids with one tool.
@@ -62,12 +66,12 @@ def levelling(solids: Sequence[TopoDS_Shape], tool_boxes: Floats) -> TopLoc_Loca
     sample = tool_boxes[:: max(1, len(tool_boxes) // 200)]
     visits = [int(boxes_meet(sample, box).sum()) for box in loose_boxes(faces)]
     for index in np.argsort(visits, kind="stable")[::-1]:
-        carrier = carrier_of(faces[index])
-        if carrier.kind == "plane":
-            if _is_upright(carrier):
+        analytic = stored_surface(faces[index])
+        if analytic.kind == "plane":
+            if _is_upright(analytic):
                 break
             turn = gp_Trsf()
-            turn.SetTransformation(gp_Ax3(gp_Pnt(), carrier.axis.Direction()))
+            turn.SetTransformation(gp_Ax3(gp_Pnt(), gp_Dir(*analytic.axis)))
             return TopLoc_Location(turn)
     return TopLoc_Location()
 
@@ -121,14 +125,14 @@ def _crossings(faces: Sequence[TopoDS_Shape], prints: Footprints) -> dict[int, l
     crossed = defaultdict(list)
     unclear = np.zeros(len(prints.boxes), bool)
     for index, (face, box) in enumerate(zip(faces, loose_boxes(faces), strict=True)):
-        carrier = carrier_of(face)
-        if not _lies_within_its_edges(face, carrier):
+        analytic = stored_surface(face)
+        if not _lies_within_its_edges(face, analytic):
             unclear |= boxes_meet(prints.boxes, box)
             continue
         inside, near = over_face(face, box, prints)
         unclear[near] = True
-        if carrier.kind == "plane" and _is_upright(carrier):
-            level = _level(face, carrier)
+        if analytic.kind == "plane" and _is_upright(analytic):
+            level = Level(analytic.origin[2], analytic.axis[2] > 0)
             for row in inside.tolist():
                 crossed[row].append((level, index))
         else:
@@ -136,24 +140,18 @@ def _crossings(faces: Sequence[TopoDS_Shape], prints: Footprints) -> dict[int, l
     return {row: sorted(levels) for row, levels in crossed.items() if not unclear[row]}
 
 
-def _lies_within_its_edges(face: TopoDS_Shape, carrier: Carrier) -> bool:
+def _lies_within_its_edges(face: TopoDS_Shape, analytic: Analytic) -> bool:
     """Whether the face, seen from above, lies within its edges: that is, it doesn't fold back over itself."""
-    if carrier.kind == "plane":
+    if analytic.kind == "plane":
         return True
-    if carrier.kind == "torus" and _is_upright(carrier):
+    if analytic.kind == "torus" and _is_upright(analytic):
         surface = BRepAdaptor_Surface(TopoDS.Face(face))
         return bool((surface.FirstVParameter() + 1e-6) // np.pi == (surface.LastVParameter() - 1e-6) // np.pi)
-    return carrier.kind not in ("sphere", "freeform") and _is_upright(carrier)
+    return analytic.kind not in ("sphere", "freeform") and _is_upright(analytic)
 
 
-def _is_upright(carrier: Carrier) -> bool:
-    return bool(carrier.axis.IsParallel(gp_Ax1(gp_Pnt(), gp_Dir(0, 0, 1)), 1e-12))
-
-
-def _level(face: TopoDS_Shape, plane: Carrier) -> Level:
-    direct = BRepAdaptor_Surface(TopoDS.Face(face), False).Plane().Direct()
-    up = (plane.axis.Direction().Z() > 0) == direct
-    return Level(plane.axis.Location().Z(), up != (face.Orientation() == TopAbs_REVERSED))
+def _is_upright(analytic: Analytic) -> bool:
+    return sine(analytic.axis, Z) < 1e-12
 
 
 def _layers(levels: Sequence[Level], low: float, high: float, material: bool) -> list[tuple[float, float]]:
@@ -166,19 +164,19 @@ def _prism_imprint(op: str, tool: TopoDS_Shape, levels: Sequence[Level]) -> Impr
     """An upright prism leaves its own walls: where there was material if it cuts, and else where there was none."""
     caps = []
     for face in uses(tool, TopAbs_FACE):
-        carrier = carrier_of(face)
-        if carrier.kind == "plane" and _is_upright(carrier):
-            caps.append((carrier.axis.Location().Z(), face))
+        analytic = stored_surface(face)
+        if analytic.kind == "plane" and _is_upright(analytic):
+            caps.append((analytic.origin[2], face))
         elif not (
-            abs(carrier.axis.Direction().Z()) < 1e-12
-            if carrier.kind == "plane"
-            else carrier.kind in ("cylinder", "wall") and _is_upright(carrier)
+            abs(analytic.axis[2]) < 1e-12
+            if analytic.kind == "plane"
+            else analytic.kind in ("cylinder", "extrusion") and _is_upright(analytic)
         ):
             return None
     if len(caps) != 2 or caps[0][1].NbChildren() != 1:
         return None
     (low, bottom), (high, _) = sorted(caps, key=lambda cap: cap[0])
-    if any(1e-9 < abs(level.z - end) < CLEAR for level in levels for end in (low, high)):
+    if any(1e-9 < abs(level.z - end) < CLEARANCE for level in levels for end in (low, high)):
         return None
     imprint = Imprint([], [[] for _ in levels])
     for start, end in _layers(levels, low, high, material=op == "cut"):

@@ -11,71 +11,75 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import (
+    BOOLEANS,
+    UNION,
+)
+from pacdsl.compiler.tolerances import FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GROWTH
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
 from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_imprints
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
+from pacdsl.runtimes.geometry.arrays import Ints
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.mesh import Ints
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed
 from pacdsl.runtimes.occt.healing import divided, grown, spun
 
-BOOLEANS = ("union", "cut", "intersect")
 # From this many tools up, it pays to look for those that need no intersecting.
 _MANY = 6
 
 
-@operation(BOOLEANS)
+@operation(*BOOLEANS)
 def boolean(*shapes: Shape, op: str, kind: Kind) -> OpResult:
     return Boolean(op, kind, BooleanOptions(tidy=True)).of(shapes)
 
 
-@operation(BOOLEANS, "left faces unmerged")
+@operation(*BOOLEANS, rescue="unmerged", done="left faces unmerged")
 def boolean_unmerged(*shapes: Shape, op: str, kind: Kind) -> OpResult:
     return Boolean(op, kind, BooleanOptions(merge=False, tidy=True)).of(shapes)
 
 
-@operation(BOOLEANS, "closed gaps under 0.00001 mm")
+@operation(*BOOLEANS, rescue="fuzzy_fine", done="closed gaps under 0.00001 mm")
 def boolean_snapped(*shapes: Shape, op: str, kind: Kind) -> OpResult:
-    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=1e-5, tidy=True)).of(shapes)
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=FUZZY_FINE, tidy=True)).of(shapes)
 
 
-@operation(BOOLEANS, "turned seams out of the way")
+@operation(*BOOLEANS, rescue="seams_turned", done="turned seams out of the way")
 def boolean_spun(*shapes: Shape, op: str, kind: Kind) -> OpResult:
     spun_shapes = [spun(shape, 0.65 + 1.1 * index) for index, shape in enumerate(shapes)]
     return Boolean(op, kind, BooleanOptions(merge=False, tidy=True)).of(spun_shapes)
 
 
-@operation(BOOLEANS, "closed gaps under 0.0001 mm")
+@operation(*BOOLEANS, rescue="fuzzy", done="closed gaps under 0.0001 mm")
 def boolean_snapped_more(*shapes: Shape, op: str, kind: Kind) -> OpResult:
-    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=1e-4)).of(shapes)
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=FUZZY)).of(shapes)
 
 
-@operation(BOOLEANS, "kept slivers between faces that almost coincide")
+@operation(*BOOLEANS, rescue="slivers_kept", done="kept slivers between faces that almost coincide")
 def boolean_untidy(*shapes: Shape, op: str, kind: Kind) -> OpResult:
     return Boolean(op, kind, BooleanOptions(merge=False)).of(shapes)
 
 
-@operation(BOOLEANS, "divided closed faces first")
+@operation(*BOOLEANS, rescue="divided", done="divided closed faces first")
 def boolean_divided(*shapes: Shape, op: str, kind: Kind) -> OpResult:
-    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=1e-5)).of([divided(shape) for shape in shapes])
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=FUZZY_FINE)).of([divided(shape) for shape in shapes])
 
 
-@operation(BOOLEANS, "closed gaps under 0.001 mm")
+@operation(*BOOLEANS, rescue="fuzzy_coarse", done="closed gaps under 0.001 mm")
 def boolean_snapped_most(*shapes: Shape, op: str, kind: Kind) -> OpResult:
-    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=9e-4)).of(shapes)
+    return Boolean(op, kind, BooleanOptions(merge=False, fuzzy=FUZZY_COARSE)).of(shapes)
 
 
-@operation("union", "glued shared faces")
+@operation(UNION, rescue="glued", done="glued shared faces")
 def union_glued(*shapes: Shape, kind: Kind) -> OpResult:
-    return Boolean("union", kind, BooleanOptions(merge=False, fuzzy=1e-5, glue=True)).of(shapes)
+    return Boolean("union", kind, BooleanOptions(merge=False, fuzzy=FUZZY_FINE, glue=True)).of(shapes)
 
 
-@operation(BOOLEANS, "grew the later shapes by under 0.001 mm")
+@operation(*BOOLEANS, rescue="grown", done="grew the later shapes by under 0.001 mm")
 def boolean_grown(first: Shape, *others: Shape, op: str, kind: Kind) -> OpResult:
     return Boolean(op, kind, BooleanOptions(merge=False)).of(
-        [first, *(grown(spun(other, 2.3), 5e-4) for other in others)]
+        [first, *(grown(spun(other, 2.3), TOOL_GROWTH) for other in others)]
     )
 
 

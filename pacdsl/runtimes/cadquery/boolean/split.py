@@ -18,12 +18,20 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID, 
 from OCP.TopoDS import TopoDS, TopoDS_Iterator, TopoDS_Shape, TopoDS_Shell, TopoDS_Wire
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    ITEM,
+    PIECES,
+    SECTION,
+    SPLIT,
+    Vec,
+)
+from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, PLANE_NUDGE
+from pacdsl.compiler.vectors import add
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, filled, fuse, images_of, plane_sheet, run_builder
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import step, unit
-from pacdsl.runtimes.occt.bounds import CLEAR, boxes_meet, loose_boxes
+from pacdsl.runtimes.geometry.vectors import unit
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, uses
 from pacdsl.runtimes.occt.healing import unpinched
 from pacdsl.runtimes.occt.mass import in_piece_order
@@ -35,23 +43,23 @@ _STRAY = 5e-3
 _FLOOR = ((0.0, 0.0, 0.0), (0.0, 0.0, 1.0))
 
 
-@operation("pieces")
+@operation(PIECES)
 def pieces(shape: Shape, kind: Kind) -> list[Shape]:
     return _ordered(connected(shape.wrapped, _DIMENSIONS[kind]), kind)
 
 
-@operation("item")
+@operation(ITEM)
 def item(members: Shape, index: int) -> Shape:
     return list(members)[index]
 
 
-@operation("split")
+@operation(SPLIT)
 def split(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> list[Shape]:
     # A curve that lies on a surface is only ever close to it.
     curves = any(not cutter.Faces() for cutter in cutters)
     if kind == "surfaces":
         cutters = tuple(tool for cutter in cutters for tool in _reaching(cutter, shape))
-    return _split(shape, cutters, planes, kind, fuzzy=CLEAR / 2 if curves else 0.0)
+    return _split(shape, cutters, planes, kind, fuzzy=CLEARANCE / 2 if curves else 0.0)
 
 
 def _reaching(cutter: Shape, surface: Shape) -> list[Shape]:
@@ -63,7 +71,7 @@ def _reaching(cutter: Shape, surface: Shape) -> list[Shape]:
     gaps = [surface.distance(Vertex.makeVertex(*point)) for point in samples]
     reach = _STRAY * surface.BoundingBox().DiagonalLength
     near = [gap for gap in gaps if gap <= reach]
-    if len(near) < len(gaps) / 2 or max(near) <= CLEAR / 2:
+    if len(near) < len(gaps) / 2 or max(near) <= CLEARANCE / 2:
         return [cutter]
     return [_blade(edge, surface.Faces(), 2 * reach) for edge in cutter.Edges()]
 
@@ -92,30 +100,30 @@ def _blade(edge: Edge, faces: Sequence[Face], width: float) -> Face:
     return Face.makeRuledSurface(above, below)
 
 
-@operation("split", "closed gaps under 0.0001 mm")
+@operation(SPLIT, rescue="fuzzy", done="closed gaps under 0.0001 mm")
 def split_snapped(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> list[Shape]:
-    return _split(shape, cutters, planes, kind, fuzzy=1e-4)
+    return _split(shape, cutters, planes, kind, fuzzy=FUZZY)
 
 
-@operation("split", "moved the planes by 0.0002 mm")
+@operation(SPLIT, rescue="nudged", done="moved the planes by 0.0002 mm")
 def split_nudged(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> list[Shape]:
-    nudged = tuple((step(point, unit(normal), 2e-4), normal) for point, normal in planes)
+    nudged = tuple((add(point, unit(normal), PLANE_NUDGE), normal) for point, normal in planes)
     return _split(shape, cutters, nudged, kind, fuzzy=1e-6)
 
 
-@operation("section")
+@operation(SECTION)
 def section(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
     return _section(shape, kind, BooleanOptions())
 
 
-@operation("section", "closed gaps under 0.0001 mm")
+@operation(SECTION, rescue="fuzzy", done="closed gaps under 0.0001 mm")
 def section_snapped(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
-    return _section(shape, kind, BooleanOptions(merge=False, fuzzy=1e-4))
+    return _section(shape, kind, BooleanOptions(merge=False, fuzzy=FUZZY))
 
 
-@operation("section", "moved the shape by 0.0002 mm")
+@operation(SECTION, rescue="nudged", done="moved the shape by 0.0002 mm")
 def section_nudged(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
-    return _section(shape.moved(z=2e-4), kind, BooleanOptions())
+    return _section(shape.moved(z=PLANE_NUDGE), kind, BooleanOptions())
 
 
 def _section(shape: Shape, kind: Kind, options: BooleanOptions) -> OpResult | list[Shape]:
@@ -130,7 +138,7 @@ def _section(shape: Shape, kind: Kind, options: BooleanOptions) -> OpResult | li
     algorithm.Approximation(True)
     algorithm.Build()
     edges = Shape.cast(algorithm.Shape()).Edges()
-    return in_piece_order(Wire.combine(edges, CLEAR / 10), 1) if edges else []
+    return in_piece_order(Wire.combine(edges, CLEARANCE / 10), 1) if edges else []
 
 
 def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, fuzzy: float) -> list[Shape]:

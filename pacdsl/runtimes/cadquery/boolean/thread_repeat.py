@@ -11,12 +11,13 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet, run_builder, unified
-from pacdsl.runtimes.geometry.samples import as_vec
-from pacdsl.runtimes.geometry.vectors import dot, minus, step, times
+from pacdsl.runtimes.geometry.arrays import as_vec
+from pacdsl.runtimes.geometry.vectors import sine, unit
 from pacdsl.runtimes.kernel.body import Mass
-from pacdsl.runtimes.occt.analytic import carrier_of
+from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.explore import compound, distinct
 from pacdsl.runtimes.occt.mass import mass_of
 from pacdsl.runtimes.occt.surfaces.skinning import solid_from
@@ -25,7 +26,7 @@ from pacdsl.runtimes.occt.surfaces.skinning import solid_from
 def repeat_slice(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBody | None:
     """See `RepeatsSlices`."""
     splitter = BOPAlgo_Splitter()
-    for point in (start, step(start, advance, 1)):
+    for point in (start, add(start, advance, 1)):
         splitter.AddTool(plane_sheet(solid.wrapped, point, advance))
     try:
         parts = distinct(run_builder(splitter, [solid.wrapped], 0.0), TopAbs_SOLID)
@@ -33,13 +34,13 @@ def repeat_slice(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBo
         return None
 
     def level(point: Vec) -> float:
-        return dot(minus(point, start), advance) / dot(advance, advance)
+        return dot(subtract(point, start), advance) / dot(advance, advance)
 
     def is_cut(face: TopoDS_Shape) -> bool:
-        plane = carrier_of(face)
-        at = level(plane.axis.Location().Coord())
-        square = plane.kind == "plane" and gp_Vec(plane.axis.Direction()).IsParallel(gp_Vec(*advance), 1e-9)
-        return bool(square and min(abs(at), abs(at - 1)) < 1e-9)
+        plane = stored_surface(face)
+        at = level(plane.origin)
+        perpendicular = plane.kind == "plane" and sine(plane.axis, unit(advance)) < 1e-9
+        return perpendicular and min(abs(at), abs(at - 1)) < 1e-9
 
     sewing = BRepBuilderAPI_Sewing(2e-4)
     volume, area, moment = 0.0, 0.0, np.zeros(3)
@@ -50,10 +51,10 @@ def repeat_slice(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBo
         skin, at = compound([face for face in faces if not is_cut(face)]), level(found.centroid)
         for count in [0] if at < 0 else [repeats] if at > 1 else range(repeats + 1):
             move = gp_Trsf()
-            move.SetTranslation(gp_Vec(*times(advance, count)))
+            move.SetTranslation(gp_Vec(*scaled(advance, count)))
             sewing.Add(BRepBuilderAPI_Transform(skin, move, True).Shape())
             volume, area = volume + found.volume, area + outside
-            moment += found.volume * np.array(step(found.centroid, advance, count))
+            moment += found.volume * np.array(add(found.centroid, advance, count))
     sewing.Perform()
     shells = distinct(sewing.SewedShape(), TopAbs_SHELL)
     if len(parts) < 3 or len(shells) != 1 or sewing.NbFreeEdges() or sewing.NbMultipleEdges():

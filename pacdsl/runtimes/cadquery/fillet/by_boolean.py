@@ -18,10 +18,11 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.cadquery.boolean.bop import run_builder
-from pacdsl.runtimes.geometry.vectors import cross, dot, minus, times, unit
+from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.kernel.topology import BrepEdge, BrepFace
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
@@ -33,13 +34,13 @@ def swept(brep_edge: BrepEdge, profile: TopoDS_Shape, before: float = 0.0, after
     """What a profile at the start of a line or arc sweeps out along it, and that much further at each end."""
     way, motion = brep_edge.ends[0][1], gp_Trsf()
     if brep_edge.analytic.kind == "line":
-        motion.SetTranslation(gp_Vec(*times(way, -before)))
-        along = gp_Vec(*times(way, before + brep_edge.length + after))
+        motion.SetTranslation(gp_Vec(*scaled(way, -before)))
+        along = gp_Vec(*scaled(way, before + brep_edge.length + after))
         return BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(motion)), along, True).Shape()
     if brep_edge.analytic.kind != "circle":
         raise ValueError("an edge is neither straight nor round")
     centre, radius = brep_edge.analytic.origin, brep_edge.analytic.radius
-    axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(minus(brep_edge.joint(0.0).point, centre), way)))
+    axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(subtract(brep_edge.joint(0.0).point, centre), way)))
     spare = max(math.tau - brep_edge.length / radius, 0.0)
     before, after = (min(each / radius, spare / 3) for each in (before, after))
     motion.SetRotation(axis, -before)
@@ -117,9 +118,9 @@ def _mitre(blend: Blend, crease: Crease, end: int, profile: TopoDS_Shape, way: V
         6 * blend.reach(crease),
     )
     shift = gp_Trsf()
-    shift.SetTranslation(gp_Vec(*minus(corner, crease.station(0.0).point)))
-    stub = BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(shift)), gp_Vec(*times(leaving, -far)), True).Shape()
-    normal = unit(minus(leaving, way))
+    shift.SetTranslation(gp_Vec(*subtract(corner, crease.station(0.0).point)))
+    stub = BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(shift)), gp_Vec(*scaled(leaving, -far)), True).Shape()
+    normal = unit(subtract(leaving, way))
     plane = BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*corner), gp_Dir(*normal)), -2 * far, 2 * far, -2 * far, 2 * far)
     return max(_split(stub, [plane.Face()]), key=lambda part: dot(Shape.cast(part).Center().toTuple(), normal))
 

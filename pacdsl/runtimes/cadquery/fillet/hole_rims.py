@@ -11,9 +11,10 @@ from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Wire
 
+from pacdsl.compiler.vectors import dot
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases
 from pacdsl.runtimes.cadquery.fillet.by_boolean import swept
-from pacdsl.runtimes.geometry.vectors import dot, halfway
+from pacdsl.runtimes.geometry.vectors import halfway
 from pacdsl.runtimes.occt.explore import distinct, uses
 from pacdsl.runtimes.occt.surfaces.skinning import shell_from, solid_from
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace

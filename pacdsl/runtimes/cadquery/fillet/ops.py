@@ -10,7 +10,10 @@ from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFille
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    BLENDS,
+    Vec,
+)
 from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Creases
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
@@ -24,11 +27,10 @@ from pacdsl.runtimes.occt.healing import divided
 from pacdsl.runtimes.occt.mass import length_of, mass_of
 from pacdsl.runtimes.occt.topology import describe
 
-BLENDS = ("fillet", "chamfer")
 _MANY = 24
 
 
-@operation(BLENDS)
+@operation(*BLENDS)
 def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     if len(edges) < _MANY or len(distinct(solid.wrapped, TopAbs_SHELL)) > 1:
         return blend(solid, edges, size, op)
@@ -54,39 +56,39 @@ def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return Shape.cast(within_tolerance(maker.Shape(), solid.wrapped, size))
 
 
-@operation(BLENDS, "made each blend as a solid of its own")
+@operation(*BLENDS, rescue="by_boolean", done="made each blend as a solid of its own")
 def blend_by_booleans(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return _with_blend_tools(solid, Blend(describe(solid.wrapped), op, edges, size), BooleanOptions())
 
 
-@operation(BLENDS, "made each blend as a solid of its own, and left faces unmerged")
+@operation(*BLENDS, rescue="by_boolean_unmerged", done="made each blend as a solid of its own, and left faces unmerged")
 def blend_by_booleans_unmerged(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return _with_blend_tools(
         solid, Blend(describe(solid.wrapped), op, edges, size), BooleanOptions(merge=False, fuzzy=1e-5)
     )
 
 
-@operation(BLENDS, "made it 0.00001 mm smaller and closed the gap")
+@operation(*BLENDS, rescue="smaller_fine", done="made it 0.00001 mm smaller and closed the gap")
 def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return _without_slivers(blend(solid, edges, size - 1e-5, op).wrapped, 6e-5)
 
 
-@operation(BLENDS, "made it 0.0001 mm smaller and closed the gap")
+@operation(*BLENDS, rescue="smaller", done="made it 0.0001 mm smaller and closed the gap")
 def blend_less_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return _without_slivers(blend(solid, edges, size - 1e-4, op).wrapped, 5e-4)
 
 
-@operation(BLENDS, "blended the inside edges first")
+@operation(*BLENDS, rescue="inside_first", done="blended the inside edges first")
 def blend_inside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return _in_two_passes(solid, edges, size, op, -1)
 
 
-@operation(BLENDS, "blended the outside edges first")
+@operation(*BLENDS, rescue="outside_first", done="blended the outside edges first")
 def blend_outside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return _in_two_passes(solid, edges, size, op, 1)
 
 
-@operation(BLENDS, "divided closed faces first")
+@operation(*BLENDS, rescue="divided", done="divided closed faces first")
 def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     creases = _with_room(solid, edges, size, op).creases
     inside, outside = ({at for each in creases if each.sense == sense for at in each.vertices} for sense in (-1, 1))

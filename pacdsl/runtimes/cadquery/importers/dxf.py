@@ -12,6 +12,7 @@ from OCP.Geom import Geom_BSplineCurve, Geom_Circle, Geom_Ellipse
 from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.TColStd import TColStd_Array1OfReal
 
+from pacdsl.compiler.tolerances import DRAWING_GAP
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import NESTING, OPERATIONS
 from pacdsl.dsl.units import show_length, show_point
@@ -19,9 +20,6 @@ from pacdsl.runtimes.geometry.bspline import Basis
 from pacdsl.runtimes.occt.curves.segments import Ruler, chains, end_of, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of, segment_of
 from pacdsl.runtimes.occt.surfaces.bspline import at_shares
-
-# Drawings are written with few decimals, so ends this near each other, in mm, are meant to meet.
-_GAP = 0.01
 
 
 def outlines_in(path: Path) -> list[list[CurveSegment]]:
@@ -48,14 +46,14 @@ def outlines_in(path: Path) -> list[list[CurveSegment]]:
     loops, loose = [], []
     for stroke in strokes:
         laid = [each for segment in stroke if (each := _laid(segment, scale, path))]
-        found = chains(laid, _GAP)
-        loops += [chain for chain in found if _gap(chain) <= _GAP]
-        loose += [segment for chain in found if _gap(chain) > _GAP for segment in chain]
-    for chain in chains(_without_tails(list({_mark([segment]): segment for segment in loose}.values())), _GAP):
-        loops += [chain] if _gap(chain) <= _GAP else []
+        found = chains(laid, DRAWING_GAP)
+        loops += [chain for chain in found if _gap(chain) <= DRAWING_GAP]
+        loose += [segment for chain in found if _gap(chain) > DRAWING_GAP for segment in chain]
+    for chain in chains(_without_tails(list({_mark([segment]): segment for segment in loose}.values())), DRAWING_GAP):
+        loops += [chain] if _gap(chain) <= DRAWING_GAP else []
     used = {_mark([segment]) for loop in loops for segment in loop}
-    for chain in chains([segment for segment in loose if _mark([segment]) not in used], _GAP):
-        if _gap(chain) > _GAP and (_gap(chain) < Ruler(chain).length / 2 or not loops):
+    for chain in chains([segment for segment in loose if _mark([segment]) not in used], DRAWING_GAP):
+        if _gap(chain) > DRAWING_GAP and (_gap(chain) < Ruler(chain).length / 2 or not loops):
             place = end_of(chain[-1])
             raise Fault(
                 "not-closed",
@@ -64,7 +62,7 @@ def outlines_in(path: Path) -> list[list[CurveSegment]]:
                 "close it in the drawing, or delete it or hide its layer",
                 place=place,
             )
-    return list({_mark(loop): loop for loop in loops if Ruler(loop).length > 4 * _GAP}.values())
+    return list({_mark(loop): loop for loop in loops if Ruler(loop).length > 4 * DRAWING_GAP}.values())
 
 
 def _gap(chain: list[CurveSegment]) -> float:
@@ -84,7 +82,7 @@ def _without_tails(segments: list[CurveSegment]) -> list[CurveSegment]:
     if not segments:
         return []
     ends = np.array([point for segment in segments for point in (start_of(segment), end_of(segment))])
-    mates = [set(near) - {index} for index, near in enumerate(KDTree(ends).query_ball_point(ends, _GAP))]
+    mates = [set(near) - {index} for index, near in enumerate(KDTree(ends).query_ball_point(ends, DRAWING_GAP))]
     dropped, free = set(), [index for index, near in enumerate(mates) if not near]
     while free:
         dropped.add(segment := free.pop() // 2)
@@ -174,7 +172,7 @@ def _laid(segment: CurveSegment, scale: float, path: Path) -> CurveSegment | Non
             f"`{path.name}` isn't flat: a curve leaves the XY plane at {show_point(points[0])}",
             "flatten the drawing",
         )
-    if np.ptp(points, axis=0).max() < _GAP / 10:
+    if np.ptp(points, axis=0).max() < DRAWING_GAP / 10:
         return None
     motion = gp_Trsf()
     motion.SetScaleFactor(scale)

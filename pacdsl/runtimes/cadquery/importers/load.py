@@ -10,20 +10,24 @@ from OCP.IFSelect import IFSelect_RetDone
 from OCP.STEPControl import STEPControl_Reader
 from OCP.TopAbs import TopAbs_SOLID
 
+from pacdsl.compiler.instructions import (
+    LOAD,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import GEOMETRY_FILE_BYTES
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.cadquery.importers.dxf import outlines_in
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise, flat_face
-from pacdsl.runtimes.geometry.polygons import crossing, depths, overlapping
+from pacdsl.runtimes.geometry.boxes import overlapping
+from pacdsl.runtimes.geometry.polygons import crossing, depths
 from pacdsl.runtimes.occt.curves.segments import polyline, reverse
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import together
 
 
-@operation("load")
+@operation(LOAD)
 def load(path: str, digest: str, kind: str) -> Shape:
     file = Path(path)
     try:

@@ -12,6 +12,9 @@ from OCP.gp import gp_Vec
 from OCP.TopAbs import TopAbs_SHELL, TopAbs_WIRE
 
 from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import (
+    GIVEN,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
 from pacdsl.runtimes.cadquery.importers.load import nested
@@ -34,7 +37,7 @@ _TAKES = {
 }
 
 
-@operation("given")
+@operation(GIVEN)
 def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Shape:
     shapes = [_shape(each, scale, kind) for each in archives]
     if kind == "sketch":

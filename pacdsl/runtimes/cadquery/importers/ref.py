@@ -8,6 +8,9 @@ from typing import Any
 from cadquery import Matrix, Shape
 
 from pacdsl.compiler.graph import Kind
+from pacdsl.compiler.instructions import (
+    REF,
+)
 from pacdsl.runtimes.cadquery.boolean.ops import boolean
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.explore import compound
@@ -16,7 +19,7 @@ from pacdsl.runtimes.rhino.read import as_brep, from_rhino
 from pacdsl.runtimes.rhino.write import to_rhino
 
 
-@operation("ref")
+@operation(REF)
 def ref(path: str, digest: str, guid: str, kind: Kind) -> Shape:
     """One object of a .3dm file.
 
@@ -31,7 +34,7 @@ def ref(path: str, digest: str, guid: str, kind: Kind) -> Shape:
     return Shape.cast(compound([shape.wrapped for shape in shapes]))
 
 
-@operation("ref", "healed its faces")
+@operation(REF, rescue="healed", done="healed its faces")
 def ref_healed(path: str, digest: str, guid: str, kind: Kind) -> Shape:
     return ref(path, digest, guid, kind).fix()
 

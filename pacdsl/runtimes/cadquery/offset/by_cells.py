@@ -24,12 +24,13 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, run_builder
 from pacdsl.runtimes.cadquery.fillet.by_boolean import swept
 from pacdsl.runtimes.cadquery.offset.by_fitting import moved_surface
-from pacdsl.runtimes.geometry.vectors import across, cross, dot, halfway, minus, step, times, unit
+from pacdsl.runtimes.geometry.vectors import across, halfway, unit
 from pacdsl.runtimes.occt.analytic import normal_at
 from pacdsl.runtimes.occt.explore import compound, distinct
 from pacdsl.runtimes.occt.surfaces.patch import surface_of
@@ -63,7 +64,7 @@ def _is_beyond(solid: TopoDS_Shape, offset: OffsetSurface, cell: TopoDS_Shape) -
     for brep_face in describe(cell).brep_faces:
         point = brep_face.point
         if not offset.at_opening(point):
-            points.append(step(point, brep_face.foot(point)[1], -3 * offset.tolerance))
+            points.append(add(point, brep_face.foot(point)[1], -3 * offset.tolerance))
     if not points or any(offset.crowded(points, offset.solid_faces, offset.depth - offset.tolerance)):
         return False
     return any(Solid(each).isInside(points[0]) for each in distinct(solid, TopAbs_SOLID)) == (offset.by < 0)
@@ -107,7 +108,7 @@ def _turned(brep_face: OcctFace, by: float, margins: list[float]) -> Iterator[To
     axis = frame.Axis() if frame.Direct() else frame.Axis().Reversed()
     middle = (v0 + v1) / 2
     ring = math.hypot(
-        *across(minus(surface.Value(u0, middle).Coord(), axis.Location().Coord()), axis.Direction().Coord())
+        *across(subtract(surface.Value(u0, middle).Coord(), axis.Location().Coord()), axis.Direction().Coord())
     )
     spare = max(math.tau - (u1 - u0), 0.0)
     before, after = (min(each / ring, spare / 2.1) for each in margins[:2])
@@ -116,11 +117,11 @@ def _turned(brep_face: OcctFace, by: float, margins: list[float]) -> Iterator[To
     point, normal = normal_at(brep_face.surface, brep_face.flipped, u0 - before, middle)
     if isinstance(meridian, Geom_Circle):
         centre = meridian.Location().Coord()
-        meridian.SetRadius(math.dist(centre, step(point, normal, by)))
+        meridian.SetRadius(math.dist(centre, add(point, normal, by)))
         room = max(math.tau - (v1 - v0), 0.0) / 2.1
         low, high = (min(each / meridian.Radius(), room, 1.0) for each in margins[2:])
     else:
-        meridian.Translate(gp_Vec(*times(normal, by)))
+        meridian.Translate(gp_Vec(*scaled(normal, by)))
         low, high = margins[2:]
     for edge in _off_axis(meridian, v0 - low, v1 + high, axis, point):
         yield BRepPrimAPI_MakeRevol(edge, axis, math.tau - spare + before + after).Shape()
@@ -129,10 +130,10 @@ def _turned(brep_face: OcctFace, by: float, margins: list[float]) -> Iterator[To
 def _off_axis(curve: Geom_Curve, first: float, last: float, axis: gp_Ax1, side: Vec) -> Iterator[TopoDS_Shape]:
     """The segments of a curve that are on the same side of the axis as a point."""
     origin = axis.Location().Coord()
-    outward = unit(across(minus(side, origin), axis.Direction().Coord()))
+    outward = unit(across(subtract(side, origin), axis.Direction().Coord()))
 
     def beside(at: float) -> bool:
-        return dot(minus(curve.Value(at).Coord(), origin), outward) > -1e-10
+        return dot(subtract(curve.Value(at).Coord(), origin), outward) > -1e-10
 
     cuts = [first] if beside(first) else []
     for index in range(32):
@@ -149,7 +150,7 @@ def _off_axis(curve: Geom_Curve, first: float, last: float, axis: gp_Ax1, side: 
 
 def _lip(offset: OffsetSurface, lip: Crease) -> TopoDS_Shape:
     joint = lip.brep_edge.joint(0.0)
-    line = Edge.makeLine(joint.point, step(joint.point, joint.normals[0], offset.by))
+    line = Edge.makeLine(joint.point, add(joint.point, joint.normals[0], offset.by))
     return swept(lip.brep_edge, line.wrapped)
 
 
@@ -186,13 +187,13 @@ def _corners(offset: OffsetSurface) -> Iterator[TopoDS_Shape]:
 
 
 def _arc(centre: Vec, start: Vec, end: Vec, by: float) -> Edge:
-    return Edge.makeThreePointArc(*(Vector(step(centre, way, by)) for way in (start, unit(halfway(start, end)), end)))
+    return Edge.makeThreePointArc(*(Vector(add(centre, way, by)) for way in (start, unit(halfway(start, end)), end)))
 
 
 def _ball(centre: Vec, normals: list[tuple[Vec, Vec]], by: float) -> TopoDS_Shape:
     x, y, z = (sum(values) for values in zip(*(normal for pair in normals for normal in pair), strict=True))
     # With the seam opposite the B-rep face, and the poles to its sides.
-    seam = unit(times((x, y, z), -by))
+    seam = unit(scaled((x, y, z), -by))
     frame = gp_Ax3(gp_Pnt(*centre), gp_Dir(*cross(seam, normals[0][0])), gp_Dir(*seam))
     border = Wire.assembleEdges([_arc(centre, *pair, by) for pair in normals])
     fix = ShapeFix_Face(BRepBuilderAPI_MakeFace(Geom_SphericalSurface(frame, abs(by)), border.wrapped, True).Face())

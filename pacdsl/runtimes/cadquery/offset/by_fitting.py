@@ -25,11 +25,12 @@ from OCP.TColgp import TColgp_Array2OfPnt
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, subtract
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.geometry.analytic import recognise_curve
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import minus, step, unit
+from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
 from pacdsl.runtimes.occt.surfaces.patch import surface_of
 from pacdsl.runtimes.occt.topology import OcctFace
@@ -118,8 +119,8 @@ class _Fitter:
             one, other = joint.normals
             turn = max(abs(joint.angle), 1e-9)
             for column, share in enumerate(_AROUND, start=1):
-                way = step(step((0.0, 0.0, 0.0), one, math.sin(turn * (1 - share))), other, math.sin(turn * share))
-                grid.SetValue(row, column, gp_Pnt(*step(joint.point, unit(way), self.offset.by)))
+                way = add(add((0.0, 0.0, 0.0), one, math.sin(turn * (1 - share))), other, math.sin(turn * share))
+                grid.SetValue(row, column, gp_Pnt(*add(joint.point, unit(way), self.offset.by)))
         fit = GeomAPI_PointsToBSplineSurface()
         fit.Interpolate(grid, Approx_IsoParametric, False)
         return BRepBuilderAPI_MakeFace(fit.Surface(), 1e-5).Face()
@@ -127,8 +128,8 @@ class _Fitter:
     def _border(self, crease: Crease, sides: tuple[int, ...]) -> list[Vec]:
         """Points along the new edge, whose ends are drawn to where the new faces meet."""
         points = [self._onto(crease.brep_edge.joint(at).point, sides) for at in _ALONG]
-        first, last = (minus(self._corner(crease, end, sides[0]), points[-end]) for end in (0, 1))
-        drawn = [step(step(point, first, 1 - at), last, at) for point, at in zip(points, _ALONG, strict=True)]
+        first, last = (subtract(self._corner(crease, end, sides[0]), points[-end]) for end in (0, 1))
+        drawn = [add(add(point, first, 1 - at), last, at) for point, at in zip(points, _ALONG, strict=True)]
         return [drawn[0], *(self._onto(point, sides) for point in drawn[1:-1]), drawn[-1]]
 
     def _corner(self, crease: Crease, end: int, side: int) -> Vec:
@@ -149,9 +150,9 @@ class _Fitter:
                     *self.finders[index].ValueOfUV(gp_Pnt(*point), 1e-8).Coord(), foot, along_u, along_v
                 )
                 normals.append(unit(along_u.Crossed(along_v).Coord()))
-                gaps.append(np.dot(minus(foot.Coord(), point), normals[-1]))
+                gaps.append(np.dot(subtract(foot.Coord(), point), normals[-1]))
             x, y, z = np.linalg.lstsq(np.array(normals), np.array(gaps), rcond=1e-4)[0].tolist()
-            point = step(point, (x, y, z), 1.0)
+            point = add(point, (x, y, z), 1.0)
             if math.hypot(x, y, z) < 1e-6:
                 break
         return point

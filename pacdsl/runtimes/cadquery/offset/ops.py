@@ -18,7 +18,13 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_VERTEX
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    OFFSET,
+    THICKEN,
+    Vec,
+)
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.curves import as_curve
 from pacdsl.runtimes.cadquery.offset.shell import offset_solid
@@ -27,10 +33,8 @@ from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.cadquery.sweeps.extrude import prism
 from pacdsl.runtimes.geometry.samples import plane_normal
-from pacdsl.runtimes.geometry.vectors import times
 from pacdsl.runtimes.occt.curves.offset import parallel_edges
 from pacdsl.runtimes.occt.curves.segments import (
-    MEETING,
     chains,
     is_closed,
     loops_of,
@@ -48,7 +52,7 @@ from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
 from pacdsl.runtimes.occt.surfaces.skinning import face_from, shell_from, together
 
 
-@operation("offset")
+@operation(OFFSET)
 def offset(shape: Shape, by: float, corners: str, kind: str) -> Shape:
     if not by:
         return shape
@@ -62,11 +66,11 @@ def offset(shape: Shape, by: float, corners: str, kind: str) -> Shape:
     return together([_offset_piece(piece, by, corners == "sharp", False) for piece in connected(shape.wrapped, 2)])
 
 
-@operation("thicken")
+@operation(THICKEN)
 def thicken(surface: Shape, by: float) -> Shape | OpResult:
     pieces = connected(surface.wrapped, 2)
     if len(pieces) == 1 and (normal := _flat_normal(pieces[0])):
-        return OpResult(Shape.cast(prism(pieces[0], times(normal, by))), stages=())
+        return OpResult(Shape.cast(prism(pieces[0], scaled(normal, by))), stages=())
     patches = [patch_of(TopoDS.Face_s(face)) for face in distinct(surface.wrapped, TopAbs_FACE)]
     if not all(patch.is_even for patch in patches) and (len(patches) > 1 or is_gentle(patches[0])):
         with suppress(ArithmeticError, Fault):
@@ -75,17 +79,17 @@ def thicken(surface: Shape, by: float) -> Shape | OpResult:
     return thicken_by_kernel(surface, by)
 
 
-@operation("thicken", rescue="fitted the far side patch by patch")
+@operation(THICKEN, rescue="by_patches", done="fitted the far side patch by patch")
 def thicken_by_patches(surface: Shape, by: float) -> Shape:
     return together([slab(Sheet(piece), by) for piece in connected(surface.wrapped, 2)])
 
 
-@operation("thicken", rescue="offset the faces and intersected them")
+@operation(THICKEN, rescue="by_kernel", done="offset the faces and intersected them")
 def thicken_by_kernel(surface: Shape, by: float) -> Shape:
     return together([_offset_piece(piece, by, True, True) for piece in connected(surface.wrapped, 2)])
 
 
-@operation("thicken", rescue="offset the faces as they are")
+@operation(THICKEN, rescue="simple", done="offset the faces as they are")
 def thicken_simply(surface: Shape, by: float) -> Shape:
     solids = []
     for piece in connected(surface.copy().wrapped, 2):
@@ -96,12 +100,12 @@ def thicken_simply(surface: Shape, by: float) -> Shape:
             raise ArithmeticError(maker.GetError().name)
         solids += [outward(shell) for shell in distinct(maker.GetResultShape(), TopAbs_SHELL)]
     # It bridges a crease by loosening its tolerances.
-    if max(BRep_Tool.MaxTolerance_s(solid, TopAbs_VERTEX) for solid in solids) > MEETING:
+    if max(BRep_Tool.MaxTolerance_s(solid, TopAbs_VERTEX) for solid in solids) > CLEARANCE:
         raise ArithmeticError("its offset faces don't meet")
     return together(solids)
 
 
-@operation("offset", rescue="extended the faces to meet")
+@operation(OFFSET, rescue="extended", done="extended the faces to meet")
 def offset_to_meet(shape: Shape, by: float, corners: str, kind: str) -> Shape:
     """Where every crease closes there is nothing to round, and the kernel's round join leaves curved faces uncut."""
     if kind != "surface" or corners == "sharp":
@@ -158,13 +162,13 @@ def _flat_normal(piece: TopoDS_Shape) -> Vec | None:
         if not isinstance(plane, Geom_Plane):
             return None
         facing = plane.Position().Direct() != (face.Orientation() == TopAbs_REVERSED)
-        normals.append(times(plane.Axis().Direction().Coord(), 1.0 if facing else -1.0))
+        normals.append(scaled(plane.Axis().Direction().Coord(), 1.0 if facing else -1.0))
     return normals[0] if all(math.dist(normal, normals[0]) < 1e-9 for normal in normals) else None
 
 
 def _offset_piece(piece: TopoDS_Shape, by: float, sharp: bool, solid: bool) -> TopoDS_Shape:
     if normal := _flat_normal(piece):
-        return prism(piece, times(normal, by)) if solid else Shape.cast(piece).moved(*times(normal, by)).wrapped
+        return prism(piece, scaled(normal, by)) if solid else Shape.cast(piece).moved(*scaled(normal, by)).wrapped
     # The offset writes its pcurves and tolerances into the shape that it is given, which others share.
     faces = distinct(Shape.cast(piece).copy().wrapped, TopAbs_FACE)
     maker = BRepOffset_MakeOffset()

@@ -13,7 +13,11 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    OFFSET,
+    SHELL,
+    Vec,
+)
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import located
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
@@ -33,28 +37,28 @@ def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
     return Shape.cast(compound(pieces))
 
 
-@operation("offset", "fitted the edges point by point")
+@operation(OFFSET, rescue="by_fitting", done="fitted the edges point by point")
 def offset_solid_by_fitting(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
     if kind != "solid":
         raise ValueError("only a solid has its edges fitted")
     return Shape.cast(offset_by_fitting(OffsetSurface(describe(divided(solid).wrapped), by), corners))
 
 
-@operation("offset", "moved each face separately")
+@operation(OFFSET, rescue="by_cells", done="moved each face separately")
 def offset_solid_by_cells(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
     if kind != "solid":
         raise ValueError("only a solid has cells")
     return Shape.cast(offset_by_cells(solid.wrapped, OffsetSurface(describe(solid.wrapped), by), corners))
 
 
-@operation("shell")
-def shell(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
+@operation(SHELL)
+def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
     pieces = _own_pieces(solid)
-    removed = [face.wrapped for face in faces_at(Shape.cast(compound(pieces)), open)] if open else []
+    removed = [face.wrapped for face in faces_at(Shape.cast(compound(pieces)), faces)] if faces else []
     results = []
     for piece in pieces:
-        faces = indexed(piece, TopAbs_FACE)
-        if own := [face for face in removed if faces.Contains(face)]:
+        own_faces = indexed(piece, TopAbs_FACE)
+        if own := [face for face in removed if own_faces.Contains(face)]:
             maker = _offsetter(piece, -wall, "round")
             for face in own:
                 maker.AddFace(face)
@@ -65,24 +69,24 @@ def shell(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
     return Shape.cast(compound(results))
 
 
-@operation("shell", "fitted the cavity's edges point by point")
-def shell_by_fitting(solid: Shape, open: Sequence[Vec], wall: float, freeform: bool = False) -> Shape:
+@operation(SHELL, rescue="by_fitting", done="fitted the cavity's edges point by point")
+def shell_by_fitting(solid: Shape, faces: Sequence[Vec], wall: float, freeform: bool = False) -> Shape:
     topology = describe(divided(solid).wrapped)
     # Dividing may have left part of an open face without a point of its own.
-    points = [point for at in located(topology.brep_faces, open) for point in topology.face_of[at].points]
+    points = [point for at in located(topology.brep_faces, faces) for point in topology.face_of[at].points]
     cavity = offset_by_fitting(OffsetSurface(topology, -wall, points), "round", freeform=freeform)
     return Shape.cast(_hollowed(solid.wrapped, cavity))
 
 
-@operation("shell", "built the cavity separately and cut it")
-def shell_by_cells(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
-    cavity = offset_by_cells(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, open), "round")
+@operation(SHELL, rescue="by_cells", done="built the cavity separately and cut it")
+def shell_by_cells(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
+    cavity = offset_by_cells(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces), "round")
     return Shape.cast(_hollowed(solid.wrapped, cavity))
 
 
-@operation("shell", "fitted the freeform cavity's edges point by point")
-def shell_freeform_by_fitting(solid: Shape, open: Sequence[Vec], wall: float) -> Shape:
-    return shell_by_fitting(solid, open, wall, freeform=True)
+@operation(SHELL, rescue="freeform_by_fitting", done="fitted the freeform cavity's edges point by point")
+def shell_freeform_by_fitting(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
+    return shell_by_fitting(solid, faces, wall, freeform=True)
 
 
 def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:

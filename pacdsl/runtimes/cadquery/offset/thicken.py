@@ -11,15 +11,14 @@ from functools import partial
 import numpy as np
 from OCP.TopoDS import TopoDS_Solid
 
+from pacdsl.compiler.tolerances import CLEARANCE, THICKEN_FIT
+from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
 from pacdsl.runtimes.geometry.bspline import Basis, fitted
-from pacdsl.runtimes.geometry.samples import Array, norms, unit
-from pacdsl.runtimes.occt.curves.segments import MEETING
 from pacdsl.runtimes.occt.surfaces.bspline import BSplineSurface
 from pacdsl.runtimes.occt.surfaces.patch import Patch, mesh_of
 from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
 from pacdsl.runtimes.occt.surfaces.skinning import solid_between
 
-_FIT = 2e-4
 _DEGREE = 5
 _MOST_POLES = 400
 
@@ -34,7 +33,7 @@ def is_gentle(patch: Patch) -> bool:
     return bool((normals @ normals[1, 1]).min() > 0.8 and norms(table[..., 1:, :]).min() > 1e-6)
 
 
-def _normals(table: Array) -> Array:
+def _normals(table: Floats) -> Floats:
     along, across = table[..., 1, :], table[..., 2, :]
     return unit(along[..., [1, 2, 0]] * across[..., [2, 0, 1]] - along[..., [2, 0, 1]] * across[..., [1, 2, 0]])
 
@@ -49,21 +48,22 @@ def slab(sheet: Sheet, by: float) -> TopoDS_Solid:
     def basis(patch: Patch, axis: int) -> Basis:
         return Basis.over([0.0, *sorted(patch.knots(axis)), 1.0], _DEGREE, _DEGREE - 1)
 
-    def down(column: int, at: Array) -> Array:
+    def down(column: int, at: Floats) -> Floats:
         return np.hstack([layers.points(column, row, at, probes) for row in rows])
 
     alongs = [
-        fitted(partial(down, column), basis(sheet.rows[0][column], 0), _FIT, _MOST_POLES)[0] for column in columns
+        fitted(partial(down, column), basis(sheet.rows[0][column], 0), THICKEN_FIT, _MOST_POLES)[0]
+        for column in columns
     ]
     sites = [along.sites for along in alongs]
 
-    def across(row: int, at: Array) -> Array:
+    def across(row: int, at: Floats) -> Floats:
         return np.vstack([layers.points(column, row, sites[column], at) for column in columns]).swapaxes(0, 1)
 
     near: list[list[BSplineSurface]] = []
     far: list[list[BSplineSurface]] = []
     for row in rows:
-        shared, poles = fitted(partial(across, row), basis(sheet.rows[row][0], 1), _FIT, _MOST_POLES)
+        shared, poles = fitted(partial(across, row), basis(sheet.rows[row][0], 1), THICKEN_FIT, _MOST_POLES)
         parts = np.split(poles.swapaxes(0, 1), np.cumsum([len(each) for each in sites])[:-1])
         both = [(along, along.poles(part)) for along, part in zip(alongs, parts, strict=True)]
         near.append([BSplineSurface(along, shared, poles[:, :, 0]) for along, poles in both])
@@ -76,9 +76,9 @@ class _Layers:
 
     def __init__(self, sheet: Sheet, by: float) -> None:
         self._sheet, self._by = sheet, by
-        self._shifts: dict[tuple[int, int, int, float], Array] = {}
+        self._shifts: dict[tuple[int, int, int, float], Floats] = {}
 
-    def points(self, column: int, row: int, ss: Array, ts: Array) -> Array:
+    def points(self, column: int, row: int, ss: Floats, ts: Floats) -> Floats:
         """Points of both layers, indexed by s, t and layer."""
         patch = self._sheet.rows[row][column]
         places = mesh_of(ss, ts)
@@ -96,7 +96,7 @@ class _Layers:
                 found[..., 1, :] = self._both(patch, places + shifts)[..., 1, :]
         return found
 
-    def _both(self, patch: Patch, places: Array) -> Array:
+    def _both(self, patch: Patch, places: Floats) -> Floats:
         found = patch.table(places)
         speeds = norms(found[..., 1:, :])
         # At a pole one slope vanishes, and the normal is the one just beside it.
@@ -105,7 +105,7 @@ class _Layers:
         found[..., 1, :] = found[..., 0, :] + self._by * _normals(found)
         return found[..., :2, :]
 
-    def _shift(self, column: int, row: int, axis: int, at: float) -> Array:
+    def _shift(self, column: int, row: int, axis: int, at: float) -> Floats:
         """How far (s, t) moves on a patch, and on the next along an axis, for their offsets to meet."""
         key = column % self._sheet.size[0], row % self._sheet.size[1], axis, at
         if key not in self._shifts:
@@ -116,10 +116,10 @@ class _Layers:
             )
         return self._shifts[key]
 
-    def _mitre(self, pair: tuple[Patch, Patch], start: Array, axis: int) -> Array:
+    def _mitre(self, pair: tuple[Patch, Patch], start: Floats, axis: int) -> Floats:
         tables = [patch.table(place) for patch, place in zip(pair, start, strict=True)]
         normals = _normals(np.array(tables))
-        if math.dist(tables[0][0], tables[1][0]) > MEETING or abs(self._by) * math.dist(*normals) < _FIT / 10:
+        if math.dist(tables[0][0], tables[1][0]) > CLEARANCE or abs(self._by) * math.dist(*normals) < THICKEN_FIT / 10:
             return np.zeros((2, 2))
         along = unit(tables[0][2 - axis])
         # Beside a faint crease the offsets meet at too fine an angle to fix a place, and the plane that halves it does.
@@ -134,6 +134,6 @@ class _Layers:
             places += step
             if np.abs(places - start).max() > 0.5:
                 break
-            if np.abs(here @ step[0]).max() + np.abs(there @ step[1]).max() < _FIT:
+            if np.abs(here @ step[0]).max() + np.abs(there @ step[1]).max() < THICKEN_FIT:
                 return places - start
         raise ArithmeticError("its offset faces don't meet")

@@ -10,11 +10,16 @@ from OCP.gp import gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    DRAG,
+    EXTRUDE,
+    Vec,
+)
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.sweeps.taper import leaning_rows, wedges
 from pacdsl.runtimes.geometry.samples import area_vector
-from pacdsl.runtimes.occt.curves.segments import MEETING, is_closed, loops_of, path_of, polyline, reverse
+from pacdsl.runtimes.occt.curves.segments import is_closed, loops_of, path_of, polyline, reverse
 from pacdsl.runtimes.occt.curves.wires import chained
 from pacdsl.runtimes.occt.explore import connected, distinct, uses
 from pacdsl.runtimes.occt.sewing import fused, outward
@@ -36,7 +41,7 @@ def prism(base: TopoDS_Shape, by: Vec) -> TopoDS_Shape:
     return together(solids).wrapped
 
 
-@operation("extrude")
+@operation(EXTRUDE)
 def extrude(sketch: Shape, height: float, taper: float = 0.0, twist: float = 0.0) -> Shape | OpResult:
     if not taper and not twist:
         return OpResult(Shape.cast(prism(sketch.wrapped, (0.0, 0.0, height))), stages=())
@@ -52,7 +57,7 @@ def extrude(sketch: Shape, height: float, taper: float = 0.0, twist: float = 0.0
     return fused(solids) if taper < 0 else together(solids)
 
 
-@operation("extrude", rescue="shaped the taper with a wedge along each side")
+@operation(EXTRUDE, rescue="by_wedges", done="shaped the taper with a wedge along each side")
 def extrude_by_wedges(sketch: Shape, height: float, taper: float = 0.0, twist: float = 0.0) -> Shape:
     if twist or not taper:
         raise ArithmeticError("only a straight taper is made of wedges")
@@ -63,7 +68,7 @@ def extrude_by_wedges(sketch: Shape, height: float, taper: float = 0.0, twist: f
     return (block.cut(*tools) if taper > 0 else block.fuse(*tools)).clean()
 
 
-@operation("drag")
+@operation(DRAG)
 def drag(shape: Shape, by: Vec, kind: str) -> Shape:
     if kind == "solid":
         return Shape.cast(prism(shape.wrapped, by))
@@ -71,6 +76,6 @@ def drag(shape: Shape, by: Vec, kind: str) -> Shape:
     inward = is_closed(path) and area_vector(polyline(path)) @ by < 0
     # OpenCASCADE's v runs against the direction of a prism, so this one is made from its far end.
     far = [(curve.Translated(gp_Vec(*by)), first, last) for curve, first, last in (reverse(path) if inward else path)]
-    made = BRepPrimAPI_MakePrism(chained(far, MEETING), gp_Vec(*by).Reversed()).Shape()
+    made = BRepPrimAPI_MakePrism(chained(far, CLEARANCE), gp_Vec(*by).Reversed()).Shape()
     faces = [face.Oriented(TopAbs_FORWARD) for face in distinct(made, TopAbs_FACE)]
     return Shape.cast(faces[0] if len(faces) == 1 else shell_from(faces))

@@ -10,20 +10,24 @@ import numpy as np
 from cadquery import Shape
 from OCP.TopAbs import TopAbs_FACE
 
+from pacdsl.compiler.instructions import (
+    LOFT,
+)
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sweeps.loft_alignment import matched
+from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.bspline import Basis, through
-from pacdsl.runtimes.geometry.samples import Array, area_vector, centre_of, facing_alike, norms, turned
+from pacdsl.runtimes.geometry.samples import area_vector, centre_of, facing_alike, turned
 from pacdsl.runtimes.occt.curves.segments import end_of, is_closed, loops_of, path_of, polyline, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.bspline import BSplineSurface, splined
 from pacdsl.runtimes.occt.surfaces.skinning import Rows, solid_through, surface_through
 
-Column = tuple[Basis, Array]
+Column = tuple[Basis, Floats]
 
 
-@operation("loft")
+@operation(LOFT)
 def loft(*sections: Shape, ruled: bool, kind: str) -> Shape:
     if kind == "surface":
         paths = [path_of(section.wrapped) for section in sections]
@@ -39,7 +43,7 @@ def loft(*sections: Shape, ruled: bool, kind: str) -> Shape:
     return Shape.cast(solid_through([_rows(columns, stations) for columns in tubes]))
 
 
-def _wound(loops: Sequence[list[CurveSegment]], normals: Sequence[Array]) -> list[list[CurveSegment]]:
+def _wound(loops: Sequence[list[CurveSegment]], normals: Sequence[Floats]) -> list[list[CurveSegment]]:
     pairs = zip(loops, normals, strict=True)
     return [loop if area_vector(polyline(loop)) @ normal > 0 else reverse(loop) for loop, normal in pairs]
 
@@ -53,7 +57,7 @@ def _running_alike(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegmen
 
 
 def _paired_holes(
-    sections: Sequence[list[list[CurveSegment]]], normals: Sequence[Array]
+    sections: Sequence[list[list[CurveSegment]]], normals: Sequence[Floats]
 ) -> list[list[list[CurveSegment]]]:
     """Each hole's loop in every section. Those that lie most alike in their outlines go together first."""
     if len(sections[0]) == 1:
@@ -75,18 +79,18 @@ def _paired_holes(
     return [[loops[1 + hole] for loops, hole in zip(sections, track, strict=True)] for track in tracks]
 
 
-def _columns(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Array] | None) -> list[Column]:
+def _columns(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Floats] | None) -> list[Column]:
     return [splined(column) for column in matched(loops, normals)]
 
 
-def _stations(columns: Sequence[Column]) -> Array:
+def _stations(columns: Sequence[Column]) -> Floats:
     """Each section's place across the loft, by the mean distance between sections."""
     points = np.vstack([basis.values(poles, np.linspace(0.0, 1.0, 9)) for basis, poles in columns])
     marks = np.append(0.0, np.cumsum(norms(np.diff(points, axis=1)).mean(axis=0)))
     return np.asarray(marks / marks[-1])
 
 
-def _rows(columns: Sequence[Column], stations: Array | None) -> Rows:
+def _rows(columns: Sequence[Column], stations: Floats | None) -> Rows:
     if stations is None:
         straight = Basis.over([0.0, 1.0], 1)
         steps = range(columns[0][1].shape[1] - 1)

@@ -9,7 +9,8 @@ from itertools import accumulate, pairwise
 import numpy as np
 from OCP.Geom import Geom_BSplineCurve
 
-from pacdsl.runtimes.geometry.samples import Array, closed_up, points_along, travelled, turned
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.samples import closed_up, points_along, travelled, turned
 from pacdsl.runtimes.occt.curves.segments import Ruler, polyline, samples_at, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
@@ -28,11 +29,11 @@ class _Section:
         lengths = [Ruler([segment]).length for segment in loop[:-1]]
         self.marks = self.fractions = np.array([*accumulate(lengths, initial=0.0)]) / self.ruler.length
 
-    def corners(self) -> Array:
+    def corners(self) -> Floats:
         points = np.array([start_of(segment) for segment in self.loop])
         return np.asarray(points - points.mean(axis=0))
 
-    def ring(self) -> Array:
+    def ring(self) -> Floats:
         if self.smooth:
             places = (self.ruler.place(step / _SAMPLES)[1] for step in range(_SAMPLES))
             points = np.array([self.loop[0][0].Value(place).Coord() for place in places])
@@ -55,7 +56,7 @@ class _Section:
         return pieces[0] if len(pieces) == 1 else max(pieces, key=lambda piece: Ruler([piece]).length)
 
 
-def matched(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Array] | None) -> list[list[CurveSegment]]:
+def matched(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Floats] | None) -> list[list[CurveSegment]]:
     """Columns, each with one segment from every section. `normals` are those of closed sections, oriented alike.
 
     Sections with equally many corners join corner to corner, and others by arc length. Both take the least twist.
@@ -93,14 +94,14 @@ def matched(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Array] | 
     return [[each.piece(*ends) for each in sections] for ends in pairwise([*ordered, ordered[0] + 1])]
 
 
-def _apart(one: _Section, other: _Section, normal: Array) -> Array:
+def _apart(one: _Section, other: _Section, normal: Floats) -> Floats:
     """The direction from one section to another that faces the opposite way, as at the ends of a U."""
     step = polyline(other.loop).mean(axis=0) - polyline(one.loop).mean(axis=0)
     step -= step @ normal * normal
     return np.asarray(step / max(np.linalg.norm(step), 1e-300))
 
 
-def _best_shift(one: Array, other: Array, exact: bool) -> float:
+def _best_shift(one: Floats, other: Floats, exact: bool) -> float:
     """How many places on in `other` the mate of each point of `one` lies; if `exact`, not just whole places."""
     spectrum = (np.fft.rfft(one, axis=0).conj() * np.fft.rfft(other, axis=0)).sum(axis=1)
     scores = np.fft.irfft(spectrum, len(one))
@@ -113,7 +114,7 @@ def _best_shift(one: Array, other: Array, exact: bool) -> float:
     return round(best + math.atan(math.tan(step / 2) * (after - before) / (2 * here - before - after)) / step, 9)
 
 
-def _cyclic(at: Array, knowns: Array, values: Array) -> Array:
+def _cyclic(at: Floats, knowns: Floats, values: Floats) -> Floats:
     """Interpolates a rising map that gains 1 with each 1."""
     laps = np.floor(at - knowns[0])
     return np.asarray(np.interp(at - laps, [*knowns, knowns[0] + 1], [*values, values[0] + 1]) + laps)

@@ -12,16 +12,18 @@ from OCP.Geom import Geom_Line
 from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt, gp_Trsf
 from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD
 
+from pacdsl.compiler.instructions import (
+    REVOLVE,
+)
+from pacdsl.compiler.tolerances import CLEARANCE, THREAD_CORE
 from pacdsl.runtimes.cadquery.registry import operation
-from pacdsl.runtimes.occt.curves.segments import MEETING, end_of, loops_of, path_of, polyline, reverse, start_of
+from pacdsl.runtimes.occt.curves.segments import end_of, loops_of, path_of, polyline, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, shell_from, solid_through, surface_through, together
 
-_CORE = 5e-4
 
-
-@operation("revolve")
+@operation(REVOLVE)
 def revolve(shape: Shape, angle: float, pitch: float, kind: str) -> Shape:
     rise = pitch * angle / math.tau
     axis = gp_Ax1(gp_Pnt(), gp_Dir(0, 0, math.copysign(1, angle)))
@@ -46,9 +48,9 @@ def _off_axis(segment: CurveSegment, side: float) -> CurveSegment:
     A screwed side that lies on it would be a face with no area, so a hair-thin core is left open.
     """
     ends = start_of(segment), end_of(segment)
-    if not isinstance(segment[0], Geom_Line) or min(abs(x) for x, _, _ in ends) > _CORE:
+    if not isinstance(segment[0], Geom_Line) or min(abs(x) for x, _, _ in ends) > THREAD_CORE:
         return segment
-    return segment_of(("line", *((side * max(abs(x), _CORE), y, z) for x, y, z in ends)))
+    return segment_of(("line", *((side * max(abs(x), THREAD_CORE), y, z) for x, y, z in ends)))
 
 
 def _turned_curve(curve: Shape, axis: gp_Ax1, angle: float, rise: float) -> Shape:
@@ -59,12 +61,12 @@ def _turned_curve(curve: Shape, axis: gp_Ax1, angle: float, rise: float) -> Shap
     path = path_of(curve.wrapped)
     points = np.vstack([polyline(path), end_of(path[-1])])
     radii, heights = np.hypot(points[:, 0], points[:, 1]), points[:, 2]
-    ring = math.dist(points[0], points[-1]) < MEETING
+    ring = math.dist(points[0], points[-1]) < CLEARANCE
     # The volume that it encloses with the axis, positive if it rises.
     rising = float(((radii[1:] + radii[:-1]) ** 2) @ np.diff(heights)) * angle
     if rise:
         return surface_through(screw_rows(reverse(path) if ring and rising > 0 else path, angle, rise))
-    maker = BRepPrimAPI_MakeRevol(chained(path, MEETING), axis, min(abs(angle), math.tau))
+    maker = BRepPrimAPI_MakeRevol(chained(path, CLEARANCE), axis, min(abs(angle), math.tau))
     made = maker.Shape()
     faces = [face.Oriented(TopAbs_FORWARD) for face in distinct(made, TopAbs_FACE)]
     inward = (ring or abs(angle) > math.tau - 1e-9) and rising < 0

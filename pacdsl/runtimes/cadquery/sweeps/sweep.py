@@ -16,12 +16,17 @@ from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import (
+    SWEEP,
+    Vec,
+)
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted
-from pacdsl.runtimes.geometry.samples import Array, norms, travelled
+from pacdsl.runtimes.geometry.samples import travelled
 from pacdsl.runtimes.geometry.sweep_frames import FrameLaw, Joint, frame_laws, is_round, is_straight, overhangs
-from pacdsl.runtimes.occt.curves.segments import MEETING, loops_of, path_of, polyline, sampled, samples_at
+from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, polyline, sampled, samples_at
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.sewing import fused, sewn_solid
@@ -31,17 +36,17 @@ from pacdsl.runtimes.occt.surfaces.skinning import carried, solid_through, toget
 End = Joint | None
 
 
-@operation("sweep")
+@operation(SWEEP)
 def sweep(sketch: Shape, path: Shape, up: Vec | None) -> Shape:
     return _swept(sketch, path, up, analytic=True, sew=True)
 
 
-@operation("sweep", rescue="mitred the legs as splines")
+@operation(SWEEP, rescue="as_splines", done="mitred the legs as splines")
 def sweep_as_splines(sketch: Shape, path: Shape, up: Vec | None) -> Shape:
     return _swept(sketch, path, up, analytic=False, sew=True)
 
 
-@operation("sweep", rescue="united the legs one by one")
+@operation(SWEEP, rescue="in_legs", done="united the legs one by one")
 def sweep_in_legs(sketch: Shape, path: Shape, up: Vec | None) -> Shape:
     return _swept(sketch, path, up, analytic=True, sew=False)
 
@@ -79,10 +84,10 @@ def _sewn_legs(legs: Sequence[TopoDS_Shape], laws: Sequence[FrameLaw], joints: S
     return [sewn_solid(group) for group in groups]
 
 
-def _without_end(faces: Sequence[TopoDS_Shape], point: Array, normal: Array) -> list[TopoDS_Shape]:
+def _without_end(faces: Sequence[TopoDS_Shape], point: Floats, normal: Floats) -> list[TopoDS_Shape]:
     def lies_there(face: TopoDS_Shape) -> bool:
         plane = BRep_Tool.Surface_s(TopoDS.Face_s(face))
-        if not isinstance(plane, Geom_Plane) or plane.Pln().Distance(gp_Pnt(*point)) > MEETING:
+        if not isinstance(plane, Geom_Plane) or plane.Pln().Distance(gp_Pnt(*point)) > CLEARANCE:
             return False
         return bool(plane.Axis().Direction().IsParallel(gp_Dir(*normal), 1e-4))
 
@@ -137,7 +142,7 @@ class _Profile:
         tangent = law.samples.tangents[0]
         frame = np.array(law.frames(tangent))
 
-        def both_ends(poles: Array) -> Array:
+        def both_ends(poles: Floats) -> Floats:
             flat = poles[:, 0, :2]
             return np.stack(
                 [
@@ -189,8 +194,8 @@ def _joined(one: TopoDS_Shape, other: TopoDS_Shape, law: FrameLaw, end: int) -> 
     return sewn_solid([face for solid in (one, other) for face in _without_end(distinct(solid, TopAbs_FACE), *plane)])
 
 
-def _motion(segment: CurveSegment, law: FrameLaw, reach: float) -> tuple[Basis, Callable[[Array], Array]]:
-    def frames(shares: Array) -> Array:
+def _motion(segment: CurveSegment, law: FrameLaw, reach: float) -> tuple[Basis, Callable[[Floats], Floats]]:
+    def frames(shares: Floats) -> Floats:
         samples = samples_at(segment, segment[1] + shares * (segment[2] - segment[1]))
         u, v = law.frames(samples.tangents)
         return np.stack([samples.points, reach * u, reach * v], axis=1)

@@ -13,8 +13,8 @@ from OCP.Geom import Geom_Circle, Geom_Line
 from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt, gp_Vec
 from OCP.TopoDS import TopoDS_Shape
 
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted, round_basis, screwed
-from pacdsl.runtimes.geometry.samples import Array
 from pacdsl.runtimes.occt.curves.corners import TANGENT, heading, left_of, meeting, offset_points, turn_between
 from pacdsl.runtimes.occt.curves.segments import end_of, sampled, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
@@ -37,7 +37,7 @@ class _Leaning:
     def basis(self, index: int, fan: bool) -> Basis:
         return round_basis(self._turns[index]) if fan else basis_for([self._loop[index]], lost=1)
 
-    def points(self, index: int, fan: bool, shares: Array, level: float) -> Array:
+    def points(self, index: int, fan: bool, shares: Floats, level: float) -> Floats:
         by = self._inset * level
         if fan:
             spoke = by * left_of(heading(self._loop[index - 1], 1))
@@ -73,7 +73,7 @@ def leaning_rows(loop: Sequence[CurveSegment], height: float, inset: float, twis
     tolerance = FIT if all(isinstance(segment[0], Geom_Line | Geom_Circle) for segment in loop) else 100 * FIT
 
     def fit(index: int, fan: bool) -> Basis:
-        def levels(shares: Array) -> Array:
+        def levels(shares: Floats) -> Floats:
             return np.stack([leaning.points(index, fan, shares, level) for level in (0.0, 0.5, 1.0)], axis=1)
 
         return fitted(levels, leaning.basis(index, fan), tolerance)[0]
@@ -81,7 +81,7 @@ def leaning_rows(loop: Sequence[CurveSegment], height: float, inset: float, twis
     bases = [fit(*column) for column in leaning.columns]
     sites = [basis.sites for basis in bases]
 
-    def rings(levels: Array) -> Array:
+    def rings(levels: Floats) -> Floats:
         flat = [
             np.vstack([leaning.points(*column, at, level) for column, at in zip(leaning.columns, sites, strict=True)])
             for level in levels.tolist()
@@ -124,5 +124,5 @@ def wedges(loop: Sequence[CurveSegment], height: float, inset: float) -> Iterato
             yield Shape.cast(BRepPrimAPI_MakeRevol(fan, back, abs(turn)).Shape())
 
 
-def _flat(corners: Sequence[Array]) -> TopoDS_Shape:
+def _flat(corners: Sequence[Floats]) -> TopoDS_Shape:
     return Face.makeFromWires(Wire.makePolygon([Vector(*corner) for corner in corners], close=True)).wrapped

@@ -16,7 +16,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.units import LENGTH_UNITS
 from pacdsl.runtimes.formats.picture.camera import Camera
 from pacdsl.runtimes.formats.picture.strokes import coverage, dots_along
-from pacdsl.runtimes.geometry.mesh import Floats, unit
+from pacdsl.runtimes.geometry.arrays import Floats, unit
 
 _TITLE_FONT = Path(__file__).parents[3] / "compiler" / "fonts" / "DejaVuSans-Bold.ttf"
 Color = tuple[int, int, int]

@@ -9,7 +9,7 @@ import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.mesh import Floats, unit
+from pacdsl.runtimes.geometry.arrays import Floats, unit
 
 # The direction from the model to the eye.
 VIEWS: dict[str, Vec] = {

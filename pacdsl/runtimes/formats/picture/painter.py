@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pacdsl.runtimes.formats.picture.camera import Camera
 from pacdsl.runtimes.formats.picture.stage import Stage, clipped
 from pacdsl.runtimes.formats.picture.strokes import Pixels, blurred, coverage, dots_along
-from pacdsl.runtimes.geometry.mesh import Floats, Ints, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
 from pacdsl.runtimes.geometry.rays import Scene
 
 _INK = np.array([0.11, 0.14, 0.19])

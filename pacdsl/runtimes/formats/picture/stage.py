@@ -14,7 +14,8 @@ from pacdsl.runtimes.formats.instances import Placed, check_triangle_count, mesh
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item
 from pacdsl.runtimes.formats.normals import shading
 from pacdsl.runtimes.formats.picture.camera import direction
-from pacdsl.runtimes.geometry.mesh import Floats, Ints, Mesh, joined, side_codes
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.mesh import Mesh, joined, side_codes
 from pacdsl.runtimes.geometry.rays import Scene
 
 # For outputs with no colour of their own, so that they can be told apart.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 Pixels = NDArray[np.float32]
 _STEP = 0.5

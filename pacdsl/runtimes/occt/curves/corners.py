@@ -8,7 +8,7 @@ import numpy as np
 from OCP.Geom import Geom_Circle, Geom_Line
 from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt, gp_Vec
 
-from pacdsl.runtimes.geometry.samples import Array
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.occt.curves.segments import samples_at
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
@@ -16,11 +16,11 @@ from pacdsl.runtimes.occt.curves.wires import CurveSegment
 TANGENT = 1e-6
 
 
-def left_of(tangents: Array) -> Array:
+def left_of(tangents: Floats) -> Floats:
     return np.asarray(tangents[..., [1, 0, 2]] * (-1.0, 1.0, 0.0))
 
 
-def heading(segment: CurveSegment, end: int) -> Array:
+def heading(segment: CurveSegment, end: int) -> Floats:
     """The unit tangent at its start (0) or its end (1)."""
     if isinstance(segment[0], Geom_Line):
         return np.array(segment[0].Position().Direction().Coord())
@@ -33,12 +33,12 @@ def turn_between(before: CurveSegment, after: CurveSegment) -> float:
     return math.atan2(ax * by - ay * bx, ax * bx + ay * by)
 
 
-def offset_points(segment: CurveSegment, parameters: Array, by: float) -> Array:
+def offset_points(segment: CurveSegment, parameters: Floats, by: float) -> Floats:
     samples = samples_at(segment, parameters)
     return samples.points + by * left_of(samples.tangents)
 
 
-def arc_about(centre: Array, spoke: Array, turn: float) -> CurveSegment:
+def arc_about(centre: Floats, spoke: Floats, turn: float) -> CurveSegment:
     axes = gp_Ax2(gp_Pnt(*centre), gp_Dir(0.0, 0.0, math.copysign(1.0, turn)), gp_Dir(*spoke))
     return Geom_Circle(axes, math.hypot(*spoke)), 0.0, abs(turn)
 

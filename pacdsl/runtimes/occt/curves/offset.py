@@ -17,9 +17,10 @@ from OCP.GeomAPI import GeomAPI_ProjectPointOnCurve
 from OCP.gp import gp_Pnt, gp_Vec
 from OCP.TopoDS import TopoDS_Shape
 
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.bspline import FIT, fitted
 from pacdsl.runtimes.geometry.polygons import depths
-from pacdsl.runtimes.geometry.samples import Array, as_vec, travelled
+from pacdsl.runtimes.geometry.samples import travelled
 from pacdsl.runtimes.occt.curves.corners import arc_about, heading, left_of, offset_points, turn_between
 from pacdsl.runtimes.occt.curves.segments import end_of, polyline, sampled, samples_at, segments_in, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, segment_of
@@ -32,7 +33,7 @@ NEAR = 2e-5
 def parallel_edges(paths: Sequence[Sequence[CurveSegment]], closed: bool, by: float, sharp: bool) -> list[TopoDS_Shape]:
     """The edges that lie `by` to the left of the paths, running their way and sharing vertices."""
     raw: list[CurveSegment] = []
-    mitres: list[Array] = []
+    mitres: list[Floats] = []
     for path in paths:
         for before, after in zip(path, [*path[1:], path[0] if closed else None], strict=True):
             raw += _offset(before, by)
@@ -64,7 +65,7 @@ def _offset(segment: CurveSegment, by: float) -> Iterator[CurveSegment]:
             yield Geom_Circle(curve.Position(), radius), first, last
     else:
 
-        def slack(at: Array) -> Array:
+        def slack(at: Floats) -> Floats:
             samples = samples_at(segment, at)
             return np.asarray(1 - by * (samples.bends * left_of(samples.tangents)).sum(axis=1))
 
@@ -92,7 +93,7 @@ def _offset_spline(segment: CurveSegment, by: float) -> CurveSegment:
     return spline_of(*fitted(lambda at: offset_points(segment, first + at * (last - first), by), basis, FIT))
 
 
-def _fragments(raw: Sequence[CurveSegment]) -> Iterator[tuple[TopoDS_Shape, Array]]:
+def _fragments(raw: Sequence[CurveSegment]) -> Iterator[tuple[TopoDS_Shape, Floats]]:
     """The edges cut where they cross, each with its middle.
 
     Two that coincide and run opposite ways bound nothing, and both go.
@@ -117,7 +118,7 @@ def _fragments(raw: Sequence[CurveSegment]) -> Iterator[tuple[TopoDS_Shape, Arra
             yield part if ways.pop() else part.Reversed(), samples.points[0]
 
 
-def _runs_with(segment: CurveSegment, point: Array, tangent: Array) -> bool:
+def _runs_with(segment: CurveSegment, point: Floats, tangent: Floats) -> bool:
     found = GeomAPI_ProjectPointOnCurve(gp_Pnt(*point), *segment)
     return not found.NbPoints() or bool(
         samples_at(segment, np.array([found.LowerDistanceParameter()])).tangents[0] @ tangent > 0
@@ -125,7 +126,7 @@ def _runs_with(segment: CurveSegment, point: Array, tangent: Array) -> bool:
 
 
 class _Source:
-    def __init__(self, segments: Sequence[CurveSegment], distance: float, mitres: Sequence[Array]) -> None:
+    def __init__(self, segments: Sequence[CurveSegment], distance: float, mitres: Sequence[Floats]) -> None:
         self._segments, self._mitres, self._least = segments, mitres, distance - min(NEAR / 4, distance / 10)
         outlines = [np.vstack([polyline([segment]), end_of(segment)]) for segment in segments]
         margins = [distance + 0.01 * np.ptp(outline, axis=0).max() for outline in outlines] + [0.0] * len(mitres)
@@ -133,7 +134,7 @@ class _Source:
         self._lows = np.array([points.min(axis=0) - margin for points, margin in boxes]).T
         self._highs = np.array([points.max(axis=0) + margin for points, margin in boxes]).T
 
-    def is_clear(self, point: Array) -> bool:
+    def is_clear(self, point: Floats) -> bool:
         (x, y, _), lows, highs = point, self._lows, self._highs
         for index in np.flatnonzero((lows[0] < x) & (x < highs[0]) & (lows[1] < y) & (y < highs[1])).tolist():
             if index >= len(self._segments):

@@ -19,14 +19,13 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_REVERSED, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.geometry.samples import SAMPLE_TURN, Array, CurveSamples, norms, unit
+from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
+from pacdsl.runtimes.geometry.samples import SAMPLE_TURN, CurveSamples
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import uses
-
-# Ends of edges this near each other meet.
-MEETING = 1e-3
 
 
 def backward(segment: CurveSegment) -> CurveSegment:
@@ -47,7 +46,7 @@ def end_of(segment: CurveSegment) -> Vec:
 
 
 def is_closed(segments: Sequence[CurveSegment]) -> bool:
-    return math.dist(start_of(segments[0]), end_of(segments[-1])) < min(MEETING, Ruler(segments[:1]).length / 2)
+    return math.dist(start_of(segments[0]), end_of(segments[-1])) < min(CLEARANCE, Ruler(segments[:1]).length / 2)
 
 
 def segments_in(shape: TopoDS_Shape) -> list[CurveSegment]:
@@ -61,7 +60,7 @@ def segments_in(shape: TopoDS_Shape) -> list[CurveSegment]:
     return found
 
 
-def chains(segments: Sequence[CurveSegment], slack: float = MEETING) -> list[list[CurveSegment]]:
+def chains(segments: Sequence[CurveSegment], slack: float = CLEARANCE) -> list[list[CurveSegment]]:
     """Chains of segments that meet, end to start.
 
     A chain runs the way of its earliest member; a closed one starts there.
@@ -129,11 +128,11 @@ def breaks_of(segment: CurveSegment) -> list[float]:
     return [first, *(knot for knot in knots if first + margin < knot < last - margin), last]
 
 
-def points_at(curve: Geom_Curve, parameters: Array) -> Array:
+def points_at(curve: Geom_Curve, parameters: Floats) -> Floats:
     return np.array([curve.Value(parameter).Coord() for parameter in parameters.tolist()])
 
 
-def samples_at(segment: CurveSegment, parameters: Array) -> CurveSamples:
+def samples_at(segment: CurveSegment, parameters: Floats) -> CurveSamples:
     curve, first, last = segment
     if isinstance(curve, Geom_Circle):
         axes, radius = curve.Position(), curve.Radius()
@@ -159,7 +158,7 @@ def samples_at(segment: CurveSegment, parameters: Array) -> CurveSamples:
     return CurveSamples(points, tangents, across / np.maximum(norms(speeds)[:, None] ** 2, 1e-100))
 
 
-def sampled(segment: CurveSegment) -> tuple[Array, CurveSamples]:
+def sampled(segment: CurveSegment) -> tuple[Floats, CurveSamples]:
     """Parameters between which the segment turns little, and the samples there."""
     curve, first, last = segment
     if isinstance(curve, Geom_Line | Geom_Circle):
@@ -181,11 +180,11 @@ def sampled(segment: CurveSegment) -> tuple[Array, CurveSamples]:
     return parameters, samples
 
 
-def divided(breaks: Array, parts: int) -> Array:
+def divided(breaks: Floats, parts: int) -> Floats:
     return np.interp(np.arange((len(breaks) - 1) * parts + 1) / parts, np.arange(len(breaks)), breaks)
 
 
-def polyline(segments: Sequence[CurveSegment]) -> Array:
+def polyline(segments: Sequence[CurveSegment]) -> Floats:
     """Points along the segments, without the last, which on a loop is the first."""
     return np.vstack(
         [[start_of(each)] if isinstance(each[0], Geom_Line) else sampled(each)[1].points[:-1] for each in segments]

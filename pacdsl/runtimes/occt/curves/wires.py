@@ -18,17 +18,15 @@ from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
 from OCP.TopoDS import TopoDS_Vertex, TopoDS_Wire
 
 from pacdsl.compiler.instructions import Leg, Loop, Vec
+from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import Basis
-from pacdsl.runtimes.geometry.samples import Array
 
 # A curve, and the parameters between which it is used.
 CurveSegment = tuple[Geom_Curve, float, float]
 
-# Ends this near each other are one point.
-JOINED = 1e-6
 
-
-def poles_of(points: Sequence[Vec] | Array) -> TColgp_Array1OfPnt:
+def poles_of(points: Sequence[Vec] | Floats) -> TColgp_Array1OfPnt:
     poles = TColgp_Array1OfPnt(1, len(points))
     for index, point in enumerate(points, start=1):
         poles.SetValue(index, gp_Pnt(*point))
@@ -47,7 +45,7 @@ def knots_of(basis: Basis) -> tuple[TColStd_Array1OfReal, TColStd_Array1OfIntege
 
 def closed_spline(through: Sequence[Vec]) -> Geom_BSplineCurve:
     """The periodic cubic. OpenCASCADE's own guesses a tangent at the first point, which makes a ring lopsided."""
-    points = np.array(through[:-1] if math.dist(through[0], through[-1]) < JOINED else through, dtype=float)
+    points = np.array(through[:-1] if math.dist(through[0], through[-1]) < TOUCHING else through, dtype=float)
     chords = np.roll(points, -1, axis=0) - points
     after = np.linalg.norm(chords, axis=1, keepdims=True)
     before = np.roll(after, 1, axis=0)
@@ -94,7 +92,7 @@ def segment_of(leg: Leg) -> CurveSegment:
     return curve, curve.FirstParameter(), curve.LastParameter()
 
 
-def chained(segments: Sequence[CurveSegment], slack: float = JOINED) -> TopoDS_Wire:
+def chained(segments: Sequence[CurveSegment], slack: float = TOUCHING) -> TopoDS_Wire:
     """A wire of segments, each of which starts where the one before ends.
 
     It is closed if its ends are within `slack`.
@@ -117,7 +115,7 @@ def chained(segments: Sequence[CurveSegment], slack: float = JOINED) -> TopoDS_W
 
 
 def wire_of(legs: Loop) -> TopoDS_Wire:
-    return chained([segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > JOINED])
+    return chained([segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > TOUCHING])
 
 
 def signed_area(segments: Sequence[CurveSegment]) -> float:
@@ -137,7 +135,7 @@ def signed_area(segments: Sequence[CurveSegment]) -> float:
 
 
 def loop_of(legs: Loop, anticlockwise: bool) -> TopoDS_Wire:
-    segments = [segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > JOINED]
+    segments = [segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > TOUCHING]
     wire = chained(segments)
     if (legs[0][0] in ("circle", "ellipse") or signed_area(segments) > 0) != anticlockwise:
         wire.Reverse()

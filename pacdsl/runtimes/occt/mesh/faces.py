@@ -39,7 +39,8 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
-from pacdsl.runtimes.geometry.mesh import Floats, Ints, Mesh
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.mesh import Mesh
 from pacdsl.runtimes.geometry.triangulation import Triangulator, closed_loops
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed, uses
 from pacdsl.runtimes.occt.mesh.refine import projection, refined

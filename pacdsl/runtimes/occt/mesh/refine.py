@@ -13,7 +13,8 @@ import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
 
-from pacdsl.runtimes.geometry.mesh import Floats, Ints, side_codes, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
+from pacdsl.runtimes.geometry.mesh import side_codes
 
 Projection = Callable[[Floats], Floats]
 _ROUNDS = 8

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pacdsl.runtimes.geometry.mesh import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 
 def steps_per_quarter(radius: float, chord: float, angle: float) -> int:

@@ -20,8 +20,8 @@ from OCP.Geom import (
 from OCP.gp import gp_Ax2, gp_Ax3, gp_Dir, gp_Pnt
 from OCP.TColgp import TColgp_Array2OfPnt
 
+from pacdsl.runtimes.geometry.arrays import Floats, flattest, norms, unit
 from pacdsl.runtimes.geometry.bspline import ROUND_DEGREE, Basis, fitted, round_basis
-from pacdsl.runtimes.geometry.samples import Array, flattest, norms, unit
 from pacdsl.runtimes.occt.curves.segments import breaks_of, points_at
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of
 from pacdsl.runtimes.occt.surfaces.patch import Patch
@@ -35,7 +35,7 @@ class BSplineSurface(NamedTuple):
 
     along: Basis
     across: Basis
-    poles: Array
+    poles: Floats
 
 
 def basis_for(segments: Sequence[CurveSegment], lost: int = 0) -> Basis:
@@ -60,11 +60,11 @@ def basis_for(segments: Sequence[CurveSegment], lost: int = 0) -> Basis:
     return Basis.over(breaks, degree, max(1, degree - max(smoothness - lost, 0)))
 
 
-def at_shares(segment: CurveSegment, shares: Array) -> Array:
+def at_shares(segment: CurveSegment, shares: Floats) -> Floats:
     return points_at(segment[0], segment[1] + shares * (segment[2] - segment[1]))
 
 
-def splined(segments: Sequence[CurveSegment]) -> tuple[Basis, Array]:
+def splined(segments: Sequence[CurveSegment]) -> tuple[Basis, Floats]:
     """The segments as splines on one basis, with their poles side by side.
 
     A circle's parameter stays even with its angle.
@@ -72,11 +72,11 @@ def splined(segments: Sequence[CurveSegment]) -> tuple[Basis, Array]:
     return fitted(lambda at: np.stack([at_shares(each, at) for each in segments], axis=1), basis_for(segments))
 
 
-def spline_of(basis: Basis, poles: Array) -> CurveSegment:
+def spline_of(basis: Basis, poles: Floats) -> CurveSegment:
     return Geom_BSplineCurve(poles_of(poles.tolist()), *knots_of(basis), basis.degree), 0.0, 1.0
 
 
-def simplest_curve(basis: Basis, poles: Array) -> CurveSegment | None:
+def simplest_curve(basis: Basis, poles: Floats) -> CurveSegment | None:
     """A line or an arc where the spline runs evenly along one. None if it is a point."""
     if np.ptp(poles, axis=0).max() < 10 * EXACT:
         return None

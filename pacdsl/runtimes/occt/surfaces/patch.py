@@ -40,7 +40,7 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_FORWARD, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Face
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.geometry.samples import Array
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.occt.curves.segments import segments_in
 from pacdsl.runtimes.occt.explore import compound, distinct
 
@@ -76,7 +76,7 @@ class Patch(NamedTuple):
         )
         return along_s, along_t
 
-    def table(self, places: Array) -> Array:
+    def table(self, places: Floats) -> Floats:
         """The point, and the derivatives along s and t, for many places at once."""
         a, b, c, d = np.array(self.corners)
         s, t, warp = places[..., :1], places[..., 1:], a - b + c - d
@@ -117,7 +117,7 @@ class Patch(NamedTuple):
         return bool(kind == GeomAbs_Plane or (kind in round_kinds and self.is_box))
 
 
-def mesh_of(ss: Array, ts: Array) -> Array:
+def mesh_of(ss: Floats, ts: Floats) -> Floats:
     """Every pair of an s and a t, indexed by s and then t."""
     places = np.empty((len(ss), len(ts), 2))
     places[..., 0], places[..., 1] = ss[:, None], ts

@@ -13,9 +13,10 @@ from OCP.gp import gp_Pnt
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.samples import Array, norms
-from pacdsl.runtimes.occt.curves.segments import MEETING, divided, points_at, segments_in
+from pacdsl.runtimes.geometry.arrays import Floats, norms
+from pacdsl.runtimes.occt.curves.segments import divided, points_at, segments_in
 from pacdsl.runtimes.occt.explore import distinct, uses
 from pacdsl.runtimes.occt.surfaces.patch import Pair, Patch, boxed, fan_of, is_chord, mesh_of, patch_of, surface_of
 
@@ -44,7 +45,7 @@ def grid_of(patches: Sequence[Patch]) -> list[list[Patch]] | None:
             line.append(onward[line[-1]])
         return line
 
-    slack = 10 * MEETING
+    slack = 10 * CLEARANCE
     right, above = links((1.0, 0.5), (0.0, 0.5)), links((0.5, 1.0), (0.5, 0.0))
     origin = 0
     for onward in (right, above):
@@ -64,7 +65,7 @@ def common_patch(faces: Sequence[TopoDS_Face]) -> Patch | None:
         for curve, first, last in segments_in(face):
             for point in points_at(curve, np.linspace(first, last, 65)):
                 found = GeomAPI_ProjectPointOnSurf(gp_Pnt(*point), surface)
-                if not found.NbPoints() or found.LowerDistance() > MEETING:
+                if not found.NbPoints() or found.LowerDistance() > CLEARANCE:
                     return None
                 places.append(found.LowerDistanceParameters())
     us, vs = np.sort(places, axis=0).T
@@ -114,7 +115,7 @@ class Sheet:
         column, row = min(int(s + 1e-9), self.size[0] - 1), min(int(t + 1e-9), self.size[1] - 1)
         return self.rows[row][column], s - column, t - row
 
-    def places(self, fractions: Array) -> Array:
+    def places(self, fractions: Floats) -> Floats:
         """The place for each pair of fractions.
 
         It is at fraction u of the curve of constant t through it, and v of the one of constant s.
@@ -131,7 +132,7 @@ class Sheet:
         return np.column_stack([s, t])
 
     @cached_property
-    def _cells(self) -> tuple[Array, Array]:
+    def _cells(self) -> tuple[Floats, Floats]:
         found = []
         for axis, line in enumerate((self.rows[0], [row[0] for row in self.rows])):
             knots = [index + knot for index, patch in enumerate(line) for knot in patch.knots(axis)]
@@ -146,7 +147,7 @@ class Sheet:
         return all((norms(each - each[2]) <= 0.25 * norms(each[2])).all() for each in slopes)
 
     @cached_property
-    def _speeds(self) -> tuple[Array, Array]:
+    def _speeds(self) -> tuple[Floats, Floats]:
         """For each axis, by cell across, node across, cell along and power: length per share of the cell."""
         ss, ts = ((cells[:-1, None] + np.diff(cells)[:, None] * NODES).ravel() for cells in self._cells)
         columns, rows = (
@@ -166,7 +167,7 @@ class Sheet:
             self._cells[1]
         )[:, None]
 
-    def _along(self, axis: int, fractions: Array, others: Array) -> Array:
+    def _along(self, axis: int, fractions: Floats, others: Floats) -> Floats:
         cells, across, speeds = self._cells[axis], self._cells[1 - axis], self._speeds[axis]
         # The curve at a pole has no length to take fractions of.
         others = np.clip(others, 1e-9, across[-1] - 1e-9)

@@ -22,9 +22,10 @@ from OCP.TColgp import TColgp_Array1OfPnt2d
 from OCP.TopAbs import TopAbs_FORWARD, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Shell, TopoDS_Solid, TopoDS_Vertex, TopoDS_Wire
 
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.runtimes.geometry.arrays import Floats, unit
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted, round_basis, screwed
-from pacdsl.runtimes.geometry.samples import Array, area_vector, unit
-from pacdsl.runtimes.occt.curves.segments import MEETING
+from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, segment_of
 from pacdsl.runtimes.occt.explore import compound
 from pacdsl.runtimes.occt.surfaces.bspline import (
@@ -120,7 +121,7 @@ def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
     their edges.
     """
     skins = below, above = _skin(lower, False), _skin(upper, False)
-    if max(below.tolerance, above.tolerance) > MEETING:
+    if max(below.tolerance, above.tolerance) > CLEARANCE:
         raise ArithmeticError("its offset faces don't meet")
     count = len(below.vertices[0])
 
@@ -133,7 +134,7 @@ def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
         return _side(line, foot, head, max(below.tolerance, above.tolerance))
 
     def rim(
-        basis: Basis, poles: Sequence[Array], sides: Sequence[Side], posts: Sequence[Side], ahead: bool
+        basis: Basis, poles: Sequence[Floats], sides: Sequence[Side], posts: Sequence[Side], ahead: bool
     ) -> list[TopoDS_Shape]:
         if not any(side.segment for side in sides):
             return []
@@ -153,7 +154,7 @@ def solid_between(lower: Rows, upper: Rows) -> TopoDS_Solid:
     return solid_from([shell_from(faces)])
 
 
-def carried(loop: Sequence[CurveSegment], motions: Iterable[tuple[Basis, Callable[[Array], Array]]]) -> Rows:
+def carried(loop: Sequence[CurveSegment], motions: Iterable[tuple[Basis, Callable[[Floats], Floats]]]) -> Rows:
     """A row of walls for each motion: its basis, and the linear map from a curve's poles to a wall's."""
     columns = [splined([segment]) for segment in loop]
     return [[BSplineSurface(along, across, move(poles)) for along, poles in columns] for across, move in motions]
@@ -163,9 +164,9 @@ def screw_rows(loop: Sequence[CurveSegment], angle: float, rise: float) -> Rows:
     """Half a turn to a row, since booleans lose their way on longer faces."""
     reach = max(1.0, max(float(np.abs(splined([segment])[1][..., :2]).max()) for segment in loop))
     marks = [0.0, *np.arange(math.pi, abs(angle) - 0.05, math.pi) / abs(angle), 1.0]
-    fits: dict[float, tuple[Basis, Array]] = {}
+    fits: dict[float, tuple[Basis, Floats]] = {}
 
-    def motion(first: float, last: float) -> tuple[Basis, Callable[[Array], Array]]:
+    def motion(first: float, last: float) -> tuple[Basis, Callable[[Floats], Floats]]:
         turn = (last - first) * angle
         if round(turn, 12) not in fits:
             spoke = np.array([1.0, 0.0, 0.0])
@@ -180,7 +181,7 @@ def screw_rows(loop: Sequence[CurveSegment], angle: float, rise: float) -> Rows:
 
 def _skin(rows: Rows, solid: bool) -> _Skin:
     levels = [(rows[0], 0), *((row, -1) for row in rows)]
-    closed = solid or all(math.dist(row[0].poles[0, end], row[-1].poles[-1, end]) < MEETING for row, end in levels)
+    closed = solid or all(math.dist(row[0].poles[0, end], row[-1].poles[-1, end]) < CLEARANCE for row, end in levels)
     count = len(rows[0]) + (not closed)
     gaps = (
         np.abs(row[at - 1].poles[-1] - row[at].poles[0]).max() for row in rows for at in range(not closed, len(row))
@@ -193,7 +194,7 @@ def _skin(rows: Rows, solid: bool) -> _Skin:
     rough = any(max(wall.along.degree, wall.across.degree) > 3 for wall in rows[0])
     tolerance = float((4 * FIT if rough else 2e-7) + 2 * max(gaps, default=0.0) + 2 * max(steps, default=0.0))
 
-    def rail_poles(row: Sequence[BSplineSurface], at: int) -> Array:
+    def rail_poles(row: Sequence[BSplineSurface], at: int) -> Floats:
         return np.asarray(row[at].poles[0] if at < len(row) else row[-1].poles[-1])
 
     ring_curves = [[simplest_curve(wall.along, wall.poles[:, end]) for wall in row] for row, end in levels]

@@ -35,7 +35,7 @@ def test_a_union_merges_faces():
 
 def test_shapes_that_are_apart_are_not_intersected():
     cubes = tuple(body(move(CUBE, x=11 * index)) for index in range(8))
-    (result,) = CadQueryKernel().build([Call("union", "solid", cubes, {})])
+    (result,) = CadQueryKernel().build([Call(ops.UNION, "solid", cubes, {})])
     assert (result.stages, result.body.counts.pieces, result.body.mass.volume) == ((), 8, approx(8000))
 
 

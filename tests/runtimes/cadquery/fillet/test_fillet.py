@@ -8,7 +8,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.selectors import Select
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.fillet.ops import blend
-from pacdsl.runtimes.cadquery.registry import STRATEGIES
+from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
 from tests import graphs
 from tests.plans import errors, run_plan
 from tests.runtimes.closed_forms import SLIVER, ring_sliver, rounded_box
@@ -185,6 +185,6 @@ def test_no_false_alarm_where_the_kernel_is_right(text):
     ],
 )
 def test_a_valid_but_wrong_fillet_is_caught(monkeypatch, wrong):
-    monkeypatch.setitem(STRATEGIES, "fillet", {None: wrong})
+    monkeypatch.setitem(STRATEGIES, ops.FILLET, {None: Strategy(wrong)})
     with pytest.raises(Fault):
-        graphs.built(ops.blend("fillet", graphs.box(0, 90, 0, 60, 0, 5), Select("edges"), [], 2.0))
+        graphs.built(ops.blend(ops.FILLET, graphs.box(0, 90, 0, 60, 0, 5), Select("edges"), [], 2.0))

@@ -7,7 +7,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.selectors import Select
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.offset.shell import shell
-from pacdsl.runtimes.cadquery.registry import STRATEGIES
+from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
 from tests import graphs
 from tests.plans import build, errors, run_plan
 from tests.runtimes.closed_forms import SLIVER, ring_sliver, rounded_box
@@ -127,14 +127,14 @@ def test_a_tee_of_equal_pipes_has_an_even_wall():
 @pytest.mark.parametrize(
     "wrong",
     [
-        lambda solid, open, wall: solid,
-        lambda solid, open, wall: shell(solid, open, 0.99 * wall),
-        lambda solid, open, wall: shell(solid, open, 1.01 * wall),
-        lambda solid, open, wall: shell(solid, (), wall),
-        lambda solid, open, wall: shell(solid, (*open, (0.0, 9.0, 9.0)), wall),
+        lambda solid, faces, wall: solid,
+        lambda solid, faces, wall: shell(solid, faces, 0.99 * wall),
+        lambda solid, faces, wall: shell(solid, faces, 1.01 * wall),
+        lambda solid, faces, wall: shell(solid, (), wall),
+        lambda solid, faces, wall: shell(solid, (*faces, (0.0, 9.0, 9.0)), wall),
     ],
 )
 def test_a_valid_but_wrong_shell_is_caught(monkeypatch, wrong):
-    monkeypatch.setitem(STRATEGIES, "shell", {None: wrong})
+    monkeypatch.setitem(STRATEGIES, ops.SHELL, {None: Strategy(wrong)})
     with pytest.raises(Fault):
         graphs.built(ops.shell(graphs.box(0, 40, 0, 30, 0, 20), Select("faces", side=(0.0, 0.0, 1.0)), [], 2.0))
