@@ -19,7 +19,7 @@ from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, png_bytes, r
 from pacdsl.runtimes.geometry import rays
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.run import Run
 
 _MOST_SOLIDS = 12
@@ -35,9 +35,9 @@ _SECTIONS = (((1.0, 0.0, 0.0), 0.8), ((0.0, -1.0, 0.0), 1.0), ((0.0, 0.0, 1.0), 
 def inventory(run: Run, steps: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Of the outputs, or of those steps. The first of each list comes before the second of any."""
     solids = [each for each in _model(run, steps).items if each.kind == "solid"]
-    firsts = {each.family: each for each in reversed(solids)}
-    chosen = {each.name for each in sorted(solids, key=lambda each: each is not firsts[each.family])[:_MOST_SOLIDS]}
-    listed = [{"name": each.name, **queries.inventory(each.body)} for each in solids if each.name in chosen][
+    firsts = {each.part_name: each for each in reversed(solids)}
+    chosen = {each.name for each in sorted(solids, key=lambda each: each is not firsts[each.part_name])[:_MOST_SOLIDS]}
+    listed = [{"name": each.name, **queries.inventory(each.body.as_brep())} for each in solids if each.name in chosen][
         :_MOST_SOLIDS
     ]
     return listed + [{"left_out": len(solids) - len(listed)}] * (len(solids) > len(listed))
@@ -54,7 +54,7 @@ def pictures(run: Run, steps: Sequence[str] = ()) -> list[dict[str, str]]:
         return []
     found = [_picture("The model:", model)]
     solids = [each.body for each in model.items if each.kind == "solid"]
-    if solids and (cut := _telling_section(max(solids, key=lambda each: each.mass.volume))):
+    if solids and (cut := _telling_section(max(solids, key=lambda each: each.mass.volume).as_brep())):
         views = [cut.normal, tuple(0.45 * side + along for side, along in zip((1, -1, 1), cut.normal, strict=True))]
         found.append(_picture("It has an inside. A section:", model, views, _SMALLER, section=cut))
     radius = math.dist(*bounds_of(model.items)) / 10
@@ -106,7 +106,7 @@ def _model(run: Run, steps: Sequence[str]) -> Model:
     return run.model._replace(items=tuple(Item(name, "", body) for name, body in bodies.items() if body.counts.pieces))
 
 
-def _telling_section(body: Body) -> Section | None:
+def _telling_section(body: BrepBody) -> Section | None:
     """The plane, square to an axis, that lays open most space that a view along that axis wouldn't show."""
     try:
         mesh = body.mesh()

@@ -172,9 +172,9 @@ class Machine:
         return converted
 
     def _operate(self, term: terms.Operate) -> Any:
-        operands = [self.evaluate(each) for each in term.operands]
-        for each in operands:
-            if each is UNKNOWN:
+        operands = [self.evaluate(operand) for operand in term.operands]
+        for operand in operands:
+            if operand is UNKNOWN:
                 return UNKNOWN
         result = OPERATIONS[term.operation](*operands)
         if term.operation in ("union", "difference", "intersection"):
@@ -190,14 +190,16 @@ class Machine:
         return UNKNOWN if condition is UNKNOWN else self.evaluate(term.then if condition else term.otherwise)
 
     def _compare(self, term: Compare) -> Any:
-        operands = [self.evaluate(each) for each in term.operands]
+        operands = [self.evaluate(operand) for operand in term.operands]
         amount = self.evaluate(term.tolerance) if term.tolerance else None
-        if amount is UNKNOWN or any(each is UNKNOWN for each in operands):
+        if amount is UNKNOWN or any(operand is UNKNOWN for operand in operands):
             return UNKNOWN
         self.spend(leaf_count(operands[0]))
         within = None if amount is None else Tolerance(abs(amount), term.relative)
         of_type = (
-            types.join_all(each.type for each in term.operands) if type(operands[0]) is list else term.operands[0].type
+            types.join_all(operand.type for operand in term.operands)
+            if type(operands[0]) is list
+            else term.operands[0].type
         )
         assert of_type
         pairs = zip(term.operators, operands, operands[1:], strict=False)

@@ -54,7 +54,7 @@ def _piece(number: int, leg: Leg) -> _Piece:
         centre = complex(*arc_centre(*leg[1:])[:2])
         piece = piece._replace(middle=complex(*leg[2][:2]), centre=centre, radius=abs(start - centre))
         extremes += filter(piece.holds, (centre + piece.radius * way for way in (1, 1j, -1, -1j)))
-    xs, ys = [each.real for each in extremes], [each.imag for each in extremes]
+    xs, ys = [extreme.real for extreme in extremes], [extreme.imag for extreme in extremes]
     return _Piece(min(xs) - TOUCHING, max(xs), min(ys) - TOUCHING, max(ys), *piece[4:])
 
 
@@ -85,7 +85,7 @@ def check_simple(legs: Loop) -> None:
     if all(leg[0] == "line" for leg in legs):
         longest = max(pieces, key=lambda each: abs(each.end - each.start))
         way = (longest.end - longest.start) / abs(longest.end - longest.start)
-        if all(abs(_cross(way, each.start - longest.start)) < TOUCHING for each in pieces):
+        if all(abs(_cross(way, piece.start - longest.start)) < TOUCHING for piece in pieces):
             raise Fault("no-area", "these points are collinear, so the outline has no area", "move one off their line")
     within_reach: list[_Piece] = []
     for piece in pieces:

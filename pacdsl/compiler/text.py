@@ -68,7 +68,7 @@ def _glyph(character: str) -> _Glyph:
 
     # TrueType draws outer contours clockwise. A hole belongs to the smallest one around it.
     outers = [commands for area, commands in sorted(contours, key=lambda each: -each[0]) if area < 0]
-    regions: list[tuple[Loop, list[Loop]]] = [(_loop(each), []) for each in outers]
+    regions: list[tuple[Loop, list[Loop]]] = [(_loop(outer), []) for outer in outers]
     for hole in (_loop(commands) for area, commands in contours if area > 0):
         next((holes for outer, (_, holes) in zip(outers, regions, strict=True) if encloses(outer, hole)), []).append(
             hole

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ class Type(NamedTuple):
     item: Type | None = None
     options: tuple[Type, ...] = ()
     tag: str = ""
+    fields: tuple[tuple[str, Type], ...] = ()
 
     def __str__(self) -> str:
         match self.name:
@@ -32,6 +33,8 @@ class Type(NamedTuple):
                 return "[]" if self.item == NOTHING else f"[{self.item}]"
             case "Range":
                 return "Range" if self.item == LENGTH else f"Range of {self.item}"
+            case "Record":
+                return "{" + ", ".join(f"{name}: {of_type}" for name, of_type in self.fields) + "}"
             case "Union":
                 return " | ".join(map(str, self.options))
             case "Variable":
@@ -49,7 +52,7 @@ class Type(NamedTuple):
 
     @property
     def is_error(self) -> bool:
-        return self.name == "Error" or (self.item is not None and self.item.is_error)
+        return self.name == "Error" or any(part and part.is_error for part in (self.item, *dict(self.fields).values()))
 
     @property
     def element(self) -> Type:
@@ -79,6 +82,18 @@ def list_of(item: Type, depth: int = 1) -> Type:
 
 def range_of(item: Type) -> Type:
     return Type("Range", item=item)
+
+
+def record_of(fields: Mapping[str, Type]) -> Type:
+    """The fields keep their order for showing, but match those of another record by name."""
+    return Type("Record", fields=tuple(fields.items()))
+
+
+def _paired_fields(first: Type, second: Type) -> list[tuple[str, Type, Type]] | None:
+    """Each field's name and its type in both records, or None if their names differ."""
+    others = dict(second.fields)
+    same_names = others.keys() == dict(first.fields).keys()
+    return [(name, of_type, others[name]) for name, of_type in first.fields] if same_names else None
 
 
 def one_of(*options: Type) -> Type:
@@ -149,6 +164,10 @@ def conversion_cost(actual: Type, wanted: Type, *, merging: bool = False) -> int
         if merging and actual.name == "List" and wanted.name in UNITABLE and actual.innermost != NOTHING:
             return None if conversion_cost(actual.innermost, wanted) is None else 2 * _MERGE_COST
         return _WIDENINGS.get((actual.name, wanted.name))
+    if actual.name == "Record":
+        pairs = _paired_fields(actual, wanted)
+        costs = [conversion_cost(mine, theirs) for _, mine, theirs in pairs or ()]
+        return None if pairs is None or None in costs else max(filter(None, costs), default=0)
     if actual.item is None:
         return None if actual.name == "Query" and wanted.tag and actual.tag not in ("", wanted.tag) else 0
     if merging and actual.depth > wanted.depth:
@@ -185,6 +204,10 @@ def join(first: Type, second: Type) -> Type | None:
         return second
     if ERROR in (first, second):
         return ERROR
+    if first.name == second.name == "Record":
+        pairs = _paired_fields(first, second)
+        joined = {name: both for name, mine, theirs in pairs or () if (both := join(mine, theirs))}
+        return record_of(joined) if pairs is not None and len(joined) == len(pairs) else None
     if first.name == second.name and first.name != "Quantity":
         if first.item is None:
             return Type(first.name)
@@ -209,6 +232,8 @@ def settled(found: Type) -> Type:
     """The type of a name bound to such a value: a named 0 is an Int like any other."""
     if found == ZERO:
         return INT
+    if found.fields:
+        return record_of({name: settled(of_type) for name, of_type in found.fields})
     return found._replace(item=settled(found.item)) if found.item else found
 
 

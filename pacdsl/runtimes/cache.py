@@ -73,7 +73,7 @@ class Cache:
 
     def put(self, node: Node, entry: Entry, seconds: float) -> None:
         self._hold(node, entry)
-        self._unsaved[node.key] = _Unsaved(frozenset(each.key for each in node.inputs), seconds)
+        self._unsaved[node.key] = _Unsaved(frozenset(operand.key for operand in node.inputs), seconds)
         self._since_checkpoint += seconds
         if self._since_checkpoint > CHECKPOINT_SECONDS and seconds > self._price(node.key):
             self._since_checkpoint = 0.0
@@ -92,12 +92,12 @@ class Cache:
 
     def _worth_saving(self) -> list[str]:
         """The results that are worth writing to disk, in the order in which they were built."""
-        used = {each for key, node in self._unsaved.items() if self._held[key].entry.body for each in node.inputs}
+        used = {operand for key, node in self._unsaved.items() if self._held[key].entry.body for operand in node.inputs}
         final = set([key for key in self._unsaved if key not in used][-FINAL_RESULTS:])
         chosen = []
         costs: dict[str, float] = {}
         for key, node in self._unsaved.items():
-            cost = node.seconds + sum(costs.get(each, 0.0) for each in node.inputs)
+            cost = node.seconds + sum(costs.get(operand, 0.0) for operand in node.inputs)
             if key in final or cost > self._price(key):
                 chosen.append(key)
             else:

@@ -99,6 +99,6 @@ def _beside(user: Source, name: str) -> str:
 
 def refuse_input(output: Path, reads: Iterable[Path]) -> None:
     # Unlike Path.exists, os.path.exists doesn't raise for a name that is too long.
-    if os.path.exists(output) and any(os.path.exists(each) and each.samefile(output) for each in reads):  # noqa: PTH110
+    if os.path.exists(output) and any(os.path.exists(read) and read.samefile(output) for read in reads):  # noqa: PTH110
         message = f"`{output.name}` is read by the plan, so it isn't replaced"
         raise Fault("output-is-input", message, "write to another name with `-o`")

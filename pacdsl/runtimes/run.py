@@ -13,7 +13,7 @@ from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors, in_order
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.cache import open_store
-from pacdsl.runtimes.formats.export import export
+from pacdsl.runtimes.formats.export import Writer, export
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.host import LocalHost, refuse_input
 from pacdsl.runtimes.kernel.errors import Halt
@@ -63,15 +63,18 @@ class Run:
 
     @property
     def model(self) -> Model:
-        return Model(self.program.title, self.program.unit, tuple(item for each in self.outputs for item in each.items))
+        return Model(
+            self.program.title, self.program.unit, tuple(item for output in self.outputs for item in output.items)
+        )
 
     def carry_out(self, resources: ExitStack) -> Report:
         report, request = self.report, self.request
         self.diagnostics = [
-            each._replace(severity="error") if each.code == "no-output" else each for each in self.diagnostics
+            diagnostic._replace(severity="error") if diagnostic.code == "no-output" else diagnostic
+            for diagnostic in self.diagnostics
         ]
         # A claim that fails on plain numbers doesn't stop the others from being measured.
-        sound = not has_errors(each for each in self.diagnostics if each.code != "expect-failed")
+        sound = not has_errors(diagnostic for diagnostic in self.diagnostics if diagnostic.code != "expect-failed")
         if sound and request.get("build", True):
             self._build(_open_kernel(request, resources))
         report["expectations"] = self._expectations()
@@ -98,7 +101,7 @@ class Run:
     def _note_diagnostics(self) -> None:
         self.diagnostics = in_order(self.diagnostics)
         self.report["ok"] = not has_errors(self.diagnostics)
-        self.report["diagnostics"] = [each.to_json() for each in self.diagnostics]
+        self.report["diagnostics"] = [diagnostic.to_json() for diagnostic in self.diagnostics]
 
     def _build(self, kernel: Kernel) -> None:
         request, evaluation = self.request, self.evaluation
@@ -120,7 +123,7 @@ class Run:
             if has_errors(faults):
                 failed.add(output.binding.name)
         plan_builder.announce("the measuring of the results", None)
-        self.report["outputs"] = [each.to_json() for each in self.outputs]
+        self.report["outputs"] = [output.to_json() for output in self.outputs]
         tracer = Tracer(evaluation, plan_builder, full=request.get("trace", False))
         self.report["trace"] = tracer.entries(failed, self.diagnostics)
 
@@ -139,20 +142,24 @@ class Run:
     def _product(self, name: str, arguments: dict[str, Any]) -> Any:
         return _function(name)(self, **arguments)
 
+    def _report_text(self, function: str, model: Model) -> str:
+        return str(self._product(function, {}))
+
     def _export(self) -> None:
         names, model = list(dict.fromkeys(self.request.get("files", []))), self.model
         if not names or (not model.items and self.request.get("files_optional")):
             return
-        paths = [self.host.directory / each for each in names]
+        paths = [self.host.directory / name for name in names]
         for path in paths:
             refuse_input(path, self.host.reads)
         writers = {
-            extension: partial(self._product, name, {}) for extension, name in self.request.get("writers", {}).items()
+            extension: Writer(partial(self._report_text, name), kinds=())
+            for extension, name in self.request.get("writers", {}).items()
         }
         warnings = export(
             model, paths, lambda path: self.on_progress(Progress(f"the export of {path.name}", None, 0, 0)), writers
         )
-        self.diagnostics += [each.at(None) for each in warnings]
+        self.diagnostics += [warning.at(None) for warning in warnings]
         self.report["files"] = names
 
 

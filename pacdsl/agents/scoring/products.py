@@ -16,7 +16,7 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.messages import Progress
 from pacdsl.runtimes.run import Run
@@ -24,7 +24,7 @@ from pacdsl.runtimes.run import Run
 
 def solids(run: Run) -> dict[str, Any]:
     """The solids among a plan's outputs, and their figures."""
-    bodies = [each.body for each in run.model.items if each.kind == "solid" and each.body.counts.pieces]
+    bodies = [each.body.as_brep() for each in run.model.items if each.kind == "solid" and each.body.counts.pieces]
     if not bodies:
         raise Fault("no-solid", f"`{run.request['plan']}` outputs no solid", "only solids can be scored: `output` one")
     dumped = [b64encode(CadQueryKernel().dump(each)).decode() for each in bodies]
@@ -51,7 +51,7 @@ def _is_mesh(side: Side) -> bool:
     return isinstance(side, str) and Path(side).suffix.lower() in MESH_FILES
 
 
-def _bodies_in(path: Path) -> list[Body]:
+def _bodies_in(path: Path) -> list[BrepBody]:
     file: Any = {"path": str(path), "digest": ""}
     calls: list[Call[Any]] = [Call(LOAD, "solid", (), file)]
     if path.suffix.lower() == ".3dm":

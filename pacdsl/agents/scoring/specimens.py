@@ -15,7 +15,7 @@ from pacdsl.agents.scoring.likeness import Figures
 from pacdsl.runtimes.analysis.interference import manifold_of
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh, joined
-from pacdsl.runtimes.kernel.body import Body, default_chord
+from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 from pacdsl.runtimes.report.properties import figures
 
 # Than an exported mesh, against a mesh from elsewhere: facets then cost the IoU about a thousandth.
@@ -28,7 +28,7 @@ class Specimen(NamedTuple):
     figures: Figures
     mesh: Mesh
     solid: Any
-    bodies: Sequence[Body] = ()
+    bodies: Sequence[BrepBody] = ()
 
     @property
     def middle(self) -> Floats:
@@ -36,12 +36,12 @@ class Specimen(NamedTuple):
         return np.asarray(np.array([self.figures["min"], self.figures["max"]]).mean(axis=0))
 
 
-def of_bodies(bodies: Sequence[Body], *, fine: bool) -> Specimen:
+def of_bodies(bodies: Sequence[BrepBody], *, fine: bool) -> Specimen:
     mesh = joined([each.mesh(default_chord(each) / _FINER if fine else None) for each in bodies])
     return Specimen(figures_of(bodies), mesh, _filled(mesh)[0], bodies)
 
 
-def figures_of(bodies: Sequence[Body]) -> Figures:
+def figures_of(bodies: Sequence[BrepBody]) -> Figures:
     found = figures(bodies)
     return Figures(
         volume=found["volume"], area=found["area"], solids=found["solids"], min=found["min"], max=found["max"]

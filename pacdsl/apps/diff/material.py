@@ -17,14 +17,14 @@ from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.mesh import EMPTY, chord_for
 from pacdsl.runtimes.host import LocalHost
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.messages import Progress, Request
 from pacdsl.runtimes.run import Run
 
 
 class _Member(NamedTuple):
     node: Node
-    body: Body
+    body: BrepBody
 
 
 def show_material(run: Run, old: Request) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def show_material(run: Run, old: Request) -> dict[str, Any]:
 def _members(run: Run) -> list[_Member]:
     assert run.plan_builder
     return [
-        _Member(run.plan_builder.built_as[shape.node], item.body)
+        _Member(run.plan_builder.built_as[shape.node], item.body.as_brep())
         for output in run.outputs
         for shape, item in zip(output.shapes.values(), output.items, strict=True)
         if item.body.counts.pieces
@@ -106,7 +106,7 @@ class _Divider:
             pieces[:] = [each for each in pieces if len(each.mesh.triangles) or len(each.mesh.line_points)]
         return parts
 
-    def _whole(self, body: Body) -> Piece:
+    def _whole(self, body: BrepBody) -> Piece:
         return Piece(body, body.mesh(self._chord), body.mass.volume)
 
     def _carve(self, member: _Member, others: Sequence[_Member]) -> Carved | None:

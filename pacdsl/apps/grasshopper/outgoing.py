@@ -19,12 +19,12 @@ from pacdsl.runtimes.rhino.document import placed
 from pacdsl.runtimes.rhino.write import to_rhino
 
 if TYPE_CHECKING:
-    from pacdsl.runtimes.kernel.body import Body
+    from pacdsl.runtimes.kernel.body import BrepBody
     from pacdsl.runtimes.report.outputs import Output
 
 Branches = dict[tuple[int, ...], list[Item]]
 # What a slider leaves alone stays in the worker's cache, and so isn't converted again.
-_converted: WeakKeyDictionary[Body, tuple[float, list[Any]]] = WeakKeyDictionary()
+_converted: WeakKeyDictionary[BrepBody, tuple[float, list[Any]]] = WeakKeyDictionary()
 
 
 def branches_of(output: Output, size: float) -> Branches:
@@ -35,7 +35,7 @@ def branches_of(output: Output, size: float) -> Branches:
     def items(value: Any) -> list[Item]:
         if of_type.innermost not in types.GEOMETRY:
             return [_plain(value, of_type.innermost, size)]
-        return [_encoded(each) for each in _geometry(next(bodies), size)]
+        return [_encoded(each) for each in _geometry(next(bodies).as_brep(), size)]
 
     lists = _innermost(output.value if of_type.depth else [output.value], of_type.depth, ())
     try:
@@ -83,7 +83,7 @@ def _without_point(number: float) -> str:
     return f"{int(exact.scaleb(places))}" + f"E-{places}" * bool(places)
 
 
-def _geometry(body: Body, size: float) -> list[Any]:
+def _geometry(body: BrepBody, size: float) -> list[Any]:
     if body.original:
         original, matrix = body.original
         motion = [(*row[:3], row[3] / size) for row in matrix]

@@ -11,7 +11,7 @@ from pacdsl.apps.viewer.drawing import draw
 from pacdsl.compiler.values import Shape, indexed
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.report.outputs import Output
+from pacdsl.runtimes.report.outputs import Output, item_of
 
 Role = Literal["model", "added", "removed", "matched", "context"]
 
@@ -33,7 +33,7 @@ class Layer(NamedTuple):
     def items(self, plan_builder: PlanBuilder) -> list[tuple[Shape, Item]]:
         """Those that aren't empty."""
         return [
-            (shape, Item(shape.style.name or name, "", body, shape.style.layer, shape.style.color))
+            (shape, item_of(name, "", shape, body))
             for name, shape in self.shapes.items()
             if (body := plan_builder.body(shape.node)).counts.pieces
         ]

@@ -24,8 +24,9 @@ _TOLERANCE = 1e-3
 
 def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | None, plan_builder: PlanBuilder) -> Any:
     """`index` is the kernel's. Several steps can have a share in one flat face, so `near` says which part is meant."""
-    face = item.body.topology.face_of[index]
-    brep_face = item.body.topology.brep_faces[index]
+    body = item.body.as_brep()
+    face = body.topology.face_of[index]
+    brep_face = body.topology.brep_faces[index]
     point = brep_face.nearest((near[0], near[1], near[2])) if near else brep_face.point
     diameter = size_of(face, "d")
     trail = {}
@@ -41,7 +42,7 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
             length(sum(each.area for each in face.brep_faces), 2),
             *([f"layer {item.layer}"] if item.layer else []),
         ],
-        "query": suggest(item.body, index),
+        "query": suggest(body, index),
         "trail": list(trail.values()),
     }
 

@@ -9,7 +9,7 @@ from pacdsl.compiler.display import show
 from pacdsl.dsl import types
 from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import REPORT_UNIT, show_length, show_point
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.report.properties import figures
 
 RAISED = {1: "", 2: "²", 3: "³"}
@@ -30,7 +30,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def facts(bodies: Sequence[Body]) -> list[str]:
+def facts(bodies: Sequence[BrepBody]) -> list[str]:
     """How many, how much and how large."""
     found = figures(bodies)
     if "min" not in found:

@@ -56,8 +56,8 @@ def _one_line(text: str) -> str:
 
 def notes(signature: Signature) -> list[str]:
     """What the signature's types don't say."""
-    twins = [f"`{each.twin}` for `{each.name}`" for each in signature.parameters if each.twin]
-    named = [each.name for each in signature.parameters if not each.by_position]
+    twins = [f"`{parameter.twin}` for `{parameter.name}`" for parameter in signature.parameters if parameter.twin]
+    named = [parameter.name for parameter in signature.parameters if not parameter.by_position]
     return [
         *([f"By name only: {listed(named)}."] if named else []),
         *(f"Exactly one of {listed(group, 'or')}." for group in signature.exactly_one),
@@ -83,23 +83,23 @@ def library_functions() -> list[Entry]:
     found = []
     for path in sorted(SHIPPED.glob("*.pac")):
         source = read_source(path)
-        for each in parse(source)[0].statements:
-            above = re.search(r"(?:^#.*\n)+\Z", source.text[: each.span.start], re.MULTILINE)
-            if isinstance(each, syntax.Function) and above and not each.name.text.startswith("_"):
+        for statement in parse(source)[0].statements:
+            above = re.search(r"(?:^#.*\n)+\Z", source.text[: statement.span.start], re.MULTILINE)
+            if isinstance(statement, syntax.Function) and above and not statement.name.text.startswith("_"):
                 head = (
-                    _one_line(each.span.text.partition("{")[0].removeprefix("fn "))
+                    _one_line(statement.span.text.partition("{")[0].removeprefix("fn "))
                     .replace("( ", "(")
                     .replace(", )", ")")
                 )
                 summary = _one_line(re.sub(r"(?m)^#", "", above[0]))
-                found.append(Entry(each.name.text, f"std/{path.stem}", summary, f"`{head}`\n\n{summary}"))
+                found.append(Entry(statement.name.text, f"std/{path.stem}", summary, f"`{head}`\n\n{summary}"))
     return found
 
 
 def builtin_entries() -> list[Entry]:
     entries = []
     for topic, forms in by_topic().items():
-        for name in dict.fromkeys(each.name for each in forms):
+        for name in dict.fromkeys(form.name for form in forms):
             own = CATALOGUE.forms(name)
             entries.append(Entry(name, topic, _one_line(own[0].doc), "\n\n".join(map(describe, own))))
     return entries + library_functions()
@@ -145,7 +145,7 @@ def pages() -> dict[str, str]:
 
 def _brief(form: Builtin) -> str:
     signature = form.signature
-    parts = [_brief_parameter(each, signature) for each in signature.parameters]
+    parts = [_brief_parameter(parameter, signature) for parameter in signature.parameters]
     return f"{signature.name}({', '.join(dict.fromkeys(filter(None, parts)))}) -> {signature.result}"
 
 
@@ -173,7 +173,7 @@ def prompt() -> str:
     )
     for topic, forms in by_topic().items():
         lines.append(f"\n### {topic}")
-        lines += [f"- `{_brief(each)}` {_one_line(each.doc)}" for each in forms]
+        lines += [f"- `{_brief(form)}` {_one_line(form.doc)}" for form in forms]
     topic = ""
     for each in library_functions():
         lines += [f'\n### After `use "{each.topic}"`'] * (each.topic != topic) + ["- " + each.text.replace("\n\n", " ")]

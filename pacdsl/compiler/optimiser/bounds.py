@@ -28,8 +28,8 @@ def box_of(node: Node, depth: int = 8) -> Box | None:
     if node.op is REGION:
         return None if any("spline" in leg[0] for leg in node.args["outer"]) else loop_box(node.args["outer"])
     inputs = node.inputs if node.op is UNION else node.inputs[:1]
-    boxes = [box_of(each, depth - 1) for each in inputs] if depth and len(inputs) <= 4 else []
-    known = [each for each in boxes if each]
+    boxes = [box_of(operand, depth - 1) for operand in inputs] if depth and len(inputs) <= 4 else []
+    known = [box for box in boxes if box]
     if not known or len(known) < len(boxes):
         return None
     low, high = known[0]

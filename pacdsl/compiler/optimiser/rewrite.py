@@ -58,7 +58,7 @@ class Optimiser:
         return self._results[root]
 
     def _rewritten(self, plain: Node, *, last: bool) -> Node:
-        inputs = [self.result(each) if plain.kind == "value" else self.images[each] for each in plain.inputs]
+        inputs = [self.result(operand) if plain.kind == "value" else self.images[operand] for operand in plain.inputs]
         node = plain if all(a is b for a, b in zip(inputs, plain.inputs, strict=True)) else plain.with_inputs(inputs)
         self.witnesses[plain] = node
         if node.args.get("pitch") or not self._threaded.isdisjoint(inputs):
@@ -89,8 +89,8 @@ class Optimiser:
             return None
         from_world = vectors.inverse(first.frame)
         low, high, sketches = first.low, first.high, [first.sketch]
-        for each in node.inputs[1:]:
-            other = prisms.seen_from(first, each, from_world)
+        for operand in node.inputs[1:]:
+            other = prisms.seen_from(first, operand, from_world)
             if other is None:
                 return None
             goes_through = other.low <= low + FLUSH and other.high >= high - FLUSH
@@ -125,8 +125,10 @@ class Optimiser:
         if node.op is DRILL:
             plane = vectors.plane_facing(node.args["toward"])
             return [_mouth(hole, plane) for hole in node.args["holes"]] if len(node.args["holes"]) <= 1000 else None
-        boxes = [box_of(each) for each in node.inputs[1:]] if node.op is CUT and len(node.inputs) <= 1000 else [None]
-        return None if None in boxes else [each for each in boxes if each]
+        boxes = (
+            [box_of(operand) for operand in node.inputs[1:]] if node.op is CUT and len(node.inputs) <= 1000 else [None]
+        )
+        return None if None in boxes else [box for box in boxes if box]
 
 
 def _apart(first: list[Box] | None, second: list[Box] | None) -> list[Box] | None:

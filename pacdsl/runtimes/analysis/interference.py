@@ -17,7 +17,7 @@ from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.kernel.body import Body, default_chord
+from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 
 # Surfaces that cross by less than this are the same surface: the kernel builds a helical face no more exactly.
 _COINCIDENT = 1e-3
@@ -29,7 +29,7 @@ class _Estimate(NamedTuple):
     error: float
 
 
-def overlap(bodies: Sequence[Body], first: int | None) -> float:
+def overlap(bodies: Sequence[BrepBody], first: int | None) -> float:
     meshes = _Meshes()
     if first is None:
         return _worst_pair([body for body in bodies if body.counts.pieces], meshes)
@@ -39,7 +39,7 @@ def overlap(bodies: Sequence[Body], first: int | None) -> float:
     # Where members of one list overlap each other, the same space must not count twice.
     pairs = list(volumes)
     zones = [_zone(these[i], those[j]) for i, j in pairs]
-    earlier: dict[int, dict[Body, None]] = {}
+    earlier: dict[int, dict[BrepBody, None]] = {}
     for at, beside in boxes.meeting(zones, zones, -1e-7):
         (i, j), (k, m) = pairs[at], pairs[beside]
         if beside < at:
@@ -50,7 +50,7 @@ def overlap(bodies: Sequence[Body], first: int | None) -> float:
     return fsum(volumes.values())
 
 
-def _worst_pair(bodies: Sequence[Body], meshes: _Meshes) -> float:
+def _worst_pair(bodies: Sequence[BrepBody], meshes: _Meshes) -> float:
     pairs = [(bodies[i], bodies[j]) for i, j in _meeting(bodies, bodies) if i < j]
     rooms = [prod(subtract(*_zone(*pair)[::-1])) for pair in pairs]
     worst = 0.0
@@ -62,15 +62,17 @@ def _worst_pair(bodies: Sequence[Body], meshes: _Meshes) -> float:
     return worst
 
 
-def _meeting(these: Sequence[Body], those: Sequence[Body]) -> list[tuple[int, int]]:
+def _meeting(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[int, int]]:
     return boxes.meeting([body.bounds for body in these], [body.bounds for body in those], -1e-7)
 
 
-def _zone(one: Body, other: Body) -> boxes.Box:
+def _zone(one: BrepBody, other: BrepBody) -> boxes.Box:
     return boxes.shared(one.bounds, other.bounds)
 
 
-def _shared(one: Body, other: Body, without: Sequence[Body], meshes: _Meshes, to_beat: float = 0.0) -> float:
+def _shared(
+    one: BrepBody, other: BrepBody, without: Sequence[BrepBody], meshes: _Meshes, to_beat: float = 0.0
+) -> float:
     """The volume in both solids and in none of `without`. A volume of no more than `to_beat` may be given as 0."""
     if one is other and not without:
         return one.mass.volume
@@ -102,24 +104,24 @@ def _shared(one: Body, other: Body, without: Sequence[Body], meshes: _Meshes, to
 
 class _Meshes:
     def __init__(self) -> None:
-        self._made: dict[Body, Any] = {}
-        self._curved: dict[Body, bool] = {}
+        self._made: dict[BrepBody, Any] = {}
+        self._curved: dict[BrepBody, bool] = {}
 
-    def is_curved(self, body: Body) -> bool:
+    def is_curved(self, body: BrepBody) -> bool:
         body = body.original[0] if body.original else body
         if body not in self._curved:
             self._curved[body] = any(brep_face.analytic.kind != "plane" for brep_face in body.topology.brep_faces)
         return self._curved[body]
 
-    def common(self, bodies: Sequence[Body]) -> Any | None:
+    def common(self, bodies: Sequence[BrepBody]) -> Any | None:
         """The Manifold in the first two and not in the rest. None if one of them has no manifold mesh."""
         one, other, *without = solids = [self._solid(body) for body in bodies]
         return None if any(solid.is_empty() for solid in solids) else reduce(sub, without, one ^ other)
 
-    def apart(self, one: Body, other: Body, by: float) -> bool:
+    def apart(self, one: BrepBody, other: BrepBody, by: float) -> bool:
         return bool(self._solid(one).min_gap(self._solid(other), 1.1 * by) > by)
 
-    def _solid(self, body: Body) -> Any:
+    def _solid(self, body: BrepBody) -> Any:
         if body not in self._made:
             self._made[body] = manifold_of(body.mesh())
         return self._made[body]
@@ -142,7 +144,7 @@ def surface_of(manifold: Any) -> Mesh:
     return replace(EMPTY, vertices=np.array(found.vert_properties), triangles=np.array(found.tri_verts, np.int64))
 
 
-def _sampled(bodies: Sequence[Body], count: int = 2000) -> _Estimate:
+def _sampled(bodies: Sequence[BrepBody], count: int = 2000) -> _Estimate:
     low, high = np.array(_zone(*bodies[:2]))
     points = [(x, y, z) for x, y, z in (low + evenly(count, 3) * (high - low)).tolist()]
     for index, body in enumerate(bodies):
@@ -151,7 +153,7 @@ def _sampled(bodies: Sequence[Body], count: int = 2000) -> _Estimate:
     return _Estimate(len(points) * each, 3 * sqrt(len(points) + 1) * each)
 
 
-def _is_threaded(body: Body) -> bool:
+def _is_threaded(body: BrepBody) -> bool:
     """Whether the body's non-planar edges are many times longer than the body, as a thread's are."""
     winding = 0.0
     for brep_edge in body.topology.brep_edges:
@@ -162,13 +164,13 @@ def _is_threaded(body: Body) -> bool:
     return winding > 3 * dist(*body.bounds)
 
 
-def _intrusion(one: Body, other: Body) -> float:
+def _intrusion(one: BrepBody, other: BrepBody) -> float:
     """How deep `one` gets into `other`, judged at the vertices of its mesh, which lie exactly on its surface."""
     points = one.mesh().vertices
     return float(_depths(other, points[:: 1 + len(points) // (50 * _PROBES)]).max())
 
 
-def _corrected(rough: Any, bodies: Sequence[Body]) -> float:
+def _corrected(rough: Any, bodies: Sequence[BrepBody]) -> float:
     """A mesh's volume, and the layer between its facets and the exact surfaces."""
     mesh, spread = surface_of(rough), evenly(_PROBES, 3)
     points = points_in(mesh, by_area(np.linalg.norm(mesh.area_vectors, axis=1), spread[:, 0]), spread[:, 1:])
@@ -177,7 +179,7 @@ def _corrected(rough: Any, bodies: Sequence[Body]) -> float:
     return float(max(rough.volume() + rough.surface_area() * layer.mean(), rough.volume() / 100))
 
 
-def _depths(body: Body, points: Floats) -> Floats:
+def _depths(body: BrepBody, points: Floats) -> Floats:
     """The depths below the body's surface of the points that seem deepest: exact near the surface, and rough
     elsewhere.
     """

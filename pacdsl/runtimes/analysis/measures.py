@@ -16,17 +16,17 @@ from pacdsl.runtimes.analysis.interference import overlap
 from pacdsl.runtimes.analysis.sun import sun_hours
 from pacdsl.runtimes.analysis.wall_thickness import min_wall
 from pacdsl.runtimes.geometry import boxes
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import Body, BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
 
 
 def measure(op: str, bodies: Sequence[Body], args: Mapping[str, Any]) -> Any:
     """The JSON value of one measurement."""
     with kernel_trying(f"measure this `{op}`", "unmeasurable"):
-        return _MEASURES[op](bodies, **args)
+        return MEASURES[op](bodies, **args)
 
 
-def _present(bodies: Sequence[Body], wanted: str) -> list[Body]:
+def _present(bodies: Sequence[BrepBody], wanted: str) -> list[BrepBody]:
     """The bodies that aren't empty. It is an error if there are none."""
     found = [body for body in bodies if body.counts.pieces]
     if not found:
@@ -34,7 +34,7 @@ def _present(bodies: Sequence[Body], wanted: str) -> list[Body]:
     return found
 
 
-def _centroid(bodies: Sequence[Body]) -> list[float]:
+def _centroid(bodies: Sequence[BrepBody]) -> list[float]:
     bodies = _present(bodies, "centroid")
     weights = [body.mass.volume for body in bodies]
     if not any(weights):
@@ -45,11 +45,11 @@ def _centroid(bodies: Sequence[Body]) -> list[float]:
     return [fsum(weight * body.mass.centroid[axis] for weight, body in weighted) / fsum(weights) for axis in range(3)]
 
 
-def _bounds(bodies: Sequence[Body]) -> list[list[float]]:
+def _bounds(bodies: Sequence[BrepBody]) -> list[list[float]]:
     return [list(corner) for corner in boxes.around([body.bounds for body in _present(bodies, "bounds")])]
 
 
-def _distance(bodies: Sequence[Body], first: int, points: tuple[Sequence[Vec], Sequence[Vec]] = ((), ())) -> float:
+def _distance(bodies: Sequence[BrepBody], first: int, points: tuple[Sequence[Vec], Sequence[Vec]] = ((), ())) -> float:
     these, those = (
         [*(_present(party, "distance to anything") if party or not spots else ()), *spots]
         for party, spots in zip((bodies[:first], bodies[first:]), points, strict=True)
@@ -57,30 +57,30 @@ def _distance(bodies: Sequence[Body], first: int, points: tuple[Sequence[Vec], S
     these, those = sorted((these, those), key=len)
     corners = np.array([_box(each) for each in those])
 
-    def nearest(one: Body | Vec, limit: float) -> float:
+    def nearest(one: BrepBody | Vec, limit: float) -> float:
         found = boxes.nearest_first(_box(one), corners, lambda index: _apart(one, those[index]), -1e-9, limit)
         return min([limit, *(distance for distance, _ in found)])
 
     return reduce(lambda least, one: nearest(one, least), these, inf)
 
 
-def _box(thing: Body | Vec) -> boxes.Box:
+def _box(thing: BrepBody | Vec) -> boxes.Box:
     return (thing, thing) if isinstance(thing, tuple) else thing.bounds
 
 
-def _apart(one: Body | Vec, other: Body | Vec) -> float:
+def _apart(one: BrepBody | Vec, other: BrepBody | Vec) -> float:
     if not isinstance(one, tuple):
         return one.gap(other).distance
     return dist(one, other) if isinstance(other, tuple) else other.gap(one).distance
 
 
-def _contains(bodies: Sequence[Body], points: Sequence[Vec]) -> list[bool]:
+def _contains(bodies: Sequence[BrepBody], points: Sequence[Vec]) -> list[bool]:
     return [
         any(answers) for answers in zip([False] * len(points), *(body.contains(points) for body in bodies), strict=True)
     ]
 
 
-_MEASURES: dict[str, Callable[..., Any]] = {
+MEASURES: dict[str, Callable[..., Any]] = {
     "volume": lambda bodies: fsum(body.mass.volume for body in bodies),
     "area": lambda bodies: fsum(body.mass.area for body in bodies),
     "length": lambda bodies: fsum(body.length for body in bodies),

@@ -94,7 +94,7 @@ def _tangencies(topology: Topology) -> Iterator[Pinch]:
     if not hollows:
         return
     for at, other in boxes.meeting(
-        [brep_faces[index].box for index in hollows], [each.box for each in brep_faces], _NOTHING
+        [brep_faces[index].box for index in hollows], [brep_face.box for brep_face in brep_faces], _NOTHING
     ):
         one = hollows[at]
         hollow, wall = brep_faces[one], brep_faces[other]

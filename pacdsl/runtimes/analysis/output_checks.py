@@ -17,10 +17,10 @@ from pacdsl.runtimes.analysis.thin_joints import ThinJoint, find_necks, inside_e
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.vectors import halfway
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.topology import Gap
 
-Parts = Sequence[tuple[str, Body]]
+Parts = Sequence[tuple[str, BrepBody]]
 
 _MOST_TOLD = 3
 _MOST_PARTS_TRIED = 300
@@ -28,12 +28,12 @@ _MOST_PROBES = 12
 _ON = 1e-4
 
 # So that a thousand moved copies of a shape are judged once.
-_UNPINCHED: WeakSet[Body] = WeakSet()
-_NECKLESS: WeakSet[Body] = WeakSet()
+_UNPINCHED: WeakSet[BrepBody] = WeakSet()
+_NECKLESS: WeakSet[BrepBody] = WeakSet()
 
 
 class _Piece(NamedTuple):
-    body: Body
+    body: BrepBody
     name: str | None
 
     @property
@@ -43,7 +43,7 @@ class _Piece(NamedTuple):
         return f"the piece of {show_length(self.body.mass.volume, 3)} around {show_point(self.body.mass.centroid)}"
 
 
-def judge_output(name: str, body: Body, parts: Callable[[], Parts] | None) -> list[Fault]:
+def judge_output(name: str, body: BrepBody, parts: Callable[[], Parts] | None) -> list[Fault]:
     """The faults of one output solid.
 
     `parts` builds the named operands of the unions that made it, and is called only once something looks wrong. None
@@ -75,7 +75,7 @@ def _named(parts: Callable[[], Parts] | None) -> Parts:
     return [(name, part) for name, part in (parts() if parts else ()) if part.kind == "solid" and part.counts.pieces]
 
 
-def _disconnected(name: str, body: Body, parts: Parts) -> Fault:
+def _disconnected(name: str, body: BrepBody, parts: Parts) -> Fault:
     pieces = body.members
     extents = [piece.bounds for piece in pieces]
     names = _piece_names(pieces, parts)
@@ -105,7 +105,7 @@ def _disconnected(name: str, body: Body, parts: Parts) -> Fault:
     )
 
 
-def _piece_names(pieces: Sequence[Body], parts: Parts) -> dict[int, list[tuple[str, Body]]]:
+def _piece_names(pieces: Sequence[BrepBody], parts: Parts) -> dict[int, list[tuple[str, BrepBody]]]:
     """For the index of each piece, the names of the parts that lie in it and in no other, in the parts' order."""
     parts = parts[:_MOST_PARTS_TRIED]
     probes = [_points_inside(part) for _, part in parts]
@@ -113,14 +113,14 @@ def _piece_names(pieces: Sequence[Body], parts: Parts) -> dict[int, list[tuple[s
     for at, index in boxes.meeting([part.bounds for _, part in parts], [piece.bounds for piece in pieces]):
         if any(pieces[index].contains(probes[at])):
             homes.setdefault(at, []).append(index)
-    names: dict[int, list[tuple[str, Body]]] = {}
+    names: dict[int, list[tuple[str, BrepBody]]] = {}
     for at, indices in homes.items():
         if len(indices) == 1:
             names.setdefault(indices[0], []).append(parts[at])
     return names
 
 
-def _points_inside(part: Body) -> list[Vec]:
+def _points_inside(part: BrepBody) -> list[Vec]:
     feet = (
         brep_face.foot(point)
         for brep_face in part.topology.brep_faces[:_MOST_PROBES]
@@ -136,7 +136,7 @@ def _name_at(parts: Parts, point: Vec) -> str | None:
     return parts[min(found)[1]][0] if parts else None
 
 
-def _nearest_piece(pieces: Sequence[Body], extents: Sequence[boxes.Box], index: int) -> tuple[int, Gap]:
+def _nearest_piece(pieces: Sequence[BrepBody], extents: Sequence[boxes.Box], index: int) -> tuple[int, Gap]:
     others = [at for at in range(len(pieces)) if at != index]
     gaps: dict[int, Gap] = {}
 
@@ -156,7 +156,7 @@ def _apart(one: _Piece, other: _Piece, gap: Gap) -> str:
     for this, that in (one.body, other.body), (other.body, one.body):
         brep_faces = [
             this.topology.brep_faces[at]
-            for at, _ in boxes.meeting([each.box for each in this.topology.brep_faces], [that.bounds], _ON)
+            for at, _ in boxes.meeting([brep_face.box for brep_face in this.topology.brep_faces], [that.bounds], _ON)
         ]
         if any(that.contains([brep_face.point for brep_face in brep_faces])) and any(
             sum(that.contains(brep_face.samples)) > 4 for brep_face in brep_faces
@@ -180,7 +180,7 @@ def _where(points: Sequence[Vec]) -> str:
     return f"along a line, at ({', '.join('..'.join(dict.fromkeys(pair)) for pair in ends)})"
 
 
-def _pinched(name: str, body: Body, pinches: Sequence[Pinch], parts: Callable[[], Parts] | None) -> Fault:
+def _pinched(name: str, body: BrepBody, pinches: Sequence[Pinch], parts: Callable[[], Parts] | None) -> Fault:
     skins = lumps(body.topology)
     skin_of = {brep_face: index for index, skin in enumerate(skins) for brep_face in skin}
     between = [

@@ -13,7 +13,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import query_messages
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.vectors import AXES, sine
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of
 from pacdsl.runtimes.kernel.topology import Edge, Face, Feature
 
@@ -24,11 +24,13 @@ _TIE = 1e-4
 _FILTERS = ("kind", "facing", "along", "d", "x", "y", "z", "side", "length", "depth", "convex", "through", "on", "near")
 
 
-def count(body: Body, query: Selector, others: Sequence[Body] = ()) -> int:
+def count(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> int:
     return len(_Search(body, others, insist=False).run(query))
 
 
-def select(body: Body, query: Selector, others: Sequence[Body] = (), of: Features | None = None) -> list[Feature]:
+def select(
+    body: BrepBody, query: Selector, others: Sequence[BrepBody] = (), of: Features | None = None
+) -> list[Feature]:
     """The matches for an operation, to which no match or a tie is an error.
 
     Faces and holes give their edges if `of` asks.
@@ -40,17 +42,17 @@ def select(body: Body, query: Selector, others: Sequence[Body] = (), of: Feature
     return found
 
 
-def lying_on(body: Body, points: Sequence[Vec], tolerance: float) -> list[bool]:
+def lying_on(body: BrepBody, points: Sequence[Vec], tolerance: float) -> list[bool]:
     """Whether each point is on the body's surface, or on its curve."""
     found = [False] * len(points)
     spots = [(point, point) for point in points]
     for entities in (body.topology.brep_edges, body.topology.brep_faces):
-        for at, index in boxes.meeting(spots, [each.box for each in entities], tolerance):
+        for at, index in boxes.meeting(spots, [entity.box for entity in entities], tolerance):
             found[at] = found[at] or entities[index].touches(points[at], tolerance)
     return found
 
 
-def suggest(body: Body, face_index: int) -> str:
+def suggest(body: BrepBody, face_index: int) -> str:
     """A short query that matches only the designer's face that holds this one of the kernel's faces."""
     face = body.topology.face_of[face_index]
     search = _Search(body, (), insist=True)
@@ -68,13 +70,13 @@ def suggest(body: Body, face_index: int) -> str:
     return query_messages.show_query(query)
 
 
-def inventory(body: Body) -> dict[str, Any]:
+def inventory(body: BrepBody) -> dict[str, Any]:
     """The body's holes and pieces as JSON, in mm. Like holes come together, the largest first."""
     return query_messages.inventory(body)
 
 
 class _Search:
-    def __init__(self, body: Body, others: Sequence[Body], insist: bool) -> None:
+    def __init__(self, body: BrepBody, others: Sequence[BrepBody], insist: bool) -> None:
         self.body = body
         self.others = others
         self.insist = insist
@@ -160,16 +162,18 @@ class _Search:
 
     def _tolerance(self) -> float:
         """The length tolerance of a query. It is less on a part so small that the usual one would blur its features."""
-        return min(_LENGTH_TOLERANCE, dist(*boxes.around([each.box for each in self.body.topology.brep_edges])) / 200)
+        return min(
+            _LENGTH_TOLERANCE, dist(*boxes.around([brep_edge.box for brep_edge in self.body.topology.brep_edges])) / 200
+        )
 
-    def _on(self, features: list[Feature], shapes: Sequence[Body]) -> list[Feature]:
+    def _on(self, features: list[Feature], shapes: Sequence[BrepBody]) -> list[Feature]:
         shapes = [shape for shape in shapes if shape.counts.pieces]
         tolerance = self._tolerance()
         # One point rules out most, before the many that it takes to rule one in.
         for sample in (_first_sample, _all_samples):
             owned = [(feature, point) for feature in features for point in sample(feature)]
             near: dict[int, list[int]] = {}
-            for index, at in boxes.meeting([each.bounds for each in shapes], [(p, p) for _, p in owned], tolerance):
+            for index, at in boxes.meeting([shape.bounds for shape in shapes], [(p, p) for _, p in owned], tolerance):
                 near.setdefault(index, []).append(at)
             off = set(range(len(owned)))
             for index, nearby in near.items():
@@ -252,5 +256,5 @@ def _nearest(features: list[Feature], point: Vec) -> list[Feature]:
     def distance(index: int) -> float:
         return min(dist(point, entity.nearest(point)) for entity in features[index].entities)
 
-    found = sorted(boxes.nearest_first((point, point), [each.box for each in features], distance, _TIE))
+    found = sorted(boxes.nearest_first((point, point), [feature.box for feature in features], distance, _TIE))
     return [features[index] for away, index in found if away <= found[0][0] + _TIE]

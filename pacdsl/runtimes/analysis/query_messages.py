@@ -12,7 +12,7 @@ from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length, show_number, show_point
 from pacdsl.runtimes.geometry.vectors import AXES, halfway
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of
 from pacdsl.runtimes.kernel.topology import Edge, Feature
 
@@ -138,7 +138,9 @@ def _listed(entries: Iterable[str]) -> str:
 
 
 def _located(features: Sequence[Feature]) -> str:
-    return _listed(f"{_describe(each, None)} at {show_point(_centre(each))}" for each in features[: _MOST_LISTED + 1])
+    return _listed(
+        f"{_describe(feature, None)} at {show_point(_centre(feature))}" for feature in features[: _MOST_LISTED + 1]
+    )
 
 
 def _centre(feature: Feature) -> Vec:
@@ -146,7 +148,7 @@ def _centre(feature: Feature) -> Vec:
     return halfway((x0, y0, z0), (x1, y1, z1))
 
 
-def no_match(body: Body, query: Selector, why: str, there: Sequence[Feature], about: str | None = None) -> Fault:
+def no_match(body: BrepBody, query: Selector, why: str, there: Sequence[Feature], about: str | None = None) -> Fault:
     if not there:
         there = body.topology.faces or body.topology.edges
         why += ", only these" if there else ""
@@ -157,7 +159,7 @@ def no_match(body: Body, query: Selector, why: str, there: Sequence[Feature], ab
     return Fault("no-match", f"`{show_query(query)}` matches nothing: {why}" + (f": {found}" if found else ""), hint)
 
 
-def emptied(body: Body, query: Select, name: str, before: Sequence[Feature]) -> Fault:
+def emptied(body: BrepBody, query: Select, name: str, before: Sequence[Feature]) -> Fault:
     """The fault of a query whose filter `name` ruled out all that were left."""
     noun = query.of if len(before) > 1 else query.of[:-1]
     left = " left" if len(before) < len(features_of(body.topology, query.of)) else ""
@@ -184,7 +186,7 @@ def tie(query: Select, found: Sequence[Feature]) -> Fault:
     )
 
 
-def inventory(body: Body) -> dict[str, Any]:
+def inventory(body: BrepBody) -> dict[str, Any]:
     groups: dict[tuple[float, float, Vec, bool], list[Hole]] = {}
     for hole in holes_of(body.topology):
         key = (round(2 * hole.analytic.radius, 3), round(hole.depth, 3), _unsigned(hole.analytic.axis), hole.through)

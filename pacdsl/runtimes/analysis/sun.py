@@ -11,14 +11,14 @@ from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.mesh import Mesh, joined
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.kernel.body import Body, default_chord
+from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 
 # Each ray has its own place on the surface and its own moment, so a few thousand come within about 0.02 hours.
 _RAYS_IN_ALL = 2_000_000
 _RAYS_EACH = (2048, 65_536)
 
 
-def sun_hours(bodies: Sequence[Body], first: int, latitude: float, day: int | None) -> list[float]:
+def sun_hours(bodies: Sequence[BrepBody], first: int, latitude: float, day: int | None) -> list[float]:
     if not first:
         return []
     chords = [default_chord(body) for body in bodies]

@@ -14,7 +14,7 @@ from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.topology import Joint
 
 _INSIDE_EDGE = -radians(20)
@@ -44,7 +44,7 @@ class ThinJoint(NamedTuple):
     parts: tuple[int, int]
 
 
-def inside_edges(body: Body) -> list[Joint]:
+def inside_edges(body: BrepBody) -> list[Joint]:
     found = []
     for brep_edge in body.topology.brep_edges:
         if len(set(brep_edge.brep_faces)) == 2 and (middle := brep_edge.joint(0.5)).angle < _INSIDE_EDGE:
@@ -55,7 +55,7 @@ def inside_edges(body: Body) -> list[Joint]:
     return found
 
 
-def find_necks(body: Body, joints: Sequence[Joint]) -> list[Neck]:
+def find_necks(body: BrepBody, joints: Sequence[Joint]) -> list[Neck]:
     """The solid's necks, narrowest first."""
     if len(joints) < 2:
         return []
@@ -97,7 +97,7 @@ def _neighbours(points: Floats) -> Ints:
     return np.asarray(KDTree(points).query(points, _NEIGHBOURS)[1])
 
 
-def thin_joints(necks: Sequence[Neck], joints: Sequence[Joint], parts: Sequence[Body]) -> list[ThinJoint]:
+def thin_joints(necks: Sequence[Neck], joints: Sequence[Joint], parts: Sequence[BrepBody]) -> list[ThinJoint]:
     """The necks that are all that holds two parts together, one for each such pair."""
     extents = [part.bounds for part in parts]
     nearby: dict[int, list[int]] = {}

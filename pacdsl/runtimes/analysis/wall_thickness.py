@@ -14,7 +14,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.geometry.vectors import halfway, perpendiculars, unit
-from pacdsl.runtimes.kernel.body import Body, default_chord
+from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 from pacdsl.runtimes.kernel.topology import BrepFace
 
 _OPPOSED = -cos(radians(30)) + 1e-9
@@ -25,7 +25,7 @@ _MOST_PAIRS = 24
 _MOST_ROUNDS = 60
 
 
-def min_wall(body: Body) -> float:
+def min_wall(body: BrepBody) -> float:
     body = body.original[0] if body.original else body
     if body.counts.pieces > 1:
         return min(map(min_wall, body.members))
@@ -89,7 +89,7 @@ def _shortest_each(rays: Ints, pairs: Ints, distances: Floats) -> list[int]:
     return list(rays[np.unique(keys, return_index=True)[1]].tolist())
 
 
-def _between(body: Body, one: BrepFace, other: BrepFace) -> float:
+def _between(body: BrepBody, one: BrepFace, other: BrepFace) -> float:
     """The least distance between two faces, if that is through a wall."""
     gap = one.gap(other)
     (_, normal), (_, opposite) = one.foot(gap.here), other.foot(gap.there)

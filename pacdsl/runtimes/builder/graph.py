@@ -16,7 +16,7 @@ from pacdsl.runtimes.analysis.measures import measure
 from pacdsl.runtimes.builder.perform import perform
 from pacdsl.runtimes.builder.store import Entry, Note, Store
 from pacdsl.runtimes.guards.registry import Job
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call, Kernel
 
 
@@ -67,7 +67,7 @@ class Builder:
         note = entry.notes.get(node.key, Note())
         return Built(entry.body, note.missed, note.rescue)
 
-    def body(self, node: Node) -> Body:
+    def body(self, node: Node) -> BrepBody:
         return self.built(node).body
 
     def value(self, node: Node) -> Any:
@@ -79,7 +79,7 @@ class Builder:
         waves: defaultdict[int, list[Node]] = defaultdict(list)
         for node in inputs_first(roots, skip=self._is_known):
             if node.key not in depths:
-                depth = depths[node.key] = 1 + max((depths.get(each.key, 0) for each in node.inputs), default=0)
+                depth = depths[node.key] = 1 + max((depths.get(operand.key, 0) for operand in node.inputs), default=0)
                 waves[depth].append(node)
         return [waves[depth] for depth in sorted(waves)]
 
@@ -93,14 +93,14 @@ class Builder:
         for node in nodes:
             if node.key in self.results:
                 continue
-            inputs = (self.results[each.key] for each in node.inputs)
-            if failure := next((each for each in inputs if isinstance(each, Failure)), None):
+            inputs = (self.results[operand.key] for operand in node.inputs)
+            if failure := next((operand for operand in inputs if isinstance(operand, Failure)), None):
                 self.results[node.key] = failure
                 continue
             # A rescue's own operations belong to the step that is being rescued.
             if self._depth == 1:
                 self._on_start(node, len(self.seconds), self._total)
-            call = Call(node.op, node.kind, tuple(self.body(each) for each in node.inputs), node.args)
+            call = Call(node.op, node.kind, tuple(self.body(operand) for operand in node.inputs), node.args)
             if node.kind == "value":
                 self._measure(node, call)
             else:
@@ -125,8 +125,8 @@ class Builder:
         else:
             self._keep(node, None, value, Note(), perf_counter() - started)
 
-    def _keep(self, node: Node, body: Body | None, value: Any, note: Note, seconds: float) -> None:
-        notes = {key: inherited for each in node.inputs for key, inherited in self.entry(each).notes.items()}
+    def _keep(self, node: Node, body: BrepBody | None, value: Any, note: Note, seconds: float) -> None:
+        notes = {key: inherited for operand in node.inputs for key, inherited in self.entry(operand).notes.items()}
         if note != Note():
             notes[node.key] = note
         entry = self.results[node.key] = Entry(body, value, notes)

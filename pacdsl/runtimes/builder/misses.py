@@ -71,7 +71,9 @@ def _spans(node: Node, uses: Uses, body: Callable[[Node], Body]) -> str:
 def _how_far(
     first: Node, others: Sequence[Node], uses: Uses, body: Callable[[Node], Body], code: str, what: str
 ) -> Fault:
-    gap, nearest = min(((body(first).gap(body(each)), each) for each in others[:20]), key=lambda pair: pair[0].distance)
+    gap, nearest = min(
+        ((body(first).gap(body(other)), other) for other in others[:20]), key=lambda pair: pair[0].distance
+    )
     one, other = called(first, uses), called(nearest, uses)
     relation = f"is {show_length(gap.distance)} away from" if gap.distance > 1e-6 else "only touches"
     hint = f"make them overlap: {_spans(first, uses, body)}, and {_spans(nearest, uses, body)}"

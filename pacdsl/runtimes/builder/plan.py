@@ -13,7 +13,7 @@ from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.runtimes.builder.graph import Builder, Failure
 from pacdsl.runtimes.builder.misses import is_error, verdict
 from pacdsl.runtimes.builder.store import Entry, Note, Store
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Kernel
 from pacdsl.runtimes.messages import OnProgress, Progress
 
@@ -37,7 +37,7 @@ class PlanBuilder:
 
     def settle(self, roots: Sequence[Node]) -> None:
         """Builds the nodes, and judges all that they are made from."""
-        roots = [each for each in roots if each not in self.built_as]
+        roots = [root for root in roots if root not in self.built_as]
         fresh = list(inputs_first(roots, skip=self._judged.__contains__))
         if not self._settle_fast(roots, fresh):
             self._settle_plain(roots, fresh)
@@ -47,7 +47,7 @@ class PlanBuilder:
         """Whether a settled node, and all that it is made from, has no error."""
         return node not in self._faulty
 
-    def body(self, node: Node) -> Body:
+    def body(self, node: Node) -> BrepBody:
         """The body of any node of the plan's graph. It raises the Fault of one that can't be built."""
         if node not in self.built_as:
             fast = self.optimiser.result(node) if self.optimiser else node
@@ -71,10 +71,10 @@ class PlanBuilder:
         optimiser = self.optimiser
         if optimiser is None or any(each in self._faulty for node in (*roots, *fresh) for each in (node, *node.inputs)):
             return False
-        fast = [optimiser.result(each) for each in roots]
+        fast = [optimiser.result(root) for root in roots]
         self.builder.build(fast)
-        results = [self.builder.results[each.key] for each in fast]
-        if any(isinstance(each, Failure) for each in results):
+        results = [self.builder.results[node.key] for node in fast]
+        if any(isinstance(result, Failure) for result in results):
             return False
         notes = _notes(results)
         self.notes.update(notes)
@@ -90,7 +90,7 @@ class PlanBuilder:
 
     def _settle_plain(self, roots: Sequence[Node], fresh: Sequence[Node]) -> None:
         self.builder.build(roots)
-        self.built_as.update((each, each) for each in roots)
+        self.built_as.update((root, root) for root in roots)
         results = {node: self.builder.results.get(node.key) for node in fresh}
         notes = _notes(results.values())
         self.notes.update(notes)
@@ -122,4 +122,4 @@ class PlanBuilder:
 
 
 def _notes(results: Iterable[Entry | Failure | None]) -> dict[str, Note]:
-    return {key: note for each in results if isinstance(each, Entry) for key, note in each.notes.items()}
+    return {key: note for result in results if isinstance(result, Entry) for key, note in result.notes.items()}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from pacdsl.compiler.graph import Node
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 
 
 class Note(NamedTuple):
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     `notes` covers the node and everything it was made from, by key, so a cached result is judged without its inputs.
     """
 
-    body: Body | None
+    body: BrepBody | None
     value: Any
     notes: Mapping[str, Note]
 

@@ -24,7 +24,7 @@ from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import apply, compose, dot
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.mesh import Mesh
-from pacdsl.runtimes.kernel.body import Body, Counts, Mass
+from pacdsl.runtimes.kernel.body import Body, BrepBody, Counts, Mass
 from pacdsl.runtimes.kernel.topology import Gap, Topology
 from pacdsl.runtimes.occt import evaluate
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
@@ -80,6 +80,9 @@ class OcctBody:
         vars(body).update({name: _KEPT[name](found) for name, found in json.loads(known).items()})
         return body
 
+    def as_brep(self) -> OcctBody:
+        return self
+
     def moved(self, matrix: Matrix) -> OcctBody:
         motion = gp_Trsf()
         motion.SetValues(*matrix[0], *matrix[1], *matrix[2])
@@ -90,7 +93,7 @@ class OcctBody:
         return body
 
     @property
-    def original(self) -> tuple[Body, Matrix] | None:
+    def original(self) -> tuple[BrepBody, Matrix] | None:
         return self._source
 
     @property
@@ -198,6 +201,7 @@ class OcctBody:
             here = other if _buried(self, [other]) else nearest_point(self.shape.wrapped, other)
             distance = dist(here, other)
             return Gap(distance if distance > TOUCHING else 0.0, here, other)
+        other = other.as_brep()
         for outer, inner in (self, other), (other, self):
             if inside := _buried(outer, [_a_point(piece) for piece in inner.members]):
                 return Gap(0.0, inside, inside)
@@ -207,7 +211,7 @@ class OcctBody:
             lambda gap: _buried(self, [gap.there]) or _buried(other, [gap.here]),
         )
 
-    def common(self, other: Body, without: Sequence[Body]) -> Iterator[Mass]:
+    def common(self, other: BrepBody, without: Sequence[BrepBody]) -> Iterator[Mass]:
         for shared in common([body.shape for body in (self, other, *without)]):
             yield mass_of(shared, 3)
 
@@ -222,20 +226,20 @@ class OcctBody:
         return evaluate.closed(self.shape)
 
 
-def _buried(body: Body, points: Sequence[Vec]) -> Vec | None:
+def _buried(body: BrepBody, points: Sequence[Vec]) -> Vec | None:
     """The first of the points that is inside the body, if the body is a solid."""
     if body.kind not in ("solid", "solids"):
         return None
     return next((point for point, inside in zip(points, body.contains(points), strict=True) if inside), None)
 
 
-def _a_point(body: Body) -> Vec:
+def _a_point(body: BrepBody) -> Vec:
     x, y, z = BRep_Tool.Pnt_s(TopoDS.Vertex_s(next(uses(body.shape.wrapped, TopAbs_VERTEX)))).Coord()
     return x, y, z
 
 
 class PrismBody(OcctBody):
-    def __init__(self, shape: Shape, sketch: Body, height: float) -> None:
+    def __init__(self, shape: Shape, sketch: BrepBody, height: float) -> None:
         super().__init__(shape, "solid", valid=True)
         self._sketch, self._height = sketch, height
 

@@ -104,7 +104,7 @@ def extend(shape: Shape, by: float) -> Shape:
 @operation(JOIN)
 def join(*curves: Shape) -> Shape:
     first, *others = chains(
-        [segment for each in curves for path in chains(segments_in(each.wrapped)) for segment in path]
+        [segment for curve in curves for path in chains(segments_in(curve.wrapped)) for segment in path]
     )
     if not others:
         return as_curve(first)

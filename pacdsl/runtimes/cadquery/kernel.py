@@ -20,7 +20,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
 from pacdsl.runtimes.cadquery.boolean import thread_repeat
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, OpResult
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.protocol import Built, Call, Stage
 
@@ -35,16 +35,16 @@ class CadQueryKernel:
     def rescues(self, call: Call[Any]) -> Sequence[str]:
         return [rescue for rescue in STRATEGIES[call.op] if rescue]
 
-    def empty(self, kind: Kind) -> Body:
+    def empty(self, kind: Kind) -> BrepBody:
         return OcctBody(Compound.makeCompound([]), kind, valid=True)
 
-    def repeat_slice(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+    def repeat_slice(self, solid: BrepBody, start: Vec, advance: Vec, repeats: int) -> BrepBody | None:
         return thread_repeat.repeat_slice(solid.shape, start, advance, repeats)
 
-    def dump(self, body: Body) -> bytes:
+    def dump(self, body: BrepBody) -> bytes:
         return (body if isinstance(body, OcctBody) else OcctBody(body.shape, body.kind)).dump()
 
-    def restore(self, data: bytes, kind: Kind) -> Body:
+    def restore(self, data: bytes, kind: Kind) -> BrepBody:
         return OcctBody.restore(data, kind)
 
 
@@ -70,9 +70,9 @@ def _attempt(call: Call[Any]) -> Built | Fault:
 
 def _built(call: Call[Any], made: OpResult, done: str | None) -> Built:
     # A shape that is an input, or serves twice, keeps one body and so is measured once.
-    bodies: dict[int, Body] = {id(body.shape): body for body in call.inputs}
+    bodies: dict[int, BrepBody] = {id(body.shape): body for body in call.inputs}
 
-    def body_of(shape: Shape, kind: Kind, valid: bool | None = None) -> Body:
+    def body_of(shape: Shape, kind: Kind, valid: bool | None = None) -> BrepBody:
         if id(shape) not in bodies or bodies[id(shape)].kind != kind:
             bodies[id(shape)] = OcctBody(shape, kind, valid)
         return bodies[id(shape)]

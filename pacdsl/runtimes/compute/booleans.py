@@ -21,7 +21,7 @@ from pacdsl.runtimes.compute.calls import TOLERANCE
 from pacdsl.runtimes.compute.tasks import Work, task
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.occt.distance import surface_gap
 from pacdsl.runtimes.occt.explore import compound, distinct
@@ -61,34 +61,34 @@ def intersect(call: Call[Any]) -> Work | None:
     return None if pairs is None else Work([task(calls.intersect, these[one], those[other]) for one, other in pairs])
 
 
-def _pieces(bodies: Sequence[Body]) -> tuple[list[Body], list[int]]:
+def _pieces(bodies: Sequence[BrepBody]) -> tuple[list[BrepBody], list[int]]:
     """The pieces of all the bodies, and the index of the body that each is from."""
     pieces = [piece for body in bodies for piece in body.members]
     return pieces, [index for index, body in enumerate(bodies) for _ in body.members]
 
 
-def _near(these: Sequence[Body], those: Sequence[Body]) -> list[tuple[int, int]]:
+def _near(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[int, int]]:
     return sorted(meeting([each.bounds for each in these], [each.bounds for each in those], TOLERANCE))
 
 
-def _overlapping(these: Sequence[Body], those: Sequence[Body]) -> list[tuple[int, int]] | None:
+def _overlapping(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[int, int]] | None:
     """The pairs that share a volume, or None if in any of them the surfaces don't meet."""
     pairs = [(one, other) for one, other in _near(these, those) if _overlap(these[one], those[other])]
     return None if any(_nested(these[one], those[other]) for one, other in pairs) else pairs
 
 
-def _overlap(one: Body, other: Body) -> bool:
+def _overlap(one: BrepBody, other: BrepBody) -> bool:
     if _reaches_into(other, one) or _reaches_into(one, other):
         return True
     shared = next(one.common(other, ()), None)
     return shared is None or shared.volume > 1e-8 * shared.area
 
 
-def _touch(one: Body, other: Body) -> bool:
+def _touch(one: BrepBody, other: BrepBody) -> bool:
     return _reaches_into(other, one) or _reaches_into(one, other) or one.gap(other).distance == 0
 
 
-def _reaches_into(guest: Body, host: Body) -> bool:
+def _reaches_into(guest: BrepBody, host: BrepBody) -> bool:
     """Whether some point inside `guest` is inside `host`.
 
     False proves nothing, but True spares most pairs an intersection.
@@ -111,7 +111,7 @@ def _inner_points(solid: Any) -> list[Vec]:
     return found
 
 
-def _nested(one: Body, other: Body) -> bool:
+def _nested(one: BrepBody, other: BrepBody) -> bool:
     """Whether two solids that are known to overlap have their surfaces apart."""
     if not (_box_holds(one, other) or _box_holds(other, one)):
         return False
@@ -119,6 +119,6 @@ def _nested(one: Body, other: Body) -> bool:
     return surface_gap(next(skins), next(skins), lambda _: None).distance > 0
 
 
-def _box_holds(outer: Body, inner: Body) -> bool:
+def _box_holds(outer: BrepBody, inner: BrepBody) -> bool:
     (low, high), (inner_low, inner_high) = outer.bounds, inner.bounds
     return all(a < b - 1e-7 for a, b in zip((*low, *inner_high), (*inner_low, *high), strict=True))

@@ -52,7 +52,7 @@ def together(recipes: Iterable[Recipe]) -> Recipe:
                 results[index] = failure
         if not asked:
             return results
-        replies = iter((yield [each for asks in asked.values() for each in asks]))
+        replies = iter((yield [ask for asks in asked.values() for ask in asks]))
         answers = {index: [next(replies) for _ in asks] for index, asks in asked.items()}
 
 

@@ -23,7 +23,7 @@ from pacdsl.runtimes.compute.calls import TOLERANCE, Recipe, cook, every, togeth
 from pacdsl.runtimes.compute.client import Compute, Failed, ServerError
 from pacdsl.runtimes.compute.lowering import work_for
 from pacdsl.runtimes.compute.tasks import Work
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import Halt
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.occt.mass import in_piece_order
@@ -49,7 +49,7 @@ class RhinoKernel:
         with _halting():
             self._compute = Compute(settings.get("RHINO_COMPUTE_URL", ""), settings.get("RHINO_COMPUTE_KEY", ""))
         self._local = CadQueryKernel()
-        self._converted: WeakKeyDictionary[Body, Any] = WeakKeyDictionary()
+        self._converted: WeakKeyDictionary[BrepBody, Any] = WeakKeyDictionary()
 
     def close(self) -> None:
         self._compute.close()
@@ -108,14 +108,14 @@ class RhinoKernel:
             return () if work_for(call) else self._local.rescues(call)
         return ()
 
-    def empty(self, kind: Kind) -> Body:
+    def empty(self, kind: Kind) -> BrepBody:
         return self._local.empty(kind)
 
-    def dump(self, body: Body) -> bytes:
+    def dump(self, body: BrepBody) -> bytes:
         envelope = body.geometry.Encode() if isinstance(body, RhinoBody) else None
         return json.dumps(envelope).encode() + b"\n" + self._local.dump(body)
 
-    def restore(self, data: bytes, kind: Kind) -> Body:
+    def restore(self, data: bytes, kind: Kind) -> BrepBody:
         envelope, _, rest = data.partition(b"\n")
         body = self._local.restore(rest, kind)
         if encoded := json.loads(envelope):
@@ -132,7 +132,7 @@ def _halting() -> Iterator[None]:
         raise Halt(Fault(error.code, error.message, error.hint)) from None
 
 
-def _gathered(kind: Kind, work: Work, made: Sequence[Any]) -> Body:
+def _gathered(kind: Kind, work: Work, made: Sequence[Any]) -> BrepBody:
     single = SINGULAR.get(kind, kind)
     pieces = [*work.kept, *(piece for geometry in made for piece in _pieces(geometry, single))]
     if kind not in SINGULAR and len(pieces) == 1:
@@ -145,7 +145,7 @@ def _gathered(kind: Kind, work: Work, made: Sequence[Any]) -> Body:
     return whole
 
 
-def _pieces(geometry: Any, kind: Kind) -> Sequence[Body]:
+def _pieces(geometry: Any, kind: Kind) -> Sequence[BrepBody]:
     wanted = rhino3dm.Curve if kind == "curve" else rhino3dm.Brep
     if not isinstance(geometry, wanted) or not geometry.IsValid or (kind == "solid" and not geometry.IsSolid):
         raise Failed(f"returned something that isn't a valid {kind}")

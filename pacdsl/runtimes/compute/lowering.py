@@ -57,7 +57,7 @@ from pacdsl.runtimes.compute.tasks import Lowering, Work, single, task
 from pacdsl.runtimes.geometry.arrays import flattest
 from pacdsl.runtimes.geometry.samples import area_vector, facing_alike
 from pacdsl.runtimes.geometry.sweep_frames import frame_laws, is_round
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, polyline, reverse, sampled
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
@@ -75,7 +75,7 @@ def _curve(segments: Sequence[CurveSegment]) -> Any:
     return to_rhino(chained(segments, CLEARANCE))[0]
 
 
-def _regions(sketch: Body) -> list[list[list[CurveSegment]]]:
+def _regions(sketch: BrepBody) -> list[list[list[CurveSegment]]]:
     return [loops_of(face) for face in distinct(sketch.shape.wrapped, TopAbs_FACE)]
 
 
@@ -188,7 +188,8 @@ def _section(call: Call[NoArgs]) -> Work | None:
     crossing = [piece for piece in call.inputs[0].members if piece.bounds[0][2] < TOLERANCE > -piece.bounds[1][2]]
     for piece in crossing:
         if any(
-            min(abs(low[2]), abs(high[2])) < TOLERANCE for low, high in (each.box for each in piece.topology.brep_faces)
+            min(abs(low[2]), abs(high[2])) < TOLERANCE
+            for low, high in (brep_face.box for brep_face in piece.topology.brep_faces)
         ):
             return None
     return Work([task(calls.section, piece) for piece in crossing])

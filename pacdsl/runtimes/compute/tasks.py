@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pacdsl.runtimes.compute.calls import Recipe
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call
 
 
@@ -21,7 +21,7 @@ class Work(NamedTuple):
     """The result is all that the tasks make, and the pieces that are `kept` as they are."""
 
     tasks: Sequence[Task]
-    kept: Sequence[Body] = ()
+    kept: Sequence[BrepBody] = ()
     missed: tuple[int, ...] = ()
 
 

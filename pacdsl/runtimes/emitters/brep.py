@@ -16,6 +16,6 @@ def breps(run: Run) -> dict[str, list[str]]:
     for output in run.outputs:
         found[output.binding.name] = []
         for item in output.items:
-            item.body.shape.exportBin(data := BytesIO())
+            item.body.as_brep().shape.exportBin(data := BytesIO())
             found[output.binding.name].append(b64encode(data.getvalue()).decode())
     return found

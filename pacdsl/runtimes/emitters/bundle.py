@@ -39,7 +39,7 @@ def _bound_by(statement: ast.stmt) -> list[str]:
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return [statement.name]
     if isinstance(statement, ast.Import | ast.ImportFrom):
-        return [(each.asname or each.name).partition(".")[0] for each in statement.names]
+        return [(alias.asname or alias.name).partition(".")[0] for alias in statement.names]
     targets = statement.targets if isinstance(statement, ast.Assign) else [getattr(statement, "target", None)]
     return [each.id for target in targets if target for each in ast.walk(target) if isinstance(each, ast.Name)]
 
@@ -85,10 +85,12 @@ class Bundle:
 
     def _needs(self, module: str, name: str, statement: ast.stmt) -> Iterator[tuple[str, str]]:
         late = [each for each in ast.walk(statement) if isinstance(each, ast.ImportFrom)]
-        for each in late:
-            if source := _ours(each):
+        for late_import in late:
+            if source := _ours(late_import):
                 aliases = [
-                    alias for alias in each.names if each is not statement or (alias.asname or alias.name) == name
+                    alias
+                    for alias in late_import.names
+                    if late_import is not statement or (alias.asname or alias.name) == name
                 ]
                 for alias in aliases:
                     self._wanted.setdefault(_submodule(source, alias.name) or source, set())
@@ -109,18 +111,24 @@ class Bundle:
     def _function(self, module: str, names: set[str]) -> str:
         lines, definitions = _module(module)
         statements = sorted({each for name in names for each in definitions[name]}, key=lambda each: each.lineno)
-        imports = [_import(each, names) for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
-        rest = [_text(each, lines) for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
+        imports = [
+            _import(statement, names) for statement in statements if isinstance(statement, ast.Import | ast.ImportFrom)
+        ]
+        rest = [
+            _text(statement, lines)
+            for statement in statements
+            if not isinstance(statement, ast.Import | ast.ImportFrom)
+        ]
         body = "\n\n".join(filter(None, ["\n".join(imports), *rest, "return _Names(**locals())"]))
         return f"@_once\ndef {_handle(module)}:\n{textwrap.indent(body, '    ')}"
 
 
 def _import(statement: ast.Import | ast.ImportFrom, names: set[str] | None) -> str:
     aliases = [
-        each for each in statement.names if names is None or (each.asname or each.name).partition(".")[0] in names
+        alias for alias in statement.names if names is None or (alias.asname or alias.name).partition(".")[0] in names
     ]
     if source := _ours(statement):
-        found = {each.asname or each.name: (_submodule(source, each.name), each.name) for each in aliases}
+        found = {aliase.asname or aliase.name: (_submodule(source, aliase.name), aliase.name) for aliase in aliases}
         return "; ".join(
             f"{bound} = {_handle(inner) if inner else f'{_handle(source)}.{name}'}"
             for bound, (inner, name) in found.items()

@@ -27,7 +27,7 @@ from pacdsl.runtimes.emitters import layout
 from pacdsl.runtimes.emitters.bundle import PREAMBLE, Bundle
 from pacdsl.runtimes.emitters.layout import Bracketed, Code
 from pacdsl.runtimes.emitters.recording import EMPTY, REPEAT_SLICE, record
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.run import Run
 
@@ -108,20 +108,22 @@ def script(run: Run) -> str:
 class _Steps:
     """The lines of `build`. A shape that has no name and serves once is written in place, if it is short."""
 
-    def __init__(self, made_by: dict[Body, Call[Any]], names: dict[Body, list[str]], roots: list[Body]) -> None:
+    def __init__(
+        self, made_by: dict[BrepBody, Call[Any]], names: dict[BrepBody, list[str]], roots: list[BrepBody]
+    ) -> None:
         self.lines: list[str] = []
         self.bundle = Bundle()
         self.operations: dict[str, str] = {}
         self._made_by, self._names = made_by, names
-        self._code: dict[Body, Code] = {}
+        self._code: dict[BrepBody, Code] = {}
         self._variables: dict[str, str] = {}
         self._taken = {"kernel", "cadquery"}
         self._numbers: Counter[str] = Counter()
         self._servings = Counter(waiting := list(roots))
         for body in waiting:
-            for each in made_by[body].inputs:
-                waiting += [each] * (each not in self._servings)
-                self._servings[each] += 1
+            for operand in made_by[body].inputs:
+                waiting += [operand] * (operand not in self._servings)
+                self._servings[operand] += 1
 
     def name(self, step: str, value: Code) -> str:
         if step not in self._variables:
@@ -134,15 +136,15 @@ class _Steps:
             self.lines += layout.lines(value, "    ", f"{variable} = ")
         return self._variables[step]
 
-    def define(self, root: Body, step: str) -> Code:
+    def define(self, root: BrepBody, step: str) -> Code:
         """Writes the lines that make a body. It doesn't recurse, since a plan may be a chain of thousands of steps."""
         waiting = [(root, step)]
         while waiting:
             body, step = waiting[-1]
             names = self._names.get(body, [])
             step = names[0].partition("[")[0] if names else step
-            if needed := [each for each in self._made_by[body].inputs if each not in self._code]:
-                waiting += [(each, step) for each in reversed(needed)]
+            if needed := [operand for operand in self._made_by[body].inputs if operand not in self._code]:
+                waiting += [(operand, step) for operand in reversed(needed)]
                 continue
             waiting.pop()
             if body not in self._code:
@@ -156,7 +158,7 @@ class _Steps:
         return self._code[root]
 
     def _expression(self, call: Call[Any]) -> Code:
-        inputs = [self._code[each] for each in call.inputs]
+        inputs = [self._code[operand] for operand in call.inputs]
         if call.op is ITEM:
             return f"{layout.flat(inputs[0])}[{call.args['index']}]"
         if call.op is EMPTY:

@@ -16,7 +16,7 @@ def graph(run: Run) -> str:
     uses, title = run.evaluation.uses, run.program.title
     nodes, steps = {}, []
     for node in inputs_first(roots):
-        inputs = [each.key for each in node.inputs]
+        inputs = [operand.key for operand in node.inputs]
         nodes[node.key] = {
             "key": node.key,
             "op": node.op.name,
@@ -29,17 +29,17 @@ def graph(run: Run) -> str:
                 {"name": name, "guid": guid(title, name), "line": uses.of[node].span.location().line, "node": node.key}
             )
     outputs = [
-        {"name": each.binding.name, "guid": each.guid, "type": str(each.binding.type)}
+        {"name": output.binding.name, "guid": output.guid, "type": str(output.binding.type)}
         | (
-            {"nodes": [shape.node.key for shape in each.shapes.values()]}
-            if each.shapes
-            else {"value": each.to_json().get("value")}
+            {"nodes": [shape.node.key for shape in output.shapes.values()]}
+            if output.shapes
+            else {"value": output.to_json().get("value")}
         )
-        for each in run.outputs
+        for output in run.outputs
     ]
     lists = {"parameters": run.report["parameters"], "nodes": nodes.values(), "steps": steps, "outputs": outputs}
     parts = [
-        f'"{name}": [' + ",".join(f"\n    {json.dumps(each)}" for each in items) + "\n  ]"
+        f'"{name}": [' + ",".join(f"\n    {json.dumps(item)}" for item in items) + "\n  ]"
         for name, items in lists.items()
     ]
     return "{\n  " + ",\n  ".join([f'"title": {json.dumps(title)}', *parts]) + "\n}\n"

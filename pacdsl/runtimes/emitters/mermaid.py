@@ -9,7 +9,7 @@ _LONGEST = 60
 
 def flowchart(program: Program) -> str:
     source = program.module.source
-    outputs = {each.binding for each in program.instructions if isinstance(each, Result)}
+    outputs = {instruction.binding for instruction in program.instructions if isinstance(instruction, Result)}
     ids: dict[Binding, str] = {}
     lines = ["flowchart TD"]
 
@@ -23,27 +23,31 @@ def flowchart(program: Program) -> str:
             f"  {ids[each]} {style} {to}" for each in sorted(found & ids.keys(), key=lambda each: int(ids[each][1:]))
         ]
 
-    for each in program.instructions:
+    for instruction in program.instructions:
         name = f"n{len(lines)}"
-        if isinstance(each, Define | Input) and each.binding.span and each.binding.span.source is source:
-            label = f'"{_text(each.binding.name)}<br/>{_text(each.value.span.text)}"'
+        if (
+            isinstance(instruction, Define | Input)
+            and instruction.binding.span
+            and instruction.binding.span.source is source
+        ):
+            label = f'"{_text(instruction.binding.name)}<br/>{_text(instruction.value.span.text)}"'
             shape = (
                 f"([{label}])"
-                if isinstance(each, Input)
+                if isinstance(instruction, Input)
                 else f"[[{label}]]"
-                if each.binding in outputs
+                if instruction.binding in outputs
                 else f"[{label}]"
             )
-            lines += [f"  {name}{shape}", *arrows(each.binding.reads, name)]
-            ids[each.binding] = name
-        elif isinstance(each, Claim):
+            lines += [f"  {name}{shape}", *arrows(instruction.binding.reads, name)]
+            ids[instruction.binding] = name
+        elif isinstance(instruction, Claim):
             reads = {
                 binding
                 for span, binding in program.mentions
-                if each.span.start <= span.start < each.span.end and span.source is source
+                if instruction.span.start <= span.start < instruction.span.end and span.source is source
             }
             lines += [
-                f'  {name}{{{{"{each.keyword} {_text(each.condition.span.text)}"}}}}',
+                f'  {name}{{{{"{instruction.keyword} {_text(instruction.condition.span.text)}"}}}}',
                 *arrows(reads, name, "-.->"),
             ]
     return "\n".join(lines) + "\n"

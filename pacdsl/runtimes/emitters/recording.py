@@ -18,7 +18,7 @@ from pacdsl.runtimes.builder.graph import Builder, Failure
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.builder.store import Entry
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call
 
 # Things that a kernel does which no plan asks for by name.
@@ -29,14 +29,14 @@ REPEAT_SLICE = Op("repeat_slice", dict)
 class Recording(NamedTuple):
     """Besides a kernel's operations, a call may be `item`, `empty` or `repeat_slice`."""
 
-    bodies: dict[Node, Body]
-    made_by: dict[Body, Call[Any]]
-    names: dict[Body, list[str]]
+    bodies: dict[Node, BrepBody]
+    made_by: dict[BrepBody, Call[Any]]
+    names: dict[BrepBody, list[str]]
 
 
 class Recorder(CadQueryKernel):
     def __init__(self) -> None:
-        self.made_by: dict[Body, Call[Any]] = {}
+        self.made_by: dict[BrepBody, Call[Any]] = {}
 
     def build(self, calls: Sequence[Call[Any]]) -> list[Built | Fault]:
         outcomes = super().build(calls)
@@ -45,11 +45,11 @@ class Recorder(CadQueryKernel):
                 self.made_by[outcome.body] = call
         return outcomes
 
-    def empty(self, kind: Kind) -> Body:
+    def empty(self, kind: Kind) -> BrepBody:
         self.made_by[body := super().empty(kind)] = Call(EMPTY, kind, (), {})
         return body
 
-    def repeat_slice(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+    def repeat_slice(self, solid: BrepBody, start: Vec, advance: Vec, repeats: int) -> BrepBody | None:
         if body := super().repeat_slice(solid, start, advance, repeats):
             self.made_by[body] = Call(
                 REPEAT_SLICE, "solid", (solid,), {"start": start, "advance": advance, "repeats": repeats}
@@ -63,10 +63,10 @@ def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
     builder = Builder(recorder)
     builder.build(roots)
     built = {
-        each: plan_builder.built_as[each] if isinstance(builder.results[each.key], Failure) else each for each in roots
+        root: plan_builder.built_as[root] if isinstance(builder.results[root.key], Failure) else root for root in roots
     }
     bodies = {root: builder.body(node) for root, node in built.items()}
-    made_by, names = recorder.made_by, dict[Body, list[str]]()
+    made_by, names = recorder.made_by, dict[BrepBody, list[str]]()
     for node in inputs_first(built.values()):
         body = builder.body(node)
         if name := plan_builder.uses.names.get(node):

@@ -22,7 +22,7 @@ from pacdsl.runtimes.compute.lowering import work_for
 from pacdsl.runtimes.compute.tasks import Work
 from pacdsl.runtimes.emitters import rhino_prelude
 from pacdsl.runtimes.emitters.recording import Recording, record
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.rhino import archive, document, tables
 from pacdsl.runtimes.rhino.write import to_rhino
 from pacdsl.runtimes.run import Run
@@ -44,7 +44,7 @@ def script(run: Run) -> str:
     steps = _Steps(recording)
     title, unit, items = run.model
     results = []
-    for (name, guid, _, layer, color), body in zip(items, map(recording.bodies.__getitem__, nodes), strict=True):
+    for (name, guid, _, layer, color, *_), body in zip(items, map(recording.bodies.__getitem__, nodes), strict=True):
         fields = ascii(name), ascii(guid), steps.whole(body), _number(body.mass.volume), ascii(layer), ascii(color)
         results.append(f"    Output({', '.join(fields)}),")
     lines = [f"# {title!a}", *steps.lines, "return [", *results, "]"]
@@ -68,12 +68,12 @@ class _Steps:
 
     def __init__(self, recording: Recording) -> None:
         self.lines: list[str] = []
-        self._names: dict[Body, str] = {}
-        self._works: dict[Body, Work | None] = {}
+        self._names: dict[BrepBody, str] = {}
+        self._works: dict[BrepBody, Work | None] = {}
         self._made_by, self._steps = recording.made_by, recording.names
         self._owners = {piece: body for body in self._made_by for piece in body.members if piece is not body}
 
-    def whole(self, root: Body) -> str:
+    def whole(self, root: BrepBody) -> str:
         """Writes the lines that make a body. It doesn't recurse, since a plan may be a chain of thousands of steps."""
         waiting = [root]
         while waiting:
@@ -87,23 +87,23 @@ class _Steps:
                 self.lines.append(f"{self._names[body]} = {value}")
         return self._names[root]
 
-    def _work(self, body: Body) -> Work | None:
+    def _work(self, body: BrepBody) -> Work | None:
         if body not in self._works:
             self._works[body] = work_for(self._made_by[body]) if body in self._made_by else None
         return self._works[body]
 
-    def _owner(self, body: Body) -> Body | None:
+    def _owner(self, body: BrepBody) -> BrepBody | None:
         owner = self._owners.get(body)
         return owner if owner and body.kind == "solid" and self._work(owner) else None
 
-    def _needs(self, body: Body) -> list[Body]:
+    def _needs(self, body: BrepBody) -> list[BrepBody]:
         if work := self._work(body):
             return [*work.kept, *_bodies_in([task.arguments for task in work.tasks])]
         if body.original:
             return [body.original[0]]
         return [owner] if (owner := self._owner(body)) else []
 
-    def _definition(self, body: Body) -> tuple[str, str]:
+    def _definition(self, body: BrepBody) -> tuple[str, str]:
         if work := self._work(body):
             tasks = [f"{recipe.__name__}({', '.join(map(self._text, arguments))})" for recipe, arguments in work.tasks]
             return self._made_by[body].op.name, " + ".join(
@@ -129,7 +129,7 @@ class _Steps:
         return f"only({self._names[value]})"
 
 
-def _bodies_in(value: Any) -> list[Body]:
+def _bodies_in(value: Any) -> list[BrepBody]:
     if isinstance(value, (list, tuple)):
         return [body for each in value for body in _bodies_in(each)]
     return [value] if isinstance(value, OcctBody) else []

@@ -28,14 +28,14 @@ def encode(model: Model) -> bytes:
     document = new("R2010", units=MM)
     space = document.modelspace()
     for item in model.items:
-        layer = _NOT_IN_LAYER_NAME.sub("_", item.layer or item.family)[:_LAYER_NAME_LENGTH].strip() or "0"
+        layer = _NOT_IN_LAYER_NAME.sub("_", item.layer or item.part_name)[:_LAYER_NAME_LENGTH].strip() or "0"
         if layer not in document.layers:
             document.layers.add(layer)
         style: dict[str, Any] = {"layer": layer}
         if item.color:
             red, green, blue = (round(channel * 255) for channel in item.color[:3])
             style["true_color"] = rgb2int((red, green, blue))
-        for edge in distinct(item.body.shape.wrapped, TopAbs_EDGE):
+        for edge in distinct(item.body.as_brep().shape.wrapped, TopAbs_EDGE):
             _draw(space, BRepAdaptor_Curve(TopoDS.Edge(edge)), style)
     low, high = bounds_of(model.items)
     space.reset_extents(low, high)

@@ -31,7 +31,7 @@ def shape_numbers(items: Sequence[Item]) -> list[int]:
     numbers: dict[tuple[int, int], int] = {}
     return [
         numbers.setdefault((shapes.Add(shape.Located(nowhere)), shape.Orientation().value), len(numbers))
-        for shape in (item.body.shape.wrapped for item in items)
+        for shape in (item.body.as_brep().shape.wrapped for item in items)
     ]
 
 
@@ -46,7 +46,7 @@ def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh
     meshes: list[Mesh] = []
     firsts, placed = [], []
     for item, number in zip(items, shape_numbers(items), strict=True):
-        location = item.body.shape.wrapped.Location()
+        location = item.body.as_brep().shape.wrapped.Location()
         if number == len(meshes):
             meshes.append(item.body.mesh(chord))
             firsts.append(location)

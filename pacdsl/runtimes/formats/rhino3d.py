@@ -3,29 +3,33 @@
 from __future__ import annotations
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.model import Model
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.rhino.document import Document, placed
 from pacdsl.runtimes.rhino.write import to_rhino
 
 
-def write(model: Model, path: Path) -> None:
+def encode(model: Model) -> bytes:
     document = Document(model.unit)
-    originals: dict[Body, list[Any]] = {}
+    originals: dict[BrepBody, list[Any]] = {}
     for item in model.items:
         try:
-            geometries = _geometries(item.body, document.scale, originals)
+            geometries = _geometries(item.body.as_brep(), document.scale, originals)
         except Fault as fault:
             raise Fault(fault.code, f"`{item.name}`: {fault.message}", fault.hint) from None
         for geometry in geometries:
             document.add(geometry, item.name, item.guid, item.layer, item.color)
-    document.save(str(path))
+    # openNURBS writes only to a named file.
+    with TemporaryDirectory(prefix="pacdsl-") as folder:
+        document.save(str(draft := Path(folder, "model.3dm")))
+        return draft.read_bytes()
 
 
-def _geometries(body: Body, scale: float, originals: dict[Body, list[Any]]) -> list[Any]:
+def _geometries(body: BrepBody, scale: float, originals: dict[BrepBody, list[Any]]) -> list[Any]:
     """Moved copies of one shape are converted once."""
     if body.original:
         source, matrix = body.original

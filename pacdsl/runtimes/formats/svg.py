@@ -52,7 +52,7 @@ def _element(item: Item) -> str:
     else:
         color = item.color or PLAIN_COLOR
         paint = f'fill="{hex_color(color[:3])}" fill-opacity="{color[3]:.3g}" stroke="#000000"'
-    course = "\n".join(map(_subpath, _chains(item.body.shape.wrapped)))
+    course = "\n".join(map(_subpath, _chains(item.body.as_brep().shape.wrapped)))
     return f'<path {paint} d="{course}"><title>{text(item.name)}</title></path>'
 
 

@@ -54,7 +54,7 @@ def _document(model: Model) -> Iterator[str]:
         if key not in objects:
             objects[key] = next(ids)
             paint = f' pid="{_PALETTE_ID}" pindex="{palette[item.color]}"' if item.color else ""
-            name = text(item.name if copies[key] == 1 else item.family)
+            name = text(item.name if copies[key] == 1 else item.part_name)
             yield f'<object id="{objects[key]}" type="model" name="{name}"{paint}>{_mesh(meshes[mesh])}</object>'
         built = objects[key]
         if copies[key] > 1:

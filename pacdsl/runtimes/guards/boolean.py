@@ -15,7 +15,7 @@ from pacdsl.dsl.diagnostics import Fault, Place
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.guards.registry import Job, after, explain
 from pacdsl.runtimes.guards.solid import HINT
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Stage
 
 _NAMES = {"union": "union", "cut": "cut", "intersect": "intersection"}
@@ -69,13 +69,13 @@ def _check_size(op: str, stage: Stage) -> None:
         raise failure(op, "measures {}, but must lie between {} and {}".format(*sizes))
 
 
-def size_of(body: Body) -> float:
+def size_of(body: BrepBody) -> float:
     if not body.counts.pieces:
         return 0.0
     return body.mass.volume if body.kind == "solid" else body.length if body.kind == "curve" else body.mass.area
 
 
-def slack(operands: Sequence[Body]) -> float:
+def slack(operands: Sequence[BrepBody]) -> float:
     """How far a right result's size may be off, through the drift of its boundary and through integration."""
     same_kind = [body for body in operands if body.kind == operands[0].kind]
     return sum(

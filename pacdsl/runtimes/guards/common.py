@@ -16,18 +16,18 @@ from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import HINT
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 
 
-def all_loops(body: Body) -> list[Floats]:
+def all_loops(body: BrepBody) -> list[Floats]:
     return [loop for face in body.samples.loops for loop in face]
 
 
-def points_of(curve: Body) -> Floats:
+def points_of(curve: BrepBody) -> Floats:
     return np.vstack([samples.points for samples in curve.samples.legs])
 
 
-def is_closed(curve: Body) -> bool:
+def is_closed(curve: BrepBody) -> bool:
     points = points_of(curve)
     return math.dist(points[0], points[-1]) < min(1e-3, np.ptp(points, axis=0).max() / 2)
 
@@ -41,12 +41,12 @@ def wrong_result(job: Job[Any], problem: str) -> Fault:
     return Fault("wrong-result", f"the kernel's `{job.call.op}` came out wrong: {problem}", HINT)
 
 
-def check_volume(job: Job[Any], body: Body, expected: float, slack: float) -> None:
+def check_volume(job: Job[Any], body: BrepBody, expected: float, slack: float) -> None:
     if abs(body.mass.volume - expected) > slack:
         raise wrong_result(job, f"its volume is {show_length(body.mass.volume, 3)}, not {show_length(expected, 3)}")
 
 
-def self_crossing(solid: Body) -> Vec | None:
+def self_crossing(solid: BrepBody) -> Vec | None:
     """A place where a solid runs into itself or is inside out, found by rays from both sides of its surface."""
     chord = math.dist(*solid.bounds) / 1000
     mesh = solid.mesh(chord)

@@ -18,7 +18,7 @@ from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, rounded_down
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare, shortcut
 from pacdsl.runtimes.guards.solid import check_solid
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.kernel.topology import Topology
 
@@ -148,13 +148,13 @@ def _limit(blend: Blend, crease: Crease, failing: float) -> tuple[Misfit | None,
     return blend.misfit(crease, high, overruns=0), max(low, 1e-9)
 
 
-def _check_bounds(job: Job[BlendArgs], blend: Blend, source: Body, result: Body) -> None:
+def _check_bounds(job: Job[BlendArgs], blend: Blend, source: BrepBody, result: BrepBody) -> None:
     allowed = 2e-3 + 3 * max((blend.reach(crease) for crease in blend.creases if crease.sense < 0), default=0.0)
     if max(box_gap(source.bounds, corner) for corner in result.bounds) > allowed + 1e-3 * blend.size:
         raise _failed(job, "it reached outside the solid")
 
 
-def _remains(blend: Blend, crease: Crease, result: Body) -> bool:
+def _remains(blend: Blend, crease: Crease, result: BrepBody) -> bool:
     station = crease.station()
     if abs(blend.section(station, blend.size).crown) < 1e-3:
         return False

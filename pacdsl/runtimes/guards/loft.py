@@ -22,7 +22,7 @@ from pacdsl.runtimes.geometry.bspline import through
 from pacdsl.runtimes.geometry.samples import area_vector, centre_of, facing_alike
 from pacdsl.runtimes.guards.common import is_closed, points_of, self_crossing
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 
 
@@ -82,7 +82,7 @@ def check_sections(job: Job[LoftArgs]) -> None:
         raise _overshoot(job, place)
 
 
-def _check_curves(curves: Sequence[Body]) -> None:
+def _check_curves(curves: Sequence[BrepBody]) -> None:
     closed = is_closed(curves[0])
     for index, (one, other) in enumerate(pairwise(curves), start=1):
         if is_closed(other) != closed:

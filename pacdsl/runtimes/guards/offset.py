@@ -24,7 +24,7 @@ from pacdsl.runtimes.geometry.polygons import chord_error, crossing, deepest, de
 from pacdsl.runtimes.geometry.samples import plane_normal, turned
 from pacdsl.runtimes.guards.common import about, all_loops, is_closed, points_of, self_crossing, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 
 _Z = np.array([0.0, 0.0, 1.0])
@@ -60,11 +60,11 @@ def check_offsettable(job: Job[Any]) -> None:
             )
 
 
-def _laid_flat(points: Floats, source: Body) -> Floats:
+def _laid_flat(points: Floats, source: BrepBody) -> Floats:
     return turned(points, plane_normal(points_of(source)), _Z)
 
 
-def _ring(curve: Body) -> Floats:
+def _ring(curve: BrepBody) -> Floats:
     return _laid_flat(np.vstack([samples.points[:-1] for samples in curve.samples.legs]), curve)
 
 
@@ -124,7 +124,7 @@ def _check_covered(job: Job[Any], loops: Sequence[Floats], result: Sequence[Floa
         raise wrong_result(job, f"part of it is missing or left over at {show_point(points[wrong.argmax()])}")
 
 
-def _check_surface(job: Job[Any], body: Body) -> None:
+def _check_surface(job: Job[Any], body: BrepBody) -> None:
     source = job.call.inputs[0]
     if not body.counts.faces or not body.valid:
         raise wrong_result(job, "it isn't a valid surface")

@@ -17,10 +17,10 @@ from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 
 Bools = NDArray[np.bool_]
-Holds = Callable[[Body, Floats], Bools]
+Holds = Callable[[BrepBody, Floats], Bools]
 
 _CHORD_SHARE = 1 / 500
 _POINTS = 4000
@@ -34,7 +34,7 @@ _AROUND_FLAT = np.array([[0.8, 0.6, 0], [-0.6, 0.8, 0], [-0.8, -0.6, 0], [0.6, -
 class Target:
     """A body's mesh, ready for rays."""
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: BrepBody) -> None:
         low, high = body.bounds
         self.chord = _chord(body)
         self.mesh = body.mesh(self.chord)
@@ -83,17 +83,17 @@ class Target:
         return np.asarray(points + normals * depths[:, None])
 
 
-def _chord(body: Body) -> float:
+def _chord(body: BrepBody) -> float:
     return max(dist(*body.bounds) * _CHORD_SHARE, 1e-5)
 
 
-def _pieces(body: Body) -> list[Body]:
+def _pieces(body: BrepBody) -> list[BrepBody]:
     """Solids are taken one by one, since a ray can't tell two that touch apart. A speck has no triangles."""
     pieces = body.members if body.kind == "solid" else [body] * bool(body.counts.pieces)
     return [piece for piece in pieces if len(piece.mesh(_chord(piece)).triangles)]
 
 
-def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
+def disagreement(op: str, operands: Sequence[BrepBody], result: BrepBody) -> Vec | None:
     """A point at which the result is wrong, if one is found."""
     pieces, operand_pieces = _pieces(result), [_pieces(body) for body in operands]
     if not operand_pieces[0]:
@@ -110,10 +110,10 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
         ):
             return piece.mass.centroid
 
-    def meshed(body: Body, points: Floats) -> Bools:
+    def meshed(body: BrepBody, points: Floats) -> Bools:
         return targets[id(body)].holds(points)
 
-    def within(group: Sequence[Body], points: Floats, holds: Holds) -> Ints:
+    def within(group: Sequence[BrepBody], points: Floats, holds: Holds) -> Ints:
         return sum((holds(body, points).astype(np.int64) for body in group), np.zeros(len(points), np.int64))
 
     if result.kind == "surface":
@@ -160,7 +160,7 @@ def disagreement(op: str, operands: Sequence[Body], result: Body) -> Vec | None:
     return None
 
 
-def shared_point(target: Body, tools: Sequence[Body]) -> Vec | None:
+def shared_point(target: BrepBody, tools: Sequence[BrepBody]) -> Vec | None:
     """A point well inside both the target and one of the tools, if one is found.
 
     It is sought where their bounds overlap, and the larger shape's mesh only ranks the candidates, so it doesn't matter
@@ -189,13 +189,13 @@ def shared_point(target: Body, tools: Sequence[Body]) -> Vec | None:
     return None
 
 
-def _exactly_in(bodies: Sequence[Body], points: Floats) -> Floats:
+def _exactly_in(bodies: Sequence[BrepBody], points: Floats) -> Floats:
     for body in bodies:
         points = points[_exactly(body, points)]
     return points
 
 
-def _exactly(body: Body, points: Floats) -> Bools:
+def _exactly(body: BrepBody, points: Floats) -> Bools:
     low, high = body.bounds
     inside = np.asarray(((points >= np.array(low) - 1e-6) & (points <= np.array(high) + 1e-6)).all(axis=1))
     if inside.any():
@@ -206,7 +206,9 @@ def _exactly(body: Body, points: Floats) -> Bools:
     return inside
 
 
-def _surface_disagreement(surface: Target, result: Body, kept: Callable[[Floats], Bools], chord: float) -> Vec | None:
+def _surface_disagreement(
+    surface: Target, result: BrepBody, kept: Callable[[Floats], Bools], chord: float
+) -> Vec | None:
     """Points of the surface that clearly should stay must lie on the result, and those that should go must not."""
     points, _, areas = surface.on_faces(_POINTS)
     votes = kept((points[:, None] + _AROUND * 3 * chord).reshape(-1, 3)).reshape(-1, len(_AROUND))

@@ -19,7 +19,7 @@ from pacdsl.runtimes.geometry.arrays import as_vec, norms
 from pacdsl.runtimes.geometry.polygons import wedge
 from pacdsl.runtimes.guards.common import check_volume, points_of
 from pacdsl.runtimes.guards.registry import Job, after, before
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 
 
@@ -53,7 +53,7 @@ def check_revolvable(job: Job[RevolveArgs]) -> None:
             )
 
 
-def _check_curve(curve: Body, pitch: float) -> None:
+def _check_curve(curve: BrepBody, pitch: float) -> None:
     legs = curve.samples.legs
     motions = [np.cross((0.0, 0.0, 1.0), samples.points) + np.array([0.0, 0.0, pitch / math.tau]) for samples in legs]
     if all(

@@ -22,7 +22,7 @@ from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, rounded_down
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 
@@ -110,7 +110,7 @@ def _spots(offset: OffsetSurface, each: int) -> list[tuple[BrepFace, Vec]]:
     return [(at, point) for at in brep_faces for point in _points_on(at, 8 if at.analytic.kind == "freeform" else each)]
 
 
-def _new_points(job: Job[Any], offset: OffsetSurface, result: Body) -> list[Vec]:
+def _new_points(job: Job[Any], offset: OffsetSurface, result: BrepBody) -> list[Vec]:
     topology = result.topology
     # With the vertices, since a cone that has run on through its apex is wrong only at its far end.
     ends = {
@@ -130,7 +130,7 @@ def _too_thin(offset: OffsetSurface, points: list[Vec]) -> Iterator[Vec]:
     return (point for point, near in zip(points, crowded, strict=True) if near and not offset.at_opening(point))
 
 
-def _missing(job: Job[Any], offset: OffsetSurface, result: Body) -> Iterator[Vec]:
+def _missing(job: Job[Any], offset: OffsetSurface, result: BrepBody) -> Iterator[Vec]:
     """Each closed face must be found again a wall away, wherever there is room for that, and in a shell in place."""
     spots = _spots(offset, 1)
     if job.call.op is SHELL:
@@ -172,7 +172,7 @@ def _in_sharp_corner(job: Job[Any], offset: OffsetSurface, point: Vec) -> bool:
     return any(sharp or offset.beside_thin(crease) for crease in near)
 
 
-def _is_open(offset: OffsetSurface, result: Body) -> bool:
+def _is_open(offset: OffsetSurface, result: BrepBody) -> bool:
     """Whether an open face has gone, or has a new edge on it."""
     openings = [offset.topology.brep_faces[index] for index in offset.open]
     if not all(lying_on(result, [brep_face.point for brep_face in openings], offset.tolerance)):
@@ -180,7 +180,7 @@ def _is_open(offset: OffsetSurface, result: Body) -> bool:
     on_them = [
         brep_edge.point
         for brep_edge in result.topology.brep_edges
-        if any(each.touches(brep_edge.point, 1e-4) for each in openings)
+        if any(opening.touches(brep_edge.point, 1e-4) for opening in openings)
     ]
     return not all(offset.crowded(on_them, offset.closed, offset.tolerance))
 

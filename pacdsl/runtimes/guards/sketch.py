@@ -26,14 +26,14 @@ from pacdsl.runtimes.geometry.polygons import crossing
 from pacdsl.runtimes.geometry.samples import area_vector, travelled
 from pacdsl.runtimes.guards.common import all_loops, is_closed, points_of
 from pacdsl.runtimes.guards.registry import Job, after, before
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 
 # The language judges outlines of these alone, from their numbers.
 _PLAIN = frozenset({"line", "arc", "circle", "ellipse"})
 
 
-def _check_simple(sketch: Body, loops: Sequence[Floats]) -> None:
+def _check_simple(sketch: BrepBody, loops: Sequence[Floats]) -> None:
     for loop in loops:
         # Samples of two curves that meet in a cusp may cross where the curves don't.
         if (point := crossing([loop])) is not None and not sketch.valid:

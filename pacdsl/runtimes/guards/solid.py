@@ -7,7 +7,7 @@ from typing import Any
 from pacdsl.compiler.graph import Op
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.guards.registry import Job
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 
 HINT = "change a size slightly, so that faces clearly cross, clearly stand apart or coincide exactly"
@@ -24,7 +24,7 @@ def check_solid(job: Job[Any], built: Built) -> None:
             _check_body(op, body)
 
 
-def _check_body(op: Op[Any], body: Body) -> None:
+def _check_body(op: Op[Any], body: BrepBody) -> None:
     if not body.valid:
         raise _invalid(op, "isn't a valid solid: its faces don't close, or cross each other")
     for piece in body.members:

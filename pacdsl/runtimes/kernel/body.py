@@ -1,4 +1,4 @@
-"""A built shape, and the questions that any runtime can answer about it."""
+"""A built shape, and the questions that it answers."""
 
 from __future__ import annotations
 
@@ -35,25 +35,24 @@ class Counts(NamedTuple):
 
 
 class Body(Protocol):
-    """Immutable. Each answer is worked out when first asked for, and kept."""
+    """What any shape answers, however it is held. It is immutable: an answer is worked out when first asked for."""
 
     @property
     def kind(self) -> Kind: ...
 
-    @property
-    def shape(self) -> Shape:
-        """The OpenCASCADE form, for files and for the Python API."""
+    def as_brep(self) -> BrepBody:
+        """The body with its exact faces and edges. One that has none raises a Fault."""
 
     @property
     def mass(self) -> Mass: ...
 
     @property
     def length(self) -> float:
-        """Of a curve; of anything else, that of its boundary or its edges."""
+        """The length of a curve; of anything else, that of its boundary or its edges."""
 
     @property
     def bounds(self) -> tuple[Vec, Vec]:
-        """Tight."""
+        """The tight bounding box."""
 
     @property
     def counts(self) -> Counts: ...
@@ -63,10 +62,7 @@ class Body(Protocol):
 
     @property
     def members(self) -> Sequence[Body]:
-        """Of a plural kind, in order; else the connected pieces."""
-
-    @property
-    def topology(self) -> Topology: ...
+        """The members of a plural kind, in order; else the connected pieces."""
 
     @property
     def original(self) -> tuple[Body, Matrix] | None:
@@ -75,20 +71,42 @@ class Body(Protocol):
     def reach(self, direction: Vec) -> tuple[float, float]:
         """Exactly how far it goes against and along a unit direction, from the origin."""
 
+    def mesh(self, chord: float | None = None) -> Mesh:
+        """Its triangles, which are watertight for a solid. The default chord tolerance is that of exported files."""
+
+    def contains(self, points: Sequence[Vec]) -> list[bool]:
+        """Whether each point is inside. The boundary counts as inside."""
+
+    def gap(self, other: Body | Vec) -> Gap:
+        """The least distance, which is 0 if they touch, overlap, or one is inside the other. Neither may be empty."""
+
+    def moved(self, matrix: Matrix) -> Body:
+        """A rigidly moved copy that shares its geometry and what is known about it."""
+
+
+class BrepBody(Body, Protocol):
+    """What only a boundary representation answers."""
+
+    @property
+    def shape(self) -> Shape:
+        """The OpenCASCADE form, for files and for the Python API."""
+
+    @property
+    def members(self) -> Sequence[BrepBody]: ...
+
+    @property
+    def original(self) -> tuple[BrepBody, Matrix] | None: ...
+
+    def moved(self, matrix: Matrix) -> BrepBody: ...
+
+    @property
+    def topology(self) -> Topology: ...
+
     @property
     def samples(self) -> Samples: ...
 
-    def mesh(self, chord: float | None = None) -> Mesh:
-        """Watertight for a solid. The default chord tolerance is that of exported files."""
-
-    def contains(self, points: Sequence[Vec]) -> list[bool]:
-        """The boundary counts as inside."""
-
-    def gap(self, other: Body | Vec) -> Gap:
-        """Neither may be empty. The distance is 0 if they touch, overlap, or one is inside the other."""
-
-    def common(self, other: Body, without: Sequence[Body]) -> Iterator[Mass]:
-        """Of the space in both solids and in none of `without`, by unchecked booleans in turn: see `overlap`."""
+    def common(self, other: BrepBody, without: Sequence[BrepBody]) -> Iterator[Mass]:
+        """The mass in both solids and in none of `without`, by unchecked booleans in turn: see `interference`."""
 
     def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
         """This and the next two are as in `instructions.measure`."""
@@ -98,10 +116,7 @@ class Body(Protocol):
     @property
     def closed(self) -> bool: ...
 
-    def moved(self, matrix: Matrix) -> Body:
-        """A rigidly moved copy that shares its geometry and what is known about it."""
-
 
 def default_chord(body: Body) -> float:
-    """That of `body.mesh()`, which measurements share with exported files."""
+    """The chord tolerance of `body.mesh()`, which measurements share with exported files."""
     return chord_for(*(body.original[0] if body.original else body).bounds)

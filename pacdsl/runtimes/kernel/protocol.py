@@ -10,7 +10,7 @@ from pacdsl.compiler.instructions import (
     Vec,
 )
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 
 
 class Call(NamedTuple, Generic[Args]):
@@ -22,7 +22,7 @@ class Call(NamedTuple, Generic[Args]):
 
     op: Op[Args]
     kind: Kind
-    inputs: tuple[Body, ...]
+    inputs: tuple[BrepBody, ...]
     args: Args
     rescue: str | None = None
 
@@ -33,8 +33,8 @@ class Stage(NamedTuple):
     A kernel clears `doubtful` when it knows that they meet in no tangent, nearly coincident or freeform faces.
     """
 
-    operands: tuple[Body, ...]
-    result: Body
+    operands: tuple[BrepBody, ...]
+    result: BrepBody
     doubtful: bool = True
 
 
@@ -45,7 +45,7 @@ class Built(NamedTuple):
     With `stages`, the kernel vouches that the body is right if those are; so with none at all, nothing is checked.
     """
 
-    body: Body
+    body: BrepBody
     missed: tuple[int, ...] = ()
     rescue: str | None = None
     stages: tuple[Stage, ...] | None = None
@@ -66,19 +66,19 @@ class Kernel(Protocol):
     def rescues(self, call: Call[Any]) -> Sequence[str]:
         """The names of other ways to do this call, in the order to try them."""
 
-    def empty(self, kind: Kind) -> Body:
+    def empty(self, kind: Kind) -> BrepBody:
         """A body with no pieces. `build` is never given one."""
 
-    def dump(self, body: Body) -> bytes: ...
+    def dump(self, body: BrepBody) -> bytes: ...
 
-    def restore(self, data: bytes, kind: Kind) -> Body: ...
+    def restore(self, data: bytes, kind: Kind) -> BrepBody: ...
 
 
 @runtime_checkable
 class RepeatsSlices(Protocol):
     """A kernel may offer this too. Without it, a long thread is intersected turn by turn."""
 
-    def repeat_slice(self, solid: Body, start: Vec, advance: Vec, repeats: int) -> Body | None:
+    def repeat_slice(self, solid: BrepBody, start: Vec, advance: Vec, repeats: int) -> BrepBody | None:
         """The solid with more copies of the slice from `start` to `start + advance`, whose ends are alike, or None if
         that fails.
         """

@@ -131,15 +131,15 @@ class Feature:
 
     @property
     def box(self) -> Box:
-        return self.entities[0].box if len(self.entities) == 1 else around([each.box for each in self.entities])
+        return self.entities[0].box if len(self.entities) == 1 else around([entity.box for entity in self.entities])
 
     @property
     def points(self) -> tuple[Vec, ...]:
         """A point on each of the kernel's own faces or edges."""
-        return tuple(each.point for each in self.entities)
+        return tuple(entity.point for entity in self.entities)
 
     def reach(self, direction: Vec) -> tuple[float, float]:
-        lows, highs = zip(*(each.reach(direction) for each in self.entities), strict=True)
+        lows, highs = zip(*(entity.reach(direction) for entity in self.entities), strict=True)
         return min(lows), max(highs)
 
 

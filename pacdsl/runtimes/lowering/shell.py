@@ -29,11 +29,12 @@ def _by_its_sketch(job: Job[ShellArgs]) -> Built | None:
     openings = [brep_faces[index] for index in offset.open]
     if (
         all(brep_face.analytic.kind != "freeform" for brep_face in brep_faces)
-        or any(each.analytic.kind != "plane" or sine(each.analytic.axis, up) > 1e-9 for each in openings)
-        or job.call.inputs[0].counts.pieces * len({round(dot(each.point, up), 6) for each in openings}) != len(openings)
+        or any(opening.analytic.kind != "plane" or sine(opening.analytic.axis, up) > 1e-9 for opening in openings)
+        or job.call.inputs[0].counts.pieces * len({round(dot(opening.point, up), 6) for opening in openings})
+        != len(openings)
     ):
         return None
-    levels = [dot(subtract(each.point, start), up) / scale**2 for each in openings]
+    levels = [dot(subtract(opening.point, start), up) / scale**2 for opening in openings]
     wall, (low, high) = offset.depth / scale, sorted((0.0, prism.args["height"]))
     low, high = (
         end + inward * (-wall if any(abs(level - end) < 1e-6 for level in levels) else wall)

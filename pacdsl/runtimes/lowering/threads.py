@@ -28,7 +28,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.vectors import perpendiculars, sine, unit
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.guards.transforms import Moves, moved, through, unmoved
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, RepeatsSlices
 
 _FEWEST_REPEATED = 5
@@ -124,7 +124,7 @@ def _repeated(job: Job[NoArgs], stock: Node, screw: Screw) -> Built | None:
     return Built(long, rescue=short.rescue, stages=()) if long else None
 
 
-def _plain_stretch(body: Body, along: Vec, start: float, end: float) -> tuple[float, float]:
+def _plain_stretch(body: BrepBody, along: Vec, start: float, end: float) -> tuple[float, float]:
     """The longest range of levels, between these two, over which the body's cross-section doesn't change."""
     changes = []
     for brep_face in body.topology.brep_faces:
@@ -137,7 +137,7 @@ def _plain_stretch(body: Body, along: Vec, start: float, end: float) -> tuple[fl
     return max(gaps, key=lambda gap: gap[1] - gap[0], default=(start, start))
 
 
-def _slab(body: Body, along: Vec, start: float, end: float) -> Node:
+def _slab(body: BrepBody, along: Vec, start: float, end: float) -> Node:
     """A block between two levels that is wider than the body."""
     u, v = perpendiculars(along)
     (left, right), (front, back) = body.reach(u), body.reach(v)

@@ -95,9 +95,9 @@ def _fitted(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:
         return recognise_surface(points, normals)
 
     knots = surface_knots(surface)
-    analytic = fit(*([each[0] + (each[-1] - each[0]) * at for at in _FRACTIONS] for each in knots))
+    analytic = fit(*([knot[0] + (knot[-1] - knot[0]) * at for at in _FRACTIONS] for knot in knots))
     if analytic is FREEFORM or max(map(len, knots)) <= 4:
         return analytic
     # A bump can hide between a few samples of a surface with many knots.
-    dense = (spread(each, 2, 8)[1:-1] for each in knots)
+    dense = (spread(knot, 2, 8)[1:-1] for knot in knots)
     return fit(*(each[:: 1 + len(each) // _MOST_SAMPLES] for each in dense))

@@ -138,7 +138,7 @@ def _climb(surface: BRepAdaptor_Surface, u: float, v: float, axis: int, side: in
     damping = 1e-3
     for _ in range(30):
         surface.D2(u, v, point, *derivatives)
-        du, dv, duu, dvv, duv = (side * each.Coord(axis + 1) for each in derivatives)
+        du, dv, duu, dvv, duv = (side * derivative.Coord(axis + 1) for derivative in derivatives)
         floor = 1e-9 * max(abs(duu), abs(dvv)) + 1e-30
         a, b = (abs(second) * (1 + damping) + floor for second in (duu, dvv))
         coupling = duv if duv * duv < a * b else 0.0

@@ -17,7 +17,7 @@ from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.rays import Scene
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
 from pacdsl.runtimes.occt.explore import distinct, has_apex
@@ -35,7 +35,7 @@ class Classifier:
     """The kernel's own test is quick on a few quadrics, but takes up to 0.1 s a point on splines and errs on some.
     There, rays at a mesh settle the points that are well clear, and show which faces are near the rest."""
 
-    def __init__(self, solid: TopoDS_Shape, body: Body) -> None:
+    def __init__(self, solid: TopoDS_Shape, body: BrepBody) -> None:
         self._solid = solid
         self._body = body
         self._box = np.array(loose_bounds(solid))

@@ -118,7 +118,7 @@ def _bends(face: TopoDS_Face) -> list[tuple[float, ...]]:
         places = [(0.5, 0.5)]
     else:
         normals = [along.Crossed(across) for along, across in (patch.slopes(at, at) for at in (0.01, 0.4, 0.99))]
-        gentle = all(normals[1].Dot(each) > 0.95 * normals[1].Magnitude() * each.Magnitude() for each in normals)
+        gentle = all(normals[1].Dot(normal) > 0.95 * normals[1].Magnitude() * normal.Magnitude() for normal in normals)
         breaks = [np.array(sorted([0.0, *patch.knots(axis), 1.0])) for axis in (0, 1)]
         ss, ts = (divided(each, 2 if gentle and len(each) < 4 else max(2, 32 // len(each))) for each in breaks)
         places = [(s, t) for s in ss[:: 1 + len(ss) // 300].tolist() for t in ts[:: 1 + len(ts) // 300].tolist()]

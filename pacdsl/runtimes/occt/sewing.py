@@ -45,5 +45,5 @@ def outward(shell: TopoDS_Shape) -> TopoDS_Solid:
 
 def fused(solids: Sequence[TopoDS_Shape | Shape], glue: bool = False) -> Shape:
     """The union of the solids. `glue` says that they only touch."""
-    first, *others = (each if isinstance(each, Shape) else Shape.cast(each) for each in solids)
+    first, *others = (solid if isinstance(solid, Shape) else Shape.cast(solid) for solid in solids)
     return first.fuse(*others, glue=glue, tol=1e-5 if glue else 1e-4) if others else first

@@ -24,7 +24,7 @@ from pacdsl.dsl.terms import Binding, Result
 from pacdsl.runtimes.analysis.output_checks import judge_output
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import Item
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import Body, BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.report.properties import figures
 
@@ -45,7 +45,7 @@ class Output(NamedTuple):
         head = {"name": self.binding.name, "guid": self.guid, "type": str(of_type)}
         if of_type.innermost not in types.GEOMETRY:
             return {**head, "value": plain(self.value, of_type), "shown": show(self.value, of_type)}
-        entry = {**head, **_described([each.body for each in self.items])}
+        entry = {**head, **_described([item.body for item in self.items])}
         if of_type.depth:
             entry["items"] = [
                 {"name": name, "guid": each.guid, "type": str(of_type.innermost), **_described([each.body])}
@@ -55,33 +55,33 @@ class Output(NamedTuple):
 
 
 def _described(bodies: list[Body]) -> dict[str, Any]:
-    return {**figures(bodies), "valid": all(each.valid for each in bodies)}
+    return {**figures(bodies), "valid": all(body.valid for body in bodies)}
+
+
+def item_of(name: str, guid: str, shape: Shape, body: Body) -> Item:
+    """`name` is the step's, with the subscripts of a member of a list."""
+    style = shape.style
+    return Item(style.name or name, guid, body, style.layer, style.color, style.name or name.partition("[")[0])
 
 
 def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Output]:
     """Builds the plan's outputs, and gives those that have no error."""
     program = evaluation.program
     wanted = [
-        (each.binding, evaluation.values.get(each.binding, UNKNOWN))
-        for each in program.instructions
-        if isinstance(each, Result)
+        (instruction.binding, evaluation.values.get(instruction.binding, UNKNOWN))
+        for instruction in program.instructions
+        if isinstance(instruction, Result)
     ]
     shapes = {
         binding: {binding.name + at: each for at, each in indexed(value) if isinstance(each, Shape)}
         for binding, value in wanted
     }
-    plan_builder.settle([each.node for members in shapes.values() for each in members.values()])
+    plan_builder.settle([member.node for members in shapes.values() for member in members.values()])
     outputs = []
     for binding, value in wanted:
         if value is not UNKNOWN and all(plan_builder.sound(each.node) for each in shapes[binding].values()):
             items = tuple(
-                Item(
-                    each.style.name or name,
-                    guid(program.title, name),
-                    plan_builder.body(each.node),
-                    each.style.layer,
-                    each.style.color,
-                )
+                item_of(name, guid(program.title, name), each, plan_builder.body(each.node))
                 for name, each in shapes[binding].items()
             )
             outputs.append(Output(binding, guid(program.title, binding.name), value, shapes[binding], items))
@@ -107,7 +107,7 @@ def judge(output: Output, plan_builder: PlanBuilder) -> list[Diagnostic]:
         parts = partial(_parts, shape.node, plan_builder) if _last_union(shape.node) else None
         try:
             with kernel_trying(f"check that `{name}` is one sound solid"):
-                faults = list(judge_output(name, item.body, parts))
+                faults = list(judge_output(name, item.body.as_brep(), parts))
         except Fault as failure:
             faults = [failure]
         found += [_blamed(shape.node, fault, plan_builder) for fault in faults]
@@ -132,7 +132,7 @@ def _last_union(node: Node) -> Node | None:
     return node if node.op is UNION else None
 
 
-def _parts(node: Node, plan_builder: PlanBuilder) -> list[tuple[str, Body]]:
+def _parts(node: Node, plan_builder: PlanBuilder) -> list[tuple[str, BrepBody]]:
     return [(name, plan_builder.body(part)) for name, part in _operands(node, plan_builder)]
 
 
@@ -148,12 +148,12 @@ def _operands(root: Node, plan_builder: PlanBuilder) -> Iterator[tuple[str, Node
             name = plan_builder.uses.names.get(node) or shorten(
                 plan_builder.uses.of[node].span.text, 50, placeholder="..."
             )
-            for each in placements:
-                node = instructions.transform(node, each.args["matrix"])
+            for placement in placements:
+                node = instructions.transform(node, placement.args["matrix"])
             yield name, node
             continue
         seen.add(node)
         while node.op is not UNION:
             placements = (node, *placements) if node.op is TRANSFORM else placements
             node = node.inputs[0]
-        waiting += [(each, placements) for each in reversed(node.inputs)]
+        waiting += [(operand, placements) for operand in reversed(node.inputs)]

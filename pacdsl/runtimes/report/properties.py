@@ -14,16 +14,16 @@ def figures(bodies: Sequence[Body]) -> dict[str, Any]:
     if not bodies:
         return {"volume": 0.0, "area": 0.0, "solids": 0, "faces": 0, "edges": 0}
     kind = bodies[0].kind
-    pieces = sum(each.counts.pieces for each in bodies)
+    pieces = sum(body.counts.pieces for body in bodies)
     found: dict[str, Any] = {
-        "volume": sum(each.mass.volume for each in bodies),
-        "area": sum(each.mass.area for each in bodies),
+        "volume": sum(body.mass.volume for body in bodies),
+        "area": sum(body.mass.area for body in bodies),
         "solids": pieces if kind == "solid" else 0,
-        "faces": sum(each.counts.faces for each in bodies),
-        "edges": sum(each.counts.edges for each in bodies),
+        "faces": sum(body.counts.faces for body in bodies),
+        "edges": sum(body.counts.edges for body in bodies),
     }
     if kind == "curve":
-        found["length"] = sum(each.length for each in bodies)
+        found["length"] = sum(body.length for body in bodies)
     if pieces:
         low, high = measure("bounds", bodies, {})
         found |= {"min": _tidy(low), "max": _tidy(high), "centroid": _tidy(measure("centroid", bodies, {}))}

@@ -22,7 +22,7 @@ from pacdsl.dsl.terms import Apply, Define, Operate, Pipeline, Term
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.builder.store import Entry
-from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.report.properties import figures
 
 # Without the full trace, a step with more faces than this isn't measured for the trace's sake alone.
@@ -33,7 +33,7 @@ class Tracer:
     def __init__(self, evaluation: Evaluation, plan_builder: PlanBuilder, *, full: bool) -> None:
         self._evaluation, self._plan_builder, self._full = evaluation, plan_builder, full
         builder, optimiser = plan_builder.builder, plan_builder.optimiser
-        self._at_hand: dict[Node, Body] = {}
+        self._at_hand: dict[Node, BrepBody] = {}
         if full:
             # First, so that a step which was merged away has its own time too.
             live = {each.name for each in evaluation.live}
@@ -62,14 +62,16 @@ class Tracer:
         """A step is marked if it is named as `failed`, or an error is shown in it."""
         program, live = self._evaluation.program, self._evaluation.live
         steps = [
-            each
-            for each in program.instructions
-            if isinstance(each, Define) and each.value.span.source is program.module.source
+            instruction
+            for instruction in program.instructions
+            if isinstance(instruction, Define) and instruction.value.span.source is program.module.source
         ]
-        errors = [each.location for each in diagnostics if each.severity == "error" and each.location]
-        entries = [self._entry(each, each.binding in live) for each in steps]
+        errors = [
+            diagnostic.location for diagnostic in diagnostics if diagnostic.severity == "error" and diagnostic.location
+        ]
+        entries = [self._entry(step, step.binding in live) for step in steps]
         for step, entry in zip(steps, entries, strict=True):
-            if step.binding.name in failed or any(step.value.span.location().holds(each) for each in errors):
+            if step.binding.name in failed or any(step.value.span.location().holds(error) for error in errors):
                 entry["failed"] = True
         return entries
 
@@ -83,11 +85,11 @@ class Tracer:
             "op": _operation(step.value),
             "type": str(binding.type),
             **binding.span.to(step.value.span).place(),
-            "cached": bool(nodes) and all(each in self._cached for each in nodes),
+            "cached": bool(nodes) and all(node in self._cached for node in nodes),
             "seconds": round(self._seconds[binding.name], 6),
         }
         if isinstance(step.value, Pipeline):
-            entry["ops"] = [_operation(each) for each in step.value.stages]
+            entry["ops"] = [_operation(stage) for stage in step.value.stages]
         if rescues := self._rescues[binding.name]:
             entry["rescues"] = sorted(set(rescues))
         if binding.type.innermost not in types.GEOMETRY:
@@ -104,7 +106,7 @@ class Tracer:
             entry["arguments"] = _arguments(self._plan_builder.uses.of[stages[-1]])
             entry |= self._measured(nodes, stages[0])
             if self._full and len(stages) > 1:
-                entry["stages"] = [self._stage(each) for each in stages]
+                entry["stages"] = [self._stage(stage) for stage in stages]
         elif nodes:
             use = self._plan_builder.uses.of[nodes[0]]
             entry["arguments"] = _arguments(use) if use.term is _last(step.value) else {}
@@ -127,8 +129,8 @@ class Tracer:
         return {"op": use.op, **use.span.place(), "arguments": _arguments(use), **self._measured([node], node)}
 
     def _measured(self, nodes: list[Node], first_stage: Node | None) -> dict[str, Any]:
-        bodies = [body for each in nodes if (body := self._body(each))]
-        if len(bodies) < len(nodes) or (not self._full and sum(each.counts.faces for each in bodies) > _QUICK_FACES):
+        bodies = [body for node in nodes if (body := self._body(node))]
+        if len(bodies) < len(nodes) or (not self._full and sum(body.counts.faces for body in bodies) > _QUICK_FACES):
             return {}
         found = figures(bodies)
         carries_on = first_stage and (first_stage.op.modifies_first or first_stage.op in (UNION, TRANSFORM))
@@ -144,7 +146,7 @@ class Tracer:
             found["volume_change"] = found["volume"] - before.mass.volume
         return found
 
-    def _body(self, node: Node) -> Body | None:
+    def _body(self, node: Node) -> BrepBody | None:
         if not self._full or not self._plan_builder.sound(node):
             return self._at_hand.get(node)
         try:

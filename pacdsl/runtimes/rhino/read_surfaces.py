@@ -72,7 +72,7 @@ def chart_of(surface: Any) -> Chart:
 def _plane(surface: Any, samples: list[list[float]]) -> gp_Pln | None:
     if not surface.IsPlanar(EXACT):
         return None
-    s, t = (each[len(each) // 2] for each in samples)
+    s, t = (sample[len(sample) // 2] for sample in samples)
     return gp_Pln(point_of(surface.PointAt(s, t)), gp_Dir(point_of(surface.NormalAt(s, t)).XYZ()))
 
 

@@ -91,11 +91,13 @@ def pack_tables(tables: Tables) -> Chunk:
         "Brep",
         version(3, 2),
         *map(_objects, (tables.curves_2d, tables.curves_3d, tables.surfaces)),
-        _records(doubles(*each.point) + counted(each.edges) + doubles(each.tolerance) for each in tables.vertices),
+        _records(
+            doubles(*vertice.point) + counted(vertice.edges) + doubles(vertice.tolerance) for vertice in tables.vertices
+        ),
         _records(map(_edge_bytes, tables.edges)),
         _records(map(_trim_bytes, tables.trims)),
-        _records(counted(each.trims) + ints(each.role, each.face) for each in tables.loops),
-        _records(counted(each.loops) + ints(each.surface, each.flipped, 0) for each in tables.faces),
+        _records(counted(loop.trims) + ints(loop.role, loop.face) for loop in tables.loops),
+        _records(counted(face.loops) + ints(face.surface, face.flipped, 0) for face in tables.faces),
         EMPTY_BOX,
         no_meshes,
         no_meshes,

@@ -161,7 +161,7 @@ class _BrepWriter:
         loops = []
         for wire in uses(face, TopAbs_WIRE):
             edges = [TopoDS.Edge(each) for each in uses(wire, TopAbs_EDGE)]
-            bounding = [each for each in edges if each.Orientation() in (TopAbs_FORWARD, TopAbs_REVERSED)]
+            bounding = [edge for edge in edges if edge.Orientation() in (TopAbs_FORWARD, TopAbs_REVERSED)]
             loops += in_loops([trim_of(edge, face, *self._edge(edge)) for edge in bounding])
         if len(loops) > 1:
             loops.insert(0, loops.pop(max(range(len(loops)), key=lambda index: _box_area(loops[index]))))

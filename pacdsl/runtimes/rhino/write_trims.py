@@ -86,7 +86,7 @@ def in_loops(trims: list[Trim]) -> list[list[Trim]]:
             while True:
                 vertex, end = loop[-1].vertices[1], loop[-1].curve.points[-1]
                 choices = leaving[vertex] + [loop[0]] * (loop[0].vertices[0] == vertex)
-                gaps = [dist(each.curve.points[0], end) for each in choices]
+                gaps = [dist(choice.curve.points[0], end) for choice in choices]
                 nearest = gaps.index(min(gaps)) if gaps else 0
                 if nearest == len(leaving[vertex]):
                     break
@@ -99,9 +99,9 @@ def extent_of(trims: list[Trim]) -> Domain:
     """The rectangle around the trims. Where they overshoot a seam or a pole by a rounding error, it stops there."""
 
     def along(axis: int) -> Interval:
-        low, high = min(each.box[axis][0] for each in trims), max(each.box[axis][1] for each in trims)
+        low, high = min(trim.box[axis][0] for trim in trims), max(trim.box[axis][1] for trim in trims)
         slack = FULL_TURN_SLACK * (high - low)
-        rims = [sum(each.box[axis]) / 2 for each in trims if each.rim and _width(each.box[axis]) < slack]
+        rims = [sum(trim.box[axis]) / 2 for trim in trims if trim.rim and _width(trim.box[axis]) < slack]
         return next((at for at in rims if at - low < slack), low), next((at for at in rims if high - at < slack), high)
 
     return along(0), along(1)

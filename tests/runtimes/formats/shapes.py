@@ -36,8 +36,8 @@ def placed_copies():
     box = Solid.makeBox(1, 2, 3, (1, 0, 0))
     red, blue = (1.0, 0.0, 0.0, 1.0), (0.2, 0.4, 0.8, 0.5)
     items = [
-        item(box.moved(z=5), "pins[0]", color=red, layer="Stahl"),
-        item(box.moved(x=10, rz=90), "pins[1]", color=red, layer="Stahl"),
+        item(box.moved(z=5), "pins[0]", color=red, layer="Stahl", part="pins"),
+        item(box.moved(x=10, rz=90), "pins[1]", color=red, layer="Stahl", part="pins"),
         item(box.moved(y=20), AWKWARD, color=blue, layer=AWKWARD),
     ]
     return items, [[(1, 0, 5), (2, 2, 8)], [(8, 1, 0), (10, 2, 3)], [(1, 20, 0), (2, 22, 3)]]

@@ -15,6 +15,7 @@ from OCP.TDocStd import TDocStd_Document
 from OCP.XCAFDoc import XCAFDoc_ColorSurf, XCAFDoc_ColorTool, XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 
 from pacdsl.runtimes.cadquery.body import OcctBody
+from pacdsl.runtimes.formats.model import Group
 from pacdsl.runtimes.formats.step.syntax import reals, string
 from tests.runtimes.formats.shapes import AWKWARD, SOLIDS, item, placed_copies, sheet, solid, written
 
@@ -71,7 +72,7 @@ def test_names_colours_layers_and_places_of_copies(tmp_path):
         XCAFDoc_ShapeTool.GetReferredShape_s(use, part)
         XCAFDoc_ColorTool.GetColor_s(part, XCAFDoc_ColorSurf, color)
         XCAFDoc_DocumentTool.LayerTool_s(document.Main()).GetLayers(part, layers)
-        assert (name_of(use), name_of(part), *map(name_of, layers)) == (given.name, given.family, given.layer)
+        assert (name_of(use), name_of(part), *map(name_of, layers)) == (given.name, given.part_name, given.layer)
         assert (*color.GetRGB().Values(Quantity_TOC_sRGB), color.Alpha()) == pytest.approx(given.color, abs=1e-5)
         shape = cq.Shape.cast(XCAFDoc_ShapeTool.GetShape_s(use))
         assert np.allclose(OcctBody(shape, "solid").bounds, corners)
@@ -101,3 +102,25 @@ def test_millimetres_are_declared_whatever_was_exported_before(tmp_path):
 def test_numbers_and_text_follow_the_standard():
     assert reals([1e-07, -2e22, 1.5e-09, 10.0]) == "1.E-07,-2.E+22,1.5E-09,10.0"
     assert string("a'\\\né🔩") == r"'a''\\\X2\000A00E9\X0\\X4\0001F529\X0\'"
+
+
+def test_groups_are_subassemblies(tmp_path):
+    left, right = Group("side", "left"), Group("side", "right")
+    placed = {"a": (left,), "loose": (), "b": (left, Group("hinge")), "c": (right,)}
+    box = cq.Solid.makeBox(1, 1, 1)
+    items = [item(box.moved(x=2 * at), name, groups=groups) for at, (name, groups) in enumerate(placed.items())]
+    document, reader = TDocStd_Document(TCollection_ExtendedString("XmlXCAF")), STEPCAFControl_Reader()
+    reader.ReadFile(str(written(tmp_path, ".step", *items)))
+    reader.Transfer(document)
+    roots = TDF_LabelSequence()
+    XCAFDoc_DocumentTool.ShapeTool_s(document.Main()).GetFreeShapes(roots)
+
+    def tree(label):
+        uses, members = TDF_LabelSequence(), []
+        XCAFDoc_ShapeTool.GetComponents_s(label, uses)
+        for use in uses:
+            XCAFDoc_ShapeTool.GetReferredShape_s(use, part := TDF_Label())
+            members.append((name_of(use), tree(part)) if XCAFDoc_ShapeTool.IsAssembly_s(part) else name_of(use))
+        return members
+
+    assert tree(roots.Value(1)) == [("side", ["a", ("hinge", ["b"])]), "loose", ("side", ["c"])]

@@ -8,7 +8,7 @@ from cadquery import func as f
 from pacdsl.dsl.units import LENGTH_UNITS
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.formats.model import Item, Model
-from pacdsl.runtimes.formats.rhino3d import write
+from pacdsl.runtimes.formats.rhino3d import encode
 from pacdsl.runtimes.rhino.objects import rhino_file
 from pacdsl.runtimes.rhino.read import from_rhino
 
@@ -18,7 +18,7 @@ def item(name, shape=None, kind="solid", **style):
 
 
 def written(folder, *items, unit="mm"):
-    write(Model("Test", unit, items), folder / "out.3dm")
+    (folder / "out.3dm").write_bytes(encode(Model("Test", unit, items)))
     return rhino_file(folder / "out.3dm"), r3.File3dm.Read(str(folder / "out.3dm"))
 
 

@@ -82,7 +82,7 @@ def section_of(op: str, size: float, flanks: tuple[Flank, Flank]) -> Section | N
     if op == "chamfer":
         if any(abs(flank.curl) * size > 2 for flank in flanks):
             return None
-        one, other = (2 * math.asin(each.curl * size / 2) / each.curl if each.curl else size for each in flanks)
+        one, other = (2 * math.asin(flank.curl * size / 2) / flank.curl if flank.curl else size for flank in flanks)
     else:
         if (centre := _ball(size, *flanks)) is None:
             return None

@@ -163,11 +163,11 @@ class Blend:
         leaving = crease.brep_edge.ends[end][1]
         others = [(other, at) for other, at in self.all.meeting(crease, end) if other.sense]
         sines = [sine(leaving, other.brep_edge.ends[at][1]) for other, at in others]
-        slant = max((math.sqrt(max(1 - each**2, 0.0)) / max(each, 0.05) for each in sines), default=1.0)
+        slant = max((math.sqrt(max(1 - sine**2, 0.0)) / max(sine, 0.05) for sine in sines), default=1.0)
         section = self.section(crease.station(0.5 if crease.uniform else 0.02 + 0.96 * end), self.size)
         blended = [self.reach(other) for other, _ in others if other.index in self.chosen]
         corner = max(blended, default=0.0) * (1 + slant) * (1.5 if len(blended) > 1 else 0.6)
-        curved = any(each.analytic.kind != "plane" for other, _ in others for each in other.brep_faces)
+        curved = any(brep_face.analytic.kind != "plane" for other, _ in others for brep_face in other.brep_faces)
         return section.area * (section.reach * (slant + 0.5 * curved) + corner)
 
     def overrun_share(self, crease: Crease) -> float:
@@ -248,17 +248,24 @@ class Blend:
         """For each chosen edge, the B-rep faces near it that are neither its own faces nor next to them."""
         brep_edges, brep_faces = self.topology.brep_edges, self.topology.brep_faces
         near = self._near([brep_face.box for brep_face in brep_faces])
-        supports = {each for crease in self.creases for each in crease.brep_edge.brep_faces}
+        supports = {brep_face for crease in self.creases for brep_face in crease.brep_edge.brep_faces}
         family = {
-            each: {other for brep_edge in brep_faces[each].brep_edges for other in brep_edges[brep_edge].brep_faces}
-            for each in supports
+            support: {
+                other for brep_edge in brep_faces[support].brep_edges for other in brep_edges[brep_edge].brep_faces
+            }
+            for support in supports
         }
         found = {}
         for crease in self.creases:
-            one, other = (family[each] for each in crease.brep_edge.brep_faces)
+            one, other = (family[brep_face] for brep_face in crease.brep_edge.brep_faces)
             # A blend of the other sense, on the far side of a wall, keeps out of this one's way.
             opposed = (self.all[index] for index in self.near_edges[crease.index] if index in self.chosen)
-            moved = {each for blend in opposed if blend.sense != crease.sense for each in blend.brep_edge.brep_faces}
+            moved = {
+                brep_face
+                for blend in opposed
+                if blend.sense != crease.sense
+                for brep_face in blend.brep_edge.brep_faces
+            }
             found[crease.index] = [at for at in near[crease.index] if not (at in one or at in other or at in moved)]
         return found
 

@@ -111,7 +111,7 @@ class OffsetSurface:
     def at_opening(self, point: Vec) -> bool:
         """Whether the point is on the end of a wall, which comes right up to the solid's faces."""
         openings = (self.topology.brep_faces[index] for index in self.open)
-        return any(math.dist(each.foot(point)[0], point) < self.tolerance for each in openings) or any(
+        return any(math.dist(opening.foot(point)[0], point) < self.tolerance for opening in openings) or any(
             self.is_near_edge(lip.index, point, self.depth + self.tolerance) for lip in self.lips
         )
 

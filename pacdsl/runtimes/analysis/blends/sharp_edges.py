@@ -54,7 +54,7 @@ class Crease:
         self.topology = topology
         self.index = index
         self.brep_edge = topology.brep_edges[index]
-        self.brep_faces = [topology.brep_faces[each] for each in self.brep_edge.brep_faces]
+        self.brep_faces = [topology.brep_faces[brep_face] for brep_face in self.brep_edge.brep_faces]
         self._stations: dict[float, Station] = {}
 
     @cached_property
@@ -81,7 +81,8 @@ class Crease:
             return False
         axis = self.brep_edge.analytic.axis
         return all(
-            each.analytic.kind == "sphere" or abs(dot(each.analytic.axis, axis)) > 1 - 1e-10 for each in self.brep_faces
+            brep_face.analytic.kind == "sphere" or abs(dot(brep_face.analytic.axis, axis)) > 1 - 1e-10
+            for brep_face in self.brep_faces
         )
 
     def station(self, fraction: float = 0.5) -> Station:
@@ -208,7 +209,7 @@ def located(entities: Sequence[BrepEntity], points: Sequence[Vec]) -> list[int]:
     """The indices of the entities on which the points lie."""
     own = {entity.point: index for index, entity in enumerate(entities)} if points else {}
     strays = [point for point in points if point not in own]
-    pairs = meeting([(point, point) for point in strays], [each.box for each in entities], 1e-4) if strays else []
+    pairs = meeting([(point, point) for point in strays], [entity.box for entity in entities], 1e-4) if strays else []
     touched = (index for at, index in pairs if entities[index].touches(strays[at], 1e-4))
     return sorted({*(own[point] for point in points if point in own), *touched})
 

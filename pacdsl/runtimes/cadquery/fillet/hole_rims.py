@@ -31,7 +31,7 @@ def plain_walls(creases: Creases, chosen: Sequence[Crease]) -> dict[int, list[Cr
                 for brep_edge in brep_face.brep_edges
                 if len(set(creases[brep_edge].brep_edge.brep_faces)) == 2
             ]
-            flat = all(any(each.analytic.kind == "plane" for each in rim.brep_faces) for rim in rims)
+            flat = all(any(brep_face.analytic.kind == "plane" for brep_face in rim.brep_faces) for rim in rims)
             if len(rims) == 2 and flat and all(len(rim.vertices) == 1 and rim.uniform for rim in rims):
                 found[index] = rims
     return found

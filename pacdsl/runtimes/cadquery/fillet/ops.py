@@ -91,7 +91,9 @@ def blend_outside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str
 @operation(*BLENDS, rescue="divided", done="divided closed faces first")
 def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     creases = _with_room(solid, edges, size, op).creases
-    inside, outside = ({at for each in creases if each.sense == sense for at in each.vertices} for sense in (-1, 1))
+    inside, outside = (
+        {at for crease in creases if crease.sense == sense for at in crease.vertices} for sense in (-1, 1)
+    )
     if inside & outside:
         raise ValueError("the algorithm can crash where inside and outside edges meet on a divided face")
     return blend(divided(solid), edges, size, op)

@@ -39,7 +39,7 @@ _TAKES = {
 
 @operation(GIVEN)
 def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Shape:
-    shapes = [_shape(each, scale, kind) for each in archives]
+    shapes = [_shape(archive, scale, kind) for archive in archives]
     if kind == "sketch":
         return nested([loop for shape in shapes for loop in _outlines(shape)], "the outlines given")
     if kind == "surface" and shapes[0].Solids():

@@ -111,7 +111,7 @@ def _turned(brep_face: OcctFace, by: float, margins: list[float]) -> Iterator[To
         *across(subtract(surface.Value(u0, middle).Coord(), axis.Location().Coord()), axis.Direction().Coord())
     )
     spare = max(math.tau - (u1 - u0), 0.0)
-    before, after = (min(each / ring, spare / 2.1) for each in margins[:2])
+    before, after = (min(margin / ring, spare / 2.1) for margin in margins[:2])
     meridian = surface.UIso(u0 - before)
     meridian = (meridian.BasisCurve() if isinstance(meridian, Geom_TrimmedCurve) else meridian).Copy()
     point, normal = normal_at(brep_face.surface, brep_face.flipped, u0 - before, middle)
@@ -119,7 +119,7 @@ def _turned(brep_face: OcctFace, by: float, margins: list[float]) -> Iterator[To
         centre = meridian.Location().Coord()
         meridian.SetRadius(math.dist(centre, add(point, normal, by)))
         room = max(math.tau - (v1 - v0), 0.0) / 2.1
-        low, high = (min(each / meridian.Radius(), room, 1.0) for each in margins[2:])
+        low, high = (min(margin / meridian.Radius(), room, 1.0) for margin in margins[2:])
     else:
         meridian.Translate(gp_Vec(*scaled(normal, by)))
         low, high = margins[2:]
@@ -183,7 +183,7 @@ def _corners(offset: OffsetSurface) -> Iterator[TopoDS_Shape]:
             if vertex not in seen and len(sharp) > 2 and all(other.index in rounded for other, _ in sharp):
                 seen.add(vertex)
                 joints = [other.brep_edge.joint(float(at)) for other, at in sharp]
-                yield _ball(joints[0].point, [each.normals for each in joints], offset.by)
+                yield _ball(joints[0].point, [joint.normals for joint in joints], offset.by)
 
 
 def _arc(centre: Vec, start: Vec, end: Vec, by: float) -> Edge:

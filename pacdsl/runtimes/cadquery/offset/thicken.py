@@ -64,7 +64,7 @@ def slab(sheet: Sheet, by: float) -> TopoDS_Solid:
     far: list[list[BSplineSurface]] = []
     for row in rows:
         shared, poles = fitted(partial(across, row), basis(sheet.rows[row][0], 1), THICKEN_FIT, _MOST_POLES)
-        parts = np.split(poles.swapaxes(0, 1), np.cumsum([len(each) for each in sites])[:-1])
+        parts = np.split(poles.swapaxes(0, 1), np.cumsum([len(site) for site in sites])[:-1])
         both = [(along, along.poles(part)) for along, part in zip(alongs, parts, strict=True)]
         near.append([BSplineSurface(along, shared, poles[:, :, 0]) for along, poles in both])
         far.append([BSplineSurface(along, shared, poles[:, :, 1]) for along, poles in both])

@@ -35,8 +35,8 @@ def loft(*sections: Shape, ruled: bool, kind: str) -> Shape:
         columns = _columns(_wound(paths, normals) if normals else _running_alike(paths), normals)
         return surface_through(_rows(columns, None if ruled else _stations(columns)))
     loops = [loops_of(distinct(section.wrapped, TopAbs_FACE)[0]) for section in sections]
-    normals = facing_alike([polyline(each[0]) for each in loops])
-    tubes = [_columns(_wound([each[0] for each in loops], normals), normals)]
+    normals = facing_alike([polyline(loop[0]) for loop in loops])
+    tubes = [_columns(_wound([loop[0] for loop in loops], normals), normals)]
     inward = [-normal for normal in normals]
     tubes += [_columns(_wound(holes, inward), normals) for holes in _paired_holes(loops, normals)]
     stations = None if ruled else _stations(tubes[0])

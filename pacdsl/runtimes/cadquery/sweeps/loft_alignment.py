@@ -91,7 +91,7 @@ def matched(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Floats] |
             breaks += (marks % 1).tolist()
     ordered = np.sort((np.array(breaks or [0.0]) + 1e-10) % 1 - 1e-10)
     ordered = ordered[np.diff(ordered, prepend=-1.0) > 1e-9]
-    return [[each.piece(*ends) for each in sections] for ends in pairwise([*ordered, ordered[0] + 1])]
+    return [[section.piece(*ends) for section in sections] for ends in pairwise([*ordered, ordered[0] + 1])]
 
 
 def _apart(one: _Section, other: _Section, normal: Floats) -> Floats:

@@ -39,7 +39,7 @@ def revolve(shape: Shape, angle: float, pitch: float, kind: str) -> Shape:
     backward = angle * side > 0
     outlines = [[[_off_axis(each, side) for each in loop] for loop in loops_of(face)] for face in faces]
     tubes = [[screw_rows(reverse(loop) if backward else loop, angle, rise) for loop in loops] for loops in outlines]
-    return together([solid_through(each) for each in tubes])
+    return together([solid_through(tube) for tube in tubes])
 
 
 def _off_axis(segment: CurveSegment, side: float) -> CurveSegment:

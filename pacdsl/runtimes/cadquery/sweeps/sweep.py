@@ -64,7 +64,7 @@ def _swept(sketch: Shape, path: Shape, up: Vec | None, analytic: bool, sew: bool
         solids.append(fused(_sewn_legs(legs, laws, flush), glue=sew))
     if any(joint and not joint.flush for joint in joints):
         return fused(solids)
-    return together([each.wrapped for each in solids])
+    return together([solid.wrapped for solid in solids])
 
 
 def _sewn_legs(legs: Sequence[TopoDS_Shape], laws: Sequence[FrameLaw], joints: Sequence[End]) -> list[TopoDS_Shape]:

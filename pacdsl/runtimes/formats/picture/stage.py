@@ -128,7 +128,7 @@ def _colors(items: Sequence[Item]) -> Floats:
     def default(item: Item) -> tuple[float, ...]:
         if item.kind == "curve":
             return _CURVE_COLOR
-        return _PALETTE[families.setdefault(item.family, len(families)) % len(_PALETTE)]
+        return _PALETTE[families.setdefault(item.part_name, len(families)) % len(_PALETTE)]
 
     return np.array([item.color or default(item) for item in items], float)
 

@@ -6,12 +6,13 @@ setting, and prints to standard output.
 
 from __future__ import annotations
 
+from collections import Counter
 from datetime import UTC, datetime
 
 from OCP.TopLoc import TopLoc_Location
 
 from pacdsl.runtimes.formats.instances import shape_numbers
-from pacdsl.runtimes.formats.model import Item, Model
+from pacdsl.runtimes.formats.model import Assembly, Item, Model
 from pacdsl.runtimes.formats.step.geometry import Geometry
 from pacdsl.runtimes.formats.step.syntax import Records, listed, reals, string
 from pacdsl.runtimes.formats.step.topology import representation_items
@@ -22,7 +23,7 @@ _Product = tuple[str, str]
 
 def encode(model: Model) -> bytes:
     writer = _Writer()
-    if len(model.items) == 1:
+    if len(model.items) == 1 and not model.items[0].groups:
         writer.part(model.items[0].name, model.items[0], in_place=True)
     else:
         writer.assembly(model)
@@ -57,7 +58,7 @@ class _Writer:
         self._origin = self._placement(TopLoc_Location())
 
     def part(self, name: str, item: Item, *, in_place: bool) -> _Product:
-        shape = item.body.shape.wrapped
+        shape = item.body.as_brep().shape.wrapped
         kind, pieces = representation_items(
             shape if in_place else shape.Located(TopLoc_Location()), self.records, self._geometry
         )
@@ -69,29 +70,43 @@ class _Writer:
         return self._product(name, f"{kind}_SHAPE_REPRESENTATION", pieces)
 
     def assembly(self, model: Model) -> None:
-        places = [self._placement(item.body.shape.wrapped.Location()) for item in model.items]
-        whole, whole_shape = self._product(model.title, "SHAPE_REPRESENTATION", places)
         # Copies in a list share a part, named after the list.
-        keys = [
-            (number, item.family, item.color, item.layer)
-            for item, number in zip(model.items, shape_numbers(model.items), strict=True)
-        ]
-        last_user = dict(zip(keys, model.items, strict=True))
+        numbers = shape_numbers(model.items)
+        keys = {
+            id(item): (number, item.part_name, item.color, item.layer)
+            for item, number in zip(model.items, numbers, strict=True)
+        }
+        copies = Counter(keys.values())
         parts: dict[object, _Product] = {}
-        for item, key, place in zip(model.items, keys, places, strict=True):
-            if key not in parts:
-                parts[key] = self.part(item.name if last_user[key] is item else key[1], item, in_place=False)
-            part, part_shape = parts[key]
-            use = self._add(
-                f"NEXT_ASSEMBLY_USAGE_OCCURRENCE({string(item.guid)},{string(item.name)},'',{whole},{part},$)"
-            )
-            motion = self._add(f"ITEM_DEFINED_TRANSFORMATION('','',{self._origin},{place})")
-            relation = self._add(
-                f"(REPRESENTATION_RELATIONSHIP('','',{part_shape},{whole_shape})"
-                f"REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion})SHAPE_REPRESENTATION_RELATIONSHIP())"
-            )
-            placed = self._add(f"PRODUCT_DEFINITION_SHAPE('','',{use})")
-            self._add(f"CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relation},{placed})")
+
+        def product(member: Assembly | Item) -> _Product:
+            if isinstance(member, Item):
+                if (key := keys[id(member)]) not in parts:
+                    parts[key] = self.part(member.part_name if copies[key] > 1 else member.name, member, in_place=False)
+                return parts[key]
+            places = [self._place(inner) for inner in member.members]
+            whole = self._product(member.name, "SHAPE_REPRESENTATION", places)
+            for inner, place in zip(member.members, places, strict=True):
+                self._use(whole, inner, product(inner), place)
+            return whole
+
+        product(model.tree)
+
+    def _place(self, member: Assembly | Item) -> str:
+        if isinstance(member, Assembly):
+            return self._placement(TopLoc_Location())
+        return self._placement(member.body.as_brep().shape.wrapped.Location())
+
+    def _use(self, whole: _Product, member: Assembly | Item, part: _Product, place: str) -> None:
+        identity, name = string(member.guid if isinstance(member, Item) else member.name), string(member.name)
+        use = self._add(f"NEXT_ASSEMBLY_USAGE_OCCURRENCE({identity},{name},'',{whole[0]},{part[0]},$)")
+        motion = self._add(f"ITEM_DEFINED_TRANSFORMATION('','',{self._origin},{place})")
+        relation = self._add(
+            f"(REPRESENTATION_RELATIONSHIP('','',{part[1]},{whole[1]})"
+            f"REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion})SHAPE_REPRESENTATION_RELATIONSHIP())"
+        )
+        placed = self._add(f"PRODUCT_DEFINITION_SHAPE('','',{use})")
+        self._add(f"CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relation},{placed})")
 
     def finish(self) -> None:
         if self._styled:

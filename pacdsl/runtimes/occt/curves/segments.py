@@ -187,7 +187,10 @@ def divided(breaks: Floats, parts: int) -> Floats:
 def polyline(segments: Sequence[CurveSegment]) -> Floats:
     """Points along the segments, without the last, which on a loop is the first."""
     return np.vstack(
-        [[start_of(each)] if isinstance(each[0], Geom_Line) else sampled(each)[1].points[:-1] for each in segments]
+        [
+            [start_of(segment)] if isinstance(segment[0], Geom_Line) else sampled(segment)[1].points[:-1]
+            for segment in segments
+        ]
     )
 
 

@@ -69,7 +69,7 @@ def splined(segments: Sequence[CurveSegment]) -> tuple[Basis, Floats]:
 
     A circle's parameter stays even with its angle.
     """
-    return fitted(lambda at: np.stack([at_shares(each, at) for each in segments], axis=1), basis_for(segments))
+    return fitted(lambda at: np.stack([at_shares(segment, at) for segment in segments], axis=1), basis_for(segments))
 
 
 def spline_of(basis: Basis, poles: Floats) -> CurveSegment:

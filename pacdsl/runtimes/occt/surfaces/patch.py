@@ -164,7 +164,9 @@ def fan_of(face: TopoDS_Face, alone: bool) -> Patch | None:
     if not isinstance(plane := surface_of(face), Geom_Plane):
         return None
     segments = segments_in(compound([edge.Oriented(TopAbs_FORWARD) for edge in distinct(face, TopAbs_EDGE)]))
-    arcs = sorted((each for each in segments if isinstance(each[0], Geom_Circle)), key=lambda arc: -arc[0].Radius())
+    arcs = sorted(
+        (segment for segment in segments if isinstance(segment[0], Geom_Circle)), key=lambda arc: -arc[0].Radius()
+    )
     if not 1 <= len(arcs) <= 2 or (alone and len(segments) == 1):
         return None
     (circle, first, last), centre = arcs[0], arcs[0][0].Location()

@@ -144,7 +144,7 @@ class Sheet:
         """Whether both slopes change so little along each patch, as on a panel, that one cell describes them."""
         places = mesh_of(*[np.linspace(0.0, 1.0, 5), np.array([0.0, 1.0])][:: -1 if axis else 1])
         slopes = (patch.table(places)[..., 1:, :].swapaxes(0, axis) for row in self.rows for patch in row)
-        return all((norms(each - each[2]) <= 0.25 * norms(each[2])).all() for each in slopes)
+        return all((norms(slope - slope[2]) <= 0.25 * norms(slope[2])).all() for slope in slopes)
 
     @cached_property
     def _speeds(self) -> tuple[Floats, Floats]:

@@ -1,0 +1,64 @@
+"""Each rescue is made to fire, by breaking the strategies before it, and must give the right shape."""
+
+from math import pi, radians, tan
+
+import pytest
+from scipy.special import ellipe
+
+from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
+from tests.plans import errors, run_plan
+from tests.rhino_files import File, block
+
+BLOCK = "box(x=20, y=20, z=10)"
+POST = "cylinder(d=6, z=5..15)"
+STEP = f"({BLOCK} + box(x=0..10, y=20, z=10..20))"
+CORNER = 1 - pi / 4
+INSET = 10 * tan(radians(10))
+DRUM = "extrude(outline(circle(d=20)), by=(0, 0, 10))"
+BICYLINDER = "cylinder(r=10, x=-20..20) & cylinder(r=10, y=-20..20)"
+LEANING_DUCT = "loft([place(circle(r=10), z=0), place(circle(r=10, at=(30, 0)), z=40)])"
+ELBOW = "path([(0, 0, 0), (20, 0, 0), (20, 20, 0)])"
+
+# For each operation, or each of its rescues that needs its own: a measurement, and its closed form.
+CASES = {
+    "union": (f"volume({BLOCK} + {POST})", 4000 + 45 * pi),
+    "union glued": (f"volume({BLOCK} + box(x=20, y=20, z=10..15))", 6000),
+    "cut": (f"volume({BLOCK} - {POST})", 4000 - 45 * pi),
+    "intersect": (f"volume({BLOCK} & {POST})", 45 * pi),
+    "fillet": (f"volume(fillet({STEP}, edges(along=Y, z=10..20), r=2))", 6000 - 2 * 80 * CORNER),
+    "chamfer": (f"volume(chamfer({STEP}, edges(along=Y, z=10..20), size=2))", 6000 - 2 * 40),
+    "shell": (f"volume(shell({BLOCK}, wall=2, open=faces(side=Z)))", 4000 - 16 * 16 * 8),
+    "shell by_fitting": (f"volume(shell({BICYLINDER}, wall=2))", 16 / 3 * (10**3 - 8**3)),
+    # Across its axis the duct is an ellipse of half axes 10 and 8, whose wall's area Steiner's formula gives.
+    "shell freeform_by_fitting": (
+        f'volume(shell({LEANING_DUCT}, wall=2, open=faces(kind="plane")))',
+        50 * (2 * 40 * ellipe(0.36) - 4 * pi),
+    ),
+    "offset by_fitting": (f"volume(offset({BICYLINDER}, by=-2))", 16 / 3 * 8**3),
+    "offset": (f"volume(offset({BLOCK}, by=-2))", 16 * 16 * 6),
+    "offset extended": ("area(offset(extrude(outline(rect(u=20, v=20)), by=(0, 0, 10)), by=-2))", 640),
+    "thicken": (f"volume(thicken({DRUM}, by=2))", 440 * pi),
+    "extrude": ("volume(extrude(rect(u=20, v=20), z=10, taper=10deg))", 10 * (400 - 40 * INSET + 4 * INSET**2 / 3)),
+    "sweep": (f"volume(sweep(circle(d=4), {ELBOW}))", 160 * pi),
+    "split": (f"volume(split({BLOCK}, by=plane(z=4))[0])", 1600),
+    "section": ("area(section(sphere(r=5), z=3))", 16 * pi),
+    "ref": ('volume(ref("site.3dm", name="slab"))', 24),
+}
+RESCUES = [(op, name) for op, strategies in STRATEGIES.items() for name in strategies if name]
+
+
+def broken(*shapes, **arguments):
+    raise RuntimeError("broken for the test")
+
+
+@pytest.mark.parametrize(("op", "name"), RESCUES, ids=lambda value: str(value))
+def test_a_rescue_mends_what_the_usual_strategy_fails_at(op, name, monkeypatch, tmp_path):
+    File().add(block(0, 2, 0, 3, 0, 4), "slab").save(tmp_path / "site.3dm")
+    measurement, expected = CASES.get(f"{op} {name}") or CASES[op.name]
+    rescue = STRATEGIES[op][name]
+    monkeypatch.setitem(STRATEGIES, op, {None: Strategy(broken), name: rescue})
+    report = run_plan(f"output found = {measurement}", directory=str(tmp_path), optimise=False)
+    assert not errors(report)
+    # A rescue may move a surface by 0.001 mm.
+    assert report["outputs"][0]["value"] == pytest.approx(expected, rel=3e-4)
+    assert [step.get("rescues") for step in report["trace"]] == [[rescue.done]]
