@@ -22,6 +22,7 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.compiler.optimiser import prisms
 from pacdsl.compiler.optimiser.bounds import Box, all_apart, box_of
+from pacdsl.compiler.optimiser.inner_loops import perforated
 from pacdsl.compiler.optimiser.prisms import FLUSH
 
 # A chain of this many operations keeps its last apart, so that an edit there finds the rest in the cache.
@@ -85,6 +86,8 @@ class Optimiser:
                 if first and discs
                 else None
             )
+        if node.op is CUT and node.kind == "sketch":
+            return perforated(node.inputs[0], node.inputs[1:])
         if first is None or len(node.inputs) == 1:
             return None
         from_world = vectors.inverse(first.frame)
@@ -105,7 +108,7 @@ class Optimiser:
 
     def _flat(self, plain: Node, op: Op[NoArgs], sketches: list[Node]) -> Node:
         flat = self.witnesses[plain] = Node(op, "sketch", *sketches)
-        return self._merged(flat)
+        return (op is CUT and perforated(sketches[0], sketches[1:])) or self._merged(flat)
 
     def _merged(self, node: Node) -> Node:
         if node.op is INTERSECT:

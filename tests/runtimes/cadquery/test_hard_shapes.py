@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 from scipy.integrate import quad
 
+from pacdsl.compiler.instructions import REVOLVE
 from pacdsl.runtimes.analysis import measures
 from pacdsl.runtimes.cadquery.boolean import ops
 from pacdsl.runtimes.cadquery.boolean import ops as boolean_ops
@@ -171,11 +172,11 @@ def throw(*_, **__):
 )
 def test_an_exception_becomes_a_diagnostic_at_its_step(broken, code, line, monkeypatch):
     if broken == "area":
-        monkeypatch.setitem(measures._MEASURES, "area", throw)
+        monkeypatch.setitem(measures.MEASURES, "area", throw)
     elif broken == "judge":
         monkeypatch.setattr(outputs, "judge_output", throw)
     else:
-        monkeypatch.setitem(getattr(registry, broken).functions, "revolve", [throw])
+        monkeypatch.setitem(getattr(registry, broken).functions, REVOLVE, [throw])
     (error,) = errors(run_plan("ring = revolve(rect(u=4..6, v=2))\nexpect area(ring) > 0\noutput ring"))
     assert (error["code"], error["line"]) == (code, line)
     assert "Standard_Failure" in error["message"]
