@@ -41,9 +41,12 @@ class Segment(NamedTuple):
 
 
 class Style(NamedTuple):
+    """`data` is pairs of a key and its text, which Rhino calls user text."""
+
     layer: str | None = None
     color: tuple[float, float, float, float] | None = None
     name: str | None = None
+    data: tuple[tuple[str, str], ...] = ()
 
 
 class Shape:
