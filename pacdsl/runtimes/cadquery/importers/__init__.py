@@ -1,5 +1,5 @@
 """Geometry from files and from clients."""
 
-from pacdsl.runtimes.cadquery.importers import load, parameter, ref
+from pacdsl.runtimes.cadquery.importers import drawing, parameter, ref, step
 
-__all__ = ["load", "parameter", "ref"]
+__all__ = ["drawing", "parameter", "ref", "step"]

@@ -22,7 +22,7 @@ from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of, 
 from pacdsl.runtimes.occt.surfaces.bspline import at_shares
 
 
-def outlines_in(path: Path) -> list[list[CurveSegment]]:
+def outlines_in(path: Path, layers: tuple[str, ...]) -> list[list[CurveSegment]]:
     """Closed loops in z=0, in mm. Text, dimensions, hidden layers and stray lines such as centre lines are left out."""
     import ezdxf.filemanagement
     import ezdxf.units
@@ -32,6 +32,7 @@ def outlines_in(path: Path) -> list[list[CurveSegment]]:
         hidden = {layer.dxf.name.lower() for layer in drawing.layers if layer.is_off() or layer.is_frozen()}
         scale = 1000 / ezdxf.units.METER_FACTOR[drawing.units] if drawing.units else 1.0  # type: ignore[operator]
         entities = list(_unpacked(drawing.modelspace(), hidden, [0], 0))
+        entities = [entity for entity in entities if not layers or entity.dxf.layer in layers]
         strokes = [list(_segments(entity)) for entity in entities if entity.dxftype() != "HATCH"]
         # A hatch usually repeats outlines that are drawn anyway.
         if not any(strokes):

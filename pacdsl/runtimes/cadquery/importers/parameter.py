@@ -17,7 +17,7 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
-from pacdsl.runtimes.cadquery.importers.load import nested
+from pacdsl.runtimes.cadquery.importers.nesting import nested
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.occt.curves.segments import path_of, start_of

@@ -1,12 +1,11 @@
-"""STEP and DXF files."""
+"""DXF files."""
 
 from math import pi
 
-import cadquery as cq
 import ezdxf
 import pytest
 
-from pacdsl.compiler import instructions as ops
+from pacdsl.compiler.instructions.drawing_files import load_drawing
 from pacdsl.dsl.diagnostics import Fault
 from tests import graphs
 
@@ -14,7 +13,7 @@ SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 
 
 def loaded(path):
-    return graphs.body(ops.load(str(path), "digest", "sketch" if path.suffix == ".dxf" else "solid"))
+    return graphs.body(load_drawing(str(path), "digest", "sketch"))
 
 
 def refusal(path):
@@ -123,22 +122,6 @@ def test_a_block_that_holds_itself(drawn):
     assert refusal(drawn(draw)).code == "limit"
 
 
-@pytest.fixture
-def step(tmp_path):
-    cq.Solid.makeBox(1, 2, 3).exportStep(str(tmp_path / "boîte.step"))
-    return tmp_path / "boîte.step"
-
-
-def test_step_units_are_converted(step):
-    step.write_text(step.read_text().replace("SI_UNIT(.MILLI.,.METRE.)", "SI_UNIT($,.METRE.)"))
-    assert loaded(step).mass.volume == pytest.approx(6e9)
-
-
-def test_step_without_solids(step):
-    cq.Face.makePlane(1, 1).exportStep(str(step))
-    assert "no solid" in refusal(step).message
-
-
 @pytest.mark.parametrize(
     "damage",
     [
@@ -149,8 +132,8 @@ def test_step_without_solids(step):
         None,
     ],
 )
-def test_damaged_and_missing_files(step, drawn, damage):
-    for path in (step, drawn(nested)):
-        path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
-        fault = refusal(path)
-        assert (fault.code, path.name in fault.message) == ("bad-geometry-file", True)
+def test_damaged_and_missing_files(drawn, damage):
+    path = drawn(nested)
+    path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
+    fault = refusal(path)
+    assert (fault.code, path.name in fault.message) == ("bad-geometry-file", True)

@@ -1,0 +1,42 @@
+"""Which closed outlines are material, and which are holes."""
+
+from __future__ import annotations
+
+import numpy as np
+from cadquery import Shape
+
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_point
+from pacdsl.runtimes.cadquery.sketches import flat_face
+from pacdsl.runtimes.geometry.boxes import overlapping
+from pacdsl.runtimes.geometry.polygons import crossing, depths
+from pacdsl.runtimes.occt.curves.segments import polyline, reverse
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
+from pacdsl.runtimes.occt.surfaces.skinning import together
+
+
+def nested(loops: list[list[CurveSegment]], called: str) -> Shape:
+    """The sketch of anticlockwise loops in z=0. One inside another is a hole, and one inside that an island."""
+    rings = [polyline(loop)[:, :2] for loop in loops]
+    lows, highs = np.array([ring.min(axis=0) for ring in rings]), np.array([ring.max(axis=0) for ring in rings])
+    around: list[list[int]] = [[] for _ in loops]
+    inner: dict[int, list[int]] = {}
+    for one, other in overlapping(lows, highs):
+        swap = (highs - lows).sum(axis=1)[one] < (highs - lows).sum(axis=1)[other]
+        for large, small in zip(np.where(swap, other, one).tolist(), np.where(swap, one, other).tolist(), strict=True):
+            inner.setdefault(large, []).append(small)
+    for large, smalls in inner.items():
+        for small, depth in zip(smalls, depths(np.array([rings[at][0] for at in smalls]), [rings[large]]), strict=True):
+            around[small] += [large] if depth > 0 else []
+    faces = {index: [loops[index]] for index, outer in enumerate(around) if len(outer) % 2 == 0}
+    for index, outer in enumerate(around):
+        if index not in faces:
+            faces.get(max(outer, key=lambda at: len(around[at])), []).append(reverse(loops[index]))
+    if (point := crossing(rings)) is not None:
+        raise Fault(
+            "self-crossing",
+            f"{called} cross or touch at {show_point(point)}, so it isn't clear what is inside",
+            "merge or trim them in the drawing",
+            place=(point[0], point[1], 0.0),
+        )
+    return together([flat_face(face) for face in faces.values()])
