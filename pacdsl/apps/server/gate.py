@@ -23,7 +23,10 @@ def refusal(status: int, message: str) -> JSONResponse:
 
 
 class Gate:
-    """`names` are further host names of this server. Requests that `keyless` accepts need no key."""
+    """`names` are further host names of this server. Requests that `keyless` accepts need no key.
+
+    With no key, it serves only the account that runs it.
+    """
 
     def __init__(
         self, app: ASGIApp, *, loopback: bool, names: Iterable[str], key: str | None, keyless: Keyless | None
@@ -51,6 +54,8 @@ class Gate:
         given = headers.get(KEY_HEADER, "").encode("latin-1")
         if self._key and not (compare_digest(given, self._key.encode()) or (self._keyless and self._keyless(request))):
             return refusal(401, f"the server's key is {'wrong' if given else 'missing'} in the {KEY_HEADER} header")
+        if not self._key and not request.state.peer.is_own(request.scope["client"], request.scope["server"]):
+            return refusal(403, "this server is for the account that started it: to share it, start it with PACDSL_KEY")
         if (length := headers.get("content-length", "")).isdecimal() and int(length) > MOST_BYTES:
             return refusal(413, f"the request has {int(length):,} bytes; the limit is {MOST_BYTES:,}")
         return None

@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
+from pacdsl.apps.server.accounts import PeerProtocol
 from pacdsl.apps.server.gate import MOST_BYTES, Gate, Keyless, refusal
 from pacdsl.apps.server.runner import Runner
 from pacdsl.dsl.diagnostics import Fault
@@ -63,6 +64,7 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 gate,
+                http=PeerProtocol,
                 lifespan="off",
                 ws="none",
                 log_level="error",

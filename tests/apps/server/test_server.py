@@ -93,7 +93,7 @@ def test_beyond_loopback_any_address_and_the_computers_name_are_its_own(host, st
     async def send(message):
         sent.append(message)
 
-    gate = Gate(PlainTextResponse("hello"), loopback=False, names=[], key=None, keyless=None)
+    gate = Gate(PlainTextResponse("hello"), loopback=False, names=[], key="sesame", keyless=lambda request: True)
     asyncio.run(gate({"type": "http", "headers": [(b"host", host.encode())]}, None, send))
     assert sent[0]["status"] == status
 

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +36,6 @@ def command(
 
     The page follows the file as you edit it. Ctrl-C stops the server.
     """
-    import threading
-    import webbrowser
     from urllib.parse import urlencode
 
     from pacdsl.apps.server.listener import Address
@@ -55,9 +54,25 @@ def command(
         start = values | ({"key": key} if key else {})
         url = f"{server.url}/" + f"#{urlencode(start)}" * bool(start)
         click.echo(f"{click.format_filename(plan)} is at {url}  (Ctrl-C stops it)")
-        if not no_browser:
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        server.serve_forever()
+        with nullcontext() if no_browser else _in_a_browser(url, secret=bool(key)):
+            server.serve_forever()
+
+
+@contextmanager
+def _in_a_browser(url: str, *, secret: bool) -> Iterator[None]:
+    """Any account can read a browser's command line, so a secret address reaches it through a private file."""
+    import threading
+    import webbrowser
+    from html import escape
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="pacdsl-") as folder:
+        if secret:
+            page = Path(folder, "open.html")
+            page.write_text(f'<meta http-equiv="refresh" content="0; url={escape(url)}">', "utf-8")
+            url = page.as_uri()
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        yield
 
 
 def _starting_values(source: Source, given: dict[str, str]) -> dict[str, str]:
