@@ -16,6 +16,7 @@ from pacdsl.agents.record import Attempt, Objective, digest
 from pacdsl.agents.verdicts import Verdict
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import LENGTH_UNITS, reporting_in
 from pacdsl.runtimes.messages import Product
 
@@ -114,7 +115,9 @@ class Critic:
         text += section("plan", evidence.numbered(attempt.text))
         text += section("planners_note", attempt.note)
         if self._original is not None:
-            text += section("changes_to_the_persons_plan", editing.diff(self._original, attempt.text, "plan")[:20_000])
+            text += section(
+                "changes_to_the_persons_plan", shortened(editing.diff(self._original, attempt.text, "plan"), 20_000)
+            )
         text += f"Coordinates are in {attempt.unit}.\n\n" + section("trace", evidence.trace(trace, attempt.found))
         text += section("inventory", evidence.inventory(products.get("inventory", attempt.inventory)))
         if checkpoint:
@@ -167,7 +170,7 @@ class Critic:
                     complaint = str(problem)
                     results.append(_result(call, [text_block(complaint)]) | {"is_error": True})
             if not calls:
-                complaint = f"It said: {reply.text[:300]}"
+                complaint = f"It said: {shortened(reply.text, 300)}"
                 results = [text_block("Be briefer. " * reply.truncated + "Answer by calling the `verdict` tool.")]
             wasted += all(each.get("is_error") or each["type"] == "text" for each in results)
             if wasted > limits.RETRIES:

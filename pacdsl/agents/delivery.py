@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from base64 import b64decode
 from itertools import count
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 from pacdsl.agents import editing, report
 from pacdsl.agents.actor import Actor, product
 from pacdsl.agents.record import FOLDER, Attempt, Record, digest, write
+from pacdsl.dsl.atomic import destination, is_taken
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 
 FINISHED = ("accepted", "approved", "planned", "unjudged")
@@ -18,7 +18,7 @@ FINISHED = ("accepted", "approved", "planned", "unjudged")
 def digest_of(path: Path) -> str | None:
     """None if there is no such file."""
     try:
-        return digest(path.read_bytes())
+        return digest(destination(path).read_bytes())
     except FileNotFoundError:
         return None
     except OSError as problem:
@@ -71,7 +71,7 @@ class Delivery:
         if finished and consent and there == record.replaces:
             return plan
         names = (plan.with_name(f"{plan.stem}.draft{number if number > 1 else ''}.pac") for number in count(1))
-        draft = next(each for each in names if each in own or not os.path.lexists(each))
+        draft = next(each for each in names if each in own or not is_taken(each))
         if finished:
             why, hint = (
                 ("isn't replaced without your consent", "to replace it, go on with `--resume --yes`")

@@ -11,6 +11,7 @@ from pacdsl.agents.record import Attempt, Objective
 from pacdsl.dsl.codes import explain
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.rendering import render
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import show_length, show_number, show_point
 
 Entry = Mapping[str, Any]
@@ -53,7 +54,7 @@ def documentation(found: Iterable[Diagnostic]) -> str:
 
 def expectations(found: Sequence[Entry]) -> str:
     lines = [
-        f"line {each['line']}: `{each['source'][:200]}` "
+        f"line {each['line']}: `{shortened(each['source'], 200)}` "
         + (
             "couldn't be measured"
             if each["measured"] is None
@@ -66,7 +67,7 @@ def expectations(found: Sequence[Entry]) -> str:
 
 def figures(entry: Entry) -> str:
     if "shown" in entry:
-        return str(entry["shown"])[:200]
+        return shortened(str(entry["shown"]), 200)
     words = [f"{count} items" for count in [entry.get("members") or len(entry.get("items", ()))] if count]
     amount = next((each for each in (("volume", 3), ("area", 2), ("length", 1)) if entry.get(each[0])), None)
     if amount:
@@ -146,18 +147,18 @@ def fate(attempt: Attempt) -> str:
     """In one line."""
     if attempt.repeats is not None:
         return f"repeated attempt {attempt.repeats + 1}"
-    words = [f"error[{each.code}] {each.message[:200]}" for each in attempt.errors]
+    words = [f"error[{each.code}] {shortened(each.message, 200)}" for each in attempt.errors]
     told = at_most(words, 2, "; ") or ("built with no errors" if attempt.built else "not built")
     if verdict := attempt.verdict:
-        problems = [each.problem[:200] for each in verdict.findings if each.severity == "major"]
-        told += f". Critic: {verdict.decision}. {at_most(problems, 3, ' ') or verdict.summary[:300]}"
+        problems = [shortened(each.problem, 200) for each in verdict.findings if each.severity == "major"]
+        told += f". Critic: {verdict.decision}. {at_most(problems, 3, ' ') or shortened(verdict.summary, 300)}"
     return " ".join(told.split())
 
 
 def history(attempts: Sequence[Attempt], before: int | None = None) -> str:
     lines = [
         f"Attempt {number} (round {each.round}, by the {each.author})"
-        + f', "{" ".join(each.note.split())[:200]}"' * bool(each.note)
+        + f', "{shortened(" ".join(each.note.split()), 200)}"' * bool(each.note)
         + f": {fate(each)}"
         for number, each in enumerate(attempts[:before], start=1)
         if each.round

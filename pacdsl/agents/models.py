@@ -16,6 +16,7 @@ from pacdsl.agents import limits
 from pacdsl.agents.record import Call
 from pacdsl.agents.settings import Role, Settings
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.shortening import shortened
 
 if TYPE_CHECKING:
     import anthropic
@@ -203,7 +204,7 @@ def _rejection(problem: anthropic.APIStatusError, role: Role, model: str, host: 
     (key,) = credential().values()
     said = str(problem.api_message or "")
     # A short stand-in for a key, such as "x", is no secret, and would be found in ordinary words.
-    said = (said.replace(key, "[the key]") if len(key) >= 8 else said)[:300]
+    said = shortened(said.replace(key, "[the key]") if len(key) >= 8 else said, 300)
     detail = f" (HTTP {status}{': ' * bool(said)}{said})"
     if status in (401, 403):
         return Fault("model-key", f"{host} refused the API key{detail}", "check ANTHROPIC_API_KEY")

@@ -12,6 +12,7 @@ from pacdsl.agents.evidence import section
 from pacdsl.agents.models import CACHED, Block, Models, Reply, text_block
 from pacdsl.agents.record import Record
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import reporting_in
 
 _FENCED = re.compile(r"^[ \t]*(`{3,})[ \t]*(\w*)[^\n`]*\n(.*?)^[ \t]*\1`*[ \t]*$", re.MULTILINE | re.DOTALL)
@@ -42,9 +43,8 @@ def write(models: Models, record: Record, pictures: Mapping[str, bytes]) -> Draf
     if reply.truncated:
         message = f"the Planner's reply was cut off at {limits.REPLY_TOKENS:,} tokens, {1 + limits.RETRIES} times"
         raise Fault("model-truncated", message, "ask for less at once, and add the rest with `pacdsl revise`")
-    message = (
-        f"the Planner gave no usable plan in {1 + limits.RETRIES} tries. It last said: {' '.join(said.split())[:300]}"
-    )
+    last = shortened(" ".join(said.split()), 300)
+    message = f"the Planner gave no usable plan in {1 + limits.RETRIES} tries. It last said: {last}"
     raise Fault("model-nonsense", message, "word the request another way, or choose another `--planner-model`")
 
 
@@ -84,7 +84,7 @@ def _draft(reply: Reply, record: Record) -> Draft:
     if reply.truncated:
         raise Unusable("Your reply was cut off. Be briefer: use loops and functions, or edits if there is a plan.")
     said = reply.text.replace("\r\n", "\n")
-    note = _EDIT.sub("", _FENCED.sub("", said)).strip()[:_NOTE_CHARACTERS]
+    note = shortened(_EDIT.sub("", _FENCED.sub("", said)).strip(), _NOTE_CHARACTERS)
     base = None if record.current is None else record.attempt.text
     if base is not None and (edits := _EDIT.findall(said)):
         for old, new in edits:

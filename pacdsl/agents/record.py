@@ -14,7 +14,7 @@ from pacdsl.agents import editing
 from pacdsl.agents.promises import Breach, Promise
 from pacdsl.agents.settings import Role, Settings
 from pacdsl.agents.verdicts import Verdict
-from pacdsl.dsl.atomic import write_files
+from pacdsl.dsl.atomic import unwritable, write_files
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 
 FORMAT = 1
@@ -169,7 +169,7 @@ def write(contents: dict[Path, bytes | str]) -> None:
     try:
         write_files(contents)
     except OSError as problem:
-        raise Fault("output-unwritable", f"can't write {problem.filename}: {problem.strerror}") from None
+        raise unwritable(problem) from None
 
 
 def save(record: Record, path: Path) -> None:

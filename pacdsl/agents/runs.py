@@ -18,8 +18,10 @@ from pacdsl.agents.record import FOLDER, Attempt, Call, Objective, Record, Stage
 from pacdsl.agents.review import Reviewer
 from pacdsl.agents.settings import Mode, Settings
 from pacdsl.agents.verdicts import Verdict
+from pacdsl.dsl.atomic import destination
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
 from pacdsl.dsl.reading import read_source
+from pacdsl.runtimes.host import refuse_input
 from pacdsl.runtimes.worker.process import Worker
 
 Files = Sequence[str | Path]
@@ -107,6 +109,9 @@ def make(
         raise Fault(
             "plan-exists", f"there is already a plan at {plan}", "choose another name with `-o`, or pass `--force`"
         )
+    # Through a missing folder, earlier records beside the plan would not be seen, and one would be replaced.
+    plan = plan if plan.parent.is_dir() or ".." not in plan.parts else destination(plan)
+    _refuse_replacing(pictures, files)
     given = images.within_limit(images.prepare(pictures))
     objective = Objective(request=_words(request), images=list(given))
     record = Record(
@@ -125,6 +130,7 @@ def revise(
     files: Files = (),
 ) -> Outcome:
     change, text = _words(change), read_source(plan).text
+    _refuse_replacing(pictures, files)
     objective, given = _objective(plan, pictures)
     theirs = _persons_plan(Checker(plan, around.root), text)
     record = Record(
@@ -282,6 +288,12 @@ def _carry_out(
     return Outcome(
         record, saved, attempt, delivery.files, list(dict.fromkeys(problems + delivery.problems)), interrupted
     )
+
+
+def _refuse_replacing(pictures: Files, files: Files) -> None:
+    """The pictures that a person gives must outlast the files that the run writes."""
+    for file in files:
+        refuse_input(Path(file), map(Path, pictures))
 
 
 def _work_so_far(record: Record) -> Attempt | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rhino_objects import ObjectKind, RhinoObject
+from pacdsl.dsl.shortening import shortened
 
 _GUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MOST_LISTED = 8
@@ -54,7 +55,7 @@ class References:
         nearest = min(self._objects, key=lambda each: _unlikeness(guid, each.guid), default=None)
         guess = f"; the nearest is {_described(nearest)}" if nearest else ""
         if not _GUID.fullmatch(guid):
-            message = f'"{text[:60]}" isn\'t a GUID, which has 8-4-4-4-12 hexadecimal digits{guess}'
+            message = f'"{shortened(text, 60)}" isn\'t a GUID, which has 8-4-4-4-12 hexadecimal digits{guess}'
             raise Fault("bad-guid", message, self._contents())
         raise Fault("unknown-object", f"`{self._file}` has no object {guid}{guess}", self._contents())
 

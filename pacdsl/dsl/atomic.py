@@ -10,9 +10,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pacdsl.dsl.diagnostics import Fault
+
 _PREFIX = ".pacdsl-draft-"
 # A draft lasts only as long as writing its bytes takes, so one this old was left by a writer that was killed.
 _ABANDONED_SECONDS = 60.0
+_FULL = {errno.ENOSPC: "the disk is full", errno.EDQUOT: "your quota of the disk is full"}
 _swept: dict[Path, float] = {}
 
 
@@ -27,7 +30,7 @@ def write_files(contents: Mapping[Path, bytes | str], *, private: bool = False) 
     Text is written as UTF-8, with its line ends as they are. Missing folders are made. An existing file keeps its
     permissions, and a symbolic link stays a link. With `private`, only the owner can read the files.
     """
-    targets = {Path(os.path.realpath(path)): path for path in contents}
+    targets = {destination(path): path for path in contents}
     drafts: dict[Path, Path] = {}
     folders: list[Path] = []
     try:
@@ -52,11 +55,30 @@ def write_files(contents: Mapping[Path, bytes | str], *, private: bool = False) 
 
 def check_writable(path: Path) -> None:
     """Raises the OSError that writing there would, as far as that can be told without touching anything."""
-    target = Path(os.path.realpath(path))
+    target = destination(path)
     with _blaming(path):
         _mode_to_keep(target)
         if not os.access(next(folder for folder in target.parents if folder.exists()), os.W_OK):
             raise _error(errno.EACCES)
+
+
+def destination(path: Path) -> Path:
+    """The file that writing there would replace. `out/../in.step` is `in.step` even while there is no `out`."""
+    return Path(os.path.realpath(path))
+
+
+def is_taken(path: Path) -> bool:
+    """Whether anything has that name, or would be replaced by writing there."""
+    return os.path.lexists(path) or os.path.lexists(destination(path))
+
+
+def unwritable(problem: OSError, name: object = None) -> Fault:
+    """Why a write failed, for a person. `name` is what was being written, if the error doesn't say."""
+    what = f"can't write {name or problem.filename}"
+    if full := _FULL.get(problem.errno or 0):
+        return Fault("output-unwritable", f"{what}: {full}", "make room on it, or write to another disk")
+    hint = "choose another place, or close the program that has the file open"
+    return Fault("output-unwritable", f"{what}: {problem.strerror}", hint)
 
 
 def _error(number: int) -> OSError:

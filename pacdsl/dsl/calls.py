@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from pacdsl.dsl import spelling, syntax, types
@@ -240,6 +241,10 @@ def _result(scope: Scope, match: _Match, arguments: dict[str, Term], span: Span)
     if signature.result_rule:
         literals = {label: value for label, term in arguments.items() if (value := literal(term)) is not None}
         found = {label: term.type for label, term in arguments.items()}
+        if isinstance(file := literals.get("file"), str):
+            # The host must know of the file even if no branch reads it this time, so that no output replaces it.
+            with suppress(Fault):
+                scope.host.locate(file, span.source)
         return signature.result_rule(KnownArguments(found, literals, span.source, scope.host))
     result = match.result
     spread = arguments.get(signature.each or "")

@@ -6,6 +6,7 @@ from pathlib import Path
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.source import Source
+from pacdsl.dsl.spelling import nearest
 
 _SAVE_AS_UTF8 = 'save it as UTF-8: most editors have that under "Save as" or "Save with encoding"'
 
@@ -37,7 +38,6 @@ def read_source(path: Path, shown: str | None = None) -> Source:
 
 
 def _nearest(path: Path) -> str | None:
-    from difflib import get_close_matches
-
-    near = get_close_matches(path.name, [other.name for other in path.parent.glob("*.pac") if other != path], n=1)
-    return f"did you mean `{near[0]}`?" if near else None
+    others = {other.stem: other.name for other in path.parent.glob("*.pac") if other != path}
+    near = nearest(path.stem, others)
+    return f"did you mean `{others[near]}`?" if near else None

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable
 
 from pacdsl.dsl.diagnostics import Diagnostic
+from pacdsl.dsl.shortening import window
 
 _WIDEST = 140
 
@@ -36,8 +37,8 @@ def render(diagnostic: Diagnostic, emphasise: Callable[[str], str] = str) -> str
         text, start = printable(where.excerpt), where.column - 1
         end = where.end_column - 1 if where.end_line == where.line else len(text)
         if len(text) > _WIDEST:
-            first = max(0, min(start - _WIDEST // 3, len(text) - _WIDEST))
-            text, start, end = text[first : first + _WIDEST], start - first, end - first
+            text, shift = window(text, max(0, min(start - _WIDEST // 3, len(text) - _WIDEST)), _WIDEST)
+            start, end = max(start - shift, 0), end - shift
         lines += [
             f"{margin}--> {printable(where.file)}:{where.line}:{where.column}",
             f"{margin} |",

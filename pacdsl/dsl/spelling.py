@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 # Names from Python, CadQuery and OpenSCAD that are simply spelled another way here.
@@ -81,8 +82,33 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     folded = {each.casefold(): each for each in known}
-    found = get_close_matches(word[:100].casefold(), folded, n=1, cutoff=0.6)
-    return folded[found[0]] if found else None
+    word = word[:100].casefold()
+    alike = get_close_matches(word, folded, n=5, cutoff=0.6)
+    return next((folded[name] for name in alike if _is_likely_slip(word, name)), None)
+
+
+def _is_likely_slip(word: str, name: str) -> bool:
+    """Whether one is the other cut short, with a word added or moved, or with a few keys wrong for its length."""
+    short, long = sorted((word, name), key=len)
+    few, many = (set(re.split(r"[\W_]+", text)) for text in (short, long))
+    if long.startswith(short) or few <= many:
+        return True
+    # People seldom get the first letter wrong.
+    allowed = 1 + len(long) // 8 + (len(long) >= 5 and word[0] == name[0])
+    return _slips(word, name) <= allowed
+
+
+def _slips(word: str, name: str) -> int:
+    """How many letters must be added, dropped, changed or swapped with the next (the Damerau-Levenshtein distance)."""
+    rows = [list(range(len(name) + 1))]
+    for i, letter in enumerate(word):
+        row = [i + 1]
+        for j, other in enumerate(name):
+            row.append(min(row[j] + 1, rows[i][j + 1] + 1, rows[i][j] + (letter != other)))
+            if i and j and (letter, other) == (name[j - 1], word[i - 1]):
+                row[-1] = min(row[-1], rows[i - 1][j - 1] + 1)
+        rows.append(row)
+    return rows[-1][-1]
 
 
 def listed(words: Iterable[str], conjunction: str = "and", most: int = 24) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pacdsl.dsl import limits, spelling
+from pacdsl.dsl.atomic import destination
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.host import SHIPPED
 from pacdsl.dsl.reading import read_source
@@ -97,8 +98,14 @@ def _beside(user: Source, name: str) -> str:
     return str(Path(user.origin.path).parent / name.replace("\\", "/"))
 
 
-def refuse_input(output: Path, reads: Iterable[Path]) -> None:
+def replaces(output: Path, files: Iterable[Path]) -> bool:
+    """Whether writing there would replace one of these files, by whatever name."""
+    target = destination(output)
     # Unlike Path.exists, os.path.exists doesn't raise for a name that is too long.
-    if os.path.exists(output) and any(os.path.exists(read) and read.samefile(output) for read in reads):  # noqa: PTH110
+    return os.path.exists(target) and any(os.path.exists(file) and file.samefile(target) for file in files)  # noqa: PTH110
+
+
+def refuse_input(output: Path, reads: Iterable[Path]) -> None:
+    if replaces(output, (*reads, *SHIPPED.glob("*.pac"))):
         message = f"`{output.name}` is read by the plan, so it isn't replaced"
         raise Fault("output-is-input", message, "write to another name with `-o`")

@@ -15,6 +15,7 @@ from pacdsl.apps.batch import lettering, thumbnails
 from pacdsl.apps.batch.plan import Plan
 from pacdsl.apps.batch.results import Outcome, as_text
 from pacdsl.apps.batch.variants import Variant
+from pacdsl.dsl.shortening import abridged, shortened
 
 PER_PAGE = 100
 _MOST_COLUMNS = 10
@@ -66,7 +67,7 @@ def _page(plan: Plan, varied: Sequence[str], tiles: Sequence[Tile], caption: str
         if picture:
             page.paste(Image.open(BytesIO(picture)), (left, top))
         else:
-            said = _wrapped(error.message[:400].split(), " ") if error else _outputs(plan, outcome)
+            said = _wrapped(shortened(error.message, 400).split(), " ") if error else _outputs(plan, outcome)
             for line, words in enumerate(said[:8]):
                 _write(pen, (left, top + line * _LINE), words, lettering.FAILED if error else lettering.GREY)
         top += thumbnails.SIZE[1]
@@ -85,14 +86,16 @@ def _caption(plan: Plan, varied: Sequence[str], outcome: Outcome) -> list[str]:
     values = []
     for name in varied:
         of_type = plan.inputs[name].binding.type
-        values.append(f"{name}={as_text(outcome.parameters.get(name), of_type, 6)[:60]}" + "°" * of_type.angle)
+        values.append(
+            f"{name}={shortened(as_text(outcome.parameters.get(name), of_type, 6), 60)}" + "°" * of_type.angle
+        )
     return _wrapped(values, "  ")
 
 
 def _outputs(plan: Plan, outcome: Outcome) -> list[str]:
     """What there is to show of a plan that makes no geometry."""
     values = {name: value for name, value in outcome.outputs.items() if not isinstance(value, dict)}
-    return [f"{name} = {as_text(value, plan.outputs[name], 6)[:60]}" for name, value in values.items()]
+    return [f"{name} = {shortened(as_text(value, plan.outputs[name], 6), 60)}" for name, value in values.items()]
 
 
 def _wrapped(words: Sequence[str], gap: str) -> list[str]:
@@ -120,7 +123,7 @@ def _write(
     shown, half = words, min(len(words) // 2, room // 6)
     while _width(shown, size, bold) > room:
         half -= 1
-        shown = words[:half] + "…" + words[len(words) - half :]
+        shown = abridged(words, 2 * half + 1)
     # Setting each line afresh would take longer than all the rest of a page.
     left = float(at[0])
     for letter in shown:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import json
 import os
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pacdsl.dsl import spelling
+from pacdsl.dsl.atomic import unwritable
 from pacdsl.dsl.diagnostics import Fault
 
 OWN_FOLDER = ".pacdsl-batch"
@@ -72,7 +74,10 @@ class Folder:
         return all(_digest(self.path / name) == digest for name, digest in self._files(stem))
 
     def outcome(self, stem: str) -> dict[str, Any]:
-        found: dict[str, Any] = json.loads(self._field("outcome", stem))
+        try:
+            found: dict[str, Any] = json.loads(self._field("outcome", stem))
+        except (ValueError, TypeError):
+            raise _damaged(self.path) from None
         return found
 
     def picture(self, stem: str) -> bytes | None:
@@ -127,6 +132,22 @@ class Folder:
     def _in_the_way(self, names: list[str]) -> Fault:
         message = f"`{self.path}` already has {spelling.listed(names, most=5)}, which no batch wrote"
         return Fault("folder-in-use", message, "move what is in the way, or choose another `--out`")
+
+
+def journal_fault(folder: Path, problem: sqlite3.Error) -> Fault:
+    # An error that Python raises itself, as for text that isn't UTF-8, has no name.
+    name = getattr(problem, "sqlite_errorname", "SQLITE_CORRUPT")
+    if name == "SQLITE_FULL":
+        return unwritable(OSError(errno.ENOSPC, ""), f"`{folder}`")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+        return _damaged(folder)
+    message = f"can't use the journal in `{folder / OWN_FOLDER}`: {problem}"
+    return Fault("output-unwritable", message, "see that it may be written and that the disk has room")
+
+
+def _damaged(folder: Path) -> Fault:
+    message = f"the journal in `{folder / OWN_FOLDER}` is damaged, so it isn't known which files a batch wrote"
+    return Fault("journal-damaged", message, f"choose another `--out`, or move `{folder}` away to start afresh")
 
 
 def _fold(stem: str) -> str:

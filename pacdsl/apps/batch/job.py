@@ -16,13 +16,15 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pacdsl.apps.batch import contact_sheet, thumbnails
-from pacdsl.apps.batch.folder import OWN_FOLDER, Folder
+from pacdsl.apps.batch.folder import Folder, journal_fault
 from pacdsl.apps.batch.plan import Plan, in_plan
 from pacdsl.apps.batch.plot import Plot, load_library
 from pacdsl.apps.batch.results import Outcome, Row, outcome_of, write_results
 from pacdsl.apps.batch.variants import Family, Variant
 from pacdsl.dsl import limits, spelling
+from pacdsl.dsl.atomic import unwritable
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.runtimes.host import replaces
 from pacdsl.runtimes.messages import Report, Request
 
 RESULTS, PLOT = "results.csv", "plot.png"
@@ -78,13 +80,9 @@ class Job:
                 reused = self._build(folder, build, on_progress)
                 return self._summarise(folder, Summary(reused=reused), aside)
         except OSError as problem:
-            message = f"can't write `{problem.filename2 or problem.filename or self.out}`: {problem.strerror}"
-            raise Fault(
-                "output-unwritable", message, "close the program that has it open, or choose another `--out`"
-            ) from None
+            raise unwritable(problem, f"`{problem.filename2 or problem.filename or self.out}`") from None
         except sqlite3.Error as problem:
-            message = f"can't use the journal in `{self.out / OWN_FOLDER}`: {problem}"
-            raise Fault("output-unwritable", message, "see that the disk has room, or choose another `--out`") from None
+            raise journal_fault(self.out, problem) from None
 
     def _build(self, folder: Folder, build: Builder, on_progress: Callable[[Standing], None]) -> int:
         """Returns how many were finished already."""
@@ -129,9 +127,11 @@ class Job:
         return [variant.stem + each for each in self.extensions]
 
     def _refuse_inputs(self, names: Iterable[str]) -> None:
-        inputs = {*self.plan.host.reads, *(each.resolve() for each in self.inputs)}
+        # Names that differ by case are one file on Windows and macOS.
+        inputs = {str(path.resolve()).casefold(): path for path in (*self.plan.host.reads, *self.inputs)}
         out = self.out.resolve()
-        if name := next((each for each in names if out / each in inputs), None):
+        alike = ((name, inputs.get(str(out / name).casefold())) for name in names)
+        if name := next((name for name, read in alike if read and replaces(out / name, [read])), None):
             message = f"`{self.out / name}` is read by this batch, so it isn't replaced"
             raise Fault("output-is-input", message, "choose another `--out`")
 

@@ -15,6 +15,7 @@ from pacdsl.apps.batch import lettering
 from pacdsl.apps.batch.plan import Plan, in_plan
 from pacdsl.apps.batch.results import Outcome, as_text
 from pacdsl.apps.batch.variants import Variant
+from pacdsl.dsl.shortening import abridged
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -162,7 +163,7 @@ def _scatter(panel: Axes, across: _Scale, up: _Scale, groups: list[_Group], size
 
 
 def _short(text: str, most: int = 10) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+    return abridged(text, most)
 
 
 def _spread(scale: _Scale, seed: int) -> list[float]:

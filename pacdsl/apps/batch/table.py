@@ -15,6 +15,7 @@ from pacdsl.apps.batch.plan import Plan
 from pacdsl.apps.batch.variants import Family, Variant, check_count, choices_of, numbered, parameters_hint
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.shortening import shortened
 
 MOST_BYTES = 20_000_000
 # Semicolons come first, so that a table of one column keeps its decimal commas.
@@ -227,7 +228,7 @@ class _Table:
     def _fault(self, code: str, row: _Row, index: int, message: str, hint: str | None = None) -> Fault:
         text = row.cells[index] if index < len(row.cells) else ""
         under = f" ({self.header.cells[index]})" if row is not self.header and index in self.columns else ""
-        shown = text if len(text) <= 40 else text[:39] + "…"
+        shown = shortened(text, 40)
         return Fault(code, f"`{self.path}`, cell {_letters(index)}{row.number}{under}: `{shown}` {message}", hint)
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import io
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -52,6 +54,24 @@ class _Commands(click.Group):
             meant = f"run {args[0]}" if args[0].endswith(".pac") else nearest(args[0], self.list_commands(ctx))
             ctx.fail(f"No such command {args[0]!r}." + f" Did you mean `pacdsl {meant}`?" * bool(meant))
         return super().resolve_command(ctx, args)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        """Commands report the files that they can't write, so a full disk that gets this far is standard output's."""
+        try:
+            return super().main(*args, **options)
+        except OSError as problem:
+            if problem.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            from pacdsl.apps.cli.terminal import show_diagnostics
+            from pacdsl.dsl.atomic import unwritable
+
+            with suppress(OSError):
+                show_diagnostics([unwritable(problem, problem.filename or "to standard output").at(None)])
+            # Otherwise Python tries again at exit to write what is left, and prints a traceback.
+            for stream in (sys.stdout, sys.stderr):
+                with suppress(OSError):
+                    stream.close()
+            raise SystemExit(1) from None
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):

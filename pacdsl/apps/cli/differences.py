@@ -12,6 +12,7 @@ import click
 from pacdsl.apps.cli.terminal import show_table
 from pacdsl.apps.diff.comparison import roughly
 from pacdsl.dsl.rendering import printable
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import reporting_in, show_length, show_point
 
 Json = dict[str, Any]
@@ -47,7 +48,7 @@ def show_differences(found: Json) -> None:
             ("output", "", "before", "after", "change"), [row for each in found["outputs"] for row in _rows(each)]
         )
         claims = [
-            (each["source"][:90], str(each["line"]), *(_verdict(each[side]) for side in ("old", "new")))
+            (shortened(each["source"], 90), str(each["line"]), *(_verdict(each[side]) for side in ("old", "new")))
             for each in found["expectations"]
         ]
         show_table(("expect", "line", "before", "after"), claims, ("line",))

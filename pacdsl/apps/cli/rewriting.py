@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from pacdsl.dsl.atomic import write_file
-from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.atomic import unwritable, write_file
 from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.source import Source
 from pacdsl.runtimes.host import refuse_input
@@ -19,14 +18,18 @@ def rewrite(plan: str, change: Callable[[Source], str | None], *, write: bool = 
     if text is None or text == source.text:
         return False
     if write:
-        write_result(Path(plan), text)
+        _write(Path(plan), text)
     return True
 
 
 def write_result(path: Path, content: str | bytes, reads: Iterable[Path] = ()) -> None:
     """Raises a Fault if it can't be written, or is one of `reads`."""
     refuse_input(path, reads)
+    _write(path, content)
+
+
+def _write(path: Path, content: str | bytes) -> None:
     try:
         write_file(path, content)
     except OSError as problem:
-        raise Fault("output-unwritable", f"can't write {path}: {problem.strerror}") from None
+        raise unwritable(problem, path) from None

@@ -8,6 +8,7 @@ import click
 
 from pacdsl.apps.cli.terminal import show_table
 from pacdsl.dsl.rendering import printable
+from pacdsl.dsl.shortening import abridged, shortened
 from pacdsl.dsl.units import reporting_in, show_length, show_point
 from pacdsl.runtimes.messages import Report
 
@@ -22,7 +23,7 @@ def show_report(report: Report, *, full: bool) -> None:
         rows = [(each["name"], each["type"], *_result(each)) for each in report["outputs"]]
         show_table(("output", "type", "size", "value"), rows)
     rows = [
-        (_verdict(each), str(each["line"]), each["source"][:90], each["shown"])
+        (_verdict(each), str(each["line"]), shortened(each["source"], 90), each["shown"])
         for each in report["expectations"]
         if each["measured"] is not None
     ]
@@ -51,7 +52,7 @@ def _amount(entry: dict[str, Any]) -> str:
 
 def _clipped(text: str, most: int) -> str:
     """The end stays, since that is where a long list says how long it is."""
-    return text if len(text) <= most else f"{text[: most - 21]} ... {text[-16:]}"
+    return abridged(text, most, end=16)
 
 
 def _operations(entry: dict[str, Any]) -> str:

@@ -15,6 +15,7 @@ from pacdsl.compiler import instructions, values, vectors
 from pacdsl.compiler.graph import Kind
 from pacdsl.dsl import limits, types
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.terms import Binding
 from pacdsl.dsl.types import Type, a
 from pacdsl.dsl.units import SUFFIXES, show_length
@@ -153,5 +154,5 @@ def _unsuitable(item: Item, of_type: Type) -> Fault:
     if item["data"] == "null":
         return Fault("bad-input", f"it takes {a(of_type)}, but was given a null", "`Clean Tree` removes nulls")
     is_shape = '"archive3dm"' in item["data"]
-    shown = f"a {item['type'].removeprefix(wire.GEOMETRY)[:40]}" if is_shape else f"`{text_of(item)[:80]}`"
+    shown = f"a {item['type'].removeprefix(wire.GEOMETRY)[:40]}" if is_shape else f"`{shortened(text_of(item), 80)}`"
     return Fault("bad-input", f"it takes {a(of_type)}, but was given {shown}")

@@ -14,6 +14,7 @@ from pacdsl.apps.grasshopper.wire import SOURCE_OUTPUTS, SOURCE_SHAPES, Tree
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.host import Host
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.terms import Binding, Program
 
 if TYPE_CHECKING:
@@ -25,7 +26,9 @@ def source_values(program: Program, host: Host, trees: dict[str, Tree], system: 
     for line in filter(str.strip, wire.lines_in(trees.get("values", {}))):
         name, equals, text = line.partition("=")
         if not equals:
-            raise Fault("bad-input", f"`{line[:80]}` in `values` names no parameter", "write NAME=VALUE, as in wall=3")
+            raise Fault(
+                "bad-input", f"`{shortened(line, 80)}` in `values` names no parameter", "write NAME=VALUE, as in wall=3"
+            )
         items = named.setdefault(name.strip(), {"{0}": []})["{0}"]
         items.append({"type": wire.STRING, "data": json.dumps(text.strip())})
     for port, kind in SOURCE_SHAPES.items():

@@ -16,6 +16,7 @@ from pacdsl.dsl.dependencies import CALLED, definitions
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.parser import parse, parse_expression
 from pacdsl.dsl.parsing.tokens import tokenize
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.source import Source, Span
 
 _KEYWORDS = {syntax.Title: "plan", syntax.Units: "units"}
@@ -54,7 +55,7 @@ def key_for(step: str, checked: Checked) -> str:
             return key
     near = spelling.nearest(wanted, known)
     hint = f"did you mean `{near}`?" if near else "give a name, a GUID or `line N`, as `show_plan` lists them"
-    raise Fault("unknown-step", f"the plan has no step `{step[:200]}`", hint)
+    raise Fault("unknown-step", f"the plan has no step `{shortened(step, 200)}`", hint)
 
 
 def inserted(text: str, code: str, key: str | None = None, *, before: bool = False) -> str:

@@ -5,6 +5,7 @@ import unicodedata
 from pacdsl.dsl.diagnostics import Diagnostic, replacement
 from pacdsl.dsl.parsing.failure import Failure, insertion
 from pacdsl.dsl.parsing.tokens import CLOSERS, OPERAND_ENDS, RESERVED, Token
+from pacdsl.dsl.shortening import shortened
 from pacdsl.grammar.table import END
 
 FORMS = {
@@ -107,7 +108,7 @@ def _describe(token: Token) -> str:
         return "text"
     if len(token.text) == 1 and not (token.text.isascii() and token.text.isprintable()):
         return f"the character U+{ord(token.text):04X} {unicodedata.name(token.text, '')}".rstrip()
-    return f"`{token.text[:40]}`" if token.text.isprintable() else "this"
+    return f"`{shortened(token.text, 40)}`" if token.text.isprintable() else "this"
 
 
 def _form(failure: Failure) -> str | None:

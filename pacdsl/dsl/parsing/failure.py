@@ -6,6 +6,7 @@ from pacdsl.dsl.diagnostics import Diagnostic, Edit, Fix, error, replacement
 from pacdsl.dsl.parsing.lalr import Machine
 from pacdsl.dsl.parsing.lines import open_brackets
 from pacdsl.dsl.parsing.tokens import CLOSERS, Token
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.source import Span
 from pacdsl.grammar.table import END
 
@@ -91,7 +92,7 @@ class Failure:
         """A habit that is mended by writing `text` in its place."""
         span = at if isinstance(at, Span) else self.span(at)
         shown = text.strip()
-        hint = "remove it" if not shown else f"write `{shown if len(shown) <= 80 else shown[:79] + '…'}`"
+        hint = "remove it" if not shown else f"write `{shortened(shown, 80)}`"
         return self.habit(message, hint, span, replacement(span, text, certain=certain))
 
 

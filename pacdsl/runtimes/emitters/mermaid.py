@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.terms import Binding, Claim, Define, Input, Program, Result
 
 _LONGEST = 60
@@ -55,6 +56,5 @@ def flowchart(program: Program) -> str:
 
 def _text(text: str) -> str:
     """Mermaid's entity codes keep a plan's text from being read as markup."""
-    line = " ".join(text.split())
-    line = line if len(line) <= _LONGEST else line[: _LONGEST - 3] + "..."
+    line = shortened(" ".join(text.split()), _LONGEST).replace("…", "...")
     return "".join(each if each.isalnum() or each in " .,=+-/()[]_" else f"#{ord(each)};" for each in line)

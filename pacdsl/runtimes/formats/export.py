@@ -63,9 +63,13 @@ def export(
     Returns a warning for each file that leaves outputs out. `on_start` is told of each file as work on it begins.
     `writers` are for further extensions.
     """
-    from pacdsl.dsl.atomic import check_writable, write_files
+    from pacdsl.dsl.atomic import check_writable, destination, unwritable, write_files
 
     chosen = {path: (writers or {}).get(path.suffix.lower()) or _writer_of(path) for path in paths}
+    firsts: dict[Path, Path] = {}
+    for path in chosen:
+        if (first := firsts.setdefault(destination(path), path)).suffix.lower() != path.suffix.lower():
+            raise Fault("output-unwritable", f"{first.name} and {path.name} are links to one file", "write only one")
     shares = {path: _share(model, path, writer) for path, writer in chosen.items()}
     try:
         for path in shares:
@@ -76,11 +80,7 @@ def export(
             contents[path] = chosen[path].encode(held)
         write_files(contents)
     except OSError as problem:
-        raise Fault(
-            "output-unwritable",
-            f"can't write {problem.filename}: {problem.strerror}",
-            "choose another place, or close the program that has the file open",
-        ) from problem
+        raise unwritable(problem) from problem
     return [warning for _, warnings in shares.values() for warning in warnings]
 
 

@@ -18,6 +18,7 @@ from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import UNKNOWN, Shape, leaves
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.terms import Apply, Define, Operate, Pipeline, Term
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.builder.plan import PlanBuilder
@@ -180,7 +181,7 @@ def _brief(value: Any, of_type: types.Type) -> Any:
 def _arguments(use: Use) -> dict[str, Any]:
     """Shapes and queries are given as they are written."""
     return {
-        label: " ".join(term.span.text.split())[:80]
+        label: shortened(" ".join(term.span.text.split()), 80)
         if term.type.innermost.name in (*types.UNITABLE, "Curve", "Surface", "Segment")
         else _brief(value, term.type)
         for label, (term, value) in use.arguments.items()

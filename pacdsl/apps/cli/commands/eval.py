@@ -12,6 +12,7 @@ import click
 from pacdsl.agents import limits
 from pacdsl.apps.cli import INTERRUPTED, building
 from pacdsl.apps.cli.terminal import show_diagnostics, show_json
+from pacdsl.dsl.atomic import is_taken
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import KERNEL_SECONDS
 from pacdsl.dsl.rendering import printable
@@ -118,7 +119,7 @@ def _scored(tasks: Sequence[Task], references: Path, options: dict[str, Any]) ->
         credential()
         folder = options["out"] or Path("out", f"eval-{settings.mode}-{time.strftime('%Y%m%d-%H%M%S')}")
         server = Server(options["base_url"])
-        if taken := [each.id for each in tasks if os.path.lexists(folder / each.id)]:
+        if taken := [each.id for each in tasks if is_taken(folder / each.id)]:
             hint = "choose another `--out`, or score what is there with `--plans`"
             raise Fault("file-exists", f"`{folder / taken[0]}` is already there", hint)
         click.echo(printable(f"The plans go to {folder}"), err=True)

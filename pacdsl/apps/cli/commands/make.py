@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from pacdsl.apps.cli import building, designing
+from pacdsl.dsl.atomic import is_taken
 
 _FILLER = {"a", "an", "the", "make", "create", "design", "model", "me", "please", "mm", "cm", "by", "of", "and"}
 
@@ -54,9 +55,7 @@ def command(request: str | None, outputs: tuple[str, ...], force: bool, **option
             )
         else:
             plan = plans[0] if plans else _free_name(request)
-            force = force or (
-                around.reviewer is not None and os.path.lexists(plan) and click.confirm(f"Replace {plan}?")
-            )
+            force = force or (around.reviewer is not None and is_taken(plan) and click.confirm(f"Replace {plan}?"))
             settings = Settings(**designing.settings_of(options))
             outcome = runs.make(
                 request, plan, settings, around, pictures=options["pictures"], files=files, overwrite=force

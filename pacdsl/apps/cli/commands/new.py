@@ -30,11 +30,10 @@ output part
 @click.option("--example", metavar="NAME", help="Start from one of the shipped examples. An unknown name lists them.")
 def command(name: str, example: str | None) -> None:
     """Start a plan, as NAME.pac. An existing file is never replaced."""
-    import os
-
     from pacdsl.agents.examples import standalone
     from pacdsl.apps.cli.rewriting import write_result
     from pacdsl.compiler.display import show
+    from pacdsl.dsl.atomic import is_taken
     from pacdsl.dsl.types import TEXT
 
     path = Path(name if name.lower().endswith(".pac") else f"{name}.pac")
@@ -43,7 +42,7 @@ def command(name: str, example: str | None) -> None:
     title = path.stem.replace("_", " ").encode(errors="replace").decode()
     text = standalone()[example] if example else f"plan {show(title[:1].upper() + title[1:], TEXT)}\n{_STARTER}"
     try:
-        if os.path.lexists(path):
+        if is_taken(path):
             raise Fault("output-unwritable", f"{path} already exists", "choose another name")
         write_result(path, text)
     except Fault as fault:

@@ -20,6 +20,7 @@ from pacdsl.dsl.parsing.tokens import (
     split_number,
     text_value,
 )
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS
 from pacdsl.grammar.table import END
@@ -79,7 +80,7 @@ def slash_comment(failure: Failure) -> Diagnostic | None:
         # Inside brackets, or before a number, it is more likely a division with a mistake further on.
         if is_prose or offset == -1 or (word.kind != "NUMBER" and (offset == 0 or not failure.bracket)):
             span = failure.span(slashes)
-            hint = f"write `#{text[slashes.end : line_end(text, slashes.start)][:40]}`"
+            hint = f"write `#{shortened(text[slashes.end : line_end(text, slashes.start)], 40)}`"
             certain = is_prose or (offset == 0 and not failure.follows_value)
             return failure.habit(SLASH_COMMENT, hint, span, replacement(span, "#", certain=certain))
     return None
@@ -107,10 +108,10 @@ def bad_number(failure: Failure) -> Diagnostic | None:
     near = get_close_matches(suffix[:20], sorted(UNITS), n=1, cutoff=0.75)
     if suffix.isidentifier() and (len(suffix) == 1 or suffix == "pi" or suffix in _bound_names(failure.source.text)):
         return failure.rewrite(
-            f"`{suffix[:40]}` is not a unit, and a product needs its `*`", token, f"{digits} * {suffix}"
+            f"`{shortened(suffix, 40)}` is not a unit, and a product needs its `*`", token, f"{digits} * {suffix}"
         )
     fix = replacement(failure.span(token), digits + near[0]) if near else None
-    return failure.habit(f"`{suffix[:40]}` is not a unit", _UNIT_LIST, fix=fix)
+    return failure.habit(f"`{shortened(suffix, 40)}` is not a unit", _UNIT_LIST, fix=fix)
 
 
 def detached_unit(failure: Failure) -> Diagnostic | None:

@@ -7,6 +7,7 @@ from pacdsl.dsl.parsing.blocks import FUNCTION_WORDS
 from pacdsl.dsl.parsing.expected import FORMS
 from pacdsl.dsl.parsing.failure import Failure, insertion
 from pacdsl.dsl.parsing.tokens import RESERVED, split_number
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS
 from pacdsl.grammar.table import END
@@ -85,7 +86,7 @@ def special_variable(failure: Failure) -> Diagnostic | None:
         return None
     span = failure.span(failure[0], failure[1])
     hint = "remove it: curves are exact, and `ngon(6, d=10)` makes a polygon"
-    return failure.habit(f"there is no `{span.text[:40]}`", hint, span)
+    return failure.habit(f"there is no `{shortened(span.text, 40)}`", hint, span)
 
 
 def not_a_step(failure: Failure) -> Diagnostic | None:

@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import LENGTH_UNITS
 from pacdsl.runtimes.formats.picture.camera import Camera
 from pacdsl.runtimes.formats.picture.strokes import coverage, dots_along
@@ -71,9 +72,9 @@ class Overlay:
 
     def title(self, at: Sequence[float], words: str, size: float) -> None:
         """On one line, cut short if it would leave the picture."""
-        font, words = _font(round(size * self._zoom), True), " ".join(words[:300].split())
+        font, words = _font(round(size * self._zoom), True), shortened(" ".join(words.split()), 300)
         while len(words) > 1 and font.getlength(words) > self._image.width - 2 * at[0]:
-            words = words[:-2] + "…"
+            words = shortened(words, len(words) - 1)
         self._draw.text((round(at[0]), round(at[1])), words, DARK, font)
 
     def text(self, at: Sequence[float] | Floats, words: str, size: float, color: Color, anchor: str = "la") -> None:
