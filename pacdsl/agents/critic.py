@@ -172,16 +172,17 @@ class Critic:
             if not calls:
                 complaint = f"It said: {shortened(reply.text, 300)}"
                 results = [text_block("Be briefer. " * reply.truncated + "Answer by calling the `verdict` tool.")]
-            wasted += all(each.get("is_error") or each["type"] == "text" for each in results)
-            if wasted > limits.RETRIES:
-                break
+            if all(each.get("is_error") or each["type"] == "text" for each in results):
+                if (wasted := wasted + 1) > limits.RETRIES:
+                    break
+                self._tell("the Critic's reply had no usable verdict; asking again")
             if turn >= limits.CRITIC_TURNS - 2:
                 results.append(text_block("There is no time for more evidence. Call `verdict` now."))
             said = reply.content if calls else "(cut off)" if reply.truncated else reply.text.strip() or "(nothing)"
             messages += [{"role": "assistant", "content": said}, {"role": "user", "content": results}]
         hint = "try again, or choose a `--critic-model` that can call tools"
         if reply.truncated:
-            raise Fault("model-truncated", f"the Critic's reply was cut off at {limits.REPLY_TOKENS:,} tokens", hint)
+            raise Fault("model-truncated", "the Critic's reply was cut off at the model's limit", hint)
         raise Fault("model-nonsense", f"the Critic gave no usable verdict in {turn} turns. {complaint}".strip(), hint)
 
     def _objection(self, verdict: Verdict, *, final: bool) -> str | None:

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import json
 import os
+import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from functools import cached_property
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from pacdsl.agents import limits
+from pacdsl.agents.failures import Passing, ServerError, too_long
 from pacdsl.agents.record import Call
 from pacdsl.agents.settings import Role, Settings
+from pacdsl.agents.streaming import Incoming, Message, Usage
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.shortening import shortened
 
 if TYPE_CHECKING:
     import anthropic
@@ -27,6 +30,12 @@ CACHED = {"cache_control": {"type": "ephemeral"}}
 _CHARACTERS_PER_TOKEN = 3
 _TOKENS_PER_IMAGE = 2000
 _LEAST_REPLY_TOKENS = 1000
+_CONNECT_SECONDS = 10.0
+_FIRST_WAIT_SECONDS = 1.0
+_LONGEST_WAIT_SECONDS = 60.0
+_TICK_SECONDS = 0.1
+_NEWS_SECONDS = 30.0
+_CHECK_THE_ADDRESS = "check the connection, and `--base-url` or ANTHROPIC_BASE_URL"
 
 
 class Server(NamedTuple):
@@ -68,12 +77,23 @@ def credential() -> dict[str, str]:
 
 
 class Models:
-    """Adds each call to `calls`, and then tells `on_call`."""
+    """Adds each call to `calls`, and then tells `on_call`. `tell` hears of each long wait, and of each time that a
+    model is asked again. Setting `stop` ends the call that is under way."""
 
     def __init__(
-        self, settings: Settings, server: Server, calls: list[Call], on_call: Callable[[], None] = lambda: None
+        self,
+        settings: Settings,
+        server: Server,
+        calls: list[Call],
+        on_call: Callable[[], None] = lambda: None,
+        *,
+        tell: Callable[[str], None] = lambda news: None,
+        stop: threading.Event | None = None,
     ) -> None:
         self._settings, self._server, self._calls, self._on_call = settings, server, calls, on_call
+        self.tell, self._stop = tell, stop or threading.Event()
+        # By model: the longest reply that its server hasn't refused.
+        self._longest: dict[str, int] = {}
 
     @cached_property
     def _client(self) -> anthropic.Anthropic:
@@ -84,12 +104,18 @@ class Models:
             raise Fault("model-unreachable", "the model server's address is not an http or https URL", hint)
         import anthropic
 
+        # The SDK's own retries are silent, and would start a slow reply all over again.
         return anthropic.Anthropic(
             **key,
             base_url=address,
             http_client=self._server.http_client,
-            timeout=anthropic.Timeout(limits.REPLY_SECONDS, connect=10.0),
+            timeout=anthropic.Timeout(self._settings.reply_timeout, connect=_CONNECT_SECONDS),
+            max_retries=0,
         )
+
+    @property
+    def _host(self) -> str:
+        return self._client.base_url.netloc.decode()
 
     def close(self) -> None:
         if "_client" in vars(self) and self._server.http_client is None:
@@ -97,12 +123,131 @@ class Models:
 
     def ask(self, role: Role, system: str, messages: Sequence[Block], tools: Sequence[Block] = ()) -> Reply:
         model = self._settings.planner_model if role == "planner" else self._settings.critic_model
-        request: dict[str, Any] = {"system": [text_block(system) | CACHED], "messages": list(messages)}
+        request: dict[str, Any] = {"model": model, "system": [text_block(system) | CACHED], "messages": list(messages)}
         request |= {"tools": list(tools)} if tools else {}
-        allowance = self._allowance(role, request)
-        client, started = self._client, monotonic()
-        message = self._send(client, role, {"model": model, "max_tokens": allowance, **request})
-        usage = message.usage
+        request |= {"output_config": {"effort": self._settings.effort}} if self._settings.effort else {}
+        message, allowance = self._persist(role, request)
+        if message.stop_reason == "refusal":
+            why = (message.stop_details or {}).get("explanation")
+            words = f"the {role.title()} declined the request" + (f": {why}" if why else "")
+            raise Fault("model-refused", words, "word the request another way")
+        if message.stop_reason == "model_context_window_exceeded":
+            raise too_long(model)
+        content = [each.model_dump(exclude_unset=True) for each in message.content if each.type != "text" or each.text]
+        reply = Reply(content, message.stop_reason == "max_tokens")
+        if reply.truncated and allowance < self._longest[model]:
+            raise self._over_budget(role)
+        if reply.truncated and not (reply.text or reply.tool_calls):
+            words = f"the {role.title()} was still thinking when its reply was cut off"
+            raise Fault("model-truncated", words, "lower `--effort`, or give a local model a longer context")
+        return reply
+
+    def _persist(self, role: Role, request: dict[str, Any]) -> tuple[Message, int]:
+        """The reply, and the tokens that it was allowed."""
+        model, failures = request["model"], 0
+        while True:
+            allowance = min(self._tokens_left(role, request), self._longest.setdefault(model, limits.REPLY_TOKENS))
+            try:
+                return self._call(role, request | {"max_tokens": allowance}), allowance
+            except ServerError as error:
+                # A local server can't be asked for its limit, and a refused request costs nothing.
+                if error.wants_a_shorter_reply and allowance // 2 >= _LEAST_REPLY_TOKENS:
+                    self._longest[model] = allowance // 2
+                    self.tell(f"{model} allows no reply of {allowance:,} tokens; asking for half")
+                    continue
+                fault = error.fault(role, model, self._host, *credential().values())
+            except Passing as passing:
+                fault = passing
+            if not isinstance(fault, Passing) or failures == limits.RETRIES:
+                raise fault
+            if (seconds := fault.wait or _FIRST_WAIT_SECONDS * 2**failures) > _LONGEST_WAIT_SECONDS:
+                raise fault
+            failures += 1
+            self.tell(f"{fault.message}; asking again in {seconds:.0f} s")
+            self._stop.wait(seconds)
+
+    def _tokens_left(self, role: Role, request: dict[str, Any]) -> int:
+        left = self._settings.budget - sum(each.tokens for each in self._calls) - _estimate(request)
+        if left < _LEAST_REPLY_TOKENS:
+            raise self._over_budget(role)
+        return left
+
+    def _over_budget(self, role: Role) -> Fault:
+        spent, budget = sum(each.tokens for each in self._calls), self._settings.budget
+        message = f"{spent:,} of the budget of {budget:,} tokens are spent, which leaves too few for the {role.title()}"
+        return Fault("token-budget", message, "allow more with `--budget TOKENS`")
+
+    def _call(self, role: Role, request: dict[str, Any]) -> Message:
+        """The reply is read on a thread, so that a silent server holds up neither the time limit nor a stop."""
+        client, incoming, abandoned = self._client, Incoming(), threading.Event()
+        reply: Future[Message] = Future()
+
+        def read() -> None:
+            try:
+                reply.set_result(self._read(client, request, incoming, abandoned))
+            except BaseException as problem:
+                reply.set_exception(problem)
+
+        self._heed_stop()
+        threading.Thread(target=read, daemon=True).start()
+        started = told = monotonic()
+        try:
+            while not wait([reply], _TICK_SECONDS).done:
+                self._heed_stop()
+                if monotonic() - started > self._settings.reply_timeout:
+                    raise self._too_slow()
+                if monotonic() - told > _NEWS_SECONDS:
+                    told = monotonic()
+                    self.tell(f"{role.title()}, {incoming.doing} after {told - started:.0f} s")
+            return reply.result()
+        finally:
+            abandoned.set()
+            # A reply that broke off has been paid for too.
+            if incoming.ended or incoming.usage != Usage():
+                self._record(role, request["model"], incoming.usage, monotonic() - started)
+
+    def _read(
+        self, client: anthropic.Anthropic, request: dict[str, Any], incoming: Incoming, abandoned: threading.Event
+    ) -> Message:
+        import anthropic
+        import httpx2
+
+        try:
+            with client.messages.with_streaming_response.create(**request, stream=True) as streamed:
+                response = streamed.http_response
+                if "text/event-stream" not in response.headers.get("content-type", ""):
+                    return incoming.whole(response.read())
+                for event in anthropic.Stream.raw_events(response):
+                    data = from_json(event.data or '{"type": "ping"}')
+                    if event.event == "error" or (isinstance(data, dict) and "error" in data):
+                        raise ServerError(data)
+                    incoming.add(data)
+                    if incoming.ended:
+                        return incoming.message()
+                    if abandoned.is_set():
+                        break
+        except anthropic.APIStatusError as problem:
+            raise ServerError(problem.body, problem.status_code, problem.response.headers) from None
+        except (anthropic.APIConnectionError, httpx2.RequestError) as problem:
+            if any(isinstance(cause, httpx2.ReadTimeout) for cause in (problem, problem.__cause__)):
+                raise self._too_slow() from None
+            if isinstance(problem, anthropic.APIConnectionError):
+                message = f"the model server at {self._host} can't be reached"
+                raise Passing("model-unreachable", message, _CHECK_THE_ADDRESS) from None
+        except ValueError:
+            hint = "`--base-url` or ANTHROPIC_BASE_URL must name a server that speaks the Messages API"
+            raise Fault("model-nonsense", f"what {self._host} sent back is not a model's reply", hint) from None
+        raise Passing("model-unreachable", f"the reply from {self._host} broke off", _CHECK_THE_ADDRESS)
+
+    def _heed_stop(self) -> None:
+        if self._stop.is_set():
+            raise Fault("cancelled", "the run was stopped")
+
+    def _too_slow(self) -> Fault:
+        message = f"the model at {self._host} didn't answer in time: {self._settings.reply_timeout:g} s are allowed"
+        return Fault("model-unreachable", message, "allow more with `--reply-timeout SECONDS`, or lower `--effort`")
+
+    def _record(self, role: Role, model: str, usage: Usage, seconds: float) -> None:
         self._calls.append(
             Call(
                 role=role,
@@ -111,70 +256,10 @@ class Models:
                 output_tokens=usage.output_tokens or 0,
                 cache_read_tokens=usage.cache_read_input_tokens or 0,
                 cache_write_tokens=usage.cache_creation_input_tokens or 0,
-                seconds=round(monotonic() - started, 3),
+                seconds=round(seconds, 3),
             )
         )
         self._on_call()
-        if message.stop_reason == "refusal":
-            why = (message.stop_details or {}).get("explanation")
-            words = f"the {role.title()} declined the request" + (f": {why}" if why else "")
-            raise Fault("model-refused", words, "word the request another way")
-        if message.stop_reason == "model_context_window_exceeded":
-            raise _too_long(model)
-        if message.stop_reason == "max_tokens" and allowance < limits.REPLY_TOKENS:
-            raise self._over_budget(role)
-        content = [each.model_dump(exclude_unset=True) for each in message.content if each.type != "text" or each.text]
-        return Reply(content, message.stop_reason == "max_tokens")
-
-    def _allowance(self, role: Role, request: dict[str, Any]) -> int:
-        left = self._settings.budget - sum(each.tokens for each in self._calls) - _estimate(request)
-        if left < _LEAST_REPLY_TOKENS:
-            raise self._over_budget(role)
-        return min(left, limits.REPLY_TOKENS)
-
-    def _over_budget(self, role: Role) -> Fault:
-        spent, budget = sum(each.tokens for each in self._calls), self._settings.budget
-        message = f"{spent:,} of the budget of {budget:,} tokens are spent, which leaves too few for the {role.title()}"
-        return Fault("token-budget", message, "allow more with `--budget TOKENS`")
-
-    def _send(self, client: anthropic.Anthropic, role: Role, request: dict[str, Any]) -> _Message:
-        import anthropic
-
-        host = client.base_url.netloc.decode()
-        try:
-            return _Message.model_validate_json(
-                client.messages.with_raw_response.create(**request).http_response.content
-            )
-        except anthropic.APIStatusError as problem:
-            raise _rejection(problem, role, request["model"], host) from None
-        except anthropic.APIConnectionError as problem:
-            what = "didn't answer in time" if isinstance(problem, anthropic.APITimeoutError) else "can't be reached"
-            hint = "check the connection, and `--base-url` or ANTHROPIC_BASE_URL"
-            raise Fault("model-unreachable", f"the model server at {host} {what}", hint) from None
-        except ValidationError:
-            hint = "`--base-url` or ANTHROPIC_BASE_URL must name a server that speaks the Messages API"
-            raise Fault("model-nonsense", f"what {host} sent back is not a model's reply", hint) from None
-
-
-class _Usage(BaseModel):
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None
-
-
-class _Block(BaseModel, extra="allow"):
-    type: str
-    text: str = ""
-
-
-class _Message(BaseModel):
-    """The SDK doesn't validate what it is sent, and its strict mode refuses what local servers leave out."""
-
-    content: list[_Block]
-    stop_reason: str | None = None
-    stop_details: dict[str, Any] | None = None
-    usage: _Usage = _Usage()
 
 
 def _is_web_address(address: str) -> bool:
@@ -192,29 +277,3 @@ def _estimate(part: Any) -> int:
     if isinstance(part, list):
         return sum(map(_estimate, part))
     return len(json.dumps(part)) // _CHARACTERS_PER_TOKEN
-
-
-def _too_long(model: str) -> Fault:
-    hint = "use a model with a longer context, or move part of the plan into a library"
-    return Fault("model-context", f"the plan and what goes with it are too long for {model}", hint)
-
-
-def _rejection(problem: anthropic.APIStatusError, role: Role, model: str, host: str) -> Fault:
-    status = problem.status_code
-    (key,) = credential().values()
-    said = str(problem.api_message or "")
-    # A short stand-in for a key, such as "x", is no secret, and would be found in ordinary words.
-    said = shortened(said.replace(key, "[the key]") if len(key) >= 8 else said, 300)
-    detail = f" (HTTP {status}{': ' * bool(said)}{said})"
-    if status in (401, 403):
-        return Fault("model-key", f"{host} refused the API key{detail}", "check ANTHROPIC_API_KEY")
-    if status == 429:
-        wait = problem.response.headers.get("retry-after", "")
-        hint = f"wait {wait} s" if wait.isdecimal() else "wait a little"
-        return Fault("model-rate-limit", f"the rate limit at {host} was reached{detail}", hint)
-    if status == 413 or (status == 400 and ("too long" in said or "context" in said)):
-        return _too_long(model)
-    if status >= 500 or status == 408:
-        return Fault("model-unreachable", f"the model server at {host} is failing or overloaded{detail}", "try later")
-    advice = f"check `--{role}-model` and `--base-url`" if status == 404 else None
-    return Fault("model-rejected", f"{host} rejected the {role.title()}'s request to {model}{detail}", advice)

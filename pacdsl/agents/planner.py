@@ -32,7 +32,9 @@ def write(models: Models, record: Record, pictures: Mapping[str, bytes]) -> Draf
     opening = "".join(section("example", each) for each in alike) + evidence.objective(wanted)
     content = [*images.blocks(pictures), text_block(opening) | CACHED, text_block(_task(record))]
     messages: list[Block] = [{"role": "user", "content": content}]
-    for _ in range(1 + limits.RETRIES):
+    for again in range(1 + limits.RETRIES):
+        if again:
+            models.tell("the Planner's reply had no usable plan; asking again")
         reply = models.ask("planner", prompts.system("planner"), messages)
         try:
             return _draft(reply, record)
@@ -41,7 +43,7 @@ def write(models: Models, record: Record, pictures: Mapping[str, bytes]) -> Draf
         said = "(cut off)" if reply.truncated else reply.text.strip() or "(nothing)"
         messages += [{"role": "assistant", "content": said}, {"role": "user", "content": complaint}]
     if reply.truncated:
-        message = f"the Planner's reply was cut off at {limits.REPLY_TOKENS:,} tokens, {1 + limits.RETRIES} times"
+        message = f"the Planner's reply was cut off at the model's limit, {1 + limits.RETRIES} times"
         raise Fault("model-truncated", message, "ask for less at once, and add the rest with `pacdsl revise`")
     last = shortened(" ".join(said.split()), 300)
     message = f"the Planner gave no usable plan in {1 + limits.RETRIES} tries. It last said: {last}"

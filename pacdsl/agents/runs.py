@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -29,7 +30,8 @@ Files = Sequence[str | Path]
 
 class Surroundings(NamedTuple):
     """What is not saved with a run. Without a `runner`, a worker is started for it. `root` is the folder that the plan
-    may read, by default its own. `yes` is consent to replace a revised plan, which a `reviewer` otherwise gives."""
+    may read, by default its own. `yes` is consent to replace a revised plan, which a `reviewer` otherwise gives.
+    Setting `stop` ends the run at its next call of a model, or during one."""
 
     server: Server = Server()
     runner: Runner | None = None
@@ -38,6 +40,7 @@ class Surroundings(NamedTuple):
     root: Path | None = None
     plan_only: bool = False
     yes: bool = False
+    stop: threading.Event | None = None
 
 
 UNATTENDED = Surroundings()
@@ -190,7 +193,7 @@ def critique(
         objective, given = Objective(request=_words(request)), images.within_limit(images.prepare(pictures))
     credential()
     calls: list[Call] = []
-    with _runner(around) as runner, closing(Models(settings, around.server, calls)) as models:
+    with _runner(around) as runner, _models(settings, around, calls) as models:
         actor = Actor(plan, around.root, settings, runner)
         attempt = _persons_plan(actor, text)
         if attempt.checked:
@@ -236,6 +239,12 @@ def _runner(around: Surroundings) -> Iterator[Runner]:
         yield around.runner or resources.enter_context(Worker()).run
 
 
+def _models(
+    settings: Settings, around: Surroundings, calls: list[Call], on_call: Callable[[], None] = lambda: None
+) -> closing[Models]:
+    return closing(Models(settings, around.server, calls, on_call, tell=around.tell, stop=around.stop))
+
+
 def _start(
     record: Record,
     plan: Path,
@@ -257,7 +266,7 @@ def _carry_out(
     def save() -> None:
         records.save(record, saved)
 
-    with _runner(around) as runner, closing(Models(record.settings, around.server, record.calls, save)) as models:
+    with _runner(around) as runner, _models(record.settings, around, record.calls, save) as models:
         actor = Actor(saved.parent.parent / record.plan, around.root, record.settings, runner)
         preview = Delivery(record, actor).preview
         loop = Loop(

@@ -74,6 +74,28 @@ def failure(status, message="no"):
     return status, {"type": "error", "error": {"type": "api_error", "message": message}}
 
 
+def events_of(message):
+    """A reply as the documented stream: blocks start empty, and arrive in pieces that may end anywhere."""
+    usage = message.get("usage", {})
+    opening = {**message, "content": [], "stop_reason": None, "usage": {**usage, "output_tokens": 1}}
+    yield {"type": "message_start", "message": opening}
+    for index, block in enumerate(message["content"]):
+        kind, field, whole, empty = {
+            "text": ("text_delta", "text", block.get("text"), {"text": ""}),
+            "thinking": ("thinking_delta", "thinking", block.get("thinking"), {"thinking": "", "signature": ""}),
+            "tool_use": ("input_json_delta", "partial_json", json.dumps(block.get("input")), {"input": {}}),
+        }[block["type"]]
+        yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+        yield {"type": "ping"}
+        deltas = [{"type": kind, field: whole[start : start + 97]} for start in range(0, len(whole), 97)]
+        deltas += [{"type": "signature_delta", "signature": block["signature"]}] if "signature" in block else []
+        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    ending = {name: message.get(name) for name in ("stop_reason", "stop_sequence", "stop_details")}
+    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": usage.get("output_tokens", 0)}}
+    yield {"type": "message_stop"}
+
+
 def blocks_of(request):
     for message in request["messages"]:
         content = message["content"]
@@ -93,6 +115,7 @@ def images_of(request):
 
 def _check(request):
     messages = request["messages"]
+    assert request["stream"] is True
     assert [each["role"] for each in messages] == ["user", "assistant"] * (len(messages) // 2) + ["user"]
     assert all(each["text"].strip() for each in blocks_of(request) if each["type"] == "text")
     assert sum("cache_control" in each for each in [*request["system"], *blocks_of(request)]) <= 4
@@ -102,7 +125,10 @@ def _check(request):
 
 
 class Script:
-    """A reply is a status and a body, an exception to raise, or a function that gives one of those."""
+    """A reply is a status and a body, an exception to raise, or a function that gives one of those.
+
+    A body is a message, which is streamed; an error; bytes; or the events of a stream.
+    """
 
     def __init__(self, *replies):
         self.replies, self.requests = list(replies), []
@@ -120,14 +146,20 @@ class Script:
         if isinstance(answer, BaseException):
             raise answer
         status, content = answer
-        return status, content if isinstance(content, bytes) else json.dumps(content).encode()
+        if isinstance(content, bytes):
+            return status, _HEADERS, [content]
+        if isinstance(content, dict) and content.get("type") != "message":
+            return status, _HEADERS, [json.dumps(content).encode()]
+        events = events_of(content) if isinstance(content, dict) else content
+        stream = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode() for event in events)
+        return status, {"content-type": "text/event-stream; charset=utf-8"}, stream
 
     def around(self, **more):
         """Through the real SDK, and with the kernel in this process."""
 
         def handle(request):
-            status, content = self.answer(request.content)
-            return httpx2.Response(status, content=content, headers=_HEADERS)
+            status, headers, chunks = self.answer(request.content)
+            return httpx2.Response(status, content=iter(chunks), headers=headers)
 
         server = Server(NOWHERE, httpx2.Client(transport=httpx2.MockTransport(handle)))
         return Surroundings(**{"server": server, "runner": execute, **more})
@@ -139,10 +171,12 @@ class Script:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                status, content = script.answer(self.rfile.read(int(self.headers["content-length"])))
-                head = "".join(f"{name}: {value}\r\n" for name, value in _HEADERS.items())
+                status, headers, chunks = script.answer(self.rfile.read(int(self.headers["content-length"])))
+                head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
                 with suppress(ConnectionError):
-                    self.wfile.write(f"HTTP/1.0 {status} -\r\n{head}\r\n".encode() + content)
+                    self.wfile.write(f"HTTP/1.0 {status} -\r\n{head}\r\n".encode())
+                    for chunk in chunks:
+                        self.wfile.write(chunk)
 
         with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
             threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

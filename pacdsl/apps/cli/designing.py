@@ -23,7 +23,10 @@ if TYPE_CHECKING:
     from pacdsl.agents.record import Record
     from pacdsl.agents.runs import Outcome, Surroundings
 
-_SETTINGS = ("planner_model", "critic_model", "mode", "rounds", "budget", "critic_every", "runtime", "timeout")
+_SETTINGS = (
+    *("planner_model", "critic_model", "mode", "rounds", "budget", "critic_every", "effort", "reply_timeout"),
+    *("runtime", "timeout"),
+)
 
 
 def _stacked(*options: Callable[[F], F]) -> Callable[[F], F]:
@@ -35,8 +38,28 @@ def _stacked(*options: Callable[[F], F]) -> Callable[[F], F]:
     return add
 
 
-critic_options = _stacked(
-    click.option("--image", "pictures", multiple=True, metavar="FILE", help="A sketch or a photograph. May repeat."),
+def _reply_seconds(context: click.Context, option: click.Parameter, given: float | None) -> float | None:
+    if given is not None and not 0 < given <= limits.MOST_REPLY_SECONDS:
+        raise click.BadParameter(f"give a number of seconds above 0, and at most {limits.MOST_REPLY_SECONDS:,}")
+    return given
+
+
+reply_options = _stacked(
+    click.option(
+        "--effort", type=click.Choice(limits.EFFORTS), help="How hard the models think.  [default: each model's own]"
+    ),
+    click.option(
+        "--reply-timeout",
+        type=float,
+        callback=_reply_seconds,
+        metavar="SECONDS",
+        help=f"Give up on one reply of a model after this long.  [default: {limits.REPLY_SECONDS:g}]",
+    ),
+)
+planner_model_option = click.option(
+    "--planner-model", metavar="NAME", help="[default: PACDSL_PLANNER_MODEL, or claude-sonnet-5-6]"
+)
+model_options = _stacked(
     click.option("--critic-model", metavar="NAME", help="[default: PACDSL_CRITIC_MODEL, or claude-opus-5-6]"),
     click.option(
         "--base-url", metavar="URL", help="A server that speaks the Messages API.  [default: ANTHROPIC_BASE_URL]"
@@ -54,6 +77,11 @@ critic_options = _stacked(
     click.option(
         "--budget", type=click.IntRange(1), metavar="TOKENS", help="Stop before using more.  [default: 1000000]"
     ),
+    reply_options,
+)
+critic_options = _stacked(
+    click.option("--image", "pictures", multiple=True, metavar="FILE", help="A sketch or a photograph. May repeat."),
+    model_options,
     click.option(
         "--root",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -77,7 +105,7 @@ planner_options = _stacked(
         metavar="N",
         help=f"At most this many.  [default: {limits.ROUNDS}]",
     ),
-    click.option("--planner-model", metavar="NAME", help="[default: PACDSL_PLANNER_MODEL, or claude-sonnet-5-6]"),
+    planner_model_option,
 )
 
 

@@ -13,13 +13,14 @@ from typing import Any
 from anyio import from_thread
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from pacdsl.agents.editing import Unusable
 from pacdsl.agents.settings import Settings
 from pacdsl.apps.mcp.document import Refused
 from pacdsl.apps.mcp.tools import Tools
 from pacdsl.apps.mcp.workspace import Workspace
+from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rendering import render
 from pacdsl.runtimes.worker.pool import Pool
@@ -49,6 +50,26 @@ class _CallCancelled(threading.Event):
         return False
 
 
+class _StrictServer(MCPServer):
+    """The library drops an argument that it doesn't know, and a tool would then answer another question."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema = tool.input_schema | {"additionalProperties": False}
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [argument for argument in arguments if argument not in known]):
+                takes = spelling.listed(known) if known else "none"
+                raise ToolError(
+                    f"`{name}` has no argument `{unknown[0][:100]}`, so nothing was done. It takes {takes}."
+                )
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(root: Path, settings: Settings) -> None:
     """Over standard input and output, until the input closes."""
     with Pool(_WORKERS, patience=_PATIENCE_SECONDS) as pool:
@@ -58,7 +79,7 @@ def serve(root: Path, settings: Settings) -> None:
 
 def _server(workspace: Workspace) -> MCPServer:
     instructions = _INSTRUCTIONS.format(root=workspace.root)
-    server = MCPServer("pacdsl", instructions=instructions, version=version("pacdsl"), log_level="WARNING")
+    server = _StrictServer("pacdsl", instructions=instructions, version=version("pacdsl"), log_level="WARNING")
     tools = Tools(workspace)
     for name in (*_READERS, *_EDITORS, *_WRITERS):
         hints = ToolAnnotations(

@@ -258,3 +258,13 @@ def test_a_cancelled_edit_is_dropped(use):
     slow.cancel()
     use("add_step", code="n = 1")
     assert use.text == PLATE + "n = 1\n"
+
+
+def test_an_unknown_argument_is_refused(use):
+    refusal = use("run", fails=True, plan="nope.pac")
+    assert "no argument `plan`" in refusal and "`path`" in refusal
+    assert "no argument `overwrite`" in use("new_plan", fails=True, source=CUBE, overwrite=True)
+    assert use.text == PLATE
+    assert {tool.input_schema["additionalProperties"] for tool in use.portal.call(use.client.list_tools).tools} == {
+        False
+    }

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pacdsl.agents import limits
-from pacdsl.apps.cli import INTERRUPTED, building
+from pacdsl.apps.cli import INTERRUPTED, building, designing
 from pacdsl.apps.cli.terminal import show_diagnostics, show_json
 from pacdsl.dsl.atomic import is_taken
 from pacdsl.dsl.diagnostics import Fault
@@ -22,7 +22,17 @@ if TYPE_CHECKING:
     from pacdsl.agents.scoring.tasks import Task
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_FOR_THE_PLANNER = ("mode", "out", "planner_model", "critic_model", "base_url", "rounds", "budget")
+_FOR_THE_PLANNER = (
+    "mode",
+    "out",
+    "planner_model",
+    "critic_model",
+    "base_url",
+    "rounds",
+    "budget",
+    "effort",
+    "reply_timeout",
+)
 _USUAL_JOBS = 4
 
 
@@ -46,6 +56,7 @@ _USUAL_JOBS = 4
 @click.option("--base-url", metavar="URL", help="As for `make`.")
 @click.option("--rounds", type=click.IntRange(1, limits.ROUNDS), metavar="N", help="At most this many for each task.")
 @click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="For each task.")
+@designing.reply_options
 @click.option(
     "-j", "--jobs", type=click.IntRange(1, 64), metavar="N", help="Tasks at once.  [default: 1; up to 4 with --plans]"
 )
@@ -109,10 +120,9 @@ def _scored(tasks: Sequence[Task], references: Path, options: dict[str, Any]) ->
     from pacdsl.agents.models import Server, credential
     from pacdsl.agents.scoring.suite import Suite
     from pacdsl.agents.settings import Settings
-    from pacdsl.apps.cli.designing import settings_of
     from pacdsl.runtimes.worker.pool import Pool
 
-    settings = Settings(cache=not options["no_cache"], **settings_of(options))
+    settings = Settings(cache=not options["no_cache"], **designing.settings_of(options))
     folder, server = options["plans"], None
     jobs = options["jobs"] or (min(os.cpu_count() or 1, _USUAL_JOBS) if folder else 1)
     if folder is None:
