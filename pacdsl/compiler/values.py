@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import Matrix
 from pacdsl.compiler.selectors import Combine, Select, Selector
-from pacdsl.compiler.vectors import Point, Point2
+from pacdsl.compiler.vectors import IDENTITY, Point, Point2, compose
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
 
@@ -40,13 +41,46 @@ class Segment(NamedTuple):
     via: tuple[Point, ...] = ()
 
 
+class Group(NamedTuple):
+    """A shape's place in a named group.
+
+    `source` tells the group from others of that name, and `member` the shape from the others in it. `frame` is how the
+    shape has moved since it joined, so the members of one copy of the group have the same. `label` is a name that the
+    group has for the part or the inner group that the shape is in, such as `R12` on a circuit board.
+    """
+
+    name: str
+    source: str = ""
+    member: int = 0
+    frame: Matrix = IDENTITY
+    label: str | None = None
+
+
+class Imported(NamedTuple):
+    """The parts of the file that a solid began as, and how it has moved since. `whole` is the file as one solid."""
+
+    whole: Node
+    parts: tuple[Solid, ...]
+    frame: Matrix = IDENTITY
+
+
 class Style(NamedTuple):
-    """`data` is pairs of a key and its text, which Rhino calls user text."""
+    """`data` is pairs of a key and its text, which Rhino calls user text. `groups` has the outermost first."""
 
     layer: str | None = None
     color: tuple[float, float, float, float] | None = None
     name: str | None = None
     data: tuple[tuple[str, str], ...] = ()
+    groups: tuple[Group, ...] = ()
+    imported: Imported | None = None
+
+    def moved(self, matrix: Matrix) -> Style:
+        if not self.groups and not self.imported:
+            return self
+        return self._replace(
+            groups=tuple(group._replace(frame=compose(matrix, group.frame)) for group in self.groups),
+            imported=self.imported and self.imported._replace(frame=compose(matrix, self.imported.frame)),
+        )
 
 
 class Shape:

@@ -42,7 +42,8 @@ def _copies_type(call: KnownArguments) -> Type:
 def _transformed(shape: Any, matrix: Matrix) -> Any:
     def one(each: Any) -> Any:
         if isinstance(each, Shape):
-            return each.changed(placed(each.node, _in_plane(matrix) if isinstance(each, Sketch) else matrix))
+            node = placed(each.node, _in_plane(matrix) if isinstance(each, Sketch) else matrix)
+            return type(each)(node, each.style.moved(matrix))
         if isinstance(each, Plane):
             at = vectors.apply(matrix, each.at)
             normal, u = (

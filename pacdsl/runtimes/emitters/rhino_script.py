@@ -42,7 +42,7 @@ def script(run: Run) -> str:
     nodes = [shape.node for output in run.outputs for shape in output.shapes.values()]
     recording = record(run.plan_builder, nodes)
     steps = _Steps(recording)
-    title, unit, items = run.model
+    title, unit, items, *_ = run.model
     results = []
     for (name, guid, _, layer, color, *_), body in zip(items, map(recording.bodies.__getitem__, nodes), strict=True):
         fields = ascii(name), ascii(guid), steps.whole(body), _number(body.mass.volume), ascii(layer), ascii(color)

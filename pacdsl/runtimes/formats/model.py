@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import SINGULAR, Vec
+from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
+from pacdsl.compiler.values import Group
+from pacdsl.compiler.vectors import IDENTITY
+from pacdsl.runtimes.formats.marks import Mark
 from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.kernel.body import Body
 
@@ -14,18 +17,12 @@ from pacdsl.runtimes.kernel.body import Body
 PLAIN_COLOR = (0.66, 0.74, 0.83, 1.0)
 
 
-class Group(NamedTuple):
-    """An instance of a named group of items. `key` tells it from other instances of that name."""
-
-    name: str
-    key: str = ""
-
-
 class Item(NamedTuple):
     """An instance of a shape: one output, or one member of a list output.
 
     `color` is red, green, blue and alpha in 0..1, in sRGB. `part` names what it is an instance of, such as the list
-    that it is a member of. `groups` are those that it is in, the outermost first.
+    that it is a member of. `groups` are those that it is in, the outermost first. `data` is its user text. An
+    `imported` shape was made from someone else's, and may have flaws that the plan can't be blamed for.
     """
 
     name: str
@@ -35,6 +32,8 @@ class Item(NamedTuple):
     color: tuple[float, float, float, float] | None = None
     part: str | None = None
     groups: tuple[Group, ...] = ()
+    data: tuple[tuple[str, str], ...] = ()
+    imported: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -46,10 +45,12 @@ class Item(NamedTuple):
 
 
 class Assembly(NamedTuple):
-    """A node of the tree. Its members are in the order in which they first appear."""
+    """A node of the tree: one instance of a group, which `frame` has moved. Its members are in their places."""
 
     name: str
     members: tuple[Assembly | Item, ...]
+    frame: Matrix = IDENTITY
+    label: str | None = None
 
 
 class Model(NamedTuple):
@@ -58,20 +59,52 @@ class Model(NamedTuple):
     title: str
     unit: str
     items: tuple[Item, ...]
+    marks: tuple[Mark, ...] = ()
 
     @property
     def tree(self) -> Assembly:
-        return _assembly(self.title, self.items, 0)
+        return Assembly(self.title, _members(self.items, 0))
 
 
-def _assembly(name: str, items: Sequence[Item], depth: int) -> Assembly:
-    slots: dict[Group | int, list[Item]] = {}
+def _members(items: Sequence[Item], depth: int) -> tuple[Assembly | Item, ...]:
+    members: list[Assembly | Item] = []
+    for held in _instances(items, depth):
+        groups = held[0].groups
+        if len(groups) > depth:
+            label = groups[depth - 1].label if depth else None
+            members.append(Assembly(groups[depth].name, _members(held, depth + 1), groups[depth].frame, label))
+        else:
+            members += held
+    return tuple(members)
+
+
+def _instances(items: Sequence[Item], depth: int) -> list[list[Item]]:
+    """The items of each instance of a group at this depth, and each other item alone, in the order first seen.
+
+    Members that have moved together are one instance. Those that have moved on their own, such as a lid that is
+    opened, stay in the first instance that lacks them.
+    """
+    moved_together: dict[int | tuple[str, str, Matrix], list[Item]] = {}
     for index, item in enumerate(items):
-        slots.setdefault(item.groups[depth] if len(item.groups) > depth else index, []).append(item)
-    members = (
-        _assembly(key.name, held, depth + 1) if isinstance(key, Group) else held[0] for key, held in slots.items()
-    )
-    return Assembly(name, tuple(members))
+        group = item.groups[depth] if len(item.groups) > depth else None
+        moved_together.setdefault((group.name, group.source, group.frame) if group else index, []).append(item)
+    instances: list[list[Item]] = []
+    of_group: dict[tuple[str, str], list[list[Item]]] = {}
+    # For each member of a group, the number of the first instance that may still lack it.
+    vacancy: dict[tuple[str, str, int], int] = {}
+    for key, held in moved_together.items():
+        if isinstance(key, int):
+            instances.append(held)
+            continue
+        members = [(*key[:2], item.groups[depth].member) for item in held]
+        number = max(vacancy.get(member, 0) for member in members)
+        vacancy.update(dict.fromkeys(members, number + 1))
+        copies = of_group.setdefault(key[:2], [])
+        if number == len(copies):
+            copies.append([])
+            instances.append(copies[-1])
+        copies[number] += held
+    return instances
 
 
 def bounds_of(items: Iterable[Item]) -> tuple[Vec, Vec]:

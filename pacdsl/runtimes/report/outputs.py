@@ -61,7 +61,8 @@ def _described(bodies: list[Body]) -> dict[str, Any]:
 def item_of(name: str, guid: str, shape: Shape, body: Body) -> Item:
     """`name` is the step's, with the subscripts of a member of a list."""
     style = shape.style
-    return Item(style.name or name, guid, body, style.layer, style.color, style.name or name.partition("[")[0])
+    part = style.name or name.partition("[")[0]
+    return Item(style.name or name, guid, body, style.layer, style.color, part, style.groups, style.data)
 
 
 def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Output]:

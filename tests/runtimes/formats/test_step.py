@@ -14,8 +14,8 @@ from OCP.TDF import TDF_Label, TDF_LabelSequence
 from OCP.TDocStd import TDocStd_Document
 from OCP.XCAFDoc import XCAFDoc_ColorSurf, XCAFDoc_ColorTool, XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 
+from pacdsl.compiler.values import Group
 from pacdsl.runtimes.cadquery.body import OcctBody
-from pacdsl.runtimes.formats.model import Group
 from pacdsl.runtimes.formats.step.syntax import reals, string
 from tests.runtimes.formats.shapes import AWKWARD, SOLIDS, item, placed_copies, sheet, solid, written
 
