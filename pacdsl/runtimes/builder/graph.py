@@ -18,13 +18,20 @@ from pacdsl.runtimes.builder.store import Entry, Note, Store
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call, Kernel
+from pacdsl.runtimes.kernel.watch import WATCH
+
+_COSTLY_SECONDS = 2.0
 
 
 class Failure(NamedTuple):
-    """`node` is where it went wrong: the node asked for, or something that it is made from."""
+    """`node` is where it went wrong: the node asked for, or something that it is made from.
+
+    It is `costly` if it took seconds or a process to find out.
+    """
 
     node: Node
     fault: Fault
+    costly: bool = False
 
 
 class Builder:
@@ -99,6 +106,7 @@ class Builder:
                 continue
             # A rescue's own operations belong to the step that is being rescued.
             if self._depth == 1:
+                WATCH.get().losses.clear()
                 self._on_start(node, len(self.seconds), self._total)
             call = Call(node.op, node.kind, tuple(self.body(operand) for operand in node.inputs), node.args)
             if node.kind == "value":
@@ -111,7 +119,8 @@ class Builder:
             seconds = (perf_counter() - started) / len(jobs)
             for job, outcome in zip(jobs, outcomes, strict=True):
                 if isinstance(outcome, Fault):
-                    self.results[job.node.key] = Failure(job.node, outcome)
+                    costly = seconds > _COSTLY_SECONDS or bool(WATCH.get().losses)
+                    self.results[job.node.key] = Failure(job.node, outcome, costly)
                 else:
                     empty = job.node.op is not TRANSFORM and outcome.body.counts.pieces == 0
                     self._keep(job.node, outcome.body, None, Note(outcome.missed, empty, outcome.rescue), seconds)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,30 +13,37 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.guards import registry
+from pacdsl.runtimes.guards.largest_size import trials_are_over
+from pacdsl.runtimes.guards.patience import RESCUE_SECONDS, attempt_seconds, patience
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import check_solid
-from pacdsl.runtimes.kernel.errors import kernel_trying
-from pacdsl.runtimes.kernel.protocol import Built, Kernel
+from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
+from pacdsl.runtimes.kernel.protocol import Built, Kernel, RunsInProcess
+from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Stopwatch
 from pacdsl.runtimes.lowering.selection import resolved
 
 
 def perform(kernel: Kernel, jobs: Sequence[Job[Any]]) -> list[Built | Fault]:
-    """Performs independent jobs. Their first attempts go to the kernel as one batch."""
+    """Performs independent jobs. Their first attempts go to a kernel elsewhere as one batch."""
     results: dict[int, Built | Fault] = {}
-    ready: dict[int, Job[Any]] = {}
+    ready: dict[int, tuple[Job[Any], list[str | None]]] = {}
     for index, job in enumerate(jobs):
         try:
             with kernel_trying(f"examine the shapes for this `{job.call.op}`"):
                 if quick := _with_empty_inputs(job) or _shortcut(job := _prepared(job)):
                     results[index] = quick
                 else:
-                    ready[index] = job
+                    first, *rest = _strategies(job)
+                    ready[index] = _using(job, first), rest
         except Fault as fault:
             results[index] = fault
-    attempts = kernel.build([job.call for job in ready.values()]) if ready else []
-    for (index, job), attempt in zip(ready.items(), attempts, strict=True):
-        outcome = _checked(job, attempt)
-        results[index] = _rescued(job, outcome) if isinstance(outcome, Fault) else outcome
+    stopwatch, firsts = Stopwatch(), [job for job, _ in ready.values()]
+    if isinstance(kernel, RunsInProcess) or not firsts:
+        outcomes = list(map(_attempted, firsts))
+    else:
+        outcomes = list(map(_checked, firsts, kernel.build([job.call for job in firsts])))
+    for (index, (job, rest)), outcome in zip(ready.items(), outcomes, strict=True):
+        results[index] = _rescued(job, outcome, rest, stopwatch) if isinstance(outcome, Fault) else outcome
     return [results[index] for index in range(len(jobs))]
 
 
@@ -77,6 +84,34 @@ def _shortcut(job: Job[Any]) -> Built | None:
     return None
 
 
+def _strategies(job: Job[Any]) -> list[str | None]:
+    strategies = [None, *job.kernel.rescues(job.call)]
+    for order in registry.order.functions[job.call.op]:
+        strategies = order(job, strategies)
+    return strategies
+
+
+def _using(job: Job[Any], rescue: str | None) -> Job[Any]:
+    return job._replace(call=job.call._replace(rescue=rescue))
+
+
+def _attempted(job: Job[Any]) -> Built | Fault:
+    """One strategy's result, checked. A crash or a spin, in the making or in the checking, costs only this attempt."""
+    watch, kernel, call = WATCH.get(), job.kernel, job.call
+    key, to = f"{job.node.key} {call.rescue}", f"build this `{call.op}`"
+    if len(watch.losses) >= MOST_LOSSES:
+        return Fault("kernel-failed", f"the kernel crashed or stalled each time that it tried to {to}", HINT)
+    try:
+        with kernel_trying(to), watch.attempt(key, to, attempt_seconds(kernel, call)):
+            (built,) = kernel.build([call])
+            if isinstance(built, Fault):
+                return built
+            with watch.attempt(key, to, attempt_seconds(kernel, call, built.body)):
+                return _checked(job, built)
+    except Fault as fault:
+        return fault
+
+
 def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
     if isinstance(attempt, Built):
         try:
@@ -88,20 +123,23 @@ def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
     return attempt
 
 
-def _rescued(job: Job[Any], fault: Fault) -> Built | Fault:
-    for attempt in _other_ways(job):
-        if isinstance(outcome := _checked(job, attempt), Built):
+def _rescued(job: Job[Any], fault: Fault, rescues: Sequence[str | None], stopwatch: Stopwatch) -> Built | Fault:
+    watch, seconds = WATCH.get(), RESCUE_SECONDS * patience(job.kernel, *job.call.inputs)
+    for rescue in rescues:
+        if stopwatch.seconds > seconds or trials_are_over():
+            hint = ", or ".join(filter(None, (fault.hint, f"{LONGER} to try more ways")))
+            fault = Fault(fault.code, fault.message, hint, place=fault.place)
+            break
+        if isinstance(outcome := _attempted(_using(job, rescue)), Built):
             return outcome
-    for explain in registry.explain.functions[job.call.op]:
-        with suppress(Fault), kernel_trying("explain it"):
+    job = _using(job, None)
+    for number, detour in enumerate(registry.detour.functions[job.call.op]):
+        with suppress(Fault), kernel_trying("rescue it"), watch.attempt(f"{job.node.key} detour {number}", "rescue it"):
+            for attempt in detour(job):
+                if isinstance(outcome := _checked(job, attempt), Built):
+                    return outcome
+    for number, explain in enumerate(registry.explain.functions[job.call.op]):
+        with suppress(Fault), kernel_trying("explain it"), watch.attempt(f"{job.node.key} why {number}", "explain it"):
             if reason := explain(job, fault):
                 return reason
     return fault
-
-
-def _other_ways(job: Job[Any]) -> Iterator[Built | Fault]:
-    for rescue in job.kernel.rescues(job.call):
-        yield from job.kernel.build([job.call._replace(rescue=rescue)])
-    for detour in registry.detour.functions[job.call.op]:
-        with suppress(Fault), kernel_trying("rescue it"):
-            yield from detour(job)

@@ -74,7 +74,11 @@ class PlanBuilder:
         fast = [optimiser.result(root) for root in roots]
         self.builder.build(fast)
         results = [self.builder.results[node.key] for node in fast]
-        if any(isinstance(result, Failure) for result in results):
+        if failures := [result for result in results if isinstance(result, Failure)]:
+            # An operation on a selection is never merged, so its failure needn't be found again in the plain graph.
+            for failure in failures:
+                if failure.costly and failure.node.op.selects and (plain := optimiser.origins.get(failure.node)):
+                    self.builder.results.setdefault(plain.key, failure._replace(node=plain))
             return False
         notes = _notes(results)
         self.notes.update(notes)

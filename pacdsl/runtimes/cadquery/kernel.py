@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from inspect import signature
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import cadquery
 import OCP
@@ -22,10 +23,14 @@ from pacdsl.runtimes.cadquery.boolean import thread_repeat
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, OpResult
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
-from pacdsl.runtimes.kernel.protocol import Built, Call, Stage
+from pacdsl.runtimes.kernel.protocol import Built, Call, RunsInProcess, Stage
+from pacdsl.runtimes.occt.weight import control_points
+
+# By body. Moved copies are counted as their original.
+_CONTROL_POINTS: WeakKeyDictionary[BrepBody, int] = WeakKeyDictionary()
 
 
-class CadQueryKernel:
+class CadQueryKernel(RunsInProcess):
     identity = f"cadquery {cadquery.__version__}, OpenCASCADE {OCP.__version__}"
     batch_size = 1
 
@@ -34,6 +39,12 @@ class CadQueryKernel:
 
     def rescues(self, call: Call[Any]) -> Sequence[str]:
         return [rescue for rescue in STRATEGIES[call.op] if rescue]
+
+    def control_points(self, body: BrepBody) -> int:
+        body = body.original[0] if body.original else body
+        if body not in _CONTROL_POINTS:
+            _CONTROL_POINTS[body] = control_points(body.shape.wrapped, of_edges=body.kind in ("curve", "sketch"))
+        return _CONTROL_POINTS[body]
 
     def empty(self, kind: Kind) -> BrepBody:
         return OcctBody(Compound.makeCompound([]), kind, valid=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import lru_cache
 
 from pacdsl.compiler.instructions import (
@@ -15,14 +14,14 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.fillet import Blend, Misfit, box_gap
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
-from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, rounded_down
-from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare, shortcut
-from pacdsl.runtimes.guards.solid import check_solid
+from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, remedies, rounded_down
+from pacdsl.runtimes.guards.registry import Job, after, before, explain, order, prepare
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.kernel.topology import Topology
 
 _MOST_EDGES_SOUGHT = 8
+_SMALLER = "use a smaller size"
 
 
 @prepare(*BLENDS)
@@ -54,33 +53,22 @@ def _has_room(job: Job[BlendArgs]) -> None:
     if worst:
         for size in dict.fromkeys((rounded_down(limit, 4), rounded_down(limit * 0.999, 3))):
             if builds(job, "size", size):
-                raise _misfit(job, worst, f"the largest is {show_length(size)}")
-        raise _misfit(job, worst, found_by_trial(largest_below(job, "size", limit)))
+                raise _misfit(job, worst, size, largest=True)
+        raise _misfit(job, worst, largest_below(job, "size", limit))
 
 
-@shortcut(*BLENDS)
-def _around_a_crash(job: Job[BlendArgs]) -> Built | None:
-    """Where a face is used up exactly, only the rescues are tried."""
-    if not _blend(job).uses_up_a_face or not (rescues := job.kernel.rescues(job.call)):
-        return None
-    for rescue in rescues:
-        (attempt,) = job.kernel.build([job.call._replace(rescue=rescue)])
-        if isinstance(attempt, Built):
-            with suppress(Fault):
-                check_solid(job, attempt)
-                _is_the_blend_asked_for(job, attempt)
-                return attempt
-    fault = _failed(job, "a face is used up")
-    raise _why_not(job, fault) or fault
-
-
-@shortcut(*BLENDS)
-def _trimmed(job: Job[BlendArgs]) -> Built | None:
-    """Where a blend runs off its face, a kernel would rather bend it to keep that edge. A boolean trims it."""
-    if not _blend(job).runs_off_a_face or "by_boolean" not in job.kernel.rescues(job.call):
-        return None
-    (attempt,) = job.kernel.build([job.call._replace(rescue="by_boolean")])
-    return attempt if isinstance(attempt, Built) else None
+@order(*BLENDS)
+def _best_first(job: Job[BlendArgs], strategies: list[str | None]) -> list[str | None]:
+    blend = _blend(job)
+    if len(strategies) == 1:
+        return strategies
+    # The kernel's own algorithm fails where a face is used up exactly, and may crash.
+    if blend.uses_up_a_face:
+        return strategies[1:]
+    # Where a blend runs off its face, the kernel would rather bend it to keep that edge. A boolean trims it.
+    if blend.runs_off_a_face:
+        return sorted(strategies, key=lambda name: name != "by_boolean")
+    return strategies
 
 
 @after(*BLENDS)
@@ -115,17 +103,16 @@ def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
         return None
     blend = _blend(job)
     size = largest_below(job, "size", blend.size)
-    advice = found_by_trial(size)
     pinch = min(blend.pinches(), key=lambda each: round(each.room, 6), default=None)
     # If much smaller blends fail too, a face that is only a little too narrow isn't the reason.
     if pinch and (size or pinch.room < blend.size):
-        return _misfit(job, pinch, advice)
+        return _misfit(job, pinch, size)
     place = min(blend.creases, key=lambda crease: crease.brep_edge.length).brep_edge.point
     edges = "the edge" if len(blend.creases) == 1 else f"these {len(blend.creases)} edges, of which the shortest is"
     return Fault(
         "blend-failed",
-        f"a {job.call.op} of {_asked(job)} can't be built on {edges} at {show_point(place)}; {advice}",
-        "use a smaller size, blend the edges in separate steps (the largest first), or round the sketch instead",
+        f"a {job.call.op} of {_asked(job)} can't be built on {edges} at {show_point(place)}; {found_by_trial(size)}",
+        remedies(size, _SMALLER, "blend the edges in separate steps (the largest first)", "round the sketch instead"),
         place=place,
     )
 
@@ -166,7 +153,8 @@ def _asked(job: Job[BlendArgs]) -> str:
     return f"{'r' if job.call.op is FILLET else 'size'}={show_length(job.call.args['size'])}"
 
 
-def _misfit(job: Job[BlendArgs], misfit: Misfit, advice: str) -> Fault:
+def _misfit(job: Job[BlendArgs], misfit: Misfit, size: float | None, *, largest: bool = False) -> Fault:
+    advice = f"the largest is {show_length(size)}" if size and largest else found_by_trial(size)
     op, room, where = job.call.op, show_length(round(misfit.room, 4)), show_point(misfit.place)
     problem, hint = {
         "narrow": (f"doesn't fit the {room} wide face at {where}", "widen that face"),
@@ -178,7 +166,7 @@ def _misfit(job: Job[BlendArgs], misfit: Misfit, advice: str) -> Fault:
     return Fault(
         "doesnt-fit",
         f"{_asked(job)} {problem}; {advice}",
-        f"use a smaller size, {hint}, or leave that edge out of the query",
+        remedies(size, _SMALLER, hint, "leave that edge out of the query"),
         place=misfit.place,
     )
 

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 from contextvars import ContextVar
-from time import perf_counter
 from typing import Any
 
 from pacdsl.compiler.graph import Node
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import SMALLEST_SIZE_MM
 from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length
+from pacdsl.runtimes.guards.patience import TRIAL_SECONDS, patience
 from pacdsl.runtimes.guards.registry import Job
+from pacdsl.runtimes.kernel.watch import Stopwatch
 
 # Set while another size is tried, whose failure needs no explanation.
 TRYING: ContextVar[bool] = ContextVar("trying", default=False)
-_PATIENCE_SECONDS = 8.0
+# Set during a search: its stopwatch, and how many seconds it may take.
+_SEARCH: ContextVar[tuple[Stopwatch, float] | None] = ContextVar("search", default=None)
 
 
 def builds(job: Job[Any], name: str, value: float) -> bool:
@@ -39,15 +41,29 @@ def rounded_down(size: float, digits: int) -> float:
 
 def largest_below(job: Job[Any], name: str, failing: float) -> float | None:
     """The largest size that builds, found by trial to within a tenth or so. It has the sign of `failing`."""
-    deadline = perf_counter() + _PATIENCE_SECONDS
-    low, high = 0.0, abs(failing)
-    for _ in range(7):
-        size = rounded_down((low + high) / 2 if low else high / 2.5, 2)
-        if size <= max(low, abs(failing) / 50) or high - low < 0.05 * high or perf_counter() > deadline:
-            break
-        low, high = (size, high) if builds(job, name, math.copysign(size, failing)) else (low, size)
+    token = _SEARCH.set((Stopwatch(), TRIAL_SECONDS * patience(job.kernel, *job.call.inputs)))
+    try:
+        low, high = 0.0, abs(failing)
+        for _ in range(7):
+            size = rounded_down((low + high) / 2 if low else high / 2.5, 2)
+            if size <= max(low, abs(failing) / 50) or high - low < 0.05 * high or trials_are_over():
+                break
+            low, high = (size, high) if builds(job, name, math.copysign(size, failing)) else (low, size)
+    finally:
+        _SEARCH.reset(token)
     return math.copysign(low, failing) or None
 
 
+def trials_are_over() -> bool:
+    """Whether a search for a size is going on, and has used up its time."""
+    return (search := _SEARCH.get()) is not None and search[0].seconds > search[1]
+
+
 def found_by_trial(size: float | None) -> str:
-    return f"{show_length(size)} does build" if size else "smaller sizes failed too"
+    return f"{show_length(size)} does build" if size else "no smaller size was found that builds"
+
+
+def remedies(size: float | None, smaller: str, *others: str) -> str:
+    """A hint. It offers `smaller`, such as "use a thinner wall", only if a smaller size was found to build."""
+    *first, last = (smaller, *others) if size else others
+    return f"{', '.join(first)}, or {last}" if first else last

@@ -58,6 +58,8 @@ prepare: Hook[[], Call[Any]] = Hook()
 before: Hook[[], None] = Hook()
 # A way that is known to be better than the kernel's own for this case, or None.
 shortcut: Hook[[], Built | None] = Hook()
+# Given the kernel's strategies by name, with None for the usual one: those worth trying on this case, best first.
+order: Hook[[list[str | None]], list[str | None]] = Hook()
 # Raises a Fault if the result is wrong. Rescues are then tried, and checked in turn.
 after: Hook[[Built], None] = Hook()
 # Rescues made of other operations, which serve every kernel. They come after the kernel's own.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, Protocol, runtime_checkable
 
@@ -72,6 +73,14 @@ class Kernel(Protocol):
     def dump(self, body: BrepBody) -> bytes: ...
 
     def restore(self, data: bytes, kind: Kind) -> BrepBody: ...
+
+
+class RunsInProcess(ABC):
+    """A kernel that works in this process, so that its attempts are watched for a crash or a spin."""
+
+    @abstractmethod
+    def control_points(self, body: BrepBody) -> int:
+        """How many the body's splines have. A few faces with many of them are a large model."""
 
 
 @runtime_checkable

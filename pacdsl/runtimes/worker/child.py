@@ -7,13 +7,14 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from queue import SimpleQueue
 from types import ModuleType
 from typing import Any, BinaryIO
 
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.runtimes import cache
+from pacdsl.runtimes.kernel.errors import own_fault
+from pacdsl.runtimes.kernel.watch import WATCH, Watch
 from pacdsl.runtimes.messages import OnProgress, Report, Request
 from pacdsl.runtimes.storage.version import source_hash
 from pacdsl.runtimes.worker.lines import decode, encode, take_standard_streams
@@ -33,7 +34,8 @@ def main() -> None:
         # Not before: on Windows, a library that is loading can wait for ever on a pipe that is being read.
         threading.Thread(target=_read, args=[requests, waiting, closed], daemon=True).start()
         for line in iter(waiting.get, b""):
-            _, (request, umask) = decode(line)
+            _, (request, umask, lost, patience) = decode(line)
+            WATCH.set(Watch(lost, patience, lambda attempt: send("attempt", attempt)))
             if umask is not None:
                 os.umask(umask)
             send("started", os.getpid())
@@ -81,9 +83,8 @@ def _explain(error: Exception) -> Diagnostic:
                 "or Ubuntu, `dnf install mesa-libGL libX11 libXrender` on Fedora"
             )
         return Fault("missing-library", f"a library that pacdsl needs can't be loaded: {error}", hint).at(None)
-    import traceback
-
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    cause = f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
-    hint = "this is a fault in pacdsl, not in the plan; please report it, with the plan"
-    return Fault("internal-error", f"pacdsl failed unexpectedly with {cause}", hint).at(None)
+    if isinstance(error, OSError) and error.strerror:
+        about = f" for {error.filename}" if error.filename else ""
+        message = f"the system refused what pacdsl asked of it{about}: {error.strerror.lower()}"
+        return Fault("internal-error", message, "mend that and run the plan again").at(None)
+    return own_fault(error).at(None)

@@ -7,6 +7,7 @@ from pacdsl.dsl.source import Location
 from pacdsl.runtimes.messages import Progress
 
 CANCELLED = Diagnostic("error", "cancelled", "the run was cancelled")
+KILLED = -9
 _CHECK_INSTALLATION = "`pacdsl doctor` checks the installation"
 
 
@@ -16,7 +17,7 @@ def location(progress: Progress | None) -> Location | None:
 
 def crash(status: int, progress: Progress | None) -> Diagnostic:
     hint = "shapes that just touch or nearly coincide are the usual cause; change a size or a position slightly"
-    if status == -9:
+    if status == KILLED:
         hint = "it was killed from outside, most often because the machine ran out of memory"
     return _during(progress, "kernel-crash", f"the geometry kernel crashed ({_cause(status)})", hint)
 

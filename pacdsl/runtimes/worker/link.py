@@ -7,6 +7,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from pacdsl.runtimes.kernel.watch import Attempt
 from pacdsl.runtimes.messages import Progress
 from pacdsl.runtimes.worker.launch import start_module, start_watchdog
 from pacdsl.runtimes.worker.lines import decode, encode
@@ -21,6 +22,7 @@ class Link:
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._incoming: SimpleQueue[bytes] = SimpleQueue()
         self._progress = b""
+        self._attempt = b""
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         threading.Thread(target=self._write, daemon=True).start()
@@ -34,8 +36,13 @@ class Link:
         """The latest since `send`. A large plan reports thousands, and only those asked for are parsed."""
         return Progress(*decode(self._progress)[1]) if self._progress else None
 
+    @property
+    def attempt(self) -> Attempt | None:
+        """The one in progress."""
+        return Attempt(*fields) if self._attempt and (fields := decode(self._attempt)[1]) else None
+
     def send(self, kind: str, content: Any) -> None:
-        self._progress = b""
+        self._progress = self._attempt = b""
         self._outgoing.put(encode(kind, content))
 
     def receive(self, seconds: float) -> tuple[str, Any]:
@@ -66,6 +73,8 @@ class Link:
                     break
                 if line.startswith(b"progress "):
                     self._progress = line
+                elif line.startswith(b"attempt "):
+                    self._attempt = line
                 elif line.startswith((b"started ", b"report ", b"failed ")):
                     self._incoming.put(line)
         self._incoming.put(b"")

@@ -179,4 +179,4 @@ def test_an_exception_becomes_a_diagnostic_at_its_step(broken, code, line, monke
         monkeypatch.setitem(getattr(registry, broken).functions, REVOLVE, [throw])
     (error,) = errors(run_plan("ring = revolve(rect(u=4..6, v=2))\nexpect area(ring) > 0\noutput ring"))
     assert (error["code"], error["line"]) == (code, line)
-    assert "Standard_Failure" in error["message"]
+    assert error["message"].endswith(": it met faces or edges that it can't work with")

@@ -47,7 +47,7 @@ def test_the_kernels_prints_go_nowhere(capfd):
         ({"source": "segfault"}, "kernel-crash", "at `a`"),
         ({"source": "spin", "timeout": 0.3}, "timeout", "0.3 s at `a`"),
         ({"source": "grow 20"}, "limit", "0.0625 GiB at `a`"),
-        ({"source": "raise"}, "internal-error", "KeyError: 'surprise'"),
+        ({"source": "raise"}, "internal-error", "a fault of its own"),
     ],
 )
 def test_a_bad_end_is_a_diagnostic_at_its_step_and_the_next_run_is_fresh(request_, code, words, monkeypatch):
@@ -59,7 +59,7 @@ def test_a_bad_end_is_a_diagnostic_at_its_step_and_the_next_run_is_fresh(request
         assert worker.run({})["ok"]
     assert (found["code"], found["file"], found["line"], found["column"]) == (code, "part.pac", 7, 3)
     assert words in found["message"]
-    assert "Traceback" not in found["message"]
+    assert "Error" not in found["message"] + found["hint"]
 
 
 def test_the_time_limit_leaves_out_loading(monkeypatch):

@@ -47,11 +47,29 @@ def execute(request, on_progress):
         Path(request["directory"], argument).write_text("made")
     elif action == "once" and not Path(argument).exists():
         execute({"source": f"spin {argument}"}, on_progress)
+    elif action == "try":
+        return {"ok": True, "diagnostics": [], "pid": os.getpid(), "tried": list(each_in_turn(argument.split(", ")))}
     elif action == "meet":
         Path(argument, str(os.getpid())).touch()
         while len(list(Path(argument).iterdir())) < 2:
             time.sleep(0.01)
     return {"ok": True, "diagnostics": [], "pid": os.getpid(), "parent": os.getppid(), "request": request}
+
+
+def each_in_turn(actions):
+    """Does each action as an attempt with a short limit, and says how it ended."""
+    from pacdsl.dsl.diagnostics import Fault
+    from pacdsl.runtimes.kernel.watch import WATCH
+
+    watch = WATCH.get()
+    for number, action in enumerate(actions):
+        try:
+            with watch.attempt(f"{number} {action}", "do it", 0.2 * watch.patience):
+                execute({"source": action}, lambda progress: None)
+        except Fault as fault:
+            yield fault.message
+        else:
+            yield "done"
 
 
 run = sys.modules["pacdsl.runtimes.run"] = types.ModuleType("pacdsl.runtimes.run")
