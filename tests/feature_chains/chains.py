@@ -1,0 +1,41 @@
+"""Random chains of ordinary features, as plans.
+
+To add an operation, write a function that takes a `Random` and the `Stock` and gives a `Step`, and list it here.
+"""
+
+from random import Random
+
+from tests.feature_chains import blends, booleans, walls
+from tests.feature_chains.starts import STARTS
+
+# How often each is chosen. A chain has each at most once.
+FEATURES = {
+    booleans.boss: 5,
+    booleans.side_boss: 2,
+    booleans.rib: 2,
+    booleans.pocket: 5,
+    booleans.text: 1.5,
+    booleans.drill: 6,
+    booleans.mirror: 2,
+    blends.fillet: 6,
+    blends.chamfer: 3,
+    walls.shell: 4,
+    walls.offset: 1.5,
+}
+
+
+def random_chain(seed):
+    random = Random(seed)
+    [start] = random.choices(list(STARTS), STARTS.values())
+    first, stock = start(random)
+    chain, left = [first], dict(FEATURES)
+    for _ in range(random.choice([2, 2, 3, 3, 4])):
+        [feature] = random.choices(list(left), left.values())
+        del left[feature]
+        chain.append(feature(random, stock))
+    return chain
+
+
+def plan_of(chain):
+    lines = [f"s{index} = {step.text.format(f's{index - 1}')}" for index, step in enumerate(chain)]
+    return "\n".join([*lines, f"output part = pieces(s{len(chain) - 1})"])

@@ -1,0 +1,145 @@
+"""The first steps of chains. Each function takes a `Random`, and gives a `Step` and its `Stock`."""
+
+import math
+
+import cadquery as cq
+import numpy as np
+from cadquery import func
+
+from tests.feature_chains.meshed import Meshed
+from tests.feature_chains.outlines import ALL, CONVEX, outline, polygon, prism
+from tests.feature_chains.steps import EITHER, INSIDE, OUTSIDE, Rule, Step, Stock, both_sides, sides, size
+
+
+def _sizes(random):
+    width = size(random, 36, 80)
+    return width, size(random, 24, min(width - 2, 50)), size(random, 8, 26)
+
+
+def _made_as(text, make, slack=0.0):
+    """A step that must give what CadQuery makes, to within `slack`."""
+
+    def rule(_):
+        made = Meshed(make())
+
+        def side(points):
+            return sides(made.holds(points)) * (made.distances(points) > slack if slack else 1)
+
+        return Rule(side, both_sides(made, 200))
+
+    return Step(text, rule, lambda _: make())
+
+
+def extrude(random):
+    width, depth, height = _sizes(random)
+    base = outline(random.choice(ALL), width, depth)
+    step = _made_as(f"extrude({base.text}, z={height})", lambda: prism(base.face(), 0, height))
+    return step, Stock(*base.core, height, upright_edges=base.cornered)
+
+
+def taper(random):
+    width, depth, height = _sizes(random)
+    base, angle = outline(random.choice(ALL), width, depth), random.choice([1, 2, 3, 5, 10, -2, -5])
+    slope = math.tan(math.radians(angle))
+
+    def rule(_):
+        walls = Meshed(prism(base.face(), -100, 100))
+
+        def side(points):
+            inward, z = walls.distances(points) * sides(walls.holds(points)), points[:, 2]
+            return sides((inward > z * slope) & (z > 0) & (z < height))
+
+        return Rule(side, np.array([(0, 0, 0.1), (0, 0, height - 0.1)]))
+
+    text = f"extrude({base.text}, z={height}, taper={angle}deg)"
+    step = Step(text, rule, lambda _: cq.Solid.extrudeLinear(base.face(), (0, 0, height), taper=angle))
+    return step, Stock(*(half - height * slope for half in base.core), height)
+
+
+def revolve(random):
+    radius, height = size(random, 16, 32), size(random, 12, 30)
+    neck, step = size(random, 0.5 * radius, 0.8 * radius), size(random, 4, 0.6 * height)
+    stock = Stock(0.7 * neck, 0.7 * neck, height)
+    kind = random.choice(["stepped", "cone", "shouldered", "bored", "barrel", "dome"])
+    if kind == "dome":
+        height = min(height, radius - 1)
+        text = f"ellipse(u={2 * radius:g}, v={2 * height:g}) & rect(u=0..40, v=0..40)"
+        stock = Stock(0.45 * radius, 0.45 * radius, round(0.75 * height, 1), flat_top=False)
+
+        def profile():
+            return func.face(func.ellipse(radius, height)) * func.plane(40, 40).moved(x=20, y=20)
+    elif kind == "barrel":
+        through, end = (radius + 1, height / 2), (radius - 2, height)
+        text = f"polygon([(0, 0), ({radius}, 0), arc_to({_point(end)}, through={_point(through)}), (0, {height})])"
+
+        def profile():
+            route = cq.Workplane().lineTo(radius, 0).threePointArc(through, end).lineTo(0, height)
+            return func.face(route.close().val())
+    else:
+        bore = size(random, 2, 4) if kind == "bored" else 0
+        middle = {"cone": [], "shouldered": [(radius, step)]}.get(kind, [(radius, step), (neck, step)])
+        corners = [(bore, 0), (radius, 0), *middle, (neck, height), (bore, height)]
+        text, stock.inside_edges = f"polygon([{', '.join(map(_point, corners))}])", len(middle) == 2
+
+        def profile():
+            return polygon(corners)
+
+    def make():
+        return cq.Solid.revolve(profile().Faces()[0].rotate((0, 0, 0), (1, 0, 0), 90), 360, (0, 0, 0), (0, 0, 1))
+
+    return _made_as(f"revolve({text})", make), stock
+
+
+def _point(point):
+    return "({:g}, {:g})".format(*point)
+
+
+def loft(random):
+    width, depth, height = _sizes(random)
+    kind, shrink = random.choice(CONVEX), random.uniform(0.6, 0.9)
+    lower, upper = outline(kind, width, depth), outline(kind, round(width * shrink), round(depth * shrink) - 1)
+    style = random.choice(["alike", "alike", "smooth", "to a circle"])
+    if style == "to a circle":
+        upper = outline("circle", round(0.8 * depth), depth)
+    sections = [(lower, 0), (upper, height)]
+    if style == "smooth":
+        sections.insert(1, (outline(kind, width - 1, depth - 1), height / 2))
+    text = f"loft([{', '.join(f'place({section.text}, z={z:g})' for section, z in sections)}])"
+
+    def make():
+        return cq.Solid.makeLoft([section.face().outerWire().moved(z=z) for section, z in sections], style != "smooth")
+
+    def between(_):
+        """Which points of unlike sections are joined is a matter of choice, so this bounds the wall on each side."""
+        outer, inner = (Meshed(prism(section.face(), 0, height)) for section in (lower, upper))
+
+        def side(points):
+            core = inner.holds(points * (1.03, 1.03, 1))
+            return np.select([~outer.holds(points), core], [OUTSIDE, INSIDE], EITHER)
+
+        return Rule(side, both_sides(inner, 200))
+
+    # Kernels space a smooth loft's sections differently.
+    step = _made_as(text, make, slack=0.5 if style == "smooth" else 0.0)
+    return step._replace(rule=between) if style == "to a circle" else step, Stock(*upper.core, height)
+
+
+def sweep(random):
+    width, height = size(random, 16, 26), size(random, 8, 15)
+    section = outline(random.choice(["rect", "rect", "rounded", "slot", "ellipse"]), width, height)
+    bend, turn = size(random, 18, 26), math.radians(random.choice([30, 45, 90, -60]))
+    corners = [(-25, 0), (40, 0), (round(40 + 40 * math.cos(turn), 1), round(40 * math.sin(turn), 1))]
+    route = f"path([{', '.join(map(_point, corners))}], round={bend})"
+
+    def make():
+        start = cq.Location(cq.Plane((-25, 0, height / 2), (0, 1, 0), (1, 0, 0)))
+        path = cq.Wire.makePolygon([(x, y, 0) for x, y in corners]).fillet(bend)
+        return cq.Solid.sweep(section.face().moved(start).outerWire(), [], path)
+
+    flat = not section.text.startswith("ellipse")
+    top = height if flat else round(0.8 * height, 1)
+    stock = Stock(18, 0.8 * section.core[0], top, flat_top=flat, flat_bottom=flat, upright_edges=section.cornered)
+    return _made_as(f"sweep(move({section.text}, y={height / 2:g}), {route})", make), stock
+
+
+STARTS = {extrude: 4, taper: 2, revolve: 2, loft: 1, sweep: 1}

@@ -1,0 +1,67 @@
+"""Shells and offsets, which are held against distances to the solid that they were made from."""
+
+import cadquery as cq
+import numpy as np
+from OCP.BRepOffsetAPI import BRepOffsetAPI_MakeOffsetShape
+
+from tests.feature_chains.steps import EITHER, MARGIN, Rule, Step, both_sides, sides
+
+
+def _around_level(triangles, height):
+    return np.vstack([triangles.beside(150, height + low * MARGIN, height + (low + 3) * MARGIN) for low in (-5, 2)])
+
+
+def offset(random, stock):
+    by = random.choice([0.5, 1, 1, 2, 3, -0.5, -1, -1.5])
+    stock.top, stock.bottom = stock.top + by, stock.bottom - by
+
+    def rule(before):
+        def side(points):
+            return sides(before.distances(points) * sides(before.holds(points)) > -by)
+
+        return Rule(side, _around_level(before, by))
+
+    def plain(shape):
+        maker = BRepOffsetAPI_MakeOffsetShape()
+        maker.PerformByJoin(shape.wrapped, by, 1e-4)
+        made = cq.Shape.cast(maker.Shape())
+        return made if made.Solids() else cq.Solid.makeSolid(made.Shells()[0])
+
+    return Step(f"offset({{0}}, by={by})", rule, plain)
+
+
+def shell(random, stock):
+    wall = random.choice([1, 1.2, 1.5, 2, 2, 2.5, 3])
+    # The opening is at the bottom, at the top, or nowhere.
+    way = random.choice([0, *[-1] * 5 * stock.flat_bottom, *[1] * 2 * stock.flat_top])
+    stock.inside_edges = True
+    if way > 0:
+        stock.top, stock.half_x, stock.half_y = stock.bottom + wall, stock.half_x - wall, stock.half_y - wall
+
+    def rule(before):
+        level = before.bounds[way > 0][2]
+        in_plane = (np.abs(before.corners[..., 2] - level) < 1e-4).all(axis=1)
+        opening = (np.bincount(before.faces, ~in_plane) == 0)[before.faces] & bool(way)
+        closed = before.without(opening)
+
+        def side(points):
+            found = sides(before.holds(points))
+            inner = points[found > 0]
+            feet = closed.nearest(inner)
+            distances = np.linalg.norm(feet - inner, axis=1)
+            # At the rim of an opening, a leaning wall may be carried on or rounded off.
+            at_rim = (np.abs(feet[:, 2] - level) < 1e-4) & bool(way)
+            found[found > 0] = np.where(at_rim & (distances < 3 * wall), EITHER, sides(distances < wall))
+            return found
+
+        return Rule(side, np.vstack([_around_level(closed, -wall), both_sides(before, 150)]))
+
+    def plain(shape):
+        solid = cq.Workplane(obj=shape.Solids()[0] if len(shape.Solids()) == 1 else shape)
+        hollowed = (solid.faces(">Z" if way > 0 else "<Z") if way else solid).shell(-wall).val()
+        if hollowed.Volume() > shape.Volume() - 1e-3:
+            raise ValueError("there is no room for a cavity")
+        return hollowed
+
+    opening = f", open=faces(side={'Z' if way > 0 else '-Z'})" if way else ""
+    return Step(f"shell({{0}}, wall={wall}{opening})", rule, plain)
