@@ -26,6 +26,8 @@ class Expectation(NamedTuple):
     ok: bool | None
     measured: str
     shown: str
+    # If it failed, the key of the measurement that decided it.
+    blamed: str | None = None
 
 
 class _Outcome(NamedTuple):
@@ -134,6 +136,7 @@ class Evaluation:
                 self._set(instruction)
             else:
                 self.values[binding] = machine.evaluate(instruction.value)
+                machine.definitions[binding] = instruction.value
             if self._keep_uses and binding.type.innermost in types.GEOMETRY:
                 self.uses.name(binding.name, self.values[binding])
 
@@ -180,11 +183,13 @@ class Evaluation:
         with reporting_in("mm"):
             measured = _subjects(compared, result, bare=True)
         shown = _subjects(compared, result, bare=False)
-        if not result:
-            hint = machine.failure(already_told=[each.term.operands[each.term.subject] for each in compared])
-            message = machine.claim_message(claim) + f": measured {shown}" * bool(compared)
-            machine.fail(Fault("expect-failed", message, hint), claim.condition.span)
-        return Expectation(claim, result, measured, shown)
+        if result:
+            return Expectation(claim, result, measured, shown)
+        blame = machine.blame(claim.condition)
+        hint = machine.failure(blame, already_told=[each.term.operands[each.term.subject] for each in compared])
+        message = machine.claim_message(claim) + f": measured {shown}" * bool(compared) + blame.words
+        machine.fail(Fault("expect-failed", message, hint, place=blame.place), claim.condition.span)
+        return Expectation(claim, result, measured, shown, blame.measurement)
 
 
 def _direct_comparisons(condition: Term) -> list[Term]:
@@ -198,7 +203,7 @@ def _direct_comparisons(condition: Term) -> list[Term]:
 
 
 def _subjects(compared: list[Compared], result: bool, *, bare: bool) -> str:
-    shown = [show(values[term.subject], term.operands[term.subject].type, bare=bare) for term, values, _ in compared]
+    shown = [show(values[term.subject], term.operands[term.subject].type, bare=bare) for term, values, *_ in compared]
     return ", ".join(shown) or show(result, types.BOOL)
 
 

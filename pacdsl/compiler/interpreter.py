@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pacdsl.compiler.comparisons import Tolerance, holds
 from pacdsl.compiler.declare import Builtin, Slot
 from pacdsl.compiler.display import show
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.operators import OPERATIONS, convert
+from pacdsl.compiler.placed import value_of
 from pacdsl.compiler.uses import Use, Uses, located
 from pacdsl.compiler.values import UNKNOWN, Range, check_length, leaf_count, leaves, mapped
 from pacdsl.dsl import limits, terms, types
@@ -20,6 +21,9 @@ from pacdsl.dsl.host import Host
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.terms import Apply, Binding, Claim, Compare, Define, Function, Iterate, Term
 from pacdsl.dsl.types import Type
+
+if TYPE_CHECKING:
+    from pacdsl.compiler.blame import Blame
 
 # A call takes about as long as this many plain steps.
 _CALL_COST = 12
@@ -39,14 +43,15 @@ class Stopped(Exception):
         self.diagnostic = diagnostic
 
 
-class _Unmeasured(Exception):
-    pass
+class Unmeasured(Exception):
+    """There is no kernel yet, or the geometry has an error."""
 
 
 class Compared(NamedTuple):
     term: Compare
     operands: list[Any]
     holds: bool
+    within: Tolerance | None
 
 
 class Machine:
@@ -58,6 +63,9 @@ class Machine:
         self.oracle: Oracle | None = None
         self.values: dict[Binding, Any] = {}
         self.uses = Uses()
+        # For `blame`: the term of each step, and each measurement's answer by the key of its node.
+        self.definitions: dict[Binding, Term] = {}
+        self.answers: dict[str, Any] = {}
         self.steps = 0
         self._keep_uses = keep_uses
         self._callers: tuple[Apply, ...] = ()
@@ -91,17 +99,26 @@ class Machine:
         before = len(self.compared)
         if self.evaluate(claim.condition) is not False:
             return True
-        self.fail(Fault("require-failed", self.claim_message(claim), self.failure(before)), claim.condition.span)
+        blame = self.blame(claim.condition)
+        message, hint = self.claim_message(claim) + blame.words, self.failure(blame, before)
+        self.fail(Fault("require-failed", message, hint, place=blame.place), claim.condition.span)
         return False
+
+    def blame(self, condition: Term) -> Blame:
+        """For which member of a list, and where, a condition that has just been evaluated is false."""
+        from pacdsl.compiler.blame import blame
+
+        return blame(self, condition)
 
     def claim_message(self, claim: Claim) -> str:
         message = self.evaluate(claim.message) if claim.message else UNKNOWN
         return f"`{' '.join(claim.condition.span.text.split())}` is false" if message is UNKNOWN else str(message)
 
-    def failure(self, since: int = 0, already_told: Sequence[Term] = ()) -> str | None:
+    def failure(self, blame: Blame, since: int = 0, already_told: Sequence[Term] = ()) -> str | None:
         """The values in the comparison that failed."""
         compared = self.compared[since:]
         last = next((each for each in reversed(compared) if not each.holds), compared[-1] if compared else None)
+        last = (blame.members and blame.comparison) or last
         if last is None:
             return None
         sides = []
@@ -118,8 +135,9 @@ class Machine:
         self._record(node, *self._call)
         value = self.oracle.measure(node, self.uses) if self.oracle else UNKNOWN
         if value is UNKNOWN:
-            raise _Unmeasured
-        return value
+            raise Unmeasured
+        self.answers[node.key] = value
+        return value_of(value)
 
     def locate(self, name: str) -> Path:
         assert self._call
@@ -204,7 +222,7 @@ class Machine:
         assert of_type
         pairs = zip(term.operators, operands, operands[1:], strict=False)
         result = all(holds(operator, left, right, of_type, within) for operator, left, right in pairs)
-        self.compared.append(Compared(term, operands, result))
+        self.compared.append(Compared(term, operands, result, within))
         return result
 
     def _pipeline(self, term: terms.Pipeline) -> Any:
@@ -219,11 +237,21 @@ class Machine:
             item = self.evaluate(term.element)
             if not known or (item is UNKNOWN and any(each.severity == "error" for each in self.found[reported:])):
                 # One error speaks for the rounds that are left.
+                if known:
+                    self._name_round(term, reported)
                 return UNKNOWN
             items.append(item)
             size += max(leaf_count(item), 1)
             check_length(size)
         return UNKNOWN if any(item is UNKNOWN for item in items) else items
+
+    def _name_round(self, loop: terms.Loop, since: int) -> None:
+        """Adds the loop's values to the message of a `require` that failed in a function that the loop calls."""
+        from pacdsl.compiler.blame import loop_values
+
+        for at, found in enumerate(self.found[since:], start=since):
+            if found.code == "require-failed" and (values := loop_values(self, loop)):
+                self.found[at] = found._replace(message=f"{found.message}, for {values}")
 
     def _rounds(self, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
         """Binds the variables for each round. False is one round that stands for an unknown number of them."""
@@ -312,7 +340,7 @@ class Machine:
                 result = [builtin.function(*listed, **{**named, each: item}) for item in named[each]]
             else:
                 result = builtin.function(*listed, **named)
-        except _Unmeasured:
+        except Unmeasured:
             self.unmeasured = True
             return UNKNOWN
         makes_shapes = term.type.innermost.name in _SHAPES

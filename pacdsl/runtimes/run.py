@@ -111,7 +111,7 @@ class Run:
         )
         evaluation.resume(plan_builder)
         self.diagnostics = [
-            with_clash(each, plan_builder) if each.code == "expect-failed" else each
+            with_clash(each, evaluation, plan_builder) if each.code == "expect-failed" else each
             for each in (*self.program.diagnostics, *evaluation.diagnostics)
         ]
         self.outputs = build_outputs(evaluation, plan_builder)

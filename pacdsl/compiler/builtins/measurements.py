@@ -128,7 +128,8 @@ def worst_overlap(context: Context, list: list[Solid]) -> Volume:
 
 @builtin(_BLOCK + "expect min_wall(shell(block, wall=2, open=faces(side=Z))) ~= 2")
 def min_wall(context: Context, solid: Solids) -> Length:
-    """The least distance through material between faces opposed within 30deg."""
+    """The least distance through material: between faces opposed within 30deg, or from a drill point, groove or
+    countersink to a face that it doesn't touch."""
     return min(float(context.measure(instructions.measure("min_wall", [each.node]))) for each in _some(solid))
 
 

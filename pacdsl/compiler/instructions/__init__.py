@@ -473,7 +473,7 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     distance(first: how many of the shapes are the first party, points: two tuples of Vecs, one a party) -> the least
     contains(points) -> a bool each; the boundary counts as inside
     overlap(first: as for distance, or None for the worst pair among all) -> a volume
-    min_wall -> a length
+    min_wall -> a length, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]
     sun_hours(first: how many are surfaces, the rest being shade, latitude, day or None) -> hours for each surface

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.placed import placed
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import queries
 from pacdsl.runtimes.analysis.interference import overlap
@@ -91,7 +92,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "distance": _distance,
     "contains": _contains,
     "overlap": overlap,
-    "min_wall": lambda bodies: min(map(min_wall, _present(bodies, "wall"))),
+    "min_wall": lambda bodies: placed(*min(map(min_wall, _present(bodies, "wall")))),
     "sun_hours": sun_hours,
     "curve_at": lambda bodies, fractions: _present(bodies, "points")[0].curve_at(fractions),
     "surface_at": lambda bodies, fractions: _present(bodies, "points")[0].surface_at(fractions),

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import cos, inf, radians
+from math import cos, dist, inf, radians
+from typing import NamedTuple
 
 import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.analysis.wall_creases import crease_rays, shortest_each
+from pacdsl.runtimes.analysis.wall_ends import may_be_wall, walls_at
+from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.geometry.vectors import halfway, perpendiculars, unit
@@ -25,30 +28,67 @@ _MOST_PAIRS = 24
 _MOST_ROUNDS = 60
 
 
-def min_wall(body: BrepBody) -> float:
-    body = body.original[0] if body.original else body
+class Wall(NamedTuple):
+    """`place` is halfway through it."""
+
+    thickness: float
+    place: Vec
+
+
+_NONE = Wall(inf, (0.0, 0.0, 0.0))
+
+
+def min_wall(body: BrepBody) -> Wall:
+    if body.original:
+        source, matrix = body.original
+        thickness, place = min_wall(source)
+        return Wall(thickness, as_vec(np.array(matrix)[:3] @ (*place, 1.0)))
     if body.counts.pieces > 1:
         return min(map(min_wall, body.members))
-    topology = body.topology
-    if any(
-        _is_blade(brep_edge.joint(0.5).angle) for brep_edge in topology.brep_edges if len(brep_edge.brep_faces) == 2
-    ):
-        return 0.0
-    thinnest = inf
-    for tried, (rough, one, other, start) in enumerate(_candidates(Scene(body.mesh()))):
-        if rough > 1.5 * thinnest + 2 * default_chord(body) or (tried >= _MOST_PAIRS and thinnest < inf):
-            break
-        here, there = topology.brep_faces[one], topology.brep_faces[other]
-        apart = topology.face_of[one] is not topology.face_of[other]
-        direct = _between(body, here, there) if apart else inf
-        thinnest = min(thinnest, direct if direct < inf or start is None else _slide(here, there, start, rough))
-    if thinnest == inf:
+    for brep_edge in body.topology.brep_edges:
+        if len(brep_edge.brep_faces) == 2 and _is_blade((joint := brep_edge.joint(0.5)).angle):
+            return Wall(0.0, joint.point)
+    scene = Scene(body.mesh())
+    thinnest = _at_creases(body, scene, _between_faces(body, scene))
+    if thinnest.thickness == inf:
         raise Fault(
             "nothing-to-measure",
             "no two faces of this solid are opposed within 30deg, so it has no wall",
             "use `size` or `distance`",
         )
     return thinnest
+
+
+def _between_faces(body: BrepBody, scene: Scene) -> Wall:
+    topology, thinnest = body.topology, _NONE
+    for tried, (rough, one, other, start) in enumerate(_candidates(scene)):
+        if rough > _longest_ray(body, thinnest) or (tried >= _MOST_PAIRS and thinnest.thickness < inf):
+            break
+        here, there = topology.brep_faces[one], topology.brep_faces[other]
+        apart = topology.face_of[one] is not topology.face_of[other]
+        if start and (square := _across_parallels(here, there, start)):
+            direct = square
+        else:
+            direct = _between(body, here, there) if apart else _NONE
+        thinnest = min(thinnest, _slide(here, there, start, rough) if direct is _NONE and start else direct)
+    return thinnest
+
+
+def _at_creases(body: BrepBody, scene: Scene, thinnest: Wall) -> Wall:
+    """The thinnest of the wall given and those at notches and bevels."""
+    tried = found = 0
+    for ray in crease_rays(scene, _longest_ray(body, thinnest)):
+        if ray.length > _longest_ray(body, thinnest) or found >= _MOST_PAIRS // 2 or tried >= 8 * _MOST_PAIRS:
+            break
+        if may_be_wall(body.topology, ray):
+            walls = [Wall(gap.distance, halfway(gap.here, gap.there)) for gap in walls_at(body, ray)]
+            thinnest, tried, found = min([thinnest, *walls]), tried + 1, found + bool(walls)
+    return thinnest
+
+
+def _longest_ray(body: BrepBody, thinnest: Wall) -> float:
+    """A ray slants and ends on facets, so it can be this long and still be across a thinner wall."""
+    return 1.5 * thinnest.thickness + 2 * default_chord(body)
 
 
 def _is_blade(angle: float) -> bool:
@@ -73,7 +113,7 @@ def _candidates(scene: Scene) -> Iterator[tuple[float, int, int, Vec | None]]:
         # Those that are only roughly opposed stand in for a pair that has no better ray.
         for limit in (_OPPOSED, _ROUGHLY_OPPOSED):
             rays = np.flatnonzero(hits.leaving & (facing <= limit))
-            for ray in _shortest_each(rays, pairs, hits.distances):
+            for ray in shortest_each(rays, pairs[:, 0] * (pairs.max() + 1) + pairs[:, 1], hits.distances):
                 one, other = pairs[ray].tolist()
                 if square:
                     found.setdefault((one, other), (float(hits.distances[ray]), tuple(starts[ray].tolist())))
@@ -83,28 +123,29 @@ def _candidates(scene: Scene) -> Iterator[tuple[float, int, int, Vec | None]]:
         yield rough, one, other, start
 
 
-def _shortest_each(rays: Ints, pairs: Ints, distances: Floats) -> list[int]:
-    rays = rays[np.argsort(distances[rays])]
-    keys = pairs[rays, 0] * (pairs.max() + 1) + pairs[rays, 1]
-    return list(rays[np.unique(keys, return_index=True)[1]].tolist())
+def _across_parallels(one: BrepFace, other: BrepFace, start: Vec) -> Wall | None:
+    """The wall between parallel planes that a ray crosses squarely. The kernel would try every pair of their holes."""
+    if one.analytic.kind != "plane" or other.analytic.kind != "plane":
+        return None
+    (here, normal), (there, opposite) = one.foot(start), other.foot(start)
+    return Wall(dist(here, there), halfway(here, there)) if dot(normal, opposite) < 1e-14 - 1 else None
 
 
-def _between(body: BrepBody, one: BrepFace, other: BrepFace) -> float:
+def _between(body: BrepBody, one: BrepFace, other: BrepFace) -> Wall:
     """The least distance between two faces, if that is through a wall."""
     gap = one.gap(other)
     (_, normal), (_, opposite) = one.foot(gap.here), other.foot(gap.there)
     way = unit(subtract(gap.there, gap.here))
     if dot(normal, opposite) > _OPPOSED:
-        return inf
+        return _NONE
+    middle = halfway(gap.here, gap.there)
     if gap.distance < 1e-6:
-        return 0.0
-    through = (
-        dot(way, normal) < -1e-6 and dot(way, opposite) > 1e-6 and body.contains([halfway(gap.here, gap.there)])[0]
-    )
-    return gap.distance if through else inf
+        return Wall(0.0, middle)
+    through = dot(way, normal) < -1e-6 and dot(way, opposite) > 1e-6 and body.contains([middle])[0]
+    return Wall(gap.distance, middle) if through else _NONE
 
 
-def _slide(one: BrepFace, other: BrepFace, start: Vec, rough: float) -> float:
+def _slide(one: BrepFace, other: BrepFace, start: Vec, rough: float) -> Wall:
     """The shortest ray along the normal of `one` that a search from `start` finds."""
 
     def shoot(near: Vec) -> tuple[float, Vec, Vec]:
@@ -125,4 +166,5 @@ def _slide(one: BrepFace, other: BrepFace, start: Vec, rough: float) -> float:
             break
         else:
             stride /= 3
-    return best[0]
+    length, point, normal = best
+    return Wall(length, add(point, normal, -length / 2)) if length < inf else _NONE

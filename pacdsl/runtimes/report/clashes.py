@@ -6,10 +6,12 @@ from contextlib import suppress
 
 import numpy as np
 
+from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import indexed
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.interference import manifold_of, surface_of
 from pacdsl.runtimes.builder.plan import PlanBuilder
@@ -19,14 +21,17 @@ from pacdsl.runtimes.geometry import boxes
 _MOST_PAIRS = 500
 
 
-def with_clash(found: Diagnostic, plan_builder: PlanBuilder) -> Diagnostic:
-    """The diagnostic, with the worst pair of the first `overlap` in its claim that found any."""
-    claim = found.location
-    for node, use in plan_builder.uses.of.items():
-        if claim and use.op == "overlap" and node in plan_builder.built_as and claim.holds(use.span.location()):
-            with suppress(Fault):
-                if plan_builder.builder.value(plan_builder.built_as[node]):
-                    return _described(found, use, plan_builder)
+def with_clash(found: Diagnostic, evaluation: Evaluation, plan_builder: PlanBuilder) -> Diagnostic:
+    """The diagnostic, with the worst pair of the `overlap` that failed its claim, if one did."""
+    failed = (expected for expected in evaluation.expectations.values() if expected.blamed)
+    blamed = {expected.blamed for expected in failed if expected.claim.condition.span.location() == found.location}
+    uses = [(node, use) for node, use in plan_builder.uses.of.items() if node.key in blamed and use.op == "overlap"]
+    # Equal measurements may be made in several places, and the claim's own has the names that it uses.
+    uses.sort(key=lambda pair: not (found.location and found.location.holds(pair[1].span.location())))
+    for node, use in uses[:1]:
+        with suppress(Fault):
+            if evaluation.machine.answers[node.key]:
+                return _described(found, use, plan_builder)
     return found
 
 
@@ -57,4 +62,4 @@ def _described(found: Diagnostic, use: Use, plan_builder: PlanBuilder) -> Diagno
 
 
 def _name(node: Node, written: str, plan_builder: PlanBuilder) -> str:
-    return plan_builder.uses.names.get(node) or " ".join(written.split())[:60]
+    return plan_builder.uses.names.get(node) or shortened(" ".join(written.split()), 60)

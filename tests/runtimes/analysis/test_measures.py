@@ -234,4 +234,4 @@ STEP = ops.cut(box(0, 40, 0, 20, 0, 20), [box(0, 19.7, 0, 20, 9.8, 20), box(20, 
     ids=["plate", "rod", "ball", "ring", "tube", "shell", "holes", "floor", "step", "taper", "blade", "flat"],
 )
 def test_min_wall(node, expected):
-    assert measured("min_wall", rotate(node, "x", 20)) == pytest.approx(expected, abs=2e-3)
+    assert measured("min_wall", rotate(node, "x", 20))["value"] == pytest.approx(expected, abs=2e-3)
