@@ -124,7 +124,7 @@ def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
 
 
 def _rescued(job: Job[Any], fault: Fault, rescues: Sequence[str | None], stopwatch: Stopwatch) -> Built | Fault:
-    watch, seconds = WATCH.get(), RESCUE_SECONDS * patience(job.kernel, *job.call.inputs)
+    watch, seconds = WATCH.get(), RESCUE_SECONDS * patience(job.kernel, job.call)
     for rescue in rescues:
         if stopwatch.seconds > seconds or trials_are_over():
             hint = ", or ".join(filter(None, (fault.hint, f"{LONGER} to try more ways")))

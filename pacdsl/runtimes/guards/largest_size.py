@@ -41,7 +41,7 @@ def rounded_down(size: float, digits: int) -> float:
 
 def largest_below(job: Job[Any], name: str, failing: float) -> float | None:
     """The largest size that builds, found by trial to within a tenth or so. It has the sign of `failing`."""
-    token = _SEARCH.set((Stopwatch(), TRIAL_SECONDS * patience(job.kernel, *job.call.inputs)))
+    token = _SEARCH.set((Stopwatch(), TRIAL_SECONDS * patience(job.kernel, job.call)))
     try:
         low, high = 0.0, abs(failing)
         for _ in range(7):

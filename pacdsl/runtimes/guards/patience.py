@@ -18,17 +18,21 @@ RESCUE_SECONDS = 8.0
 TRIAL_SECONDS = 3.0
 # At this weight the limits have doubled. They grow with its square, as the kernel's slowest algorithms do.
 _SMALL = 200
+# Splines are intersected by marching along them, which can take seconds for a single pair of faces.
+_FOR_SPLINES = 6
 
 
-def patience(kernel: Kernel, *bodies: BrepBody) -> float:
-    """What the limits are multiplied by, for work on these bodies."""
-    weight, local = 0.0, kernel if isinstance(kernel, RunsInProcess) else None
-    for body in bodies:
+def patience(kernel: Kernel, call: Call[Any], *results: BrepBody) -> float:
+    """What the limits are multiplied by, for work on the call's inputs and on these results."""
+    weight = points = 0
+    for body in (*call.inputs, *results):
+        weight += body.counts.faces + body.counts.edges
         # Weighing stops where the limits are far past the run's own.
         if weight > 50 * _SMALL:
             return inf
-        weight += body.counts.faces + body.counts.edges + (local.control_points(body) / 5 if local else 0)
-    return WATCH.get().patience * (1 + (weight / _SMALL) ** 2)
+        points += kernel.control_points(body) if isinstance(kernel, RunsInProcess) else 0
+    growth = 1 + ((weight + points / 5) / _SMALL) ** 2
+    return WATCH.get().patience * growth * (_FOR_SPLINES if points and call.op.boolean else 1)
 
 
 def attempt_seconds(kernel: Kernel, call: Call[Any], *results: BrepBody) -> float | None:
@@ -38,5 +42,5 @@ def attempt_seconds(kernel: Kernel, call: Call[Any], *results: BrepBody) -> floa
     """
     if not (call.inputs and kernel.rescues(call)):
         return None
-    seconds = (_BLEND_SECONDS if call.op in BLENDS else _ATTEMPT_SECONDS) * patience(kernel, *call.inputs, *results)
+    seconds = (_BLEND_SECONDS if call.op in BLENDS else _ATTEMPT_SECONDS) * patience(kernel, call, *results)
     return None if seconds == inf else seconds
