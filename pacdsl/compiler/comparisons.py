@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from pacdsl.dsl import types
@@ -24,6 +26,8 @@ def holds(operator: str, left: Any, right: Any, of_type: Type, within: Tolerance
 
 
 def _close(left: Any, right: Any, of_type: Type, within: Tolerance | None, roughly: bool) -> bool:
+    if type(left) is dict:
+        return all(_close(left[name], right[name], field, within, roughly) for name, field in of_type.fields)
     if isinstance(left, list | tuple):
         part = of_type.item or (types.NUMBER if of_type == types.DIRECTION else types.LENGTH)
         if within and within.relative and isinstance(left, tuple):
@@ -36,7 +40,7 @@ def _close(left: Any, right: Any, of_type: Type, within: Tolerance | None, rough
     if not of_type.is_numeric or (of_type.name == "Int" and not roughly):
         return bool(left == right)
     # A kernel's lengths are good to about a millionth of a millimetre.
-    rounding = 1e-9 * max(abs(left), abs(right)) + (1e-6 if of_type.length > 0 else 1e-12)
+    rounding = 1e-9 * max(abs(left), abs(right)) + (1e-6 if of_type.length > 0 and not of_type.mass else 1e-12)
     return bool(abs(left - right) <= rounding + (_allowance(right, of_type, within) if roughly else 0))
 
 
@@ -45,4 +49,19 @@ def _allowance(expected: float, of_type: Type, within: Tolerance | None) -> floa
         return within.amount * abs(expected) if within.relative else within.amount
     if of_type == types.LENGTH:
         return 0.01
-    return math.radians(0.01) if of_type == types.ANGLE else max(0.001 * abs(expected), 0.001)
+    # A density in g/mm³ is itself about a thousandth.
+    least = 0.0 if of_type.mass else 0.001
+    return math.radians(0.01) if of_type == types.ANGLE else max(0.001 * abs(expected), least)
+
+
+def equality_keys(values: Sequence[Any], of_type: Type) -> Sequence[Hashable]:
+    """A key for each value, which is the same for values that `==` calls equal. It takes a sort, not every pair."""
+    if values and isinstance(values[0], tuple):
+        part = types.NUMBER if of_type == types.DIRECTION else types.LENGTH
+        return list(zip(*(equality_keys(column, part) for column in zip(*values, strict=True)), strict=True))
+    if of_type.name != "Quantity":
+        return values
+    ordered = sorted(set(values))
+    gaps = (not holds("==", below, above, of_type, None) for below, above in pairwise(ordered))
+    keys = dict(zip(ordered, accumulate(gaps, initial=0), strict=False))
+    return [keys[value] for value in values]

@@ -70,6 +70,8 @@ Reach = Annotated[float, types.LENGTH, NOT_ZERO, BUILDABLE]
 Area = Annotated[float, types.AREA]
 Volume = Annotated[float, types.VOLUME]
 Angle = Annotated[float, types.ANGLE]
+Mass = Annotated[float, types.MASS]
+Density = Annotated[float, types.DENSITY, POSITIVE]
 Fraction = Annotated[float, FRACTION]
 Count = Annotated[int, Rule(lambda value: value >= 1, "1 or more")]
 # Under `each="at"` a plan may give a list, and the function sees one point at a time.
@@ -87,6 +89,9 @@ Q = TypeVar("Q", bound=float)
 R = TypeVar("R", bound=float)
 G = TypeVar("G", bound=values.Shape)
 Unitable = TypeVar("Unitable")
+# What can be put in order, and what can be told equal.
+Ordered = TypeVar("Ordered", bound=Any)
+Key = TypeVar("Key")
 Shapes = TypeVar("Shapes")
 Movable = TypeVar("Movable")
 
@@ -102,6 +107,8 @@ _TYPES: dict[Any, Type] = {
     T: types.variable("T"),
     Q: types.variable("Q", types.ANY_QUANTITY),
     R: types.variable("R", types.ANY_QUANTITY),
+    Ordered: types.variable("Ordered", types.ANY_QUANTITY, types.TEXT),
+    Key: types.variable("Key", types.ANY_QUANTITY, types.TEXT, types.BOOL, types.POINT, types.POINT2, types.DIRECTION),
     G: types.variable("Shape", *types.GEOMETRY),
     Unitable: types.variable("Unitable", types.SOLID, types.SKETCH, types.QUERY),
     Shapes: types.variable("Shapes", *types.GEOMETRY, in_lists=True),
@@ -110,8 +117,10 @@ _TYPES: dict[Any, Type] = {
 
 
 def declared_type(annotation: Any) -> Type:
-    """`Annotated` may carry the type outright, for what Python's own types can't say."""
+    """`Annotated` may carry the type outright, for what Python's own types can't say. A TypedDict is a record."""
     origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
+    if typing.is_typeddict(annotation):
+        return types.record_of({name: declared_type(field) for name, field in annotation.__annotations__.items()})
     if origin is None:
         return _TYPES[annotation]
     if origin is Annotated:

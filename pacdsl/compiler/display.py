@@ -3,65 +3,67 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import types
 from pacdsl.dsl.types import Type
-from pacdsl.dsl.units import show_angle, show_length, show_number, show_point
+from pacdsl.dsl.units import show_number, show_point, shown_unit
 
 _MOST_ITEMS = 8
 
 
-def show(value: Any, of_type: Type, *, bare: bool = False, whole: bool = False) -> str:
-    """In the report unit. `bare` leaves a length's unit unsaid; `whole` leaves no item of a list out."""
+def show(
+    value: Any, of_type: Type, *, bare: bool = False, whole: bool = False, number: Callable[[float], str] | None = None
+) -> str:
+    """The value in the report unit.
+
+    `bare` leaves a length's unit unsaid. `whole` leaves no item of a list out. `number` writes each number.
+    """
     if value is UNKNOWN:
         return "?"
+    inner = partial(show, bare=bare, whole=whole, number=number)
     match of_type.name:
         case "List":
-            items = [
-                show(each, of_type.element, bare=bare, whole=whole)
-                for each in (value if whole else value[:_MOST_ITEMS])
-            ]
+            items = [inner(item, of_type.element) for item in (value if whole else value[:_MOST_ITEMS])]
             return "[" + ", ".join(items) + (f", ... {len(value)} in all" if len(value) > len(items) else "") + "]"
+        case "Record":
+            return "{" + ", ".join(f"{name}: {inner(value[name], field)}" for name, field in of_type.fields) + "}"
         case "Range":
-            return "..".join(show(end, of_type.element, bare=bare) for end in value)
+            return "..".join(inner(end, of_type.element) for end in value)
         case "Int":
-            return str(value)
+            return number(value) if number else str(value)
         case "Quantity":
-            return _quantity(value, of_type, bare)
+            size, unit = shown_unit(of_type.dimension)
+            # In a plan a unit follows a number, so a density is `7.85g/1cm3`.
+            unit = "" if bare and of_type.length else unit.replace("/", "/1").replace("*", "*1")
+            return (number or show_number)(value / size) + unit
         case "Bool":
             return "true" if value else "false"
         case "Text":
             return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
         case "Point" | "Point2":
-            return show_point(value)
+            return show_point(value, number or show_number)
         case "Direction":
             axes = [("-" if part < 0 else "") + name for name, part in zip("XYZ", value, strict=True) if part]
-            return axes[0] if len(axes) == 1 else "(" + ", ".join(map(show_number, value)) + ")"
+            return axes[0] if len(axes) == 1 else "(" + ", ".join(map(number or show_number, value)) + ")"
         case "Plane":
-            return f"plane(at={show_point(value.at)}, normal={show(value.normal, types.DIRECTION)})"
+            return f"plane(at={inner(value.at, types.POINT)}, normal={inner(value.normal, types.DIRECTION)})"
         case "Bounds" | "Bounds2":
-            return f"{show_point(value.min)}..{show_point(value.max)}"
+            return f"{inner(value.min, types.POINT)}..{inner(value.max, types.POINT)}"
     return str(of_type)
 
 
-def _quantity(value: float, of_type: Type, bare: bool) -> str:
-    if of_type == types.ANGLE:
-        return show_angle(value)
-    value *= (180 / math.pi) ** of_type.angle
-    if not of_type.length:
-        return show_number(value)
-    shown = show_length(value, of_type.length)
-    return shown.rstrip("-0123456789").rstrip("mcinft") if bare else shown
-
-
 def plain(value: Any, of_type: Type) -> Any:
-    """As JSON: lengths in mm, angles in degrees. None for what has no such form."""
+    """As JSON: lengths in mm, angles in degrees and masses in grams. None for what has no such form."""
     if value is UNKNOWN:
         return None
     if of_type.item and isinstance(value, list | Range):
         return [plain(each, of_type.item) for each in value]
+    if of_type.fields:
+        return {name: plain(value[name], field) for name, field in of_type.fields}
     if of_type.name in ("Point", "Point2", "Direction"):
         return list(value)
     if of_type.angle:

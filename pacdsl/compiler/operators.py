@@ -98,6 +98,11 @@ def _list(*items: Any) -> list[Any]:
     return list(items)
 
 
+def _record(names: tuple[str, ...], *fields: Any) -> dict[str, Any]:
+    check_length(leaf_count(made := dict(zip(names, fields, strict=True))))
+    return made
+
+
 def united(value: Any) -> Any:
     """A list of shapes or queries as the one that it stands for."""
     members = leaves(value)
@@ -136,7 +141,7 @@ def _each_part(function: Callable[[float, float], float]) -> Callable[[Any, Any]
 def _field(subject: Any, name: str) -> Any:
     if isinstance(subject, Point2):
         return 0.0 if name == "z" else subject[name in "yv"]
-    return getattr(subject, name)
+    return subject[name] if type(subject) is dict else getattr(subject, name)
 
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -161,6 +166,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "along": lambda way, length: Point(*vectors.scaled(way, length)),
     "flatten": lambda point: Point2(point.x, point.y),
     "field": _field,
+    "record": _record,
     "list": _list,
     "flat list": lambda *items: _list(*(each for item in items for each in leaves(item))),
     "index": _index,
@@ -183,6 +189,9 @@ def convert(value: Any, actual: Type, wanted: Type, unit: float) -> Any:
         return [convert(each, actual.element, wanted.element, unit) for each in value]
     if wanted.name == "Range":
         return Range(*(convert(end, actual.element, wanted.element, unit) for end in value))
+    if wanted.fields:
+        given = dict(actual.fields)
+        return {name: convert(value[name], given[name], of_type, unit) for name, of_type in wanted.fields}
     if wanted.name in (actual.name, "Union"):
         return value
     if wanted == types.BOUNDS:

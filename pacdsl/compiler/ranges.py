@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pacdsl.compiler.display import show
 from pacdsl.compiler.evaluator import Evaluation
-from pacdsl.compiler.values import UNKNOWN, Query, Range, Shape, mapped
+from pacdsl.compiler.values import UNKNOWN, Query, Range, Shape
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.terms import Binding, Define, Input, Instruction
 from pacdsl.dsl.units import reporting_in
@@ -62,10 +62,12 @@ def _pick(index: int, allowed: Any) -> Any:
 
 
 def _essence(value: Any) -> Any:
-    """What later steps can tell of a value. With no kernel, one shape is as good as another."""
-    return mapped(
-        lambda each: each.selector if isinstance(each, Query) else Shape if isinstance(each, Shape) else each, value
-    )
+    """What later steps can tell of a value. With no kernel, only its style tells one shape from another."""
+    if type(value) is list:
+        return list(map(_essence, value))
+    if type(value) is dict:
+        return {name: _essence(field) for name, field in value.items()}
+    return value.selector if isinstance(value, Query) else (value.style,) if isinstance(value, Shape) else value
 
 
 def range_warnings(usual: Evaluation) -> list[Diagnostic]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.graph import Node, inputs_first
-from pacdsl.compiler.values import Shape, indexed, leaves
+from pacdsl.compiler.values import shapes_in
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.source import Span
@@ -62,13 +62,12 @@ class Uses:
         self.names: dict[Node, str] = {}
 
     def record(self, result: Any, use: Use) -> None:
-        roots = [result] if isinstance(result, Node) else [each.node for each in leaves(result)]
+        roots = [result] if isinstance(result, Node) else [shape.node for _, shape in shapes_in(result)]
         for node in inputs_first(roots, skip=self.of.__contains__):
             self.of[node] = use
         if len(self.of) > limits.OPERATIONS:
             raise Fault("limit", f"the plan has more than {limits.OPERATIONS:,} operations")
 
     def name(self, name: str, value: Any) -> None:
-        for subscripts, each in indexed(value):
-            if isinstance(each, Shape):
-                self.names.setdefault(each.node, name + subscripts)
+        for path, shape in shapes_in(value, name):
+            self.names.setdefault(shape.node, path)

@@ -1,4 +1,7 @@
-"""What a plan's values are while it is evaluated. Lengths and angles are plain floats, in mm and radians."""
+"""What a plan's values are while it is evaluated. Quantities are plain floats, in mm, radians and grams.
+
+A list is a `list`, and a record a `dict`.
+"""
 
 from __future__ import annotations
 
@@ -165,14 +168,23 @@ def mapped(function: Callable[[Any], Any], value: Any) -> Any:
     return [mapped(function, each) for each in value] if type(value) is list else function(value)
 
 
+def shapes_in(value: Any, path: str = "") -> Iterator[tuple[str, Shape]]:
+    """Each shape in a value's lists and records, with the way to it, such as `[2].part`."""
+    for subscripts, leaf in indexed(value, path):
+        if isinstance(leaf, Shape):
+            yield subscripts, leaf
+        elif type(leaf) is dict:
+            for name, field in leaf.items():
+                yield from shapes_in(field, f"{subscripts}.{name}")
+
+
 def leaf_count(value: Any) -> int:
-    return (
-        sum(max(leaf_count(each), 1) for each in value)
-        if _is_nested(value)
-        else len(value)
-        if type(value) is list
-        else 1
-    )
+    """A record counts as one, or as all that is in its lists."""
+    if type(value) is dict:
+        return max(1, sum(leaf_count(field) for field in value.values() if type(field) in (list, dict)))
+    if type(value) is not list:
+        return 1
+    return sum(max(leaf_count(item), 1) for item in value) if value and type(value[0]) in (list, dict) else len(value)
 
 
 def check_length(count: float) -> None:

@@ -211,7 +211,7 @@ def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) ->
     except Fault as fault:
         scope.diagnostics.append(fault.at(span))
         return Invalid(span, ERROR, values)
-    if result.innermost not in types.GEOMETRY and any(each.type.innermost in types.GEOMETRY for each in values):
+    if result.innermost not in types.GEOMETRY and any(value.type.holds_geometry for value in values):
         scope.measurements += 1
     return Apply(span, result, best.callee, arguments)
 

@@ -80,6 +80,10 @@ def _advice(scope: Scope, term: Term, wanted: Type) -> tuple[str, str | None, Fi
             if not (actual.item and option.item):
                 break
             actual, option = actual.item, option.item
+        if actual.fields and option.fields:
+            return "type-mismatch", _field_advice(dict(actual.fields), dict(option.fields)), None
+        if actual.is_bare and option in (types.MASS, types.DENSITY):
+            return "dimension-mismatch", "a mass carries its unit, as in `250g`; a density is `7.85g / 1cm3`", None
         if actual.is_bare and option == types.ANGLE:
             text = term.span.text
             if re.fullmatch(r"-?[\d.]+", text) and ".." not in text:
@@ -93,6 +97,16 @@ def _advice(scope: Scope, term: Term, wanted: Type) -> tuple[str, str | None, Fi
     if term.type.name == "List" and types.conversion_cost(term.type.element, wanted) is not None:
         return "type-mismatch", "do this to each item with `[... for item in list]`, or take one with `list[0]`", None
     return "type-mismatch", None, None
+
+
+def _field_advice(given: dict[str, Type], wanted: dict[str, Type]) -> str:
+    advice = [f"add the field `{name}`" for name in wanted if name not in given]
+    for name, of_type in given.items():
+        if name not in wanted:
+            advice.append(f"leave out `{name}`")
+        elif types.conversion_cost(of_type, wanted[name]) is None:
+            advice.append(f"`{name}` must be {a(wanted[name])}, not {a(of_type)}")
+    return "; ".join(advice[:5])
 
 
 def joined(scope: Scope, terms: list[Term], what: str) -> tuple[Type, list[Term]]:

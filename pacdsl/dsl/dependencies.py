@@ -29,11 +29,13 @@ def _mentioned(node: object) -> Iterator[str]:
     elif isinstance(node, syntax.Call):
         yield node.function.text + CALLED
         yield from _mentioned(tuple(argument.value for argument in node.arguments))
+    elif isinstance(node, syntax.Record):
+        yield from _mentioned(tuple(field.value for field in node.fields))
     elif isinstance(node, syntax.Function):
         local = {each.name.text for each in node.parameters} | set(definitions(node.body))
         yield from (name for name in _mentioned((node.body, node.result)) if name not in local)
     else:
-        for child in children(node, (syntax.Expr, syntax.Statement), but=("name", "field", "type")):
+        for child in children(node, (syntax.Expr, syntax.Statement), but=("name", "field", "type", "returns")):
             yield from _mentioned(child)
 
 

@@ -35,7 +35,9 @@ def check_as(scope: Scope, expr: syntax.Expr, wanted: Type, what: str) -> Term:
 
 
 def fields(subject: Type) -> dict[str, Type]:
-    return dict.fromkeys(("min", "max"), subject.element) if subject.name == "Range" else _FIELDS.get(subject.name, {})
+    if subject.name == "Range":
+        return dict.fromkeys(("min", "max"), subject.element)
+    return dict(subject.fields) or _FIELDS.get(subject.name, {})
 
 
 def _number(scope: Scope, expr: syntax.Number) -> Term:
@@ -44,8 +46,8 @@ def _number(scope: Scope, expr: syntax.Number) -> Term:
             "type-mismatch", "a percentage can only follow `within`", expr.span, "write a fraction: `0.02`"
         )
     if expr.unit:
-        factor, length, angle = SUFFIXES[expr.unit]
-        return Constant(expr.span, types.quantity(length, angle), expr.value * factor)
+        factor, dimension = SUFFIXES[expr.unit]
+        return Constant(expr.span, types.quantity(*dimension), expr.value * factor)
     if isinstance(expr.value, int):
         return Constant(expr.span, INT if expr.value else types.ZERO, expr.value)
     return Constant(expr.span, types.NUMBER, expr.value)
@@ -83,6 +85,16 @@ def _list(scope: Scope, expr: syntax.List, mixable: Collection[Type] = ()) -> Te
         ]
     common, items = joined(scope, items, "a list's items")
     return _not_too_deep(scope, Operate(expr.span, types.list_of(common), "list", tuple(items)), common, items)
+
+
+def _record(scope: Scope, expr: syntax.Record) -> Term:
+    labelled = [(label, check(scope, value)) for label, value in expr.fields if label]
+    of_type = scope.record_type([(label, value.type) for label, value in labelled], expr.span)
+    values = tuple(value for _, value in labelled)
+    if of_type == ERROR:
+        return Invalid(expr.span, ERROR, values)
+    names = Constant(expr.span, types.TEXT, tuple(name for name, _ in of_type.fields))
+    return Operate(expr.span, of_type, "record", (names, *values))
 
 
 def _not_too_deep(scope: Scope, made: Term, item: Type, parts: list[Term]) -> Term:
@@ -217,7 +229,9 @@ def _comparison(scope: Scope, expr: syntax.Comparison) -> Term:
     common, operands = joined(scope, operands, "the sides of a comparison")
     inner = common.innermost
     ordered = not set(expr.operators) <= {"==", "!=", "~="}
-    comparable = inner.name in _COMPARABLE or (inner in (BOOL, types.TEXT) and "~=" not in expr.operators)
+    # `~=` takes text only as a field beside others.
+    exact = bool(inner.fields) or "~=" not in expr.operators
+    comparable = all(part.name in _COMPARABLE or (part in (BOOL, types.TEXT) and exact) for part in inner.parts)
     if not common.is_error and not (common.is_numeric if ordered else comparable):
         hint = "compare a measurement, such as `volume(a)`" if inner in types.GEOMETRY else None
         hint = "compare one coordinate at a time: `size(part).x <= 100`" if "Point" in inner.name else hint
@@ -228,6 +242,9 @@ def _comparison(scope: Scope, expr: syntax.Comparison) -> Term:
     relative = False
     if isinstance(within, syntax.Number) and within.unit == PERCENT:
         tolerance, relative = Constant(within.span, types.NUMBER, within.value / 100), True
+    elif within and inner.fields:
+        hint = "give a percentage, or compare one field at a time"
+        scope.fail("type-mismatch", "one tolerance can't serve all of a record's fields", within.span, hint)
     elif within:
         wanted = (
             LENGTH if "Point" in inner.name else types.NUMBER if inner.is_bare or inner == types.DIRECTION else inner
@@ -280,10 +297,16 @@ def _attribute(scope: Scope, expr: syntax.Attribute) -> Term:
     subject = check(scope, expr.subject)
     known = fields(subject.type)
     if name in known:
-        return Operate(expr.span, known[name], "field", (subject, Constant(expr.field.span, types.TEXT, name)))
+        return Operate(
+            expr.span, types.settled(known[name]), "field", (subject, Constant(expr.field.span, types.TEXT, name))
+        )
     if not subject.type.is_error:
         hint = f"it has {spelling.listed(f'.{each}' for each in known)}" if known else None
-        if scope.builtins.forms(name) and not known:
+        if name in dict(subject.type.innermost.fields):
+            hint = (
+                f"take it from each item, `[row.{name} for row in {expr.subject.span.text}]`, or from one, by its index"
+            )
+        elif scope.builtins.forms(name) and not known:
             hint = f"write `{name}({expr.subject.span.text})`"
         scope.fail("unknown-field", f"{a(subject.type)} has no `.{name}`", expr.field.span, hint)
     return Invalid(expr.span, ERROR, (subject,))
@@ -298,6 +321,7 @@ _RULES: dict[type, Callable[[Scope, Any], Term]] = {
     syntax.Tuple: _tuple,
     syntax.List: _list,
     syntax.Comprehension: _comprehension,
+    syntax.Record: _record,
     syntax.Call: _call,
     syntax.Chain: _chain,
     syntax.Binary: _binary,

@@ -110,9 +110,9 @@ def _power(scope: Scope, _: str, base: Term, exponent: Term, span: Span) -> Term
             return Operate(span, INT, "whole**", (base, exponent))
         return Operate(span, NUMBER, "**", (base, exponent))
     if isinstance(written, int | float):
-        length, angle = base.type.length * written, base.type.angle * written
-        if length == int(length) and angle == int(angle):
-            return _measured(scope, "**", base, exponent, span, types.quantity(int(length), int(angle)))
+        powers = [power * written for power in base.type.dimension]
+        if all(power == int(power) for power in powers):
+            return _measured(scope, "**", base, exponent, span, types.quantity(*map(int, powers)))
     hint = "write the power out, as in `r ** 2`, or raise a bare number: `(r / 1mm) ** n`"
     return scope.fail("dimension-mismatch", f"{a(base.type)} to this power has no dimension", span, hint)
 
@@ -137,11 +137,11 @@ def _range(scope: Scope, _: str, low: Term, high: Term, span: Span) -> Term | No
 
 
 def _dimension(left: Type, right: Type, sign: int) -> Type:
-    return types.quantity(left.length + sign * right.length, left.angle + sign * right.angle)
+    return types.quantity(*(mine + sign * theirs for mine, theirs in zip(left.dimension, right.dimension, strict=True)))
 
 
 def _measured(scope: Scope, operation: str, left: Term, right: Term, span: Span, result: Type) -> Term:
-    if max(abs(result.length), abs(result.angle)) > _HIGHEST_POWER:
+    if max(map(abs, result.dimension)) > _HIGHEST_POWER:
         return scope.fail("limit", f"a dimension's power is at most {_HIGHEST_POWER}", span)
     return Operate(span, result, operation, (left, right))
 
@@ -161,6 +161,8 @@ def _hint(operator: str, left: Type, right: Type) -> str | None:
         return "write `scale(shape, factor)`, or `a & b` for what two shapes share"
     if names == {"Bool"}:
         return "write `and` or `or`"
+    if "Record" in names:
+        return "take a field with `r.name`, or make a new record: `{name: r.name, size: r.size + 1mm}`"
     if "Text" in names:
         return "turn a number into text with `str(x)`"
     if "List" in (left.name, right.name):

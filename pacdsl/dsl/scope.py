@@ -27,6 +27,7 @@ CONSTANTS = {
 }
 # Past this many, a plan is not a near miss, and looking for near names would only make the answer slow.
 _MOST_SUGGESTIONS = 50
+_MOST_FIELDS, _DEEPEST_RECORD = 200, 8
 
 
 class Scope:
@@ -108,6 +109,9 @@ class Scope:
 
     def named_type(self, written: syntax.TypeName) -> Type:
         name = written.name
+        if written.fields:
+            fields = [(label, self.named_type(type_name)) for label, type_name in written.fields]
+            return types.list_of(self.record_type(fields, name.span), written.depth)
         if name.text in types.NAMED:
             return types.list_of(types.NAMED[name.text], written.depth)
         meant = spelling.TYPES.get(name.text) or spelling.nearest(name.text, types.NAMED)
@@ -118,6 +122,21 @@ class Scope:
         fix = replacement(name.span, meant, certain=meant.lower() == name.text.lower()) if meant else None
         self.fail("unknown-type", f"there is no type `{name.text}`", name.span, hint, fix)
         return types.ERROR
+
+    def record_type(self, fields: Sequence[tuple[syntax.Name, Type]], span: Span) -> Type:
+        found: dict[str, Type] = {}
+        for label, of_type in fields:
+            if label.text in found:
+                self.fail("rebinding", f"this record has `{label.text}` twice", label.span, "keep one of them")
+                return types.ERROR
+            found[label.text] = of_type
+        record = types.record_of(found)
+        # Records of records could otherwise double in size, or go one deeper, with each line.
+        if len(record.parts) > _MOST_FIELDS or _record_depth(record) > _DEEPEST_RECORD:
+            message = f"a record has at most {_MOST_FIELDS} fields in all, {_DEEPEST_RECORD} records deep"
+            self.fail("limit", message, span)
+            return types.ERROR
+        return types.ERROR if record.is_error else record
 
     def unknown_value(self, name: syntax.Name) -> Term:
         text, span = name.text, name.span
@@ -186,3 +205,7 @@ class Scope:
             return self.fail("recursion", f"`{self.defining[:-2]}` calls itself: {cycle}", name.span, hint)
         message = f"`{self.defining.removesuffix(CALLED)}` depends on itself: {cycle}"
         return self.fail("cycle", message, name.span, "define one of them without the other")
+
+
+def _record_depth(of_type: Type) -> int:
+    return max((1 + _record_depth(field) for _, field in of_type.innermost.fields), default=0)

@@ -79,6 +79,13 @@ class Call(Expr):
     arguments: tuple[Argument, ...]
 
 
+@record
+class Record(Expr):
+    """Each field has a label."""
+
+    fields: tuple[Argument, ...]
+
+
 class Link(NamedTuple):
     """`operator` is `+`, `-`, `&` or `|>`. The operand of `|>` is a Call."""
 
@@ -149,10 +156,11 @@ class Attribute(Expr):
 
 
 class TypeName(NamedTuple):
-    """`[[Point]]` has the name `Point` and depth 2."""
+    """`[[Point]]` has the name `Point` and depth 2. A record's type has `fields`, and an empty name that spans them."""
 
     name: Name
     depth: int
+    fields: tuple[tuple[Name, TypeName], ...] = ()
 
 
 @record

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from pacdsl.dsl.units import Dimension
+
 
 class Type(NamedTuple):
     """`tag` narrows a type without changing how it is written: see ZERO, EDGE_QUERY and `variable`.
@@ -20,13 +22,14 @@ class Type(NamedTuple):
     options: tuple[Type, ...] = ()
     tag: str = ""
     fields: tuple[tuple[str, Type], ...] = ()
+    mass: int = 0
 
     def __str__(self) -> str:
         match self.name:
             case "Quantity":
-                return _DIMENSIONS.get((self.length, self.angle)) or " * ".join(
+                return _DIMENSIONS.get(self.dimension) or " * ".join(
                     base if power == 1 else f"{base}**{power}"
-                    for base, power in (("Length", self.length), ("Angle", self.angle))
+                    for base, power in (("Mass", self.mass), ("Length", self.length), ("Angle", self.angle))
                     if power
                 )
             case "List":
@@ -42,17 +45,40 @@ class Type(NamedTuple):
         return self.name
 
     @property
+    def dimension(self) -> Dimension:
+        return Dimension(self.length, self.angle, self.mass)
+
+    @property
     def is_numeric(self) -> bool:
         return self.name in ("Int", "Quantity")
 
     @property
     def is_bare(self) -> bool:
         """A number with no dimension."""
-        return self.is_numeric and not self.length and not self.angle
+        return self.is_numeric and not (self.length or self.angle or self.mass)
 
     @property
     def is_error(self) -> bool:
-        return self.name == "Error" or any(part and part.is_error for part in (self.item, *dict(self.fields).values()))
+        if self.fields:
+            return any(of_type.is_error for _, of_type in self.fields)
+        return self.name == "Error" or (self.item is not None and self.item.is_error)
+
+    @property
+    def holds_geometry(self) -> bool:
+        """Whether there are shapes anywhere in such a value."""
+        inner = self.innermost
+        return inner in GEOMETRY or any(of_type.holds_geometry for _, of_type in inner.fields)
+
+    @property
+    def parts(self) -> list[Type]:
+        """The types of the values that lists and records of this type hold in the end: one for each column."""
+        inner = self.innermost
+        return [part for _, of_type in inner.fields for part in of_type.parts] or [inner]
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a list of records with no geometry or lists in them."""
+        return self.depth == 1 and bool(self.element.fields) and not self.holds_geometry and _is_flat(self.element)
 
     @property
     def element(self) -> Type:
@@ -68,12 +94,24 @@ class Type(NamedTuple):
         return 1 + self.element.depth if self.name == "List" else 0
 
 
-_DIMENSIONS = {(0, 0): "Number", (1, 0): "Length", (2, 0): "Area", (3, 0): "Volume", (0, 1): "Angle"}
+def _is_flat(record: Type) -> bool:
+    return all(not of_type.depth and _is_flat(of_type) for _, of_type in record.fields)
+
+
+_DIMENSIONS = {
+    Dimension(): "Number",
+    Dimension(length=1): "Length",
+    Dimension(length=2): "Area",
+    Dimension(length=3): "Volume",
+    Dimension(angle=1): "Angle",
+    Dimension(mass=1): "Mass",
+    Dimension(length=-3, mass=1): "Density",
+}
 
 
 @lru_cache(maxsize=256)
-def quantity(length: int = 0, angle: int = 0) -> Type:
-    return Type("Quantity", length, angle)
+def quantity(length: int = 0, angle: int = 0, mass: int = 0) -> Type:
+    return Type("Quantity", length, angle, mass=mass)
 
 
 def list_of(item: Type, depth: int = 1) -> Type:
@@ -110,7 +148,7 @@ def variable(name: str, *bound: Type, in_lists: bool = False) -> Type:
 
 INT, BOOL, TEXT = Type("Int"), Type("Bool"), Type("Text")
 NUMBER, LENGTH, AREA, VOLUME, ANGLE = quantity(), quantity(1), quantity(2), quantity(3), quantity(angle=1)
-CURVATURE = quantity(-1)
+CURVATURE, MASS, DENSITY, INERTIA = quantity(-1), quantity(mass=1), quantity(-3, mass=1), quantity(2, mass=1)
 POINT2, POINT, DIRECTION, PLANE = Type("Point2"), Type("Point"), Type("Direction"), Type("Plane")
 SKETCH, CURVE, SURFACE, SOLID = Type("Sketch"), Type("Curve"), Type("Surface"), Type("Solid")
 SEGMENT, QUERY, BOUNDS, BOUNDS2 = Type("Segment"), Type("Query"), Type("Bounds"), Type("Bounds2")
@@ -129,7 +167,7 @@ GEOMETRY = (SKETCH, CURVE, SURFACE, SOLID)
 NAMED = {
     str(each): each
     for each in (
-        *(INT, NUMBER, BOOL, TEXT, LENGTH, AREA, VOLUME, ANGLE, POINT2, POINT, DIRECTION, RANGE, PLANE),
+        *(INT, NUMBER, BOOL, TEXT, LENGTH, AREA, VOLUME, ANGLE, MASS, DENSITY, POINT2, POINT, DIRECTION, RANGE, PLANE),
         *(*GEOMETRY, SEGMENT, QUERY, BOUNDS),
     )
 }
@@ -179,7 +217,7 @@ def conversion_cost(actual: Type, wanted: Type, *, merging: bool = False) -> int
 def _numeric_cost(actual: Type, wanted: Type) -> int | None:
     if wanted.name == "Int":
         return 0 if actual.name == "Int" else None
-    if (actual.length, actual.angle) == (wanted.length, wanted.angle):
+    if actual.dimension == wanted.dimension:
         return int(actual.name == "Int")
     if actual.is_bare and wanted in (LENGTH, AREA, VOLUME, CURVATURE):
         return 2
@@ -242,6 +280,8 @@ def a(found: Type) -> str:
     text = " or ".join(map(str, found.options)) if found.name == "Union" else str(found)
     if text.startswith("["):
         return "a list" if text == "[]" else f"a list {text}"
+    if text.startswith("{"):
+        return f"a record {text}"
     if found.name == "Query" and found.tag:
         return f"a Query of {found.tag}"
     return ("an " if text[0] in "AEIOU" else "a ") + text

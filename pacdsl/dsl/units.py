@@ -1,32 +1,43 @@
-"""Units. Inside pacdsl, lengths are millimetres and angles are radians."""
+"""Units. Inside pacdsl, lengths are millimetres, angles are radians and masses are grams."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
 LENGTH_UNITS = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
 ANGLE_UNITS = {"deg": math.pi / 180, "rad": 1.0, "turn": math.tau}
+MASS_UNITS = {"g": 1.0, "kg": 1000.0, "lb": 453.59237}
+# The unit in which a plan of each length unit shows masses.
+_MASS_UNIT_OF = {"mm": "g", "cm": "g", "m": "kg", "in": "lb", "ft": "lb"}
 PERCENT = "pct"
 
 # The unit of the plan being run, so that a message from deep in a kernel reads in its author's terms.
 REPORT_UNIT: ContextVar[str] = ContextVar("report_unit", default="mm")
 
 
+class Dimension(NamedTuple):
+    """The power of each base quantity."""
+
+    length: int = 0
+    angle: int = 0
+    mass: int = 0
+
+
 class Suffix(NamedTuple):
     factor: float
-    length_power: int
-    angle_power: int
+    dimension: Dimension
 
 
 SUFFIXES = {
     **{
-        name + mark: Suffix(size**power, power, 0)
+        name + mark: Suffix(size**power, Dimension(length=power))
         for name, size in LENGTH_UNITS.items()
         for power, mark in enumerate(("", "2", "3"), start=1)
     },
-    **{name: Suffix(size, 0, 1) for name, size in ANGLE_UNITS.items()},
+    **{name: Suffix(size, Dimension(angle=1)) for name, size in ANGLE_UNITS.items()},
+    **{name: Suffix(size, Dimension(mass=1)) for name, size in MASS_UNITS.items()},
 }
 
 
@@ -37,6 +48,19 @@ def reporting_in(unit: str) -> Iterator[None]:
         yield
     finally:
         REPORT_UNIT.reset(token)
+
+
+def shown_unit(dimension: Dimension, plan_unit: str | None = None) -> tuple[float, str]:
+    """The size and the name of the unit in which such a quantity is shown, as in `mm2` or `kg/m3`."""
+    length = plan_unit or REPORT_UNIT.get()
+    powers = {_MASS_UNIT_OF[length]: dimension.mass, length: dimension.length, "deg": dimension.angle}
+    size = math.prod(SUFFIXES[name].factor ** power for name, power in powers.items())
+    name = ""
+    for base, power in powers.items():
+        if name and power:
+            name, power = name + ("*" if power > 0 else "/"), abs(power)
+        name += (base + str(power) * (power != 1)) * bool(power)
+    return size, name
 
 
 def show_number(value: float) -> str:
@@ -56,6 +80,6 @@ def show_angle(radians: float) -> str:
     return show_number(math.degrees(radians)) + "deg"
 
 
-def show_point(millimetres: Iterable[float]) -> str:
+def show_point(millimetres: Iterable[float], number: Callable[[float], str] = show_number) -> str:
     size = LENGTH_UNITS[REPORT_UNIT.get()]
-    return "(" + ", ".join(show_number(round(value, 4) / size) for value in millimetres) + ")"
+    return "(" + ", ".join(number(round(value, 4) / size) for value in millimetres) + ")"

@@ -80,7 +80,7 @@ def unit_named(word: str) -> str | None:
 
 def check_unit(unit: str, of_type: Type) -> None:
     of_type = measure_of(of_type)
-    fits = of_type == types.NUMBER if unit == "%" else SUFFIXES[unit][1:] == (of_type.length, of_type.angle)
+    fits = of_type == types.NUMBER if unit == "%" else SUFFIXES[unit].dimension == of_type.dimension
     if not fits:
         raise _fault(f"is in {unit}, which is no unit for {a(of_type)}", _unit_hint(of_type))
 

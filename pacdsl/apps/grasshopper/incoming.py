@@ -87,7 +87,7 @@ def _number(item: Item, of_type: Type, size: float) -> float:
         raise _unsuitable(item, of_type)
     if written[2]:
         suffix = SUFFIXES.get(written[2])
-        if not suffix or suffix[1:] != (of_type.length, of_type.angle):
+        if not suffix or suffix.dimension != of_type.dimension:
             raise _unsuitable(item, of_type)
         return number * suffix.factor
     if of_type.name != "Int":

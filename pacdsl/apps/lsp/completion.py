@@ -138,7 +138,7 @@ def _with_units(cursor: Cursor) -> list[_Offer]:
     digits, _ = split_number(cursor.word)
     if digits.endswith("."):
         return []
-    units = {name: types.quantity(each.length_power, each.angle_power) for name, each in SUFFIXES.items()}
+    units = {name: types.quantity(*suffix.dimension) for name, suffix in SUFFIXES.items()}
     wanted = _wanted(cursor)
     suited = [name for name, of_type in units.items() if any(accepts(each, of_type) for each in wanted)]
     names = sorted(suited or units, key=lambda name: (name[-1].isdigit(), name != cursor.analysis.program.unit))

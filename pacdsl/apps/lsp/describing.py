@@ -109,9 +109,9 @@ def _explained(analysis: Analysis, offset: int) -> tuple[Span, list[str]] | None
             found = fields(cursor.type_of(cursor.subject(cursor.index - 1))).get(node.field.text)
             return node.field.span, [_code(f".{node.field.text}: {found}")] if found else []
         elif isinstance(node, syntax.Number) and node.unit in SUFFIXES and covers(node.span, offset):
-            factor, length, angle = SUFFIXES[node.unit]
+            factor, dimension = SUFFIXES[node.unit]
             with reporting_in(program.unit):
-                of_type = types.quantity(length, angle)
+                of_type = types.quantity(*dimension)
                 return node.span, [_code(f"{of_type} = {show(node.value * factor, of_type)}")]
         elif isinstance(node, syntax.Name) and node.text in CONSTANTS and covers(node.span, offset):
             of_type, value = CONSTANTS[node.text]

@@ -57,7 +57,7 @@ def _number(parameter: Input, value: float, allowed: Any, plan_unit: str) -> dic
     power = of_type.length
     unit = suffix = "deg" if of_type.angle else plan_unit + str(power) * (power > 1) if power else ""
     digits, written = split_number(parameter.statement.default.span.text.removeprefix("-"))
-    if written in SUFFIXES and SUFFIXES[written][1:] == (power, of_type.angle):
+    if written in SUFFIXES and SUFFIXES[written].dimension == of_type.dimension:
         unit = suffix = written
     elif digits and not written and power:
         suffix = ""

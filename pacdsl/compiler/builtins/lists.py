@@ -4,12 +4,14 @@ import math
 from typing import Annotated, cast
 
 from pacdsl.compiler.builtins.numbers import fractional, lerp, lerp_flat, lerp_points
-from pacdsl.compiler.declare import NOT_NEGATIVE, NOT_ZERO, Count, Q, T, builtin
+from pacdsl.compiler.comparisons import equality_keys
+from pacdsl.compiler.declare import NOT_NEGATIVE, NOT_ZERO, Context, Count, Key, Ordered, Q, T, builtin
 from pacdsl.compiler.operators import bounded, divided, snapped
 from pacdsl.compiler.values import check_length, leaf_count
 from pacdsl.compiler.vectors import Point, Point2
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.types import Type
 
 
 @builtin("expect range(3) == [0, 1, 2]")
@@ -84,19 +86,42 @@ def reverse(list: list[T]) -> list[T]:
 
 
 @builtin("expect sort([3mm, 1cm, 2mm]) == [2mm, 3mm, 10mm]")
-def sort(list: list[Q]) -> list[Q]:
-    """Least first."""
+def sort(list: list[Ordered]) -> list[Ordered]:
+    """Numbers or text, least first."""
     return sorted(list)
 
 
 @builtin('expect sort(["lid", "pin"], by=[9mm, 2mm]) == ["pin", "lid"]', "sort")
-def sort_by(list: list[T], *, by: list[Q]) -> list[T]:
+def sort_by(list: list[T], *, by: list[Ordered]) -> list[T]:
     """By a key for each item, least first. Ties keep their order."""
-    if len(list) != len(by):
-        raise Fault(
-            "length-mismatch", f"the list has {len(list)} items, but `by` has {len(by)}", "give one key an item"
-        )
+    _check_keys(list, by)
     return [list[index] for index in sorted(range(len(by)), key=by.__getitem__)]
+
+
+def _check_keys(items: list[T], keys: list[Key]) -> None:
+    if len(items) != len(keys):
+        message = f"the list has {len(items)} items, but `by` has {len(keys)}"
+        raise Fault("length-mismatch", message, "give one key an item")
+
+
+def _grouped(items: list[T], keys: list[Key], of_type: Type) -> list[list[T]]:
+    groups: dict[object, list[T]] = {}
+    for key, item in zip(equality_keys(keys, of_type.element), items, strict=True):
+        groups.setdefault(key, []).append(item)
+    return [*groups.values()]
+
+
+@builtin("expect unique([0.3, 2, 0.1 + 0.2]) == [0.3, 2]")
+def unique(context: Context, list: list[Key]) -> list[Key]:
+    """Each number, text or point once, in the order first seen. It forgives rounding error, as `==` does."""
+    return [same[0] for same in _grouped(list, list, context.type_of("list"))]
+
+
+@builtin('expect group([1, 2, 3], by=["odd", "even", "odd"]) == [[1, 3], [2]]')
+def group(context: Context, list: list[T], *, by: list[Key]) -> list[list[T]]:
+    """The items with equal keys together, in the order first seen."""
+    _check_keys(list, by)
+    return _grouped(list, by, context.type_of("by"))
 
 
 @builtin("expect sum([1mm, 2mm]) == 3mm")

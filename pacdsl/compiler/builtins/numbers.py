@@ -6,15 +6,17 @@ from hashlib import blake2b
 from typing import Annotated, cast
 
 from pacdsl.compiler import vectors
-from pacdsl.compiler.declare import Angle, Context, Q, R, Rule, T, builtin, declared_type
+from pacdsl.compiler.declare import POSITIVE, Angle, Context, Q, R, Rule, T, builtin, declared_type
 from pacdsl.compiler.display import show
 from pacdsl.compiler.operators import bounded, divided, snapped
 from pacdsl.compiler.values import Range
 from pacdsl.compiler.vectors import Point, Point2
 from pacdsl.dsl import limits, types
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.signatures import KnownArguments
 from pacdsl.dsl.types import Type
+from pacdsl.dsl.units import show_number
 
 Ratio = Annotated[float, Rule(lambda value: abs(value) <= 1 + 1e-9, "in -1..1", "not-a-number")]
 
@@ -31,11 +33,11 @@ def fractional(label: str) -> Callable[[KnownArguments], Type]:
 
 def _root_type(call: KnownArguments) -> Type:
     found = call.types["x"]
-    if found.length % 2 or found.angle % 2:
+    if any(power % 2 for power in found.dimension):
         raise Fault(
             "dimension-mismatch", f"{types.a(found)} has no square root", "divide it by a unit first: `sqrt(w / 1mm)`"
         )
-    return types.quantity(found.length // 2, found.angle // 2)
+    return types.quantity(*(power // 2 for power in found.dimension))
 
 
 @builtin("expect abs(-3mm) == 3mm")
@@ -74,6 +76,25 @@ def round_to(
 ) -> float:
     """To that many decimal places."""
     return float(round_(x * 10.0**digits) / 10.0**digits)
+
+
+@builtin("expect round(47mm, to=10mm) == 50mm and round(37, to=5) == 35", "round")
+def round_to_multiple(x: Q, *, to: Annotated[Q, POSITIVE]) -> Q:
+    """To the nearest multiple."""
+    return cast(Q, round_(divided(x, to)) * to)
+
+
+@builtin("expect exp(1) ~= 2.71828")
+def exp(x: float) -> float:
+    """e to the power x."""
+    # Any greater power is past the limit on numbers, and might overflow.
+    return float(bounded(math.exp(min(x, 100.0))))
+
+
+@builtin("expect log(exp(2)) == 2")
+def log(x: Annotated[float, Rule(lambda value: value > 0, "positive", "not-a-number")]) -> float:
+    """The natural logarithm."""
+    return math.log(x)
 
 
 @builtin("expect clamp(12mm, 0, 10) == 10mm")
@@ -158,7 +179,23 @@ def random(seed: float) -> float:
     return (int.from_bytes(digest) >> 11) / 2**53
 
 
-@builtin('expect "M" + str(8) + " x " + str(2cm) == "M8 x 20mm"')
-def str_(context: Context, x: T) -> str:
-    """As text, with its unit."""
-    return x if isinstance(x, str) else show(x, context.type_of("x"))[: limits.TEXT_LENGTH]
+@builtin('expect "M" + str(8) + " x " + str(2cm) == "M8 x 20mm" and str(pi, digits=2) == "3.14"')
+def str_(
+    context: Context,
+    x: T,
+    digits: Annotated[int, Rule(lambda digits: 0 <= digits <= 15, "in 0..15", "out-of-range")] | None = None,
+) -> str:
+    """As text, with its unit. `digits` is decimal places.
+
+    Without it, a number of up to 10 significant digits is shown whole, and any other to six.
+    """
+    if isinstance(x, str):
+        return x
+    number = _all_its_digits if digits is None else lambda value: f"{round_to(value, digits) + 0.0:.{digits}f}"
+    return shortened(show(x, context.type_of("x"), number=number), limits.TEXT_LENGTH)
+
+
+def _all_its_digits(value: float) -> str:
+    usual, longer = str(value) if isinstance(value, int) else show_number(value), f"{value:.10g}"
+    exact = [text for text in (usual, longer) if math.isclose(float(text), value, rel_tol=1e-14)]
+    return exact[0] if exact else usual

@@ -5,11 +5,15 @@ from typing import Annotated
 
 from pacdsl.compiler import vectors
 from pacdsl.compiler.declare import NOT_NEGATIVE, Angle, Count, Length, Size, builtin
+from pacdsl.compiler.operators import bounded
 from pacdsl.compiler.placement import plane_of
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.values import Range, check_length
 from pacdsl.compiler.vectors import ORIGIN, ORIGIN2, Direction, Plane, Point, Point2
+from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.signatures import KnownArguments
+from pacdsl.dsl.types import Type
 
 
 @builtin("expect polar(10, 90deg) ~= (0, 10)")
@@ -66,3 +70,27 @@ def plane(*, normal: Direction, at: Point = ORIGIN, u: Direction | None = None) 
 def plane_across(*, x: Length | None = None, y: Length | None = None, z: Length | None = None) -> Plane:
     """The plane at that coordinate. Their normals are +X, -Y and +Z."""
     return plane_of(x, y, z, None)
+
+
+def _product_type(call: KnownArguments) -> Type:
+    return types.quantity(sum(of_type.name == "Point" for of_type in call.types.values()))
+
+
+@builtin("expect dot((3, 4, 5), Y) == 4mm and dot((1, 2), (3, 4)) == 11mm2", result_rule=_product_type)
+def dot(a: Point | Direction, b: Point | Direction) -> float:
+    """The dot product: a Number for two Directions, a Length for one, and an Area for two Points."""
+    return float(bounded(vectors.dot(a, b)))
+
+
+@builtin("expect cross(X, (0, 5, 0)) == Z")
+def cross(a: Direction, b: Direction) -> Direction:
+    """The direction perpendicular to both, by the right-hand rule."""
+    if vectors.parallel(a, b):
+        raise Fault("zero-direction", "these are parallel, so no one direction is perpendicular to both")
+    return vectors.direction(vectors.cross(a, b))
+
+
+@builtin("expect angle(X, (-1, 1)) == 135deg", "angle")
+def angle_between(a: Direction, b: Direction) -> Angle:
+    """Between two directions or points, from 0 to 180deg."""
+    return math.atan2(math.hypot(*vectors.cross(a, b)), vectors.dot(a, b))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pacdsl.dsl.parsing.lines import CHAIN_OPERATORS, COMPARISONS
-from pacdsl.dsl.parsing.tokens import OPERAND_ENDS, Token
+from pacdsl.dsl.parsing.tokens import CLOSERS, OPERAND_ENDS, Token
 
 _LOOSER_THAN_RANGE = COMPARISONS | {"and", "or", "not", "if", "else", "for", "in", "within", ",", "=", ":"}
 _ARITHMETIC = CHAIN_OPERATORS | {"*", "/", "//", "%"}
@@ -36,7 +36,7 @@ class Gap(NamedTuple):
 
 
 class Piece:
-    """One token. A sign has the kind `sign`, and a parameter's label `label`."""
+    """One token. A sign has the kind `sign`, a parameter's label `label`, and a function's brace `block`."""
 
     def __init__(self, kind: str, text: str, gap: Gap) -> None:
         self.kind = kind
@@ -57,7 +57,9 @@ class Bracket(Piece):
         self.is_call = follows == "NAME" and opener.kind == "("
         self.is_list = follows not in OPERAND_ENDS and opener.kind == "["
         is_tuple = opener.kind == "(" and not self.is_call and (comma or len(items) > 1) and follows != "for"
-        self.takes_comma = self.is_call or is_tuple or (self.is_list and not self.is_loop and len(items) > 1)
+        self.takes_comma = (
+            self.is_call or is_tuple or opener.kind == "{" or (self.is_list and not self.is_loop and len(items) > 1)
+        )
         inside = ", ".join(map(flat, items)) + "," * (is_tuple and len(items) == 1)
         super().__init__(opener.kind, opener.text + inside + closer.text, opener.gap)
         self.is_open = (
@@ -86,6 +88,8 @@ def statement_pieces(text: str, tokens: list[Token]) -> tuple[list[Piece], Gap]:
     left_over = words.pop().gap if words[-1].kind == "," else Gap()
     if words[0].kind == "param" and words[-1].kind == "TEXT" and words[-2].kind in OPERAND_ENDS:
         words[-1].kind = "label"
+    if words[-1].kind == "{" or len(words) == 1:
+        words[-1].kind = "block"
     pieces, _ = _nest(iter(words), in_header=words[0].kind == "fn")
     _space(pieces, tight=())
     return pieces, left_over
@@ -95,10 +99,10 @@ def _nest(words: Iterator[Piece], in_header: bool = False) -> tuple[list[Piece],
     """The pieces up to a closing bracket, and that bracket."""
     pieces: list[Piece] = []
     for word in words:
-        if word.kind in (")", "]"):
+        if word.kind in CLOSERS.values():
             break
         follows = _last_kind(pieces)
-        if word.kind in ("(", "["):
+        if word.kind in CLOSERS:
             inside, closer = _nest(words)
             word = _bracket(word, inside, closer, follows, in_header)
         elif word.kind in ("+", "-") and follows not in OPERAND_ENDS:
@@ -119,7 +123,7 @@ def _bracket(opener: Piece, inside: list[Piece], closer: Piece, follows: str, in
     comma = not items[-1]
     items = list(filter(None, items))
     for item in items:
-        _space(item, tight=() if in_header else ("=", ":"))
+        _space(item, tight=() if in_header or opener.kind == "{" else ("=", ":"))
     return Bracket(opener, items, closer, follows, comma)
 
 

@@ -19,7 +19,7 @@ FORMS = {
     "fn": "fn name(a: Length, n: Int = 3) -> Solid { ... return value }",
     "return": "return value",
 }
-_VALUE_STARTS = OPERAND_ENDS - {")", "]"} | {"(", "["}
+_VALUE_STARTS = OPERAND_ENDS - {")", "]", "}"} | {"(", "["}
 
 
 def explain_plainly(failure: Failure) -> Diagnostic:

@@ -16,7 +16,10 @@ _STRUCTURE = frozenset({"\n", "COMMENT", "FOREIGN", "OPEN_TEXT", ";", "//", *"()
 
 
 class Line(NamedTuple):
-    """One statement. `{` ends a line, and `}` is a line of its own. A `\\n` token is a break that isn't allowed."""
+    """One statement. A block's `{` ends a line, and its `}` is a line of its own.
+
+    A `\\n` token is a break that isn't allowed.
+    """
 
     tokens: list[Token]
     indent: int
@@ -75,7 +78,7 @@ class Lines:
         current, brackets, kind = self._current, self._open, token.kind
         if kind == ";" and not brackets:
             self.strays.append(token)
-        elif kind == "{" and current and current[-1].kind in ("=", "(", "[", ","):
+        elif kind == "{" and self._opens_record():
             brackets.append(token)
             current.append(token)
             return
@@ -94,6 +97,15 @@ class Lines:
             if kind not in ("{", "}"):
                 return
         self._finish()
+
+    def _opens_record(self) -> bool:
+        """Whether a `{` here starts a record. One that starts a block follows a `)` or a type."""
+        current = self._current
+        if len(current) == 1:
+            return current[0].text in ("return", "require", "expect")
+        return bool(current) and (
+            current[-1].kind not in OPERAND_ENDS or (current[-1].kind == "}" and bool(self._open))
+        )
 
     def _starts_comment(self, new_line: bool) -> bool:
         return not self._current or self._current[-1].kind not in OPERAND_ENDS or (new_line and not self._open)

@@ -15,7 +15,7 @@ def is_too_deep(tree: object) -> bool:
     waiting = [(node, 0) for node in children((tree,), kinds)]
     while waiting:
         node, depth = waiting.pop()
-        if node.depth > limits.NESTING if isinstance(node, TypeName) else depth > limits.NESTING + 1:
+        if depth > limits.NESTING + 1 or (isinstance(node, TypeName) and node.depth > limits.NESTING):
             return True
         waiting += [(child, depth + 1) for child in children(node, kinds)]
     return False

@@ -13,7 +13,7 @@ RESERVED = frozenset({"if", "else", "for", "in", "and", "or", "not", "true", "fa
 STATEMENT_WORDS = frozenset({"plan", "units", "use", "param", "require", "expect", "output", "fn", "return"})
 UNITS = frozenset({*SUFFIXES, PERCENT})
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
-OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "BAD_NUMBER", "BAD_TEXT", "QUOTED", "true", "false", ")", "]"})
+OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TEXT", "BAD_NUMBER", "BAD_TEXT", "QUOTED", "true", "false", *")]}"})
 ESCAPES = {'"': '"', "\\": "\\", "n": "\n"}
 LONGEST_NUMBER = 100
 

@@ -101,7 +101,13 @@ class TreeBuilder:
         return TypeName(name, 0)
 
     def list_type(self, _opener: Token, item: TypeName, _closer: Token) -> TypeName:
-        return TypeName(item.name, item.depth + 1)
+        return item._replace(depth=item.depth + 1)
+
+    def record_type(self, opener: Token, fields: list[tuple[Name, TypeName]], *rest: Token) -> TypeName:
+        return TypeName(Name(self._span(opener.start, rest[-1].end), ""), 0, tuple(fields))
+
+    def field_type(self, name: Name, _: Token, type_name: TypeName) -> tuple[Name, TypeName]:
+        return name, type_name
 
     def parameter(self, name: Name, _: Token, type_name: TypeName, default: Expr | None) -> FunctionParameter:
         return FunctionParameter(name, type_name, default)
@@ -171,6 +177,12 @@ class TreeBuilder:
 
     def comprehension(self, opener: Token, element: Expr, clauses: list[syntax.For | Expr], closer: Token) -> Expr:
         return syntax.Comprehension(self._span(opener.start, closer.end), element, tuple(clauses))
+
+    def record(self, opener: Token, fields: list[Argument], *rest: Token) -> Expr:
+        return syntax.Record(self._span(opener.start, rest[-1].end), tuple(fields))
+
+    def field(self, name: Name, _: Token, value: Expr) -> Argument:
+        return Argument(name, value)
 
     def loop(self, _for: Token, names: list[Name], _in: Token, iterable: Expr) -> syntax.For:
         return syntax.For(tuple(names), iterable)

@@ -127,8 +127,15 @@ def label(failure: Failure) -> Diagnostic | None:
     if token.kind == ":" and failure[-1].kind == "NAME" and failure[-2].kind in ("(", ",") and failure.in_call:
         span = failure.span(failure[-1], token)._replace(end=failure[1].start if failure.is_same_line(1) else token.end)
         return failure.rewrite("an argument is named with `=`", span, f"{failure[-1].text}=", certain=True)
-    if token.kind == "{" and failure.wants_value:
-        return failure.habit("there are no dictionaries or sets", "write a list, `[a, b]`, or a point, `(x, y)`")
+    if failure.bracket == "{" and token.kind == "=" and failure[-2].kind in ("{", ","):
+        return failure.rewrite("a field is named with `:`", token, ":", certain=True)
+    if failure.bracket == "{" and failure[-1].kind in ("{", ",") and token.kind == "TEXT" and failure[1].kind == ":":
+        if (name := token.text[1:-1]).isidentifier():
+            return failure.rewrite("a field's name has no quotes", token, name, certain=True)
+        return failure.habit("a field's name is one word, with no quotes", "write `_` for a space: `{floor_area: a}`")
+    if (failure[-1].kind == "{" and token.kind != END) or (failure[-2].kind == "{" and token.kind in (",", "}")):
+        hint = "write a record, `{name: value}`; a list, `[a, b]`; or a point, `(x, y)`"
+        return failure.habit("there are no sets or dictionaries, and a record names each of its fields", hint)
     return None
 
 

@@ -22,10 +22,13 @@ from pacdsl.dsl.parsing.tokens import (
 )
 from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.source import Span
-from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS
+from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS, MASS_UNITS
 from pacdsl.grammar.table import END
 
 _UNIT_WORDS = {
+    "g": "gram",
+    "kg": "kilogram kilo",
+    "lb": "lb pound",
     "mm": "millimeter millimetre",
     "cm": "centimeter centimetre",
     "m": "meter metre",
@@ -37,7 +40,9 @@ _UNIT_WORDS = {
     "pct": "percent",
 }
 _UNIT_FOR = {word + s: unit for unit, words in _UNIT_WORDS.items() for word in words.split() for s in ("", "s")}
-_UNIT_LIST = f"the units are {', '.join(LENGTH_UNITS)} (as in mm2, mm3 too), {', '.join(ANGLE_UNITS)} and pct"
+_UNIT_LIST = (
+    f"the units are {', '.join(LENGTH_UNITS)} (as in mm2, mm3 too), {', '.join(ANGLE_UNITS | MASS_UNITS)} and pct"
+)
 
 # What to write in place of a symbol, and whether that surely means the same.
 _SYMBOLS = {
@@ -102,9 +107,9 @@ def bad_number(failure: Failure) -> Diagnostic | None:
         return failure.rewrite("a number has no `_` in it", token, token.text.replace("_", ""), certain=True)
     if suffix.lstrip("_") in UNITS:
         return failure.rewrite("a unit follows its number directly", token, digits + suffix.lstrip("_"), certain=True)
-    if suffix in ("kg", "lb", "lbs", "oz", "N", "kN", "Pa", "MPa"):
-        hint = "work in plain numbers, and put the unit in the name: `mass_kg = volume(part) / 1m3 * 7850`"
-        return failure.habit(f"`{suffix}` is not a unit: there are only lengths and angles", hint)
+    if suffix in ("N", "kN", "Pa", "MPa"):
+        hint = "work in plain numbers, and put the unit in the name: `force_n = mass(part) / 1kg * 9.81`"
+        return failure.habit(f"`{suffix}` is not a unit: there are only lengths, angles and masses", hint)
     near = get_close_matches(suffix[:20], sorted(UNITS), n=1, cutoff=0.75)
     if suffix.isidentifier() and (len(suffix) == 1 or suffix == "pi" or suffix in _bound_names(failure.source.text)):
         return failure.rewrite(
