@@ -34,6 +34,9 @@ class Context(Protocol):
     def measure(self, node: Node) -> Any:
         """With no kernel it doesn't return, and the call's result is unknown."""
 
+    def measure_if_built(self, node: Node) -> Any:
+        """With no kernel it gives None, and the statement is evaluated again when there is one."""
+
     def locate(self, name: str) -> Path:
         """A geometry file, from the folder of the file that the call is in."""
 

@@ -137,7 +137,7 @@ class Evaluation:
             else:
                 self.values[binding] = machine.evaluate(instruction.value)
                 machine.definitions[binding] = instruction.value
-            if self._keep_uses and binding.type.innermost in types.GEOMETRY:
+            if self._keep_uses and binding.type.holds_geometry:
                 self.uses.name(binding.name, self.values[binding])
 
     def _set(self, parameter: Input) -> None:
@@ -147,7 +147,7 @@ class Evaluation:
             value = machine.evaluate(parameter.value)
         else:
             value = self._settings[binding](allowed) if allowed is not UNKNOWN else UNKNOWN
-            if self._keep_uses and binding.type.innermost in types.GEOMETRY:
+            if self._keep_uses and binding.type.holds_geometry:
                 term = terms.Read(parameter.statement.name.span, binding.type, binding)
                 self.uses.record(value, Use(term, "param", {}, (), binding.name, lenient=False))
         self.values[binding] = value

@@ -139,6 +139,12 @@ class Machine:
         self.answers[node.key] = value
         return value_of(value)
 
+    def measure_if_built(self, node: Node) -> Any:
+        if self.oracle is None:
+            self.unmeasured = True
+            return None
+        return self.measure(node)
+
     def locate(self, name: str) -> Path:
         assert self._call
         return self.host.locate(name, self._call[0].span.source)
@@ -343,7 +349,7 @@ class Machine:
         except Unmeasured:
             self.unmeasured = True
             return UNKNOWN
-        makes_shapes = term.type.innermost.name in _SHAPES
+        makes_shapes = term.type.holds_geometry
         if type(result) is list:
             self.spend(leaf_count(result) * (_CALL_COST if makes_shapes else 1))
         if makes_shapes:

@@ -206,8 +206,14 @@ class _File:
             return
         if name.text in self.outputs:
             scope.fail("rebinding", f"`{name.text}` is already an output", name.span, "remove this line")
-        elif binding.type.innermost.name not in _OUTPUTS and binding.type.innermost not in types.GEOMETRY:
-            hint = "an output is geometry, a number, text, or a list of them"
+        elif binding.type.innermost not in types.GEOMETRY and any(
+            part.name not in _OUTPUTS for part in binding.type.parts
+        ):
+            hint = "an output is geometry, a number, text, a record of numbers and text, or a list of them"
+            if fields := [label for label, of_type in binding.type.innermost.fields if of_type.holds_geometry]:
+                field = fields[0]
+                taken = f"[item.{field} for item in {name.text}]" if binding.type.depth else f"{name.text}.{field}"
+                hint = f"output its shapes by themselves: `output {field} = {taken}`"
             scope.fail("type-mismatch", f"{a(binding.type)} can't be an output", name.span, hint)
         self.outputs.add(name.text)
         self.needed.add(binding)

@@ -245,6 +245,7 @@ def _comparison(scope: Scope, expr: syntax.Comparison) -> Term:
     elif within and inner.fields:
         hint = "give a percentage, or compare one field at a time"
         scope.fail("type-mismatch", "one tolerance can't serve all of a record's fields", within.span, hint)
+        common = ERROR
     elif within:
         wanted = (
             LENGTH if "Point" in inner.name else types.NUMBER if inner.is_bare or inner == types.DIRECTION else inner

@@ -26,7 +26,7 @@ def test_keywords_agree_with_the_lexer_and_the_grammar():
 
 
 def test_operators_agree():
-    operators = {kind for kind in SPELLINGS if not kind.isalpha()} - set("()[]{,:.")
+    operators = {kind for kind in SPELLINGS if not kind.isalpha()} - set("()[]{},:.")
     assert {kind for kind in operators if re.match(RULES["operator"]["match"], kind)[0] == kind} == operators
 
 
