@@ -61,8 +61,8 @@ NOT_NEGATIVE = Rule(lambda value: value >= -1e-12, "0 or more")
 NOT_ZERO = Rule(lambda value: abs(value) > 1e-12, "other than 0")
 FRACTION = Rule(lambda value: -1e-9 <= value <= 1 + 1e-9, "in 0..1", "out-of-range")
 BUILDABLE = Rule(
-    lambda value: abs(value) < 1e-12 or limits.SMALLEST_SIZE_MM <= abs(value) <= limits.COORDINATE_MM,
-    f"between {show_length(limits.SMALLEST_SIZE_MM)} and {show_length(limits.COORDINATE_MM)}",
+    lambda value: abs(value) < 1e-12 or limits.SMALLEST_SIZE_MM <= abs(value) <= limits.SIZE_MM,
+    f"between {show_length(limits.SMALLEST_SIZE_MM)} and {show_length(limits.SIZE_MM)}",
     "limit",
 )
 

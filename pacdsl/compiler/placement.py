@@ -42,6 +42,10 @@ def too_far() -> Fault:
     return Fault("limit", f"this is further than {show_length(limits.COORDINATE_MM)} from the origin")
 
 
+def _too_long() -> Fault:
+    return Fault("limit", f"this is longer than {show_length(limits.SIZE_MM)}")
+
+
 def span_of(label: str, extent: Range, at: float) -> float:
     """The length of a range that stands in for a size."""
     if abs(at) > 1e-12:
@@ -52,8 +56,8 @@ def span_of(label: str, extent: Range, at: float) -> float:
         raise Fault(
             "not-positive", f"`{label}=` starts and ends at {show_length(extent.min)}, so there is nothing between"
         )
-    if length > limits.COORDINATE_MM:
-        raise too_far()
+    if length > limits.SIZE_MM:
+        raise _too_long()
     return length
 
 
@@ -71,8 +75,8 @@ def run_of(
         length = math.dist(start, end)
         if length < limits.SMALLEST_SIZE_MM:
             raise Fault("not-positive", f"`from=` and `to=` are the same point, {show_point(start)}")
-        if length > limits.COORDINATE_MM:
-            raise too_far()
+        if length > limits.SIZE_MM:
+            raise _too_long()
         return Run(vectors.plane_facing(vectors.direction(vectors.subtract(end, start)), start), length)
     label, extent = ("x", x) if x is not None else ("y", y) if y is not None else ("z", z)
     assert extent is not None

@@ -32,6 +32,7 @@ from pacdsl.runtimes.occt.classify import Classifier
 from pacdsl.runtimes.occt.distance import common, nearest_point, surface_gap
 from pacdsl.runtimes.occt.evaluate import OcctSamples
 from pacdsl.runtimes.occt.explore import connected, indexed, uses
+from pacdsl.runtimes.occt.far import far_placement
 from pacdsl.runtimes.occt.mass import length_of, mass_of
 from pacdsl.runtimes.occt.topology import describe
 from pacdsl.runtimes.occt.validity import is_valid
@@ -53,6 +54,8 @@ class OcctBody:
         self.shape = shape
         self.kind: Kind = kind
         self._source: tuple[OcctBody, Matrix] | None = None
+        if far := far_placement(shape.wrapped):
+            self._source = OcctBody(Shape.cast(shape.wrapped.Located(TopLoc_Location())), kind, valid), far
         self._meshes: dict[float | None, Mesh] = {}
         if valid is not None:
             self.valid = valid
@@ -133,6 +136,10 @@ class OcctBody:
     @cached_property
     def valid(self) -> bool:
         return self._source[0].valid if self._source else is_valid(self.shape.wrapped)
+
+    @cached_property
+    def tolerance(self) -> float:
+        return float(BRep_Tool.MaxTolerance_s(self.shape.wrapped, TopAbs_VERTEX))
 
     @cached_property
     def _pieces(self) -> list[Shape]:

@@ -20,6 +20,7 @@ from pacdsl.compiler.instructions import (
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
 from pacdsl.runtimes.cadquery.boolean import thread_repeat
+from pacdsl.runtimes.cadquery.far import near_origin
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, OpResult
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
@@ -35,7 +36,7 @@ class CadQueryKernel(RunsInProcess):
     batch_size = 1
 
     def build(self, calls: Sequence[Call[Any]]) -> list[Built | Fault]:
-        return [_attempt(call) for call in calls]
+        return [near_origin(call, _attempt) for call in calls]
 
     def rescues(self, call: Call[Any]) -> Sequence[str]:
         return [rescue for rescue in STRATEGIES[call.op] if rescue]

@@ -1,11 +1,9 @@
-"""The checks on `split` and `section`."""
+"""The checks on `split`."""
 
 from __future__ import annotations
 
 from pacdsl.compiler.instructions import (
-    SECTION,
     SPLIT,
-    NoArgs,
     SplitArgs,
 )
 from pacdsl.compiler.vectors import dot
@@ -23,7 +21,7 @@ _POWERS = {"solid": 3, "curve": 1}
 @after(SPLIT)
 def _nothing_is_lost(job: Job[SplitArgs], built: Built) -> None:
     whole = job.call.inputs[0]
-    if whole.kind != "solid" and not all(piece.valid for piece in built.body.members):
+    if whole.kind != "solid" and not all(piece.valid for piece in built.body.members) and whole.valid:
         raise failure("split", f"has a piece that isn't a valid {whole.kind}")
     total = sum(map(size_of, built.body.members))
     if abs(total - size_of(whole)) > slack([whole]):
@@ -33,13 +31,14 @@ def _nothing_is_lost(job: Job[SplitArgs], built: Built) -> None:
 
 @after(SPLIT)
 def _planes_divide(job: Job[SplitArgs], built: Built) -> None:
+    margin = _ON + job.call.inputs[0].tolerance
     levels: dict[tuple[float, float, float], list[float]] = {}
     for point, normal in job.call.args["planes"]:
         levels.setdefault(unit(normal), []).append(dot(point, unit(normal)))
     for normal, heights in levels.items():
         for piece in built.body.members:
             low, high = piece.reach(normal)
-            if any(low + _ON < height < high - _ON for height in heights):
+            if any(low + margin < height < high - margin for height in heights):
                 place = piece.mass.centroid
                 raise failure("split", f"leaves a piece across one of the planes, around {show_point(place)}", place)
 
@@ -61,16 +60,3 @@ def _curves_lie_on_it(job: Job[SplitArgs], built: Built) -> None:
                 "make the curve lie on it from edge to edge, or split by `extrude(curve, by=...)`",
                 place=furthest.there,
             )
-
-
-@after(SECTION)
-def _agrees_with_the_solid(job: Job[NoArgs], built: Built) -> None:
-    if built.body.kind != "sketch":
-        return
-    if built.body.counts.pieces and not built.body.valid:
-        raise failure("section", "isn't a valid sketch")
-    if built.stages is None or built.stages[0].doubtful:
-        from pacdsl.runtimes.guards.point_check import disagreement
-
-        if place := disagreement("section", job.call.inputs, built.body):
-            raise failure("section", f"is wrong at {show_point(place)}", place)

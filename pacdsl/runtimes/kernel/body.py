@@ -100,6 +100,10 @@ class BrepBody(Body, Protocol):
     def moved(self, matrix: Matrix) -> BrepBody: ...
 
     @property
+    def tolerance(self) -> float:
+        """How loosely its faces and edges meet. Another program's shape may be far looser than one built here."""
+
+    @property
     def topology(self) -> Topology: ...
 
     @property

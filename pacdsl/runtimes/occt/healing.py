@@ -16,10 +16,10 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.BRepGProp import BRepGProp_Face
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
 from OCP.BRepTools import BRepTools, BRepTools_ReShape, BRepTools_WireExplorer
-from OCP.GeomAbs import GeomAbs_CurveType
+from OCP.GeomAbs import GeomAbs_C0, GeomAbs_C1, GeomAbs_CurveType
 from OCP.gp import gp_Ax1, gp_Dir, gp_Lin, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.ShapeBuild import ShapeBuild_Edge
-from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
+from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed, ShapeUpgrade_ShapeDivideContinuity
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
@@ -40,6 +40,19 @@ def divided(shape: Shape) -> Shape:
     divider.SetNbSplitPoints(2)
     divider.Perform()
     return Shape.cast(divider.Result())
+
+
+def divided_at_joints(shape: TopoDS_Shape) -> TopoDS_Shape:
+    """The shape with its faces cut where their surfaces are pieced together, as at the joints of a revolved polycurve.
+
+    The kernel samples a surface evenly, and so overlooks the short pieces of such a one.
+    """
+    divider = ShapeUpgrade_ShapeDivideContinuity(shape)
+    divider.SetBoundaryCriterion(GeomAbs_C0)
+    divider.SetPCurveCriterion(GeomAbs_C0)
+    divider.SetSurfaceCriterion(GeomAbs_C1)
+    divider.Perform()
+    return divider.Result()
 
 
 def grown(shape: Shape, most: float) -> Shape:

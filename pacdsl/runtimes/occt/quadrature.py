@@ -20,11 +20,13 @@ import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import NDArray
 from OCP import GeomAbs
+from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.gp import gp_Pnt, gp_Pnt2d, gp_Vec, gp_Vec2d
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FORWARD, TopAbs_REVERSED
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Face
 
+from pacdsl.compiler.tolerances import FUZZY
 from pacdsl.runtimes.occt.explore import uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
 
@@ -96,6 +98,10 @@ def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> 
     # A border that runs straight across, or along the side that is integrated from, adds only its rounding noise.
     least_weight, least_width = (1e-10 * (rules[axis].knots[-1] - rules[axis].knots[0]) for axis in (1 - inner, inner))
     place, velocity = gp_Pnt2d(), gp_Vec2d()
+    for start, end in _gaps(face):
+        middle, rise = (start + end) / 2, (end - start)[1 - inner]
+        if abs(rise) > least_weight:
+            yield middle[inner], middle[1 - inner], -rise if inner else rise
     for edge in uses(face, TopAbs_EDGE):
         if edge.Orientation() not in (TopAbs_FORWARD, TopAbs_REVERSED):
             continue
@@ -107,6 +113,29 @@ def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> 
             weight *= sense * velocity.Coord()[1 - inner]
             if abs(weight) > least_weight and abs(uv[inner] - side) > 10 * least_width:
                 yield uv[inner], uv[1 - inner], weight
+
+
+def _gaps(face: TopoDS_Face) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """The steps in (u, v) from the end of one edge to the start of the next, where they meet only loosely.
+
+    Left open, a gap would cost the whole strip between it and the side that is integrated from.
+    """
+    if BRep_Tool.MaxTolerance_s(face, TopAbs_VERTEX) < FUZZY:
+        return
+    for wire in uses(face, TopAbs_WIRE):
+        rows = []
+        for edge in uses(wire, TopAbs_EDGE):
+            if edge.Orientation() in (TopAbs_FORWARD, TopAbs_REVERSED):
+                border = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), face)
+                row = [border.Value(at).Coord() for at in (border.FirstParameter(), border.LastParameter())]
+                rows.append(row if edge.Orientation() == TopAbs_FORWARD else row[::-1])
+        if rows:
+            # The steps close the wire however they are paired, as long as each end and each start serves once.
+            starts, ends = np.transpose(rows, (1, 0, 2))
+            for end in ends:
+                nearest = int(np.abs(starts - end).sum(axis=1).argmin())
+                yield end, starts[nearest]
+                starts = np.delete(starts, nearest, axis=0)
 
 
 def _lagrange(rule: _Rule, places: NDArray[Any], integrated: bool) -> NDArray[Any]:

@@ -11,11 +11,9 @@ from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.BRepClass3d import BRepClass3d_SolidClassifier
 from OCP.BRepGProp import BRepGProp
-from OCP.GeomAbs import GeomAbs_C0, GeomAbs_C1
 from OCP.GeomProjLib import GeomProjLib
 from OCP.gp import gp_Pnt
 from OCP.GProp import GProp_GProps
-from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideContinuity
 from OCP.TopAbs import TopAbs_FORWARD, TopAbs_IN, TopAbs_REVERSED, TopAbs_VERTEX
 from OCP.TopoDS import (
     TopoDS,
@@ -28,9 +26,12 @@ from OCP.TopoDS import (
     TopoDS_Wire,
 )
 
+from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.explore import compound, uses
+from pacdsl.runtimes.occt.far import shifted, site_of
+from pacdsl.runtimes.occt.healing import divided_at_joints
 from pacdsl.runtimes.rhino.archive import Chunk, decoded
 from pacdsl.runtimes.rhino.objects import kind_name
 from pacdsl.runtimes.rhino.read_curves import EXACT, CurveSegment, point_of, segment_of, smooth_parts
@@ -46,6 +47,15 @@ _MARGIN = 1.1
 def from_rhino(geometry: Any, scale: float = 1.0) -> TopoDS_Shape:
     """A closed Brep or extrusion gives solids, an open one or a surface gives faces, a curve a wire, and a point a
     vertex. Lengths are multiplied by `scale`."""
+    corner = geometry.GetBoundingBox().Min
+    if site := site_of((corner.X, corner.Y), scale):
+        geometry = geometry.Duplicate()
+        geometry.Translate(rhino3dm.Vector3d(*scaled(site, -1)))
+        return shifted(_converted(geometry, scale), scaled(site, scale))
+    return _converted(geometry, scale)
+
+
+def _converted(geometry: Any, scale: float) -> TopoDS_Shape:
     geometry = as_brep(geometry)
     if geometry is not None and scale != 1:
         geometry = geometry.Duplicate()
@@ -76,13 +86,8 @@ def _brep_shape(brep: Any, scale: float) -> TopoDS_Shape:
     reader = _BrepReader(brep, scale)
     if not reader.creased:
         return reader.shape
-    divider = ShapeUpgrade_ShapeDivideContinuity(reader.shape)
-    divider.SetBoundaryCriterion(GeomAbs_C0)
-    divider.SetPCurveCriterion(GeomAbs_C0)
-    divider.SetSurfaceCriterion(GeomAbs_C1)
-    divider.Perform()
     try:
-        divided = _BrepReader(to_brep(divider.Result()), 1.0).shape
+        divided = _BrepReader(to_brep(divided_at_joints(reader.shape)), 1.0).shape
     except Fault:
         return reader.shape
     return divided if BRepCheck_Analyzer(divided).IsValid() else reader.shape

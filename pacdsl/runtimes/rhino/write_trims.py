@@ -131,6 +131,30 @@ def tidy(loop: list[Trim], domain: Domain) -> None:
                 end[axis] = start[axis]
             else:
                 start[axis] = end[axis] = (start[axis] + end[axis]) / 2
+    for trim, after in zip(loop, [*loop[1:], loop[0]], strict=True):
+        if trim.vertices[0] == trim.vertices[1]:
+            _unhook(trim.curve.points)
+        else:
+            _lengthen(trim.curve.points, after.curve.points, domain)
+
+
+def _unhook(points: list[list[float]]) -> None:
+    """openNURBS tells which way a closed trim runs from its ends alone, where a fitted one may double back a little."""
+    for end, second, third in (points[:3], points[:-4:-1]) if len(points) > 5 else ():
+        if dist(end, second) < dist(end, third) < dist(second, third):
+            second[:] = [(here + there) / 2 for here, there in zip(end, third, strict=True)]
+
+
+def _lengthen(points: list[list[float]], following: list[list[float]], domain: Domain) -> None:
+    """The trim of a tiny edge may have shrunk to a point, which openNURBS refuses. It takes a little of the next."""
+    least = _ISO_BAND * min(map(_width, domain))
+    if all(dist(point, points[0]) < least / 10 for point in points) and (leg := dist(*following[:2])):
+        start, share = points[0], min(least / leg, 0.5)
+        following[0][:] = [here + share * (there - here) for here, there in zip(*following[:2], strict=True)]
+        for index, point in enumerate(points[1:], start=1):
+            along = index / (len(points) - 1)
+            point[:] = [here + along * (there - here) for here, there in zip(start, following[0], strict=True)]
+        points[-1][:] = following[0]
 
 
 def _straighten(trim: Trim, domain: Domain) -> None:

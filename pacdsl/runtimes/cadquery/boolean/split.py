@@ -33,10 +33,12 @@ from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, uses
-from pacdsl.runtimes.occt.healing import unpinched
+from pacdsl.runtimes.occt.healing import divided_at_joints, unpinched
 from pacdsl.runtimes.occt.mass import in_piece_order
 
 Planes = tuple[tuple[Vec, Vec], ...]
+# Whether a point lies on a tool, given the tolerance of the edge or vertex that it is from.
+OnATool = Callable[[Vec, float], bool]
 _DIMENSIONS: dict[Kind, int] = {"solids": 3, "surfaces": 2, "sketches": 2, "curves": 1}
 # How far a curve may be from the surface that it splits, as a share of that surface's size.
 _STRAY = 5e-3
@@ -100,6 +102,15 @@ def _blade(edge: Edge, faces: Sequence[Face], width: float) -> Face:
     return Face.makeRuledSurface(above, below)
 
 
+@operation(SPLIT, rescue="divided", done="divided faces at the joints of their surfaces")
+def split_divided(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> list[Shape]:
+    return split(*map(_divided, (shape, *cutters)), planes=planes, kind=kind)
+
+
+def _divided(shape: Shape) -> Shape:
+    return Shape.cast(divided_at_joints(shape.copy().wrapped))
+
+
 @operation(SPLIT, rescue="fuzzy", done="closed gaps under 0.0001 mm")
 def split_snapped(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> list[Shape]:
     return _split(shape, cutters, planes, kind, fuzzy=FUZZY)
@@ -108,12 +119,18 @@ def split_snapped(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> 
 @operation(SPLIT, rescue="nudged", done="moved the planes by 0.0002 mm")
 def split_nudged(shape: Shape, *cutters: Shape, planes: Planes, kind: Kind) -> list[Shape]:
     nudged = tuple((add(point, unit(normal), PLANE_NUDGE), normal) for point, normal in planes)
-    return _split(shape, cutters, nudged, kind, fuzzy=1e-6)
+    return _split(_divided(shape), cutters, nudged, kind, fuzzy=1e-6)
 
 
 @operation(SECTION)
 def section(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
     return _section(shape, kind, BooleanOptions())
+
+
+@operation(SECTION, rescue="divided", done="divided faces at the joints of their surfaces")
+def section_divided(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
+    made = section(_divided(shape), kind)
+    return OpResult(made.shape) if isinstance(made, OpResult) else made
 
 
 @operation(SECTION, rescue="fuzzy", done="closed gaps under 0.0001 mm")
@@ -123,7 +140,7 @@ def section_snapped(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
 
 @operation(SECTION, rescue="nudged", done="moved the shape by 0.0002 mm")
 def section_nudged(shape: Shape, kind: Kind) -> OpResult | list[Shape]:
-    return _section(shape.moved(z=PLANE_NUDGE), kind, BooleanOptions())
+    return section_divided(shape.moved(z=PLANE_NUDGE), kind)
 
 
 def _section(shape: Shape, kind: Kind, options: BooleanOptions) -> OpResult | list[Shape]:
@@ -136,6 +153,8 @@ def _section(shape: Shape, kind: Kind, options: BooleanOptions) -> OpResult | li
     algorithm.SetNonDestructive(True)
     algorithm.SetFuzzyValue(options.fuzzy)
     algorithm.Approximation(True)
+    # Fitting the curve in space alone can fail, and then there is no curve and no word of it.
+    algorithm.ComputePCurveOn1(True)
     algorithm.Build()
     edges = Shape.cast(algorithm.Shape()).Edges()
     return in_piece_order(Wire.combine(edges, CLEARANCE / 10), 1) if edges else []
@@ -155,9 +174,10 @@ def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, f
     result = run_builder(splitter, arguments, fuzzy)
     boxes = loose_boxes(tools)
 
-    def on_a_tool(point: Vec) -> bool:
-        near = boxes_meet(boxes, np.array([*point, *point])).nonzero()[0]
-        return any(Shape.cast(tools[row]).distance(Vertex.makeVertex(*point)) <= max(2 * fuzzy, 1e-5) for row in near)
+    def on_a_tool(point: Vec, tolerance: float) -> bool:
+        within = max(2 * fuzzy, 1e-5, tolerance)
+        near = boxes_meet(boxes, np.r_[np.subtract(point, within), np.add(point, within)]).nonzero()[0]
+        return any(Shape.cast(tools[row]).distance(Vertex.makeVertex(*point)) <= within for row in near)
 
     if kind == "solids":
         return _ordered([_without_internal(solid) for solid in distinct(result, TopAbs_SOLID)], kind)
@@ -168,7 +188,7 @@ def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, f
     return _ordered([unpinched(patch) for patch in patches] if kind == "surfaces" else patches, kind)
 
 
-def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: Callable[[Vec], bool]) -> list[TopoDS_Shape]:
+def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: OnATool) -> list[TopoDS_Shape]:
     """Groups the faces into pieces.
 
     They stay together across an edge that the shape had before, such as a seam, unless a tool runs along it.
@@ -183,7 +203,8 @@ def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: Callable[[Vec
     links = []
     for number, (first, *others) in users.items():
         edge = Edge(old_edges.FindKey(number))
-        if others and not all(on_a_tool(edge.positionAt(share).toTuple()) for share in (0.31, 0.5, 0.77)):
+        tolerance = BRep_Tool.Tolerance_s(edge.wrapped)
+        if others and not all(on_a_tool(edge.positionAt(share).toTuple(), tolerance) for share in (0.31, 0.5, 0.77)):
             links += [(first, other) for other in others]
     shell = TopoDS_Shell()
     BRep_Builder().MakeShell(shell)
@@ -191,12 +212,13 @@ def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: Callable[[Vec
     return [group[0] if len(group) == 1 else filled(shell, group) for group in groups]
 
 
-def _runs(wire: TopoDS_Shape, on_a_tool: Callable[[Vec], bool]) -> list[TopoDS_Shape]:
+def _runs(wire: TopoDS_Shape, on_a_tool: OnATool) -> list[TopoDS_Shape]:
     """The wire's segments between the vertices that lie on a tool. Where a closed curve starts is no break."""
     runs: list[list[TopoDS_Shape]] = [[]]
     explorer = BRepTools_WireExplorer(TopoDS.Wire(wire))
     while explorer.More():
-        if on_a_tool(BRep_Tool.Pnt_s(explorer.CurrentVertex()).Coord()):
+        vertex = explorer.CurrentVertex()
+        if on_a_tool(BRep_Tool.Pnt_s(vertex).Coord(), BRep_Tool.Tolerance_s(vertex)):
             runs.append([])
         runs[-1].append(explorer.Current().Oriented(explorer.Current().Orientation()))
         explorer.Next()

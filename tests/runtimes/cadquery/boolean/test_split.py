@@ -4,9 +4,12 @@ import pytest
 from pytest import approx
 
 from pacdsl.compiler import instructions as ops
+from pacdsl.compiler.instructions import SECTION
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.cadquery.boolean.split import section
+from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
 from tests.graphs import ORIGIN, body, box, circle, cylinder, lines, move, rect, rotate, sphere, torus
-from tests.plans import build
+from tests.plans import build, errors, run_plan
 
 X, Y, Z = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
@@ -135,3 +138,16 @@ def test_a_strip_that_ends_at_the_corner_where_it_began_can_be_thickened():
         output walls = [thicken(strip, by=1) for strip in strips]
     """)
     assert (walls["solids"], walls["volume"]) == (3, approx(pi * 21 * 40))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        (lambda curves: curves[:1], "misses where the surface crosses"),
+        (lambda curves: [*curves, curves[0].moved(x=3)], "leaves the surface"),
+    ],
+)
+def test_a_section_of_a_surface_with_a_curve_too_few_or_too_many_is_refused(monkeypatch, spoil, complaint):
+    monkeypatch.setitem(STRATEGIES, SECTION, {None: Strategy(lambda shape, kind: spoil(section(shape, kind)))})
+    (error,) = errors(run_plan("output cuts = section(extrude(outline(circle(d=20)), by=(0, 0, 10)), x=4)"))
+    assert complaint in error["message"]
