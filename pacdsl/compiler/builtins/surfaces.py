@@ -33,11 +33,12 @@ def flip(surface: Surface) -> Surface:
 
 
 @builtin(_WALL + "expect centroid(panels(wall, 4, 2)[1]) ~= (15, 0, 2.5)")
-def panels(surface: Surface, nu: Count, nv: Count) -> list[Surface]:
-    """A grid of patches at equal fractions of length, u running fastest."""
+def panels(context: Context, surface: Surface, nu: Count, nv: Count) -> list[Surface]:
+    """A grid of patches at equal fractions of length, u running fastest. Those of a trimmed surface are trimmed, and
+    empty ones are left out."""
     check_length(nu * nv)
     grid = instructions.panels(surface.node, nu, nv)
-    return [surface.changed(instructions.item(grid, index)) for index in range(nu * nv)]
+    return [surface.changed(panel) for panel in members(context, grid)]
 
 
 @builtin(_DRUM + "expect length(section(drum, z=4)) ~= 10 * pi", "section", **ONE_PLANE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 
 import numpy as np
@@ -18,15 +18,18 @@ from OCP.BRepLib import BRepLib
 from OCP.GCE2d import GCE2d_MakeSegment
 from OCP.Geom import Geom_BSplineSurface, Geom_Line, Geom_Plane, Geom_Surface, Geom_SurfaceOfRevolution
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d
+from OCP.IntTools import IntTools_Context
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import cross, dot, subtract
+from pacdsl.runtimes.cadquery.boolean.trimming import parts_on
 from pacdsl.runtimes.geometry.vectors import unit
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.curves.segments import Ruler, loops_of
 from pacdsl.runtimes.occt.curves.wires import chained
-from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.explore import distinct, real_edges
 from pacdsl.runtimes.occt.sewing import sewn
 from pacdsl.runtimes.occt.surfaces.patch import Pair, Patch
 from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
@@ -34,9 +37,11 @@ from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
 
 # Places nearer than this share of a patch are the same.
 _SAME = 1e-7
+# It gives the faces of each whole panel that lie on the surface.
+Trimming = Callable[[Sequence[TopoDS_Shape], TopoDS_Shape], list[list[TopoDS_Shape]]]
 
 
-def panels_of(surface: TopoDS_Shape, nu: int, nv: int) -> list[TopoDS_Shape]:
+def panels_of(surface: TopoDS_Shape, nu: int, nv: int, trimmed: Trimming) -> list[Shape]:
     """The surface's panels. Where it has been trimmed, so are they, and those with nothing left are left out."""
     sheet = Sheet(surface)
     fractions = np.array([(u / nu, v / nv) for v in range(nv + 1) for u in range(nu + 1)])
@@ -47,7 +52,9 @@ def panels_of(surface: TopoDS_Shape, nu: int, nv: int) -> list[TopoDS_Shape]:
         corners = [places[v][u], places[v][u + 1], places[v + 1][u + 1], places[v + 1][u]]
         faces = [_face(*part) for part in _parts(sheet, [(s, t) for s, t in corners])]
         found.append(faces[0] if len(faces) == 1 else sewn(faces).SewedShape())
-    return found if sheet.is_whole else _trimmed(found, surface)
+    if sheet.is_whole:
+        return [Shape.cast(panel) for panel in found]
+    return [together(faces) for faces in trimmed(found, surface) if faces]
 
 
 def _parts(sheet: Sheet, corners: list[Pair]) -> Iterator[tuple[Patch, list[Pair]]]:
@@ -149,7 +156,13 @@ def _polygon_on(surface: Geom_Surface, corners: Sequence[Pair]) -> TopoDS_Shape:
     return face
 
 
-def _trimmed(panels: Sequence[TopoDS_Shape], surface: TopoDS_Shape) -> list[TopoDS_Shape]:
+def trimmed_by_edges(panels: Sequence[TopoDS_Shape], surface: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
+    faces, edges, context = distinct(surface, TopAbs_FACE), real_edges(surface), IntTools_Context()
+    boxes = loose_boxes(edges)
+    borders = ([edges[row] for row in np.flatnonzero(boxes_meet(boxes, box))] for box in loose_boxes(panels))
+    return [parts_on(faces, panel, border, context) for panel, border in zip(panels, borders, strict=True)]
+
+
+def trimmed_by_faces(panels: Sequence[TopoDS_Shape], surface: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
     whole = Shape.cast(surface)
-    parts = (distinct(Shape.cast(panel).intersect(whole, tol=1e-5).wrapped, TopAbs_FACE) for panel in panels)
-    return [together(faces).wrapped for faces in parts if faces]
+    return [distinct(Shape.cast(panel).intersect(whole, tol=1e-5).wrapped, TopAbs_FACE) for panel in panels]

@@ -19,7 +19,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.curves import rims
-from pacdsl.runtimes.cadquery.panels import panels_of
+from pacdsl.runtimes.cadquery.panels import panels_of, trimmed_by_edges, trimmed_by_faces
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.geometry.arrays import as_vec, unit
 from pacdsl.runtimes.geometry.samples import area_vector
@@ -37,7 +37,12 @@ def flip(surface: Shape) -> Shape:
 
 @operation(PANELS)
 def panels(surface: Shape, nu: int, nv: int) -> list[Shape]:
-    return [Shape.cast(panel) for panel in panels_of(surface.wrapped, nu, nv)]
+    return panels_of(surface.wrapped, nu, nv, trimmed_by_edges)
+
+
+@operation(PANELS, rescue="intersected", done="trimmed each panel by intersecting it with the surface")
+def panels_intersected(surface: Shape, nu: int, nv: int) -> list[Shape]:
+    return panels_of(surface.wrapped, nu, nv, trimmed_by_faces)
 
 
 @operation(CAP)

@@ -11,6 +11,7 @@ from tests.rhino_files import File, block
 
 BLOCK = "box(x=20, y=20, z=10)"
 POST = "cylinder(d=6, z=5..15)"
+BALL = "sphere(r=3, at=(0, 0, 10))"
 STEP = f"({BLOCK} + box(x=0..10, y=20, z=10..20))"
 CORNER = 1 - pi / 4
 INSET = 10 * tan(radians(10))
@@ -25,6 +26,9 @@ CASES = {
     "union glued": (f"volume({BLOCK} + box(x=20, y=20, z=10..15))", 6000),
     "cut": (f"volume({BLOCK} - {POST})", 4000 - 45 * pi),
     "intersect": (f"volume({BLOCK} & {POST})", 45 * pi),
+    "union poles_moved": (f"volume({BLOCK} + {BALL})", 4000 + 18 * pi),
+    "cut poles_moved": (f"volume({BLOCK} - {BALL} - box(x=0..5, y=0..5, z=5..15))", 4000 - 125 - 13.5 * pi),
+    "intersect poles_moved": (f"volume({BLOCK} & {BALL})", 18 * pi),
     "fillet": (f"volume(fillet({STEP}, edges(along=Y, z=10..20), r=2))", 6000 - 2 * 80 * CORNER),
     "chamfer": (f"volume(chamfer({STEP}, edges(along=Y, z=10..20), size=2))", 6000 - 2 * 40),
     "shell": (f"volume(shell({BLOCK}, wall=2, open=faces(side=Z)))", 4000 - 16 * 16 * 8),
@@ -41,6 +45,7 @@ CASES = {
     "extrude": ("volume(extrude(rect(u=20, v=20), z=10, taper=10deg))", 10 * (400 - 40 * INSET + 4 * INSET**2 / 3)),
     "sweep": (f"volume(sweep(circle(d=4), {ELBOW}))", 160 * pi),
     "split": (f"volume(split({BLOCK}, by=plane(z=4))[0])", 1600),
+    "panels": ("area(panels(place(circle(r=5), z=0), 2, 2)[0])", 25 * pi / 4),
     "section": ("area(section(sphere(r=5), z=3))", 16 * pi),
     "ref": ('volume(ref("site.3dm", name="slab"))', 24),
 }

@@ -19,6 +19,7 @@ from pacdsl.compiler.tolerances import FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GRO
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
 from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_imprints
+from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.geometry.arrays import Ints
 from pacdsl.runtimes.geometry.components import linked
@@ -49,6 +50,13 @@ def boolean_snapped(*shapes: Shape, op: str, kind: Kind) -> OpResult:
 def boolean_spun(*shapes: Shape, op: str, kind: Kind) -> OpResult:
     spun_shapes = [spun(shape, 0.65 + 1.1 * index) for index, shape in enumerate(shapes)]
     return Boolean(op, kind, BooleanOptions(merge=False, tidy=True)).of(spun_shapes)
+
+
+@operation(*BOOLEANS, rescue="poles_moved", done="moved the poles of spherical faces out of the way")
+def boolean_with_skew_poles(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    if kind != "solid" or not any(has_spheres(shape.wrapped) for shape in shapes):
+        raise ArithmeticError("it has no spherical face")
+    return Boolean(op, kind, BooleanOptions(merge=False, tidy=True)).of([with_skew_poles(shape) for shape in shapes])
 
 
 @operation(*BOOLEANS, rescue="fuzzy", done="closed gaps under 0.0001 mm")
