@@ -1,26 +1,127 @@
-"""Geometry from drawing files."""
+"""Sketches and curves from DXF and SVG files."""
 
 from __future__ import annotations
 
-from cadquery import Shape
+from collections.abc import Sequence
+from pathlib import Path
 
+import numpy as np
+from cadquery import Shape
+from OCP.Geom import Geom_Line
+from OCP.gp import gp_Vec
+
+from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions.drawing_files import LOAD_DRAWING
+from pacdsl.compiler.tolerances import CLEARANCE, DRAWING_GAP
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.cadquery.importers.dxf import outlines_in
+from pacdsl.dsl.limits import COORDINATE_MM
+from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.cadquery.importers.drawings.fills import painted_outlines
+from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, joined, leaders
+from pacdsl.runtimes.cadquery.importers.drawings.outlines import outlines_of
+from pacdsl.runtimes.cadquery.importers.drawings.selection import check_roles, layers_in, listed, of_the_part, on_layers
+from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, closes
 from pacdsl.runtimes.cadquery.importers.files import readable
 from pacdsl.runtimes.cadquery.importers.nesting import nested
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
+from pacdsl.runtimes.occt.curves.segments import end_of, reverse, start_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
 
 
 @operation(LOAD_DRAWING)
-def load_drawing(path: str, digest: str, layers: tuple[str, ...]) -> Shape:
+def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) -> Shape | list[Shape]:
     file = readable(path)
-    loops = [anticlockwise(loop) for loop in outlines_in(file, layers)]
+    strokes = on_layers(_strokes_in(file), layers, file.name)
+    try:
+        if not strokes:
+            raise Fault("bad-geometry-file", f"`{file.name}` holds no curves", "turn any text into outlines")
+        if kind == "curves":
+            return _curves(strokes)
+        return _sketch([_laid(stroke, file.name) for stroke in of_the_part(strokes, layers, file.name)], layers, file.name)
+    except Fault as fault:
+        if len(names := layers_in(strokes)) < 2:
+            raise
+        hint = fault.hint if "layer=" in (fault.hint or "") else f"{fault.hint}, or choose layers with `layer=`"
+        raise Fault(fault.code, f"{fault.message}; the layers are {listed(names)}", hint, place=fault.place) from None
+
+
+def _strokes_in(file: Path) -> list[Stroke]:
+    # A script that reads only DXF then needs no SVG library.
+    if file.suffix.lower() == ".svg":
+        from pacdsl.runtimes.cadquery.importers.drawings.svg import svg_strokes
+
+        return svg_strokes(file)
+    from pacdsl.runtimes.cadquery.importers.drawings.dxf import dxf_strokes
+
+    return dxf_strokes(file)
+
+
+def _sketch(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> Shape:
+    lines = [stroke for stroke in strokes if not stroke.paint]
+    filled = [stroke for stroke in strokes if stroke.paint]
+    painted = painted_outlines(filled, name) if filled else []
+    if not lines:
+        return _enclosed([stroke.segments for stroke in painted], name, may_touch=True)
+    # Closing the wider gaps also blurs detail of that size, so it is done only for a drawing that needs it.
+    try:
+        return _outlined(lines + painted, CLEARANCE, layers, name)
+    except Fault:
+        return _outlined(lines + painted, DRAWING_GAP, layers, name)
+
+
+def _outlined(strokes: Sequence[Stroke], tolerance: float, layers: Sequence[str], name: str) -> Shape:
+    loops = outlines_of(strokes, tolerance, name)
+    sketch = _enclosed([loop.segments for loop in loops], name)
+    if not layers:
+        check_roles(loops, strokes, sketch.ShapeType() != "Face", name)
+    return sketch
+
+
+def _enclosed(loops: Sequence[list[CurveSegment]], name: str, may_touch: bool = False) -> Shape:
     if not loops:
-        raise Fault(
-            "bad-geometry-file",
-            f"`{file.name}` holds no closed outline",
-            "draw it in model space, and explode any text",
-        )
-    return nested(loops, f"outlines in `{file.name}`")
+        raise Fault("bad-geometry-file", f"`{name}` holds no closed outline", "check the drawing and its units")
+    return nested([anticlockwise(loop) for loop in loops], f"outlines in `{name}`", may_touch)
+
+
+def _laid(stroke: Stroke, name: str) -> Stroke:
+    """The stroke in z=0."""
+    laid = []
+    for curve, first, last in stroke.segments:
+        shares = (0.0, 1.0) if isinstance(curve, Geom_Line) else (0.0, 0.3, 0.6, 1.0)
+        points = [curve.Value(first + share * (last - first)).Coord() for share in shares]
+        if not all(abs(value) <= COORDINATE_MM for point in points for value in point):
+            message = f"a curve in `{name}` lies over {show_length(COORDINATE_MM)} from the origin"
+            raise Fault("limit", message, "check the drawing's units, or move it")
+        height = points[0][2]
+        if any(abs(z - height) > 1e-6 for _, _, z in points):
+            message = f"`{name}` isn't flat: a curve leaves the XY plane at {show_point(points[0])}"
+            raise Fault("not-flat", message, 'flatten the drawing, or read it with `kind="curve"`', place=points[0])
+        laid.append((curve.Translated(gp_Vec(0.0, 0.0, -height)) if height else curve, first, last))
+    return stroke._replace(segments=laid)
+
+
+def _curves(strokes: Sequence[Stroke]) -> list[Shape]:
+    """Open strokes of one layer are joined wherever just two ends meet."""
+    if faults := [stroke.fault for stroke in strokes if stroke.fault and not stroke.segments]:
+        raise min(faults, key=lambda fault: fault.message)
+    drawn = sorted([stroke for stroke in strokes if stroke.look != "shading"] or strokes, key=_place)
+    paths = [stroke.segments for stroke in drawn if closes(stroke.segments)]
+    if loose := [stroke for stroke in drawn if not closes(stroke.segments)]:
+        # A fourth coordinate keeps the layers apart.
+        levels = {layer: level for level, layer in enumerate(sorted(layers_in(loose)))}
+        ends = [
+            (*point, levels[stroke.layers[0]])
+            for stroke in loose
+            for point in (start_of(stroke.segments[0]), end_of(stroke.segments[-1]))
+        ]
+        vertices = leaders(np.array(ends), DRAWING_GAP)
+        edges = [Edge(stroke.segments, vertices[2 * at], vertices[2 * at + 1], {at: 1}) for at, stroke in enumerate(loose)]
+        # A curve runs the way that most of its strokes were drawn.
+        paths += [edge.segments if sum(edge.passes.values()) >= 0 else reverse(edge.segments) for edge in joined(edges)]
+    paths.sort(key=lambda path: start_of(path[0])[::-1])
+    return [Shape.cast(chained(path, DRAWING_GAP)) for path in paths]
+
+
+def _place(stroke: Stroke) -> list[tuple[float, ...]]:
+    return [curve.Value(at).Coord() for curve, first, last in stroke.segments for at in (first, (first + last) / 2, last)]

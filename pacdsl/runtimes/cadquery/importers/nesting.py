@@ -15,7 +15,7 @@ from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.surfaces.skinning import together
 
 
-def nested(loops: list[list[CurveSegment]], called: str) -> Shape:
+def nested(loops: list[list[CurveSegment]], called: str, may_touch: bool = False) -> Shape:
     """The sketch of anticlockwise loops in z=0. One inside another is a hole, and one inside that an island."""
     rings = [polyline(loop)[:, :2] for loop in loops]
     lows, highs = np.array([ring.min(axis=0) for ring in rings]), np.array([ring.max(axis=0) for ring in rings])
@@ -26,13 +26,13 @@ def nested(loops: list[list[CurveSegment]], called: str) -> Shape:
         for large, small in zip(np.where(swap, other, one).tolist(), np.where(swap, one, other).tolist(), strict=True):
             inner.setdefault(large, []).append(small)
     for large, smalls in inner.items():
-        for small, depth in zip(smalls, depths(np.array([rings[at][0] for at in smalls]), [rings[large]]), strict=True):
+        for small, depth in zip(smalls, depths(np.array([rings[at][:2].mean(axis=0) for at in smalls]), [rings[large]]), strict=True):
             around[small] += [large] if depth > 0 else []
     faces = {index: [loops[index]] for index, outer in enumerate(around) if len(outer) % 2 == 0}
     for index, outer in enumerate(around):
         if index not in faces:
             faces.get(max(outer, key=lambda at: len(around[at])), []).append(reverse(loops[index]))
-    if (point := crossing(rings)) is not None:
+    if not may_touch and (point := crossing(rings)) is not None:
         raise Fault(
             "self-crossing",
             f"{called} cross or touch at {show_point(point)}, so it isn't clear what is inside",

@@ -1,0 +1,1 @@
+"""Reading DXF and SVG files as strokes, and finding what the strokes enclose."""
