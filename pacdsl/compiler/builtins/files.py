@@ -1,20 +1,21 @@
 """Outside geometry"""
 
 from pathlib import PurePath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pacdsl.compiler import instructions
 from pacdsl.compiler.declare import Context, builtin
 from pacdsl.compiler.instructions.drawing_files import load_drawing
-from pacdsl.compiler.values import Shape, Sketch, Solid
+from pacdsl.compiler.members import members
+from pacdsl.compiler.values import Curve, Shape, Sketch, Solid
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.signatures import KnownArguments
 from pacdsl.dsl.types import Type
 
-_STEP, _DRAWINGS = (".step", ".stp"), (".dxf",)
+_STEP, _DRAWINGS = (".step", ".stp"), (".dxf", ".svg")
 # The options of `load`, and the files that each is for.
-_OPTIONS = {"layer": _DRAWINGS}
+_OPTIONS = {"layer": _DRAWINGS, "kind": _DRAWINGS}
 
 
 def _suffix(file: str) -> str:
@@ -31,22 +32,32 @@ def _loaded_type(call: KnownArguments) -> Type:
     file = call.literals["file"]
     suffix = _suffix(file)
     if suffix not in _STEP + _DRAWINGS:
-        hint = 'write `ref("file.3dm", name="...")`' if suffix == ".3dm" else "export it as STEP or DXF"
-        raise Fault("unreadable", f"`load` reads .step and .dxf files, not `{file}`", hint)
+        hint = 'write `ref("file.3dm", name="...")`' if suffix == ".3dm" else "export it as STEP, DXF or SVG"
+        raise Fault("unreadable", f"`load` reads .step, .dxf and .svg files, not `{file}`", hint)
     for option, suffixes in _OPTIONS.items():
         if option in call.types and suffix not in suffixes:
             raise Fault("type-mismatch", f"`{option}` is for {' and '.join(suffixes)} files, not `{file}`", "remove it")
+    if "kind" in call.types and "kind" not in call.literals:
+        raise Fault("type-mismatch", "`kind` must be written out, since the type depends on it", 'write `kind="curve"`')
+    if call.literals.get("kind") == "curve":
+        return types.list_of(types.CURVE)
     return types.SKETCH if suffix in _DRAWINGS else types.SOLID
 
 
 @builtin('output mount = box(x=60, y=60, z=-5..5) - load("motor.step")', result_rule=_loaded_type)
 def load(
-    context: Context, file: str, *, layer: str | list[str] | None = None
-) -> Annotated[Shape, types.one_of(types.SOLID, types.SKETCH)]:
-    """A STEP file as a Solid, or a DXF file's closed outlines as a Sketch. The path is relative to the plan, and the
-    file's units are converted."""
+    context: Context,
+    file: str,
+    *,
+    layer: str | list[str] | None = None,
+    kind: Literal["sketch", "curve"] | None = None,
+) -> Annotated[Shape | list[Curve], types.one_of(types.SOLID, types.SKETCH, types.list_of(types.CURVE))]:
+    """A STEP file as a Solid; a DXF or SVG file as a Sketch, or with `kind="curve"` as curves that keep their z. The
+    path is relative to the plan.
+
+    The file's units are converted. `layer` chooses a drawing's layers by name, even hidden ones."""
     if _suffix(file) in _DRAWINGS:
-        return _drawing(context, file, layer)
+        return _drawing(context, file, layer, kind)
     return _step(context, file)
 
 
@@ -55,7 +66,10 @@ def _step(context: Context, file: str) -> Solid:
     return Solid(instructions.load(str(path), context.host.digest(path), "solid"))
 
 
-def _drawing(context: Context, file: str, layer: str | list[str] | None) -> Sketch:
+def _drawing(context: Context, file: str, layer: str | list[str] | None, kind: str | None) -> Sketch | list[Curve]:
     path = context.locate(file)
     layers = (layer,) if isinstance(layer, str) else tuple(layer or ())
-    return Sketch(load_drawing(str(path), context.host.digest(path), "sketch", layers))
+    if layer == []:
+        raise Fault("no-layer", "`layer` is an empty list", "name a layer, or leave `layer=` out to read them all")
+    drawing = load_drawing(str(path), context.host.digest(path), "curves" if kind == "curve" else "sketch", layers)
+    return [Curve(curve) for curve in members(context, drawing)] if kind == "curve" else Sketch(drawing)

@@ -38,7 +38,9 @@ def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) ->
             raise Fault("bad-geometry-file", f"`{file.name}` holds no curves", "turn any text into outlines")
         if kind == "curves":
             return _curves(strokes)
-        return _sketch([_laid(stroke, file.name) for stroke in of_the_part(strokes, layers, file.name)], layers, file.name)
+        return _sketch(
+            [_laid(stroke, file.name) for stroke in of_the_part(strokes, layers, file.name)], layers, file.name
+        )
     except Fault as fault:
         if len(names := layers_in(strokes)) < 2:
             raise
@@ -116,7 +118,9 @@ def _curves(strokes: Sequence[Stroke]) -> list[Shape]:
             for point in (start_of(stroke.segments[0]), end_of(stroke.segments[-1]))
         ]
         vertices = leaders(np.array(ends), DRAWING_GAP)
-        edges = [Edge(stroke.segments, vertices[2 * at], vertices[2 * at + 1], {at: 1}) for at, stroke in enumerate(loose)]
+        edges = [
+            Edge(stroke.segments, vertices[2 * at], vertices[2 * at + 1], {at: 1}) for at, stroke in enumerate(loose)
+        ]
         # A curve runs the way that most of its strokes were drawn.
         paths += [edge.segments if sum(edge.passes.values()) >= 0 else reverse(edge.segments) for edge in joined(edges)]
     paths.sort(key=lambda path: start_of(path[0])[::-1])
@@ -124,4 +128,6 @@ def _curves(strokes: Sequence[Stroke]) -> list[Shape]:
 
 
 def _place(stroke: Stroke) -> list[tuple[float, ...]]:
-    return [curve.Value(at).Coord() for curve, first, last in stroke.segments for at in (first, (first + last) / 2, last)]
+    return [
+        curve.Value(at).Coord() for curve, first, last in stroke.segments for at in (first, (first + last) / 2, last)
+    ]

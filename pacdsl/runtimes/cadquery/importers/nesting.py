@@ -26,7 +26,9 @@ def nested(loops: list[list[CurveSegment]], called: str, may_touch: bool = False
         for large, small in zip(np.where(swap, other, one).tolist(), np.where(swap, one, other).tolist(), strict=True):
             inner.setdefault(large, []).append(small)
     for large, smalls in inner.items():
-        for small, depth in zip(smalls, depths(np.array([rings[at][:2].mean(axis=0) for at in smalls]), [rings[large]]), strict=True):
+        for small, depth in zip(
+            smalls, depths(np.array([rings[at][:2].mean(axis=0) for at in smalls]), [rings[large]]), strict=True
+        ):
             around[small] += [large] if depth > 0 else []
     faces = {index: [loops[index]] for index, outer in enumerate(around) if len(outer) % 2 == 0}
     for index, outer in enumerate(around):

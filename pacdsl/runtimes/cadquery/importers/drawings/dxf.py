@@ -81,7 +81,9 @@ def _read(file: Path) -> tuple[Any, float]:
         text = io.StringIO(data.strip().decode(encoding, "replace") + "\n", None)
         tags = list(tag_compiler(tag_reorder_layer(ascii_tags_loader(text))))
     # ezdxf gives a file with no header one that says metres.
-    units = next((tags[index + 1].value for index, tag in enumerate(tags) if tag.code == 9 and tag.value == "$INSUNITS"), 0)
+    units = next(
+        (tags[index + 1].value for index, tag in enumerate(tags) if tag.code == 9 and tag.value == "$INSUNITS"), 0
+    )
     if units not in range(len(_UNITS)):
         raise Fault("bad-geometry-file", f"`{file.name}` has an unknown unit: $INSUNITS is {units}", "set its units")
     return Drawing.from_tags(tags), _UNITS[int(units)]
@@ -130,7 +132,9 @@ class _Reader:
         return within.frozen | {decode_dxf_unicode(name)} if hidden or name.casefold() == "defpoints" else within.frozen
 
     def _look(self, linetype: str) -> Look:
-        by_name: Look = "chain" if _CHAIN_LINES.match(linetype) else "dashed" if _DASHED_LINES.match(linetype) else "line"
+        by_name: Look = (
+            "chain" if _CHAIN_LINES.match(linetype) else "dashed" if _DASHED_LINES.match(linetype) else "line"
+        )
         return by_name if by_name != "line" else self.looks.get(linetype, "line")
 
     def _strokes_of(self, entity: Any, within: _Within) -> Iterator[Stroke]:
@@ -166,7 +170,9 @@ class _Reader:
             raise
         # Both ezdxf and OpenCASCADE have many ways to refuse numbers that make no curve.
         except Exception:
-            message = f"a {kind} (handle {dxf.handle}) on layer `{shown}` of `{self.name}` has numbers that make no curve"
+            message = (
+                f"a {kind} (handle {dxf.handle}) on layer `{shown}` of `{self.name}` has numbers that make no curve"
+            )
             yield stroke._replace(fault=Fault("bad-geometry-file", message, "draw it again, or delete it"))
 
     def _placed(self, insert: Any, stroke: Stroke, within: _Within) -> Iterator[Stroke]:
@@ -186,7 +192,9 @@ class _Reader:
 
     def _refusal(self, kind: str, layer: str, which: str = "") -> Fault:
         message = f"`{self.name}` has a {kind}{which} on layer `{layer}`, which can't be read as curves"
-        return Fault("bad-geometry-file", message, "explode it into lines and arcs, or leave its layer out with `layer=`")
+        return Fault(
+            "bad-geometry-file", message, "explode it into lines and arcs, or leave its layer out with `layer=`"
+        )
 
     def _too_wide(self, segments: list[CurveSegment], width: float, layer: str) -> Fault | None:
         if not width:
@@ -198,8 +206,8 @@ class _Reader:
         place = start_of(segments[0])
         return Fault(
             "unclear-drawing",
-            f"the polyline at {show_point(place[:2])} on layer `{layer}` of `{self.name}` is {show_length(width)} wide, "
-            "so the outline could be its middle or its edges",
+            f"the polyline at {show_point(place[:2])} on layer `{layer}` of `{self.name}` is {show_length(width)} "
+            "wide, so the outline could be its middle or its edges",
             "set its width to 0, or draw its edges",
             place=place,
         )

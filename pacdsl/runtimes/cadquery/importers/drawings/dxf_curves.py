@@ -35,7 +35,9 @@ def curve_of(entity: Any, matrix: Matrix44) -> list[CurveSegment]:
     if kind == "LWPOLYLINE":
         return _bulged(_from_object(entity, matrix, dxf.elevation), entity.get_points("xyb"), entity.closed)
     if kind == "POLYLINE":
-        drawn = [vertex.dxf for vertex in entity.vertices if not vertex.dxf.flags & const.VTX_SPLINE_FRAME_CONTROL_POINT]
+        drawn = [
+            vertex.dxf for vertex in entity.vertices if not vertex.dxf.flags & const.VTX_SPLINE_FRAME_CONTROL_POINT
+        ]
         if entity.is_3d_polyline:
             return _straight(matrix, [vertex.location for vertex in drawn], entity.is_closed)
         height = Vec3(dxf.elevation).z or (drawn[0].location.z if drawn else 0.0)

@@ -50,7 +50,9 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
     for shape, paint in enumerate(order):
         among = np.array(near[shape], int)
         windings = _windings(probes[among], [(courses[index], net) for index, net in bounding[paint].items()])
-        top[among[(windings % 2 if paint.even_odd else windings) != 0]] = shape if all_white or paint.color != WHITE else -1
+        top[among[(windings % 2 if paint.even_odd else windings) != 0]] = (
+            shape if all_white or paint.color != WHITE else -1
+        )
     left, right = top.reshape(-1, 2).T.tolist()
     kept = [
         edge if on_left >= 0 else edge.flipped()
@@ -63,7 +65,7 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
             place = start_of(edge.segments[0])
             raise Fault(
                 "unclear-drawing",
-                f"a filled shape at {show_point(place[:2])} in `{name}` lies on another, so it may or may not be a hole",
+                f"a filled shape at {show_point(place[:2])} in `{name}` lies on another, so it may be a hole",
                 "fill it white to make a hole, or say which layers or colours to read with `layer=`",
                 place=place,
             )

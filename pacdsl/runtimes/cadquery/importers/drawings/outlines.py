@@ -48,7 +48,11 @@ def outlines_of(strokes: Sequence[Stroke], tolerance: float, name: str) -> list[
         rim_layers = layers_of(rim)
         for edge in (edge for index, edge in enumerate(edges) if index not in on_rim):
             is_bend = straightness(edge.segments) > STRAIGHT and {edge.start, edge.end} <= corners
-            if not is_bend or any(map(turning, edge.passes)) or (len(rim_layers) > 1 and layers_of([edge]) & rim_layers):
+            if (
+                not is_bend
+                or any(map(turning, edge.passes))
+                or (len(rim_layers) > 1 and layers_of([edge]) & rim_layers)
+            ):
                 place = start_of(edge.segments[0])
                 message = f"outlines in `{name}` branch at {show_point(place[:2])}, so it isn't clear what is inside"
                 raise Fault("self-crossing", message, "trim them to one outline in the drawing", place=place)

@@ -130,5 +130,7 @@ def check_roles(loops: Sequence[Edge], strokes: Sequence[Stroke], has_islands: b
     size = np.sort(np.ptp(corners, axis=0))
     is_paper = any(np.allclose(size, paper, atol=0.6) for paper in _PAPER)
     if is_paper and any(abs(signed_area(loop.segments)) > 0.9999 * size.prod() for loop in loops):
-        message = f"the outermost outline in `{name}` is the size of a sheet of paper, and may be a frame round the part"
+        message = (
+            f"the outermost outline in `{name}` is the size of a sheet of paper, and may be a frame round the part"
+        )
         raise Fault("unclear-drawing", message, "delete the frame, or say which layers to read with `layer=`")

@@ -50,7 +50,7 @@ def check_strays(strays: Sequence[Path], loops: Sequence[Path], name: str) -> No
         if straightness(path) < (STRAIGHT if spans[index] else _NEARLY_STRAIGHT):
             if spans[index]:
                 place = start_of(path[0])
-                message = f"a curve in `{name}` ends on an outline at {show_point(place[:2])}, so it isn't clear what is inside"
+                message = f"a curve in `{name}` ends on an outline at {show_point(place[:2])} without being part of it"
                 raise Fault("self-crossing", message, "trim them to one outline in the drawing", place=place)
             raise _gap(ends, index, name)
     # A line from outline to outline is a bend line, and one across an outline is a centre line.
@@ -112,7 +112,8 @@ def _gap(ends: Floats, index: int, name: str) -> Fault:
     x, y = ends[index, end].tolist()
     return Fault(
         "not-closed",
-        f"an outline in `{name}` isn't closed: there is a gap of {show_length(float(gaps[end]))} at {show_point((x, y))}",
+        f"an outline in `{name}` isn't closed: "
+        f"there is a gap of {show_length(float(gaps[end]))} at {show_point((x, y))}",
         "make its ends meet in the drawing, or delete it",
         place=(x, y, 0.0),
     )

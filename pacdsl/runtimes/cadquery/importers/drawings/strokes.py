@@ -15,7 +15,6 @@ from OCP.TColStd import TColStd_Array1OfReal
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import DRAWING_GAP
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.bspline import Basis
 from pacdsl.runtimes.occt.curves.segments import end_of, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of, segment_of
@@ -114,9 +113,9 @@ def _joints(knots: Sequence[float], degree: int) -> Iterator[tuple[int, int, lis
 
 def _smooth(poles: Sequence[Vec], weights: Sequence[float], knots: Sequence[float], degree: int) -> list[CurveSegment]:
     # Illustration programs write straight sides as splines too.
-    if norms(np.diff(poles, axis=0)).sum() <= math.dist(poles[0], poles[-1]) * (1 + 1e-11) + 1e-9:
-        if knots[1] == knots[degree] and knots[-2] == knots[-degree - 1]:
-            return line(poles[0], poles[-1])
+    reaches_ends = knots[1] == knots[degree] and knots[-2] == knots[-degree - 1]
+    if reaches_ends and sum(map(math.dist, poles, poles[1:])) <= math.dist(poles[0], poles[-1]) * (1 + 1e-11) + 1e-9:
+        return line(poles[0], poles[-1])
     factors = TColStd_Array1OfReal(1, len(poles))
     for index, weight in enumerate(weights, start=1):
         factors.SetValue(index, weight)

@@ -185,13 +185,18 @@ class _Reader:
             return
         # Programs that write lines for a cutter often leave the fill at its default, or make it white.
         is_open = not all(map(closes, subpaths))
-        if pen and (fill == WHITE or (is_open and ("fill" not in style or min(map(straightness, subpaths)) > STRAIGHT))):
+        if pen and (
+            fill == WHITE or (is_open and ("fill" not in style or min(map(straightness, subpaths)) > STRAIGHT))
+        ):
             fill = None
         stroke = Stroke([], (*within.layers, fill or color), within.hidden_by)
         if fill:
             stroke = stroke._replace(paint=Paint(self.count, style.get("fill-rule") == "evenodd", fill, bool(pen)))
         else:
-            pattern = [pixels(part, 1.0) for part in re.findall(r"[^\s,]+", style.get("stroke-dasharray", "").replace("none", ""))]
+            pattern = [
+                pixels(part, 1.0)
+                for part in re.findall(r"[^\s,]+", style.get("stroke-dasharray", "").replace("none", ""))
+            ]
             pattern *= 1 + len(pattern) % 2
             stroke = stroke._replace(look=look_of(pattern[::2] if any(pattern[1::2]) else []))
             width = pixels(style.get("stroke-width", "1").replace("hairline", "0"), 1.0)
@@ -208,7 +213,12 @@ class _Reader:
         message = f"`<{_tag(element)}{named}>` on line {element.sourceline} of `{self.name}` {trouble}"
         style = within.style | self.styles[element]
         colors = filter(None, (color_of(style, "fill", "black"), color_of(style, "stroke", "none")))
-        return Stroke([], (*within.layers, *colors) or ("none",), within.hidden_by, fault=Fault("bad-geometry-file", message, hint))
+        return Stroke(
+            [],
+            (*within.layers, *colors) or ("none",),
+            within.hidden_by,
+            fault=Fault("bad-geometry-file", message, hint),
+        )
 
 
 def _is_cut_by(rings: list[Floats], subpath: list[CurveSegment]) -> bool:
