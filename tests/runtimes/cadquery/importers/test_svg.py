@@ -72,7 +72,8 @@ def first(report):
             20 * pi,
         ),
         (
-            '<symbol id="s" viewBox="0 0 1 1"><rect width="1" height="1"/></symbol><use href="#s" width="9" height="5"/>',
+            '<symbol id="s" viewBox="0 0 1 1"><rect width="1" height="1"/></symbol>'
+            '<use href="#s" width="9" height="5"/>',
             25,
         ),
         (f'<clipPath id="c"><rect width="100" height="80"/></clipPath><g clip-path="url(#c)">{PLATE}</g>', 2400),
