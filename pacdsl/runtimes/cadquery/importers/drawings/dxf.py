@@ -115,7 +115,7 @@ class _Reader:
             if _ANNOTATION.fullmatch(kind):
                 continue
             if not entity.dxf.is_supported("layer"):
-                layer = getattr(entity, "graphic_properties", dict)().get("layer", "0")
+                layer = entity.graphic_properties().get("layer", "0") if hasattr(entity, "graphic_properties") else "0"
                 yield Stroke([], (layer,), self._hiding(layer, within), fault=self._refusal(kind, layer))
             elif not entity.dxf.invisible:
                 yield from self._strokes_of(entity, within)

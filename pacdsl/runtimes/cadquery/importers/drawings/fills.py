@@ -129,7 +129,9 @@ def _cut_at_crossings(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSeg
             sides = [(one[pair], here[pair]), (other[pair], there[pair])]
             guesses = [starts[side, 2] + share * (ends[side, 2] - starts[side, 2]) for side, share in sides]
             indices = [int(owners[side]) for side, _ in sides]
-            for index, parameter in zip(indices, _meeting(*(segments[at] for at in indices), *guesses), strict=False):
+            for index, parameter in zip(
+                indices, _meeting(segments[indices[0]], segments[indices[1]], *guesses), strict=False
+            ):
                 cuts[index].append(parameter)
     pieces = (
         [(curve, *span) for span in pairwise([first, *sorted({at for at in cuts[index] if first < at < last}), last])]

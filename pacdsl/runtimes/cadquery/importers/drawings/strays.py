@@ -45,7 +45,7 @@ def check_strays(strays: Sequence[Path], loops: Sequence[Path], name: str) -> No
         return
     ends = np.array([(start_of(path[0]), end_of(path[-1])) for path in strays])[..., :2]
     resting, crosses = _against_outlines(ends, loops)
-    spans = (resting >= 0).all(axis=1)
+    spans = (resting[:, 0] >= 0) & (resting[:, 1] >= 0)
     for index, path in enumerate(strays):
         if straightness(path) < (STRAIGHT if spans[index] else _NEARLY_STRAIGHT):
             if spans[index]:
@@ -55,11 +55,13 @@ def check_strays(strays: Sequence[Path], loops: Sequence[Path], name: str) -> No
             raise _gap(ends, index, name)
     # A line from outline to outline is a bend line, and one across an outline is a centre line.
     free = np.flatnonzero(~spans & ~crosses)
-    links = {(index, ("loop", loop)) for index in free.tolist() for loop in resting[index].tolist() if loop >= 0}
+    links: set[tuple[int, object]] = {
+        (index, ("loop", loop)) for index in free.tolist() for loop in resting[index].tolist() if loop >= 0
+    }
     links |= {(int(free[index]), place) for index, place in _corners(ends[free])}
     groups = Groups()
-    for index, place in sorted(links, key=repr):
-        if not groups.link(index, place):
+    for index, joint in sorted(links, key=repr):
+        if not groups.link(index, joint):
             raise _gap(ends, index, name)
     if not loops:
         raise _gap(ends, 0, name)
