@@ -8,6 +8,7 @@ from io import StringIO
 from typing import Any
 
 from ezdxf.colors import rgb2int
+from ezdxf.document import Drawing
 from ezdxf.filemanagement import new
 from ezdxf.layouts.layout import Modelspace
 from ezdxf.units import MM
@@ -16,8 +17,9 @@ from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Ellipse, GeomAbs_Line
 from OCP.TopAbs import TopAbs_EDGE
 from OCP.TopoDS import TopoDS
 
-from pacdsl.runtimes.formats.model import Model, bounds_of
+from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.splines import as_spline
+from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.occt.explore import distinct
 
 _NOT_IN_LAYER_NAME = re.compile(r'[<>/\\":;?*|=`,^\x00-\x1f\x7f]')
@@ -28,21 +30,28 @@ def encode(model: Model) -> bytes:
     document = new("R2010", units=MM)
     space = document.modelspace()
     for item in model.items:
-        layer = _NOT_IN_LAYER_NAME.sub("_", item.layer or item.part_name)[:_LAYER_NAME_LENGTH].strip() or "0"
-        if layer not in document.layers:
-            document.layers.add(layer)
-        style: dict[str, Any] = {"layer": layer}
+        style: dict[str, Any] = {"layer": _layer(document, item.layer or item.part_name)}
         if item.color:
             red, green, blue = (round(channel * 255) for channel in item.color[:3])
             style["true_color"] = rgb2int((red, green, blue))
         for edge in distinct(item.body.as_brep().shape.wrapped, TopAbs_EDGE):
             _draw(space, BRepAdaptor_Curve(TopoDS.Edge(edge)), style)
-    low, high = bounds_of(model.items)
+    for mark in model.marks:
+        space.add_point(mark.origin, {"layer": _layer(document, mark.part)})
+    boxes = [item.body.bounds for item in model.items] + [(mark.origin, mark.origin) for mark in model.marks]
+    low, high = around(boxes)
     space.reset_extents(low, high)
-    document.set_modelspace_vport(math.dist(low, high), ((low[0] + high[0]) / 2, (low[1] + high[1]) / 2))
+    document.set_modelspace_vport(math.dist(low, high) or 1, ((low[0] + high[0]) / 2, (low[1] + high[1]) / 2))
     stream = StringIO()
     document.write(stream)
     return document.encode(stream.getvalue())
+
+
+def _layer(document: Drawing, name: str) -> str:
+    layer = _NOT_IN_LAYER_NAME.sub("_", name)[:_LAYER_NAME_LENGTH].strip() or "0"
+    if layer not in document.layers:
+        document.layers.add(layer)
+    return layer
 
 
 def _draw(space: Modelspace, curve: BRepAdaptor_Curve, style: dict[str, Any]) -> None:

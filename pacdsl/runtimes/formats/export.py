@@ -11,7 +11,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from pathlib import Path
 
+    from pacdsl.runtimes.formats.marks import Mark
     from pacdsl.runtimes.formats.model import Item, Model
+
+
+_SHAPES = ("solid", "surface", "sketch", "curve")
 
 
 class Writer(NamedTuple):
@@ -21,9 +25,9 @@ class Writer(NamedTuple):
     """
 
     encode: Callable[[Model], bytes | str]
-    kinds: tuple[str, ...] = ("solid", "surface", "sketch", "curve")
-    holds: str = "geometry"
-    hint: str = ""
+    kinds: tuple[str, ...] = _SHAPES
+    holds: str = "shapes"
+    hint: str = ".3dm holds points and planes, and .dxf points"
 
 
 def _in_module(name: str) -> Callable[[Model], bytes]:
@@ -42,8 +46,8 @@ _WRITERS = {
     ".stl": Writer(_in_module("stl"), *_CLOSED),
     ".3mf": Writer(_in_module("threemf"), *_CLOSED),
     ".glb": Writer(_in_module("glb")),
-    ".3dm": Writer(_in_module("rhino3d")),
-    ".dxf": Writer(_in_module("dxf"), *_FLAT),
+    ".3dm": Writer(_in_module("rhino3d"), (*_SHAPES, "point", "plane")),
+    ".dxf": Writer(_in_module("dxf"), (*_FLAT[0], "point"), "points, " + _FLAT[1], _FLAT[2]),
     ".svg": Writer(_in_module("svg"), *_FLAT),
     ".png": Writer(_in_module("picture.sheet")),
 }
@@ -100,28 +104,30 @@ def _share(model: Model, path: Path, writer: Writer) -> tuple[Model, list[Fault]
     """The part of the model that the file can hold, and a warning about the rest."""
     if not writer.kinds:
         return model, []
-    if not model.items:
+    if not model.items and not model.marks:
         raise Fault("output-no-geometry", f"there is no geometry to write to {path.name}", "`output` a shape")
     held: list[Item] = []
-    left: list[Item] = []
+    left: list[Item | Mark] = []
     for item in model.items:
         if not item.body.counts.pieces:
             raise Fault("output-no-geometry", f"`{item.name}` is empty, so it can't be written to {path.name}")
         (held if _fits(item, writer) else left).append(item)
+    marks = tuple(mark for mark in model.marks if mark.kind in writer.kinds)
+    left += [mark for mark in model.marks if mark.kind not in writer.kinds]
     if not left:
         return model, []
     names = ", ".join(f"`{item.name}` (a {item.kind})" for item in left[:_NAMES_SHOWN])
     if len(left) > _NAMES_SHOWN:
         names += f" and {len(left) - _NAMES_SHOWN:,} more"
     rule = f"{path.suffix.lower()} holds only {writer.holds}"
-    if not held:
+    if not held and not marks:
         raise Fault("output-format-unsuited", f"{path.name} can't hold {names}: {rule}", writer.hint)
     warning = Fault("output-left-out", f"{path.name} leaves out {names}: {rule}", writer.hint, severity="warning")
-    return model._replace(items=tuple(held)), [warning]
+    return model._replace(items=tuple(held), marks=marks), [warning]
 
 
 def _fits(item: Item, writer: Writer) -> bool:
-    if item.kind == "curve" and writer.kinds == _FLAT[0]:
+    if item.kind == "curve" and "solid" not in writer.kinds:
         low, high = item.body.bounds
         return high[2] - low[2] < _LEVEL_MM
     return item.kind in writer.kinds

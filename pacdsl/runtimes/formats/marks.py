@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
+from pacdsl.compiler.guids import guid
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.values import indexed
+from pacdsl.compiler.vectors import Plane, Point, Point2, vec
 
 
 class Mark(NamedTuple):
@@ -19,3 +23,13 @@ class Mark(NamedTuple):
     @property
     def kind(self) -> Literal["point", "plane"]:
         return "plane" if self.axes else "point"
+
+
+def marks_of(title: str, output: str, value: Any) -> Iterator[Mark]:
+    """The points and planes in the value of an output of the plan with this title."""
+    for subscripts, member in indexed(value):
+        name = output + subscripts
+        if isinstance(member, Point | Point2):
+            yield Mark(name, guid(title, name), output, vec(member))
+        elif isinstance(member, Plane):
+            yield Mark(name, guid(title, name), output, vec(member.at), (vec(member.u), vec(member.v)))
