@@ -29,6 +29,7 @@ class Op(Generic[Args]):
                      The kernel gets neither, but an argument of this name: a point on each of the `edges` or `faces`
                      that match, or for `features` such points for each match.
     local            The Rhino runtime leaves it to OpenCASCADE, since Compute has no endpoint that means the same.
+    imports          The result is someone else's geometry, so the plan isn't blamed for its flaws.
     unguarded        Why it has no guard of its own, besides the check on every solid.
     """
 
@@ -47,12 +48,13 @@ class Op(Generic[Args]):
         passes_on: bool = False,
         selects: Literal["edges", "faces", "features"] | None = None,
         local: bool = False,
+        imports: bool = False,
         unguarded: str = "",
     ) -> None:
         self.name, self.args, self.selects, self.local, self.unguarded = name, args, selects, local, unguarded
         self.modifies_first, self.within_first, self.passes_on = modifies_first, within_first, passes_on
         self.keeps_faces, self.boolean, self.takes_tools = keeps_faces or modifies_first, boolean, takes_tools
-        self.may_miss, self.may_be_empty = may_miss, may_be_empty
+        self.may_miss, self.may_be_empty, self.imports = may_miss, may_be_empty, imports
 
     def __repr__(self) -> str:
         return self.name

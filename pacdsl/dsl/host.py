@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from pacdsl.dsl.rhino_objects import RhinoObject
 from pacdsl.dsl.source import Source
 
 # The libraries that `use "std/..."` names.
 SHIPPED = Path(__file__).parents[1] / "std"
+
+
+class StepIndex(NamedTuple):
+    """The names in a STEP file that a part may go by, and the other STEP files that it names."""
+
+    names: tuple[str, ...]
+    files: tuple[str, ...]
 
 
 class Host(Protocol):
@@ -27,3 +34,5 @@ class Host(Protocol):
 
     def rhino_objects(self, path: Path) -> Sequence[RhinoObject]:
         """An index of a .3dm file."""
+
+    def step_index(self, path: Path) -> StepIndex: ...

@@ -10,7 +10,7 @@ from pathlib import Path
 from pacdsl.dsl import limits, spelling
 from pacdsl.dsl.atomic import destination
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.host import SHIPPED
+from pacdsl.dsl.host import SHIPPED, StepIndex
 from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.rhino_objects import RhinoObject
 from pacdsl.dsl.source import Source
@@ -79,6 +79,11 @@ class LocalHost:
         from pacdsl.runtimes.rhino.objects import rhino_file
 
         return rhino_file(path).objects
+
+    def step_index(self, path: Path) -> StepIndex:
+        from pacdsl.runtimes.formats.step.index import step_index
+
+        return step_index(path, self.digest(path))
 
     def _resolved(self, relative: str, name: str) -> Path:
         try:

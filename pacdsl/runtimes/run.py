@@ -64,7 +64,7 @@ class Run:
     @property
     def model(self) -> Model:
         return Model(
-            self.program.title, self.program.unit, tuple(item for output in self.outputs for item in output.items)
+            self.program.title, self.program.unit, tuple(part.item for output in self.outputs for part in output.parts)
         )
 
     def carry_out(self, resources: ExitStack) -> Report:

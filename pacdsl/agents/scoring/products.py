@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64decode, b64encode
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,14 @@ from pacdsl.agents.scoring.comparing import MESH_FILES, Side
 from pacdsl.agents.scoring.mesh_files import read_mesh
 from pacdsl.agents.scoring.metrics import metrics
 from pacdsl.compiler.instructions import (
-    LOAD,
     REF,
 )
+from pacdsl.compiler.instructions.step_files import LOAD
+from pacdsl.compiler.step_files import step_file
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.source import Source
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
+from pacdsl.runtimes.host import LocalHost
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.messages import Progress
@@ -52,8 +56,7 @@ def _is_mesh(side: Side) -> bool:
 
 
 def _bodies_in(path: Path) -> list[BrepBody]:
-    file: Any = {"path": str(path), "digest": ""}
-    calls: list[Call[Any]] = [Call(LOAD, "solid", (), file)]
+    calls: list[Call[Any]]
     if path.suffix.lower() == ".3dm":
         from pacdsl.runtimes.rhino.objects import rhino_file
 
@@ -61,7 +64,11 @@ def _bodies_in(path: Path) -> list[BrepBody]:
         if odd := next((each for each in held if each.kind is None), None):
             message = f"`{path.name}` holds a {odd.what}, which can't be compared"
             raise Fault("rhino-unsupported", message, "export a mesh as .stl or .3mf, or save only the solids")
+        file: Any = {"path": str(path), "digest": ""}
         calls = [Call(REF, "solid", (), file | {"guid": each.guid}) for each in held if each.kind == "solid"]
+    else:
+        host = LocalHost(path.parent)
+        calls = [Call(LOAD, "solid", (), step_file(host, partial(host.locate, user=Source("")), path.name))]
     bodies = []
     for each in CadQueryKernel().build(calls):
         if isinstance(each, Fault):

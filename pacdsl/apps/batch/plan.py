@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pacdsl.compiler.builtins import CATALOGUE
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.parameters import describe_parameters
+from pacdsl.compiler.step_files import STEP_SUFFIXES, step_file
 from pacdsl.dsl.checker import check_plan
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.operators import literal
@@ -57,7 +59,12 @@ class Plan:
             elif "file" in call.arguments:
                 # A missing file is an error only for the variants that read it.
                 with suppress(Fault):
-                    self.host.locate(str(literal(call.arguments["file"])), call.span.source)
+                    file, locate = (
+                        str(literal(call.arguments["file"])),
+                        partial(self.host.locate, user=call.span.source),
+                    )
+                    if locate(file).suffix.lower() in STEP_SUFFIXES:
+                        step_file(self.host, locate, file)
         self.digests = self.read_digests()
 
     def read_digests(self) -> dict[str, str | None]:

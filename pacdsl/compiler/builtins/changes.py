@@ -15,6 +15,7 @@ from pacdsl.compiler.instructions import (
 from pacdsl.compiler.members import members
 from pacdsl.compiler.operators import united
 from pacdsl.compiler.paths import within_reach
+from pacdsl.compiler.step_files import imported_pieces
 from pacdsl.compiler.values import Curve, Query, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import DOWN, ORIGIN, Direction, Plane, Point, Point2
 from pacdsl.dsl import limits
@@ -147,5 +148,7 @@ def split(context: Context, shape: G, *, by: Cutter | list[Cutter]) -> list[G]:
 
 @builtin(_BLOCK + "expect len(pieces(block - box(x=2, y=30, z=20))) == 2")
 def pieces(context: Context, shape: G) -> list[G]:
-    """The connected pieces, in the order of `split`."""
+    """The connected pieces, in the order of `split`. Those of a STEP file keep their names, colours and groups."""
+    if isinstance(shape, Solid) and shape.style.imported:
+        return [shape.__class__(piece.node, piece.style) for piece, _ in imported_pieces(shape, context.measure)]
     return [shape.changed(each) for each in members(context, instructions.pieces(shape.node))]

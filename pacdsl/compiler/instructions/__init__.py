@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
 from pacdsl.compiler.graph import Kind, Node, Op
+from pacdsl.compiler.instructions.step_files import LOAD
 from pacdsl.compiler.selectors import Selector
 
 Vec = tuple[float, float, float]
@@ -414,17 +415,9 @@ def transform(shape: Node, matrix: Matrix, kind: Kind | None = None) -> Node:
     return Node(TRANSFORM, kind or shape.kind, shape, matrix=matrix)
 
 
-class LoadArgs(TypedDict):
-    path: str
-    digest: str
-
-
-LOAD = Op("load", LoadArgs, local=True, unguarded="the file is all that is known of the shape")
-
-
 def load(path: str, digest: str, kind: Kind) -> Node:
-    """A STEP file's solids or a DXF file's closed outlines, in mm. `digest` is of the file's bytes."""
-    return Node(LOAD, kind, path=path, digest=digest)
+    """All of a STEP file that refers to no others."""
+    return Node(LOAD, kind, path=path, digest=digest, links=(), name=None, solids_only=False)
 
 
 class RefArgs(TypedDict):
@@ -433,7 +426,7 @@ class RefArgs(TypedDict):
     guid: str
 
 
-REF = Op("ref", RefArgs, local=True, unguarded="the file is all that is known of the shape")
+REF = Op("ref", RefArgs, local=True, imports=True, unguarded="the file is all that is known of the shape")
 
 
 def ref(path: str, digest: str, guid: str, kind: Kind) -> Node:
@@ -446,7 +439,7 @@ class GivenArgs(TypedDict):
     scale: float
 
 
-GIVEN = Op("given", GivenArgs, local=True, unguarded="the value is all that is known of the shape")
+GIVEN = Op("given", GivenArgs, local=True, imports=True, unguarded="the value is all that is known of the shape")
 
 
 def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Node:
@@ -459,6 +452,7 @@ def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Node:
 Measurement = Literal[
     "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
     "curve_at", "closed", "surface_at", "sun_hours",
+    "step_contents", "piece_order", "ancestors",
 ]
 # fmt: on
 MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
@@ -473,6 +467,9 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     distance(first: how many of the shapes are the first party, points: two tuples of Vecs, one a party) -> the least
     contains(points) -> a bool each; the boundary counts as inside
     overlap(first: as for distance, or None for the worst pair among all) -> a volume
+    step_contents(the arguments of `load`; no shapes) -> `step_files.Contents`
+    piece_order -> the indices of the solids, in the order of `pieces`
+    ancestors (of a plural shape's members, among the other shapes) -> an index or None, and whether it is unchanged
     min_wall -> a length, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]

@@ -13,6 +13,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.placed import placed
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import queries
+from pacdsl.runtimes.analysis.ancestry import ancestors, piece_order
 from pacdsl.runtimes.analysis.interference import overlap
 from pacdsl.runtimes.analysis.sun import sun_hours
 from pacdsl.runtimes.analysis.wall_thickness import min_wall
@@ -81,6 +82,7 @@ def _contains(bodies: Sequence[BrepBody], points: Sequence[Vec]) -> list[bool]:
     ]
 
 
+# The reader of STEP files adds `step_contents`.
 MEASURES: dict[str, Callable[..., Any]] = {
     "volume": lambda bodies: fsum(body.mass.volume for body in bodies),
     "area": lambda bodies: fsum(body.mass.area for body in bodies),
@@ -94,6 +96,8 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "overlap": overlap,
     "min_wall": lambda bodies: placed(*min(map(min_wall, _present(bodies, "wall")))),
     "sun_hours": sun_hours,
+    "piece_order": piece_order,
+    "ancestors": ancestors,
     "curve_at": lambda bodies, fractions: _present(bodies, "points")[0].curve_at(fractions),
     "surface_at": lambda bodies, fractions: _present(bodies, "points")[0].surface_at(fractions),
     "closed": lambda bodies: _present(bodies, "ends")[0].closed,

@@ -7,8 +7,8 @@ from math import dist
 from typing import NamedTuple
 from weakref import WeakSet
 
-from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import add
+from pacdsl.compiler.instructions import Matrix, Vec
+from pacdsl.compiler.vectors import add, apply
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.non_manifold import Pinch, find_pinches, is_knife_edge, lumps
@@ -21,6 +21,7 @@ from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.topology import Gap
 
 Parts = Sequence[tuple[str, BrepBody]]
+Sources = Sequence[tuple[BrepBody, Matrix]]
 
 _MOST_TOLD = 3
 _MOST_PARTS_TRIED = 300
@@ -43,11 +44,14 @@ class _Piece(NamedTuple):
         return f"the piece of {show_length(self.body.mass.volume, 3)} around {show_point(self.body.mass.centroid)}"
 
 
-def judge_output(name: str, body: BrepBody, parts: Callable[[], Parts] | None) -> list[Fault]:
+def judge_output(
+    name: str, body: BrepBody, parts: Callable[[], Parts] | None, sources: Callable[[], Sources] = list
+) -> list[Fault]:
     """The faults of one output solid.
 
     `parts` builds the named operands of the unions that made it, and is called only once something looks wrong. None
-    says that there are none, which saves looking for thin joints.
+    says that there are none, which saves looking for thin joints. `sources` gives the imported solids that it was made
+    from, each with its move since. A flaw that one of them had is only a warning.
     """
     if body.counts.pieces > 1:
         return [_disconnected(name, body, _named(parts))]
@@ -55,10 +59,11 @@ def judge_output(name: str, body: BrepBody, parts: Callable[[], Parts] | None) -
     warnings = []
     if original not in _UNPINCHED:
         pinches = find_pinches(body.topology)
-        if grave := [pinch for pinch in pinches if not is_knife_edge(body.topology, pinch)]:
+        new = _not_inherited(pinches, sources()) if pinches else []
+        if grave := [pinch for pinch in new if not is_knife_edge(body.topology, pinch)]:
             return [_pinched(name, body, grave, parts)]
         if pinches:
-            warnings.append(_knife_edge(name, pinches[0]))
+            warnings.append(_knife_edge(name, new[0]) if new else _inherited(name, pinches[0]))
         else:
             _UNPINCHED.add(original)
     if parts and original not in _NECKLESS:
@@ -69,6 +74,25 @@ def judge_output(name: str, body: BrepBody, parts: Callable[[], Parts] | None) -
         else:
             _NECKLESS.add(original)
     return warnings
+
+
+def _not_inherited(pinches: Sequence[Pinch], sources: Sources) -> list[Pinch]:
+    """The pinches that lie along none of the sources' own."""
+    old = []
+    for source, matrix in sources:
+        for pinch in source.topology.derived(find_pinches):
+            low, high = boxes.around([(point, point) for point in (apply(matrix, point) for point in pinch.points)])
+            # A curved line bulges between its samples.
+            margin = 10 * _ON + dist(low, high) / 50
+            old.append((add(low, (1, 1, 1), -margin), add(high, (1, 1, 1), margin)))
+    middles = [pinch.points[len(pinch.points) // 2] for pinch in pinches]
+    inherited = {at for at, _ in boxes.meeting([(middle, middle) for middle in middles], old)}
+    return [pinch for at, pinch in enumerate(pinches) if at not in inherited]
+
+
+def _inherited(name: str, pinch: Pinch) -> Fault:
+    message = f"`{name}` has zero thickness {_where(pinch.points)}, as it had in the file that it came from"
+    return Fault("imported-flaw", message, place=pinch.points[len(pinch.points) // 2], severity="warning")
 
 
 def _named(parts: Callable[[], Parts] | None) -> Parts:

@@ -39,7 +39,7 @@ It reads the server's address from RHINO_COMPUTE_URL and its key from RHINO_COMP
 def script(run: Run) -> str:
     """A `Product`."""
     assert run.plan_builder
-    nodes = [shape.node for output in run.outputs for shape in output.shapes.values()]
+    nodes = [part.shape.node for output in run.outputs for part in output.parts]
     recording = record(run.plan_builder, nodes)
     steps = _Steps(recording)
     title, unit, items, *_ = run.model

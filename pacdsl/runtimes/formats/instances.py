@@ -35,6 +35,11 @@ def shape_numbers(items: Sequence[Item]) -> list[int]:
     ]
 
 
+def placement_of(item: Item) -> Floats:
+    """The 4×4 matrix that takes the shape which copies share to this item's place."""
+    return matrix_of(item.body.as_brep().shape.wrapped.Location())
+
+
 def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh], list[Placed]]:
     """A mesh for each distinct shape, and each item's place.
 

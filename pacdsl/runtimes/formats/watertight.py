@@ -37,8 +37,8 @@ def first_alike(rows: NDArray[np.generic]) -> Ints:
 
 
 def _check(mesh: Mesh, item: Item) -> None:
-    # Several solids in one item may touch each other.
-    if item.body.counts.pieces == 1:
+    # Several solids in one item may touch each other, and an imported one may have come touching itself.
+    if item.body.counts.pieces == 1 and not item.imported:
         triangles = first_alike(np.round(mesh.vertices / _SAME_POINT_MM))[mesh.triangles]
         welded = replace(mesh, triangles=triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)])
     else:
@@ -48,6 +48,8 @@ def _check(mesh: Mesh, item: Item) -> None:
     start, end = mesh.vertices[bad[0]]
     where = f"from {show_point(start)} to {show_point(end)}"
     leaks = not _is_shared(welded, *bad[0])
+    if item.imported and all(_is_shared(welded, *side) for side in bad):
+        return
     fault = f"its mesh has a gap {where}" if leaks else f"its wall has zero thickness along the line {where}"
     x, y, z = ((start + end) / 2).tolist()
     raise Fault(

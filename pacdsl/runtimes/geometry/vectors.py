@@ -33,3 +33,9 @@ def perpendiculars(axis: Vec) -> tuple[Vec, Vec]:
     """Two unit vectors that make a right-handed frame with the axis."""
     u = unit(across(AXES[abs(axis[0]) > 0.7], axis))
     return u, cross(axis, u)
+
+
+def piece_rank(centroid: Vec, size: float) -> tuple[float, ...]:
+    """A key that sorts pieces by centroid to 0.01 mm (z, then y, then x), then largest first."""
+    # Rounding twice keeps noise from parting two centroids that lie on a half step, such as 0.125.
+    return (*(round(round(value, 6), 2) for value in reversed(centroid)), -size)

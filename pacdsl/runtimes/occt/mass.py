@@ -20,6 +20,7 @@ from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.compiler.vectors import scaled
+from pacdsl.runtimes.geometry.vectors import piece_rank
 from pacdsl.runtimes.kernel.body import Mass
 from pacdsl.runtimes.occt.explore import indexed, real_edges, uses
 from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements
@@ -158,8 +159,6 @@ def in_piece_order(shapes: Sequence[Shape], dimension: int) -> list[Shape]:
 
     def place(shape: Shape) -> tuple[float, ...]:
         found = mass_of(shape.wrapped, dimension)
-        size = found.volume or found.area or length_of(shape.wrapped, dimension)
-        # Rounding twice keeps noise from parting two centroids that lie on a half step, such as 0.125.
-        return (*(round(round(value, 6), 2) for value in reversed(found.centroid)), -size)
+        return piece_rank(found.centroid, found.volume or found.area or length_of(shape.wrapped, dimension))
 
     return sorted(shapes, key=place) if len(shapes) > 1 else list(shapes)

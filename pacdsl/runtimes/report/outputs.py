@@ -26,19 +26,32 @@ from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.kernel.body import Body, BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.report.imports import imported_parts, imported_sources, made_from_imports
 from pacdsl.runtimes.report.properties import figures
 
 _MOST_FAULTS = 5
 
 
+class Part(NamedTuple):
+    """A shape as files hold it. `name` is its step's, with subscripts."""
+
+    name: str
+    shape: Shape
+    item: Item
+
+
 class Output(NamedTuple):
-    """`shapes` are by name with subscripts; `items` go with them. Both are empty unless it is geometry."""
+    """`shapes` are by name with subscripts; `items` go with them. Both are empty unless it is geometry.
+
+    `parts` are the same shapes, but that a STEP file's assembly, which `load` gives as one solid, is in its parts.
+    """
 
     binding: Binding
     guid: str
     value: Any
     shapes: dict[str, Shape]
     items: tuple[Item, ...]
+    parts: tuple[Part, ...]
 
     def to_json(self) -> dict[str, Any]:
         of_type = self.binding.type
@@ -78,14 +91,25 @@ def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Out
         for binding, value in wanted
     }
     plan_builder.settle([member.node for members in shapes.values() for member in members.values()])
+    imported = made_from_imports([member.node for members in shapes.values() for member in members.values()])
+
+    def part_of(name: str, shape: Shape) -> Part:
+        item = item_of(name, guid(program.title, name), shape, plan_builder.body(shape.node))
+        return Part(name, shape, item._replace(imported=True) if shape.node in imported else item)
+
     outputs = []
     for binding, value in wanted:
         if value is not UNKNOWN and all(plan_builder.sound(each.node) for each in shapes[binding].values()):
-            items = tuple(
-                item_of(name, guid(program.title, name), each, plan_builder.body(each.node))
-                for name, each in shapes[binding].items()
+            members = [part_of(name, each) for name, each in shapes[binding].items()]
+            parts = []
+            for member in members:
+                pieces = imported_parts(member.shape, plan_builder)
+                imported.update(piece.node for piece in pieces)
+                parts += [part_of(f"{member.name}[{at}]", piece) for at, piece in enumerate(pieces)] or [member]
+            items = tuple(member.item for member in members)
+            outputs.append(
+                Output(binding, guid(program.title, binding.name), value, shapes[binding], items, tuple(parts))
             )
-            outputs.append(Output(binding, guid(program.title, binding.name), value, shapes[binding], items))
     return outputs
 
 
@@ -97,7 +121,7 @@ def judge(output: Output, plan_builder: PlanBuilder) -> list[Diagnostic]:
         )
     # A placed copy has the faults of its original.
     judged: set[str] = set()
-    for (name, shape), item in zip(output.shapes.items(), output.items, strict=True):
+    for name, shape, item in output.parts:
         built = plan_builder.built_as[shape.node]
         original = (built.inputs[0] if built.op is TRANSFORM else built).key
         if item.body.kind != "solid" or original in judged or is_plain_prism(built) or len(found) >= _MOST_FAULTS:
@@ -106,9 +130,10 @@ def judge(output: Output, plan_builder: PlanBuilder) -> list[Diagnostic]:
             plan_builder.announce(f"the check of `{name}`", plan_builder.uses.of[shape.node])
         judged.add(original)
         parts = partial(_parts, shape.node, plan_builder) if _last_union(shape.node) else None
+        sources = partial(imported_sources, shape.node, plan_builder) if item.imported else list
         try:
             with kernel_trying(f"check that `{name}` is one sound solid"):
-                faults = list(judge_output(name, item.body.as_brep(), parts))
+                faults = list(judge_output(name, item.body.as_brep(), parts, sources))
         except Fault as failure:
             faults = [failure]
         found += [_blamed(shape.node, fault, plan_builder) for fault in faults]

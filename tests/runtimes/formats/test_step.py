@@ -59,14 +59,14 @@ def test_the_file_itself_is_consistent_before_any_reader_mends_it(tmp_path, name
 
 def test_names_colours_layers_and_places_of_copies(tmp_path):
     items, bounds = placed_copies()
-    path = written(tmp_path, ".STP", *items, title=AWKWARD)
+    path = written(tmp_path, ".STP", *items, title=AWKWARD * 2)
     document, reader = TDocStd_Document(TCollection_ExtendedString("XmlXCAF")), STEPCAFControl_Reader()
     reader.ReadFile(str(path))
     reader.Transfer(document)
     roots, uses = TDF_LabelSequence(), TDF_LabelSequence()
     XCAFDoc_DocumentTool.ShapeTool_s(document.Main()).GetFreeShapes(roots)
     XCAFDoc_ShapeTool.GetComponents_s(roots.Value(1), uses)
-    assert name_of(roots.Value(1)) == AWKWARD
+    assert name_of(roots.Value(1)) == AWKWARD * 2
     for use, given, corners in zip(uses, items, bounds, strict=True):
         part, color, layers = TDF_Label(), Quantity_ColorRGBA(), TDF_LabelSequence()
         XCAFDoc_ShapeTool.GetReferredShape_s(use, part)

@@ -6,16 +6,17 @@ setting, and prints to standard output.
 
 from __future__ import annotations
 
-from collections import Counter
 from datetime import UTC, datetime
 
+import numpy as np
 from OCP.TopLoc import TopLoc_Location
 
-from pacdsl.runtimes.formats.instances import shape_numbers
-from pacdsl.runtimes.formats.model import Assembly, Item, Model
+from pacdsl.runtimes.formats.model import Item, Model
+from pacdsl.runtimes.formats.products import Use, products_of
 from pacdsl.runtimes.formats.step.geometry import Geometry
 from pacdsl.runtimes.formats.step.syntax import Records, listed, reals, string
 from pacdsl.runtimes.formats.step.topology import representation_items
+from pacdsl.runtimes.geometry.arrays import Floats
 
 # A product's definition, and its shape representation.
 _Product = tuple[str, str]
@@ -55,7 +56,7 @@ class _Writer:
             f"(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNCERTAINTY_ASSIGNED_CONTEXT(({accuracy}))"
             f"GLOBAL_UNIT_ASSIGNED_CONTEXT(({length},{angle},{solid_angle}))REPRESENTATION_CONTEXT('','3D'))"
         )
-        self._origin = self._placement(TopLoc_Location())
+        self._origin = self._placement(np.eye(4))
 
     def part(self, name: str, item: Item, *, in_place: bool) -> _Product:
         shape = item.body.as_brep().shape.wrapped
@@ -70,35 +71,18 @@ class _Writer:
         return self._product(name, f"{kind}_SHAPE_REPRESENTATION", pieces)
 
     def assembly(self, model: Model) -> None:
-        # Copies in a list share a part, named after the list.
-        numbers = shape_numbers(model.items)
-        keys = {
-            id(item): (number, item.part_name, item.color, item.layer)
-            for item, number in zip(model.items, numbers, strict=True)
-        }
-        copies = Counter(keys.values())
-        parts: dict[object, _Product] = {}
+        written: list[_Product] = []
+        for name, item, uses in products_of(model, lone_group_is_root=True):
+            if item:
+                written.append(self.part(name, item, in_place=False))
+                continue
+            places = [self._placement(use.matrix) for use in uses]
+            written.append(whole := self._product(name, "SHAPE_REPRESENTATION", places))
+            for use, place in zip(uses, places, strict=True):
+                self._use(whole, use, written[use.product], place)
 
-        def product(member: Assembly | Item) -> _Product:
-            if isinstance(member, Item):
-                if (key := keys[id(member)]) not in parts:
-                    parts[key] = self.part(member.part_name if copies[key] > 1 else member.name, member, in_place=False)
-                return parts[key]
-            places = [self._place(inner) for inner in member.members]
-            whole = self._product(member.name, "SHAPE_REPRESENTATION", places)
-            for inner, place in zip(member.members, places, strict=True):
-                self._use(whole, inner, product(inner), place)
-            return whole
-
-        product(model.tree)
-
-    def _place(self, member: Assembly | Item) -> str:
-        if isinstance(member, Assembly):
-            return self._placement(TopLoc_Location())
-        return self._placement(member.body.as_brep().shape.wrapped.Location())
-
-    def _use(self, whole: _Product, member: Assembly | Item, part: _Product, place: str) -> None:
-        identity, name = string(member.guid if isinstance(member, Item) else member.name), string(member.name)
+    def _use(self, whole: _Product, member: Use, part: _Product, place: str) -> None:
+        identity, name = string(member.item.guid if member.item else place[1:]), string(member.name)
         use = self._add(f"NEXT_ASSEMBLY_USAGE_OCCURRENCE({identity},{name},'',{whole[0]},{part[0]},$)")
         motion = self._add(f"ITEM_DEFINED_TRANSFORMATION('','',{self._origin},{place})")
         relation = self._add(
@@ -115,11 +99,9 @@ class _Writer:
         for name, pieces in self._layers.items():
             self._add(f"PRESENTATION_LAYER_ASSIGNMENT({string(name)},'visible',{listed(pieces)})")
 
-    def _placement(self, location: TopLoc_Location) -> str:
-        motion = location.Transformation()
-        rotation = motion.VectorialPart()
-        origin = motion.TranslationPart().Coord()
-        return self._geometry.frame(origin, rotation.Column(3).Coord(), rotation.Column(1).Coord())
+    def _placement(self, matrix: Floats) -> str:
+        x, _, z, origin = map(tuple, matrix[:3].T.tolist())
+        return self._geometry.frame(origin, z, x)
 
     def _product(self, name: str, representation: str, items: list[str]) -> _Product:
         add, text = self._add, string(name)
