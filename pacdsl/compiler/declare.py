@@ -22,6 +22,7 @@ from pacdsl.dsl import limits, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.host import Host
 from pacdsl.dsl.signatures import Parameter, Signature
+from pacdsl.dsl.terms import Apply
 from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import show_length
 
@@ -39,6 +40,10 @@ class Context(Protocol):
 
     def locate(self, name: str) -> Path:
         """A geometry file, from the folder of the file that the call is in."""
+
+    @property
+    def call(self) -> Apply:
+        """The call that is being evaluated."""
 
     def type_of(self, label: str) -> Type: ...
 
@@ -164,6 +169,11 @@ class Builtin:
     @property
     def doc(self) -> str:
         return inspect.cleandoc(self.function.__doc__ or "")
+
+    @property
+    def summary(self) -> str:
+        """The first paragraph, which is all that a model's prompt has."""
+        return self.doc.partition("\n\n")[0]
 
     @property
     def topic(self) -> str:

@@ -47,9 +47,10 @@ class Evaluation:
         *,
         keep_uses: bool = False,
         watch: Watch | None = None,
+        machine: Machine | None = None,
     ) -> None:
         self.program = program
-        self.machine = Machine(host, keep_uses=keep_uses, watch=watch)
+        self.machine = machine or Machine(host, keep_uses=keep_uses, watch=watch)
         self.values = self.machine.values
         self.uses = self.machine.uses
         self.allowed: dict[Binding, Any] = {}
@@ -57,7 +58,7 @@ class Evaluation:
         self._settings = settings or {}
         self._keep_uses = keep_uses
         self._outcomes: dict[int, _Outcome] = {}
-        self._stopped: Diagnostic | None = None
+        self.stopped: Diagnostic | None = None
         self._run()
 
     def resume(self, oracle: Oracle) -> None:
@@ -80,8 +81,18 @@ class Evaluation:
         return reached(roots, reads)
 
     @property
+    def reads(self) -> set[Binding]:
+        """All that any statement read."""
+        return {binding for outcome in self._outcomes.values() for binding in outcome.reads}
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether some statement is waiting for a measurement."""
+        return any(outcome.incomplete for outcome in self._outcomes.values())
+
+    @property
     def diagnostics(self) -> list[Diagnostic]:
-        found = [self._stopped] if self._stopped else []
+        found = [self.stopped] if self.stopped else []
         if any(outcome.found for outcome in self._outcomes.values()):
             answerable = self.live | self.program.unused
             # Where a value is unknown, so is what it would have read.
@@ -109,10 +120,10 @@ class Evaluation:
                 try:
                     self._carry_out(index, instruction)
                 except Stopped as stop:
-                    self._stopped = stop.diagnostic
+                    self.stopped = stop.diagnostic
                     return
                 except RecursionError:
-                    self._stopped = Fault("limit", "the plan's calls and brackets nest too deeply").at(
+                    self.stopped = Fault("limit", "the plan's calls and brackets nest too deeply").at(
                         _span(instruction)
                     )
                     return
@@ -138,7 +149,10 @@ class Evaluation:
                 self.values[binding] = machine.evaluate(instruction.value)
                 machine.definitions[binding] = instruction.value
             if self._keep_uses and binding.type.holds_geometry:
-                self.uses.name(binding.name, self.values[binding])
+                self._name(binding)
+
+    def _name(self, binding: Binding) -> None:
+        self.uses.name(binding.name, self.values[binding])
 
     def _set(self, parameter: Input) -> None:
         machine, binding = self.machine, parameter.binding

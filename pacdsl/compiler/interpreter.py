@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -67,14 +68,24 @@ class Machine:
         self.definitions: dict[Binding, Term] = {}
         self.answers: dict[str, Any] = {}
         self.steps = 0
-        self._keep_uses = keep_uses
+        self.keep_uses = keep_uses
         self._callers: tuple[Apply, ...] = ()
         self._call: tuple[Apply, dict[str, Any]] | None = None
+        # In a plan that another builds, the step of the outermost plan that all is done for.
+        self._outer_step = ""
+        # The results of `build`, so that a part which is used many times is evaluated once.
+        self.built_plans: dict[object, Any] = {}
         self.begin("", lenient=False)
+
+    def inside(self, call: Apply) -> Machine:
+        """A machine for the plan that this call builds. It shares this one's values, uses and kernel."""
+        inner = copy(self)
+        inner._callers, inner._outer_step = (*self._callers, call), self.step
+        return inner
 
     def begin(self, step: str, *, lenient: bool) -> None:
         """Starts a statement. What follows is what it found, read and compared, and whether it lacked a kernel."""
-        self._step, self._lenient = step, lenient
+        self.step, self._lenient = self._outer_step or step, lenient
         self.found: list[Diagnostic] = []
         self.reads: set[Binding] = set()
         self.compared: list[Compared] = []
@@ -149,6 +160,11 @@ class Machine:
         assert self._call
         return self.host.locate(name, self._call[0].span.source)
 
+    @property
+    def call(self) -> Apply:
+        assert self._call
+        return self._call[0]
+
     def type_of(self, label: str) -> Type:
         assert self._call
         return self._call[0].arguments[label].type
@@ -166,14 +182,14 @@ class Machine:
             raise Fault("limit", f"the plan takes more than {limits.EVALUATION_STEPS:,} steps to evaluate", hint)
 
     def _record(self, result: Any, term: Apply | terms.Operate, given: dict[str, Any]) -> None:
-        if self._keep_uses:
+        if self.keep_uses:
             op, operands = (
                 (term.callee.signature.name, list(term.arguments.values()))
                 if isinstance(term, Apply)
                 else (term.operation, list(term.operands))
             )
             arguments = {label: (each, value) for each, (label, value) in zip(operands, given.items(), strict=True)}
-            self.uses.record(result, Use(term, op, arguments, self._callers, self._step, self._lenient))
+            self.uses.record(result, Use(term, op, arguments, self._callers, self.step, self._lenient))
 
     def _read(self, term: terms.Read) -> Any:
         self.reads.add(term.binding)
@@ -296,6 +312,10 @@ class Machine:
     def _apply(self, term: Apply) -> Any:
         given = {label: self.evaluate(each) for label, each in term.arguments.items()}
         self.spend(_CALL_COST)
+        if isinstance(term.callee, Function) and term.callee.plan:
+            from pacdsl.compiler.built_plans import build_plan
+
+            return build_plan(self, term, term.callee.plan, given)
         if isinstance(term.callee, Function):
             return self._call_function(term, term.callee, given)
         assert isinstance(term.callee, Builtin)

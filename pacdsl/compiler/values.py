@@ -68,7 +68,10 @@ class Imported(NamedTuple):
 
 
 class Style(NamedTuple):
-    """`data` is pairs of a key and its text, which Rhino calls user text. `groups` has the outermost first."""
+    """`data` is pairs of a key and its text, which Rhino calls user text. `groups` has the outermost first.
+
+    `part` is the name of the output that the shape was, in a plan that this one builds.
+    """
 
     layer: str | None = None
     color: tuple[float, float, float, float] | None = None
@@ -76,6 +79,7 @@ class Style(NamedTuple):
     data: tuple[tuple[str, str], ...] = ()
     groups: tuple[Group, ...] = ()
     imported: Imported | None = None
+    part: str | None = None
 
     def moved(self, matrix: Matrix) -> Style:
         if not self.groups and not self.imported:

@@ -13,7 +13,7 @@ from pacdsl.dsl.operators import literal
 from pacdsl.dsl.scope import Scope
 from pacdsl.dsl.signatures import Callee, KnownArguments, Parameter, Signature
 from pacdsl.dsl.source import Span
-from pacdsl.dsl.terms import Apply, Function, Invalid, Term
+from pacdsl.dsl.terms import Apply, Function, Invalid, Program, Term
 from pacdsl.dsl.types import ERROR, Type
 
 
@@ -93,6 +93,9 @@ class _Match:
 
     def _unknown_label(self, written: syntax.Name) -> str:
         """The label that was surely meant, so that checking goes on as if it had been written; else nothing."""
+        if isinstance(self.callee, Function) and self.callee.plan:
+            self._unknown_parameter(written, self.callee.plan)
+            return ""
         accepted = f"`{self.signature.name}` takes {spelling.listed(self._labels) or 'no arguments'}"
         sure = next(
             (each for each in (spelling.LABELS.get(written.text), written.text.lower()) if each in self._labels), ""
@@ -107,6 +110,14 @@ class _Match:
         message = f"`{self.signature.name}` has no argument `{written.text}`"
         self.problems.append(error("unknown-label", message, written.span, hint, fix))
         return sure or ""
+
+    def _unknown_parameter(self, written: syntax.Name, plan: Program) -> None:
+        names = [parameter.binding.name for parameter in plan.inputs]
+        meant = spelling.nearest(written.text, names)
+        hint = f"did you mean `{meant}=`? " * bool(meant) + f"It has {spelling.listed(names) or 'no parameters'}"
+        message = f"`{plan.module.source.path}` has no parameter `{written.text}`"
+        fix = replacement(written.span, meant) if meant else None
+        self.problems.append(error("unknown-parameter", message, written.span, hint, fix))
 
     def _check_presence(self) -> None:
         signature, name = self.signature, self.signature.name
@@ -197,6 +208,8 @@ def _matches(
 def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) -> Term:
     values = tuple([each.value for each in given])
     callees = scope.callees(name)
+    if callees and callees[0].signature.builds_plan:
+        callees = _plan_named(scope, given, span)
     if not callees:
         return Invalid(span, ERROR, values)
     best, matches = _matches(scope, callees, given, span)
@@ -213,7 +226,24 @@ def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) ->
         return Invalid(span, ERROR, values)
     if result.innermost not in types.GEOMETRY and any(value.type.holds_geometry for value in values):
         scope.measurements += 1
-    return Apply(span, result, best.callee, arguments)
+    return Apply(span, result, best.callee, arguments, scope.unit)
+
+
+def _plan_named(scope: Scope, given: Sequence[Given], span: Span) -> list[Callee]:
+    """It is empty once the reason is reported."""
+    first = next((value for label, value in given if label is None), None)
+    if first and isinstance(file := literal(first), str):
+        try:
+            plan = scope.plans(file, first.span)
+        except Fault as fault:
+            scope.diagnostics.append(fault.at(first.span))
+        else:
+            scope.measurements += plan.binding.measured
+            return [] if plan.signature.result.is_error else [plan]
+    elif not (first and first.type.is_error):
+        message = "the plan's name must be written out, since its parameters and outputs are checked"
+        scope.fail("type-mismatch", message, first.span if first else span, 'write `build("shaft.pac", d=12)`')
+    return []
 
 
 def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str, term: Term) -> Term:
@@ -245,7 +275,7 @@ def _result(scope: Scope, match: _Match, arguments: dict[str, Term], span: Span)
             # The host must know of the file even if no branch reads it this time, so that no output replaces it.
             with suppress(Fault):
                 scope.host.locate(file, span.source)
-        return signature.result_rule(KnownArguments(found, literals, span.source, scope.host))
+        return signature.result_rule(KnownArguments(found, literals, span.source, scope.host, scope.declared.get(span)))
     result = match.result
     spread = arguments.get(signature.each or "")
     if spread and spread.type.is_error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 
 from pacdsl.dsl import limits, spelling, syntax, types
@@ -13,9 +13,9 @@ from pacdsl.dsl.expressions import check, check_as
 from pacdsl.dsl.host import Host
 from pacdsl.dsl.operators import literal
 from pacdsl.dsl.parser import parse, parse_expression
-from pacdsl.dsl.scope import Scope
+from pacdsl.dsl.scope import Plans, Scope
 from pacdsl.dsl.signatures import Builtins, Parameter, Signature
-from pacdsl.dsl.source import Source
+from pacdsl.dsl.source import Source, Span
 from pacdsl.dsl.terms import (
     Binding,
     Claim,
@@ -33,27 +33,70 @@ from pacdsl.dsl.types import ERROR, Type, a
 from pacdsl.dsl.units import LENGTH_UNITS
 
 _OUTPUTS = ("Int", "Quantity", "Bool", "Text", "Point", "Point2", "Direction", "Error", "Nothing")
+_MOST_PLANS = 1000
 
 
 class _Libraries:
-    """Each library of a plan, checked once."""
+    """Each library of a plan, and each plan that it builds, checked once."""
 
     def __init__(self, builtins: Builtins, host: Host) -> None:
         self.builtins = builtins
         self.host = host
         self.checked: dict[Source, _File] = {}
+        self.plans: dict[Source, Function] = {}
+        # The errors of the plans that are built.
+        self.problems: list[Diagnostic] = []
         self.open: list[Source] = []
 
     def load(self, name: str, user: Source) -> _File:
+        source = self._source(name, user)
+        if source not in self.checked:
+            self.checked[source] = _File(source, self, {})
+        return self.checked[source]
+
+    def plan(self, name: str, place: Span) -> Function:
+        source = self._source(name, place.source)
+        if source not in self.plans:
+            file = _File(source, self, {})
+            where = f" (in the plan that {place.source.path} builds on line {place.location().line})"
+            errors = [found for found in file.problems if found.severity == "error"]
+            self.problems += [found._replace(message=found.message + where) for found in errors]
+            if not errors and not file.outputs:
+                raise Fault("no-output", f"`{name}` has no output, so there is nothing to build", "add one to it")
+            self.plans[source] = _as_function(file.program((), ()), sound=not errors)
+        return self.plans[source]
+
+    def _source(self, name: str, user: Source) -> Source:
         source = self.host.library(name, user)
         if source in self.open:
             cycle = " -> ".join(PurePath(each.path).name for each in [*self.open[self.open.index(source) :], source])
             raise Fault("cycle", f"these files use each other: {cycle}", "move what they share into a third file")
-        if source not in self.checked:
-            if len(self.checked) + len(self.open) > limits.LIBRARY_FILES:
-                raise Fault("limit", f"a plan uses at most {limits.LIBRARY_FILES} libraries")
-            self.checked[source] = _File(source, self, {})
-        return self.checked[source]
+        is_new = source not in self.checked and source not in self.plans
+        if is_new and len(self.checked) + len(self.open) > limits.LIBRARY_FILES:
+            raise Fault("limit", f"a plan uses at most {limits.LIBRARY_FILES} libraries")
+        if is_new and len(self.plans) >= _MOST_PLANS:
+            raise Fault("limit", f"a plan builds at most {_MOST_PLANS:,} others")
+        return source
+
+
+def plans_for(builtins: Builtins, host: Host) -> Plans:
+    """For checking an expression on its own, as an editor does."""
+    return _Libraries(builtins, host).plan
+
+
+def _as_function(plan: Program, *, sound: bool) -> Function:
+    """The plan as `build` calls it: its parameters by name, and a record of its outputs."""
+    outputs = {line.binding.name: line.binding for line in plan.instructions if isinstance(line, Result)}
+    result = types.record_of({name: output.type for name, output in outputs.items()}) if sound else ERROR
+    parameters = [
+        Parameter(line.binding.name, line.binding.type, False, False, default=line.statement.default.span.text)
+        for line in plan.inputs
+    ]
+    # The space keeps this name apart from any parameter's.
+    signature = Signature("build", (Parameter("plan file", types.TEXT, True), *parameters), result)
+    binding = Binding("build", "function", plan.module.source.whole._replace(end=0), result)
+    binding.measured = any(output.measured for output in outputs.values())
+    return Function(signature, binding, (), (), Invalid(plan.module.source.whole, result, ()), plan)
 
 
 class _File:
@@ -62,7 +105,7 @@ class _File:
         self.libraries = libraries
         self.overrides = overrides
         self.title = self._once(syntax.Title, "plan")
-        self.scope = Scope(self.module, self._unit(), libraries.builtins, libraries.host)
+        self.scope = Scope(self.module, self._unit(), libraries.builtins, libraries.host, libraries.plan)
         self.instructions: list[Instruction] = []
         self.own_functions: dict[str, Function | None] = {}
         self.outputs: set[str] = set()
@@ -74,6 +117,17 @@ class _File:
             self._statement(statement)
         libraries.open.pop()
         self.problems += self.scope.diagnostics
+
+    def program(self, constants: Sequence[Define], diagnostics: Sequence[Diagnostic]) -> Program:
+        module, scope = self.module, self.scope
+        title = self.title.text if isinstance(self.title, syntax.Title) else PurePath(module.source.path).stem
+        functions = {name: function for name, function in scope.functions.items() if function}
+        instructions, mentions = (*constants, *self.instructions), tuple(scope.mentions)
+        return Program(module, title, scope.unit, instructions, functions, self.unused, mentions, tuple(diagnostics))
+
+    @property
+    def unused(self) -> frozenset[Binding]:
+        return frozenset(self.named) - reached(self.needed)
 
     def _once(self, kind: type[syntax.Statement], keyword: str) -> syntax.Statement | None:
         found = [each for each in self.module.statements if isinstance(each, kind)]
@@ -144,8 +198,10 @@ class _File:
     def _step(self, name: syntax.Name, declared: syntax.TypeName | None, expr: syntax.Expr) -> Define:
         scope = self.scope
         around, scope.reads, measurements = scope.reads, set(), scope.measurements
+        if declared:
+            scope.declared[expr.span] = scope.named_type(declared)
         value = check(scope, expr)
-        wanted = scope.named_type(declared) if declared else value.type
+        wanted = scope.declared[expr.span] if declared else value.type
         if wanted == types.QUERY and value.type.name == "Query":
             # It stays known whether this one is of faces or of edges.
             wanted = value.type
@@ -238,9 +294,12 @@ class _File:
                 parameters.append(Parameter(each.name.text, wanted, required=default is None, default=shown))
             scope.local_definitions = tuple(definitions(statement.body))
             body = self._body(statement.body)
+            returns = scope.named_type(statement.returns) if statement.returns else None
+            if returns and statement.result:
+                scope.declared[statement.result.span] = returns
             result = check(scope, statement.result) if statement.result else Invalid(statement.span, ERROR, ())
             scope.local_definitions = ()
-        binding.type = scope.named_type(statement.returns) if statement.returns else types.settled(result.type)
+        binding.type = returns or types.settled(result.type)
         binding.reads, binding.measured = scope.reads, scope.measurements > measurements
         result = fitted(scope, result, binding.type, f"the result of `{name.text}`")
         # Steps of a function that is never called are not each worth a warning.
@@ -281,13 +340,9 @@ def check_plan(source: Source, builtins: Builtins, host: Host, overrides: Mappin
         if isinstance(each, Define | Input)
     ]
     diagnostics = [each for file in (*libraries.checked.values(), plan) for each in file.problems]
-    diagnostics += _unknown_parameters(plan, overrides)
-    unused = frozenset(plan.named) - reached(plan.needed)
-    diagnostics += _idle(plan, unused, diagnostics)
-    title = plan.title.text if isinstance(plan.title, syntax.Title) else PurePath(source.path).stem
-    functions = {name: function for name, function in plan.scope.functions.items() if function}
-    instructions, mentions = (*constants, *plan.instructions), tuple(plan.scope.mentions)
-    return Program(plan.module, title, plan.scope.unit, instructions, functions, unused, mentions, tuple(diagnostics))
+    diagnostics += [*libraries.problems, *_unknown_parameters(plan, overrides)]
+    diagnostics += _idle(plan, plan.unused, diagnostics)
+    return plan.program(constants, diagnostics)
 
 
 def _unknown_parameters(plan: _File, overrides: Mapping[str, str]) -> Iterable[Diagnostic]:

@@ -31,6 +31,7 @@ def check(scope: Scope, expr: syntax.Expr) -> Term:
 
 
 def check_as(scope: Scope, expr: syntax.Expr, wanted: Type, what: str) -> Term:
+    scope.declared[expr.span] = wanted
     return fitted(scope, check(scope, expr), wanted, what)
 
 

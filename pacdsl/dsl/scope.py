@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -30,12 +30,19 @@ _MOST_SUGGESTIONS = 50
 _MOST_FIELDS, _DEEPEST_RECORD = 200, 8
 
 
+# Gives the plan in the file that is named at that place as a function, or raises a Fault.
+Plans = Callable[[str, Span], Function]
+
+
 class Scope:
-    def __init__(self, module: syntax.Module, unit: str, builtins: Builtins, host: Host) -> None:
+    def __init__(self, module: syntax.Module, unit: str, builtins: Builtins, host: Host, plans: Plans) -> None:
         self.unit = unit
         self.unit_size = LENGTH_UNITS[unit]
         self.builtins = builtins
         self.host = host
+        self.plans = plans
+        # The type that is written for an expression, where there is one.
+        self.declared: dict[Span, Type] = {}
         self.diagnostics: list[Diagnostic] = []
         self.values: ChainMap[str, Binding] = ChainMap()
         # None is a function whose definition has an error.

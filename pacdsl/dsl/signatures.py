@@ -32,12 +32,16 @@ class Parameter(NamedTuple):
 
 
 class KnownArguments(NamedTuple):
-    """A call as the type pass sees it. `literals` has the arguments that are written out, or named and written out."""
+    """A call as the type pass sees it. `literals` has the arguments that are written out, or named and written out.
+
+    `declared` is the type that the plan gives the call's result, as in `rows: [{x: Length}] = read("a.csv")`.
+    """
 
     types: Mapping[str, Type]
     literals: Mapping[str, Any]
     source: Source
     host: Host
+    declared: Type | None = None
 
 
 class Signature(NamedTuple):
@@ -46,6 +50,7 @@ class Signature(NamedTuple):
     Of each group in `exactly_one` or `at_most_one` that many must be given, and of one in `together` all or none.
     A list for the parameter `each` makes the result a list. `result_rule` gives a result that depends on more than
     types, or raises a Fault. `argument_rule` widens the arguments' types before they are matched.
+    With `builds_plan`, the first argument names a plan, whose parameters and outputs give the call its real form.
     """
 
     name: str
@@ -57,6 +62,7 @@ class Signature(NamedTuple):
     each: str | None = None
     result_rule: Callable[[KnownArguments], Type] | None = None
     argument_rule: Callable[[Mapping[str, Type]], Mapping[str, Type]] | None = None
+    builds_plan: bool = False
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(str, self.parameters))}) -> {self.result}"

@@ -111,10 +111,11 @@ class Pipeline(Term):
 
 @record
 class Apply(Term):
-    """Arguments are by label, as written: a radius under its own."""
+    """Arguments are by label, as written: a radius under its own. `unit` is that of the file that the call is in."""
 
     callee: Callee
     arguments: dict[str, Term]
+    unit: str
 
 
 class Define(NamedTuple):
@@ -144,11 +145,14 @@ class Result(NamedTuple):
 
 
 class Function(NamedTuple):
+    """A `fn`, or another plan as `build` calls it. Such a one has a `plan`, which stands for its body and result."""
+
     signature: Signature
     binding: Binding
     parameters: tuple[tuple[Binding, Term | None], ...]
     body: tuple[Define | Claim, ...]
     result: Term
+    plan: Program | None = None
 
 
 Instruction = Define | Input | Claim | Result

@@ -36,7 +36,7 @@ class Type(NamedTuple):
                 return "[]" if self.item == NOTHING else f"[{self.item}]"
             case "Range":
                 return "Range" if self.item == LENGTH else f"Range of {self.item}"
-            case "Record":
+            case "Record" if self.fields:
                 return "{" + ", ".join(f"{name}: {of_type}" for name, of_type in self.fields) + "}"
             case "Union":
                 return " | ".join(map(str, self.options))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from pacdsl.compiler.checking import check
@@ -15,6 +17,7 @@ from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.cache import open_store
 from pacdsl.runtimes.formats.export import Writer, export
 from pacdsl.runtimes.formats.model import Model
+from pacdsl.runtimes.formats.targets import files_for
 from pacdsl.runtimes.host import LocalHost, refuse_input
 from pacdsl.runtimes.kernel.errors import Halt
 from pacdsl.runtimes.kernel.protocol import Kernel
@@ -63,9 +66,12 @@ class Run:
 
     @property
     def model(self) -> Model:
-        return Model(
-            self.program.title, self.program.unit, tuple(part.item for output in self.outputs for part in output.parts)
-        )
+        return self.model_of(self.outputs)
+
+    def model_of(self, outputs: Sequence[Output]) -> Model:
+        items = tuple(part.item for output in outputs for part in output.parts)
+        tables = tuple(output.table for output in outputs if output.table)
+        return Model(self.program.title, self.program.unit, items, tables=tables)
 
     def carry_out(self, resources: ExitStack) -> Report:
         report, request = self.report, self.request
@@ -149,18 +155,26 @@ class Run:
         names, model = list(dict.fromkeys(self.request.get("files", []))), self.model
         if not names or (not model.items and self.request.get("files_optional")):
             return
-        paths = [self.host.directory / name for name in names]
+        files = files_for(names, {output.binding.name: self.model_of([output]) for output in self.outputs})
+        paths = [self.host.directory / name for name in files]
+        limited = {
+            path: self.model_of([output for output in self.outputs if output.binding.name in chosen])
+            for path, chosen in zip(paths, files.values(), strict=True)
+            if chosen
+        }
         for path in paths:
             refuse_input(path, self.host.reads)
         writers = {
             extension: Writer(partial(self._report_text, name), kinds=())
             for extension, name in self.request.get("writers", {}).items()
         }
-        warnings = export(
-            model, paths, lambda path: self.on_progress(Progress(f"the export of {path.name}", None, 0, 0)), writers
-        )
+
+        def on_start(path: Path) -> None:
+            self.on_progress(Progress(f"the export of {path.name}", None, 0, 0))
+
+        warnings = export(model, paths, on_start, writers, limited)
         self.diagnostics += [warning.at(None) for warning in warnings]
-        self.report["files"] = names
+        self.report["files"] = list(files)
 
 
 def _function(name: str) -> Any:

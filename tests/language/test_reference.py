@@ -30,6 +30,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     shutil.copy(PROJECT / "examples" / "site.3dm", folder)
     assert run_plan("output motor = cylinder(d=40, z=30)", files=[str(folder / "motor.step")])["ok"]
+    (folder / "survey.csv").write_text("Name,X (m)\nA,1.5\n")
+    (folder / "pin.pac").write_text("param d: Length = 8\noutput pin = cylinder(d=d, z=30)\n")
     return str(folder)
 
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import csv
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pacdsl.apps.batch.cells import measure_of
 from pacdsl.apps.batch.plan import Plan, in_plan
 from pacdsl.apps.batch.variants import Variant
+from pacdsl.compiler.tables.cells import measure_of, never_a_formula
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.types import Type
@@ -19,8 +18,6 @@ from pacdsl.runtimes.messages import Report
 
 _MEASUREMENTS = ("volume", "area", "size_x", "size_y", "size_z", "solids")
 _LAST = ("unit", "files", "warnings", "error_code", "error_at", "error")
-# A spreadsheet set to another language starts a new cell at a semicolon, a tab or a line's end, quoted or not.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-=+@\uff0b\uff0d\uff1d\uff20])|^(?=[\t\r\n])""")
 
 
 class Outcome(NamedTuple):
@@ -75,7 +72,9 @@ def outcome_of(plan: Plan, variant: Variant, report: Report, timeout: float) -> 
 
 def _in_unit(value: Any, of_type: Type, size: float) -> Any:
     if isinstance(value, list):
-        return [_in_unit(each, of_type, size) for each in value]
+        return [_in_unit(item, of_type, size) for item in value]
+    if isinstance(value, dict):
+        return {name: _in_unit(value[name], field, size) for name, field in of_type.innermost.fields}
     power = measure_of(of_type).length
     return value / size**power if power and value is not None else value
 
@@ -144,7 +143,7 @@ def write_results(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
 
 def _cell(value: Any, of_type: Type = types.NUMBER) -> str:
     text = as_text(value, of_type)
-    return text if isinstance(value, int | float) else _FORMULA.sub(lambda found: found[0] + "'", text)
+    return text if isinstance(value, int | float) else never_a_formula(text)
 
 
 def as_text(value: Any, of_type: Type, digits: int = 12) -> str:
@@ -153,6 +152,8 @@ def as_text(value: Any, of_type: Type, digits: int = 12) -> str:
         if of_type.name == "Range":
             return "..".join(parts)
         return f"[{', '.join(parts)}]" if of_type.name == "List" else f"({', '.join(parts)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}: {as_text(value[name], field, digits)}" for name, field in of_type.fields) + "}"
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else "" if value is None else str(value)

@@ -9,10 +9,10 @@ from itertools import islice, product
 from random import Random
 from typing import Any, NamedTuple
 
-from pacdsl.apps.batch.cells import measure_of
 from pacdsl.apps.batch.plan import Plan
 from pacdsl.apps.batch.variants import Family, check_count, in_turn
 from pacdsl.compiler.display import show
+from pacdsl.compiler.tables.cells import measure_of
 from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import spelling, types
 from pacdsl.dsl.diagnostics import Diagnostic, Fault

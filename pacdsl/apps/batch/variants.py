@@ -10,8 +10,8 @@ from itertools import product
 from pathlib import PurePath
 from typing import NamedTuple
 
-from pacdsl.apps.batch.cells import Reading, literal_of, split_items
 from pacdsl.apps.batch.plan import Plan
+from pacdsl.compiler.tables.cells import Reading, literal_of, split_items
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 

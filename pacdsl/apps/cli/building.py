@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import PurePath
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -15,6 +14,7 @@ from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.rendering import printable
 from pacdsl.runtimes.formats.export import EXTENSIONS
+from pacdsl.runtimes.formats.targets import Target
 from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request
 from pacdsl.runtimes.worker.settings import RUNTIMES, base_request
 
@@ -78,7 +78,7 @@ daemon_option = click.option("--no-daemon", is_flag=True, help="Use a worker of 
 
 def checked_formats(names: Sequence[str], extensions: Sequence[str] = EXTENSIONS) -> list[str]:
     for name in names:
-        if PurePath(name).suffix.lower() not in extensions:
+        if Target.of(name).extension not in extensions:
             raise click.BadParameter(f"{name!r} must end in one of {', '.join(extensions)}", param_hint="-o")
     return list(names)
 

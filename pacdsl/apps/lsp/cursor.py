@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from pacdsl.apps.lsp.analysis import Analysis
 from pacdsl.apps.lsp.names import callees
 from pacdsl.compiler.builtins import CATALOGUE
 from pacdsl.dsl import syntax, types
+from pacdsl.dsl.checker import plans_for
+from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.expressions import check
 from pacdsl.dsl.parser import parse_expression
 from pacdsl.dsl.parsing.lines import CHAIN_OPERATORS, Lines, line_end, open_brackets
-from pacdsl.dsl.parsing.tokens import OPERAND_ENDS, Token
+from pacdsl.dsl.parsing.tokens import OPERAND_ENDS, Token, text_value
 from pacdsl.dsl.scope import Scope
 from pacdsl.dsl.signatures import Callee, Parameter, Signature
 from pacdsl.dsl.source import Source
@@ -21,7 +24,7 @@ from pacdsl.dsl.types import ERROR, Type
 
 # Put at the cursor, it makes a token there: a name of its own, or a part of the word, number or text being typed.
 _PROBE = "_"
-_DEPTH = {"(": 1, "[": 1, ")": -1, "]": -1}
+_DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 # What an expression goes on through, leftwards: to the subject of a `.`, and to that of a `|>`.
 _IN_OPERAND = OPERAND_ENDS | {"."}
 _IN_CHAIN = _IN_OPERAND | CHAIN_OPERATORS | {"*", "/", "//", "%", "**"}
@@ -102,8 +105,8 @@ class Cursor:
     @cached_property
     def scope(self) -> Scope:
         """With the names in sight here, among them the variables of the loops in this statement."""
-        program = self.analysis.program
-        scope = Scope(program.module._replace(statements=()), program.unit, CATALOGUE, self.analysis.host)
+        program, host = self.analysis.program, self.analysis.host
+        scope = Scope(program.module._replace(statements=()), program.unit, CATALOGUE, host, plans_for(CATALOGUE, host))
         scope.values.update(self.analysis.names.visible(self._statement_start))
         later = {
             each.name.text
@@ -186,7 +189,11 @@ class Cursor:
             if start == self.index and start + 1 < (equals := self._next(start, ("=",))) < end:
                 # The comma between this argument and the next is yet to be typed.
                 arguments.append(Argument(tokens[equals - 1].text, slice(equals + 1, end)))
-        return Call(callees(self.analysis.program, tokens[opener - 1].text), arguments, current)
+        forms = callees(self.analysis.program, tokens[opener - 1].text)
+        if current and forms and forms[0].signature.builds_plan and tokens[opener + 1].kind == "TEXT":
+            with suppress(Fault):
+                forms = [self.scope.plans(text_value(tokens[opener + 1].text), self.analysis.source.whole)]
+        return Call(forms, arguments, current)
 
     def likely_forms(self, call: Call) -> list[Callee]:
         """Those that the other arguments allow; all of them if they allow none."""

@@ -21,10 +21,11 @@ from pacdsl.apps.mcp.workspace import Plan, Workspace
 from pacdsl.apps.viewer import WRITERS
 from pacdsl.compiler.manual import pages
 from pacdsl.dsl import types
-from pacdsl.dsl.diagnostics import has_errors
+from pacdsl.dsl.diagnostics import Fault, has_errors
 from pacdsl.dsl.terms import Result
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.formats import export
+from pacdsl.runtimes.formats.targets import EACH_OUTPUT, Target
 from pacdsl.runtimes.messages import Request
 
 _WRITTEN = (*export.EXTENSIONS, *WRITERS)
@@ -151,14 +152,24 @@ class Tools:
         parameters: Values = None,
     ) -> str:
         """Build a plan and write its outputs, in the format of each file's extension. With any error, a failed `expect`
-        included, nothing is written."""
+        included, nothing is written. `cut.dxf:blank,bends` holds only those outputs."""
         workspace, plan = self._workspace, self._plan(source, path)
         with self._exporting:
-            places = [workspace.place(each, _WRITTEN) for each in files]
+            targets = [Target.of(name) for name in files]
+            if any(EACH_OUTPUT in target.file for target in targets):
+                # Each file must be known beforehand, so that none is replaced unasked.
+                raise Fault(
+                    "output-unwritable", f"`{EACH_OUTPUT}` isn't taken here", "name each file, as `lid.stl:lid`"
+                )
+            places = [workspace.place(target.file, _WRITTEN) for target in targets]
             for each in () if overwrite else places:
                 workspace.refuse_existing(each)
             actor = workspace.actor(plan, {**_with(parameters), "writers": WRITERS})
-            report = actor.run(plan.text, files=[str(each) for each in places])
+            names = [
+                f"{place}{name.removeprefix(target.file)}"
+                for place, name, target in zip(places, files, targets, strict=True)
+            ]
+            report = actor.run(plan.text, files=names)
         if has_errors(found := diagnostics_of(report)):
             raise Refused(found, "Nothing was written.")
         return f"Wrote {', '.join(map(workspace.name, places))}. {answers.result(report)}"

@@ -8,7 +8,7 @@ __all__ = ["CATALOGUE", "TOPICS"]
 
 TOPICS = (
     *("solids", "sweeps", "sketches", "curves", "surfaces", "changes", "transforms", "points", "numbers", "lists"),
-    *("queries", "measurements", "files", "references", "assemblies"),
+    *("queries", "measurements", "files", "references", "other_files", "assemblies"),
 )
 for _topic in TOPICS:
     import_module(f"{__name__}.{_topic}")

@@ -87,7 +87,7 @@ def library_functions() -> list[Entry]:
             above = re.search(r"(?:^#.*\n)+\Z", source.text[: statement.span.start], re.MULTILINE)
             if isinstance(statement, syntax.Function) and above and not statement.name.text.startswith("_"):
                 head = (
-                    _one_line(statement.span.text.partition("{")[0].removeprefix("fn "))
+                    _one_line(re.split(r"\{\s*(?:#|\n|return\b)", statement.span.text)[0].removeprefix("fn "))
                     .replace("( ", "(")
                     .replace(", )", ")")
                 )
@@ -173,7 +173,7 @@ def prompt() -> str:
     )
     for topic, forms in by_topic().items():
         lines.append(f"\n### {topic}")
-        lines += [f"- `{_brief(form)}` {_one_line(form.doc)}" for form in forms]
+        lines += [f"- `{_brief(form)}` {_one_line(form.summary)}" for form in forms]
     topic = ""
     for each in library_functions():
         lines += [f'\n### After `use "{each.topic}"`'] * (each.topic != topic) + ["- " + each.text.replace("\n\n", " ")]

@@ -30,8 +30,8 @@ class Writer(NamedTuple):
     hint: str = ".3dm holds points and planes, and .dxf points"
 
 
-def _in_module(name: str) -> Callable[[Model], bytes]:
-    return lambda model: import_module(f"{__package__}.{name}").encode(model)
+def _in_module(name: str, function: str = "encode") -> Callable[[Model], bytes]:
+    return lambda model: getattr(import_module(f"{__package__}.{name}"), function)(model)
 
 
 _CLOSED = (("solid",), "closed solids", "`thicken` or `extrude` makes a solid; .step, .3dm and .glb hold any geometry")
@@ -50,6 +50,8 @@ _WRITERS = {
     ".dxf": Writer(_in_module("dxf"), (*_FLAT[0], "point"), "points, " + _FLAT[1], _FLAT[2]),
     ".svg": Writer(_in_module("svg"), *_FLAT),
     ".png": Writer(_in_module("picture.sheet")),
+    ".csv": Writer(_in_module("tables", "encode_csv"), ("table",)),
+    ".xlsx": Writer(_in_module("tables", "encode_xlsx"), ("table",)),
 }
 EXTENSIONS = tuple(_WRITERS)
 _LEVEL_MM = 1e-5
@@ -61,11 +63,12 @@ def export(
     paths: Sequence[Path],
     on_start: Callable[[Path], None] = lambda path: None,
     writers: Mapping[str, Writer] | None = None,
+    limited: Mapping[Path, Model] | None = None,
 ) -> list[Fault]:
     """Writes every file, in the format of its extension, or raises a Fault and changes none.
 
     Returns a warning for each file that leaves outputs out. `on_start` is told of each file as work on it begins.
-    `writers` are for further extensions.
+    `writers` are for further extensions. `limited` has the model of each file that is to hold only some outputs.
     """
     from pacdsl.dsl.atomic import check_writable, destination, unwritable, write_files
 
@@ -74,7 +77,7 @@ def export(
     for path in chosen:
         if (first := firsts.setdefault(destination(path), path)).suffix.lower() != path.suffix.lower():
             raise Fault("output-unwritable", f"{first.name} and {path.name} are links to one file", "write only one")
-    shares = {path: _share(model, path, writer) for path, writer in chosen.items()}
+    shares = {path: _share((limited or {}).get(path, model), path, writer) for path, writer in chosen.items()}
     try:
         for path in shares:
             check_writable(path)
@@ -90,7 +93,12 @@ def export(
 
 def suited_extensions(model: Model) -> list[str]:
     """The extensions of the formats that can hold some of the model."""
-    return [extension for extension, writer in _WRITERS.items() if any(_fits(item, writer) for item in model.items)]
+    return [extension for extension, writer in _WRITERS.items() if _holds_any(model, writer)]
+
+
+def _holds_any(model: Model, writer: Writer) -> bool:
+    kinds = {mark.kind for mark in model.marks} | ({"table"} if model.tables else set())
+    return not kinds.isdisjoint(writer.kinds) or any(_fits(item, writer) for item in model.items)
 
 
 def _writer_of(path: Path) -> Writer:
@@ -103,6 +111,11 @@ def _writer_of(path: Path) -> Writer:
 def _share(model: Model, path: Path, writer: Writer) -> tuple[Model, list[Fault]]:
     """The part of the model that the file can hold, and a warning about the rest."""
     if not writer.kinds:
+        return model, []
+    if "table" in writer.kinds:
+        if not model.tables:
+            hint = '`output` a list of records, such as `[{name: "lid", area: area(lid)}]`'
+            raise Fault("output-no-table", f"there is no table to write to {path.name}", hint)
         return model, []
     if not model.items and not model.marks:
         raise Fault("output-no-geometry", f"there is no geometry to write to {path.name}", "`output` a shape")
@@ -127,7 +140,7 @@ def _share(model: Model, path: Path, writer: Writer) -> tuple[Model, list[Fault]
 
 
 def _fits(item: Item, writer: Writer) -> bool:
-    if item.kind == "curve" and "solid" not in writer.kinds:
+    if item.kind == "curve" and "curve" in writer.kinds and "solid" not in writer.kinds:
         low, high = item.body.bounds
         return high[2] - low[2] < _LEVEL_MM
     return item.kind in writer.kinds

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
+from pacdsl.compiler.tables.columns import Table
 from pacdsl.compiler.values import Group
 from pacdsl.compiler.vectors import IDENTITY
 from pacdsl.runtimes.formats.marks import Mark
@@ -60,6 +61,7 @@ class Model(NamedTuple):
     unit: str
     items: tuple[Item, ...]
     marks: tuple[Mark, ...] = ()
+    tables: tuple[Table, ...] = ()
 
     @property
     def tree(self) -> Assembly:

@@ -17,6 +17,7 @@ from pacdsl.compiler.instructions import (
     UNION,
 )
 from pacdsl.compiler.optimiser.prisms import is_plain_prism
+from pacdsl.compiler.tables.columns import Table, table_of
 from pacdsl.compiler.values import UNKNOWN, Shape, indexed
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
@@ -30,6 +31,7 @@ from pacdsl.runtimes.report.imports import imported_parts, imported_sources, mad
 from pacdsl.runtimes.report.properties import figures
 
 _MOST_FAULTS = 5
+_ROWS_SHOWN = 100
 
 
 class Part(NamedTuple):
@@ -52,10 +54,13 @@ class Output(NamedTuple):
     shapes: dict[str, Shape]
     items: tuple[Item, ...]
     parts: tuple[Part, ...]
+    table: Table | None = None
 
     def to_json(self) -> dict[str, Any]:
         of_type = self.binding.type
-        head = {"name": self.binding.name, "guid": self.guid, "type": str(of_type)}
+        head: dict[str, Any] = {"name": self.binding.name, "guid": self.guid, "type": str(of_type)}
+        if self.table:
+            head["table"] = {"headings": self.table.headings, "rows": self.table.rows[:_ROWS_SHOWN]}
         if of_type.innermost not in types.GEOMETRY:
             return {**head, "value": plain(self.value, of_type), "shown": show(self.value, of_type)}
         entry = {**head, **_described([item.body for item in self.items])}
@@ -74,7 +79,7 @@ def _described(bodies: list[Body]) -> dict[str, Any]:
 def item_of(name: str, guid: str, shape: Shape, body: Body) -> Item:
     """`name` is the step's, with the subscripts of a member of a list."""
     style = shape.style
-    part = style.name or name.partition("[")[0]
+    part = style.name or style.part or name.partition("[")[0]
     return Item(style.name or name, guid, body, style.layer, style.color, part, style.groups, style.data)
 
 
@@ -107,8 +112,9 @@ def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Out
                 imported.update(piece.node for piece in pieces)
                 parts += [part_of(f"{member.name}[{at}]", piece) for at, piece in enumerate(pieces)] or [member]
             items = tuple(member.item for member in members)
+            table = table_of(binding.name, value, binding.type, program.unit) if binding.type.is_table else None
             outputs.append(
-                Output(binding, guid(program.title, binding.name), value, shapes[binding], items, tuple(parts))
+                Output(binding, guid(program.title, binding.name), value, shapes[binding], items, tuple(parts), table)
             )
     return outputs
 

@@ -45,6 +45,8 @@ def offered(editor, marked, trigger=None):
         ("a = peg(3, tall=2) + peg(size=1, ‸", "tall="),
         ("a = plate |> fillet(edges(), ‸", "r="),
         ("a = size(plate).‸", "x y z"),
+        ("a = [row.‸ for row in [{mark: 1, area: 2}]]", "mark area"),
+        ("a = box(x={b: 1, c: 2}.b, ‸", "y= z= at="),
         ("a = 1 + bounds(plate).m‸ + 2", "min max center"),
         ("a = [p.‸ for p in spots]", "x y z u v"),
         ("a = [sphere(d=b.max.‸ for b in [bounds(plate)]]", "x y z"),
@@ -214,3 +216,10 @@ output o = [f([p], n=2) for i, p in enumerate(ring(3, d=9)) if p.x ~= 1 within 2
             answer(analysis, end)
         for symbol in navigation.symbols(analysis):
             assert symbol.range.start <= symbol.selection_range.start <= symbol.selection_range.end <= symbol.range.end
+
+
+def test_another_plans_parameters_and_outputs_are_offered(tmp_path):
+    (tmp_path / "pin.pac").write_text("param d: Length = 2\nparam h: Length = 9\noutput pin = cylinder(d=d, z=h)")
+    for line, wanted in (('a = build("pin.pac", d=3, ', ["h="]), ('a = build("pin.pac").', ["pin"])):
+        analysis = Analysis(Document.at((tmp_path / "a.pac").as_uri(), tmp_path / "a.pac", line), {}, "utf-16")
+        assert [item.label for item in completion.complete(analysis, len(line))] == wanted

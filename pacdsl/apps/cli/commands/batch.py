@@ -131,8 +131,9 @@ def _family(
     decimal: str | None,
     encoding: str | None,
 ) -> Family:
-    from pacdsl.apps.batch import cells, sampling, variants
+    from pacdsl.apps.batch import sampling, variants
     from pacdsl.apps.batch.table import read_table
+    from pacdsl.compiler.tables import cells
 
     if table:
         return read_table(

@@ -24,7 +24,8 @@ EXTENSIONS = (*export.EXTENSIONS, *WRITERS)
     type=click.Path(readable=False),
     metavar="FILE",
     callback=lambda context, option, names: building.checked_formats(names, EXTENSIONS),
-    help=f"Write this file: {', '.join(EXTENSIONS)}. May repeat.  [default: out/<stem>.step]",
+    help=f"Write this file: {', '.join(EXTENSIONS)}. May repeat. `cut.dxf:blank,bends` holds only those outputs, "
+    "and `{output}.stl` is a file for each output.  [default: out/<stem>.step]",
 )
 @building.build_options
 @click.option("--trace", is_flag=True, help="Measure every step, and show it.")

@@ -1,16 +1,17 @@
-"""A cell's text, read as data and written again as a literal, so that nothing in a table is ever evaluated."""
+"""A cell's text, read as data, so that nothing in a table is ever evaluated."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.display import show
 from pacdsl.dsl import limits, spelling, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type, a
-from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS, SUFFIXES
+from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS, SUFFIXES, Dimension, Suffix, shown_unit
 
 MARKS = {"point": ".", "comma": ","}
 _UNIT_WORDS = {
@@ -19,16 +20,28 @@ _UNIT_WORDS = {
     **dict.fromkeys(("°", "º", "degree", "degrees"), "deg"),
     **dict.fromkeys(("radian", "radians"), "rad"),
     "turns": "turn",
+    **dict.fromkeys(("lbs", "pound", "pounds"), "lb"),
+    **dict.fromkeys(("metre", "metres", "meter", "meters"), "m"),
 }
 # A spreadsheet saves these in its own language.
 _TRUTHS = {
-    **dict.fromkeys(("true", "yes", "y", "on", "1", "wahr", "vrai", "verdadero", "vero", "waar"), "true"),
-    **dict.fromkeys(("false", "no", "n", "off", "0", "falsch", "faux", "falso", "onwaar"), "false"),
+    **dict.fromkeys(("true", "yes", "y", "on", "1", "wahr", "vrai", "verdadero", "vero", "waar"), True),
+    **dict.fromkeys(("false", "no", "n", "off", "0", "falsch", "faux", "falso", "onwaar"), False),
 }
 _QUANTITY = re.compile(r"([-+]?) ?([0-9.,](?:[0-9.,]|[ '’](?=[0-9]))*)([eE][-+]?[0-9]{1,3})?(?:/([0-9]+))? ?(.*)")
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+# A spreadsheet set to another language starts a new cell at a semicolon, a tab or a line's end, quoted or not.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-=+@\uff0b\uff0d\uff1d\uff20])|^(?=[\t\r\n])""")
 _LONGEST_NUMBER = 60
 _SIZES = {"Point2": (2,), "Point": (2, 3), "Direction": (2, 3)}
+
+
+class StoredNumber(str):
+    """A number that a workbook holds as one. Its decimal mark is a point, whatever the workbook's language."""
+
+
+class SheetError(str):
+    """What a workbook shows for a formula that failed, such as `#REF!`."""
 
 
 class Reading(NamedTuple):
@@ -40,16 +53,16 @@ class Reading(NamedTuple):
 
 
 def literal_of(text: str, of_type: Type, reading: Reading) -> str:
-    """Raises a Fault whose message follows the cell's name and text."""
+    """The cell in the language's own words. It raises a Fault whose message follows the cell's name and text."""
     if of_type == types.TEXT:
         same = [each for each in reading.choices if each.casefold() == text.casefold()]
         return show(same[0] if len(same) == 1 else text.replace("\r\n", "\n").replace("\r", "\n"), of_type)
     if of_type.is_numeric:
-        return _quantity(text, of_type, reading)
+        value, unit = number_in(text, of_type, reading)
+        # In a plan a unit follows a number, so a density is `7.85g/1cm3`.
+        return str(value) if of_type == types.INT else f"{value:.15g}" + re.sub("[*/]", r"\g<0>1", unit)
     if of_type == types.BOOL:
-        if text.casefold() not in _TRUTHS:
-            raise _fault("is neither true nor false", "write true or false")
-        return _TRUTHS[text.casefold()]
+        return show(truth_in(text), of_type)
     # Commas separate the parts of all the rest.
     inner = Reading(".", reading.unit)
     if of_type.name == "List":
@@ -72,15 +85,38 @@ def literal_of(text: str, of_type: Type, reading: Reading) -> str:
     raise _fault(f"can't be {a(of_type)}, since a cell holds only data", "choose among them in the plan, by a Text")
 
 
+@lru_cache(maxsize=256)
 def unit_named(word: str) -> str | None:
     word = word.strip().casefold().replace("²", "2").replace("³", "3").replace("^", "")
-    word = _UNIT_WORDS.get(word, word)
-    return word if word in SUFFIXES or word == "%" else None
+    word = _UNIT_WORDS.get(word, word.replace(" ", "").replace("·", "*"))
+    return word if word == "%" or all(part in SUFFIXES for part in re.split("[*/]", word)) else None
+
+
+@lru_cache(maxsize=256)
+def suffix_of(unit: str) -> Suffix:
+    """The size and the dimension of a unit, which may be a product or a quotient such as `kg/m3`."""
+    factor, powers = 1.0, [0, 0, 0]
+    for operator, name in re.findall(r"(/?)([^*/]+)", unit):
+        sign = -1 if operator else 1
+        factor *= SUFFIXES[name].factor ** sign
+        powers = [power + sign * own for power, own in zip(powers, SUFFIXES[name].dimension, strict=True)]
+    return Suffix(factor, Dimension(*powers))
+
+
+def never_a_formula(text: str) -> str:
+    """The text for a CSV file, with the apostrophe that keeps a spreadsheet from running it."""
+    return _FORMULA.sub(lambda found: found[0] + "'", text)
+
+
+def truth_in(text: str) -> bool:
+    if text.casefold() not in _TRUTHS:
+        raise _fault("is neither true nor false", "write true or false")
+    return _TRUTHS[text.casefold()]
 
 
 def check_unit(unit: str, of_type: Type) -> None:
     of_type = measure_of(of_type)
-    fits = of_type == types.NUMBER if unit == "%" else SUFFIXES[unit].dimension == of_type.dimension
+    fits = of_type == types.NUMBER if unit == "%" else suffix_of(unit).dimension == of_type.dimension
     if not fits:
         raise _fault(f"is in {unit}, which is no unit for {a(of_type)}", _unit_hint(of_type))
 
@@ -113,7 +149,8 @@ def split_items(text: str) -> list[str]:
     return [*items, last] if (last := text[start:].strip()) else items
 
 
-def _quantity(text: str, of_type: Type, reading: Reading) -> str:
+def number_in(text: str, of_type: Type, reading: Reading) -> tuple[float, str]:
+    """The number, and its unit: the cell's own, or the heading's, or none if it is to take the plan's."""
     found = _QUANTITY.fullmatch(_tidy(text))
     unit = unit_named(found[5]) if found else None
     if not found or (found[5] and not unit):
@@ -122,7 +159,7 @@ def _quantity(text: str, of_type: Type, reading: Reading) -> str:
     if unit := unit or reading.unit:
         check_unit(unit, of_type)
     if not denominator:
-        value = float(sign + _unmarked(body, reading.decimal) + exponent)
+        value = float(sign + _unmarked(body, "." if isinstance(text, StoredNumber) else reading.decimal) + exponent)
     # Without the unit, 1/4 may be a date.
     elif unit == "in" and int(denominator) and re.fullmatch(r"([0-9]+ )?[0-9]+", body + exponent):
         *whole, numerator = map(int, body.split())
@@ -134,17 +171,23 @@ def _quantity(text: str, of_type: Type, reading: Reading) -> str:
     if of_type == types.INT:
         if not value.is_integer():
             raise _fault("is not a whole number")
-        return str(int(value))
+        return int(value), ""
     if of_type.angle and value and not unit:
         raise _fault("is an angle with no unit", f"write {text}deg, or put (deg) after the column's name")
-    return f"{value / 100:.15g}" if unit == "%" else f"{value:.15g}{unit or 'deg' * of_type.angle}"
+    if of_type.mass and value and not unit:
+        example = shown_unit(of_type.dimension, "m")[1]
+        raise _fault(
+            f"is {a(of_type)} with no unit", f"write {text} {example}, or put ({example}) after the column's name"
+        )
+    return (value / 100, "") if unit == "%" else (value, unit or "deg" * of_type.angle)
 
 
 def _unmarked(body: str, decimal: str | None) -> str:
     if _EITHER_WAY.fullmatch(body):
         if decimal is None:
             readings = f"{float(body.replace(',', '.')):g} or {body[:-4]}{body[-3:]}"
-            raise _fault(f"could be {readings}", "say which mark is decimal: `--decimal point` or `--decimal comma`")
+            hint = 'say which mark is decimal: `--decimal point` or `--decimal comma`, or in `read`, `decimal="comma"`'
+            raise _fault(f"could be {readings}", hint)
         return _digits(body, decimal) or body
     if digits := _digits(body, ".") or _digits(body, ","):
         return digits
@@ -171,8 +214,10 @@ def _inside(text: str, brackets: str) -> str:
 
 
 def _unit_hint(of_type: Type) -> str:
-    if not (of_type.length or of_type.angle):
+    if not any(of_type.dimension):
         return "write a plain value"
+    if of_type.mass:
+        return f"write a number with a unit, such as {shown_unit(of_type.dimension, 'm')[1]}"
     power = str(of_type.length) * (of_type.length > 1)
     units = ANGLE_UNITS if of_type.angle else [each + power for each in LENGTH_UNITS]
     return f"write a number; its unit may be {spelling.listed(units, 'or')}"

@@ -1,0 +1,150 @@
+"""The rows of a CSV file, or of a workbook's first sheet, from the header down."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from pacdsl.compiler.tables.cells import StoredNumber, marks_shown, unit_named
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.shortening import shortened
+
+MOST_BYTES = 20_000_000
+# Semicolons come first, so that a table of one column keeps its decimal commas.
+_DELIMITERS = ";,\t|"
+_HEADER_WITHIN = 20
+_TOTALS = re.compile(r"((grand|sub)?totals?|sum|summe|gesamt|average):?")
+_UNIT_AT_END = re.compile(r"(.+?)(?: ?[(\[](?:in )?([^(\[]+)[)\]]|(?: in |[ _/]|, | / )([^ _/]+))")
+
+
+class Row(NamedTuple):
+    """`number` is the one that a spreadsheet shows."""
+
+    number: int
+    cells: list[str]
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[int]:
+        return [index for index, text in enumerate(self.cells) if text]
+
+    @property
+    def looks_like_totals(self) -> bool:
+        return bool(_TOTALS.fullmatch(folded(self.cells[self.filled[0]])))
+
+
+class Sheet:
+    """The header is the row, and the way of dividing it, with the most headings that `is_known` accepts.
+
+    `named` is how many that is. `shown` is the file's name in messages.
+    """
+
+    def __init__(self, path: Path, shown: str, encoding: str, is_known: Callable[[str], object]) -> None:
+        self.shown = shown
+        data = _bytes(path, shown)
+        self._readers: dict[str, Callable[..., Iterable[list[str]]]]
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            from pacdsl.compiler.tables.workbook import first_sheet
+
+            cells = first_sheet(data, shown)
+            self._readers = {"": lambda strict: cells}
+        else:
+            text = _decoded(data, shown, encoding)
+            self._readers = {delimiter: partial(_records, text, delimiter) for delimiter in _DELIMITERS}
+        candidates = [
+            (sum(bool(is_known(cell)) for cell in set(row.cells)), delimiter, row)
+            for delimiter in self._readers
+            for row in islice(self._rows(delimiter, strict=False), _HEADER_WITHIN)
+        ]
+        nothing = (0, next(iter(self._readers)), Row(0, []))
+        self.named, self.delimiter, self.header = max(candidates, key=lambda found: found[0], default=nothing)
+
+    def rows(self) -> Iterator[Row]:
+        """Those below the header that aren't empty. A printed table repeats its header on each page."""
+        rows = self._rows(self.delimiter, strict=True)
+        return (row for row in rows if row.number > self.header.number and row.cells != self.header.cells)
+
+    @property
+    def first_row(self) -> Row:
+        return next(self._rows(self.delimiter, strict=False))
+
+    def _rows(self, delimiter: str, *, strict: bool) -> Iterator[Row]:
+        number = 0
+        try:
+            for number, cells in enumerate(self._readers[delimiter](strict=strict), start=1):
+                if any(cells):
+                    yield Row(number, cells)
+        except csv.Error as problem:
+            if strict:
+                message = f"`{self.shown}`, row {number + 1}: {problem}"
+                raise Fault("bad-table", message, "look for a lone quote") from None
+
+    def decimal_mark(self, numbers: Iterable[str]) -> str | None:
+        """The mark that these cells show, if they show just one."""
+        texts = [text for text in numbers if not isinstance(text, StoredNumber)]
+        marks = marks_shown(texts)
+        # Spreadsheets with decimal commas divide cells by semicolons; elsewhere a point needs no further evidence.
+        if not marks and (self.delimiter != ";" or len(self.header.cells) == 1) and not any("," in t for t in texts):
+            return "."
+        return marks.pop() if len(marks) == 1 else None
+
+    def fault(self, code: str, row: Row, index: int, message: str, hint: str | None = None) -> Fault:
+        """`message` goes on from the cell's name and text."""
+        heading = shortened(self.header.cell(index), 40)
+        under = f" ({heading})" if row is not self.header and heading else ""
+        text = f"`{shortened(row.cell(index), 40)}`" if row.cell(index) else "it"
+        return Fault(code, f"`{self.shown}`, cell {letters(index)}{row.number}{under}: {text} {message}", hint)
+
+
+def folded(heading: str) -> str:
+    """The heading without its letter case, or the marks between its words."""
+    return re.sub(r"[\s_.-]+", "", heading.casefold())
+
+
+def name_and_unit(heading: str) -> Iterator[tuple[str, str | None]]:
+    """The ways to read a heading: as a name alone, and as a name with a unit at its end."""
+    heading = " ".join(heading[:200].split())
+    yield heading, None
+    if (found := _UNIT_AT_END.fullmatch(heading)) and (unit := unit_named(found[2] or found[3])):
+        yield found[1], unit
+
+
+def letters(index: int) -> str:
+    before, last = divmod(index, 26)
+    return (letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def _records(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    return ([cell.strip() for cell in cells] for cells in reader)
+
+
+def _bytes(path: Path, shown: str) -> bytes:
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise Fault("unreadable", f"`{shown}` is not a CSV or .xlsx file", "save it as one of those")
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as problem:
+        raise Fault("unreadable", f"`{shown}` can't be read: {problem.strerror}") from None
+    if len(data) > MOST_BYTES:
+        raise Fault("limit", f"`{shown}` is larger than the limit for a table, {MOST_BYTES:,} bytes")
+    return data
+
+
+def _decoded(data: bytes, shown: str, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise Fault("unreadable", f"`{encoding}` is not an encoding", "try cp1252 or utf-16") from None
+    except UnicodeError:
+        hint = 'save it as "CSV UTF-8", or name its encoding: `--encoding cp1252`, or in `read`, `encoding="utf-16"`'
+        raise Fault("unreadable", f"`{shown}` is not {encoding} text", hint) from None

@@ -1,0 +1,113 @@
+"""`read`: tables as people save them."""
+
+import math
+import zipfile
+
+import pytest
+from openpyxl import Workbook
+
+from tests.plans import check_plan, run_plan
+
+SURVEY = "[{point_name: Text, x: Length}]"
+ROWS = [{"point_name": "A", "x": 1500}, {"point_name": "007", "x": 2250}]
+
+
+def read(folder, content, of_type=SURVEY, name="t.csv", more="", unit="mm"):
+    if content is not None:
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    plan = f'units {unit}\nrows: {of_type} = read("{name}"{more})\noutput rows'
+    if found := check_plan(plan, folder):
+        return f"{found[0].code}: {found[0].message}; {found[0].hint}"
+    return run_plan(plan, directory=str(folder))["outputs"][0]["value"]
+
+
+def workbook(folder, *rows, formats=None):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell, number_format in (formats or {}).items():
+        book.active[cell].number_format = number_format
+    book.create_sheet("Other").append(["point name", "x"])
+    book.save(folder / "t.xlsx")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "point_name,x\nA,1500\n007,2250",
+        "\ufeffPOINT NAME,X (m),notes\r\nA,1.5,\r\n\r\n007,2.25,fine\r\n,,\r\n",
+        "Site survey\nby the office, 2024\n\nx [m];Point Name\n1,5;A\n2,25;007\n",
+        "Point-Name\tx_cm\nA\t150\n007\t2.25 m\n",
+        'point name, x\n"A", "1,500.0"\npoint name, x\n007, 2250mm\n',
+    ],
+)
+def test_a_table_is_the_same_however_it_was_saved(content, tmp_path):
+    assert read(tmp_path, content) == ROWS
+
+
+def test_a_bare_number_takes_the_plans_unit(tmp_path):
+    assert read(tmp_path, "point name,x\nA,1.5\n007,2250mm", unit="m") == ROWS
+
+
+def test_each_type_of_column(tmp_path):
+    columns = "{n: Int, ok: Bool, turn: Angle, mass: Mass, rho: Density, share: Number,"
+    columns += " at: Point, to: Point2, way: Direction}"
+    text = "n,ok,turn (deg),mass,rho (kg/m³),share,at x,at_y (m),at.z,to,way\n"
+    text += '3,Yes,90,2 lb,7850,5%,1,2,3,"(4, 5cm)","(0, 3, 0)"'
+    (row,) = read(tmp_path, text, f"[{columns}]")
+    assert [row.pop(name) for name in ("at", "to", "way")] == [[1, 2000, 3], [4, 50], [0, 1, 0]]
+    assert row == pytest.approx({"n": 3, "ok": True, "turn": 90, "mass": 907.18474, "rho": 0.00785, "share": 0.05})
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("point name,x\nA,1\nB,\n", "cell B3 (x): it is blank"),
+        ("point name,x\nA,1\nB\n", "cell B3 (x): it is blank"),
+        ("point name,x\nA,n/a", "cell B2 (x): `n/a` is not a Length"),
+        ("point name,x\nA,5deg", "no unit for a Length"),
+        ("point name,x (km)\nA,5", "has no column `x`; its headings, in row 1, are `point name` and `x (km)`"),
+        ("point name,x,X\nA,1,2", "cell C1: `X` repeats column B"),
+        ("point name,x\nA,1,5", "cell C2: `5` is beyond the header's last column"),
+        ("point name;x\nA;1.234", "could be 1.234 or 1234; say which mark is decimal"),
+        ("point name,x\nA,1\nTotal,1", "looks like a row of totals"),
+        ("a,b\n1,2", "no row that names any of the columns"),
+        ("point name,x\né,1".encode("cp1252"), "is not utf-8 text"),
+    ],
+)
+def test_a_doubtful_table_is_refused_by_cell(content, words, tmp_path):
+    assert words in read(tmp_path, content)
+
+
+def test_the_plan_can_settle_a_doubt(tmp_path):
+    content = "point name;x\né;1.234".encode("utf-16")
+    assert read(tmp_path, content, more=', decimal="comma", encoding="utf-16"') == [{"point_name": "é", "x": 1234}]
+
+
+def test_a_workbooks_first_sheet_with_the_units_that_its_formats_show(tmp_path):
+    rows = (["Survey"], [], ["Point name", "X"], ["A", 1.5], [7, "2,25 m"], ["B", 1.234])
+    workbook(tmp_path, *rows, formats={"B4": '0.00" m"', "A5": "000"})
+    assert read(tmp_path, None, name="t.xlsx") == [*ROWS, {"point_name": "B", "x": 1.234}]
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"), [("#REF!", "formula's error"), ("=1+1", "cell A2 (point name): it is blank")]
+)
+def test_a_formula_with_no_value_is_refused(cell, words, tmp_path):
+    workbook(tmp_path, ["point name", "x"], [cell, 1])
+    assert words in read(tmp_path, None, name="t.xlsx")
+
+
+def test_a_workbook_that_is_damaged_or_vast(tmp_path):
+    assert "is not a workbook that can be read" in read(tmp_path, "point name,x\nA,1", name="t.xlsx")
+    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(101_000_000))
+    assert read(tmp_path, None, name="big.xlsx").startswith("limit")
+
+
+def test_the_type_must_be_declared_and_check_reads_the_file(tmp_path):
+    (tmp_path / "t.csv").write_text("turn (rad)\n1\n")
+    assert [found.code for found in check_plan('output rows = read("t.csv")', tmp_path)] == ["type-mismatch"]
+    plan = 'fn rows() -> [{turn: Angle}] {\n  return read("t.csv")\n}\nrequire rows()[0].turn > 90deg\noutput a = 1'
+    (failed,) = check_plan(plan, tmp_path)
+    assert f"{math.degrees(1):.6g}deg" in failed.hint
