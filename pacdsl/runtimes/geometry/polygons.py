@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.runtimes.geometry.arrays import Floats, norms
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.boxes import overlapping
 
 _AT_ONCE = 400_000
+_RUN = 128
 
 
 def sides_of(loops: Sequence[Floats]) -> tuple[Floats, Floats]:
@@ -26,7 +27,9 @@ def crossing(loops: Sequence[Floats]) -> Floats | None:
     """A point where the loops cross or touch themselves or each other."""
     starts, ends = sides_of(loops)
     steps = ends - starts
-    for one, other in overlapping(np.minimum(starts, ends), np.maximum(starts, ends)):
+    suspects = _suspects(starts, ends)
+    for pairs in overlapping(np.minimum(starts, ends)[suspects], np.maximum(starts, ends)[suspects]):
+        one, other = suspects[pairs[0]], suspects[pairs[1]]
         apart, turn = starts[other] - starts[one], wedge(steps[one], steps[other])
         with np.errstate(divide="ignore", invalid="ignore"):
             here, there = wedge(apart, steps[other]) / turn, wedge(apart, steps[one]) / turn
@@ -36,6 +39,27 @@ def crossing(loops: Sequence[Floats]) -> Floats | None:
         if len(met):
             return np.asarray(starts[one[met[0]]] + here[met[0]] * steps[one[met[0]]])
     return None
+
+
+def _suspects(starts: Floats, ends: Floats) -> Ints:
+    """The sides that could cross another. A run that heads into one quadrant can meet only the sides of other runs."""
+    indices = np.arange(len(starts))
+    if len(starts) < 20 * _RUN:
+        return indices
+    headings = np.sign(ends - starts)
+    breaks = ((headings[1:] != headings[:-1]) | (starts[1:] != ends[:-1])).any(axis=1)
+    firsts = np.flatnonzero(np.append(True, breaks) | (indices % _RUN == 0))
+    counts = np.diff(firsts, append=len(starts))
+    lows, highs = np.minimum(starts, ends), np.maximum(starts, ends)
+    run_lows, run_highs = np.minimum.reduceat(lows, firsts), np.maximum.reduceat(highs, firsts)
+    found = np.zeros(len(starts), bool)
+    for pairs in overlapping(run_lows, run_highs):
+        for own, other in (pairs, pairs[::-1]):
+            for step in range(counts[own].max()):
+                own, other = own[counts[own] > step], other[counts[own] > step]
+                sides = firsts[own] + step
+                found[sides[((lows[sides] <= run_highs[other]) & (run_lows[other] <= highs[sides])).all(axis=1)]] = True
+    return np.flatnonzero(found)
 
 
 def side_distances(points: Floats, starts: Floats, ends: Floats) -> Floats:

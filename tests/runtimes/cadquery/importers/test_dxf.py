@@ -217,6 +217,7 @@ READ = {
     "a thin pen": ([ring(*SQUARE, const_width=0.5)], 100),
     "a linetype by layer": ([PLATE, layer("K", linetype="DASHDOT"), circle(3, layer="k")], 100),
     "a linetype by block": ([PLATE, block(circle(3, linetype="BYBLOCK"), linetype="CENTER")], 100),
+    "dashed bends": ([PLATE, lines((0, 0), (10, 0), (10, 10), (0, 0), linetype="DASHED")], 100),
     "only dashes": ([ring(*SQUARE, linetype="DASHED")], 100),
     "a layer that doesn't plot": ([PLATE, layer("K", plot=0), circle(30, layer="K")], 100),
     "a frozen reference": ([PLATE, layer("K", flags=1), block(circle(3, layer="other"), layer="K")], 100),
@@ -237,6 +238,7 @@ REFUSED = {
     "a named frame": ([PLATE, circle(30, layer="Border")], "may be a frame"),
     "a sheet": ([PLATE, HOLE, ring(*FRAME)], "sheet of paper"),
     "a dashed hole": ([PLATE, circle(2, linetype="DASHED")], "is dashed"),
+    "a dashed outline": ([HOLE, lines(*SQUARE, (0, 0), linetype="DASHED")], "is dashed"),
     "a bare hatch": ([circle(30), hatch_of_edges], "edge of a hatch"),
     "a wide line": (
         [PLATE, lambda space: space.add_lwpolyline([(3, 5), (7, 5)], dxfattribs={"const_width": 3})],

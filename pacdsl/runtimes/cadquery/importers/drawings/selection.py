@@ -11,8 +11,8 @@ import numpy as np
 from pacdsl.compiler.tolerances import DRAWING_GAP
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, middle_of
-from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, closes
+from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, edges_of, joined, middle_of
+from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke
 from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.polygons import side_distances
@@ -88,7 +88,7 @@ def of_the_part(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> 
     if faults := [stroke.fault for stroke in strokes if stroke.fault]:
         raise min(faults, key=lambda fault: fault.message)
     if kept is not broken and not layers:
-        dashed = [stroke for stroke in broken if stroke.look == "dashed" and closes(stroke.segments)]
+        dashed = _loops_among([stroke for stroke in broken if stroke.look == "dashed"], kept)
         _refuse(dashed, name, "is dashed", "give it a continuous line, or say which layers to read with `layer=`")
     if lines and shading:
         hint = "draw its outline or delete it, or say which layers to read with `layer=`"
@@ -101,6 +101,18 @@ def _refuse(strokes: Sequence[Stroke], name: str, trouble: str, hint: str) -> No
         place, layer = min((start_of(stroke.segments[0]), stroke.layers[0]) for stroke in strokes)
         message = f"the outline at {show_point(place[:2])} on layer `{layer}` of `{name}` {trouble}"
         raise Fault("unclear-drawing", f"{message}, so it may or may not be cut", hint, place=place)
+
+
+def _loops_among(dashed: Sequence[Stroke], lines: Sequence[Stroke]) -> list[Stroke]:
+    """The loops that dashed strokes make, but for the bend lines of a tray, whose corners are those of its outline."""
+    if not dashed:
+        return []
+    runs = joined(edges_of([stroke.segments for stroke in dashed], DRAWING_GAP))
+    loops = [Stroke(run.segments, dashed[min(run.passes)].layers) for run in runs if run.start == run.end]
+    ends = np.array([at(segment) for stroke in lines for segment in stroke.segments for at in (start_of, end_of)])
+    return [
+        loop for loop in loops if any(norms(ends - start_of(segment)).min() > DRAWING_GAP for segment in loop.segments)
+    ]
 
 
 def _not_outlined(shading: Sequence[Stroke], lines: Sequence[Stroke]) -> list[Stroke]:
