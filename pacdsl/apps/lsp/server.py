@@ -23,7 +23,7 @@ from pacdsl.apps.lsp.workspace import Workspace
 from pacdsl.dsl.formatter import format_source
 
 T = TypeVar("T")
-_WATCHED = "**/*.{pac,3dm,step,stp,dxf}"
+_WATCHED = "**/*.{pac,3dm,step,stp,dxf,svg}"
 
 # Whole texts are sent, for pygls would put a partial change in the wrong place after a form feed or U+2028.
 server = LanguageServer("pacdsl", version("pacdsl"), lsp.TextDocumentSyncKind.Full)
