@@ -4,6 +4,7 @@ import sys
 import pytest
 from cadquery import Compound, Face, Wire
 
+from pacdsl.compiler.tables.columns import Table
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.export import EXTENSIONS, export
 from tests.runtimes.formats.shapes import item, model, sheet, solid
@@ -14,7 +15,7 @@ def mixed():
         item(solid("box"), "block"),
         item(Face.makePlane(4, 5), "label", "sketch"),
         item(Wire.makeHelix(5, 5, 3), "coil", "curve"),
-    )
+    )._replace(tables=(Table("sizes", ["d (mm)"], [[1.0]]),))
 
 
 def test_every_format_at_once_and_what_each_leaves_out(tmp_path, capfd):
@@ -53,7 +54,7 @@ def test_nothing_to_write(tmp_path, extension):
     for nothing in (model(), model(Compound.makeCompound([]))):
         with pytest.raises(Fault) as raised:
             export(nothing, [tmp_path / f"a{extension}"])
-        assert raised.value.code == "output-no-geometry"
+        assert raised.value.code == ("output-no-table" if extension in (".csv", ".xlsx") else "output-no-geometry")
 
 
 def test_the_list_of_extensions_loads_no_geometry_library():
