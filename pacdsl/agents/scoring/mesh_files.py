@@ -10,9 +10,8 @@ import trimesh
 from pacdsl.agents.scoring.specimens import compact
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import COORDINATE_MM
-from pacdsl.runtimes.formats.watertight import first_alike
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
-from pacdsl.runtimes.geometry.mesh import Mesh, joined
+from pacdsl.runtimes.geometry.mesh import Mesh, first_alike, joined
 
 _SAME_POINT_MM = 1e-7
 _UNITS_OF_3MF = {"micron": 1e-3, "millimeter": 1.0, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "meter": 1e3}

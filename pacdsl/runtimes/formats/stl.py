@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.units import show_length
+from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.formats.instances import check_triangle_count
 from pacdsl.runtimes.formats.model import Model
-from pacdsl.runtimes.formats.watertight import closed_meshes, first_alike
+from pacdsl.runtimes.formats.watertight import closed_meshes
 from pacdsl.runtimes.geometry.arrays import unit
-from pacdsl.runtimes.geometry.mesh import Mesh, chord_for, joined
+from pacdsl.runtimes.geometry.mesh import Mesh, chord_for, first_alike, joined
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "<u2")])
 # A header must not start with "solid", which marks the text form.
@@ -23,18 +23,26 @@ def encode(model: Model) -> bytes:
     meshes, placed = closed_meshes(model.items)
     check_triangle_count(meshes, placed)
     mesh = joined([meshes[one.mesh].moved(one.matrix) for one in placed])
-    _check_precision(mesh)
     facets = np.zeros(len(mesh.triangles), _FACET)
     facets["normal"] = unit(mesh.area_vectors)
-    facets["corners"] = _kept_apart(mesh)[mesh.triangles]
+    points = _kept_apart(mesh)
+    _check_rounding(mesh, points)
+    facets["corners"] = points[mesh.triangles]
     return b"".join([_HEADER, len(facets).to_bytes(4, "little"), facets.data])
 
 
-def _check_precision(mesh: Mesh) -> None:
-    step = float(np.spacing(np.abs(mesh.vertices).max().astype(np.float32)))
-    if step >= 1 and step > chord_for(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)):
-        message = f"the model is so far from the origin that STL could hold it only to {show_length(step)}"
-        raise Fault("output-format-unsuited", message, "`move` it to the origin, or write .3mf, .glb, .step or .3dm")
+def _check_rounding(mesh: Mesh, points: NDArray[np.float32]) -> None:
+    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    moved, chord = float(np.linalg.norm(points - mesh.vertices, axis=1).max()), chord_for(low, high)
+    if moved > chord:
+        x, y, z = ((low + high) / 2).tolist()
+        raise Fault(
+            "stl-too-far",
+            f"the model is too far from the origin for an STL file: at {show_point((x, y, z))}, rounding to its seven "
+            f"digits would move the surface by {show_length(moved)}, and the tolerance is {show_length(chord)}",
+            "`move` it near the origin, or write a .3mf, .glb or .step file",
+            place=(x, y, z),
+        )
 
 
 def _kept_apart(mesh: Mesh) -> NDArray[np.float32]:

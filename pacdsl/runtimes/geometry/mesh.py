@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 # However small a circle is, one segment turns through at most this.
 ANGLE = math.radians(15)
+_SAME_POINT_MM = 1e-7
 
 
 def chord_for(low: Sequence[float], high: Sequence[float]) -> float:
@@ -67,6 +68,12 @@ class Mesh:
         vertices, line_points = self.vertices @ rotation + shift, self.line_points @ rotation + shift
         return Mesh(vertices, self.triangles, self.faces, line_points, self.line_starts)
 
+    def welded(self) -> Mesh:
+        """The mesh as a reader sees it who joins triangles by position."""
+        triangles = first_alike(np.round(self.vertices / _SAME_POINT_MM))[self.triangles]
+        whole = (triangles != triangles[:, [1, 2, 0]]).all(axis=1)
+        return replace(self, triangles=triangles[whole], faces=self.faces[whole])
+
     def bad_sides(self) -> Ints:
         """The vertex pairs that aren't a side of exactly two triangles, once in each direction."""
         starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
@@ -76,6 +83,16 @@ class Mesh:
         if not np.array_equal(forward, backward):
             bad = np.concatenate([bad, np.setdiff1d(forward, backward)])
         return np.stack(np.divmod(bad, count), axis=1)
+
+
+def first_alike(rows: NDArray[np.generic]) -> Ints:
+    """For each row, the index of the first one that equals it."""
+    order = np.lexsort(rows.T)
+    ordered = rows[order]
+    fresh = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
+    first = np.empty(len(rows), np.int64)
+    first[order] = order[fresh][np.cumsum(fresh) - 1]
+    return first
 
 
 def side_codes(triangles: Ints) -> Ints:

@@ -14,6 +14,7 @@ from OCP.TopLoc import TopLoc_Location
 from pacdsl.runtimes.formats.model import Item, Model
 from pacdsl.runtimes.formats.products import Use, products_of
 from pacdsl.runtimes.formats.step.geometry import Geometry
+from pacdsl.runtimes.formats.step.readback import EXACT, Form, faithful
 from pacdsl.runtimes.formats.step.syntax import Records, listed, reals, string
 from pacdsl.runtimes.formats.step.topology import representation_items
 from pacdsl.runtimes.geometry.arrays import Floats
@@ -28,10 +29,21 @@ def encode(model: Model) -> bytes:
         writer.part(model.items[0].name, model.items[0], in_place=True)
     else:
         writer.assembly(model)
+    return _text(writer, model.title)
+
+
+def _alone(form: Form) -> bytes:
+    """A file of one bare shape."""
+    writer = _Writer()
+    writer.shape("", form)
+    return _text(writer, "")
+
+
+def _text(writer: _Writer, title: str) -> bytes:
     writer.finish()
     header = (
         "ISO-10303-21;\nHEADER;\nFILE_DESCRIPTION((''),'2;1');\n"
-        f"FILE_NAME({string(model.title[:256])},'{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}',(''),(''),'pacdsl','pacdsl','');\n"
+        f"FILE_NAME({string(title[:256])},'{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}',(''),(''),'pacdsl','pacdsl','');\n"
         "FILE_SCHEMA(('AUTOMOTIVE_DESIGN { 1 0 10303 214 1 1 1 1 }'));\nENDSEC;\nDATA;\n"
     )
     return "".join([header, *writer.records.lines, "ENDSEC;\nEND-ISO-10303-21;\n"]).encode("ascii")
@@ -51,24 +63,24 @@ class _Writer:
         length = add("(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT(.MILLI.,.METRE.))")
         angle = add("(NAMED_UNIT(*)PLANE_ANGLE_UNIT()SI_UNIT($,.RADIAN.))")
         solid_angle = add("(NAMED_UNIT(*)SI_UNIT($,.STERADIAN.)SOLID_ANGLE_UNIT())")
-        accuracy = add(f"UNCERTAINTY_MEASURE_WITH_UNIT(LENGTH_MEASURE(1.E-07),{length},'distance_accuracy_value','')")
-        self._space = (
-            f"(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNCERTAINTY_ASSIGNED_CONTEXT(({accuracy}))"
-            f"GLOBAL_UNIT_ASSIGNED_CONTEXT(({length},{angle},{solid_angle}))REPRESENTATION_CONTEXT('','3D'))"
-        )
+        self._units = length, angle, solid_angle
         self._origin = self._placement(np.eye(4))
 
     def part(self, name: str, item: Item, *, in_place: bool) -> _Product:
         shape = item.body.as_brep().shape.wrapped
-        kind, pieces = representation_items(
-            shape if in_place else shape.Located(TopLoc_Location()), self.records, self._geometry
-        )
+        form = faithful(shape if in_place else shape.Located(TopLoc_Location()), name, _alone)
+        product, pieces = self.shape(name, form)
         if item.color:
             style = self._style(item.color, curve=item.kind == "curve")
             self._styled += [self._add(f"STYLED_ITEM('color',({style}),{piece})") for piece in pieces]
         if item.layer:
             self._layers.setdefault(item.layer, []).extend(pieces)
-        return self._product(name, f"{kind}_SHAPE_REPRESENTATION", pieces)
+        return product
+
+    def shape(self, name: str, form: Form) -> tuple[_Product, list[str]]:
+        """The product, and its solids, sheets or curves."""
+        kind, pieces = representation_items(form.shape, self.records, self._geometry)
+        return self._product(name, f"{kind}_SHAPE_REPRESENTATION", pieces, form.uncertainty), pieces
 
     def assembly(self, model: Model) -> None:
         written: list[_Product] = []
@@ -94,22 +106,30 @@ class _Writer:
 
     def finish(self) -> None:
         if self._styled:
-            styled, space = listed(self._styled), self._add(self._space)
+            styled, space = listed(self._styled), self._space(EXACT)
             self._add(f"MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION('',{styled},{space})")
         for name, pieces in self._layers.items():
             self._add(f"PRESENTATION_LAYER_ASSIGNMENT({string(name)},'visible',{listed(pieces)})")
+
+    def _space(self, uncertainty: float) -> str:
+        measure = f"LENGTH_MEASURE({reals([uncertainty])}),{self._units[0]}"
+        accuracy = self.records.shared(f"UNCERTAINTY_MEASURE_WITH_UNIT({measure},'distance_accuracy_value','')")
+        return self._add(
+            f"(GEOMETRIC_REPRESENTATION_CONTEXT(3)GLOBAL_UNCERTAINTY_ASSIGNED_CONTEXT(({accuracy}))"
+            f"GLOBAL_UNIT_ASSIGNED_CONTEXT({listed(self._units)})REPRESENTATION_CONTEXT('','3D'))"
+        )
 
     def _placement(self, matrix: Floats) -> str:
         x, _, z, origin = map(tuple, matrix[:3].T.tolist())
         return self._geometry.frame(origin, z, x)
 
-    def _product(self, name: str, representation: str, items: list[str]) -> _Product:
+    def _product(self, name: str, representation: str, items: list[str], uncertainty: float = EXACT) -> _Product:
         add, text = self._add, string(name)
         product = add(f"PRODUCT({text},{text},'',({self._product_context}))")
         add(f"PRODUCT_RELATED_PRODUCT_CATEGORY('part',$,({product}))")
         version = add(f"PRODUCT_DEFINITION_FORMATION('','',{product})")
         definition = add(f"PRODUCT_DEFINITION('design','',{version},{self._definition_context})")
-        shape = add(f"{representation}({text},{listed([self._origin, *items])},{add(self._space)})")
+        shape = add(f"{representation}({text},{listed([self._origin, *items])},{self._space(uncertainty)})")
         aspect = add(f"PRODUCT_DEFINITION_SHAPE('','',{definition})")
         add(f"SHAPE_DEFINITION_REPRESENTATION({aspect},{shape})")
         return definition, shape

@@ -68,16 +68,24 @@ class _Use(NamedTuple):
     edge: TopoDS_Edge
 
 
+def _is_pole(use: _Use) -> bool:
+    return bool(BRep_Tool.Degenerated_s(TopoDS.Edge(use.edge)))
+
+
 def matrix_of(location: TopLoc_Location) -> Floats:
     motion = location.Transformation()
     return np.array([*([motion.Value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)), (0, 0, 0, 1)])
 
 
 class Faceter:
-    """Meshes the faces of one shape. After `mesh()`, `unmeshed` holds those that got no triangle."""
+    """Meshes the faces of one shape. After `mesh()`, `unmeshed` holds those that got no triangle.
+
+    `pointed` is whether the kernel meshed a face with a pole, near which it may lay triangles on top of each other.
+    """
 
     def __init__(self, shape: TopoDS_Shape, settings: Settings) -> None:
         self.unmeshed: list[TopoDS_Face] = []
+        self.pointed = False
         self._settings = settings
         self._faces = [TopoDS.Face(face) for face in distinct(shape, TopAbs_FACE)]
         self._edges = indexed(shape, TopAbs_EDGE)
@@ -109,6 +117,7 @@ class Faceter:
                 others.append((number, border))
         if others:
             self._mesh_by_kernel(others)
+            self.pointed = any(_is_pole(use) for _, border in others for use in border)
         for number, seam, border in turned:
             self._triangles[number] = self._turn(self._faces[number], seam, border)
         numbers = range(1, self._edges.Extent() + 1)
@@ -142,10 +151,10 @@ class Faceter:
         return self._curves[number]
 
     def _rims(self, border: list[_Use]) -> list[_Use] | None:
-        """The two arcs of a face that is bounded by them and by two straight lines."""
-        if len(border) != 4 or any(BRep_Tool.Degenerated_s(TopoDS.Edge(use.edge)) for use in border):
+        """The two arcs of a face that is bounded by them and by two straight lines. A cone's apex is an arc too."""
+        if len(border) != 4:
             return None
-        kinds = [self._curve(use.number).GetType().value for use in border]
+        kinds = [_CIRCLE if _is_pole(use) else self._curve(use.number).GetType().value for use in border]
         rims = [use for use, kind in zip(border, kinds, strict=True) if kind == _CIRCLE]
         return rims if len(rims) == 2 == kinds.count(_LINE) else None
 
@@ -159,7 +168,7 @@ class Faceter:
 
     def _turned_seam(self, border: list[_Use]) -> _Use | None:
         """The profile of a face that goes all the way round between two circles or poles."""
-        edges = (use for use in border if not BRep_Tool.Degenerated_s(TopoDS.Edge(use.edge)))
+        edges = (use for use in border if not _is_pole(use))
         seams = [use for use in edges if self._curve(use.number).GetType().value != _CIRCLE]
         return seams[0] if len(border) == 4 and len(seams) == 2 and seams[0].number == seams[1].number else None
 

@@ -65,7 +65,8 @@ def _rescued(shape: TopoDS_Shape, chord: float) -> Mesh:
         faceter = Faceter(shape, settings)
         mesh = faceter.mesh()
         lost = [face for face in map(Shape.cast, faceter.unmeshed) if face.Area() > chord**2]
-        gaps = len(mesh.bad_sides()) if shape.ShapeType() == TopAbs_SOLID else 0
+        joined_up = mesh.welded() if faceter.pointed else mesh
+        gaps = len(joined_up.bad_sides()) if shape.ShapeType() == TopAbs_SOLID else 0
         if not lost and not gaps:
             return mesh
         flawed.append((lost, gaps, mesh))
