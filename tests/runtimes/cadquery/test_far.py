@@ -75,7 +75,7 @@ def test_it_is_written_in_place(tmp_path):
 
 def test_stl_is_too_coarse_out_there(tmp_path):
     report = run_plan(site(tmp_path, EAST, NORTH) + "output tower", directory=str(tmp_path), files=["a.stl"])
-    assert "output-format-unsuited" in codes(report) and not (tmp_path / "a.stl").exists()
+    assert "stl-too-far" in codes(report) and not (tmp_path / "a.stl").exists()
 
 
 def test_an_error_gives_the_plans_own_coordinates(tmp_path):

@@ -78,7 +78,7 @@ def test_touching_solids_stay_apart_in_stl(tmp_path):
 
 
 def test_single_precision_doesnt_close_up_a_small_feature_far_away(tmp_path):
-    shape = Workplane().box(100, 100, 5).faces(">Z").hole(0.2).val().translate((1e6, 1e6, 0))
+    shape = Workplane().box(100, 100, 5).faces(">Z").hole(0.012).val().translate((6e4, 6e4, 0))
     assert trimesh.load(written(tmp_path, ".stl", shape)).is_watertight
 
 
