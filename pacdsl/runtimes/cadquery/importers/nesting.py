@@ -8,6 +8,7 @@ from cadquery import Shape
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.cadquery.sketches import flat_face
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.boxes import overlapping
 from pacdsl.runtimes.geometry.polygons import crossing, depths
 from pacdsl.runtimes.occt.curves.segments import polyline, reverse
@@ -26,19 +27,26 @@ def nested(loops: list[list[CurveSegment]], called: str, may_touch: bool = False
         for large, small in zip(np.where(swap, other, one).tolist(), np.where(swap, one, other).tolist(), strict=True):
             inner.setdefault(large, []).append(small)
     for large, smalls in inner.items():
-        for small, depth in zip(
-            smalls, depths(np.array([rings[at][:2].mean(axis=0) for at in smalls]), [rings[large]]), strict=True
-        ):
+        probes = np.array([_probes(rings[at], 3 if may_touch else 1) for at in smalls])
+        found = np.median(depths(probes.reshape(-1, 2), [rings[large]]).reshape(len(smalls), -1), axis=1)
+        for small, depth in zip(smalls, found, strict=True):
             around[small] += [large] if depth > 0 else []
     faces = {index: [loops[index]] for index, outer in enumerate(around) if len(outer) % 2 == 0}
     for index, outer in enumerate(around):
         if index not in faces:
             faces.get(max(outer, key=lambda at: len(around[at])), []).append(reverse(loops[index]))
-    if not may_touch and (point := crossing(rings)) is not None:
+    sketch = together([flat_face(face) for face in faces.values()])
+    if (point := crossing(rings)) is not None and not (may_touch and sketch.isValid()):
         raise Fault(
             "self-crossing",
             f"{called} cross or touch at {show_point(point)}, so it isn't clear what is inside",
             "merge or trim them in the drawing",
             place=(point[0], point[1], 0.0),
         )
-    return together([flat_face(face) for face in faces.values()])
+    return sketch
+
+
+def _probes(ring: Floats, count: int) -> Floats:
+    """The middles of sides spread round the ring, since it may touch another at a point."""
+    sides = np.arange(count) * len(ring) // count
+    return np.asarray((ring[sides] + ring[sides - 1]) / 2)

@@ -286,6 +286,7 @@ def test_units(drawn, units, scale):
         lambda data: b"\xef\xbb\xbf" + data,
         lambda data: data.replace(b"\n", b"\r\n"),
         lambda data: data.replace(b"\n", b"\r"),
+        lambda data: data.replace(b"\n", b"  \n"),
         lambda data: b"\n" + data + b"\n\n\x1a",
     ],
 )
@@ -305,6 +306,14 @@ def test_layers_by_name(tmp_path, version):
     areas = [loaded(path, *layers).mass.area for layers in [(), ("OLD",), ("рез", "old"), ("孔",)]]
     assert areas == pytest.approx([5 * pi, pi, 3 * pi, 9 * pi])
     assert "`old`, `Рез`, `孔`" in refusal(path, "cut").message
+
+
+@pytest.mark.parametrize("kind", ["AEC_WALL", "ACAD_PROXY_ENTITY", "REGION", "3DSOLID"])
+@pytest.mark.parametrize("marker", ["", "100\nAcDbEntity\n"])
+def test_entities_that_cannot_be_read_are_refused(drawn, kind, marker):
+    path = drawn(PLATE)
+    path.write_text(path.read_text().replace("ENTITIES\n", f"ENTITIES\n0\n{kind}\n5\nFFF\n{marker}8\n0\n"))
+    assert kind in refusal(path).message
 
 
 def test_curves_are_joined_and_keep_their_height(drawn):

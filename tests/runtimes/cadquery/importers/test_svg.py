@@ -54,6 +54,7 @@ def first(report):
             2400 - 4 * pi,
         ),
         ('<rect width="6" height="4" fill="white"/>', 24),
+        ('<circle cx="2" r="7"/><circle cx="3" r="8"/>', 64 * pi),
         (f'<g {CUT}>{PLATE}<circle cx="9" cy="9" r="2"/><path d="M-5 9h70"/></g>', 2400 - 4 * pi),
         (f'{PLATE}<circle cx="9" cy="9" r="2" {CUT}/>', 2400 - 4 * pi),
         ('<g stroke="red"><line x2="9"/><line y2="9"/><path d="M9 0A9 9 0 0 1 0 9"/></g>', 81 * pi / 4),

@@ -77,8 +77,10 @@ def _read(file: Path) -> tuple[Any, float]:
     if data.startswith(b"AutoCAD Binary DXF"):
         tags = list(tag_compiler(binary_tags_loader(data)))
     else:
-        encoding = dxf_stream_info(io.StringIO(data.lstrip().decode(errors="ignore"), None)).encoding
-        text = io.StringIO(data.strip().decode(encoding, "replace") + "\n", None)
+        # ezdxf takes spaces after a name as part of it, and then passes over the entity.
+        data = b"\n".join(map(bytes.rstrip, data.strip().splitlines())) + b"\n"
+        encoding = dxf_stream_info(io.StringIO(data.decode(errors="ignore"))).encoding
+        text = io.StringIO(data.decode(encoding, "replace"))
         tags = list(tag_compiler(tag_reorder_layer(ascii_tags_loader(text))))
     # ezdxf gives a file with no header one that says metres.
     units = next(

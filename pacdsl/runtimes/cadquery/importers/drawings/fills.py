@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -23,6 +23,8 @@ from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 WHITE = "#ffffff"
 _BESIDE = 1e-6
+# Shares of an edge's length, uneven so that they miss the corners and tangents of regular shapes.
+_PROBES = np.array([0.173, 0.331, 0.457, 0.619, 0.811])
 
 
 def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
@@ -53,7 +55,8 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
         top[among[(windings % 2 if paint.even_odd else windings) != 0]] = (
             shape if all_white or paint.color != WHITE else -1
         )
-    left, right = top.reshape(-1, 2).T.tolist()
+    votes = top.reshape(len(edges), -1, 2).tolist()
+    left, right = zip(*(_agreed(found, edge, name) for found, edge in zip(votes, edges, strict=True)), strict=True)
     kept = [
         edge if on_left >= 0 else edge.flipped()
         for edge, on_left, on_right in zip(edges, left, right, strict=True)
@@ -76,13 +79,29 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
 
 
 def _either_side(course: Floats) -> Floats:
-    """A point just left of the course, and one just right."""
+    """At each of the probing places along the course, a point just to its left and one just to its right."""
     steps = np.diff(course, axis=0)
-    # The ends are where other curves come near.
-    lengths = norms(steps) * np.hanning(len(steps) + 2)[1:-1]
-    index = int(lengths.argmax())
-    across = steps[index, ::-1] * (-1, 1) / np.hypot(*steps[index]) * _BESIDE
-    return np.asarray(course[index] + 0.382 * steps[index] + [across, -across])
+    lengths = norms(steps)
+    reached = np.cumsum(lengths)
+    sides = np.searchsorted(reached, reached[-1] * _PROBES)
+    headings = steps[sides] / lengths[sides, None]
+    places = course[sides + 1] - headings * (reached[sides] - reached[-1] * _PROBES)[:, None]
+    across = headings[:, ::-1] * (-_BESIDE, _BESIDE)
+    return np.stack([places + across, places - across], axis=1).reshape(-1, 2)
+
+
+def _agreed(votes: list[list[int]], edge: Edge, name: str) -> tuple[int, ...]:
+    """What most probes of an edge found. Where curves are tangent, their samples cross and mislead one."""
+    ((found, count),) = Counter(map(tuple, votes)).most_common(1)
+    if 2 * count <= len(votes):
+        raise _grazing(edge, name)
+    return found
+
+
+def _grazing(edge: Edge, name: str) -> Fault:
+    place = start_of(edge.segments[0])
+    message = f"filled shapes in `{name}` graze each other near {show_point(place[:2])}"
+    return Fault("self-crossing", message, "unite them in the drawing", place=place)
 
 
 def _windings(points: Floats, courses: Sequence[tuple[Floats, int]]) -> Ints:
@@ -97,9 +116,7 @@ def _loops(edges: Sequence[Edge], name: str) -> Iterator[list[Edge]]:
     """Loops of edges that have material on their left, parted wherever one comes back to a vertex."""
     for walk in walks(edges):
         if len({half % 2 for half in walk}) > 1:
-            place = start_of(edges[walk[0] // 2].segments[0])
-            message = f"filled shapes in `{name}` graze each other near {show_point(place[:2])}"
-            raise Fault("self-crossing", message, "unite them in the drawing", place=place)
+            raise _grazing(edges[walk[0] // 2], name)
         trail: list[Edge] = []
         visited: dict[int, int] = {}
         for edge in (edges[half // 2] for half in walk if half % 2 == 0):
