@@ -38,7 +38,7 @@ def walls_at(body: BrepBody, ray: Ray) -> Iterator[Gap]:
     """The exact walls that the ray stands for."""
     topology = body.topology
     for gap in _gaps(topology, ray):
-        if gap.distance < TOUCHING:
+        if gap.distance < TOUCHING or (ray.kind == "bevel" and not _spans_the_land(topology, ray, gap)):
             continue
         slants = _slant(topology, ray.faces[0], gap.here, gap.there), _slant(topology, ray.target, gap.there, gap.here)
         inner = [add(gap.here, subtract(gap.there, gap.here), share) for share in (0.2, 0.5, 0.8)]
@@ -59,6 +59,12 @@ def _gaps(topology: Topology, ray: Ray) -> Iterator[Gap]:
         if ray.faces[1] in sides:
             distance, there, here = target.gap(brep_edge)
             yield Gap(distance, here, there)
+
+
+def _spans_the_land(topology: Topology, ray: Ray, gap: Gap) -> bool:
+    """A line that leaves the face beside a chamfer only cuts a corner. Beside a countersink, any line will do."""
+    at_the_end = (topology.face_of[index] for index in _faces_at(topology, ray.target, gap.there))
+    return _is_countersink(topology, ray.faces[0]) or topology.face_of[ray.faces[1]] in at_the_end
 
 
 def _is_square_enough(topology: Topology, ray: Ray, slants: tuple[float, float], slack: float) -> bool:
@@ -102,20 +108,25 @@ def _slant(topology: Topology, face: int, point: Vec, far: Vec) -> float:
 
 
 def _normals_around(topology: Topology, first: int, point: Vec, way: Vec, step: float) -> Iterator[Vec]:
-    faces = [first]
-    for index in faces:
-        face = topology.brep_faces[index]
+    for face in (topology.brep_faces[index] for index in _faces_at(topology, first, point)):
         yield face.foot(point)[1]
         if face.analytic.kind not in ("plane", "cylinder", "sphere"):
             # It may come to a point, where it has no one normal.
             beside = (add(point, side, by) for side in perpendiculars(way) for by in (step, -step))
             feet = (face.foot(add(probe, way, 3 * step)) for probe in beside)
             yield from (normal for foot, normal in feet if face.touches(foot, CLEARANCE))
-        for brep_edge in (topology.brep_edges[at] for at in face.brep_edges):
+
+
+def _faces_at(topology: Topology, first: int, point: Vec) -> list[int]:
+    """The B-rep faces that meet at a point of the first."""
+    faces = [first]
+    for index in faces:
+        for brep_edge in (topology.brep_edges[at] for at in topology.brep_faces[index].brep_edges):
             low, high = brep_edge.box
             near = all(a - CLEARANCE <= part <= b + CLEARANCE for a, part, b in zip(low, point, high, strict=True))
             if near and brep_edge.touches(point, CLEARANCE):
                 faces += [other for other in set(brep_edge.brep_faces) if other not in faces]
+    return faces
 
 
 def _angle_to_cone(normals: Sequence[Vec], way: Vec) -> float:
