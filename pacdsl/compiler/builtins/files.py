@@ -3,19 +3,20 @@
 from pathlib import PurePath
 from typing import Annotated, Literal
 
-from pacdsl.compiler import instructions
 from pacdsl.compiler.declare import Context, builtin
 from pacdsl.compiler.instructions.drawing_files import load_drawing
 from pacdsl.compiler.members import members
-from pacdsl.compiler.values import Curve, Shape, Sketch, Solid
+from pacdsl.compiler.step_files import STEP_SUFFIXES, loaded
+from pacdsl.compiler.values import Curve, Shape, Sketch
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.signatures import KnownArguments
 from pacdsl.dsl.types import Type
 
-_STEP, _DRAWINGS = (".step", ".stp"), (".dxf", ".svg")
+_DRAWINGS = (".dxf", ".svg")
 # The options of `load`, and the files that each is for.
-_OPTIONS = {"layer": _DRAWINGS, "kind": _DRAWINGS}
+_OPTIONS = {"layer": _DRAWINGS, "name": STEP_SUFFIXES}
+_KINDS = {"sketch": _DRAWINGS, "curve": _DRAWINGS, "solid": STEP_SUFFIXES}
 
 
 def _suffix(file: str) -> str:
@@ -31,15 +32,18 @@ def _loaded_type(call: KnownArguments) -> Type:
         )
     file = call.literals["file"]
     suffix = _suffix(file)
-    if suffix not in _STEP + _DRAWINGS:
+    if suffix not in STEP_SUFFIXES + _DRAWINGS:
         hint = 'write `ref("file.3dm", name="...")`' if suffix == ".3dm" else "export it as STEP, DXF or SVG"
         raise Fault("unreadable", f"`load` reads .step, .dxf and .svg files, not `{file}`", hint)
-    for option, suffixes in _OPTIONS.items():
-        if option in call.types and suffix not in suffixes:
+    given = {option: suffixes for option, suffixes in _OPTIONS.items() if option in call.types}
+    if (kind := call.literals.get("kind")) in _KINDS:
+        given[f'kind="{kind}"'] = _KINDS[kind]
+    for option, suffixes in given.items():
+        if suffix not in suffixes:
             raise Fault("type-mismatch", f"`{option}` is for {' and '.join(suffixes)} files, not `{file}`", "remove it")
     if "kind" in call.types and "kind" not in call.literals:
         raise Fault("type-mismatch", "`kind` must be written out, since the type depends on it", 'write `kind="curve"`')
-    if call.literals.get("kind") == "curve":
+    if kind == "curve":
         return types.list_of(types.CURVE)
     return types.SKETCH if suffix in _DRAWINGS else types.SOLID
 
@@ -50,20 +54,17 @@ def load(
     file: str,
     *,
     layer: str | list[str] | None = None,
-    kind: Literal["sketch", "curve"] | None = None,
+    name: str | None = None,
+    kind: Literal["solid", "sketch", "curve"] | None = None,
 ) -> Annotated[Shape | list[Curve], types.one_of(types.SOLID, types.SKETCH, types.list_of(types.CURVE))]:
-    """A STEP file as a Solid; a DXF or SVG file as a Sketch, or with `kind="curve"` as curves that keep their z. The
-    path is relative to the plan.
+    """A STEP file, or its part with that `name`, as a Solid; a DXF or SVG file as a Sketch, or with `kind="curve"` as
+    curves that keep their z. The path is relative to the plan.
 
-    The file's units are converted. `layer` chooses a drawing's layers by name, even hidden ones."""
+    The file's units are converted. `layer` chooses a drawing's layers by name, even hidden ones. `kind="solid"` leaves
+    out a STEP file's open surfaces and meshes, which are otherwise an error."""
     if _suffix(file) in _DRAWINGS:
         return _drawing(context, file, layer, kind)
-    return _step(context, file)
-
-
-def _step(context: Context, file: str) -> Solid:
-    path = context.locate(file)
-    return Solid(instructions.load(str(path), context.host.digest(path), "solid"))
+    return loaded(context, file, name, solids_only=bool(kind))
 
 
 def _drawing(context: Context, file: str, layer: str | list[str] | None, kind: str | None) -> Sketch | list[Curve]:

@@ -109,12 +109,27 @@ class Boolean:
             boxes = loose_boxes([shapes[0].wrapped, *(part for _, part in owned)])
             owned = [owned[row] for row in np.flatnonzero(boxes_meet(boxes[1:], boxes[0]))]
             tools = [part for _, part in owned]
-            if self.op == "intersect":
-                result = self._intersected(targets, tools)[0] if tools else compound([])
-            else:
-                result, hit = self._applied(targets, tools)
+            result, hit = self._trimmed(targets, tools)
+            if self.op == "cut":
                 missed = sorted(set(range(len(shapes) - 1)).difference(owned[row][0] for row in hit))
         return OpResult(self._whole(result), tuple(missed), tuple(self.stages))
+
+    def _trimmed(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
+        """The result of a cut or an intersection, and the tools that took part.
+
+        Solids are taken one at a time. Those of an assembly may overlap, and together they would divide each other.
+        """
+        if self.kind == "solid" and len(targets) > 1 and tools:
+            tool_boxes, solids, hit = loose_boxes(tools), [], set[int]()
+            for target, box in zip(targets, loose_boxes(targets), strict=True):
+                near = np.flatnonzero(boxes_meet(tool_boxes, box)).tolist()
+                result, took = self._trimmed([target], [tools[row] for row in near])
+                solids += distinct(result, TopAbs_SOLID)
+                hit.update(near[row] for row in took)
+            return _gathered(solids), sorted(hit)
+        if self.op == "cut":
+            return self._applied(targets, tools)
+        return self._intersected(targets, tools) if tools else (compound([]), [])
 
     def _parts(self, shape: Shape) -> list[TopoDS_Shape]:
         parts = distinct(shape.wrapped, TopAbs_FACE if self.kind == "sketch" else TopAbs_SOLID)
