@@ -9,7 +9,8 @@ ObjectKind = Literal["solid", "surface", "curve", "point"]
 
 class RhinoObject(NamedTuple):
     """`what` is the object's class in Rhino's words. `kind` is None for one that a plan can't use, which `is_note` if
-    it is no geometry at all. `layer` is a full path, and `point` is in mm."""
+    it is no geometry at all. `layer` is a full path, and `point` is in mm. `color` is as in a `Style`, and `data` is
+    the user text."""
 
     guid: str
     name: str
@@ -18,3 +19,5 @@ class RhinoObject(NamedTuple):
     kind: ObjectKind | None
     is_note: bool = False
     point: tuple[float, float, float] | None = None
+    color: tuple[float, float, float, float] | None = None
+    data: tuple[tuple[str, str], ...] = ()

@@ -5,22 +5,21 @@ Each has two halves: one gives the run its parameters' values, and the other is 
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.grasshopper.incoming import value_of
-from pacdsl.apps.grasshopper.measures import unit_size
-from pacdsl.apps.grasshopper.outgoing import Branches, branches_of
-from pacdsl.apps.grasshopper.ports import REFRESH, levels, ports_of, settable
+from pacdsl.apps.grasshopper.measures import Document, unit_size
+from pacdsl.apps.grasshopper.outgoing import branches_of
+from pacdsl.apps.grasshopper.paths import output_tree
+from pacdsl.apps.grasshopper.ports import REFRESH, is_default, ports_of, settable
 from pacdsl.apps.grasshopper.wire import Tree
-from pacdsl.dsl import spelling, types
+from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault, has_errors
 from pacdsl.dsl.host import Host
 from pacdsl.dsl.terms import Binding, Program
 from pacdsl.dsl.units import LENGTH_UNITS, reporting_in
-from pacdsl.runtimes.rhino.document import UNIT_SYSTEMS
 
 if TYPE_CHECKING:
     from pacdsl.runtimes.run import Run
@@ -31,58 +30,73 @@ def describe(run: Run, unit: str | None) -> dict[str, Any] | None:
     program = run.program
     if has_errors(program.diagnostics):
         return None
-    ports = ports_of(program, run.host, unit or program.unit)
+    ports = ports_of(program, run.host, unit)
     if not ports.outputs:
         return None
     return {
-        "Description": f"{program.title}\nDefaults and ranges are in {unit or program.unit}.",
+        "Description": f"{program.title}\nDefaults are in {unit or program.unit}.",
         "Inputs": [*ports.inputs, ports.refresh],
         "Outputs": ports.outputs,
     }
 
 
 def file_values(
-    program: Program, host: Host, trees: dict[str, Tree], system: str | None, unit: str | None
+    program: Program, host: Host, trees: dict[str, Tree], system: str | None, tolerance: float, unit: str | None
 ) -> dict[Binding, Any]:
-    """`system` is the document's unit, and `unit` the one that the component was described in."""
-    ports = ports_of(program, host, unit or program.unit)
+    """`system` and `tolerance` are the document's. `unit` is the one that the component was described in, if any."""
+    ports = ports_of(program, host, unit)
     if unknown := trees.keys() - {each["Name"] for each in (*ports.inputs, ports.refresh)}:
         names = sorted(name[:60] for name in unknown if not name.startswith(REFRESH + "#"))[:5]
         reason = f": it has no parameter {spelling.listed(names, 'or')}" if names else ""
         raise Fault("component-changed", f"the plan's inputs or outputs have changed{reason}", "recompute")
-    return _values(program, trees, document_size(program, system, unit))
+    wired = {
+        port["Name"]: trees[port["Name"]]
+        for parameter, port in zip(settable(program), ports.inputs, strict=True)
+        if port["Name"] in trees and not is_default(port, parameter.binding.type, trees[port["Name"]])
+    }
+    return _values(program, wired, Document(document_size(program, system, unit), tolerance))
 
 
-def file_reply(run: Run, trees: dict[str, Tree], system: str | None, unit: str | None) -> list[dict[str, Any]]:
-    program = run.program
-    if has_errors(program.diagnostics):
+def file_reply(
+    run: Run, trees: dict[str, Tree], system: str | None, tolerance: float, unit: str | None
+) -> list[dict[str, Any]]:
+    if has_errors(run.program.diagnostics):
         return []
-    size = document_size(program, system, unit)
-    if size != LENGTH_UNITS[unit or program.unit]:
-        _warn_of_defaults(run, trees, str(system), unit or program.unit)
-    if not run.report["ok"]:
-        return []
-    echoes = [
-        tree for each in program.inputs if levels(each.binding.type) > 1 and (tree := trees.get(each.binding.name))
-    ]
-    made = {each.binding.name: _tree(branches_of(each, size), echoes) for each in run.outputs}
-    return for_hops(run, made)
+    size = document_size(run.program, system, unit)
+    if unit and size != LENGTH_UNITS[unit]:
+        message = f"this component's defaults and ranges are in {unit}, but the document is in {system}"
+        hint = f"leave `@{unit}` off the path, and `--units` off the server"
+        run.diagnostics.append(Fault("document-unit", message, hint, severity="warning").at(None))
+    return for_hops(run, _trees(run, trees, size))
 
 
-def script_values(program: Program, host: Host, trees: dict[str, Tree], system: str | None) -> dict[Binding, Any]:
-    return named_values(program, trees, document_size(program, system))
+def script_values(
+    program: Program, host: Host, trees: dict[str, Tree], system: str | None, tolerance: float
+) -> dict[Binding, Any]:
+    return named_values(program, trees, Document(document_size(program, system), tolerance))
 
 
-def script_reply(run: Run, system: str | None) -> list[dict[str, Any]]:
-    size = document_size(run.program, system)
-    return wire.values_of({each.binding.name: _tree(branches_of(each, size), []) for each in run.outputs})
+def script_reply(run: Run, trees: dict[str, Tree], system: str | None, tolerance: float) -> list[dict[str, Any]]:
+    return wire.values_of(_trees(run, trees, document_size(run.program, system)))
+
+
+def is_built(run: Run) -> bool:
+    """Whether there is something to show. A scheme that only fails an `expect` is just what a designer wants to see."""
+    return not has_errors(each for each in run.diagnostics if each.code != "expect-failed")
+
+
+def _trees(run: Run, inputs: Mapping[str, Tree], size: float) -> dict[str, Tree]:
+    outputs = run.outputs if is_built(run) else []
+    return {
+        each.binding.name: output_tree(each.binding, branches_of(each, size), run.program, inputs) for each in outputs
+    }
 
 
 def document_size(program: Program, system: str | None, unit: str | None = None) -> float:
     return unit_size(system, LENGTH_UNITS[unit or program.unit])
 
 
-def named_values(program: Program, trees: Mapping[str, Tree], size: float) -> dict[Binding, Any]:
+def named_values(program: Program, trees: Mapping[str, Tree], document: Document) -> dict[Binding, Any]:
     """For names that a user typed."""
     names = [each.binding.name for each in settable(program)]
     for name in trees:
@@ -90,7 +104,7 @@ def named_values(program: Program, trees: Mapping[str, Tree], size: float) -> di
             meant = spelling.nearest(name[:60], names)
             hint = f"did you mean `{meant}`? " * bool(meant) + f"The plan has {spelling.listed(names) or 'no inputs'}"
             raise Fault("unknown-parameter", f"there is no parameter `{name[:60]}`", hint)
-    return _values(program, trees, size)
+    return _values(program, trees, document)
 
 
 def for_hops(run: Run, trees: Mapping[str, Tree]) -> list[dict[str, Any]]:
@@ -106,46 +120,8 @@ def for_hops(run: Run, trees: Mapping[str, Tree]) -> list[dict[str, Any]]:
     return wire.values_of(trees)
 
 
-def _values(program: Program, trees: Mapping[str, Tree], size: float) -> dict[Binding, Any]:
+def _values(program: Program, trees: Mapping[str, Tree], document: Document) -> dict[Binding, Any]:
     """An input with nothing in it leaves its parameter at the default."""
     bindings = [each.binding for each in settable(program) if any(trees.get(each.binding.name, {}).values())]
     with reporting_in(program.unit):
-        return {each: value_of(each, trees[each.name], size) for each in bindings}
-
-
-def _tree(branches: Branches, echoes: Iterable[Tree]) -> Tree:
-    """An output with a branch for each of a tree input's takes that input's paths."""
-    paths = [(0, *path) for path in branches]
-    paths = next(([wire.indices(path) or (0,) for path in tree] for tree in echoes if len(tree) == len(paths)), paths)
-    if len(set(paths)) < len(paths):
-        return _tree(branches, [])
-    return dict(zip(map(wire.path_of, paths), branches.values(), strict=True))
-
-
-def _warn_of_defaults(run: Run, trees: Mapping[str, Tree], system: str, unit: str) -> None:
-    """An input with no wire sends its default, a bare number that was meant in another unit than the document's."""
-    defaults = {each["Name"]: each.get("Default") for each in ports_of(run.program, run.host, unit).inputs}
-    names = [
-        binding.name
-        for binding in (each.binding for each in settable(run.program))
-        if defaults[binding.name] is not None
-        and any(trees.get(binding.name, {}).values())
-        and _is_default(binding, trees[binding.name], defaults[binding.name])
-    ]
-    if names:
-        short = next((key for key, each in UNIT_SYSTEMS.items() if each == system), None)
-        hint = f"end the component's path with `@{short}`" if short else "wire a value into each"
-        message = f"the defaults of {spelling.listed(names)} are in {unit}, but were taken in the document's {system}"
-        run.diagnostics.append(Fault("document-unit", message, hint, severity="warning").at(None))
-
-
-def _is_default(binding: Binding, tree: Tree, default: Any) -> bool:
-    """Only of what has a length in it, other than 0."""
-    value = value_of(binding, tree, 1.0)
-    if binding.type.length:
-        sent, described = [value / (math.pi / 180) ** binding.type.angle], [default]
-    elif binding.type in (types.POINT, types.POINT2, types.PLANE):
-        sent, described = getattr(value, "at", value), list(default.get("Origin", default).values())
-    else:
-        return False
-    return any(sent) and all(map(math.isclose, sent, described))
+        return {each: value_of(each, trees[each.name], document) for each in bindings}

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from pacdsl.apps.grasshopper import wire
-from pacdsl.apps.grasshopper.measures import from_document
+from pacdsl.apps.grasshopper.measures import Document, from_document
 from pacdsl.apps.grasshopper.ports import levels
 from pacdsl.apps.grasshopper.wire import Item, Tree, text_of
 from pacdsl.compiler import instructions, values, vectors
@@ -31,37 +31,36 @@ _ON_XY = 1e-3
 Branch = tuple[tuple[int, ...], list[Item]]
 
 
-def value_of(binding: Binding, tree: Tree, size: float) -> Any:
-    """`size` is the document's unit in mm."""
+def value_of(binding: Binding, tree: Tree, document: Document) -> Any:
     try:
         values.check_length(sum(max(len(items), 1) for items in tree.values()))
-        return _gathered([(wire.indices(path), items) for path, items in tree.items()], binding.type, size)
+        return _gathered([(wire.indices(path), items) for path, items in tree.items()], binding.type, document)
     except Fault as fault:
         raise Fault(fault.code, f"the input `{binding.name}`: {fault.message}", fault.hint) from None
 
 
-def _gathered(branches: Sequence[Branch], of_type: Type, size: float) -> Any:
+def _gathered(branches: Sequence[Branch], of_type: Type, document: Document) -> Any:
     """Each branch is an innermost list, and the ends of its path say which outer lists it is in."""
     if (depth := levels(of_type)) > 1:
         groups = groupby(branches, key=lambda branch: branch[0][: 2 - depth] if depth > 2 else id(branch))
-        return [_gathered(list(group), of_type.element, size) for _, group in groups]
+        return [_gathered(list(group), of_type.element, document) for _, group in groups]
     items = [item for _, branch in branches for item in branch]
     if of_type.depth:
-        return [_single(each, of_type.element, size) for each in items]
+        return [_single(each, of_type.element, document) for each in items]
     if of_type.name == "Range":
-        return _range(items, of_type.element, size)
+        return _range(items, of_type.element, document.size)
     if of_type == types.SKETCH:
-        return _shape(items, of_type, size)
+        return _shape(items, of_type, document)
     if len(items) != 1:
         hint = "graft the input to build the plan once for each, or make the parameter a list"
         raise Fault("bad-input", f"it takes one {of_type}, but was given {len(items):,}", hint)
-    return _single(items[0], of_type, size)
+    return _single(items[0], of_type, document)
 
 
-def _single(item: Item, of_type: Type, size: float) -> Any:
+def _single(item: Item, of_type: Type, document: Document) -> Any:
     match of_type.name:
         case "Int" | "Quantity":
-            return _number(item, of_type, size)
+            return _number(item, of_type, document.size)
         case "Bool":
             if (word := text_of(item).strip().lower()) in ("true", "false"):
                 return word == "true"
@@ -71,12 +70,12 @@ def _single(item: Item, of_type: Type, size: float) -> Any:
         case "Direction":
             return vectors.direction(_triple(_fields(item), item, of_type))
         case "Point" | "Point2" | "Segment":
-            return _point(_place(_triple(_fields(item), item, of_type), size), of_type)
+            return _point(_place(_triple(_fields(item), item, of_type), document.size), of_type, document)
         case "Plane":
             at, u, v = (_triple(_fields(item).get(key), item, of_type) for key in ("Origin", "XAxis", "YAxis"))
-            return vectors.plane_with(_place(at, size), vectors.direction(vectors.cross(u, v)), u)
+            return vectors.plane_with(_place(at, document.size), vectors.direction(vectors.cross(u, v)), u)
         case _:
-            return _shape([item], of_type, size)
+            return _shape([item], of_type, document)
     raise _unsuitable(item, of_type)
 
 
@@ -132,22 +131,22 @@ def _place(triple: vectors.Triple, size: float) -> vectors.Point:
     return vectors.Point(*(from_document(each, types.LENGTH, size) for each in triple))
 
 
-def _point(point: vectors.Point, of_type: Type) -> Any:
+def _point(point: vectors.Point, of_type: Type, document: Document) -> Any:
     if of_type.name != "Point2":
         return values.Segment(point) if of_type == types.SEGMENT else point
-    if abs(point.z) > _ON_XY:
+    if abs(point.z) > max(_ON_XY, document.tolerance * document.size):
         message = f"a Point2 has two coordinates, but this has z={show_length(point.z)}"
         raise Fault("bad-input", message, "`Project` it onto the XY plane")
     return vectors.Point2(point.x, point.y)
 
 
-def _shape(items: list[Item], of_type: Type, size: float) -> values.Shape:
+def _shape(items: list[Item], of_type: Type, document: Document) -> values.Shape:
     """It is decoded only if the plan builds on it, and then only once for as long as it stays the same."""
     for item in items:
         if not item["type"].startswith(wire.GEOMETRY) or '"archive3dm"' not in item["data"]:
             raise _unsuitable(item, of_type)
     make, kind = _SHAPES[of_type.name]
-    return make(instructions.given(tuple(each["data"] for each in items), size, kind))
+    return make(instructions.given(tuple(each["data"] for each in items), *document, kind))
 
 
 def _unsuitable(item: Item, of_type: Type) -> Fault:

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import rhino3dm
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type
+
+
+class Document(NamedTuple):
+    """`size` is the Rhino document's unit in mm, and `tolerance` is in that unit."""
+
+    size: float
+    tolerance: float
 
 
 def unit_size(system: str | None, otherwise: float) -> float:

@@ -12,6 +12,7 @@ from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.grasshopper.measures import to_document
 from pacdsl.apps.grasshopper.wire import Item
 from pacdsl.compiler import vectors
+from pacdsl.compiler.display import show
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from pacdsl.runtimes.report.outputs import Output
 
 Branches = dict[tuple[int, ...], list[Item]]
+_STRUCTURES = {"Point": "Point3d", "Point2": "Point3d", "Direction": "Vector3d", "Plane": "Plane"}
 # What a slider leaves alone stays in the worker's cache, and so isn't converted again.
 _converted: WeakKeyDictionary[BrepBody, tuple[float, list[Any]]] = WeakKeyDictionary()
 
@@ -72,7 +74,8 @@ def _plain(value: Any, of_type: Type, size: float) -> Item:
             return {"type": wire.BOOLEAN, "data": json.dumps(value)}
         case "Text":
             return {"type": wire.STRING, "data": value}
-    name = "Vector3d" if of_type == types.DIRECTION else "Point3d"
+    if (name := _STRUCTURES.get(of_type.name)) is None:
+        return {"type": wire.STRING, "data": show(value, of_type, whole=True)}
     return {"type": wire.GEOMETRY + name, "data": json.dumps(compound(value, of_type, size))}
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.grasshopper.measures import to_document
 from pacdsl.apps.grasshopper.outgoing import compound
+from pacdsl.apps.grasshopper.wire import Tree
 from pacdsl.compiler.display import show
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.interpreter import Stopped
@@ -34,6 +35,7 @@ KINDS = {
     "Plane": "Plane",
 }
 REFRESH = "refresh"
+_SIGNATURE = "137"
 
 
 class Ports(NamedTuple):
@@ -62,9 +64,13 @@ def levels(of_type: Type) -> int:
     return of_type.depth + (of_type.innermost.name == "Range")
 
 
-def ports_of(program: Program, host: Host, unit: str) -> Ports:
-    """Defaults and ranges are in `unit`. Hops sends a default as if it were wired in, and enforces a range itself, so
-    those that depend on other parameters are left to the plan."""
+def ports_of(program: Program, host: Host, unit: str | None) -> Ports:
+    """Hops sends a default as if it were wired in, and enforces a range itself, so those that depend on other
+    parameters are left to the plan.
+
+    `unit` is the document's. Where it isn't known, lengths have no range, and their defaults are in the plan's unit,
+    signed so that they are known again.
+    """
     needed = reached(each.binding for each in program.inputs)
     head = tuple(each for each in program.instructions if isinstance(each, Define | Input) and each.binding in needed)
     unset = {each.binding: lambda allowed: UNKNOWN for each in program.inputs}
@@ -75,12 +81,44 @@ def ports_of(program: Program, host: Host, unit: str) -> Ports:
             return evaluation.machine.evaluate(term) if term else UNKNOWN
         return UNKNOWN
 
-    with reporting_in(unit):
-        inputs = [
-            _input(each, fixed(each.value), fixed(each.allowed), LENGTH_UNITS[unit]) for each in settable(program)
-        ]
+    with reporting_in(unit or program.unit):
+        size = LENGTH_UNITS[unit or program.unit]
+        inputs = [_input(each, fixed(each.value), fixed(each.allowed), size) for each in settable(program)]
+    for parameter, port in zip(settable(program), inputs, strict=True):
+        if not unit and _has_length(parameter.binding.type):
+            port.pop("Minimum", None)
+            port.pop("Maximum", None)
+            if "Default" in port:
+                port["Default"] = _signed(port["Default"])
     results = [each.binding for each in program.instructions if isinstance(each, Result)]
     return Ports(inputs, [wire.output_port(each.name, output_kind(each.type)) for each in results])
+
+
+def is_default(port: dict[str, Any], of_type: Type, tree: Tree) -> bool:
+    """Whether Hops has sent back the default of something with a length, as it does for an input with no wire."""
+    if not _has_length(of_type) or "Default" not in port or len(items := wire.items_in(tree)) != 1:
+        return False
+    sent, default = _lengths(wire.parsed(items[0])), _lengths(port["Default"])
+    return sent == default and any(default)
+
+
+def _has_length(of_type: Type) -> bool:
+    single = of_type.innermost.item or of_type.innermost
+    return bool(single.length) or single in (types.POINT, types.POINT2, types.PLANE)
+
+
+def _lengths(value: Any) -> list[Any]:
+    """Those in the JSON of a number, a point or a plane."""
+    if not isinstance(value, dict):
+        return [value]
+    return _lengths(value["Origin"]) if "Origin" in value else [value.get(axis) for axis in "XYZ"]
+
+
+def _signed(default: Any) -> Any:
+    """The default with the last of each length's 15 digits changed, so that no slider gives the same."""
+    if isinstance(default, dict):
+        return {key: part if key.endswith("Axis") else _signed(part) for key, part in default.items()}
+    return float(f"{default:.11e}".replace("e", _SIGNATURE + "e")) if default else default
 
 
 def _input(parameter: Input, default: Any, allowed: Any, size: float) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from starlette.routing import Route
 from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.server.listener import Address, Server
 from pacdsl.apps.server.runner import Runner
+from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.units import LENGTH_UNITS
 from pacdsl.runtimes.messages import Report, Request, bare_report
@@ -32,7 +33,7 @@ _FEWEST_WORKERS = 4
 
 
 def hops_server(root: Path, settings: Request, address: Address, unit: str | None = None) -> Server:
-    """Defaults and ranges are described in `unit`, or else in each plan's own."""
+    """Defaults and ranges are described in `unit`, if the documents' unit is known."""
     runner = Runner(root, settings, max(os.cpu_count() or 1, _FEWEST_WORKERS))
     hops = _Hops(runner, unit)
     routes = [
@@ -118,11 +119,8 @@ class _Hops:
     async def _answer(self, http: HttpRequest, request: Request, component: str, given: dict[str, Any]) -> Response:
         """`component` names a module, and the start of the names of two functions in it."""
         request["values"] = {"function": f"{_HERE}.{component}_values", "arguments": given}
-        # Only a plan file's reply looks at the inputs again, and it has something to say even of a failure.
-        of_file = "unit" in given
-        arguments = given if of_file else {"system": given["system"]}
         function = f"{_HERE}.{component}_reply"
-        request["products"] = {"reply": {"function": function, "arguments": arguments, "despite_errors": of_file}}
+        request["products"] = {"reply": {"function": function, "arguments": given, "despite_errors": True}}
         cancel = threading.Event()
         # Once the body has been read, all that can still arrive is word that the client has gone.
         leaving = asyncio.ensure_future(http.receive())
@@ -134,7 +132,7 @@ class _Hops:
         found = _diagnostics(report)
         stale = [wire.DESCRIBE_AGAIN] * any(each.code == "component-changed" for each in found)
         reply = {
-            "values": report["products"]["reply"] if report["ok"] else [],
+            "values": report.get("products", {}).get("reply", []),
             "warnings": wire.messages(found, "warning"),
             "errors": stale + wire.messages(found, "error"),
         }
@@ -155,7 +153,11 @@ async def _received(http: HttpRequest) -> tuple[dict[str, Any], dict[str, Any]]:
         body = await http.json()
         if not isinstance(body, dict):
             raise ValueError("it must be an object")
-        return body, {"trees": wire.trees_in(body.get("values")), "system": _text(body, "modelunits")}
+        tolerance = body.get("absolutetolerance") or 0.0
+        if type(tolerance) not in (int, float) or not 0 <= tolerance <= limits.NUMBER_SIZE:
+            raise ValueError("`absolutetolerance` must be a number, and not negative")
+        trees = wire.trees_in(body.get("values"))
+        return body, {"trees": trees, "system": _text(body, "modelunits"), "tolerance": float(tolerance)}
     except (ValueError, RecursionError) as problem:
         raise HTTPException(400, f"the request isn't JSON in Hops' form: {problem}") from None
 

@@ -17,6 +17,7 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
     import os
     import urllib.parse
 
+    import Grasshopper
     import Rhino
 
     geometry = Rhino.Geometry
@@ -26,8 +27,7 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
         pass
 
     def say(level, text):
-        # Grasshopper's own enumeration, reached without importing it.
-        component.AddRuntimeMessage(py.getattr(py.type(component.RuntimeMessageLevel), level), text)
+        component.AddRuntimeMessage(py.getattr(Grasshopper.Kernel.GH_RuntimeMessageLevel, level), text)
 
     def xyz(value):
         return {"X": value.X, "Y": value.Y, "Z": value.Z}
@@ -67,6 +67,9 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
             return {path.ToString(): items(name, value.Branch(path)) for path in value.Paths}
         return {} if value is None else {"{0}": items(name, value)}
 
+    def triple(kind, value):
+        return py.getattr(geometry, kind)(value["X"], value["Y"], value["Z"])
+
     def decoded(each):
         kind, data = each["type"], each["data"]
         if kind == "System.String":
@@ -74,9 +77,25 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
         if kind in ("Rhino.Geometry.Brep", "Rhino.Geometry.Curve"):
             return Rhino.Runtime.CommonObject.FromJSON(data)
         value = json.loads(data)
+        if kind == "Rhino.Geometry.Plane":
+            axes = (triple("Vector3d", value[axis]) for axis in ("XAxis", "YAxis"))
+            return geometry.Plane(triple("Point3d", value["Origin"]), *axes)
         if kind.startswith("Rhino.Geometry."):
-            return py.getattr(geometry, kind.rpartition(".")[2])(value["X"], value["Y"], value["Z"])
+            return triple(kind.rpartition(".")[2], value)
         return py.float(value) if kind == "System.Double" else value
+
+    def output(branches):
+        if py.list(branches) in ([], ["{0}"]):
+            return [decoded(each) for each in branches.get("{0}", [])]
+        made = Grasshopper.DataTree[py.object]()
+        for text, members in branches.items():
+            first, *rest = py.map(py.int, text.strip("{}").split(";"))
+            # Grasshopper leaves a tree's paths as they are, so each run for a list of inputs takes its own.
+            path = Grasshopper.Kernel.Data.GH_Path(first + component.RunCount - 1, *rest)
+            made.EnsurePath(path)
+            for each in members:
+                made.Add(decoded(each), path)
+        return made
 
     def post(request):
         # http.client follows no redirect and no proxy setting, so the plan and the key go only to this address.
@@ -110,14 +129,12 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
             "source": "\n".join(lines),
             "values": [{"ParamName": name, "InnerTree": each} for name, each in trees.items() if py.any(each.values())],
             "modelunits": document.ModelUnitSystem.ToString() if document else None,
+            "absolutetolerance": document.ModelAbsoluteTolerance if document else None,
         }
 
     def solve(wanted):
         errors, warnings, values = post(request())
-        results = {
-            each["ParamName"]: [decoded(member) for branch in each["InnerTree"].values() for member in branch]
-            for each in values
-        }
+        results = {each["ParamName"]: output(each["InnerTree"]) for each in values}
         if not errors:
             have = ", ".join(results)
             warnings += [f"The plan has no output `{name}`. It has: {have}." for name in wanted if name not in results]

@@ -7,8 +7,10 @@ from collections.abc import Container
 from typing import TYPE_CHECKING, Any
 
 from pacdsl.apps.grasshopper import wire
-from pacdsl.apps.grasshopper.components import document_size, for_hops, named_values
+from pacdsl.apps.grasshopper.components import document_size, for_hops, is_built, named_values
+from pacdsl.apps.grasshopper.measures import Document
 from pacdsl.apps.grasshopper.outgoing import branches_of
+from pacdsl.apps.grasshopper.paths import variant_path
 from pacdsl.apps.grasshopper.ports import KINDS, output_kind, settable
 from pacdsl.apps.grasshopper.wire import SOURCE_OUTPUTS, SOURCE_SHAPES, Tree
 from pacdsl.dsl import types
@@ -21,7 +23,9 @@ if TYPE_CHECKING:
     from pacdsl.runtimes.run import Run
 
 
-def source_values(program: Program, host: Host, trees: dict[str, Tree], system: str | None) -> dict[Binding, Any]:
+def source_values(
+    program: Program, host: Host, trees: dict[str, Tree], system: str | None, tolerance: float
+) -> dict[Binding, Any]:
     named: dict[str, Tree] = {}
     for line in filter(str.strip, wire.lines_in(trees.get("values", {}))):
         name, equals, text = line.partition("=")
@@ -33,7 +37,7 @@ def source_values(program: Program, host: Host, trees: dict[str, Tree], system: 
         items.append({"type": wire.STRING, "data": json.dumps(text.strip())})
     for port, kind in SOURCE_SHAPES.items():
         named |= _dealt(program, port, kind, wire.items_in(trees.get(port, {})), taken=named)
-    return named_values(program, named, document_size(program, system))
+    return named_values(program, named, Document(document_size(program, system), tolerance))
 
 
 def _dealt(program: Program, port: str, kind: str, items: list[wire.Item], taken: Container[str]) -> dict[str, Tree]:
@@ -53,14 +57,20 @@ def _dealt(program: Program, port: str, kind: str, items: list[wire.Item], taken
     return dealt
 
 
-def source_reply(run: Run, system: str | None) -> list[dict[str, Any]]:
-    """Each output is the next branch of the port for its type."""
+def source_reply(run: Run, trees: dict[str, Tree], system: str | None, tolerance: float) -> list[dict[str, Any]]:
+    """Each output is the next branch of the port for its type, under the path of a grafted input."""
+    if not is_built(run):
+        return []
+    variant = variant_path(trees.values())
+    start = variant if any(variant) else ()
     size = document_size(run.program, system)
     port_for = {kind: name for name, kind in SOURCE_OUTPUTS.items()} | {"Integer": "numbers"}
     made: dict[str, Tree] = {name: {} for name in SOURCE_OUTPUTS}
     counts = dict.fromkeys(made, 0)
     for output in run.outputs:
         port = port_for[output_kind(output.binding.type)]
-        made[port] |= {wire.path_of((counts[port], *path)): items for path, items in branches_of(output, size).items()}
+        made[port] |= {
+            wire.path_of((*start, counts[port], *path)): items for path, items in branches_of(output, size).items()
+        }
         counts[port] += 1
     return for_hops(run, made)

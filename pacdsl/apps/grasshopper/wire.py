@@ -113,7 +113,14 @@ def messages(diagnostics: Iterable[Diagnostic], severity: str) -> list[str]:
 
 # The ports of the component that takes a plan as text.
 SOURCE_SHAPES = {"breps": "Brep", "curves": "Curve", "points": "Point"}
-SOURCE_OUTPUTS = {**SOURCE_SHAPES, "vectors": "Vector", "numbers": "Number", "booleans": "Boolean", "text": "Text"}
+SOURCE_OUTPUTS = {
+    **SOURCE_SHAPES,
+    "vectors": "Vector",
+    "numbers": "Number",
+    "booleans": "Boolean",
+    "text": "Text",
+    "planes": "Plane",
+}
 SOURCE_DESCRIPTION: dict[str, Any] = {
     "Description": "Builds a plan that is given as text. Each of its outputs is a branch of the port for its type.",
     "Inputs": [

@@ -153,7 +153,7 @@ class DragArgs(TypedDict):
     by: Vec
 
 
-DRAG = Op("drag", DragArgs, local=True)
+DRAG = Op("drag", DragArgs)
 
 
 def drag(shape: Node, by: Vec) -> Node:
@@ -166,7 +166,7 @@ class RevolveArgs(TypedDict):
     pitch: float
 
 
-REVOLVE = Op("revolve", RevolveArgs, local=True)
+REVOLVE = Op("revolve", RevolveArgs)
 
 
 def revolve(shape: Node, angle: float, pitch: float = 0.0) -> Node:
@@ -437,15 +437,16 @@ def ref(path: str, digest: str, guid: str, kind: Kind) -> Node:
 class GivenArgs(TypedDict):
     archives: tuple[str, ...]
     scale: float
+    tolerance: float
 
 
 GIVEN = Op("given", GivenArgs, local=True, imports=True, unguarded="the value is all that is known of the shape")
 
 
-def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Node:
+def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind) -> Node:
     """A parameter's value, as the JSON text of an openNURBS object whose unit is `scale` mm. Only a sketch may be
-    several: level outlines, of which one inside another is a hole."""
-    return Node(GIVEN, kind, archives=archives, scale=scale)
+    several: level outlines, of which one inside another is a hole. `tolerance` is the document's, in its unit."""
+    return Node(GIVEN, kind, archives=archives, scale=scale, tolerance=tolerance)
 
 
 # fmt: off

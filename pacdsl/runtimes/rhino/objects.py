@@ -16,6 +16,7 @@ from pacdsl.dsl.rhino_objects import ObjectKind, RhinoObject
 
 _BY_DIMENSION: tuple[ObjectKind, ...] = ("solid", "surface", "curve", "point")
 _NOTES = ("Annotation", "TextDot", "Hatch", "Light", "Detail", "ClipPlane")
+_BLACK = (0, 0, 0, 255)
 _WORDS = {"SubD": "SubD", "Brep": "Brep", "InstanceReference": "block instance", "PointSet": "point cloud"}
 
 
@@ -39,6 +40,13 @@ def _is_note(geometry: Any) -> bool:
     return geometry.ObjectType.name in _NOTES
 
 
+def _color(attributes: Any, of_layer: tuple[int, ...]) -> tuple[float, float, float, float] | None:
+    """A layer is black until it is given a colour, so that counts as none."""
+    own = attributes.ColorSource == rhino3dm.ObjectColorSource.ColorFromObject
+    red, green, blue, alpha = attributes.ObjectColor if own else of_layer
+    return (red / 255, green / 255, blue / 255, alpha / 255) if own or of_layer != _BLACK else None
+
+
 class RhinoFile:
     def __init__(self, path: Path) -> None:
         self._model = rhino3dm.File3dm.Read(str(path))
@@ -51,6 +59,7 @@ class RhinoFile:
             raise Fault("rhino-file", f"`{path.name}` is in a custom unit, whose size can't be read", hint)
         unitless = unit.name in ("None", "Unset")
         self.scale: float = 1.0 if unitless else rhino3dm.UnitSystem.UnitScale(unit, rhino3dm.UnitSystem.Millimeters)
+        self.tolerance: float = self._model.Settings.ModelAbsoluteTolerance
         self._entries = {str(entry.Attributes.Id): entry for entry in self._model.Objects}
         self._block_sizes: dict[str, int] = {}
 
@@ -58,8 +67,12 @@ class RhinoFile:
     def objects(self) -> list[RhinoObject]:
         """The objects of the model itself: not the contents of block definitions, nor of layout pages."""
         layers = {layer.Index: layer.FullPath for layer in self._model.Layers}
+        colors = {layer.Index: layer.Color for layer in self._model.Layers}
         return [
-            self._described(guid, entry.Geometry, own.Name or "", layers.get(own.LayerIndex, ""))
+            self._described(guid, entry.Geometry, own.Name or "", layers.get(own.LayerIndex, ""))._replace(
+                color=_color(own, colors.get(own.LayerIndex, _BLACK)),
+                data=tuple(dict([*entry.Geometry.GetUserStrings(), *own.GetUserStrings()]).items()),
+            )
             for guid, entry in self._entries.items()
             if not (own := entry.Attributes).IsInstanceDefinitionObject and own.ActiveSpace.name != "PageSpace"
         ]

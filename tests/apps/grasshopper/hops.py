@@ -62,6 +62,8 @@ def read(each):
         return re.sub(r"\\(.)", r"\1", data) if data.lstrip().startswith("{") else data
     if kind in ("Rhino.Geometry.Point3d", "Rhino.Geometry.Vector3d"):
         return tuple(json.loads(data)[axis] for axis in "XYZ")
+    if kind == "Rhino.Geometry.Plane":
+        return json.loads(data)
     if kind in ("Rhino.Geometry.Brep", "Rhino.Geometry.Curve"):
         geometry = r3.CommonObject.Decode(json.loads(data))
         assert isinstance(geometry, getattr(r3, kind.rpartition(".")[2])) and geometry.IsValid
@@ -82,8 +84,8 @@ class Answer:
 
     def list(self, name):
         assert (self.status, self.errors) == (200, [])
-        assert list(self.trees[name]) == ["{0}"]
-        return self.trees[name]["{0}"]
+        (branch,) = self.trees[name].values()
+        return branch
 
     def __getitem__(self, name):
         (only,) = self.list(name)
@@ -109,6 +111,17 @@ class Component:
         self.inputs = {each["Nickname"]: each for each in self.description["Inputs"]}
         self.outputs = {each["Name"]: each["ParamType"] for each in self.description["Outputs"]}
         assert {each["ParamType"] for each in self.inputs.values()} | set(self.outputs.values()) <= PORT_TYPES
+
+    def graft(self, name, tree, **wires):
+        """The outputs for an input of several branches. Hops solves each under its own path (`GetPathFromInputData` in
+        RemoteDefinition.cs), and then keeps the paths of the replies (`SetComponentOutputs`).
+        """
+        merged = {output: {} for output in self.outputs}
+        for path, branch in tree.items():
+            for output, reply in self.solve(**wires, **{name: Tree({path: branch})}).trees.items():
+                for place, items in reply.items():
+                    merged[output].setdefault(place, []).extend(items)
+        return merged
 
     def solve(self, **wires):
         """An input with no wire sends its default, or else an empty tree."""

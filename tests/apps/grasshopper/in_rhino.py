@@ -21,7 +21,8 @@ class Vector3d(Point3d):
 
 
 class Plane(Fields):
-    pass
+    def __init__(self, Origin, XAxis, YAxis, ZAxis=None):
+        super().__init__(Origin=Origin, XAxis=XAxis, YAxis=YAxis, ZAxis=ZAxis)
 
 
 class Interval(Fields):
@@ -61,8 +62,29 @@ class Text(str):
 
 
 class DataTree:
-    def __init__(self, branches):
-        self.Paths, self.Branch = [Text(each) for each in branches], branches.get
+    def __class_getitem__(cls, item):
+        return cls
+
+    def __init__(self, branches=None):
+        self.branches = branches or {}
+
+    @property
+    def Paths(self):
+        return [Text(each) for each in self.branches]
+
+    def Branch(self, path):
+        return self.branches[path]
+
+    def EnsurePath(self, path):
+        return self.branches.setdefault(path, [])
+
+    def Add(self, item, path):
+        self.EnsurePath(path).append(item)
+
+
+def GH_Path(*indices):
+    assert all(type(index) is int for index in indices)
+    return "{" + ";".join(map(str, indices)) + "}"
 
 
 Level = enum.Enum("Level", "Blank Remark Warning Error")
@@ -71,17 +93,19 @@ Level = enum.Enum("Level", "Blank Remark Warning Error")
 def main():
     given = json.load(sys.stdin)
     rhino = sys.modules["Rhino"] = ModuleType("Rhino")
-    rhino.Geometry = Fields(Point3d=Point3d, Vector3d=Vector3d, GeometryBase=GeometryBase)
+    rhino.Geometry = Fields(Point3d=Point3d, Vector3d=Vector3d, Plane=Plane, GeometryBase=GeometryBase)
     rhino.FileIO = Fields(SerializationOptions=SerializationOptions)
     rhino.Runtime = Fields(CommonObject=Fields(FromJSON=lambda text: GeometryBase(json.loads(text))))
-    rhino.RhinoDoc = Fields(ActiveDoc=Fields(ModelUnitSystem=Text(given["units"])))
+    rhino.RhinoDoc = Fields(ActiveDoc=Fields(ModelUnitSystem=Text(given["units"]), ModelAbsoluteTolerance=0.001))
+    kernel = Fields(GH_RuntimeMessageLevel=Level, Data=Fields(GH_Path=GH_Path))
+    sys.modules["Grasshopper"] = Fields(DataTree=DataTree, Kernel=kernel)
     messages = []
     component = Fields(
         Params=Fields(
             Input=[Fields(NickName=name) for name in given["inputs"]],
             Output=[Fields(NickName=name) for name in ["out", *given["outputs"]]],
         ),
-        RuntimeMessageLevel=Level.Blank,
+        RunCount=1,
         AddRuntimeMessage=lambda level, text: messages.append([level.name, text]),
     )
     scope = {"ghenv": Fields(Component=component), **dict.fromkeys(given["outputs"])}

@@ -27,7 +27,7 @@ def fields(port, *keys):
 
 
 def test_parameters_become_inputs(component):
-    inputs = component(NUMBERS).inputs
+    inputs = component(NUMBERS, suffix="@mm").inputs
     assert {
         name: fields(each, "ParamType", "Default", "Minimum", "Maximum", "AtLeast", "AtMost")
         for name, each in inputs.items()
@@ -53,13 +53,16 @@ def test_numbers_are_in_document_units_and_degrees(component, units, size):
     assert (answer["word"], answer.warnings) == ("round", [])
 
 
-@pytest.mark.parametrize(("suffix", "units"), [("", "Millimeters"), ("@m", "Meters"), ("@in", "Inches"), ("", "None")])
+@pytest.mark.parametrize(
+    ("suffix", "units"), [("", "Millimeters"), ("", "Meters"), ("@m", "Meters"), ("@in", "Inches"), ("", "None")]
+)
 def test_defaults_mean_the_same_in_any_unit(component, suffix, units):
     made = component(NUMBERS, units, suffix)
     answer = made.solve()
     assert answer.list("in_mm") == approx([20, 300, 2000, math.pi / 2, 0, 0.5, 0], rel=1e-12)
     assert answer.warnings == []
-    assert made.solve(w=made.inputs["w"]["Minimum"]).list("in_mm")[0] == approx(10)
+    if suffix:
+        assert made.solve(w=made.inputs["w"]["Minimum"]).list("in_mm")[0] == approx(10)
 
 
 @pytest.mark.parametrize(("suffix", "units"), [("@in", "Inches"), ("@ft", "Feet"), ("@m", "Meters")])
@@ -72,16 +75,36 @@ def test_defaults_come_back_exactly(component, suffix, units):
     assert [answer[f"e{at}"] for at in range(len(sizes))] == [0] * len(sizes)
 
 
-def test_a_plan_is_described_in_its_own_unit(component):
-    assert component("units m\nparam w: Length = 3\noutput w").inputs["w"]["Default"] == 3
+def test_without_the_documents_unit_hops_is_given_no_range_of_lengths(component):
+    made = component("units m\nparam w: Length = 3 in 1..9\nparam n: Int = 1 in 0..4\noutput size = w * n")
+    assert fields(made.inputs["w"], "Default", "Minimum", "AtLeast", "AtMost") == (approx(3), None, 1, 1)
+    assert made.inputs["n"]["Maximum"] == 4
 
 
-def test_defaults_taken_in_another_unit_are_pointed_out(component):
-    (warning,) = component(NUMBERS, "Centimeters").solve(a=7.0).warnings
-    assert "`w` and `v`" in warning and "`@cm`" in warning
-    refused = component(NUMBERS, "Meters").solve()
-    assert "out-of-range" in refused.error and "`@m`" in refused.warnings[0]
-    assert "`p`" in component("param p: Point = (1, 2, 3)\noutput p", "Feet").solve().warnings[0]
+def test_a_wired_value_is_in_the_documents_unit_even_if_it_reads_as_the_default(component):
+    made = component(
+        "param w: Length = 22\nparam p: Point = (1, 0, 3)\nparam on: Plane = plane(z=5)\n"
+        "output in_mm = [w / 1mm, p.z / 1mm, on.at.z / 1mm]",
+        "Meters",
+    )
+    assert made.solve().list("in_mm") == [22, 3, 5]
+    assert made.solve(w=22.0, p=(1, 0, 3)).list("in_mm") == [22_000, 3000, 5]
+
+
+def test_a_path_that_names_another_unit_is_pointed_out(component):
+    assert "`@mm`" in component(NUMBERS, "Meters", "@mm").solve().warnings[0]
+
+
+@pytest.mark.parametrize("kind", ["Sketch = circle(d=1)", "Curve = outline(circle(d=1))"])
+def test_a_lot_is_level_and_closed_within_the_documents_tolerance(component, kind):
+    made = component(f"param lot: {kind}\noutput size = area({'lot' if 'Sketch' in kind else 'sketch(lot)'})", "Meters")
+
+    def lot(rise):
+        corners = [(0, 0, 0), (30, 0, rise), (30, 20, 0), (0, 20, 0), (0, 0.0004, 0)]
+        return r3.PolylineCurve([r3.Point3d(*corner) for corner in corners])
+
+    assert made.solve(lot=lot(0.0005))["size"] == approx(600)
+    assert "not-flat" in made.solve(lot=lot(0.005)).error
 
 
 def test_a_custom_unit_is_refused(component):
@@ -90,7 +113,7 @@ def test_a_custom_unit_is_refused(component):
 
 def test_what_depends_on_another_parameter_follows_it(component):
     made = component("k = 5mm\nparam a: Length = 2 * k\nparam b: Length = a / 2 in 1mm..a\noutput b")
-    assert made.inputs["a"]["Default"] == 10
+    assert made.inputs["a"]["Default"] == approx(10)
     assert fields(made.inputs["b"], "Default", "Maximum", "AtLeast") == (None, None, 0)
     assert made.solve(a=40.0)["b"] == 20
     assert made.solve(a=40.0, b=30.0)["b"] == 30

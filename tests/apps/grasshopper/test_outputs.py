@@ -3,7 +3,7 @@ import math
 import pytest
 from pytest import approx
 
-from tests.apps.grasshopper.hops import corners, measured
+from tests.apps.grasshopper.hops import Tree, corners, measured, xyz
 
 EVERY_TYPE = """
 solid = drill(box(x=40, y=20, z=10), d=10)
@@ -73,4 +73,27 @@ def test_diagnostics_show_on_the_component(component):
     (warning,) = made.solve(d=3.0).warnings
     assert warning.startswith(f"{made.file.name}:2:7: ") and "[unused]\nhint: " in warning
     assert f"{made.file.name}:3:" in made.solve(d=20.0).error
-    assert "too fine a hole" in made.solve(d=1.0).error
+    failed = made.solve(d=1.0)
+    assert failed.status == 500 and "too fine a hole" in failed.errors[0]
+    assert measured(failed.trees["part"]["{0}"][0]).Volume() == approx(200 - math.pi / 2)
+
+
+def test_the_variants_of_a_grafted_input_stay_apart(component):
+    made = component(
+        "param n: Int = 1\nparam k: Int = 1\noutput row = [k * i for i in range(n)]\noutput rows = [[n], [k]]"
+    )
+    trees = made.graft("n", Tree({"{0;0}": [2], "{0;1}": [3]}), k=Tree({"{0;0;0}": [10]}))
+    assert trees["row"] == {"{0;0;0}": [0, 10], "{0;1;0}": [0, 10, 20]}
+    assert trees["rows"] == {"{0;0;0;0}": [2], "{0;0;0;1}": [10], "{0;1;0;0}": [3], "{0;1;0;1}": [10]}
+    assert made.graft("n", Tree({"{0}": [1], "{1}": [2]}))["row"] == {"{0}": [0], "{1}": [0, 1]}
+
+
+def test_only_an_output_that_is_made_from_a_tree_takes_its_paths(component):
+    made = component("param rows: [[Int]] = [[1]]\noutput same = rows\noutput other = [[1], [2]]")
+    trees = made.solve(rows=Tree({"{7;1}": [5], "{7;3}": [6]})).trees
+    assert (list(trees["same"]), list(trees["other"])) == (["{7;1}", "{7;3}"], ["{0;0}", "{0;1}"])
+
+
+def test_a_plane_is_an_output(component):
+    plane = component("output level = plane(z=2000)", "Meters").solve()["level"]
+    assert (plane["Origin"], plane["ZAxis"]) == (xyz(0, 0, 2), xyz(0, 0, 1))

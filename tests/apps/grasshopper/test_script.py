@@ -125,3 +125,16 @@ def test_no_server(in_rhino):
 @pytest.mark.parametrize("address", ["localhost", 'http://localhost"); print("', "http://localhost:99999"])
 def test_the_address_stays_an_address(address):
     assert CliRunner().invoke(main, ["grasshopper", "--url", address]).exit_code == 2
+
+
+def test_lists_of_lists_are_trees(in_rhino):
+    plan = "param rows: [[Int]] = [[1]]\noutput rows\noutput stairs = [range(n) for n in range(3)]"
+    inputs = {"plan": repr(plan), "rows": "DataTree({'{2;1}': [1, 2], '{2;5}': [3], '{3;0}': [4]})"}
+    outputs, _ = in_rhino(inputs, ["rows", "stairs"])
+    assert outputs["rows"] == ["DataTree", {"branches": {"{2;1}": [1, 2], "{2;5}": [3], "{3;0}": [4]}}]
+    assert outputs["stairs"] == ["DataTree", {"branches": {"{0;0}": [], "{0;1}": [0], "{0;2}": [0, 1]}}]
+
+
+def test_a_failed_expect_keeps_the_outputs(in_rhino):
+    outputs, ((level, text),) = in_rhino({"plan": repr('output a = 1\nexpect a > 1, "too few"')}, ["a"])
+    assert (outputs, level) == ({"a": [1]}, "Error") and "too few" in text

@@ -23,7 +23,7 @@ _SECONDS = 90.0
     "--units",
     "unit",
     type=click.Choice(list(LENGTH_UNITS)),
-    help="The unit of your Rhino documents, for inputs' defaults and ranges.  [default: each plan's own]",
+    help="The unit of your Rhino documents, so that inputs show defaults and ranges in it.",
 )
 @building.kernel_options(_SECONDS)
 def command(

@@ -22,10 +22,12 @@ from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.occt.curves.segments import path_of, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
-from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.explore import compound, distinct
 from pacdsl.runtimes.occt.surfaces.skinning import together
 from pacdsl.runtimes.rhino.objects import kind_name, kind_of
 from pacdsl.runtimes.rhino.read import from_rhino
+from pacdsl.runtimes.rhino.tolerance import as_meant
+from pacdsl.runtimes.rhino.write import to_rhino
 
 _LEVEL = 1e-5
 # What Rhino objects of each kind may stand for, and how to get one.
@@ -38,8 +40,8 @@ _TAKES = {
 
 
 @operation(GIVEN)
-def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Shape:
-    shapes = [_shape(archive, scale, kind) for archive in archives]
+def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind) -> Shape:
+    shapes = [_shape(archive, scale, tolerance, kind) for archive in archives]
     if kind == "sketch":
         return nested([loop for shape in shapes for loop in _outlines(shape)], "the outlines given")
     if kind == "surface" and shapes[0].Solids():
@@ -47,7 +49,7 @@ def given(archives: tuple[str, ...], scale: float, kind: Kind) -> Shape:
     return shapes[0]
 
 
-def _shape(archive: str, scale: float, kind: Kind) -> Shape:
+def _shape(archive: str, scale: float, tolerance: float, kind: Kind) -> Shape:
     geometry = None
     # rhino3dm raises whatever its binding makes of a missing or mistyped field.
     with suppress(Exception):
@@ -59,7 +61,11 @@ def _shape(archive: str, scale: float, kind: Kind) -> Shape:
     if found not in kinds:
         what = {"solid": "a closed Brep", "surface": "an open Brep"}.get(found or "", f"a {kind_name(geometry)}")
         raise Fault("bad-input", f"this takes a {kind}, but was given {what}", hint)
-    return Shape.cast(from_rhino(geometry, scale))
+    if kind == "sketch" and found == "surface":
+        wires = distinct(from_rhino(geometry), TopAbs_WIRE)
+        borders = [as_meant(curve, tolerance) for wire in wires for curve in to_rhino(wire)]
+        return Shape.cast(compound([from_rhino(border, scale) for border in borders]))
+    return Shape.cast(from_rhino(as_meant(geometry, tolerance), scale))
 
 
 def _outlines(shape: Shape) -> list[list[CurveSegment]]:

@@ -16,6 +16,7 @@ from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.explore import compound
 from pacdsl.runtimes.rhino.objects import kind_of, rhino_file
 from pacdsl.runtimes.rhino.read import as_brep, from_rhino
+from pacdsl.runtimes.rhino.tolerance import as_meant
 from pacdsl.runtimes.rhino.write import to_rhino
 
 
@@ -26,7 +27,8 @@ def ref(path: str, digest: str, guid: str, kind: Kind) -> Shape:
     A block instance gives its members of this kind, with solids united so that no volume counts twice.
     """
     source = rhino_file(Path(path))
-    shapes = [_placed(part, placement, source.scale) for part, placement in source.parts(guid) if kind_of(part) == kind]
+    parts = [(part, placement) for part, placement in source.parts(guid) if kind_of(part) == kind]
+    shapes = [_placed(as_meant(part, source.tolerance), placement, source.scale) for part, placement in parts]
     if len(shapes) == 1:
         return shapes[0]
     if kind == "solid":
