@@ -63,7 +63,8 @@ def _operations(entry: dict[str, Any]) -> str:
 
 def _note(entry: dict[str, Any]) -> str:
     rescues = [f"rescued: {each}" for each in entry.get("rescues", ())]
-    return "unused" if entry.get("unused") else "; ".join(["FAILED"] * entry.get("failed", False) + rescues)
+    elsewhere = [f"on {entry['kernel']}"] if "rhino" in entry.get("kernel", "").lower() else []
+    return "unused" if entry.get("unused") else "; ".join(["FAILED"] * entry.get("failed", False) + elsewhere + rescues)
 
 
 def _result(output: dict[str, Any]) -> tuple[str, str]:

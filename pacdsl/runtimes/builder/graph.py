@@ -123,7 +123,8 @@ class Builder:
                     self.results[job.node.key] = Failure(job.node, outcome, costly)
                 else:
                     empty = job.node.op is not TRANSFORM and outcome.body.counts.pieces == 0
-                    self._keep(job.node, outcome.body, None, Note(outcome.missed, empty, outcome.rescue), seconds)
+                    note = Note(outcome.missed, empty, outcome.rescue, outcome.body.kernel)
+                    self._keep(job.node, outcome.body, None, note, seconds)
 
     def _measure(self, node: Node, call: Call[Any]) -> None:
         started = perf_counter()

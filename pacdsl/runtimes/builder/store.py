@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from pacdsl.compiler.graph import Node
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import LOCAL_KERNEL, BrepBody
 
 
 class Note(NamedTuple):
@@ -15,6 +15,7 @@ class Note(NamedTuple):
     missed: tuple[int, ...] = ()
     empty: bool = False
     rescue: str | None = None
+    kernel: str = LOCAL_KERNEL
 
 
 class Entry(NamedTuple):

@@ -24,7 +24,7 @@ from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import apply, compose, dot
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.mesh import Mesh
-from pacdsl.runtimes.kernel.body import Body, BrepBody, Counts, Mass
+from pacdsl.runtimes.kernel.body import LOCAL_KERNEL, Body, BrepBody, Counts, Mass
 from pacdsl.runtimes.kernel.topology import Gap, Topology
 from pacdsl.runtimes.occt import evaluate
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
@@ -49,6 +49,8 @@ _KEPT: dict[str, Any] = {
 
 class OcctBody:
     """`valid=True` is for a shape that is valid by construction, whose check would cost more than making it."""
+
+    kernel = LOCAL_KERNEL
 
     def __init__(self, shape: Shape, kind: Kind, valid: bool | None = None) -> None:
         self.shape = shape

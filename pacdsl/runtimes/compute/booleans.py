@@ -1,4 +1,5 @@
-"""Booleans for Rhino, which needs surfaces that meet: it returns nothing for solids apart, or one within another.
+"""Booleans for Rhino, which needs surfaces that cross: it returns nothing for solids that are the same, and no
+difference or intersection of solids that are apart or one within another.
 
 So it is first worked out here which pieces meet, and only those are sent. That also tells which tools miss.
 """
@@ -8,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from math import dist
 from typing import Any
 
 from OCP.TopAbs import TopAbs_SHELL
@@ -33,7 +35,7 @@ def union(call: Call[Any]) -> Work | None:
     pieces, owners = _pieces(call.inputs)
     near = [(one, other) for one, other in _near(pieces, pieces) if owners[one] < owners[other]]
     links = [pair for pair in near if _touch(pieces[pair[0]], pieces[pair[1]])]
-    if any(_nested(pieces[one], pieces[other]) for one, other in links):
+    if any(_same(pieces[one], pieces[other]) for one, other in links):
         return None
     groups = [[pieces[index] for index in group] for group in linked(len(pieces), links)]
     alone = [group[0] for group in groups if len(group) == 1]
@@ -72,9 +74,10 @@ def _near(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[in
 
 
 def _overlapping(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[int, int]] | None:
-    """The pairs that share a volume, or None if in any of them the surfaces don't meet."""
+    """The pairs that share a volume, or None if in any of them the surfaces don't cross."""
     pairs = [(one, other) for one, other in _near(these, those) if _overlap(these[one], those[other])]
-    return None if any(_nested(these[one], those[other]) for one, other in pairs) else pairs
+    uncrossed = (_same(these[one], those[other]) or _nested(these[one], those[other]) for one, other in pairs)
+    return None if any(uncrossed) else pairs
 
 
 def _overlap(one: BrepBody, other: BrepBody) -> bool:
@@ -109,6 +112,14 @@ def _inner_points(solid: Any) -> list[Vec]:
         if all(solid.contains([(x, y, z), *around])):
             found.append((x, y, z))
     return found
+
+
+def _same(one: BrepBody, other: BrepBody) -> bool:
+    """Whether two solids have the same box, volume and centroid. Others like that are only done locally too."""
+    if any(dist(*corners) > TOLERANCE for corners in zip(one.bounds, other.bounds, strict=True)):
+        return False
+    alike = abs(one.mass.volume - other.mass.volume) <= TOLERANCE * one.mass.area
+    return alike and dist(one.mass.centroid, other.mass.centroid) <= TOLERANCE
 
 
 def _nested(one: BrepBody, other: BrepBody) -> bool:

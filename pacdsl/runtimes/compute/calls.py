@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any
 
 import rhino3dm
-from compute_rhino3d import Brep, Curve, Intersection, NurbsCurve, Util
+from compute_rhino3d import Brep, Curve, Intersection, NurbsCurve, Surface, Util
 
 from pacdsl.runtimes.compute.client import Ask, Compute, Failed
 from pacdsl.runtimes.rhino.archive import UNSET
@@ -94,6 +94,9 @@ def extrude(loops: Sequence[Any], height: float) -> Recipe:
     return [with_tolerances(made)]
 
 
+WITHOUT_SERVER = (transform, extrude)
+
+
 def union(solids: Sequence[Any]) -> Recipe:
     return ask(Brep.CreateBooleanUnion, solids, TOLERANCE)
 
@@ -116,6 +119,11 @@ def split(solid: Any, sheets: Sequence[Any]) -> Recipe:
     for sheet in sheets:
         pieces = yield from every([divided(piece, sheet) for piece in pieces])
     return pieces
+
+
+def split_by(solid: Any, surface: Any) -> Recipe:
+    """For a surface that is known to divide the solid, so that an empty answer is a failure."""
+    return ask(Brep.CreateBooleanSplit, solid, surface, TOLERANCE)
 
 
 def section(solid: Any) -> Recipe:
@@ -146,7 +154,8 @@ def shell(solid: Any, faces: Sequence[Sequence[Sequence[float]]], wall: float) -
         wanted = set(edges_at(solid, points))
         likeness = [len(wanted & border) / len(wanted | border) for border in borders]
         indices.add(likeness.index(max(likeness)))
-    return ask(Brep.CreateShell, solid, sorted(indices), -wall, TOLERANCE)
+    # A positive distance goes inward.
+    return ask(Brep.CreateShell, solid, sorted(indices), wall, TOLERANCE)
 
 
 def offset(shape: Any, by: float, thicken: bool, sharp: bool) -> Recipe:
@@ -178,12 +187,35 @@ def _solid_orientation(solid: Any, multiple: bool = False) -> Any:
     )
 
 
-def _tube(walls: Recipe) -> Recipe:
-    faces = yield from walls
+def _joined(faces: Sequence[Any]) -> Recipe:
     joined = (yield from ask(Brep.JoinBreps, faces, TOLERANCE)) if len(faces) > 1 else faces
     if len(joined) != 1:
-        raise Failed("couldn't join the side faces")
-    return (yield from _outward(joined[0]) if joined[0].IsSolid else cap(joined[0]))
+        raise Failed("couldn't join the faces")
+    return joined[0]
+
+
+def _tube(walls: Recipe) -> Recipe:
+    joined = yield from _joined((yield from walls))
+    return (yield from _outward(joined) if joined.IsSolid else cap(joined))
+
+
+def revolve(legs: Sequence[Any], ends: Sequence[Any], angle: float) -> Recipe:
+    """Turns the legs about Z. `ends` are the flat faces that close less than a whole turn."""
+    axis = rhino3dm.Line(point((0, 0, 0)), point((0, 0, math.copysign(1, angle))))
+    surfaces = [rhino3dm.RevSurface.Create(leg, axis, 0, abs(angle)) for leg in legs]
+    walls = [with_tolerances(rhino3dm.Brep.CreateFromRevSurface(surface, False, False)) for surface in surfaces]
+    return (yield from _outward((yield from _joined([*walls, *ends]))))
+
+
+def drag(legs: Sequence[Any], ends: Sequence[Any], by: Sequence[float]) -> Recipe:
+    """The legs are the border of the first of the two `ends`."""
+
+    def wall(leg: Any) -> Recipe:
+        surface = yield from ask(Surface.CreateExtrusion, leg, rhino3dm.Vector3d(*by))
+        return [with_tolerances(rhino3dm.Brep.CreateFromSurface(surface))]
+
+    walls = yield from every(map(wall, legs))
+    return (yield from _outward((yield from _joined([*walls, *ends]))))
 
 
 def _with_holes(tubes: Iterable[Recipe]) -> Recipe:

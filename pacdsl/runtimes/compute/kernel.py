@@ -19,7 +19,7 @@ from pacdsl.compiler.instructions import (
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
-from pacdsl.runtimes.compute.calls import TOLERANCE, Recipe, cook, every, together
+from pacdsl.runtimes.compute.calls import TOLERANCE, WITHOUT_SERVER, Recipe, cook, every, together
 from pacdsl.runtimes.compute.client import Compute, Failed, ServerError
 from pacdsl.runtimes.compute.lowering import work_for
 from pacdsl.runtimes.compute.tasks import Work
@@ -47,7 +47,7 @@ class RhinoKernel:
 
     def __init__(self, settings: Mapping[str, str]) -> None:
         with _halting():
-            self._compute = Compute(settings.get("RHINO_COMPUTE_URL", ""), settings.get("RHINO_COMPUTE_KEY", ""))
+            self._compute = Compute(settings)
         self._local = CadQueryKernel()
         self._converted: WeakKeyDictionary[BrepBody, Any] = WeakKeyDictionary()
 
@@ -71,7 +71,10 @@ class RhinoKernel:
             if call.rescue or (work := work_for(call)) is None:
                 return self._local.build([call])[0]
             made = yield from every([recipe(*self._geometry(arguments)) for recipe, arguments in work.tasks])
-            return Built(_gathered(call.kind, work, made), work.missed)
+            body = _gathered(call.kind, work, made)
+            if work.tasks and body not in work.kept:
+                body.kernel = "rhino3dm" if work.tasks[0].recipe in WITHOUT_SERVER else "Rhino.Compute"
+            return Built(body, work.missed)
         except Fault as fault:
             return fault
         except Failed as failure:
@@ -80,7 +83,6 @@ class RhinoKernel:
                 f"this `{call.op}` failed: Rhino.Compute {failure}",
                 "change a size slightly, so that no faces barely touch, or try `--runtime cadquery`",
             )
-
         except MemoryError:
             raise
         # OCP's exceptions share no base class, and a reply of the wrong shape can raise almost any.

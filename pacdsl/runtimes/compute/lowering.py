@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import tau
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from pacdsl.compiler.instructions import (
     CAP,
     CHAMFER,
     CUT,
+    DRAG,
     EXTEND,
     EXTRUDE,
     FILLET,
@@ -27,6 +29,7 @@ from pacdsl.compiler.instructions import (
     INTERSECT,
     LOFT,
     OFFSET,
+    REVOLVE,
     SECTION,
     SHELL,
     SPLIT,
@@ -35,20 +38,24 @@ from pacdsl.compiler.instructions import (
     TRANSFORM,
     UNION,
     BlendArgs,
+    DragArgs,
     ExtendArgs,
     ExtrudeArgs,
     HelixArgs,
     LoftArgs,
     NoArgs,
     OffsetArgs,
+    RevolveArgs,
     ShellArgs,
     SplitArgs,
     SweepArgs,
     ThickenArgs,
     TransformArgs,
 )
-from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
+from pacdsl.compiler.vectors import ORIGIN, Z, compose, rotation, translation
 from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet
+from pacdsl.runtimes.cadquery.boolean.split import split
 from pacdsl.runtimes.cadquery.selection import faces_at
 from pacdsl.runtimes.cadquery.sweeps.loft_alignment import matched
 from pacdsl.runtimes.compute import booleans, calls
@@ -64,6 +71,9 @@ from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.rhino.document import placed
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
+
+# From a sketch's (x, y) to (x, z).
+_UPRIGHT = ((1.0, 0.0, 0.0, 0.0), (0.0, 0.0, -1.0, 0.0), (0.0, 1.0, 0.0, 0.0))
 
 
 def work_for(call: Call[Any]) -> Work | None:
@@ -97,6 +107,31 @@ def _extrude(call: Call[ExtrudeArgs]) -> Work | None:
         )
         tasks.append(task(calls.taper, curves, areas, height, angle) if angle else task(calls.extrude, curves, height))
     return Work(tasks)
+
+
+def _revolve(call: Call[RevolveArgs]) -> Work | None:
+    """Rhino has no helical revolution, and joins no cavity, which a hole in a profile makes in a whole turn."""
+    angle = max(-tau, min(call.args["angle"], tau))
+    whole = abs(angle) > tau - 1e-9
+    faces = distinct(call.inputs[0].shape.wrapped, TopAbs_FACE)
+    if call.args["pitch"] or (whole and any(len(loops_of(face)) > 1 for face in faces)):
+        return None
+    tasks = []
+    for face in faces:
+        legs = [leg for loop in loops_of(face) for leg in loop if np.abs(sampled(leg)[1].points[:, 0]).max() > TOUCHING]
+        stances = [] if whole else [_UPRIGHT, compose(rotation(Z, angle, ORIGIN), _UPRIGHT)]
+        ends = [placed(to_brep(face), stance) for stance in stances]
+        tasks.append(task(calls.revolve, [placed(_curve([leg]), _UPRIGHT) for leg in legs], ends, angle))
+    return Work(tasks)
+
+
+def _drag(call: Call[DragArgs]) -> Work | None:
+    """Only of one flat face, whose walls can't run into it or into each other."""
+    face, *others = call.inputs[0].shape.Faces()
+    if others or face.geomType() != "PLANE":
+        return None
+    legs, end = [to_rhino(edge.wrapped)[0] for edge in face.Edges()], to_brep(face.wrapped)
+    return single(calls.drag, legs, [end, placed(end, translation(call.args["by"]))], call.args["by"])
 
 
 def _loft(call: Call[LoftArgs]) -> Work | None:
@@ -179,7 +214,14 @@ def _split(call: Call[SplitArgs]) -> Work | None:
     surfaces = [piece for cutter in cutters for piece in cutter.members]
     if len(surfaces) > 1 or (surfaces and (surfaces[0].kind != "surface" or call.args["planes"])):
         return None
-    sheets = surfaces or [to_brep(plane_sheet(solid.shape.wrapped, *plane)) for plane in call.args["planes"]]
+    if surfaces:
+        # Rhino gives nothing both where the surface divides nothing and where it fails.
+        divided = [
+            piece for piece in solid.members if len(split(piece.shape, surfaces[0].shape, planes=(), kind="solids")) > 1
+        ]
+        kept = [piece for piece in solid.members if piece not in divided]
+        return Work([task(calls.split_by, piece, surfaces[0]) for piece in divided], kept)
+    sheets = [to_brep(plane_sheet(solid.shape.wrapped, *plane)) for plane in call.args["planes"]]
     return Work([task(calls.split, piece, sheets) for piece in solid.members])
 
 
@@ -208,6 +250,8 @@ def _extend(call: Call[ExtendArgs]) -> Work | None:
 LOWERINGS: dict[tuple[Op[Any], Kind], Lowering] = {
     (TRANSFORM, "solid"): _transform,
     (EXTRUDE, "solid"): _extrude,
+    (DRAG, "solid"): _drag,
+    (REVOLVE, "solid"): _revolve,
     (UNION, "solid"): booleans.union,
     (CUT, "solid"): booleans.cut,
     (INTERSECT, "solid"): booleans.intersect,

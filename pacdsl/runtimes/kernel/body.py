@@ -14,6 +14,8 @@ from pacdsl.runtimes.kernel.topology import Gap, Topology
 if TYPE_CHECKING:
     from cadquery import Shape
 
+LOCAL_KERNEL = "OpenCASCADE"
+
 
 class Mass(NamedTuple):
     """`volume` is 0 unless a solid, `area` is 0 for a curve, and `centroid` is of the highest dimension there is."""
@@ -36,6 +38,9 @@ class Counts(NamedTuple):
 
 class Body(Protocol):
     """What any shape answers, however it is held. It is immutable: an answer is worked out when first asked for."""
+
+    # The name of what made it.
+    kernel: str
 
     @property
     def kind(self) -> Kind: ...

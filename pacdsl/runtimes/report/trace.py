@@ -21,9 +21,10 @@ from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.terms import Apply, Define, Operate, Pipeline, Term
 from pacdsl.dsl.units import reporting_in
+from pacdsl.runtimes.builder.graph import Failure
 from pacdsl.runtimes.builder.plan import PlanBuilder
-from pacdsl.runtimes.builder.store import Entry
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.builder.store import Entry, Note
+from pacdsl.runtimes.kernel.body import LOCAL_KERNEL, BrepBody
 from pacdsl.runtimes.report.properties import figures
 
 # Without the full trace, a step with more faces than this isn't measured for the trace's sake alone.
@@ -45,13 +46,19 @@ class Tracer:
         for key, use in plan_builder.built_for.items():
             self._seconds[use.step] += builder.seconds.get(key, 0.0)
         self._rescues: defaultdict[str, list[str]] = defaultdict(list)
+        self._kernels: defaultdict[str, set[str]] = defaultdict(set)
         from_cache = []
         built = set(inputs_first(plan_builder.built_as.values()))
         for node in built:
             origin = optimiser.origins.get(node, node) if optimiser else node
             entry = builder.results.get(node.key)
-            if (note := plan_builder.notes.get(node.key)) and note.rescue and origin in plan_builder.uses.of:
-                self._rescues[plan_builder.uses.of[origin].step].append(note.rescue)
+            note = plan_builder.notes.get(node.key, Note())
+            if origin in plan_builder.uses.of and not isinstance(entry, Failure):
+                use = plan_builder.uses.of[origin]
+                self._rescues[use.step] += filter(None, [note.rescue])
+                # A move, or the taking of a member, usually needs no kernel.
+                if not node.op.passes_on or note.kernel != LOCAL_KERNEL:
+                    self._kernels[use.step].add(note.kernel)
             if isinstance(entry, Entry) and entry.body and node.kind == origin.kind:
                 if node in (origin, plan_builder.built_as.get(origin), optimiser and optimiser.images.get(origin)):
                     self._at_hand[origin] = entry.body
@@ -91,6 +98,8 @@ class Tracer:
         }
         if isinstance(step.value, Pipeline):
             entry["ops"] = [_operation(stage) for stage in step.value.stages]
+        if kernels := self._kernels[binding.name]:
+            entry["kernel"] = ", ".join(sorted(kernels))
         if rescues := self._rescues[binding.name]:
             entry["rescues"] = sorted(set(rescues))
         if binding.type.innermost not in types.GEOMETRY:

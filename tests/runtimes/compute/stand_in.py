@@ -13,6 +13,9 @@ import rhino3dm as r3
 from tests.runtimes.compute.stand_in_geometry import ENDPOINTS
 
 KEY = "stand-in-key-4711"
+# What the front end sends for any exception outside debug mode (Startup.cs), be it Rhino's, "No compute server found"
+# (ComputeChildren.cs) or, until ReverseProxy.cs came to send 504 for it, its own time-out.
+EXCEPTION = 500, b'{"error": "Internal Server Error", "message": "An unexpected error occurred."}'
 ENUM_SIZES = {
     "blendtype": 3,
     "railtype": 3,
@@ -66,7 +69,7 @@ def dispatch(path, body):
         results = [function(*map(converted, types, row)) for row in rows]
     except Exception:
         traceback.print_exc()
-        return 500, b""
+        return EXCEPTION
     return 200, json.dumps(results if batch else results[0], default=encoded).encode()
 
 
@@ -83,6 +86,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(self.path)
         if self.headers.get("RhinoComputeKey") != KEY:
             reply = 401, b"Unauthorized client."
+        elif not self.server.has_rhino:
+            reply = EXCEPTION
         elif self.command == "GET":
             version = {"rhino": "stand-in", "compute": "stand-in", "git_sha": None}
             reply = 200, json.dumps(version).encode() if self.path == "/version" else b""
@@ -110,6 +115,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.requests, self.connections = [], 0
+        self.has_rhino = True
         self.mishap = lambda path: None
         self.settings = {"RHINO_COMPUTE_URL": f"http://127.0.0.1:{self.server_port}", "RHINO_COMPUTE_KEY": KEY}
 

@@ -1,4 +1,8 @@
-"""The stand-in server's endpoints, on plain CadQuery. Where Rhino's ways are uncertain, they take the awkward one."""
+"""The stand-in server's endpoints, on plain CadQuery. Where Rhino's ways are uncertain, they take the awkward one.
+
+Each says what its signs, senses and empty results rest on. "The reference" is RhinoCommon's, as compute-rhino3d 0.12
+carries it in its docstrings. "Captures" were made on Rhino 8.32 for dllu/viboceros, whose paths are given.
+"""
 
 from collections import Counter
 from itertools import combinations
@@ -11,7 +15,6 @@ from OCP.BRepOffsetAPI import BRepOffsetAPI_MakeOffsetShape, BRepOffsetAPI_MakeP
 from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection
 from OCP.TopAbs import TopAbs_EDGE
 
-from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.explore import uses
 from pacdsl.runtimes.rhino.read import from_rhino
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
@@ -46,6 +49,10 @@ def skin(body):
     return cq.Compound.makeCompound(body.Shells())
 
 
+def same(one, other):
+    return (one.Center() - other.Center()).Length < 1e-6 and not (one.cut(other).Solids() or other.cut(one).Solids())
+
+
 def cross(one, other):
     """Whether their surfaces meet."""
     pokes_out = one.isInside(other.Center()) and not all(one.isInside(each.Center()) for each in other.Vertices())
@@ -54,6 +61,7 @@ def cross(one, other):
 
 @endpoint("brep/getsolidorientation-brep")
 def orientation(brep):
+    """BrepSolidOrientation, in RhinoCommon's source: 1 outward, -1 inward, 0 not a solid."""
     if not brep.IsSolid:
         return 0
     face, body = brep.Faces[0], shape(brep)
@@ -69,43 +77,50 @@ def orientation(brep):
 
 @endpoint("brep/getvolume-brep")
 def volume(brep):
-    return shape(brep).Volume()
+    """Signed, as in the captures of docs/cap-compound-orientation.md."""
+    return shape(brep).Volume() * (orientation(brep) or 1)
 
 
 @endpoint("brep/createbooleanunion-breparray_double")
 def union(inputs, tolerance):
+    """Captures (docs/convex-booleans.md): null for equal solids, but a result for those apart or one within another."""
     solids = [solid(each) for each in inputs]
-    links = [(a, b) for a, b in combinations(range(len(solids)), 2) if cross(solids[a], solids[b])]
-    if len(linked(len(solids), links)) > 1:
+    if any(same(*pair) for pair in combinations(solids[:8], 2)):
         return None
     return breps(solids[0].fuse(*solids[1:]).Solids())
 
 
 @endpoint("brep/createbooleandifference-breparray_breparray_double")
 def difference(targets, tools, tolerance):
+    """Captures (docs/convex-booleans.md): an empty array for a tool that is apart from its target, or within it."""
     (target,), tools = map(solid, targets), [solid(each) for each in tools]
     result = target.cut(*tools)
     made_a_cavity = len(result.Shells()) - len(result.Solids()) > len(target.Shells()) - 1
     # Asking of each of many tools would take longer than the boolean.
     if made_a_cavity or not all(cross(target, tool) for tool in tools[:8]):
-        return None
+        return []
     return breps(result.Solids())
 
 
 @endpoint("brep/createbooleanintersection-breparray_breparray_double")
 def intersection(firsts, seconds, tolerance):
+    """Captures (docs/convex-booleans.md): null for equal solids, and an empty array for one within the other."""
     (first,), (second,) = map(solid, firsts), map(solid, seconds)
-    return breps(first.intersect(second).Solids()) if cross(first, second) else None
+    if same(first, second):
+        return None
+    return breps(first.intersect(second).Solids()) if cross(first, second) else []
 
 
 @endpoint("brep/createbooleansplit-brep_brep_double")
 def split(brep, cutter, tolerance):
+    """The reference: an empty array on failure. Captures (docs/commands/boolean-split.md): a miss is a failure."""
     pieces = solid(brep).split(shape(cutter)).Solids()
     return breps(pieces) if len(pieces) > 1 else []
 
 
 @endpoint("brep/createfilletedges-brep_intarray_doublearray_doublearray_blendtype_railtype_double")
 def fillet(brep, indices, starts, ends, blend, rail, tolerance):
+    """BlendType and RailType are numbered as in RhinoCommon's source. No capture of this call was found."""
     assert len(indices) == len(starts) and starts == ends and (blend, rail) in ((0, 0), (1, 1))
     body, edges = solid(brep), []
     for edge in (brep.Edges[index] for index in indices):
@@ -120,14 +135,17 @@ def fillet(brep, indices, starts, ends, blend, rail, tolerance):
 
 @endpoint("brep/createshell-brep_intarray_double_double")
 def shell(brep, faces, distance, tolerance):
+    """A positive distance goes inward: McNeel's sample ex_boxshell.cs, and captures with both signs
+    (docs/shell-native-validation.json). The reference: null on failure.
+    """
     body = solid(brep)
-    return (
-        breps([body.hollow([body.Faces()[index] for index in faces], distance, kind="intersection")]) if faces else None
-    )
+    openings = [body.Faces()[index] for index in faces]
+    return breps(body.hollow(openings, -distance, kind="intersection").Solids()) if faces else None
 
 
 @endpoint("brep/createoffsetbrep-brep_double_bool_bool_double_breparray_breparray")
 def offset(brep, distance, thicken, extend, tolerance):
+    """The reference: the distance is along the normals, `extend` keeps corners sharp, and success is one Brep."""
     if thicken:
         return [breps(f.offset(shape(brep), distance).Solids()), [], []]
     maker = BRepOffsetAPI_MakeOffsetShape()
@@ -137,12 +155,24 @@ def offset(brep, distance, thicken, extend, tolerance):
 
 @endpoint("brep/joinbreps-breparray_double")
 def join(inputs, tolerance):
-    return breps([f.shell([face for each in inputs for face in shape(each).Faces()], tol=tolerance)])
+    """The reference promises no orientation, so a closed result is inside out."""
+    joined = to_brep(f.shell([face for each in inputs for face in shape(each).Faces()], tol=tolerance).wrapped)
+    if orientation(joined) > 0:
+        joined.Flip()
+    return [joined]
+
+
+@endpoint("surface/createextrusion-curve_vector3d")
+def extrusion(curve, direction):
+    """The reference: the vector gives the direction and the length, and the result is a bare surface."""
+    near, far = curve.ToNurbsCurve(), curve.ToNurbsCurve()
+    far.Translate(r3.Vector3d(*direction))
+    return r3.NurbsSurface.CreateRuledSurface(near, far)
 
 
 @endpoint("brep/capplanarholes-brep_double")
 def cap(brep, tolerance):
-    """Always inside out."""
+    """The reference: null on failure. It promises no orientation, so here the result is always inside out."""
     walls = shape(brep)
     used = Counter(cq.Edge(edge) for edge in uses(walls.wrapped, TopAbs_EDGE))
     naked = [edge for edge in walls.Edges() if used[edge] == 1]
@@ -155,9 +185,9 @@ def cap(brep, tolerance):
 
 @endpoint("brep/createfromloft-curvearray_point3d_point3d_lofttype_bool")
 def loft(curves, start, end, style, closed):
+    """The reference: it neither sorts the curves nor moves their seams. It makes no caps."""
     assert start == end == UNSET and not closed
     maker = BRepOffsetAPI_ThruSections(False, style == 3)
-    # Sections are taken as they come: nothing aligns them.
     maker.CheckCompatibility(False)
     for curve in curves:
         maker.AddWire(shape(curve).wrapped)
@@ -166,6 +196,7 @@ def loft(curves, start, end, style, closed):
 
 @endpoint("brep/createfromsweep-curve_curvearray_bool_double")
 def sweep(rail, sections, closed, tolerance):
+    """The reference says nothing of how a section turns, so only paths on which that is plain are sent."""
     (section,) = sections
     assert closed == rail.IsClosed
     return breps(cq.Shape.cast(BRepOffsetAPI_MakePipe(shape(rail).wrapped, shape(section).wrapped).Shape()).Faces())
@@ -173,7 +204,9 @@ def sweep(rail, sections, closed, tolerance):
 
 @endpoint("brep/createfromtaperedextrude-curve_double_vector3d_point3d_double_extrudecornertype_double_double")
 def taper(curve, distance, direction, base, angle, corners, tolerance, angle_tolerance):
-    """Which way it leans depends on which way the curve runs."""
+    """The reference gives no sign, and in the captures (docs/commands/extrude-crv-tapered.md) it turns with the axis.
+    Here it depends on which way the curve runs.
+    """
     assert direction[:2] == (0, 0) and base[2] == 0 and 0 < angle_tolerance < radians(5)
     lean = degrees(angle) * (1 if curve.ClosedCurveOrientation() == r3.CurveOrientation.Clockwise else -1)
     face = cq.Face.makeFromWires(shape(curve))
@@ -185,6 +218,7 @@ def taper(curve, distance, direction, base, angle, corners, tolerance, angle_tol
 
 @endpoint("intersect/intersection/brepplane-brep_plane_double_curvearray_point3darray")
 def plane_section(brep, plane, tolerance):
+    """The reference: a flag, the curves and the points, of an endless plane."""
     origin, _, _, normal = plane
     cut = shape(brep).intersect(cq.Face.makePlane(1e4, 1e4, origin, normal))
     return [True, [curve for wire in cut.Wires() for curve in to_rhino(wire.wrapped)], []]
@@ -192,7 +226,7 @@ def plane_section(brep, plane, tolerance):
 
 @endpoint("brep/createplanarbreps-curvearray_double")
 def planar(curves, tolerance):
-    """Facing down."""
+    """The reference promises no direction, so here they face down."""
     regions = []
     for disc in sorted((cq.Face.makeFromWires(shape(curve)) for curve in curves), key=lambda each: -each.Area()):
         around = next((at for at, region in enumerate(regions) if region.distance(disc) < tolerance), None)
@@ -205,12 +239,14 @@ def planar(curves, tolerance):
 
 @endpoint("nurbscurve/createspiral-point3d_vector3d_point3d_double_double_double_double")
 def spiral(start, axis, toward, pitch, turns, first_radius, last_radius):
+    """The reference: positive turns run counter-clockwise, and turns times pitch is the height."""
     assert (start, axis, toward) == ((0, 0, 0), (0, 0, 1), (first_radius, 0, 0)) and first_radius == last_radius
     return to_rhino(cq.Wire.makeHelix(pitch, pitch * turns, first_radius).wrapped)[0]
 
 
 @endpoint("curve/extend-curve_curveend_double_curveextensionstyle")
 def extend(curve, end, length, style):
+    """The reference: `length` is added at the end. No evidence says whether both ends share it: `doctor` checks."""
     assert (end, style) == (3, 0)
     before = vector(curve.PointAtStart) - vector(curve.TangentAtStart) * length
     after = vector(curve.PointAtEnd) + vector(curve.TangentAtEnd) * length

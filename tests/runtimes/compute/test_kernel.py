@@ -1,5 +1,7 @@
 import json
 import socket
+import ssl
+import subprocess
 import time
 from math import pi
 
@@ -12,10 +14,13 @@ from pacdsl.runtimes.compute import client
 from pacdsl.runtimes.compute.kernel import RhinoBody, RhinoKernel
 from pacdsl.runtimes.kernel.errors import Halt
 from pacdsl.runtimes.kernel.protocol import Kernel
+from pacdsl.runtimes.worker.settings import base_request
 from tests.graphs import box, circle, cylinder, move, rect, scale, sphere
-from tests.runtimes.compute.stand_in import KEY, dispatch
+from tests.plans import run_plan
+from tests.runtimes.compute.stand_in import EXCEPTION, KEY, StandIn, dispatch
 
 BLOCK = box(0, 30, 0, 20, 0, 10)
+SAME_BLOCK = move(box(5, 35, 0, 20, 0, 10), x=-5)
 DOWN = (0.0, 0.0, -1.0)
 
 
@@ -100,6 +105,9 @@ def test_tools_that_miss_or_only_touch_are_noted_and_not_sent(builder):
         (ops.union([BLOCK, sphere(3, (9, 9, 5))]), 6000, 1),
         (ops.union([BLOCK, sphere(3, (32.5, 22.5, 5))]), 6000 + 36 * pi, 2),
         (ops.intersect(BLOCK, sphere(3, (9, 9, 5))), 36 * pi, 1),
+        (ops.union([BLOCK, SAME_BLOCK]), 6000, 1),
+        (ops.intersect(BLOCK, SAME_BLOCK), 6000, 1),
+        (ops.cut(BLOCK, [SAME_BLOCK]), 0, 0),
         (ops.intersect(BLOCK, move(BLOCK, x=30)), 0, 0),
         (ops.cut(ops.union([BLOCK, move(BLOCK, x=40)]), [cylinder(3, 20, (10, 10, -5))]), 12_000 - 90 * pi, 2),
     ],
@@ -204,3 +212,68 @@ def test_the_stand_in_is_as_strict_as_compute(builder):
     assert dispatch(url + "?multiple=true", json.dumps([[brep]])) == (200, b"")
     assert dispatch(url, json.dumps([[0, 0, 0]]))[0] == 500
     assert dispatch(url.removesuffix("-brep"), json.dumps([brep]))[0] == 404
+
+
+SIXTEEN = [pierced(1 + index / 8) for index in range(16)]
+
+
+def test_a_rhino_that_wont_start_ends_the_run(server):
+    server.has_rhino = False
+    fault = halted(server.settings)
+    assert fault.code == "rhino-unreachable" and "won't start" in fault.message and len(server.requests) == 1
+
+
+def test_a_batch_is_not_split_when_rhino_has_gone(server, builder):
+    server.mishap = lambda path: setattr(server, "has_rhino", False) or EXCEPTION
+    with pytest.raises(Halt) as caught:
+        builder.build(SIXTEEN)
+    assert "won't start" in caught.value.fault.message and len(posts(server)) == 1
+
+
+@pytest.mark.parametrize("reply", [EXCEPTION, (504, b"Gateway timeout")])
+def test_the_servers_own_time_out_is_named_and_not_repeated(server, builder, monkeypatch, reply):
+    monkeypatch.setattr(client, "SERVER_SECONDS", 0.2)
+    server.mishap = lambda path: time.sleep(0.2) or reply
+    with pytest.raises(Halt) as caught:
+        builder.build(SIXTEEN)
+    assert "gave up on `createbooleandifference`" in caught.value.fault.message and len(posts(server)) == 1
+
+
+def test_a_batch_in_which_every_call_raises_takes_about_a_request_for_each(server, builder):
+    server.mishap = lambda path: EXCEPTION
+    builder.build(SIXTEEN)
+    assert len(posts(server)) == 1 + 2 + 16
+
+
+def test_a_failed_split_by_a_surface_is_not_taken_for_a_miss(server):
+    plan = "output n = len(split(box(x=9, y=9, z=9), by=place(rect(u=20, v=20), z=4)))"
+    server.mishap = lambda path: (200, b"[]")
+    assert not run_plan(plan, runtime="rhino", runtime_settings=server.settings)["ok"]
+
+
+def test_a_private_authority_is_trusted_where_the_environment_names_it(tmp_path, monkeypatch):
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=stand-in"
+    subprocess.run([*make.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True)
+    context, private = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), StandIn()
+    context.load_cert_chain(tmp_path / "ca.pem", tmp_path / "key.pem")
+    private.socket = context.wrap_socket(private.socket, server_side=True)
+    monkeypatch.setenv("RHINO_COMPUTE_URL", private.settings["RHINO_COMPUTE_URL"].replace("http", "https"))
+    monkeypatch.setenv("RHINO_COMPUTE_KEY", KEY)
+    monkeypatch.delenv("REQUESTS_CA_BUNDLE", raising=False)
+    with private:
+        assert "no certificate" in halted(base_request("rhino")["runtime_settings"]).message
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+        assert halted(base_request("rhino")["runtime_settings"]).code == "rhino-settings"
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+        trusting = RhinoKernel(base_request("rhino")["runtime_settings"])
+        assert "stand-in" in trusting.identity
+        trusting.close()
+
+
+def test_the_trace_names_each_steps_kernel_even_from_the_cache(server, tmp_path):
+    plan = "flat = rect(u=9, v=9)\nblock = extrude(flat, z=9)\nsoft = fillet(block, edges(along=Z), r=1)\n"
+    plan += "output bulk = volume(soft)"
+    for _ in range(2):
+        trace = run_plan(plan, runtime="rhino", runtime_settings=server.settings, cache=str(tmp_path))["trace"]
+        assert [step["kernel"] for step in trace] == ["OpenCASCADE", "rhino3dm", "Rhino.Compute", "OpenCASCADE"]
+    assert len(posts(server)) == 1
