@@ -38,9 +38,13 @@ class File:
             self.layers[path] = self.model.Layers.Add(layer)
         return self.layers[path]
 
-    def add(self, geometry, name="", layer="Default", guid=None):
+    def add(self, geometry, name="", layer="Default", guid=None, color=None, **user_text):
         attributes = r3.ObjectAttributes()
         attributes.Name, attributes.LayerIndex = name, self.layer(layer)
+        if color:
+            attributes.ObjectColor, attributes.ColorSource = color, r3.ObjectColorSource.ColorFromObject
+        for key, text in user_text.items():
+            attributes.SetUserString(key, text)
         if guid:
             attributes.Id = UUID(guid)
         self.model.Objects.Add(geometry, attributes)

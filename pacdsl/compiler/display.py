@@ -66,6 +66,8 @@ def plain(value: Any, of_type: Type) -> Any:
         return {name: plain(value[name], field) for name, field in of_type.fields}
     if of_type.name in ("Point", "Point2", "Direction"):
         return list(value)
+    if of_type.name == "Plane":
+        return {name: list(part) for name, part in value._asdict().items()}
     if of_type.angle:
         return value / (math.pi / 180) ** of_type.angle
     return value if isinstance(value, int | float | str) else None

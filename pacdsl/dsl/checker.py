@@ -262,7 +262,7 @@ class _File:
             return
         if name.text in self.outputs:
             scope.fail("rebinding", f"`{name.text}` is already an output", name.span, "remove this line")
-        elif binding.type.innermost not in types.GEOMETRY and any(
+        elif binding.type.innermost not in (*types.GEOMETRY, types.PLANE) and any(
             part.name not in _OUTPUTS for part in binding.type.parts
         ):
             hint = "an output is geometry, a number, text, a record of numbers and text, or a list of them"

@@ -16,6 +16,7 @@ from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.cache import open_store
 from pacdsl.runtimes.formats.export import Writer, export
+from pacdsl.runtimes.formats.marks import marks_of
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.targets import files_for
 from pacdsl.runtimes.host import LocalHost, refuse_input
@@ -71,7 +72,9 @@ class Run:
     def model_of(self, outputs: Sequence[Output]) -> Model:
         items = tuple(part.item for output in outputs for part in output.parts)
         tables = tuple(output.table for output in outputs if output.table)
-        return Model(self.program.title, self.program.unit, items, tables=tables)
+        title = self.program.title
+        marks = tuple(mark for output in outputs for mark in marks_of(title, output.binding.name, output.value))
+        return Model(title, self.program.unit, items, marks=marks, tables=tables)
 
     def carry_out(self, resources: ExitStack) -> Report:
         report, request = self.report, self.request

@@ -6,7 +6,7 @@ from typing import Any
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.declare import Context, builtin
 from pacdsl.compiler.rhino_refs import References
-from pacdsl.compiler.values import Curve, Solid, Surface, check_length
+from pacdsl.compiler.values import Curve, Solid, Style, Surface, check_length
 from pacdsl.compiler.vectors import Point
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
@@ -41,7 +41,8 @@ def _value(context: Context, path: Path, found: RhinoObject) -> Any:
     if found.point:
         return Point(*found.point)
     assert found.kind and found.kind != "point"
-    return _SHAPES[found.kind](ops.ref(str(path), context.host.digest(path), found.guid, found.kind))
+    node = ops.ref(str(path), context.host.digest(path), found.guid, found.kind)
+    return _SHAPES[found.kind](node, Style(found.layer or None, found.color, found.name or None, found.data))
 
 
 @builtin(
@@ -55,8 +56,8 @@ def _value(context: Context, path: Path, found: RhinoObject) -> Any:
 def ref(
     context: Context, file: str, guid: str | None = None, *, name: str | None = None, kind: ObjectKind | None = None
 ) -> Solid | Surface | Curve | Point:
-    """The object of a Rhino .3dm file with this GUID or name, with the file's units converted. Its type is that of the
-    object. `kind` states the type, and is needed only where the other arguments aren't written out."""
+    """The object of a Rhino .3dm file with this GUID or name, with the file's units converted. It has its type,
+    name, layer, colour and user text. `kind` states the type, where the other arguments aren't written out."""
     path = context.locate(file)
     found: Solid = _value(context, path, References(file, context.host.rhino_objects(path)).one(guid, name, kind))
     return found

@@ -28,6 +28,7 @@ class Output(NamedTuple):
     volume: float
     layer: str | None
     color: Sequence[float] | None
+    data: Sequence[tuple[str, str]]
 
 
 def line(start: Sequence[float], end: Sequence[float]) -> Any:
@@ -112,14 +113,14 @@ def main(build: Callable[[Callable[..., list[Any]]], list[Output]], unit: str) -
         return list(cook(compute, every(recipes)))
 
     try:
-        compute = Compute(os.environ.get("RHINO_COMPUTE_URL", ""), os.environ.get("RHINO_COMPUTE_KEY", ""))
+        compute = Compute(os.environ)
         outputs = build(run)
         _check(compute, outputs)
         document = Document(unit)
         for output in outputs:
             for geometry in (each.Duplicate() for each in output.geometry):
                 geometry.Scale(document.scale)
-                document.add(geometry, output.name, output.guid, output.layer, output.color)
+                document.add(geometry, output.name, output.guid, output.layer, output.color, output.data)
         with TemporaryDirectory(dir=path.parent) as folder:
             document.save(str(Path(folder, path.name)))
             Path(folder, path.name).replace(path)

@@ -44,8 +44,9 @@ def script(run: Run) -> str:
     steps = _Steps(recording)
     title, unit, items, *_ = run.model
     results = []
-    for (name, guid, _, layer, color, *_), body in zip(items, map(recording.bodies.__getitem__, nodes), strict=True):
-        fields = ascii(name), ascii(guid), steps.whole(body), _number(body.mass.volume), ascii(layer), ascii(color)
+    for item, body in zip(items, map(recording.bodies.__getitem__, nodes), strict=True):
+        fields = [ascii(item.name), ascii(item.guid), steps.whole(body), _number(body.mass.volume)]
+        fields += map(ascii, (item.layer, item.color, item.data))
         results.append(f"    Output({', '.join(fields)}),")
     lines = [f"# {title!a}", *steps.lines, "return [", *results, "]"]
     build = "def build(run):\n" + "".join(f"    {line}\n" for line in lines)

@@ -1,4 +1,4 @@
-"""Rhino's .3dm, with true Breps and curves."""
+"""Rhino's .3dm, with true Breps, curves and points."""
 
 from __future__ import annotations
 
@@ -6,11 +6,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import rhino3dm
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.rhino.document import Document, placed
 from pacdsl.runtimes.rhino.write import to_rhino
+
+# A Rhino file has no object for a plane, so it gets a small square about the plane's origin.
+_PLANE_SHARE = 1 / 20
 
 
 def encode(model: Model) -> bytes:
@@ -22,11 +29,25 @@ def encode(model: Model) -> bytes:
         except Fault as fault:
             raise Fault(fault.code, f"`{item.name}`: {fault.message}", fault.hint) from None
         for geometry in geometries:
-            document.add(geometry, item.name, item.guid, item.layer, item.color)
+            document.add(geometry, item.name, item.guid, item.layer, item.color, item.data)
+    # Points first, so that they count toward the size of the planes.
+    for mark in model.marks:
+        if not mark.axes:
+            document.add(rhino3dm.Point(_point(mark.origin, document.scale)), mark.name, mark.guid)
+    reach = document.size * _PLANE_SHARE or 1.0
+    for mark in model.marks:
+        if mark.axes:
+            frame = rhino3dm.Plane(_point(mark.origin, document.scale), *(rhino3dm.Vector3d(*at) for at in mark.axes))
+            square = rhino3dm.PlaneSurface(frame, *[rhino3dm.Interval(-reach, reach)] * 2)
+            document.add(square, mark.name, mark.guid)
     # openNURBS writes only to a named file.
     with TemporaryDirectory(prefix="pacdsl-") as folder:
         document.save(str(draft := Path(folder, "model.3dm")))
         return draft.read_bytes()
+
+
+def _point(place: Vec, scale: float) -> Any:
+    return rhino3dm.Point3d(*scaled(place, scale))
 
 
 def _geometries(body: BrepBody, scale: float, originals: dict[BrepBody, list[Any]]) -> list[Any]:

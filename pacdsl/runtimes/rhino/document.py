@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 from uuid import UUID, uuid5
 
 import rhino3dm
 
 UNIT_SYSTEMS = {"mm": "Millimeters", "cm": "Centimeters", "m": "Meters", "in": "Inches", "ft": "Feet"}
-_TOLERANCE_MM = 0.001
+# Rhino's own templates have 0.001 mm for small objects, and 1 mm or more for large ones in metres.
+_TOLERANCES_MM, _TOLERANCE_SHARE = (0.001, 1.0), 1e-5
 # The oldest version whose archives are the same as today's, so that Rhino 6, 7 and 8 all open the file.
 _FILE_VERSION = 6
 
@@ -24,13 +25,22 @@ class Document:
         self._model = rhino3dm.File3dm()
         self._model.ApplicationName = "pacdsl"
         self._model.Settings.ModelUnitSystem = system
-        self._model.Settings.ModelAbsoluteTolerance = _TOLERANCE_MM * self.scale
         self._layers: dict[tuple[str, ...], tuple[int, UUID]] = {}
         self._latest: dict[str, UUID] = {}
 
-    def add(self, geometry: Any, name: str, guid: str, layer: str | None, color: Sequence[float] | None) -> None:
+    def add(
+        self,
+        geometry: Any,
+        name: str,
+        guid: str,
+        layer: str | None = None,
+        color: Sequence[float] | None = None,
+        data: Iterable[tuple[str, str]] = (),
+    ) -> None:
         attributes = rhino3dm.ObjectAttributes()
-        attributes.Name = name
+        attributes.Name = _mended(name)
+        for key, text in data:
+            attributes.SetUserString(key, text)
         attributes.LayerIndex = self._layer_index(layer)
         # An id is one object's alone, but a step may be output twice, and a curve in pieces is several objects.
         self._latest[guid] = uuid5(self._latest[guid], "next") if guid in self._latest else UUID(guid)
@@ -40,14 +50,23 @@ class Document:
             attributes.ColorSource = rhino3dm.ObjectColorSource.ColorFromObject
         self._model.Objects.Add(geometry, attributes)
 
+    @property
+    def size(self) -> float:
+        """The diagonal of all that has been added, in the document's unit."""
+        box = self._model.Objects.GetBoundingBox()
+        return float(box.Min.DistanceTo(box.Max)) if box.IsValid else 0.0
+
     def save(self, path: str) -> None:
+        finest, coarsest = (round(math.log10(tolerance * self.scale)) for tolerance in _TOLERANCES_MM)
+        suited = math.floor(math.log10(self.size * _TOLERANCE_SHARE)) if self.size else finest
+        self._model.Settings.ModelAbsoluteTolerance = 10.0 ** min(max(suited, finest), coarsest)
         if not self._model.Write(path, _FILE_VERSION):
             raise OSError("rhino3dm couldn't write it")
 
     def _layer_index(self, path: str | None) -> int:
         """As in Rhino, `Site::Trees` is a layer within a layer, and case doesn't tell layers apart."""
         key: tuple[str, ...] = ()
-        for name in [name for part in (path or "").split("::") if (name := _layer_name(part))] or ["Default"]:
+        for name in [name for part in (path or "").split("::") if (name := _mended(part))] or ["Default"]:
             parent, key = key, (*key, name.casefold())
             if key not in self._layers:
                 layer = rhino3dm.Layer()
@@ -59,9 +78,9 @@ class Document:
         return self._layers[key][0]
 
 
-def _layer_name(text: str) -> str:
+def _mended(text: str) -> str:
     """openNURBS refuses a name with a control character, or one that starts with a bracket."""
-    name = re.sub(r"[\x00-\x1f\x7f]", " ", text).strip()
+    name = "".join(character if character.isprintable() else " " for character in text).strip()
     return "_" + name if name[:1] in tuple("([{)]}") else name
 
 

@@ -11,6 +11,7 @@ from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
+from pacdsl.runtimes.occt.mass import mass_of
 from pacdsl.runtimes.rhino.read import from_rhino
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
 from tests.rhino_files import triangle_mesh
@@ -214,3 +215,11 @@ def test_every_solid_saved_by_rhino_imports(shared):
                     assert volume(solid) == pytest.approx(mesh_volume(meshes), rel=0.03), path.name
                     compared += 1
     assert solids == 34 and compared >= 10
+
+
+def test_the_teapot_is_written_back_with_its_looping_and_vanishing_trims(shared):
+    model = r3.File3dm.FromByteArray(gzip.decompress((shared / "rhino" / "files" / "v5_teapot.3dm.gz").read_bytes()))
+    for original in (entry.Geometry for entry in model.Objects):
+        back = to_brep(shape := from_rhino(original))
+        assert back.IsValid and len(back.Faces) == len(original.Faces)
+        assert mass_of(from_rhino(back), 2).area == pytest.approx(mass_of(shape, 2).area, rel=1e-5)

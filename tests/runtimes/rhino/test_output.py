@@ -1,6 +1,7 @@
 from uuid import NAMESPACE_URL, uuid5
 
 import cadquery as cq
+import ezdxf
 import pytest
 import rhino3dm as r3
 from cadquery import func as f
@@ -11,6 +12,8 @@ from pacdsl.runtimes.formats.model import Item, Model
 from pacdsl.runtimes.formats.rhino3d import encode
 from pacdsl.runtimes.rhino.objects import rhino_file
 from pacdsl.runtimes.rhino.read import from_rhino
+from tests.plans import build, codes, run_plan
+from tests.rhino_files import File, block
 
 
 def item(name, shape=None, kind="solid", **style):
@@ -65,3 +68,65 @@ def test_a_step_that_is_output_twice_gets_a_second_id(tmp_path):
 def test_a_layer_name_that_rhino_refuses_is_mended(tmp_path, given, kept):
     index, _ = written(tmp_path, item("block", layer=given))
     assert index.objects[0].layer == kept
+
+
+@pytest.mark.parametrize(("given", "kept"), [("(A) lid", "_(A) lid"), ("a\nb", "a b"), ("\u200b[1]", "_[1]")])
+def test_an_object_name_that_rhino_refuses_is_mended(tmp_path, given, kept):
+    assert written(tmp_path, item(given))[0].objects[0].name == kept
+
+
+@pytest.mark.parametrize(
+    ("unit", "size", "tolerance"), [("mm", 80, 0.001), ("mm", 3000, 0.01), ("m", 40e3, 1e-4), ("m", 2e6, 0.001)]
+)
+def test_the_tolerance_suits_the_models_size(tmp_path, unit, size, tolerance):
+    _, model = written(tmp_path, item("block", f.box(size, size, 10)), unit=unit)
+    assert model.Settings.ModelAbsoluteTolerance == pytest.approx(tolerance)
+
+
+def test_a_ref_keeps_its_attributes_through_to_the_output(tmp_path):
+    site = File().add(block(0, 9, 0, 9, 0, 9), "Core", "Site::Old", color=(9, 80, 200, 255), owner="Zoë", id="7")
+    site.add(block(20, 29, 0, 9, 0, 9), layer="Trees").model.Layers.FindIndex(site.layer("Trees")).Color = 0, 99, 0, 255
+    site.add(block(40, 49, 0, 9, 0, 9), "Shed").save(tmp_path / "site.3dm")
+    plan = """
+    output core = ref("site.3dm", name="Core") |> move(z=5) |> drill(d=2, at=(4, 4))
+    output trees = refs("site.3dm", layer="Trees")
+    output shed = style(ref("site.3dm", name="Shed"), layer="New")
+    """
+    build(plan, directory=str(tmp_path), files=["out.3dm"])
+    core, tree, shed = (entry.Attributes for entry in r3.File3dm.Read(str(tmp_path / "out.3dm")).Objects)
+    assert [(each.name, each.layer) for each in rhino_file(tmp_path / "out.3dm").objects] == [
+        ("Core", "Site::Old"),
+        ("trees[0]", "Trees"),
+        ("Shed", "New"),
+    ]
+    assert (core.ObjectColor, dict(core.GetUserStrings())) == ((9, 80, 200, 255), {"owner": "Zoë", "id": "7"})
+    assert (tree.ObjectColor, shed.ColorSource) == ((0, 99, 0, 255), r3.ObjectColorSource.ColorFromLayer)
+
+
+MARKED = "units m\noutput slab = rect(u=4, v=4)\noutput pegs = [(1, 2, 3), (4, 5, 6)]\n"
+
+
+def test_points_are_written_where_they_can_be_and_named_where_they_are_left_out(tmp_path):
+    report = run_plan(MARKED, directory=str(tmp_path), files=["a.3dm", "a.dxf", "a.svg"])
+    assert codes(report) == ["output-left-out"] and "a.svg leaves out `pegs[0]` (a point)" in str(report["diagnostics"])
+    pegs = [(1000, 2000, 3000), (4000, 5000, 6000)]
+    assert [(each.name, each.point) for each in rhino_file(tmp_path / "a.3dm").objects[1:]] == [
+        ("pegs[0]", pegs[0]),
+        ("pegs[1]", pegs[1]),
+    ]
+    points = ezdxf.readfile(tmp_path / "a.dxf").modelspace().query("POINT")
+    assert [(each.dxf.layer, each.dxf.location.xyz) for each in points] == [("pegs", peg) for peg in pegs]
+
+
+def test_points_alone_make_a_file(tmp_path):
+    plan, folder = "output peg = (1mm, 2mm)", str(tmp_path)
+    assert codes(run_plan(plan, directory=folder, files=["a.3dm", "a.dxf"])) == []
+    assert codes(run_plan(plan, directory=folder, files=["a.stl"])) == ["output-format-unsuited"]
+
+
+def test_a_plane_is_written_as_a_square_about_its_origin(tmp_path):
+    made = build("output datum = plane(x=7)", directory=str(tmp_path), files=["a.3dm"])
+    assert (made["value"]["at"], made["value"]["normal"]) == ([7, 0, 0], [1, 0, 0])
+    (square,) = rhino_file(tmp_path / "a.3dm").parts(made["guid"])
+    face = cq.Shape.cast(from_rhino(square[0]))
+    assert (face.Center().toTuple(), face.normalAt().toTuple()) == (pytest.approx((7, 0, 0)), pytest.approx((1, 0, 0)))
