@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pacdsl.runtimes.formats.instances import meshed
 from pacdsl.runtimes.formats.model import PLAIN_COLOR, Item, Model
 from pacdsl.runtimes.formats.normals import shading
+from pacdsl.runtimes.formats.products import Use, part_meshes, products_of
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh
 
@@ -28,21 +29,35 @@ def encode(model: Model) -> bytes:
     file = _File()
     shapes = [file.shape(mesh) for mesh in meshes]
     painted: dict[tuple[int, int], int] = {}
-    nodes = []
-    for item, number, matrix in placed:
+    *products, whole = products_of(model)
+    parts = part_meshes(products, placed)
+
+    def node(use: Use) -> int:
+        """Nodes can't be shared, so each copy of a subassembly has its own. They share their meshes."""
+        name, item, uses = products[use.product]
+        if not item:
+            children = list(map(node, uses))
+            return file.add("nodes", {"name": use.name, "children": children, "matrix": _motion(use.matrix)})
+        number, matrix = parts[use.product]
         primitive, centre = shapes[number]
         material = file.material(item)
         if (number, material) not in painted:
-            mesh = {"name": item.name, "primitives": [{**primitive, "material": material}]}
+            mesh = {"name": name, "primitives": [{**primitive, "material": material}]}
             painted[number, material] = file.add("meshes", mesh)
-        motion = np.eye(4)
-        motion[:3, :3] = _Y_UP @ matrix[:3, :3] @ _Y_UP.T
-        motion[:3, 3] = _Y_UP @ (matrix[:3, :3] @ centre + matrix[:3, 3]) * _METRES
-        extras = {"guid": item.guid, **({"layer": item.layer} if item.layer else {})}
-        node = {"name": item.name, "mesh": painted[number, material], "matrix": motion.T.ravel().tolist()}
-        nodes.append(file.add("nodes", {**node, "extras": extras}))
-    file.add("scenes", {"name": model.title, "nodes": nodes})
+        extras = {"guid": (use.item or item).guid, **({"layer": item.layer} if item.layer else {})}
+        leaf = {"name": use.name, "mesh": painted[number, material], "matrix": _motion(use.matrix @ matrix, centre)}
+        return file.add("nodes", {**leaf, "extras": extras})
+
+    file.add("scenes", {"name": model.title, "nodes": list(map(node, whole.uses))})
     return file.finish()
+
+
+def _motion(matrix: Floats, centre: Floats | None = None) -> list[float]:
+    """A node's matrix, for a mesh that is measured from `centre`."""
+    motion = np.eye(4)
+    motion[:3, :3] = _Y_UP @ matrix[:3, :3] @ _Y_UP.T
+    motion[:3, 3] = _Y_UP @ (matrix[:3, 3] + (0.0 if centre is None else matrix[:3, :3] @ centre)) * _METRES
+    return [float(value) for value in motion.T.ravel()]
 
 
 class _File:

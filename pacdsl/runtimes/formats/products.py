@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pacdsl.runtimes.formats.instances import placement_of, shape_numbers
+from pacdsl.runtimes.formats.instances import Placed, placement_of, shape_numbers
 from pacdsl.runtimes.formats.model import Assembly, Item, Model
 from pacdsl.runtimes.geometry.arrays import Floats
 
@@ -43,6 +44,13 @@ def products_of(model: Model, *, lone_group_is_root: bool = False) -> list[Produ
     catalogue = _Catalogue(model)
     uses = tuple(map(catalogue.use_of, tree.members))
     return _named_apart([*catalogue.products, Product(tree.name, uses=uses)])
+
+
+def part_meshes(products: Sequence[Product], placed: Sequence[Placed]) -> dict[int, tuple[int, Floats]]:
+    """For the number of each part, that of its mesh, and the matrix that takes the mesh to the part's coordinates."""
+    of_item = {id(one.item): one for one in placed}
+    parts = {number: of_item[id(product.item)] for number, product in enumerate(products) if product.item}
+    return {number: (one.mesh, np.linalg.inv(placement_of(one.item)) @ one.matrix) for number, one in parts.items()}
 
 
 class _Catalogue:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
 from itertools import count
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import numpy as np
+
 from pacdsl.runtimes.formats.markup import hex_color, text
 from pacdsl.runtimes.formats.model import Model
+from pacdsl.runtimes.formats.products import Use, part_meshes, products_of
 from pacdsl.runtimes.formats.watertight import closed_meshes
 from pacdsl.runtimes.geometry.mesh import Mesh
 
@@ -46,27 +48,42 @@ def _document(model: Model) -> Iterator[str]:
     if palette:
         bases = "".join(f'<base name="{code}" displaycolor="{code}"/>' for code in map(hex_color, palette))
         yield f'<basematerials id="{_PALETTE_ID}">{bases}</basematerials>'
-    ids, build = count(_PALETTE_ID + 1), []
-    copies = Counter((one.mesh, one.item.color) for one in placed)
-    objects: dict[object, int] = {}
-    for item, mesh, matrix in placed:
-        key = (mesh, item.color)
-        if key not in objects:
-            objects[key] = next(ids)
+    *products, whole = products_of(model)
+    parts, ids = part_meshes(products, placed), count(_PALETTE_ID + 1)
+    objects: list[str] = []
+    stored: dict[object, tuple[int, str]] = {}
+
+    def store(key: object, name: str, content: Callable[[], str], paint: str = "") -> tuple[int, str]:
+        """The number and the name of the object with that key. An object comes after those that it refers to."""
+        if key not in stored:
+            inner = content()
+            stored[key] = next(ids), name
+            objects.append(f'<object id="{stored[key][0]}" type="model" name="{text(name)}"{paint}>{inner}</object>')
+        return stored[key]
+
+    def components(references: Iterable[str]) -> str:
+        return f"<components>{''.join(f'<component {reference}/>' for reference in references)}</components>"
+
+    def reference(use: Use) -> str:
+        name, item, uses = products[use.product]
+        if item:
+            mesh, matrix = parts[use.product]
             paint = f' pid="{_PALETTE_ID}" pindex="{palette[item.color]}"' if item.color else ""
-            name = text(item.name if copies[key] == 1 else item.part_name)
-            yield f'<object id="{objects[key]}" type="model" name="{name}"{paint}>{_mesh(meshes[mesh])}</object>'
-        built = objects[key]
-        if copies[key] > 1:
-            # Only an object has a name, so each copy is one that refers to the shared mesh.
-            built = next(ids)
-            component = f'<components><component objectid="{objects[key]}"/></components>'
-            yield f'<object id="{built}" type="model" name="{text(item.name)}">{component}</object>'
-        transform = " ".join(f"{value:.15g}" for value in matrix[:3].T.ravel())
-        build.append(f'<item objectid="{built}" transform="{transform}" partnumber="{text(item.guid)}"/>')
-    yield "</resources><build>"
-    yield from build
-    yield "</build></model>"
+            number, stored_name = store((mesh, item.color), name, lambda: _mesh(meshes[mesh]), paint)
+            # Only an object has a name, so an instance with a name of its own is one that refers to the shared mesh.
+            if (own := name if use.name == item.part_name else use.name) != stored_name:
+                shared = f'objectid="{number}"'
+                number, _ = store((number, own), own, lambda: components([shared]))
+        else:
+            matrix = np.eye(4)
+            number, _ = store(use.product, name, lambda: components(map(reference, uses)))
+        transform = " ".join(f"{value:.15g}" for value in (use.matrix @ matrix)[:3].T.ravel().round(12) + 0.0)
+        return f'objectid="{number}" transform="{transform}"'
+
+    build = [
+        f'<item {reference(use)} partnumber="{text(use.item.guid if use.item else use.name)}"/>' for use in whole.uses
+    ]
+    yield from (*objects, "</resources><build>", *build, "</build></model>")
 
 
 def _mesh(mesh: Mesh) -> str:
