@@ -117,3 +117,12 @@ def test_the_fans_at_a_tapers_inside_corners_are_meshed(tmp_path, at, taper):
     mesh = trimesh.load(tmp_path / "a.stl")
     assert mesh.is_watertight
     assert mesh.volume == pytest.approx(measured, rel=3e-3)
+
+
+def test_a_thin_wedge_is_not_pinched_by_its_mesh(tmp_path):
+    outline = "rect(u=15, v=28, at=(-3, 1)) + rect(u=29, v=16, round=3, at=(2, 6))"
+    plan = f"output a = extrude({outline}, z=10, taper=3deg) - box(x=60, y=3, z=2..40)"
+    measured = build(plan, files=[str(tmp_path / "a.stl")])["volume"]
+    mesh = trimesh.load(tmp_path / "a.stl")
+    assert mesh.is_watertight
+    assert mesh.volume == pytest.approx(measured, rel=3e-3)

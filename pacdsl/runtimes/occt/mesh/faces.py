@@ -40,10 +40,10 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
-from pacdsl.runtimes.geometry.mesh import Mesh
+from pacdsl.runtimes.geometry.mesh import Mesh, side_codes
 from pacdsl.runtimes.geometry.triangulation import Triangulator, closed_loops
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed, uses
-from pacdsl.runtimes.occt.mesh.refine import projection, refined
+from pacdsl.runtimes.occt.mesh.refine import halved, projection, refined
 from pacdsl.runtimes.occt.mesh.strips import even_band, rings, steps_per_quarter, wall_band
 
 _LINE, _CIRCLE = GeomAbs_Line.value, GeomAbs_Circle.value
@@ -58,6 +58,7 @@ class Settings(NamedTuple):
     angle: float
     delabella: bool = False
     shortcuts: bool = True
+    part_diagonals: bool = False
 
 
 class _Use(NamedTuple):
@@ -131,7 +132,26 @@ class Faceter:
             self._triangles[number] = np.array(near + far)[rows]
         for number, border, frame in flat:
             self._triangles[number] = self._fill(self._faces[number], border, frame, points)
+        if self._settings.part_diagonals:
+            points = self._part_diagonals(points)
         return self._gathered(points, [self._runs[number] for number in numbers if number not in self._hidden])
+
+    def _part_diagonals(self, points: Floats) -> Floats:
+        """Two faces that meet in a thin wedge may both join the same two points of their edge, which pinches the mesh.
+        So the diagonal of one, a curved one if there is one, gets a point in its middle."""
+        along_edges = {min(pair) << 32 | max(pair) for run in self._runs.values() for pair in pairwise(run)}
+        taken: set[int] = set()
+        projections = {
+            number: projection(BRepAdaptor_Surface(self._faces[number], False)) for number in self._triangles
+        }
+        for number in sorted(projections, key=lambda number: projections[number] is not None):
+            codes = set(side_codes(self._triangles[number]).ravel().tolist()) - along_edges
+            if len(shared := np.array(sorted(codes & taken))):
+                middles = (points[shared >> 32] + points[shared & 0xFFFFFFFF]) / 2
+                self._triangles[number] = halved(self._triangles[number], shared, len(points))
+                points = np.concatenate([points, project(middles) if (project := projections[number]) else middles])
+            taken |= codes
+        return points
 
     def _border(self, face: TopoDS_Face) -> list[_Use]:
         border, seen = [], set()

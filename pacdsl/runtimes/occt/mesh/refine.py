@@ -74,9 +74,15 @@ def refined(points: Floats, triangles: Ints, project: Projection, chord: float) 
             break
         first_new = len(points)
         points = np.concatenate([points, project((points[chosen >> 32] + points[chosen & 0xFFFFFFFF]) / 2)])
-        for _ in range(3):
-            triangles = _halved(triangles, chosen, first_new)
+        triangles = halved(triangles, chosen, first_new)
     return points, triangles
+
+
+def halved(triangles: Ints, chosen: Ints, first_new: int) -> Ints:
+    """Splits the sides with these sorted codes, at new points that are numbered in the same order."""
+    for _ in range(3):
+        triangles = _halved(triangles, chosen, first_new)
+    return triangles
 
 
 def _squared(vectors: Floats) -> Floats:

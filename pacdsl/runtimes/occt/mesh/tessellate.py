@@ -56,9 +56,9 @@ def _rescued(shape: TopoDS_Shape, chord: float) -> Mesh:
     """The first mesh with no flaw, or else the one with fewest."""
     attempts = (
         Settings(chord, ANGLE),
-        Settings(chord, ANGLE, delabella=True),
-        Settings(chord * 0.7, ANGLE * 0.7, shortcuts=False),
-        Settings(chord * 0.2, ANGLE * 0.5),
+        Settings(chord, ANGLE, delabella=True, part_diagonals=True),
+        Settings(chord * 0.7, ANGLE * 0.7, shortcuts=False, part_diagonals=True),
+        Settings(chord * 0.2, ANGLE * 0.5, part_diagonals=True),
     )
     flawed = []
     for settings in attempts:
