@@ -11,9 +11,11 @@ from pacdsl.runtimes.cadquery.sketches import flat_face
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.boxes import overlapping
 from pacdsl.runtimes.geometry.polygons import crossing, depths
-from pacdsl.runtimes.occt.curves.segments import polyline, reverse
+from pacdsl.runtimes.occt.curves.segments import polyline, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.surfaces.skinning import together
+
+_CHECKED_SEGMENTS = 200
 
 
 def nested(loops: list[list[CurveSegment]], called: str, may_touch: bool = False) -> Shape:
@@ -35,15 +37,20 @@ def nested(loops: list[list[CurveSegment]], called: str, may_touch: bool = False
     for index, outer in enumerate(around):
         if index not in faces:
             faces.get(max(outer, key=lambda at: len(around[at])), []).append(reverse(loops[index]))
-    sketch = together([flat_face(face) for face in faces.values()])
-    if (point := crossing(rings)) is not None and not (may_touch and sketch.isValid()):
+    built = [flat_face(face) for face in faces.values()]
+    point, where = None if may_touch else crossing(rings), "at"
+    # Samples miss a tangent. OpenCASCADE finds one, but its time grows with the square of the number of edges.
+    for face, outlines in zip(built, faces.values(), strict=True):
+        if point is None and sum(map(len, outlines)) <= _CHECKED_SEGMENTS and not Shape.cast(face).isValid():
+            point, where = np.array(start_of(outlines[0][0])[:2]), "in the piece at"
+    if point is not None:
         raise Fault(
             "self-crossing",
-            f"{called} cross or touch at {show_point(point)}, so it isn't clear what is inside",
+            f"{called} cross or touch {where} {show_point(point)}, so it isn't clear what is inside",
             "merge or trim them in the drawing",
             place=(point[0], point[1], 0.0),
         )
-    return sketch
+    return together(built)
 
 
 def _probes(ring: Floats, count: int) -> Floats:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from OCP.Geom import Geom_Line
 
 from pacdsl.compiler.tolerances import DRAWING_GAP
 from pacdsl.dsl.diagnostics import Fault
@@ -18,7 +19,7 @@ from pacdsl.runtimes.geometry.polygons import side_distances, sides_of, wedge
 from pacdsl.runtimes.occt.curves.segments import Ruler, end_of, polyline, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
-# The distance between a path's ends as a share of its length. A leader with a slight kink is still a line.
+# The distance between a path's ends as a share of its length. A leader with one slight kink is still a line.
 STRAIGHT, _NEARLY_STRAIGHT = 0.9999, 0.91
 # Two lines make a corner if their ends are within this share of the shorter one's length.
 _CORNER_REACH = 0.3
@@ -47,7 +48,8 @@ def check_strays(strays: Sequence[Path], loops: Sequence[Path], name: str) -> No
     resting, crosses = _against_outlines(ends, loops)
     spans = (resting[:, 0] >= 0) & (resting[:, 1] >= 0)
     for index, path in enumerate(strays):
-        if straightness(path) < (STRAIGHT if spans[index] else _NEARLY_STRAIGHT):
+        may_be_leader = not spans[index] and len(path) == 2 and all(isinstance(part[0], Geom_Line) for part in path)
+        if straightness(path) < (_NEARLY_STRAIGHT if may_be_leader else STRAIGHT):
             if spans[index]:
                 place = start_of(path[0])
                 message = f"a curve in `{name}` ends on an outline at {show_point(place[:2])} without being part of it"
