@@ -5,90 +5,13 @@ edges, nothing may change. Corners, and places where blends meet each other or a
 """
 
 import math
-from collections import defaultdict
-from functools import cached_property
 
 import cadquery as cq
 import numpy as np
-from OCP.BRep import BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve
-from OCP.BRepGProp import BRepGProp_Face
-from OCP.gp import gp_Pnt, gp_Vec
-from OCP.ShapeAnalysis import ShapeAnalysis_Surface
-from OCP.TopAbs import TopAbs_REVERSED
 from scipy.spatial import KDTree
 
+from tests.feature_chains.edges import SPACING, edges_of, unit
 from tests.feature_chains.steps import EITHER, MARGIN, Rule, Step, both_sides, sides
-
-# Faces that turn by less, in radians, join smoothly.
-_SMOOTH = 0.01
-_SPACING = 0.4
-
-
-def _unit(vector):
-    return vector / (np.linalg.norm(vector) or 1.0)
-
-
-class _Surface:
-    def __init__(self, face):
-        self._finder, self._face = (
-            ShapeAnalysis_Surface(BRep_Tool.Surface_s(face.wrapped)),
-            BRepGProp_Face(face.wrapped),
-        )
-
-    def foot(self, point):
-        """The nearest point, and the outward normal there."""
-        foot, normal = gp_Pnt(), gp_Vec()
-        self._face.Normal(*self._finder.ValueOfUV(gp_Pnt(*point), 1e-6).Coord(), foot, normal)
-        return np.array(foot.Coord()), _unit(np.array(normal.Coord()))
-
-
-class _Edge:
-    """An edge between two faces. It runs with the first on its left."""
-
-    def __init__(self, edge, surfaces):
-        self.edge, self.surfaces, self._curve = edge, surfaces, BRepAdaptor_Curve(edge.wrapped)
-        self._span = self._curve.FirstParameter(), self._curve.LastParameter()
-        shares = np.linspace(*self._span, 3 + int(edge.Length() / _SPACING))
-        self.points = np.array([self._curve.Value(at).Coord() for at in shares])
-
-    def at(self, share):
-        """A point and the tangent there."""
-        point, tangent = gp_Pnt(), gp_Vec()
-        self._curve.D1(self._span[0] + share * (self._span[1] - self._span[0]), point, tangent)
-        sense = -1 if self.edge.wrapped.Orientation() == TopAbs_REVERSED else 1
-        return np.array(point.Coord()), sense * _unit(np.array(tangent.Coord()))
-
-    def turn(self, share):
-        """The angle between the faces' normals, which is positive on an outside edge."""
-        point, tangent = self.at(share)
-        one, other = (surface.foot(point)[1] for surface in self.surfaces)
-        return math.atan2(np.cross(one, other) @ tangent, one @ other)
-
-    @cached_property
-    def turns(self):
-        """Those of a few places, where it is sharp."""
-        return [turn for share in (0.12, 0.5, 0.85) if abs(turn := self.turn(share)) > _SMOOTH]
-
-    @cached_property
-    def ends(self):
-        return [self.at(0), self.at(1)]
-
-    def runs_into(self, other):
-        return any(
-            math.dist(point, its_point) < 1e-3 and abs(tangent @ its_tangent) > 0.995
-            for point, tangent in self.ends
-            for its_point, its_tangent in other.ends
-        )
-
-
-def _edges_of(shape):
-    uses = defaultdict(list)
-    for face in shape.Faces():
-        surface = _Surface(face)
-        for edge in face.Edges():
-            uses[edge].append(surface)
-    return [_Edge(edge, surfaces) for edge, surfaces in uses.items() if len(surfaces) == 2]
 
 
 def _chosen(edges, matches):
@@ -111,7 +34,7 @@ def _ball(edge, share, radius):
         feet, normals = zip(*(surface.foot(centre) for surface in edge.surfaces), strict=True)
         levels = [foot @ normal - depth for foot, normal in zip(feet, normals, strict=True)]
         centre = np.linalg.lstsq([*normals, tangent], [*levels, point @ tangent])[0]
-    outward = _unit(normals[0] + normals[1])
+    outward = unit(normals[0] + normals[1])
     return [centre + depth * normal for normal in normals], centre + depth * outward, outward
 
 
@@ -121,11 +44,11 @@ def _bevel(edge, share, setback):
     normals = [surface.foot(point)[1] for surface in edge.surfaces]
     ways = np.cross(normals[0], tangent), np.cross(tangent, normals[1])
     feet = [surface.foot(point + setback * way)[0] for surface, way in zip(edge.surfaces, ways, strict=True)]
-    return feet, (feet[0] + feet[1]) / 2, _unit(normals[0] + normals[1])
+    return feet, (feet[0] + feet[1]) / 2, unit(normals[0] + normals[1])
 
 
 def _rule(before, matches, section, size):
-    edges = _edges_of(before.shape)
+    edges = edges_of(before.shape)
     chosen = _chosen(edges, matches)
     if not chosen:
         return Rule(lambda points: sides(before.holds(points)), both_sides(before, 300))
@@ -136,7 +59,7 @@ def _rule(before, matches, section, size):
     middles, outwards = [np.full(3, 1e9)], [np.zeros(3)]
     for edge in chosen:
         for share in (0.3, 0.7):
-            near = everything.query_ball_point(edge.at(share)[0], 2 * reach + _SPACING / 2)
+            near = everything.query_ball_point(edge.at(share)[0], 2 * reach + SPACING / 2)
             if len(set(owners[near])) == 1 and abs(edge.turn(share)) > 0.2:
                 feet, middle, outward = section(edge, share, size)
                 if before.distances(np.array(feet)).max() < MARGIN:
@@ -146,7 +69,7 @@ def _rule(before, matches, section, size):
     blended, stations = KDTree(np.vstack([edge.points for edge in chosen])), KDTree(middles)
 
     def side(points):
-        found = np.where(blended.query(points)[0] < 2 * reach + _SPACING, EITHER, sides(before.holds(points)))
+        found = np.where(blended.query(points)[0] < 2 * reach + SPACING, EITHER, sides(before.holds(points)))
         gaps, rows = stations.query(points)
         return np.where(gaps < 4 * MARGIN, sides(((points - middles[rows]) * outwards[rows]).sum(axis=1) < 0), found)
 
@@ -162,10 +85,6 @@ def _upright(edge):
     return np.ptp(edge.points[:, :2], axis=0).max() < 1e-6
 
 
-def _inside(edge):
-    return max(edge.turns, default=0) < 0
-
-
 def _query(random, stock):
     """A query, and a test of an edge that is also given the solid's lowest and highest z."""
     top = stock.top
@@ -173,7 +92,7 @@ def _query(random, stock):
         "edges(side=Z)": (3 * stock.flat_top, lambda edge, _, high: _level(edge, high)),
         "edges(side=-Z)": (2 * stock.flat_bottom, lambda edge, low, _: _level(edge, low)),
         "edges(along=Z)": (3 * stock.upright_edges, lambda edge, *_: _upright(edge)),
-        "edges(convex=false)": (0.1 + 3 * stock.inside_edges, lambda edge, *_: _inside(edge)),
+        "edges(convex=false)": (0.1 + 3 * stock.inside_edges, lambda edge, *_: edge.inside),
         f"edges(z={top:g})": (stock.flat_top, lambda edge, *_: _level(edge, top)),
     }
     [text] = random.choices(list(queries), [weight for weight, _ in queries.values()])
@@ -186,7 +105,7 @@ def _blend(random, stock, text, section, apply):
     (query, matches), size = _query(random, stock), random.choice([0.4, 0.5, 0.8, 1, 1, 1.5, 2, 3])
 
     def plain(shape):
-        edges = [edge.edge for edge in _chosen(_edges_of(shape), matches)]
+        edges = [edge.edge for edge in _chosen(edges_of(shape), matches)]
         return apply(cq.Compound.makeCompound([shape]), size, edges)
 
     return Step(text.format("{0}", query, size), lambda before: _rule(before, matches, section, size), plain)

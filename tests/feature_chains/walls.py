@@ -3,7 +3,9 @@
 import cadquery as cq
 import numpy as np
 from OCP.BRepOffsetAPI import BRepOffsetAPI_MakeOffsetShape
+from scipy.spatial import KDTree
 
+from tests.feature_chains.edges import SPACING, edges_of
 from tests.feature_chains.steps import EITHER, MARGIN, Rule, Step, both_sides, sides
 
 
@@ -44,6 +46,8 @@ def shell(random, stock):
         opening = (np.bincount(before.faces, ~in_plane) == 0)[before.faces] & bool(way)
         closed = before.without(opening)
 
+        roots = KDTree(np.vstack([(1e9, 1e9, 1e9), *(edge.points for edge in edges_of(before.shape) if edge.inside)]))
+
         def side(points):
             found = sides(before.holds(points))
             inner = points[found > 0]
@@ -51,7 +55,12 @@ def shell(random, stock):
             distances = np.linalg.norm(feet - inner, axis=1)
             # At the rim of an opening, a leaning wall may be carried on or rounded off.
             at_rim = (np.abs(feet[:, 2] - level) < 1e-4) & bool(way)
-            found[found > 0] = np.where(at_rim & (distances < 3 * wall), EITHER, sides(distances < wall))
+            free = at_rim & (distances < 3 * wall)
+            # Beneath a thin rib the cavity may pass flat. Unlike a rounded edge, that ridge has no room for a ball.
+            ridge = (wall < distances) & (distances < 1.42 * wall) & (roots.query(feet)[0] < SPACING)
+            centres = inner[ridge] + (inner - feet)[ridge] * (wall / distances[ridge])[:, None]
+            free[ridge] |= closed.distances(centres) < distances[ridge] + wall - MARGIN / 2
+            found[found > 0] = np.where(free, EITHER, sides(distances < wall))
             return found
 
         return Rule(side, np.vstack([_around_level(closed, -wall), both_sides(before, 150)]))
