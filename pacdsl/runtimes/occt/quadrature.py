@@ -183,6 +183,9 @@ def _surface_rules(surface: BRepAdaptor_Surface) -> tuple[_Rule, _Rule]:
         return _round_rule(us), _round_rule(vs)
     if kind == GeomAbs.GeomAbs_SurfaceOfExtrusion:
         return _curve_rule(surface.BasisCurve(), us), _Rule(vs, 2)
+    if kind == GeomAbs.GeomAbs_SurfaceOfRevolution and surface.BasisCurve().GetType() == GeomAbs.GeomAbs_Line:
+        # A line that is skew to the axis sweeps a hyperboloid, whose area is no polynomial.
+        return _round_rule(us), _Rule(spread(vs, 1, 4), 8)
     if kind == GeomAbs.GeomAbs_SurfaceOfRevolution:
         return _round_rule(us), _curve_rule(surface.BasisCurve(), vs)
     if kind in (GeomAbs.GeomAbs_BSplineSurface, GeomAbs.GeomAbs_BezierSurface):
