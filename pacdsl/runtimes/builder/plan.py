@@ -11,6 +11,7 @@ from pacdsl.compiler.uses import Use, Uses
 from pacdsl.compiler.values import UNKNOWN
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.runtimes.builder.graph import Builder, Failure
+from pacdsl.runtimes.builder.hidden_sketches import hidden_sketch
 from pacdsl.runtimes.builder.misses import is_error, verdict
 from pacdsl.runtimes.builder.store import Entry, Note, Store
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -88,7 +89,10 @@ class PlanBuilder:
             return False
         if doubts and doubts - {each.key for plain, each in optimiser.witnesses.items() if plain.op.may_miss}:
             return False
-        self._report(self._verdicts(facts))
+        verdicts = self._verdicts(facts)
+        if any(fault.severity == "error" for _, fault in verdicts):
+            return False
+        self._report(verdicts)
         self.built_as.update(zip(roots, fast, strict=True))
         return True
 
@@ -108,7 +112,13 @@ class PlanBuilder:
                 self._report(self._verdicts({node: notes.get(node.key, Note())}))
 
     def _verdicts(self, notes: Mapping[Node, Note]) -> list[tuple[Node, Fault]]:
-        return [(node, fault) for node, note in notes.items() if (fault := verdict(node, note, self.uses, self.body))]
+        return [
+            (node, fault)
+            for node, note in notes.items()
+            if (
+                fault := verdict(node, note, self.uses, self.body) or hidden_sketch(node, self.uses.of[node], self.body)
+            )
+        ]
 
     def _report(self, found: Iterable[tuple[Node, Fault]]) -> None:
         for node, fault in found:

@@ -18,8 +18,10 @@ from pacdsl.compiler.instructions import (
     Hole,
     Vec,
 )
-from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.tolerances import CLEAR_DEPTH, TOUCHING
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.boxes import Box, meeting
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine
 from pacdsl.runtimes.guards.registry import Job, shortcut
@@ -59,6 +61,7 @@ def drill_graph(job: Job[DrillArgs]) -> tuple[Node, list[int]]:
     drill = Drill(job)
     deep = [index for index, bore in drill.bores.items() if any(size is not None for size in bore.hole[2:])]
     entries = drill.entries(deep)
+    drill.check_mouths(entries)
     tools = {index: drill.tool(drill.bores[index], entry) for index, entry in entries.items()}
     tools |= {index: drill.column(drill.bores[index]) for index in drill.bores.keys() - deep}
     holes = sorted(tools)
@@ -82,16 +85,41 @@ class Drill:
                     hole, dot(hole.point, self._u), dot(hole.point, self._v), start, far + _OVERRUN
                 )
 
+    def check_mouths(self, entries: dict[int, float]) -> None:
+        """Refuses a counterbore or a countersink that goes so deep that none of its hole is left."""
+        rest = {
+            index: self.bores[index]._replace(start=entry + depth, end=self._end(self.bores[index], entry))
+            for index, entry in entries.items()
+            if (depth := _mouth_depth(self.bores[index].hole))
+        }
+        # Material on the axis just beyond the mouth nearly always settles it.
+        solid = self._solid.contains([self._world(bore, bore.start) for bore in rest.values()]) if rest else []
+        unsure = {index: bore for (index, bore), inside in zip(rest.items(), solid, strict=True) if not inside}
+        left = self._plugs({index: bore for index, bore in unsure.items() if bore.start < bore.end})
+        for index in sorted(unsure.keys() - left.keys()):
+            bore, entry = self.bores[index], entries[index]
+            hole, (_, last) = bore.hole, self._plugs({index: bore._replace(end=rest[index].end)})[index]
+            name, depth = "counterbore" if hole.cbore_radius else "countersink", rest[index].start - entry
+            raise Fault(
+                "doesnt-fit",
+                f"the {name}, {show_length(round(depth, 2))} deep, leaves nothing of the hole at "
+                f"{show_point(hole.point)}, where the material is {show_length(last - entry)} thick",
+                f"make `{'cbore_depth' if hole.cbore_radius else 'csink_d'}` smaller, or drill one wider hole",
+                place=self._world(bore, entry),
+            )
+
+    def _end(self, bore: Bore, entry: float) -> float:
+        return bore.end if bore.hole.depth is None else min(bore.end, entry + bore.hole.depth)
+
     def column(self, bore: Bore) -> Node:
         return self._placed(bore, [(bore.hole.radius, bore.start), (bore.hole.radius, bore.end)])
 
     def tool(self, bore: Bore, entry: float) -> Node:
         """A counterbore or a countersink also clears what stands above it, as the real tool would."""
-        hole = bore.hole
-        end = bore.end if hole.depth is None else min(bore.end, entry + hole.depth)
+        hole, end = bore.hole, self._end(bore, entry)
         levels = {bore.start, end}
         seat = entry + (hole.cbore_depth or 0.0) if hole.cbore_radius else bore.start
-        slope = tan((hole.csink_angle or tau / 4) / 2)
+        slope = _slope(hole)
         walls = [hole.radius, *filter(None, [hole.cbore_radius])]
         if hole.csink_radius:
             levels |= {entry, *(entry + (hole.csink_radius - wall) / slope for wall in walls)}
@@ -144,7 +172,7 @@ class Drill:
             # At one level, a flat face that looks at the drill comes before the walls that hang from it.
             return round(brep_faces[brep_face].reach(self._toward)[0], 9), not self._faces_drill(brep_faces[brep_face])
 
-        entries, unsure = {}, []
+        entries, unsure = {}, {}
         for index in indices:
             bore = self.bores[index]
             in_order = sorted(nearby[index], key=first_level)
@@ -152,8 +180,8 @@ class Drill:
             if first is not None and self._faces_drill(brep_faces[first]):
                 entries[index] = max(bore.start, dot(brep_faces[first].analytic.origin, self._toward))
             else:
-                unsure.append(index)
-        return entries | self._intersected_entries(unsure)
+                unsure[index] = bore
+        return entries | {index: first for index, (first, _) in self._plugs(unsure).items()}
 
     def _faces_drill(self, brep_face: BrepFace) -> bool:
         return brep_face.analytic.kind == "plane" and dist(brep_face.analytic.axis, scaled(self._toward, -1)) < 1e-9
@@ -177,18 +205,34 @@ class Drill:
             return abs(dist(across(from_origin, self._toward), (0, 0, 0)) - analytic.radius) < radius
         return True
 
-    def _intersected_entries(self, indices: list[int]) -> dict[int, float]:
-        """Entry levels, from the plugs that the holes would take out. Holes that are apart share one intersection."""
-        entries: dict[int, float] = {}
-        for layer in _apart([self.bores[index].box for index in indices]):
-            bores = [self.bores[indices[row]] for row in layer]
-            columns = ops.union([self.column(bore) for bore in bores])
+    def _plugs(self, bores: dict[int, Bore]) -> dict[int, tuple[float, float]]:
+        """The first and the last level of the material in each bore that has any.
+
+        Bores that are apart share one intersection.
+        """
+        indices, spans = list(bores), defaultdict(list)
+        for layer in _apart([bore.box for bore in bores.values()]):
+            group = [bores[indices[row]] for row in layer]
+            columns = ops.union([self.column(bore) for bore in group])
             plugs = self._job.build(ops.intersect(self._job.node.inputs[0], columns)).body.members
             centres = [self._local(plug.mass.centroid) for plug in plugs]
-            for plug, row in meeting([(centre, centre) for centre in centres], [bore.box for bore in bores], TOUCHING):
-                index, level = indices[layer[row]], plugs[plug].reach(self._toward)[0]
-                entries[index] = max(bores[row].start, min(level, entries.get(index, level)))
-        return entries
+            for plug, row in meeting([(centre, centre) for centre in centres], [bore.box for bore in group], TOUCHING):
+                spans[indices[layer[row]]] += plugs[plug].reach(self._toward)
+        return {index: (max(bores[index].start, min(levels)), max(levels)) for index, levels in spans.items()}
+
+
+def _mouth_depth(hole: Hole) -> float:
+    """The depth at which a hole must still meet material, if it has a counterbore or a countersink.
+
+    A counterbore needs a floor, but a countersink may end in a knife edge.
+    """
+    if hole.csink_radius:
+        return max((hole.csink_radius - hole.radius) / _slope(hole) - CLEAR_DEPTH, 0.0)
+    return hole.cbore_depth + CLEAR_DEPTH if hole.cbore_depth else 0.0
+
+
+def _slope(hole: Hole) -> float:
+    return tan((hole.csink_angle or tau / 4) / 2)
 
 
 def _apart(boxes: Sequence[Box]) -> list[list[int]]:

@@ -32,10 +32,8 @@ def taken(solid, *holes, toward=DOWN, endless=True):
         (Hole(ORIGIN, 2, depth=99), 40 * pi),
         (Hole(ORIGIN, 2, cbore_radius=4, cbore_depth=3), (48 + 28) * pi),
         (Hole(ORIGIN, 2, depth=5, cbore_radius=4, cbore_depth=3), (48 + 8) * pi),
-        (Hole(ORIGIN, 2, cbore_radius=4, cbore_depth=30), 160 * pi),
         (Hole(ORIGIN, 2, csink_radius=4, csink_angle=pi / 2), (56 / 3 + 32) * pi),
         (Hole(ORIGIN, 2, csink_radius=4, csink_angle=radians(82)), (40 + 32 / 3 / tan(radians(41))) * pi),
-        (Hole(ORIGIN, 2, depth=1, csink_radius=4, csink_angle=pi / 2), 37 / 3 * pi),
     ],
 )
 def test_each_form_of_hole(hole, volume):
@@ -100,13 +98,18 @@ def test_a_counterbore_alone_does_not_make_a_hit():
     assert built(ops.drill(BLOCK, (hole,), DOWN, True)).missed == (0,)
 
 
-class Batching(CadQueryKernel):
+class Batching:
+    """A kernel that is elsewhere, as Rhino is."""
+
     batch_size = 1000
     batches = 0
 
     def build(self, calls):
         self.batches += 1
-        return super().build(calls)
+        return CadQueryKernel().build(calls)
+
+    def rescues(self, call):
+        return []
 
 
 def test_a_hundred_different_holes_take_few_batches():
