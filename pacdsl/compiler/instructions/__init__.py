@@ -64,7 +64,7 @@ class HelixArgs(TypedDict):
     left: bool
 
 
-HELIX = Op("helix", HelixArgs, unguarded="it is a line on a cylinder")
+HELIX = Op("helix", HelixArgs)
 
 
 def helix(radius: float, pitch: float, turns: float, left: bool) -> Node:
@@ -106,7 +106,7 @@ class TrimArgs(TypedDict):
     end: float
 
 
-TRIM = Op("trim", TrimArgs, local=True, unguarded="it is a part of a curve that has been built")
+TRIM = Op("trim", TrimArgs, local=True)
 
 
 def trim(shape: Node, start: float, end: float) -> Node:
@@ -126,7 +126,7 @@ def extend(shape: Node, by: float) -> Node:
     return Node(EXTEND, "curve", shape, by=by)
 
 
-JOIN = Op("join", NoArgs, local=True, unguarded="the kernel chains the curves itself, and refuses a gap or a fork")
+JOIN = Op("join", NoArgs, local=True)
 
 
 def join(curves: Sequence[Node]) -> Node:
@@ -375,7 +375,7 @@ class PanelsArgs(TypedDict):
     nv: int
 
 
-PANELS = Op("panels", PanelsArgs, local=True, unguarded="each panel lies on the surface itself")
+PANELS = Op("panels", PanelsArgs, local=True)
 
 
 def panels(surface: Node, nu: int, nv: int) -> Node:
@@ -406,7 +406,7 @@ class TransformArgs(TypedDict):
     matrix: Matrix
 
 
-TRANSFORM = Op("transform", TransformArgs, passes_on=True, unguarded="a similarity keeps a shape valid")
+TRANSFORM = Op("transform", TransformArgs, passes_on=True)
 
 
 def transform(shape: Node, matrix: Matrix, kind: Kind | None = None) -> Node:

@@ -1,5 +1,35 @@
 """Checks before and after each operation, written once for every kernel. Each module registers its own hooks."""
 
-from pacdsl.runtimes.guards import boolean, extrude, fillet, loft, offset, revolve, section, shell, sketch, split, sweep
+from pacdsl.runtimes.guards import (
+    boolean,
+    curves,
+    extrude,
+    fillet,
+    loft,
+    offset,
+    revolve,
+    section,
+    shell,
+    sketch,
+    split,
+    surfaces,
+    sweep,
+    transforms,
+)
 
-__all__ = ["boolean", "extrude", "fillet", "loft", "offset", "revolve", "section", "shell", "sketch", "split", "sweep"]
+__all__ = [
+    "boolean",
+    "curves",
+    "extrude",
+    "fillet",
+    "loft",
+    "offset",
+    "revolve",
+    "section",
+    "shell",
+    "sketch",
+    "split",
+    "surfaces",
+    "sweep",
+    "transforms",
+]

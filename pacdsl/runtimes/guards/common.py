@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,13 @@ import numpy as np
 from pacdsl.compiler.instructions import (
     Vec,
 )
+from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.units import show_length
+from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
+from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
+from pacdsl.runtimes.geometry.samples import CurveSamples, points_along, travelled
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import HINT
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -42,8 +46,62 @@ def wrong_result(job: Job[Any], problem: str) -> Fault:
 
 
 def check_volume(job: Job[Any], body: BrepBody, expected: float, slack: float) -> None:
-    if abs(body.mass.volume - expected) > slack:
-        raise wrong_result(job, f"its volume is {show_length(body.mass.volume, 3)}, not {show_length(expected, 3)}")
+    _check_size(job, "volume", 3, body.mass.volume, expected, slack)
+
+
+def check_area(job: Job[Any], found: float, expected: float, slack: float) -> None:
+    _check_size(job, "area", 2, found, expected, slack)
+
+
+def check_length(job: Job[Any], curve: BrepBody, expected: float, slack: float) -> None:
+    _check_size(job, "length", 1, curve.length, expected, slack)
+
+
+def _check_size(job: Job[Any], name: str, power: int, found: float, expected: float, slack: float) -> None:
+    if abs(found - expected) > slack:
+        raise wrong_result(job, f"its {name} is {show_length(found, power)}, not {show_length(expected, power)}")
+
+
+def check_place(job: Job[Any], name: str, found: Vec | Floats, expected: Vec | Floats, slack: float) -> None:
+    if math.dist(found, expected) > slack + CLEAR_DEPTH:
+        raise wrong_result(job, f"its {name} is at {show_point(found)}, not {show_point(expected)}")
+
+
+def check_passes_through(job: Job[Any], body: BrepBody, points: Floats, slack: float = 0.0) -> None:
+    """The body's faces must pass through the points, so a wall that is too far in fails like one too far out."""
+    if missed := points_off(body, points, slack):
+        raise wrong_result(job, f"it has no face at {show_point(missed[0])}")
+
+
+def points_off(body: BrepBody, points: Floats, slack: float = 0.0) -> list[Vec]:
+    """Those of the points that lie on none of the body's faces."""
+    faces, places, slack = body.topology.brep_faces, [as_vec(point) for point in points], slack + 2 * CLEAR_DEPTH
+    nearby = defaultdict(list)
+    for row, index in meeting([(place, place) for place in places], [face.box for face in faces], slack):
+        nearby[row].append(faces[index])
+    # `touches` is much the quicker, but may say no at a face's border.
+    return [
+        place
+        for row, place in enumerate(places)
+        if not any(face.touches(place, slack) for face in nearby[row])
+        and not any(math.dist(face.nearest(place), place) <= slack for face in nearby[row])
+    ]
+
+
+def elements_of(curve: BrepBody) -> tuple[Floats, Floats]:
+    """The middle of each short piece of a curve, and the step along it. They serve to integrate along the curve."""
+    middles, steps = [], []
+    for samples in curve.samples.legs:
+        points = _finely(samples)
+        middles.append((points[1:] + points[:-1]) / 2)
+        steps.append(np.diff(points, axis=0))
+    return np.vstack(middles), np.vstack(steps)
+
+
+def _finely(samples: CurveSamples) -> Floats:
+    """A line is sampled only at its ends, so each leg is given at least 64 points."""
+    marks = travelled(samples.points)
+    return points_along(samples.points, np.union1d(marks, np.linspace(0.0, marks[-1], 64)))
 
 
 def self_crossing(solid: BrepBody) -> Vec | None:

@@ -14,13 +14,21 @@ from pacdsl.compiler.instructions import (
     Vec,
     loft,
 )
-from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.tolerances import CLEAR_DEPTH, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
 from pacdsl.runtimes.geometry.bspline import through
+from pacdsl.runtimes.geometry.polygons import spread
 from pacdsl.runtimes.geometry.samples import area_vector, centre_of, facing_alike
-from pacdsl.runtimes.guards.common import is_closed, points_of, self_crossing
+from pacdsl.runtimes.guards.common import (
+    all_loops,
+    check_passes_through,
+    is_closed,
+    points_of,
+    self_crossing,
+    wrong_result,
+)
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
@@ -133,6 +141,24 @@ def _is_plain(job: Job[LoftArgs]) -> bool:
         if np.ptp(loop @ normal) > TOUCHING or (turns.min() < -1e-9 and turns.max() > 1e-9):
             return False
     return True
+
+
+@after(LOFT)
+def check_through_sections(job: Job[LoftArgs], built: Built) -> None:
+    """The walls pass through every section, and go no further than the first and the last."""
+    sections = job.call.inputs
+    solid = job.call.kind == "solid"
+    outlines = [all_loops(section) if solid else [points_of(section)] for section in sections]
+    points = np.vstack([spread(outline, 3) for group in outlines for outline in group])
+    check_passes_through(job, built.body, spread(points, 30))
+    if solid:
+        ends = [sections[at].topology.brep_faces[0].point for at in (0, -1)]
+        check_passes_through(job, built.body, np.array(ends))
+        return
+    for at in (0, -1):
+        place = sections[at].topology.brep_edges[0].point
+        if not any(edge.touches(place, 2 * CLEAR_DEPTH) for edge in built.body.topology.brep_edges):
+            raise wrong_result(job, f"it has no edge at {show_point(place)}")
 
 
 @after(LOFT)

@@ -1,30 +1,30 @@
-"""Guards of curves and sketches."""
+"""Guards of sketches."""
 
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from pacdsl.compiler.instructions import (
-    EXTEND,
     FILL,
-    OUTLINE,
     REGION,
     ROUND_CORNERS,
-    ExtendArgs,
     NoArgs,
     RegionArgs,
     RoundCornersArgs,
+    Vec,
 )
-from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
-from pacdsl.runtimes.geometry.polygons import crossing
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.polygons import chord_error, crossing, depths, spread
 from pacdsl.runtimes.geometry.samples import area_vector, travelled
-from pacdsl.runtimes.guards.common import all_loops, is_closed, points_of
+from pacdsl.runtimes.guards.common import all_loops, check_area, is_closed, points_of, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
@@ -80,29 +80,9 @@ def check_fillable(job: Job[NoArgs]) -> None:
 @after(FILL)
 def check_fill(job: Job[NoArgs], built: Built) -> None:
     _check_simple(built.body, all_loops(built.body))
-
-
-@before(OUTLINE)
-def check_one_piece(job: Job[NoArgs]) -> None:
-    shape = job.call.inputs[0]
-    if shape.counts.pieces > 1:
-        raise Fault(
-            "not-one-piece",
-            f"this {shape.kind} is in {shape.counts.pieces} pieces, so it has no one outline",
-            "write `[outline(piece) for piece in pieces(shape)]`",
-        )
-
-
-@before(EXTEND)
-def check_extendable(job: Job[ExtendArgs]) -> None:
-    curve, by = job.call.inputs[0], job.call.args["by"]
-    if is_closed(curve):
-        raise Fault("no-ends", "a closed curve has no ends to extend", "`trim` it open first")
-    if -2 * by > curve.length - TOUCHING:
-        raise Fault(
-            "no-ends",
-            f"taking {show_length(-by)} from each end leaves nothing of a curve {show_length(curve.length)} long",
-        )
+    outline = points_of(job.call.inputs[0])
+    slack = (CLEARANCE + chord_error(all_loops(built.body))) * travelled(outline)[-1]
+    check_area(job, built.body.mass.area, float(norms(area_vector(outline))), slack)
 
 
 @after(ROUND_CORNERS)
@@ -118,3 +98,36 @@ def check_rounded(job: Job[RoundCornersArgs], built: Built) -> None:
                 "use a smaller radius, or choose corners with `near=`",
                 place=None if point is None else (point[0], point[1], 0.0),
             )
+
+
+@after(ROUND_CORNERS)
+def check_right_corners(job: Job[RoundCornersArgs], built: Built) -> None:
+    """Just the chosen corners have gone, and whatever is new is an arc of the radius."""
+    sketch, radius, near = job.call.inputs[0], job.call.args["radius"], job.call.args["near"]
+    corners, left = _corners(sketch, SMOOTH), _corners(built.body, 2 * SMOOTH)
+    chosen = corners if near is None else [min(corners, key=lambda at: math.dist(at[:2], point[:2])) for point in near]
+    kept = [corner for corner in _corners(sketch, 3 * SMOOTH) if corner not in chosen]
+    for places, among, problem in (
+        (left, [corner for corner in corners if corner not in chosen], "leaves a corner at"),
+        (kept, left, "rounds a corner that wasn't chosen, at"),
+    ):
+        found = {row for row, _ in meeting([(at, at) for at in places], [(at, at) for at in among], CLEARANCE)}
+        if stray := [place for row, place in enumerate(places) if row not in found]:
+            raise wrong_result(job, f"it {problem} {show_point(stray[0][:2])}")
+    others = [
+        edge.point
+        for edge in built.body.topology.brep_edges
+        if edge.analytic.kind != "circle" or abs(edge.analytic.radius - radius) > CLEARANCE
+    ]
+    if others:
+        loops, points = all_loops(sketch), spread(np.array(others), 200)
+        if (strays := np.abs(depths(points, loops))).max() > CLEARANCE + chord_error(loops):
+            raise wrong_result(job, f"its outline is out of place at {show_point(points[strays.argmax()][:2])}")
+
+
+def _corners(sketch: BrepBody, least_turn: float) -> list[Vec]:
+    meetings = defaultdict(list)
+    for edge in sketch.topology.brep_edges:
+        for (vertex, heading), at in zip(edge.ends, (0, -1), strict=True):
+            meetings[vertex].append((edge.samples[at], heading))
+    return [ends[0][0] for ends in meetings.values() if norms(np.sum([way for _, way in ends], axis=0)) > least_turn]

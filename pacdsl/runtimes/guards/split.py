@@ -44,6 +44,22 @@ def _planes_divide(job: Job[SplitArgs], built: Built) -> None:
 
 
 @after(SPLIT)
+def _only_planes_divide(job: Job[SplitArgs], built: Built) -> None:
+    """Where pieces of a solid lie on the same side of every plane, no new face but those in the planes parts them."""
+    whole, *cutters = job.call.inputs
+    if whole.kind != "solid" or cutters:
+        return
+    pieces = built.body.members
+    planes = [(unit(normal), dot(point, unit(normal))) for point, normal in job.call.args["planes"]]
+    if len({tuple(dot(piece.mass.centroid, way) > at for way, at in planes) for piece in pieces}) == len(pieces):
+        return
+    faces = [face for piece in pieces for face in piece.topology.brep_faces if face.analytic.kind == "plane"]
+    cuts = [face for face in faces if any(abs(dot(face.point, way) - at) < _ON for way, at in planes)]
+    if sum(piece.mass.area for piece in pieces) - sum(face.area for face in cuts) > 1.001 * whole.mass.area:
+        raise failure("split", "is divided where there is no plane")
+
+
+@after(SPLIT)
 def _curves_lie_on_it(job: Job[SplitArgs], built: Built) -> None:
     whole, *cutters = job.call.inputs
     if whole.kind not in ("surface", "sketch") or built.body.counts.pieces > whole.counts.pieces:

@@ -17,10 +17,10 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
 from pacdsl.runtimes.geometry.boxes import overlapping
-from pacdsl.runtimes.geometry.polygons import depths
+from pacdsl.runtimes.geometry.polygons import depths, spread
 from pacdsl.runtimes.geometry.samples import closed_up, points_along, travelled
 from pacdsl.runtimes.geometry.sweep_frames import FrameLaw, Joint, frame_laws, is_round, is_straight, overhangs
-from pacdsl.runtimes.guards.common import about, all_loops, check_volume
+from pacdsl.runtimes.guards.common import about, all_loops, check_volume, points_off, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.kernel.protocol import Built
 
@@ -183,3 +183,22 @@ def check_swept(job: Job[SweepArgs], built: Built) -> None:
             if joint and joint.sharp:
                 doubt += norms(law.samples.bends[at]) * (reach / (joint.normal @ law.samples.tangents[at])) ** 2 / 4
     check_volume(job, built.body, sketch.mass.area * distance, sketch.mass.area * (2e-4 * distance + doubt))
+
+
+@after(SWEEP)
+def check_carried(job: Job[SweepArgs], built: Built) -> None:
+    """The profile is found again along the path, held as it should be. Volume alone can't tell that."""
+    outline = spread(np.vstack(all_loops(job.call.inputs[0]))[:, :2], 4)
+    legs = _legs(job)
+    for law, start, end in legs[:: 1 + len(legs) // 3]:
+        points, tangents, _ = law.samples
+        mitres = [overhangs(law, joint, at, outline) for at, joint in ((0, start), (-1, end))]
+        # A mitre may have cut into the middle of a short leg.
+        if np.abs(mitres).max() > travelled(points)[-1] / 5:
+            continue
+        middle = len(points) // 2
+        origin = points.mean(axis=0) if is_straight(law.samples) else points[middle]
+        missed = points_off(built.body, origin + outline @ np.array(law.frames(tangents[middle])))
+        # Where a sweep touches itself, some of its wall is inside it.
+        if len(missed) > len(outline) / 2:
+            raise wrong_result(job, f"it has no face at {show_point(missed[0])}")

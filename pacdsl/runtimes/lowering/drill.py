@@ -210,7 +210,8 @@ class Drill:
 
         Bores that are apart share one intersection.
         """
-        indices, spans = list(bores), defaultdict(list)
+        indices = list(bores)
+        spans: defaultdict[int, list[float]] = defaultdict(list)
         for layer in _apart([bore.box for bore in bores.values()]):
             group = [bores[indices[row]] for row in layer]
             columns = ops.union([self.column(bore) for bore in group])

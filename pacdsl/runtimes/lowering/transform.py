@@ -6,10 +6,10 @@ from pacdsl.compiler.instructions import (
     ITEM,
     TRANSFORM,
     ItemArgs,
-    Matrix,
     TransformArgs,
 )
 from pacdsl.runtimes.guards.registry import Job, shortcut
+from pacdsl.runtimes.guards.transforms import is_rigid
 from pacdsl.runtimes.kernel.protocol import Built
 
 
@@ -17,7 +17,7 @@ from pacdsl.runtimes.kernel.protocol import Built
 def _rigid_move(job: Job[TransformArgs]) -> Built | None:
     (body,), matrix = job.call.inputs, job.call.args["matrix"]
     turns_over = body.kind == "sketch" and matrix[2][2] < 0
-    if body.kind != job.call.kind or turns_over or abs(determinant(matrix) - 1) > 1e-12:
+    if body.kind != job.call.kind or turns_over or not is_rigid(matrix):
         return None
     return Built(body.moved(matrix))
 
@@ -25,8 +25,3 @@ def _rigid_move(job: Job[TransformArgs]) -> Built | None:
 @shortcut(ITEM)
 def _member(job: Job[ItemArgs]) -> Built:
     return Built(job.call.inputs[0].members[job.call.args["index"]])
-
-
-def determinant(matrix: Matrix) -> float:
-    (a, b, c, _), (d, e, f, _), (g, h, i, _) = matrix
-    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)

@@ -24,7 +24,7 @@ def test_a_server_whose_geometry_differs_is_found_out(server, monkeypatch, tmp_p
 
     monkeypatch.setitem(ENDPOINTS, next(url for url in ENDPOINTS if "spiral" in url), steeper)
     ((_, problems),) = conform(execute, server.settings)
-    assert any("`coil` has max" in each for each in problems)
+    assert any("`helix` came out wrong" in each for each in problems)
 
 
 def test_the_checks_stop_at_a_refused_key(server):
