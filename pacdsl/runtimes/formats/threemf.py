@@ -13,7 +13,8 @@ from pacdsl.runtimes.formats.markup import hex_color, text
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.products import Use, part_meshes, products_of
 from pacdsl.runtimes.formats.watertight import closed_meshes
-from pacdsl.runtimes.geometry.mesh import Mesh
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _MODEL_PATH = "3D/3dmodel.model"
@@ -50,6 +51,8 @@ def _document(model: Model) -> Iterator[str]:
         yield f'<basematerials id="{_PALETTE_ID}">{bases}</basematerials>'
     *products, whole = products_of(model)
     parts, ids = part_meshes(products, placed), count(_PALETTE_ID + 1)
+    origins = [_origin(mesh) for mesh in meshes]
+    meshes = [mesh.moved(np.linalg.inv(origin)) for mesh, origin in zip(meshes, origins, strict=True)]
     objects: list[str] = []
     stored: dict[object, tuple[int, str]] = {}
 
@@ -68,6 +71,7 @@ def _document(model: Model) -> Iterator[str]:
         name, item, uses = products[use.product]
         if item:
             mesh, matrix = parts[use.product]
+            matrix = matrix @ origins[mesh]
             paint = f' pid="{_PALETTE_ID}" pindex="{palette[item.color]}"' if item.color else ""
             number, stored_name = store((mesh, item.color), name, lambda: _mesh(meshes[mesh]), paint)
             # Only an object has a name, so an instance with a name of its own is one that refers to the shared mesh.
@@ -84,6 +88,14 @@ def _document(model: Model) -> Iterator[str]:
         f'<item {reference(use)} partnumber="{text(use.item.guid if use.item else use.name)}"/>' for use in whole.uses
     ]
     yield from (*objects, "</resources><build>", *build, "</build></model>")
+
+
+def _origin(mesh: Mesh) -> Floats:
+    """The frame that a mesh is written in. Readers keep single precision, so one far away gets a frame of its own."""
+    frame, low, high = np.eye(4), mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    if np.spacing(np.float32(np.abs(mesh.vertices).max())) > chord_for(low, high) / 20:
+        frame[:3, 3] = (low + high) / 2
+    return frame
 
 
 def _mesh(mesh: Mesh) -> str:

@@ -1,6 +1,8 @@
 """What is written is what was measured, on the surfaces and curves that formats convey worst."""
 
+import re
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import cadquery as cq
 import ezdxf
@@ -108,6 +110,18 @@ def test_a_curve_keeps_its_length(tmp_path, name, extension, length):
 def test_an_stl_that_rounding_would_spoil_is_refused(tmp_path):
     assert codes(run_plan(FAR, files=[str(tmp_path / "a.stl")])) == ["stl-too-far"]
     build(FAR.replace("2000m", "20m"), files=[str(tmp_path / "a.stl")])
+
+
+def test_3mf_and_glb_keep_a_far_model_in_single_precision(tmp_path):
+    measured = build(FAR, files=[str(tmp_path / "a.3mf"), str(tmp_path / "a.glb")])["volume"]
+    text = ZipFile(tmp_path / "a.3mf").read("3D/3dmodel.model").decode()
+    vertices = np.array(re.findall(r'<vertex x="(.*?)" y="(.*?)" z="(.*?)"', text), np.float32).astype(float)
+    triangles = np.array(re.findall(r'v1="(.*?)" v2="(.*?)" v3="(.*?)"', text), int)
+    shift = np.array(re.search(r'<item[^>]* transform="(.*?)"', text)[1].split(), float)[9:]
+    assert trimesh.Trimesh(vertices, triangles).volume == pytest.approx(measured, rel=1e-5)
+    assert vertices.min(axis=0) + shift == pytest.approx((2e6 - 20, 2e6 - 15, 0), abs=1e-4)
+    (mesh,) = trimesh.load(tmp_path / "a.glb").geometry.values()
+    assert mesh.volume * 1e9 == pytest.approx(measured, rel=1e-5)
 
 
 @pytest.mark.parametrize(("at", "taper"), [((-2, -7), 5), ((-2, -7), 2), ((3, 6), 1), ((-4, 5), 8)])
