@@ -177,7 +177,7 @@ def test_a_plans_text_cannot_steer_the_terminal(folder):
 def test_docs():
     assert "size` is the setback" in pacdsl("docs", "chamfer").stdout
     assert "Touching is not enough" in " ".join(pacdsl("docs", "cut-misses").stdout.split())
-    assert pacdsl("docs", "hinge").stdout.startswith("Nothing is named")
+    assert pacdsl("docs", "cylnder").stdout.startswith("Nothing is named")
     assert "write `concat(lists)`" in pacdsl("docs", "flatten").stdout
     assert pacdsl("docs", "qqqq").exit_code == 1
 

@@ -23,12 +23,12 @@ def command(words: tuple[str, ...], prompt: bool, write: Path | None) -> None:
     if prompt:
         click.echo(pages.prompt(), nl=False)
     elif write:
-        from pacdsl.dsl.atomic import write_files
+        from pacdsl.dsl.atomic import unwritable, write_files
 
         try:
             write_files({write / name: text for name, text in pages.pages().items()})
         except OSError as problem:
-            raise click.ClickException(f"can't write {problem.filename}: {problem.strerror}") from None
+            raise click.ClickException(unwritable(problem).message) from None
     elif not words:
         topics: dict[str, list[str]] = {}
         for each in (*pages.section_entries(), *pages.builtin_entries()):

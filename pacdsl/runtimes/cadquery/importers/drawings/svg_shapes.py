@@ -8,6 +8,7 @@ import re
 from svgelements import Arc, Close, Line, Matrix, Move, Path, Point, Viewbox
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.shortening import shortened
 from pacdsl.runtimes.cadquery.importers.drawings.strokes import bezier, conic, line
 from pacdsl.runtimes.cadquery.importers.drawings.svg_styles import NUMBER, Style, numbers, pixels
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
@@ -25,7 +26,7 @@ def transform_of(style: Style) -> Matrix:
     steps = re.findall(r"(\w+)\s*\(([^()]*)\)", text)
     known = all(len(numbers(given)) in _ARGUMENTS.get(name, ()) for name, given in steps)
     if not known or re.sub(r"\w+\s*\([^()]*\)|[\s,]", "", text):
-        raise ValueError(f"the transform `{text[:60]}` isn't one of SVG's")
+        raise ValueError(f"the transform `{shortened(text, 60)}` isn't one of SVG's")
     if steps and re.search(r"[1-9]|center|right|bottom", style.get("transform-origin", "")):
         raise ValueError("`transform-origin` isn't supported")
     return Matrix(" ".join(f"{name}({','.join(map(repr, numbers(given)))})" for name, given in steps))

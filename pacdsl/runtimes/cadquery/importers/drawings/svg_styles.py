@@ -10,6 +10,8 @@ import cssselect2
 import tinycss2
 from tinycss2.color4 import Color, parse_color
 
+from pacdsl.dsl.shortening import shortened
+
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _PIXELS = {"": 1.0, "px": 1.0, "in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 24 / 25.4, "pt": 96 / 72, "pc": 16.0}
 _PIXELS_IN_EM = 16.0
@@ -43,7 +45,7 @@ def _declared(content: Any) -> Iterator[tuple[bool, str, str]]:
 
 def numbers(text: str) -> list[float]:
     if re.sub(rf"{NUMBER}|[\s,]", "", text):
-        raise ValueError(f"`{text[:40]}` isn't a list of numbers")
+        raise ValueError(f"`{shortened(text, 40)}` isn't a list of numbers")
     return [float(number) for number in re.findall(NUMBER, text)]
 
 
@@ -52,7 +54,7 @@ def pixels(text: str, whole: float) -> float:
     units = _PIXELS | {"%": whole / 100, "em": _PIXELS_IN_EM}
     match = re.fullmatch(rf"({NUMBER})\s*(\D*)", text.lower())
     if not match or match[2] not in units:
-        raise ValueError(f"`{text[:40]}` isn't a length")
+        raise ValueError(f"`{shortened(text, 40)}` isn't a length")
     return float(match[1]) * units[match[2]]
 
 
