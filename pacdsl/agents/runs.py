@@ -31,7 +31,8 @@ Files = Sequence[str | Path]
 class Surroundings(NamedTuple):
     """What is not saved with a run. Without a `runner`, a worker is started for it. `root` is the folder that the plan
     may read, by default its own. `yes` is consent to replace a revised plan, which a `reviewer` otherwise gives.
-    Setting `stop` ends the run at its next call of a model, or during one."""
+    Setting `stop` ends the run at its next call of a model, or during one. `watch` gets the record each time that it
+    is saved. With `propose_only`, nothing but the record is written, and the run is left open for `resume`."""
 
     server: Server = Server()
     runner: Runner | None = None
@@ -41,6 +42,8 @@ class Surroundings(NamedTuple):
     plan_only: bool = False
     yes: bool = False
     stop: threading.Event | None = None
+    watch: Callable[[Record], None] = lambda record: None
+    propose_only: bool = False
 
 
 UNATTENDED = Surroundings()
@@ -131,10 +134,13 @@ def revise(
     *,
     pictures: Files = (),
     files: Files = (),
+    text: str | None = None,
 ) -> Outcome:
-    change, text = _words(change), read_source(plan).text
+    """`text` stands in for the plan's file, as an editor's does."""
+    change, text = _words(change), read_source(plan).text if text is None else text
     _refuse_replacing(pictures, files)
-    objective, given = _objective(plan, pictures)
+    objective = records.saved_objective(plan)
+    given = _with_pictures(objective, plan, pictures)
     theirs = _persons_plan(Checker(plan, around.root), text)
     record = Record(
         command="revise",
@@ -150,7 +156,13 @@ def revise(
 
 
 def resume(
-    saved: Path, around: Surroundings = UNATTENDED, *, answer: str | None = None, files: Files = (), **settings: Any
+    saved: Path,
+    around: Surroundings = UNATTENDED,
+    *,
+    answer: str | None = None,
+    pictures: Files = (),
+    files: Files = (),
+    **settings: Any,
 ) -> Outcome:
     """Keywords replace the run's own settings. If the plan that it left has been edited, it goes on from that."""
     record = records.load(saved)
@@ -171,7 +183,7 @@ def resume(
                     del record.kept[name]
         return record.next if answer is None else loop.instruct(_words(answer))
 
-    return _carry_out(record, saved, images.saved(saved.parent, record.objective.images), around, begin)
+    return _carry_out(record, saved, _with_pictures(record.objective, plan, pictures), around, begin)
 
 
 class Critique(NamedTuple):
@@ -188,7 +200,8 @@ def critique(
     """Writes nothing. Without a request, the plan's saved objective is used if there is one."""
     text = read_source(plan).text
     if request is None:
-        objective, given = _objective(plan, pictures)
+        objective = records.saved_objective(plan)
+        given = _with_pictures(objective, plan, pictures)
     else:
         objective, given = Objective(request=_words(request)), images.within_limit(images.prepare(pictures))
     credential()
@@ -216,12 +229,12 @@ def _words(text: str) -> str:
     return text.strip().encode(errors="replace").decode()
 
 
-def _objective(plan: Path, pictures: Files) -> tuple[Objective, dict[str, bytes]]:
-    objective = records.saved_objective(plan)
+def _with_pictures(objective: Objective, plan: Path, pictures: Files) -> dict[str, bytes]:
+    """Adds them to the objective's own, and gives the latest of them all."""
     fresh = images.within_limit(images.prepare(pictures))
     given = dict([*(images.saved(plan.parent / FOLDER, objective.images) | fresh).items()][-limits.IMAGES :])
     objective.images = list(given)
-    return objective, given
+    return given
 
 
 def _persons_plan(checker: Checker, text: str) -> Attempt:
@@ -255,9 +268,7 @@ def _start(
 ) -> Outcome:
     credential()
     record.files = [str(Path(each).absolute()) for each in files]
-    saved = records.free_path(plan)
-    records.write({saved.parent / name: content for name, content in given.items()})
-    return _carry_out(record, saved, given, around, begin)
+    return _carry_out(record, records.free_path(plan), given, around, begin)
 
 
 def _carry_out(
@@ -265,7 +276,9 @@ def _carry_out(
 ) -> Outcome:
     def save() -> None:
         records.save(record, saved)
+        around.watch(record)
 
+    records.write({saved.parent / name: content for name, content in given.items()})
     with _runner(around) as runner, _models(record.settings, around, record.calls, save) as models:
         actor = Actor(saved.parent.parent / record.plan, around.root, record.settings, runner)
         preview = Delivery(record, actor).preview
@@ -283,6 +296,9 @@ def _carry_out(
             # It may have come in the middle of a stage.
             record, interrupted = records.load(saved), True
         attempt = _work_so_far(record)
+        if around.propose_only:
+            save()
+            return Outcome(record, saved, attempt, [], problems, interrupted)
         delivery = Delivery(record, actor)
         try:
             if attempt:

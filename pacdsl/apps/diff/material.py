@@ -39,9 +39,7 @@ def show_material(run: Run, old: Request) -> dict[str, Any]:
             raise Fault(
                 "output-no-geometry", "neither plan outputs a shape: there is nothing to draw", "leave `-o` out"
             )
-        run.on_progress(Progress("the difference in material", None, 0, 0))
-        chord = chord_for(*boxes.around([each.body.bounds for each in (*before, *after)])) / 2
-        parts = _Divider(run.plan_builder.builder, chord).divide(before, after)
+        parts = divided(earlier, run)
         run.on_progress(Progress("the picture", None, 0, 0))
         names = (old["plan"], run.request["plan"])
         png = draw(parts, [each.body for each in before], [each.body for each in after], names)
@@ -54,8 +52,20 @@ def show_material(run: Run, old: Request) -> dict[str, Any]:
     }
 
 
-def _members(run: Run) -> list[_Member]:
+def divided(earlier: Run, run: Run) -> Parts:
+    """The outputs of two runs, as what is kept, added and removed."""
     assert run.plan_builder
+    run.on_progress(Progress("the difference in material", None, 0, 0))
+    before, after = _members(earlier), _members(run)
+    if not before and not after:
+        return Parts([], [], [], [], 0.0)
+    chord = chord_for(*boxes.around([each.body.bounds for each in (*before, *after)])) / 2
+    return _Divider(run.plan_builder.builder, chord).divide(before, after)
+
+
+def _members(run: Run) -> list[_Member]:
+    if run.plan_builder is None:
+        return []
     return [
         _Member(run.plan_builder.built_as[shape.node], item.body.as_brep())
         for output in run.outputs

@@ -40,13 +40,18 @@ class _EditorHost(LocalHost):
 
 
 class Analysis:
-    """`others` are the open documents, which stand in for their files. `evaluation` is set once it is done."""
+    """`others` are the open documents, which stand in for their files. `evaluation` is set once it is done.
 
-    def __init__(self, document: Document, others: Mapping[Path, Document], encoding: str) -> None:
+    With a `root`, nothing outside it is read or listed.
+    """
+
+    def __init__(
+        self, document: Document, others: Mapping[Path, Document], encoding: str, root: Path | None = None
+    ) -> None:
         self.document = document
         self.others = others
         self.encoding = encoding
-        self.host = _EditorHost(unsaved={path: each.text for path, each in others.items()})
+        self.host = _EditorHost(root=root, unsaved={path: each.text for path, each in others.items()})
         self.source = self.host.plan(to_fs_path(document.uri) or str(document.path), document.text)
         self.program = check_plan(self.source, CATALOGUE, self.host, {})
         self.evaluation: Evaluation | None = None

@@ -37,7 +37,13 @@ class Runner:
         self, request: Request, on_progress: OnProgress | None = None, cancel: threading.Event | None = None
     ) -> Report:
         """`on_progress` is called on another thread."""
-        confined: Request = {**self._settings, **request, "directory": str(self.root), "root": str(self.root)}
-        report = await to_thread.run_sync(self._pool.run, confined, on_progress, cancel, limiter=self._threads)
+        settled: Request = {**self._settings, **request, "directory": str(self.root)}
+        return await to_thread.run_sync(self.run_here, settled, on_progress, cancel, limiter=self._threads)
+
+    def run_here(
+        self, request: Request, on_progress: OnProgress | None = None, cancel: threading.Event | None = None
+    ) -> Report:
+        """On the caller's thread, and with the request's own settings."""
+        report = self._pool.run({**request, "root": str(self.root)}, on_progress, cancel)
         self.warm_up()
         return report

@@ -21,15 +21,23 @@ from pacdsl.runtimes.geometry.mesh import Mesh, joined
 
 def draw(items: Sequence[Item]) -> dict[str, Any]:
     """Coordinates are in mm from `origin`, since single precision would shake a model that is far from the world's."""
+    return _drawing(items, *meshed(items))
+
+
+def draw_meshes(items: Sequence[Item], meshes: Sequence[Mesh]) -> dict[str, Any]:
+    """Each mesh is drawn in place of its item's own."""
+    return _drawing(items, meshes, [Placed(item, index, np.eye(4)) for index, item in enumerate(items)])
+
+
+def _drawing(items: Sequence[Item], meshes: Sequence[Mesh], placed: Sequence[Placed]) -> dict[str, Any]:
     low, high = bounds_of(items)
     origin = (np.array(low) + high) / 2
     return {
         "kind": items[0].kind,
-        "min": low,
-        "max": high,
         "origin": origin.tolist(),
         "colors": [each.color and hex_color(each.color[:3]) for each in items],
-        "batches": list(_batches(*meshed(items), origin)),
+        "boxes": _packed(np.array([item.body.bounds for item in items]) - origin, "<f4"),
+        "batches": list(_batches(meshes, placed, origin)),
     }
 
 

@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple
 from pacdsl.apps.viewer.drawing import draw
 from pacdsl.compiler.values import Shape, indexed
 from pacdsl.runtimes.builder.plan import PlanBuilder
-from pacdsl.runtimes.formats.model import Item
+from pacdsl.runtimes.formats.model import Assembly, Item, Model
 from pacdsl.runtimes.report.outputs import Output, item_of
 
 Role = Literal["model", "added", "removed", "matched", "context"]
+_MOST_IN_A_TREE = 5000
 
 
 class Layer(NamedTuple):
@@ -45,6 +46,22 @@ class Layer(NamedTuple):
             items = [item for _, item in self.items(plan_builder)]
             entry["drawing"] = draw(items) if items else None
         return entry
+
+    def tree(self, plan_builder: PlanBuilder) -> list[dict[str, Any]]:
+        """Its groups, and in them its parts with their places among `items`. Empty unless it is an assembly."""
+        shapes = self.shapes.values()
+        items = [item for _, item in self.items(plan_builder)]
+        named = len(items) > 1 and any(shape.style.name for shape in shapes)
+        if len(items) > _MOST_IN_A_TREE or not (named or any(item.groups for item in items)):
+            return []
+        places = {id(item): index for index, item in enumerate(items)}
+
+        def branch(member: Assembly | Item) -> dict[str, Any]:
+            if isinstance(member, Assembly):
+                return {"name": member.name, "members": [branch(inner) for inner in member.members]}
+            return {"name": member.name, "item": places[id(member)]}
+
+        return [branch(member) for member in Model("", "", tuple(items)).tree.members]
 
 
 def shapes_in(name: str, value: Any) -> dict[str, Shape]:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from hashlib import sha256
 from pathlib import PurePath
 from typing import Any
 
 from pacdsl.dsl import syntax
 from pacdsl.dsl.parser import parse
 from pacdsl.dsl.parsing.tokens import RESERVED, STATEMENT_WORDS, Token, tokenize
-from pacdsl.dsl.source import Source
+from pacdsl.dsl.source import BOM, Source
 from pacdsl.dsl.types import NAMED
 
 _STYLES = {"COMMENT": "comment", "TEXT": "text", "NUMBER": "number", "|>": "keyword"} | dict.fromkeys(
@@ -18,8 +18,9 @@ _STYLES = {"COMMENT": "comment", "TEXT": "text", "NUMBER": "number", "|>": "keyw
 )
 
 
-def revision(text: str) -> str:
-    return sha256(text.encode()).hexdigest()
+def for_the_page(text: str) -> str:
+    """Lines and columns stay as they are."""
+    return re.sub(r"\r+\n", "\n", text.removeprefix(BOM))
 
 
 def declared(source: Source) -> dict[str, syntax.Param]:
@@ -30,7 +31,7 @@ def defaults(source: Source) -> dict[str, str]:
     return {name: each.default.span.text for name, each in declared(source).items()}
 
 
-def listing(text: str, name: str) -> dict[str, Any]:
+def listing(text: str) -> dict[str, Any]:
     """`colors` has a line, a first column, a length and a style for each token that has one."""
     source, edge = Source(text), Token("\n", "", 0, 0)
     tokens = [edge, *tokenize(text), edge]
@@ -39,7 +40,7 @@ def listing(text: str, name: str) -> dict[str, Any]:
         for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
         if (style := _style(before, token, after))
     ]
-    return {"name": name, "text": text, "revision": revision(text), "colors": colors, "defaults": defaults(source)}
+    return {"text": text, "colors": colors, "defaults": defaults(source)}
 
 
 def _style(before: Token, token: Token, after: Token) -> str | None:

@@ -17,16 +17,16 @@ _STATIC = Path(__file__).with_name("static")
 def page(title: str, answers: dict[str, Any] | None = None) -> str:
     """With `answers` it is a report, which may reach no server; without, it asks the one that it came from."""
     data = json.dumps(answers, separators=(",", ":")).replace("<", "\\u003c")
-    scripts = [*sorted(_STATIC.glob("*.js")), _STATIC / "vendor" / "three.min.js"]
+    scripts = [*sorted(_STATIC.glob("*.js")), *sorted(_STATIC.glob("vendor/*.min.js"))]
     return Template(_read("page.html")).substitute(
         title=escape(title),
         connect="'none'" if answers else "'self'",
         # No text in a plan can hold the hash of itself, and the same plan gives the same file.
         nonce=sha256((title + data).encode()).hexdigest(),
-        style=_read("theme.css") + _read("layout.css") + _read("parts.css"),
+        style="".join(_read(f"{name}.css") for name in ("theme", "layout", "parts", "panels")),
         modules=json.dumps({"imports": {each.name: _module(each) for each in scripts}}),
         answers=data,
-        licence=_read("vendor/LICENSE"),
+        licence=_read("vendor/three.LICENSE") + "\n" + _read("vendor/codemirror.LICENSE"),
     )
 
 

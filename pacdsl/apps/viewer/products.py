@@ -7,12 +7,16 @@ from typing import Any
 
 from pacdsl.apps.viewer.controls import controls
 from pacdsl.apps.viewer.layers import Layer, layers_of
+from pacdsl.apps.viewer.measuring import between
 from pacdsl.apps.viewer.picking import describe_face
+from pacdsl.apps.viewer.placing import pins
 from pacdsl.apps.viewer.steps import show_moment
 from pacdsl.apps.viewer.timeline import moments
 from pacdsl.apps.viewer.wording import facts, quantity
+from pacdsl.compiler.graph import Node
 from pacdsl.dsl.units import LENGTH_UNITS
-from pacdsl.runtimes.formats.export import suited_extensions
+from pacdsl.runtimes.formats.export import EXTENSIONS, suited_extensions
+from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.run import Run
 
 
@@ -31,6 +35,7 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
     layers = [
         layer.to_json(plan_builder, known)
         | {"facts": facts([plan_builder.body(each.node) for each in layer.shapes.values()])}
+        | {"tree": layer.tree(plan_builder)}
         for output in run.outputs
         for layer in layers_of(output)
     ]
@@ -41,6 +46,8 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
             for each in run.outputs
             if not each.shapes
         ],
+        "pins": pins(run),
+        "extensions": [*EXTENSIONS, ".html"],
         "formats": [*suited_extensions(run.model), ".html"],
         "moments": [
             {"id": each.id, "step": each.step, "op": each.op, "unused": each.unused, "failed": each.id not in sound}
@@ -56,10 +63,34 @@ def moment(run: Run, id: str, known: Collection[str] = ()) -> dict[str, Any] | N
         return None
     timeline = moments(run.evaluation)
     index = next((index for index, each in enumerate(timeline) if each.id == id), None)
-    return None if index is None else show_moment(timeline, index, run.plan_builder, known)
+    if index is None:
+        return None
+    return show_moment(timeline, index, run.plan_builder, known) | {"pins": pins(run, timeline[index].nodes)}
+
+
+def change(run: Run, before: str) -> dict[str, Any] | None:
+    # It brings the drawing of pictures with it, which no other answer needs.
+    from pacdsl.apps.viewer.change import show_change
+
+    return show_change(run, before) if run.plan_builder else None
 
 
 def face(run: Run, layer: str, key: str, item: int, index: int, near: Sequence[float] | None = None) -> Any:
+    picked = _picked(run, layer, key, item, index)
+    return picked and run.plan_builder and describe_face(*picked, index, near, run.plan_builder)
+
+
+def measure(run: Run, picks: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
+    """Each of the two picks has the arguments of `face`."""
+    faces = [
+        picked[1].body.as_brep().topology.face_of[pick["index"]]
+        for pick in picks
+        if (picked := _picked(run, pick["layer"], pick["key"], pick["item"], pick["index"]))
+    ]
+    return between(*faces) if len(faces) == 2 else None
+
+
+def _picked(run: Run, layer: str, key: str, item: int, index: int) -> tuple[Node, Item] | None:
     """None unless the plan still has that layer with that drawing: a file that it reads may have changed."""
     if (plan_builder := run.plan_builder) is None:
         return None
@@ -69,5 +100,5 @@ def face(run: Run, layer: str, key: str, item: int, index: int, near: Sequence[f
         if (found.id, found.key) == (layer, key):
             for shape, picked in found.items(plan_builder)[item : item + 1]:
                 if index < picked.body.counts.faces:
-                    return describe_face(shape.node, picked, index, near, plan_builder)
+                    return shape.node, picked
     return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +18,7 @@ def _text(value: Any) -> bool:
 
 
 def _index(value: Any) -> bool:
-    return isinstance(value, int) and value >= 0
+    return isinstance(value, int) and 0 <= value < 2**31
 
 
 def _point(value: Any) -> bool:
@@ -25,12 +26,27 @@ def _point(value: Any) -> bool:
     return numbers and len(value) == 3 and all(abs(each) < NUMBER_SIZE for each in value)
 
 
+def _objects(value: Any, *fields: str) -> bool:
+    return isinstance(value, list) and all(_has(member, name) for member in value for name in fields)
+
+
+def _has(body: Any, name: str) -> bool:
+    return isinstance(body, dict) and _FIELDS[name](body.get(name))
+
+
+def _base64(value: Any) -> bool:
+    return _text(value) and len(value) % 4 == 0 and bool(re.fullmatch(r"[A-Za-z0-9+/]*={0,2}", value))
+
+
 _FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("text", "revision", "id", "layer", "key", "extension"), _text),
     "values": lambda value: isinstance(value, dict) and all(map(_text, value.values())),
     "known": lambda value: isinstance(value, list) and all(map(_text, value)),
-    "item": _index,
-    "index": _index,
+    **dict.fromkeys(("name", "typed", "trigger", "words", "before", "theirs"), _text),
+    **dict.fromkeys(("item", "index", "line", "character"), _index),
+    "picks": lambda value: _objects(value, "layer", "key", "item", "index") and len(value) == 2,
+    "pictures": lambda value: _objects(value, "name", "data"),
+    "data": _base64,
     "near": _point,
 }
 
@@ -44,6 +60,6 @@ async def read_question(request: Request, *names: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         raise HTTPException(400, "the request is not JSON in UTF-8") from None
     for name in names:
-        if not (isinstance(body, dict) and _FIELDS[name](body.get(name))):
+        if not _has(body, name):
             raise HTTPException(400, f"the request's `{name}` is missing or malformed")
     return {name: body[name] for name in names}

@@ -7,9 +7,10 @@ from time import monotonic
 from typing import Any
 
 from pacdsl.apps.viewer.layers import layers_of
-from pacdsl.apps.viewer.listing import diagnostics_for, listing
+from pacdsl.apps.viewer.listing import diagnostics_for, for_the_page, listing
 from pacdsl.apps.viewer.page import page
-from pacdsl.apps.viewer.picking import describe_face
+from pacdsl.apps.viewer.picking import describe_faces
+from pacdsl.apps.viewer.placing import pins
 from pacdsl.apps.viewer.products import overview
 from pacdsl.apps.viewer.steps import show_moment
 from pacdsl.apps.viewer.timeline import moments
@@ -27,7 +28,8 @@ def write(run: Run) -> str:
     source = run.program.module.source
     built = overview(run)
     answers = {
-        "source": listing(source.text, PurePath(source.path).name),
+        "source": {"name": PurePath(source.path).name, "text": (text := for_the_page(source.text))},
+        "listing": listing(text),
         "build": built | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)},
         "moments": _moments(run, run.plan_builder, {each["key"] for each in built["layers"]}),
         "faces": _faces(run, run.plan_builder),
@@ -39,7 +41,7 @@ def _moments(run: Run, plan_builder: PlanBuilder, known: set[str]) -> dict[str, 
     timeline = [each for each in moments(run.evaluation) if not each.unused]
     views, size, deadline = {}, 0, monotonic() + STEP_SECONDS
     for index, each in enumerate(timeline):
-        view = show_moment(timeline, index, plan_builder, known)
+        view = show_moment(timeline, index, plan_builder, known) | {"pins": pins(run, each.nodes)}
         if (size := size + len(str(view))) > MOST_STEP_BYTES:
             break
         views[each.id] = view
@@ -55,10 +57,7 @@ def _faces(run: Run, plan_builder: PlanBuilder) -> dict[str, Any]:
         return {}
     plan_builder.announce("the description of each face", None)
     return {
-        layer.id: [
-            [describe_face(shape.node, item, index, None, plan_builder) for index in range(item.body.counts.faces)]
-            for shape, item in layer.items(plan_builder)
-        ]
+        layer.id: [describe_faces(shape.node, item, plan_builder) for shape, item in layer.items(plan_builder)]
         for output in run.outputs
         for layer in layers_of(output)
     }

@@ -17,8 +17,13 @@ RAISED = {1: "", 2: "²", 3: "³"}
 
 def length(millimetres: float, power: int = 1) -> str:
     """An area or a volume, with `power` 2 or 3."""
+    return spaced(show_length(millimetres, power), power)
+
+
+def spaced(literal: str, power: int) -> str:
+    """`5mm2` as `5 mm²`."""
     unit = REPORT_UNIT.get()
-    return f"{show_length(millimetres, power).partition(unit)[0]} {unit}{RAISED[power]}"
+    return f"{literal.partition(unit)[0]} {unit}{RAISED[power]}"
 
 
 def quantity(value: Any, of_type: Type) -> str:

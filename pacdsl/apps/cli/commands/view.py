@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -7,9 +8,11 @@ from typing import Any
 
 import click
 
-from pacdsl.apps.cli import building, serving
+from pacdsl.apps.cli import building, designing, serving
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.source import Source
+
+_FOR_BUILDING = ("parameters", "runtime", "no_cache", "timeout")
 
 
 @click.command("view")
@@ -22,6 +25,8 @@ from pacdsl.dsl.source import Source
 )
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @serving.address_options(default_port=0)
+@designing.planner_model_option
+@designing.model_options
 def command(
     plan: str,
     root: Path | None,
@@ -30,30 +35,39 @@ def command(
     port: int,
     key: str | None,
     names: Sequence[str],
-    **settings: Any,
+    **options: Any,
 ) -> None:
-    """Show a plan in the browser: its model, sliders, steps and source.
+    """Work on a plan in the browser: see it, edit it, and ask for changes.
 
-    The page follows the file as you edit it. Ctrl-C stops the server.
+    The page also follows the file as you edit it elsewhere. If there is no such file, it starts empty. Asking needs
+    ANTHROPIC_API_KEY. Ctrl-C stops the server.
     """
     from urllib.parse import urlencode
 
+    from pacdsl.agents.models import Server
+    from pacdsl.agents.settings import Settings
     from pacdsl.apps.server.listener import Address
+    from pacdsl.apps.viewer.conversation import Design
     from pacdsl.apps.viewer.routes import viewer_server
     from pacdsl.dsl.reading import read_source
 
     with serving.until_interrupted():
-        source = read_source(Path(plan), plan)
+        new = plan.lower().endswith(".pac") and Path(plan).parent.is_dir() and not os.path.lexists(plan)
+        source = Source("") if new else read_source(Path(plan), plan)
         path = Path(plan).parent.resolve() / Path(plan).name
         if not path.is_relative_to(root := root or path.parent):
             raise Fault("outside-folder", f"`{plan}` is outside `{root}`", "`--root` is a folder that holds the plan")
-        request = building.request_for(plan, **settings)
+        request = building.request_for(plan, **{name: options[name] for name in _FOR_BUILDING})
         values = _starting_values(source, request["parameters"])
-        server = viewer_server(path, root, request, Address(host, port, key, names))
+        settings = Settings(cache=not options["no_cache"], **designing.settings_of(options))
+        design = Design(settings, Server(options["base_url"]))
+        server = viewer_server(path, root, request, Address(host, port, key, names), design)
         # After `#`, so that the browser sends the key to no one but the page's own script.
         start = values | ({"key": key} if key else {})
         url = f"{server.url}/" + f"#{urlencode(start)}" * bool(start)
         click.echo(f"{click.format_filename(plan)} is at {url}  (Ctrl-C stops it)")
+        if new:
+            click.echo("There is no such file yet. It is written when you first save.")
         with nullcontext() if no_browser else _in_a_browser(url, secret=bool(key)):
             server.serve_forever()
 

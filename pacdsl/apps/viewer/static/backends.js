@@ -37,9 +37,10 @@ export class Report {
   }
 
   async ask(name, question) {
-    const { source, build, moments, faces } = this.answers;
+    const { source, listing, build, moments, faces } = this.answers;
     const answer = {
       source: () => source,
+      listing: () => listing,
       build: () => build,
       moment: () => moments[question.id],
       face: () => faces[question.layer]?.[question.item]?.[question.index],
@@ -53,6 +54,14 @@ export class Report {
   async draw(name, question) {
     return completed(await this.ask(name, question), this.drawings);
   }
+}
+
+/** An array that came in base64. */
+export function unpack(text, Type) {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
+  return new Type(bytes.buffer);
 }
 
 const drawingsOf = (layers) => new Map(layers.filter((each) => each.drawing).map((each) => [each.key, each.drawing]));

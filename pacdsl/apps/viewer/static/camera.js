@@ -36,19 +36,24 @@ export class Camera {
     this.#eye.aspect = ratio;
   }
 
-  /** Shows all of the box, from that direction or the present one. */
-  fit(box, direction = this.towardEye) {
+  /** Shows all of the box, from that direction or the present one, clear of the `covered` share of the view's top. */
+  fit(box, covered, direction = this.towardEye) {
     if (box.isEmpty()) return;
     const eye = this.#eye;
     const centre = box.getCenter(this.controls.target);
     eye.position.set(0, 0, 0);
     eye.lookAt(direction.clone().negate());
     const toView = eye.quaternion.clone().invert();
-    const distances = cornersOf(box).map((corner) => {
-      const { x, y, z } = corner.sub(centre).applyQuaternion(toView);
-      return (Math.max(Math.abs(x) / eye.aspect, Math.abs(y)) * MARGIN) / SLOPE + (this.parallel ? 0 : z);
-    });
-    eye.position.copy(centre).addScaledVector(direction.clone().normalize(), Math.max(...distances, 1e-3));
+    const corners = cornersOf(box).map((corner) => corner.sub(centre).applyQuaternion(toView));
+    // How far the box reaches one way, as seen from the centre's depth, when the view's edge has that slope.
+    const reach = (along, slope) => Math.max(...corners.map((at) => along(at) + (this.parallel ? 0 : slope * at.z)));
+    const below = SLOPE / MARGIN;
+    const [above, aside] = [Math.min(below, SLOPE * (0.96 - 2 * Math.min(covered, 0.4))), below * eye.aspect];
+    const [top, bottom] = [reach(({ y }) => y, above), reach(({ y }) => -y, below)];
+    const distance = Math.max((top + bottom) / (above + below), reach(({ x }) => Math.abs(x), aside) / aside, 1e-3);
+    const rise = (top - bottom + (below - above) * distance) / 2;
+    centre.add(new THREE.Vector3(0, rise, 0).applyQuaternion(eye.quaternion));
+    eye.position.copy(centre).addScaledVector(direction.clone().normalize(), distance);
     this.controls.update();
   }
 

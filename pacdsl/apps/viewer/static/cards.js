@@ -1,18 +1,24 @@
-// What is known about the chosen step and the clicked face.
+// What is known about the chosen step, the clicked face, and what lies between two faces.
 
 import { button, byId, el, fillOrHide, prose, toast } from "./dom.js";
+import { CHANGE } from "./session.js";
 
 export function showCards(session) {
   session.watch(
     (now) => [now.moment],
     (view) => {
-      const moment = view && session.moments.find((each) => each.id === view.id);
-      fillOrHide(byId("moment"), moment && momentCard(moment, view, session));
+      const name = view?.id === CHANGE ? "Proposal" : session.moments.find(({ id }) => id === view?.id)?.step;
+      fillOrHide(byId("moment"), name && momentCard(name, view, session));
     },
   );
   session.watch(
     (now) => [now.face],
     (face) => fillOrHide(byId("face"), face && faceCard(face, session)),
+  );
+  session.watch(
+    (now) => [now.measuring, now.picks, now.measurement],
+    (measuring, picks, measurement) =>
+      fillOrHide(byId("measurement"), measuring && measurementCard(picks, measurement, session)),
   );
 }
 
@@ -20,40 +26,37 @@ function heading(name, facts, close) {
   const listed = el(
     "span.dim.facts",
     {},
-    facts.map((each) => el("span", {}, each)),
+    facts.map((fact) => el("span", {}, fact)),
   );
   return el("div.row", {}, el("b", {}, name), listed, button("✕", close, { className: "close", ariaLabel: "Close" }));
 }
 
-function momentCard({ step }, { facts, notes }, session) {
+function momentCard(name, { facts, notes }, session) {
   const legend = notes.map(({ role, text }) => el(`div.legend.${role}`, {}, el("span", {}, prose(text))));
-  return [heading(step, facts, () => session.choose(null)), legend];
+  return [heading(name, facts, () => session.choose(null)), legend];
 }
 
-function faceCard({ name, facts, trail, query, current }, session) {
-  const makers = trail.map((each) => {
-    const link = button(`line ${each.line}`, () => session.update({ focus: each }), {
-      className: "link",
-      disabled: !current,
-    });
-    return el(
-      "div",
-      {},
-      prose(`${each.verb} \`${each.op}\`${each.step && ` in \`${each.step}\``}, `),
-      link,
-      !current && " before the edit",
-    );
+function faceCard({ name, facts, trail, queries, current }, session) {
+  const makers = trail.map((maker) => {
+    const link = button(`line ${maker.line}`, () => session.reveal(maker), { className: "link", disabled: !current });
+    const words = prose(`${maker.verb} \`${maker.op}\`${maker.step && ` in \`${maker.step}\``}, `);
+    return el("div", {}, words, link, !current && (session.proposal ? " of the proposal" : " before the edit"));
   });
-  const code = el("code", {}, query);
+  // A query holds in one step: a later one may have moved the face, or made others like it.
+  const rows = [...Map.groupBy(queries, ([, query]) => query)].map(([query, steps]) => {
+    const code = el("code", {}, query);
+    const where = el("span.dim", {}, `in ${steps.map(([step]) => step).join(" or ")}`);
+    return el("div.row.query", {}, code, where, button("Copy", () => copy(code)));
+  });
+  return [heading(name, facts, () => session.pick(null)), makers, rows];
+}
+
+function measurementCard(picks, measurement, session) {
+  const next = ["Click a face", "Click another face"].slice(picks.length, picks.length + 1);
   return [
-    heading(name, facts, () => session.pick(null)),
-    makers,
-    el(
-      "div.row.query",
-      {},
-      code,
-      button("Copy", () => copy(code)),
-    ),
+    heading("Measure", next, () => session.setMeasuring(false)),
+    picks.map(({ name, facts }) => el("div.dim", {}, `${name}: ${facts.slice(0, 2).join(", ")}`)),
+    measurement?.rows.map(([name, figure]) => el("div.row", {}, name, el("b.value", {}, figure))),
   ];
 }
 

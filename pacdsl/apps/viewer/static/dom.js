@@ -10,12 +10,17 @@ export function el(tag, properties, ...children) {
   return fill(element, ...children);
 }
 
-/** Lists are flattened, and what is absent or false is left out. */
+/** Lists are flattened, and what is absent or false is left out. The focus goes to its control's successor. */
 export function fill(element, ...children) {
+  const focused = document.activeElement;
+  const place = element.contains(focused) ? alike(element, focused).indexOf(focused) : -1;
   element.replaceChildren();
-  for (const child of children.flat(2)) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
+  if (place >= 0) alike(element, focused)[place]?.focus({ preventScroll: true });
   return element;
 }
+
+const alike = (element, { localName }) => [...element.querySelectorAll(localName)];
 
 /** As `fill`, and hides an element that has nothing to show. */
 export function fillOrHide(element, ...children) {
@@ -31,7 +36,19 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 
 export const inUnit = (millimetres, unit) => `${Number((millimetres / unit.size).toPrecision(6))} ${unit.name}`;
 
-export const isTyping = (event) => event.target.matches("select, input:not([type=checkbox], [type=range])");
+export const isTyping = (event) =>
+  Boolean(event.target.closest?.("#editor, textarea, select, input:not([type=checkbox], [type=range])"));
+
+/** A diagnostic in words. `offer` is a button that goes with it. */
+export function note({ severity, code, message, hint, here, file, line, excerpt }, offer) {
+  return el(
+    `div.note.${severity}`,
+    {},
+    el("div", {}, offer, code && el("b", {}, code), prose(message)),
+    !here && file && el("div.dim", {}, `${file}, line ${line}: `, el("code", {}, excerpt)),
+    hint && el("div.dim", {}, prose(hint)),
+  );
+}
 
 const TOAST_MILLISECONDS = 7000;
 let toastTimer;

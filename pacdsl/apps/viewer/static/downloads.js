@@ -10,6 +10,9 @@ const FORMATS = {
   ".glb": ["glTF", "for the web and renderers"],
   ".dxf": ["DXF", "flat outlines"],
   ".svg": ["SVG", "flat outlines"],
+  ".pdf": ["Drawing", "for the workshop"],
+  ".xlsx": ["Workbook", "every table"],
+  ".csv": ["CSV", "one table"],
   ".png": ["Picture", "standard views"],
   ".html": ["Report", "this page, as one file"],
 };
@@ -18,9 +21,9 @@ export function showDownloads(session) {
   session.watch(
     (now) => [now.latest],
     (latest) => {
-      byId("download").disabled = !latest?.ok;
+      byId("download").disabled = !latest?.ok || latest.empty;
       byId("download").title = latest?.ok ? "" : "A plan with errors writes no files";
-      const entries = Object.entries(FORMATS).map(([extension, [name, use]]) =>
+      const entries = Object.entries(FORMATS).filter(([extension]) => latest?.extensions?.includes(extension)).map(([extension, [name, use]]) =>
         button(
           [el("b", {}, name), el("span.dim", {}, use), el("code", {}, extension)],
           () => download(session, extension),
@@ -35,15 +38,11 @@ export function showDownloads(session) {
 }
 
 async function download(session, extension) {
-  const name = session.source.name.replace(/\.[^.]*$/, "") + extension;
+  const name = session.file.name.replace(/\.[^.]*$/, "") + extension;
   byId("formats").hidePopover();
   toast(`Writing ${name}…`);
   try {
-    const reply = await session.backend.send("download", {
-      text: session.source.text,
-      values: session.given,
-      extension,
-    });
+    const reply = await session.backend.send("download", { ...session.question, extension });
     const href = URL.createObjectURL(await reply.blob());
     el("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,5 +1,6 @@
 // One layer's drawing as three.js objects. drawing.py describes the arrays.
 
+import { unpack } from "./backends.js";
 import { colorOf, lineMaterial, surfaceMaterial } from "./materials.js";
 import * as THREE from "./vendor/three.min.js";
 
@@ -11,17 +12,18 @@ const MOST_EDGES = 4_000_000;
 export class Figure extends THREE.Group {
   meshes = [];
 
-  constructor({ role, drawing }) {
+  /** It is given one layer as `arrange` placed it. */
+  constructor({ layer: { role, drawing }, shifts, box }) {
     super();
-    Object.assign(this, { role, drawing });
+    Object.assign(this, { role, drawing, shifts, box });
     this.origin = new THREE.Vector3(...drawing.origin);
-    this.box = new THREE.Box3(new THREE.Vector3(...drawing.min), new THREE.Vector3(...drawing.max));
     this.position.copy(this.origin);
     const own = role === "model";
     const colors = drawing.colors.map((_, item) => new THREE.Color(colorOf(drawing, item)));
     const segments = [];
     for (const batch of drawing.batches) {
       const matrices = batch.matrices && unpack(batch.matrices, Float32Array);
+      if (matrices) shiftCopies(matrices, batch.items, shifts);
       if (batch.triangles) this.#addSurface(batch, matrices, own && batch.items.map((each) => colors[each]));
       segments.push({ batch, matrices, points: unpack(batch.segments, Float32Array) });
     }
@@ -64,6 +66,7 @@ export class Figure extends THREE.Group {
       .setAttribute("position", new THREE.BufferAttribute(unpack(batch.positions, Float32Array), 3))
       .setAttribute("normal", new THREE.BufferAttribute(unpack(batch.normals, Int16Array), 3, true))
       .setIndex(new THREE.BufferAttribute(unpack(batch.triangles, Uint32Array), 1));
+    if (!matrices) shiftVertices(geometry, batch, this.shifts);
     const painted = Boolean(colors && !matrices);
     const material = surfaceMaterial(this.role, batch.opacity, painted);
     const mesh = new THREE.InstancedMesh(geometry, material, matrices ? batch.items.length : 1);
@@ -76,12 +79,13 @@ export class Figure extends THREE.Group {
   }
 
   #addLines(segments, colors) {
-    const count = segments.reduce(
-      (sum, { points, matrices }) => sum + (points.length / 6) * (matrices ? matrices.length / 16 : 1),
-      0,
-    );
+    const count = segments
+      .flatMap(({ batch, matrices }) =>
+        batch.items.map((item, position) => (this.shifts[item] ? batch.segment_counts[matrices ? 0 : position] : 0)),
+      )
+      .reduce((sum, own) => sum + own, 0);
     if (!count || (count > MOST_EDGES && this.meshes.length)) return;
-    const { positions, shades } = placedSegments(segments, count, colors);
+    const { positions, shades } = placedSegments(segments, this.shifts, count, colors);
     const width = count > WIDE_EDGES ? 0 : !this.meshes.length ? 2 : count > BOLD_EDGES ? 0.9 : 1.3;
     const geometry = width ? new THREE.LineSegmentsGeometry() : new THREE.BufferGeometry();
     if (width) {
@@ -108,11 +112,24 @@ export function discard(object) {
   });
 }
 
-function unpack(text, Type) {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
-  return new Type(bytes.buffer);
+/** A hidden copy shrinks to a point, so that the others keep their numbers. */
+function shiftCopies(matrices, items, shifts) {
+  items.forEach((item, position) => {
+    if (!shifts[item]) return matrices.fill(0, 16 * position, 16 * position + 12);
+    for (const axis of [0, 1, 2]) matrices[16 * position + 12 + axis] += shifts[item].getComponent(axis);
+  });
+}
+
+/** As `shiftCopies`, for the items that share one mesh. */
+function shiftVertices({ attributes, index }, batch, shifts) {
+  const places = attributes.position.array;
+  const [original, point] = [places.slice(), new THREE.Vector3()];
+  startsOf(batch.triangle_counts).forEach((start, part) => {
+    const shift = shifts[batch.items[part]];
+    if (shift?.lengthSq() === 0) return;
+    for (const vertex of index.array.subarray(start * 3, (start + batch.triangle_counts[part]) * 3))
+      (shift ? point.fromArray(original, vertex * 3).add(shift) : point.setScalar(0)).toArray(places, vertex * 3);
+  });
 }
 
 function startsOf(counts) {
@@ -130,7 +147,7 @@ function vertexColors(geometry, counts, colors) {
 }
 
 /** Every copy's own segments, since lines that have a width can't be drawn as copies. */
-function placedSegments(segments, count, colors) {
+function placedSegments(segments, shifts, count, colors) {
   const positions = new Float32Array(count * 6);
   const shades = colors && new Float32Array(count * 6);
   const [point, matrix] = [new THREE.Vector3(), new THREE.Matrix4()];
@@ -138,9 +155,10 @@ function placedSegments(segments, count, colors) {
   for (const { batch, matrices, points } of segments) {
     const starts = startsOf(batch.segment_counts);
     batch.items.forEach((item, position) => {
+      if (!shifts[item]) return;
       const part = matrices ? 0 : position;
       if (matrices) matrix.fromArray(matrices, position * 16);
-      else matrix.identity();
+      else matrix.makeTranslation(shifts[item]);
       for (let at = starts[part] * 6; at < (starts[part] + batch.segment_counts[part]) * 6; at += 3, written += 3) {
         point.fromArray(points, at).applyMatrix4(matrix).toArray(positions, written);
         if (colors) colors[item].toArray(shades, written);

@@ -1,13 +1,16 @@
+import { showAsking } from "./asking.js";
 import { Report, Server } from "./backends.js";
 import { showBanner } from "./banner.js";
 import { showCards } from "./cards.js";
 import { byId, toast } from "./dom.js";
 import { showDownloads } from "./downloads.js";
+import { Draft } from "./draft.js";
+import { showEditor } from "./editor.js";
 import { showHeader } from "./header.js";
+import { showPanels } from "./panels.js";
 import { showParameters } from "./parameters.js";
 import { showResults } from "./results.js";
 import { Session } from "./session.js";
-import { showSource } from "./source.js";
 import { showTimeline } from "./timeline.js";
 import { showModel } from "./viewport.js";
 
@@ -15,6 +18,9 @@ const answers = JSON.parse(byId("answers").textContent);
 const start = new URLSearchParams(location.hash.slice(1));
 const backend = answers ? new Report(answers) : new Server(start.get("key"));
 const session = new Session(backend, (error) => toast(error.message, backend.live ? "error" : ""));
+const draft = new Draft(session, (name) =>
+  toast(`This page and ${name} changed the same lines. Both versions are in the editor: keep what you want.`, "warning"),
+);
 
 for (const [name, literal] of start) if (name.startsWith("p.")) session.values.set(name.slice(2), literal);
 // Those values are only a start: after a save and a reload, they would hide the saved ones.
@@ -27,12 +33,14 @@ const parts = [
   showDownloads,
   showParameters,
   showResults,
-  showSource,
+  showPanels,
+  showEditor,
+  showAsking,
   showTimeline,
   showBanner,
   showCards,
   showModel,
 ];
-for (const show of parts) show(session);
+for (const show of parts) show(session, draft);
 session.update({});
-session.start();
+session.follow(() => draft.refresh());

@@ -1,34 +1,37 @@
 // A control for each parameter. They are kept across builds, so that one in the hand isn't taken away.
 
-import { button, byId, el, fill, toast } from "./dom.js";
+import { button, byId, el, fill, fillOrHide, prose, toast } from "./dom.js";
 
-export function showParameters(session) {
+export function showParameters(session, draft) {
   let rows = new Map();
+  const offerSaving = () => {
+    // A click on Save is what enters a value that has just been typed, so it must not be disabled until then.
+    const changed = Object.keys(session.given).length || [...rows.values()].some((row) => row.typing);
+    byId("reset").disabled = !changed;
+    byId("save").disabled = !changed || Boolean(session.proposal);
+  };
   session.watch(
-    (now) => [now.latest?.controls, now.values],
-    (controls, values) => {
-      if (controls) {
+    (now) => [now.latest, now.values, now.listing, now.refusal],
+    (latest) => {
+      if (latest?.controls) {
         const before = rows;
-        rows = new Map(controls.map((each) => [identity(each), before.get(identity(each)) ?? new Row(each, session)]));
+        const rowFor = (control) => before.get(identity(control)) ?? new Row(control, session, draft, offerSaving);
+        rows = new Map(latest.controls.map((control) => [identity(control), rowFor(control)]));
         if ([...rows.keys()].join() !== [...before.keys()].join())
           fill(
             byId("controls"),
             [...rows.values()].map((row) => row.element),
           );
+        for (const control of latest.controls) rows.get(identity(control)).describe(control, latest.question);
       }
-      const asked = new Map(Object.entries(session.latest?.question?.values ?? {}));
-      for (const control of controls ?? []) {
-        // An answer to an earlier value would pull a slider back.
-        const current = asked.get(control.name) === values.get(control.name);
-        rows.get(identity(control)).update(control, values.has(control.name), current);
-      }
-      byId("save").disabled = byId("reset").disabled = !Object.keys(session.given).length;
+      for (const row of rows.values()) row.update();
+      offerSaving();
     },
   );
   byId("reset").onclick = () => session.setValues(new Map());
   byId("save").onclick = () =>
-    session.save().then(
-      () => toast(`Saved as the defaults in ${session.source.name}`),
+    draft.save(true).then(
+      () => toast(`Saved as the defaults in ${session.file.name}`),
       (error) => toast(`Not saved: ${error.message}`, "error"),
     );
 }
@@ -36,80 +39,114 @@ export function showParameters(session) {
 const identity = ({ name, kind, label, unit, labels }) => JSON.stringify([name, kind, label, unit, labels]);
 
 class Row {
-  constructor(control, session) {
-    const set = (literal) => session.setValue(control.name, literal);
-    this.control = control;
-    this.inputs = INPUTS[control.kind](() => this.control, set);
+  /** From the first key in its field until that text has been taken or refused. */
+  typing = false;
+
+  constructor(control, session, draft, onTyping) {
+    Object.assign(this, { control, session, draft, onTyping });
+    this.inputs = INPUTS[control.kind](this);
     for (const input of this.inputs) Object.assign(input, { ariaLabel: control.name, disabled: !session.backend.live });
     const [field, slider] = this.inputs;
-    const name = button(control.name, () => session.update({ focus: { line: this.control.line } }), {
-      className: "name",
-    });
-    this.undo = button("↺", () => set(undefined), { className: "undo", ariaLabel: `Reset ${control.name}` });
+    const name = button(control.name, () => session.reveal({ line: this.control.line }), { className: "name" });
+    this.undo = button("↺", () => this.set(undefined), { className: "undo", ariaLabel: `Reset ${control.name}` });
+    this.refusal = el("div.refusal", { role: "alert", hidden: true });
+    const labelled = el("label.field", {}, field, control.unit && el("span.dim", {}, control.unit));
     this.element = el(
       `div.parameter.${control.kind}`,
       {},
-      el(
-        "div.row",
-        {},
-        name,
-        this.undo,
-        el("label.field", {}, field, control.unit && el("span.dim", {}, control.unit)),
-      ),
+      el("div.row", {}, name, this.undo, labelled),
       control.label && el("div.dim", {}, control.label),
       slider,
+      this.refusal,
     );
   }
 
-  update(control, changed, current) {
-    this.control = control;
-    this.element.classList.toggle("changed", changed);
+  set(literal) {
+    this.session.setValue(this.control.name, literal);
+  }
+
+  /** `question` is the one that the build which describes it answered. */
+  describe(control, question) {
+    Object.assign(this, { control, question });
+  }
+
+  update() {
+    const { control, session, question } = this;
+    const { name, kind, min, max, step, value } = control;
+    const given = new Map(Object.entries(session.given)).get(name);
+    const refusal = session.refusal?.name === name && session.refusal.text;
+    this.element.classList.toggle("changed", given !== undefined);
     this.undo.title = `Back to ${control.default}`;
-    const { min, max, step = "any", value } = control;
+    fillOrHide(this.refusal, refusal && prose(refusal));
+    // An answer to an earlier value would pull a slider back.
+    const built = new Map(Object.entries(question.values)).get(name) ?? control.default;
+    const current = built === (given ?? session.listing.defaults[name]);
     for (const input of this.inputs) {
-      if (control.kind === "slider")
-        Object.assign(input, { min, max, step, title: `${min} to ${max} ${control.unit}` });
-      if (control.kind === "number") input.step = step;
-      if (!current || value === null || input.typing) continue;
-      input[{ toggle: "checked", choice: "selectedIndex" }[control.kind] ?? "value"] = value;
+      if (kind === "slider") input.title = `${min} to ${max} ${control.unit}`;
+      if (input.type === "range") Object.assign(input, { min, max, step });
+      if (!current || value === null || this.typing) continue;
+      const shown = kind === "expression" ? built : value;
+      input[{ toggle: "checked", choice: "selectedIndex" }[kind] ?? "value"] = shown;
     }
+  }
+
+  /** A field whose text is left alone from the first key until `enter` is done with it. */
+  field(properties, enter) {
+    const input = el("input", { type: "text", spellcheck: false, autocomplete: "off", ...properties });
+    let before = "";
+    let keys = 0;
+    const finish = async () => {
+      if (!this.typing || input.entered === keys) return;
+      const entered = (input.entered = keys);
+      const taken = await enter(input.value);
+      if (entered !== keys) return;
+      this.typing = false;
+      if (taken === false) input.value = before;
+      this.update();
+      this.onTyping();
+    };
+    input.onbeforeinput = () => void (this.typing || (before = input.value));
+    input.oninput = () => {
+      keys++;
+      this.typing = true;
+      this.onTyping();
+    };
+    input.onchange = input.onblur = finish;
+    return input;
+  }
+
+  /** The server reads it, with the language's own parser. An empty field goes back to the default. */
+  enter(text) {
+    return text.trim() ? this.draft.enter(this.control.name, text) : this.set(undefined);
   }
 }
 
-/** A field whose text is left alone from the first key until it is entered. */
-function typed(properties, enter) {
-  const input = el("input", { spellcheck: false, ...properties });
-  input.oninput = () => (input.typing = true);
-  input.onblur = () => (input.typing = false);
-  input.onchange = () => {
-    input.typing = false;
-    enter(input.value);
-  };
-  return input;
-}
-
-const numeral = (text, control) => (text === "" ? undefined : Number(text) + control.suffix);
 const quoted = (text) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
-/** By kind: given the control's latest description, and a function that takes a literal, the inputs. */
+/** By kind: a row's inputs. */
 const INPUTS = {
-  number: (control, set) => [typed({ type: "number" }, (text) => set(numeral(text, control())))],
-  slider(control, set) {
-    const [field] = INPUTS.number(control, set);
-    const oninput = ({ target }) => set(numeral((field.value = target.value), control()));
+  number(row) {
+    const field = row.field({ role: "spinbutton" }, (text) => row.enter(text));
+    field.onkeydown = (event) => {
+      const { step = 1, suffix, min = -Infinity, max = Infinity } = row.control;
+      const next = Number(field.value) + { ArrowUp: step, ArrowDown: -step }[event.key];
+      if (Number.isNaN(next)) return;
+      event.preventDefault();
+      row.set((field.value = Number(Math.min(Math.max(next, min), max).toPrecision(12))) + suffix);
+    };
+    return [field];
+  },
+  slider(row) {
+    const [field] = INPUTS.number(row);
+    const oninput = ({ target }) => row.set((field.value = target.value) + row.control.suffix);
     return [field, el("input", { type: "range", oninput })];
   },
-  choice(control, set) {
-    const onchange = ({ target }) => set(control().literals[target.selectedIndex]);
-    return [
-      el(
-        "select",
-        { onchange },
-        control().labels.map((each) => el("option", {}, each)),
-      ),
-    ];
+  choice(row) {
+    const onchange = ({ target }) => row.set(row.control.literals[target.selectedIndex]);
+    const options = row.control.labels.map((label) => el("option", {}, label));
+    return [el("select", { onchange }, options)];
   },
-  toggle: (_, set) => [el("input", { type: "checkbox", onchange: ({ target }) => set(String(target.checked)) })],
-  text: (_, set) => [typed({ type: "text" }, (text) => set(quoted(text)))],
-  expression: (_, set) => [typed({ type: "text" }, (text) => set(text.trim() || undefined))],
+  toggle: (row) => [el("input", { type: "checkbox", onchange: ({ target }) => row.set(String(target.checked)) })],
+  text: (row) => [row.field({}, (text) => row.set(quoted(text)))],
+  expression: (row) => [row.field({}, (text) => row.enter(text))],
 };

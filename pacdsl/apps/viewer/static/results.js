@@ -1,17 +1,68 @@
-// The outputs, and the expectations with what was measured.
+// The outputs, with the tree of an assembly, and the expectations with what was measured.
 
-import { button, byId, el, fill } from "./dom.js";
+import { partId } from "./arrangement.js";
+import { button, byId, counted, el, fill } from "./dom.js";
 import { colorOf } from "./materials.js";
 
 export function showResults(session) {
+  /** Each box, with the ids of what it shows. */
+  let boxes = [];
+  // Which groups are open outlasts a rebuild.
+  const open = new Set();
+
+  function box(name, ids, color) {
+    const onchange = ({ target }) => session.setHidden(ids, !target.checked);
+    const input = el("input", { type: "checkbox", ariaLabel: `Show ${name}`, onchange });
+    if (color) input.style.setProperty("--swatch", color);
+    boxes.push([input, ids]);
+    return input;
+  }
+
+  function branch(member, layer, path) {
+    const ids = itemsOf(member).map((item) => partId(layer, item));
+    const shown = box(member.name, ids, colorOf(layer.drawing, itemsOf(member)[0]));
+    if (!member.members) return el("label.part", {}, shown, member.name);
+    return group(path, [shown, member.name], member.members, layer);
+  }
+
+  function group(path, heading, members, layer) {
+    const ontoggle = ({ target }) => (target.open ? open.add(path) : open.delete(path));
+    const branches = members.map((member, index) => branch(member, layer, `${path}/${index}`));
+    return el("details", { open: open.has(path), ontoggle }, el("summary", {}, heading), branches);
+  }
+
+  function layerRow(layer) {
+    const facts = layer.facts.map((fact) => el("span", {}, fact));
+    const words = el("div", {}, el("span.name", {}, layer.id), el("div.dim.facts", {}, facts));
+    const parts = el("span.dim", {}, counted(itemsOf({ members: layer.tree }).length, "part"));
+    return [
+      el("label.output.marked", {}, box(layer.id, [layer.id], layer.drawing && colorOf(layer.drawing)), words),
+      layer.tree.length > 0 && el("div.tree", {}, group(layer.id, parts, layer.tree, layer)),
+    ];
+  }
+
+  const valueRow = (name, shown) => el("div.output.row", {}, el("span.name", {}, name), el("span.value", {}, shown));
+  const tableLink = (count) => button(counted(count, "row"), () => session.update({ panel: "tables" }), LINK);
+
   session.watch(
-    (now) => [now.shown, now.hidden, now.shown !== now.latest],
-    (built, hidden, stale) => {
-      const layers = (built?.layers ?? []).map((each) => layerRow(each, !hidden.has(each.id), session));
-      const values = (built?.values ?? []).map(({ name, shown }) =>
-        el("div.output.row", {}, el("span.name", {}, name), el("span.value", {}, shown)),
-      );
-      fill(byId("outputs"), layers, values).classList.toggle("stale", stale);
+    (now) => [now.shown, now.shown !== now.latest],
+    (built, stale) => {
+      boxes = [];
+      fill(
+        byId("outputs"),
+        (built?.layers ?? []).map(layerRow),
+        (built?.values ?? []).map(({ name, shown }) => valueRow(name, shown)),
+        (built?.tables ?? []).map(({ name, count }) => valueRow(name, tableLink(count))),
+      ).classList.toggle("stale", stale);
+    },
+  );
+  session.watch(
+    (now) => [now.hidden, boxes],
+    (hidden) => {
+      for (const [input, ids] of boxes) {
+        const shown = ids.filter((id) => !hidden.has(id)).length;
+        Object.assign(input, { checked: shown === ids.length, indeterminate: 0 < shown && shown < ids.length });
+      }
     },
   );
   session.watch(
@@ -19,26 +70,13 @@ export function showResults(session) {
     (expectations = []) =>
       fill(
         byId("expectations"),
-        expectations.map((each) => expectationRow(each, session)),
+        expectations.map((expectation) => expectationRow(expectation, session)),
       ),
   );
 }
 
-function layerRow(layer, checked, session) {
-  const box = el("input", {
-    type: "checkbox",
-    checked,
-    ariaLabel: `Show ${layer.id}`,
-    onchange: () => session.toggle(layer.id),
-  });
-  if (layer.drawing) box.style.setProperty("--swatch", colorOf(layer.drawing));
-  const facts = el(
-    "div.dim.facts",
-    {},
-    layer.facts.map((each) => el("span", {}, each)),
-  );
-  return el("label.output.marked", {}, box, el("div", {}, el("span.name", {}, layer.id), facts));
-}
+const LINK = { className: "link" };
+const itemsOf = (member) => member.members?.flatMap(itemsOf) ?? [member.item];
 
 function expectationRow({ line, ok, measured, shown, source }, session) {
   const [verdict, mark] = measured === null ? ["unknown", "?"] : ok ? ["met", "✓"] : ["failed", "✕"];
@@ -48,11 +86,7 @@ function expectationRow({ line, ok, measured, shown, source }, session) {
     el("code", {}, source),
     el("div.measured", {}, measured === null ? "not measured" : `measured ${shown}`),
   );
-  return button(
-    [el("span.mark", { role: "img", ariaLabel: verdict }, mark), words],
-    () => session.update({ focus: { line } }),
-    {
-      className: `expectation marked ${verdict}`,
-    },
-  );
+  return button([el("span.mark", { role: "img", ariaLabel: verdict }, mark), words], () => session.reveal({ line }), {
+    className: `expectation marked ${verdict}`,
+  });
 }

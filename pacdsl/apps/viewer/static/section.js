@@ -8,8 +8,6 @@ const SQUARE = new THREE.PlaneGeometry(2, 2);
 export class Section extends THREE.Group {
   on = false;
   axis = "y";
-  /** Of the way across the model. */
-  fraction = 0.5;
   /** 1 keeps what is beyond the plane along the axis, and -1 what is before it. */
   keep = 1;
   coordinate = 0;
@@ -26,7 +24,6 @@ export class Section extends THREE.Group {
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
     const normal = new THREE.Vector3();
     normal[this.axis] = this.keep;
-    this.coordinate = box.min[this.axis] + this.fraction * (box.max[this.axis] - box.min[this.axis]);
     // A little off, since a face that lay in the plane would flicker.
     center[this.axis] = this.coordinate + this.keep * radius * 1e-4;
     clippingPlanes.push(this.#plane.setFromNormalAndCoplanarPoint(normal, center));

@@ -1,5 +1,6 @@
 // The 3D scene. It is drawn only when something has changed.
 
+import { around, arrange } from "./arrangement.js";
 import { Camera } from "./camera.js";
 import { Figure, discard } from "./figure.js";
 import { groundUnder } from "./ground.js";
@@ -7,18 +8,20 @@ import { Section } from "./section.js";
 import * as THREE from "./vendor/three.min.js";
 
 export class Stage {
+  /** Around what is drawn; and around that and what is hidden. */
   box = new THREE.Box3();
+  whole = new THREE.Box3();
   section = new Section();
   ground = null;
   #scene = new THREE.Scene();
   #lights = lights();
   #figures = new Map();
-  #patch = null;
+  #patches = [];
   #frame = 0;
 
-  /** `onDraw` gets the three.js camera after each frame. */
-  constructor(canvas, onDraw) {
-    Object.assign(this, { canvas, onDraw });
+  /** `onDraw` gets the three.js camera after each frame. `covered` gives the pixels that tools take at the top. */
+  constructor(canvas, onDraw, covered) {
+    Object.assign(this, { canvas, onDraw, covered });
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true, stencil: true });
     this.renderer.localClippingEnabled = true;
     this.camera = new Camera(canvas, () => this.redraw());
@@ -31,25 +34,33 @@ export class Stage {
   }
 
   /** The camera stays where it is, except for the first model. */
-  show(layers, unit) {
+  show(layers, hidden, explosion, unit) {
     const before = this.#figures;
+    const drawn = layers.filter(({ drawing }) => drawing);
+    const { arranged, whole } = arrange(drawn, hidden, explosion);
     this.#figures = new Map();
-    for (const layer of layers.filter((each) => each.drawing)) {
-      const key = `${layer.role} ${layer.key} ${layer.id}`;
-      this.#figures.set(key, Object.assign(before.get(key) ?? new Figure(layer), { layer }));
+    for (const placed of arranged.filter(({ box }) => !box.isEmpty())) {
+      const { key, layer } = placed;
+      this.#figures.set(key, Object.assign(before.get(key) ?? new Figure(placed), { layer }));
       this.#scene.add(this.#figures.get(key));
       before.delete(key);
     }
     before.forEach(discard);
     if (this.#figures.size) {
       const first = this.box.isEmpty();
-      this.box.makeEmpty();
-      this.#figures.forEach((each) => this.box.union(each.box));
+      this.box = around(arranged.map(({ box }) => box));
+      this.whole = whole;
       discard(this.ground);
-      this.#scene.add((this.ground = groundUnder(this.box, unit)));
-      if (first) this.camera.fit(this.box);
+      this.#scene.add((this.ground = groundUnder(whole, unit)));
+      if (first) this.fit();
     }
     this.cut({});
+  }
+
+  /** Shows all that isn't hidden, from that direction or the present one. */
+  fit(direction) {
+    this.camera.fit(this.box, this.covered() / (this.canvas.clientHeight || 1), direction);
+    this.redraw();
   }
 
   /** Changes the section's settings. */
@@ -58,12 +69,24 @@ export class Stage {
     this.redraw();
   }
 
-  highlight(face) {
-    discard(this.#patch);
-    const figure = face && [...this.#figures.values()].find((each) => each.layer === face.layer);
-    this.#patch = figure && figure.patch(face.item, face.faces);
-    figure?.add(this.#patch);
+  highlight(faces) {
+    this.#patches.forEach(discard);
+    this.#patches = faces.map((face) => {
+      const figure = this.#figureOf(face);
+      const patch = figure?.patch(face.item, face.faces);
+      figure?.add(patch);
+      return patch;
+    });
     this.redraw();
+  }
+
+  /** Where a point of a picked face is drawn. */
+  drawnAt(face, point) {
+    return new THREE.Vector3(...point).add(this.#figureOf(face)?.shifts[face.item] ?? new THREE.Vector3());
+  }
+
+  #figureOf(face) {
+    return [...this.#figures.values()].find(({ layer }) => layer === face.layer);
   }
 
   /** The face at a place on the canvas, in pixels, or null. */
@@ -86,7 +109,8 @@ export class Stage {
     hit.object.getMatrixAt(hit.instanceId, placement);
     const fromInside = hit.face.normal.clone().transformDirection(placement).dot(caster.ray.direction) > 0;
     if (fromInside && figure.drawing.kind === "solid") return null;
-    return { layer: figure.layer, ...figure.identify(hit), near: hit.point.toArray() };
+    const { item, index } = figure.identify(hit);
+    return { layer: figure.layer, item, index, near: hit.point.sub(figure.shifts[item]).toArray() };
   }
 
   redraw() {

@@ -17,25 +17,30 @@ export function showModel(session) {
   }
   const unit = () => session.shown?.unit ?? MILLIMETRES;
   const overlay = new Overlay();
-  const stage = new Stage(canvas, (camera) => {
+  const onDraw = (camera) => {
     overlay.follow(camera);
     updateToolbar();
-  });
-  const updateToolbar = showToolbar(stage, unit);
+  };
+  const stage = new Stage(canvas, onDraw, () => byId("top").offsetTop + byId("top").offsetHeight);
+  const updateToolbar = showToolbar(session, stage, unit);
 
   session.watch(
-    (now) => [now.layers, now.hidden],
-    (layers = [], hidden) =>
-      stage.show(session.moment ? layers : layers.filter((each) => !hidden.has(each.id)), unit()),
+    (now) => [now.layers, now.hidden, now.explosion],
+    (layers = [], hidden, explosion) =>
+      session.moment ? stage.show(layers, new Set(), 0, unit()) : stage.show(layers, hidden, explosion, unit()),
   );
   session.watch(
-    (now) => [now.face],
-    (face) => stage.highlight(face),
+    (now) => [now.face, now.picks, now.measurement, now.explosion],
+    (face, picks, measurement) => {
+      overlay.span = measurement?.ends.map((end, index) => stage.drawnAt(picks[index], end)) ?? [];
+      stage.highlight(face ? [face] : picks);
+    },
   );
   session.watch(
-    (now) => [now.latest?.diagnostics],
-    (diagnostics = []) => {
-      overlay.pin(diagnostics, (each) => each.here && session.update({ focus: each }));
+    // An exploded part has left its pins behind.
+    (now) => [now.explosion && !now.moment ? undefined : now.pins],
+    (pins = []) => {
+      overlay.pin(pins, (found) => found.here && session.reveal(found));
       stage.redraw();
     },
   );

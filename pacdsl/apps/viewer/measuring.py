@@ -1,0 +1,51 @@
+"""What lies between two picked faces."""
+
+from __future__ import annotations
+
+from math import acos, hypot, pi
+from typing import Any
+
+from pacdsl.apps.viewer.wording import length
+from pacdsl.compiler.vectors import dot, subtract
+from pacdsl.dsl.units import show_angle
+from pacdsl.runtimes.geometry.analytic import Analytic
+from pacdsl.runtimes.geometry.vectors import across
+from pacdsl.runtimes.kernel.topology import Face
+
+_SAME_ANGLE = 2e-5
+_TURNED = ("cylinder", "cone", "torus")
+
+
+def between(one: Face, other: Face) -> dict[str, Any]:
+    """`ends` are the two nearest points. Each of `rows` is a name and a figure."""
+    gap = min((mine.gap(theirs) for mine in one.brep_faces for theirs in other.brep_faces), key=lambda gap: gap.distance)
+    rows = [("Least distance", length(gap.distance))]
+    steps = {axis: step for axis, step in zip("XYZ", subtract(gap.there, gap.here), strict=True) if abs(step) > 1e-6}
+    if len(steps) > 1:
+        rows += [(f"along {axis}", length(abs(step))) for axis, step in steps.items()]
+    pair = sorted((one.analytic, other.analytic), key=lambda surface: (surface.kind != "plane", surface.kind == "sphere"))
+    return {"ends": [gap.here, gap.there], "rows": rows + _relation(*pair)}
+
+
+def _relation(first: Analytic, second: Analytic) -> list[tuple[str, str]]:
+    """A plane comes first, and a sphere last."""
+    if not {first.kind, second.kind} <= {"plane", "sphere", *_TURNED}:
+        return []
+    apart, cosine = subtract(second.origin, first.origin), dot(first.axis, second.axis)
+    angle = acos(min(abs(cosine), 1.0))
+    along, aside = length(abs(dot(apart, first.axis))), length(hypot(*across(apart, first.axis)))
+    if first.kind == "sphere":
+        return [("Centre to centre", length(hypot(*apart)))]
+    if second.kind == "sphere":
+        return [("Plane to centre", along) if first.kind == "plane" else ("Axis to centre", aside)]
+    if second.kind == "plane":
+        # The normals point outward, so this is the angle of the corner that the faces would make.
+        return [("Plane to plane", along) if angle < _SAME_ANGLE else ("Angle", _degrees(pi - acos(cosine)))]
+    if first.kind == "plane":
+        tilt = pi / 2 - angle
+        return [("Plane to axis", along) if tilt < _SAME_ANGLE else ("Angle of plane to axis", _degrees(tilt))]
+    return [("Axis to axis", aside) if angle < _SAME_ANGLE else ("Angle of the axes", _degrees(angle))]
+
+
+def _degrees(radians: float) -> str:
+    return show_angle(radians).replace("deg", "°")
