@@ -121,7 +121,9 @@ def _in_text(cursor: Cursor) -> Iterable[_Offer]:
         return [_Offer(each[1:-1], Kind.EnumMember) for each in _choices(cursor) if each.startswith('"')]
     typed, own = cursor.analysis.source.text[cursor.start + 1 : cursor.offset], Path(cursor.analysis.source.path)
     folder = typed[: typed.rfind("/") + 1] if typed.isprintable() else ""
-    _, folders, files = next(os.walk(own.parent / folder), ("", [], []))
+    root = cursor.analysis.host.root
+    allowed = root is None or Path(os.path.realpath(own.parent / folder)).is_relative_to(root)
+    _, folders, files = next(os.walk(own.parent / folder) if allowed else iter(()), ("", [], []))
     shipped = sorted(SHIPPED.glob("*.pac")) if user == "use" else []
     return [
         *(_Offer(f"std/{each.stem}", Kind.Module) for each in shipped),

@@ -12,7 +12,7 @@ from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import syntax, types
 from pacdsl.dsl.parsing.tokens import split_number
 from pacdsl.dsl.terms import Input
-from pacdsl.dsl.units import SUFFIXES
+from pacdsl.dsl.units import SUFFIXES, shown_unit
 
 _LEAST_NOTCHES = 40
 
@@ -54,19 +54,19 @@ def _control(parameter: Input, evaluation: Evaluation) -> dict[str, Any]:
 def _number(parameter: Input, value: float, allowed: Any, plan_unit: str) -> dict[str, Any]:
     """`suffix` is what follows a number in the plan, and `unit` what follows it on the page."""
     of_type = parameter.binding.type
-    power = of_type.length
-    unit = suffix = "deg" if of_type.angle else plan_unit + str(power) * (power > 1) if power else ""
+    size, unit = shown_unit(of_type.dimension, plan_unit)
+    # In a plan each unit follows a number, so a density is `7.85g/1cm3`.
+    suffix = unit.replace("/", "/1").replace("*", "*1")
     digits, written = split_number(parameter.statement.default.span.text.removeprefix("-"))
     if written in SUFFIXES and SUFFIXES[written].dimension == of_type.dimension:
-        unit = suffix = written
-    elif digits and not written and power:
+        size, unit, suffix = SUFFIXES[written].factor, written, written
+    elif digits and not written and of_type.length:
         suffix = ""
-    size = SUFFIXES[unit].factor if unit else 1.0
     control = {
         "kind": "number",
         "value": None if value is UNKNOWN else _tidy(value / size),
         "suffix": suffix,
-        "unit": unit[:-1] + RAISED[power] if power > 1 else unit,
+        "unit": unit.replace("2", RAISED[2]).replace("3", RAISED[3]),
     }
     if not isinstance(allowed, Range) or allowed.min >= allowed.max:
         return control

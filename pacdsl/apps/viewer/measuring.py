@@ -18,12 +18,16 @@ _TURNED = ("cylinder", "cone", "torus")
 
 def between(one: Face, other: Face) -> dict[str, Any]:
     """`ends` are the two nearest points. Each of `rows` is a name and a figure."""
-    gap = min((mine.gap(theirs) for mine in one.brep_faces for theirs in other.brep_faces), key=lambda gap: gap.distance)
+    gap = min(
+        (mine.gap(theirs) for mine in one.brep_faces for theirs in other.brep_faces), key=lambda gap: gap.distance
+    )
     rows = [("Least distance", length(gap.distance))]
     steps = {axis: step for axis, step in zip("XYZ", subtract(gap.there, gap.here), strict=True) if abs(step) > 1e-6}
     if len(steps) > 1:
         rows += [(f"along {axis}", length(abs(step))) for axis, step in steps.items()]
-    pair = sorted((one.analytic, other.analytic), key=lambda surface: (surface.kind != "plane", surface.kind == "sphere"))
+    pair = sorted(
+        (one.analytic, other.analytic), key=lambda surface: (surface.kind != "plane", surface.kind == "sphere")
+    )
     return {"ends": [gap.here, gap.there], "rows": rows + _relation(*pair)}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from math import dist
 from typing import Any
 
@@ -32,11 +33,12 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
     diameter = size_of(face, "d")
     path = list(_path(node, point, plan_builder))
     nodes = [passed for passed, _ in path]
-    cuts = [cut for cut, source in zip(nodes, nodes[1:], strict=False) if cut.op is CUT and source is not cut.inputs[0]]
+    cuts = [cut for cut, source in pairwise(nodes) if cut.op is CUT and source is not cut.inputs[0]]
     trail = _trail([("Made by", nodes[-1]), *(("Cut by", cut) for cut in reversed(cuts))], plan_builder)
     query = suggest(body, index)
     queries = _queries(path, {entry["step"] for entry in trail}, plan_builder)
     queries[plan_builder.uses.names.get(node) or item.name] = query
+    steps = {found: [step for step in queries if queries[step] == found] for found in queries.values()}
     return {
         "name": item.name,
         "faces": list(face.indices),
@@ -48,7 +50,7 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
         ],
         "at": show_point(point),
         "query": query,
-        "queries": list(queries.items()),
+        "queries": list(steps.items()),
         "trail": trail,
     }
 
@@ -132,7 +134,9 @@ def _operands(root: Node) -> Iterator[tuple[Node, Matrix, int]]:
         if _is_move(node):
             waiting.append((node.inputs[0], compose(matrix, node.args["matrix"]), sense))
         elif sources := _sources(node):
-            waiting += [(source, matrix, -sense if at and node.op is CUT else sense) for at, source in enumerate(sources)]
+            waiting += [
+                (source, matrix, -sense if at and node.op is CUT else sense) for at, source in enumerate(sources)
+            ]
         elif node is not root:
             yield operand
 

@@ -11,6 +11,7 @@ from pacdsl.apps.viewer.measuring import between
 from pacdsl.apps.viewer.picking import describe_face
 from pacdsl.apps.viewer.placing import pins
 from pacdsl.apps.viewer.steps import show_moment
+from pacdsl.apps.viewer.tables import table
 from pacdsl.apps.viewer.timeline import moments
 from pacdsl.apps.viewer.wording import facts, quantity
 from pacdsl.compiler.graph import Node
@@ -44,7 +45,12 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
         "values": [
             {"name": each.binding.name, "shown": quantity(each.value, each.binding.type)}
             for each in run.outputs
-            if not each.shapes
+            if not (each.shapes or each.binding.type.is_table)
+        ],
+        "tables": [
+            table(output.binding.name, output.value, output.binding.type)
+            for output in run.outputs
+            if output.binding.type.is_table
         ],
         "pins": pins(run),
         "extensions": [*EXTENSIONS, ".html"],

@@ -1,100 +1,15 @@
-"""The page in headless Chromium. PACDSL_BROWSER names the program if it isn't on PATH."""
+"""Looking at a plan in the page, and in a report."""
 
-import os
-import shutil
-from contextlib import contextmanager
-from io import BytesIO
 from math import pi
 
-import numpy as np
 import pytest
 import trimesh
 from click.testing import CliRunner
-from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pacdsl.apps.cli import main
-from pacdsl.apps.server.listener import Address
-from pacdsl.apps.viewer.routes import viewer_server
-from pacdsl.runtimes.worker.settings import base_request
-from tests.apps.server.serving import running
+from tests.apps.viewer.browsing import click_model, line, model_pixels, opened, picture, slider
 from tests.apps.viewer.samples import MARKED_UP, MARKUP, PLATE
-
-FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-PATIENCE_MILLISECONDS = 60_000
-expect.set_options(timeout=PATIENCE_MILLISECONDS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("PACDSL_BROWSER", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    assert program, "install Chromium, or set PACDSL_BROWSER"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[*FLAGS, "--enable-unsafe-swiftshader"])
-
-
-@pytest.fixture(scope="module")
-def plan(tmp_path_factory):
-    return tmp_path_factory.mktemp("viewed") / "plate.pac"
-
-
-@pytest.fixture(scope="module")
-def url(plan):
-    with running(viewer_server(plan, plan.parent, base_request(), Address(key="sesame"))) as url:
-        yield url + "/"
-
-
-@contextmanager
-def opened(browser, address):
-    """Fails on an uncaught error, a dialog, a refusal by the page's own policy, or a request for anything else."""
-    page, wrong = browser.new_page(viewport={"width": 1200, "height": 700}), []
-    page.set_default_timeout(PATIENCE_MILLISECONDS)
-    page.on("pageerror", wrong.append)
-    page.on("dialog", lambda dialog: (wrong.append(dialog), dialog.dismiss()))
-    page.on("console", lambda line: line.type == "error" and "Failed to load" not in line.text and wrong.append(line))
-    page.on("request", lambda sent: sent.url.startswith((address.partition("#")[0], "data:")) or wrong.append(sent))
-    with page:
-        page.goto(address)
-        settled(page)
-        yield page
-    assert not wrong
-
-
-@pytest.fixture
-def view(browser, plan, url):
-    def open_with(text, start=""):
-        plan.write_bytes(text.encode())
-        return opened(browser, f"{url}#key=sesame{start}")
-
-    return open_with
-
-
-def settled(page):
-    expect(page.locator("#status[data-state]:not([data-state=busy])")).to_be_visible()
-
-
-def picture(page):
-    """The middle of the model's view, clear of the toolbar and the cards."""
-    settled(page)
-    page.evaluate("new Promise(requestAnimationFrame)")
-    box = page.locator("#canvas").bounding_box()
-    clip = {"x": box["x"], "y": box["y"] + 150, "width": box["width"], "height": box["height"] - 300}
-    return np.asarray(Image.open(BytesIO(page.screenshot(clip=clip))).convert("RGB")).astype(int)
-
-
-def model_pixels(image):
-    """The model is blue, and all else is grey."""
-    return int((image[..., 2] - image[..., 0] > 22).sum())
-
-
-def click_model(page, right=0, down=0):
-    box = page.locator("#canvas").bounding_box()
-    page.mouse.click(box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down)
-
-
-def slider(page, name):
-    return page.get_by_role("slider", name=name, exact=True)
 
 
 def test_sliders_rebuild_and_the_latest_move_wins(view):
@@ -127,8 +42,8 @@ def test_breaking_and_mending_the_file_keeps_the_model_and_the_camera(view, plan
 
         plan.write_text(PLATE.replace("cylinder(d", "cylindre(d"))
         expect(page.locator("#banner")).to_contain_text("Out of date")
-        expect(page.locator(".line .error")).to_have_text("cylindre")
-        expect(page.locator(".entry:has([data-line='5']) .note")).to_contain_text("cylinder")
+        expect(page.locator(".cm-line .error")).to_have_text("cylindre")
+        expect(page.locator("#editor .note.error")).to_contain_text("cylinder")
         expect(page.locator("#download")).to_be_disabled()
         greyed = picture(page)
         assert model_pixels(greyed) == 0 and greyed.min() < 170
@@ -162,8 +77,8 @@ def test_faces_steps_section_and_hiding(view):
         per_mm = page.locator("#canvas").bounding_box()["width"] / 1.12 / 40
         click_model(page, right=5 * per_mm)
         expect(page.locator("#face")).to_contain_text("Made by cylinder in boss, line 5")
-        expect(page.locator(".line .focus").first).to_have_text("cylinder")
-        page.get_by_role("button", name="Copy").click()
+        expect(page.locator(".cm-line .focus")).to_have_text("cylinder(d=14, z=5..15)")
+        page.get_by_role("button", name="Copy").last.click()
         assert page.evaluate("navigator.clipboard.readText()") == "faces(side=Z)"
         click_model(page, right=14 * per_mm)
         expect(page.locator("#face b")).to_have_text("pegs[1]")
@@ -187,36 +102,68 @@ def test_faces_steps_section_and_hiding(view):
         expect(page.locator("#moment")).to_contain_text(f"removed {15 * pi:.6g} mm³")
 
 
-def test_save_writes_the_defaults_and_never_over_a_newer_edit(view, plan):
-    extras = (
-        'param lid: Bool = false\nparam tag: Text = "a"\nparam grade: Int = 1 in [1, 2]\nparam at: Point2 = (0, 0)\n'
-    )
-    text = "\ufeff" + (PLATE + extras).replace("\n", "\r\n")
-    with view(text) as page:
-        slider(page, "width").fill("55")
-        page.get_by_role("spinbutton", name="bore").fill("7.25")
-        page.get_by_label("lid", exact=True).check()
-        page.get_by_label("tag", exact=True).fill('say "b"')
-        page.get_by_label("at", exact=True).fill("(1, 2)")
-        page.get_by_label("grade", exact=True).select_option("2")
-        page.keyboard.press("Enter")
-        page.click("#save")
-        expect(page.locator("#toast")).to_contain_text("Saved")
-        for old, new in {"40mm": "55mm", "6": "7.25", "false": "true", '"a"': r'"say \"b\""', "1": "2"}.items():
-            text = text.replace(f" = {old}", f" = {new}")
-        text = text.replace("(0, 0)", "(1, 2)")
-        assert plan.read_bytes() == text.encode()
-        expect(page.locator("#save")).to_be_disabled()
+def test_a_narrow_window_keeps_the_model_in_view(view, plan):
+    steps = "".join(f"  |> drill(d=1, at=({x}, 12))\n" for x in range(-15, 16, 5))
+    text = "\n" * 60 + PLATE.replace("expect", steps + "expect") + "output pin = cylinder(d=2, z=20..90)"
+    with view(text, size=(420, 800)) as page:
+        canvas = page.locator("#canvas").bounding_box()
+        page.click("#section")
+        page.click("#fit")
+        page.click("#section-flip")
+        tools = page.locator("#top").bounding_box()
+        page.locator("#top").evaluate("tools => tools.style.visibility = 'hidden'")
+        under, below = (picture(page, 0, 0)[part] for part in (slice(int(tools["height"]) + 10), slice(None)))
+        assert model_pixels(under) == 0 < model_pixels(below)
+        page.locator("#top").evaluate("tools => tools.style.visibility = ''")
 
-        slider(page, "width").fill("60")
-        slider(page, "bore").fill("3")
-        newer = text.replace("7.25", "8").encode()
-        page.route("**/api/save", lambda route: (plan.write_bytes(newer), route.continue_()))
-        page.click("#save")
-        expect(page.locator("#toast")).to_contain_text("edited elsewhere")
-        assert plan.read_bytes() == newer
-        expect(slider(page, "bore")).to_have_value("8")
-        expect(slider(page, "width")).to_have_value("60")
+        page.fill("#section-place", "-2.5")
+        page.click("#tab-controls")
+        page.get_by_label("Show part").focus()
+        page.keyboard.press("Space")
+        expect(page.get_by_label("Show part")).not_to_be_checked()
+        slider(page, "bore").evaluate("it => { it.value = 3; it.dispatchEvent(new Event('input')) }")
+        picture(page)
+        expect(page.get_by_label("Show part")).to_be_focused()
+        expect(page.locator("#section-place")).to_have_value("-2.5")
+
+        page.click("#tab-plan")
+        expect(page.locator("#later")).to_be_visible()
+        page.click("[data-moment='pin/0']")
+        expect(page.locator("#earlier")).to_be_visible()
+        expect(page.locator(".cm-line.focused")).to_be_in_viewport()
+        plan.write_text(text + " + nothing")
+        expect(page.locator(".cm-line .error")).to_be_in_viewport()
+        assert page.locator("#canvas").bounding_box() == canvas
+
+
+ASSEMBLY = """plate = style(box(x=20, y=20, z=2), name="plate")
+pegs = [style(move(cylinder(d=4, z=2..12), x=x), name="peg") for x in [-6mm, 6mm]]
+output rig = concat([plate], pegs)
+output list = [{mark: "<b>P1</b>", area: 2cm2}, {mark: "P2", area: 5mm2}]
+"""
+
+
+def test_an_assemblys_parts_are_hidden_exploded_and_measured(view):
+    with view(ASSEMBLY) as page:
+        page.get_by_role("button", name="Top").click()
+        page.click("#explode")
+        page.get_by_text("3 parts").click()
+        page.get_by_label("Show plate").uncheck()
+        page.click("#fit")
+        # Exploded by 0.8, the pegs stand at ±10.8, and fill the view's width.
+        per_mm = page.locator("#canvas").bounding_box()["width"] / 1.12 / 25.6
+        assert model_pixels(picture(page)) == pytest.approx(8 * pi * per_mm**2, rel=0.1)
+        page.click("#measure")
+        click_model(page, right=-10.8 * per_mm, down=20)
+        expect(page.locator("#measurement")).to_contain_text("another")
+        click_model(page, right=10.8 * per_mm, down=20)
+        expect(page.locator("#measurement")).to_contain_text("Least distance8 mm")
+        assert page.locator("#span-line").bounding_box()["width"] == pytest.approx(17.6 * per_mm, abs=12)
+        page.get_by_label("Show peg").first.uncheck()
+        assert model_pixels(picture(page)) == pytest.approx(4 * pi * per_mm**2, rel=0.1)
+
+        page.get_by_role("button", name="2 rows").click()
+        expect(page.locator("th, td")).to_have_text(["mark", "area (mm2)", "<b>P1</b>", "200", "P2", "5"])
 
 
 def test_downloads_have_the_sliders_values(view, browser, tmp_path):
@@ -247,10 +194,10 @@ def assert_markup_is_text(page):
     expect(page).to_have_title(MARKUP)
     for selector in ("#title", ".parameter > .dim", "option:checked", "#face b"):
         expect(page.locator(selector)).to_have_text(MARKUP)
-    for selector in ("#outputs", "#expectations", "[data-line='2']", "#face .facts"):
+    for selector in ("#outputs", "#expectations", "#editor", "#face .facts"):
         expect(page.locator(selector)).to_contain_text(MARKUP)
-    expect(page.locator("[data-line='2'] .comment")).to_have_text(f"# {MARKUP}")
-    assert page.locator("img").count() == 0
+    expect(line(page, 2).locator(".comment")).to_have_text(f"# {MARKUP}")
+    assert page.locator("img[src=x]").count() == 0
 
 
 def test_markup_in_a_plan_stays_text(view, browser, plan, tmp_path):
@@ -259,7 +206,7 @@ def test_markup_in_a_plan_stays_text(view, browser, plan, tmp_path):
         page.get_by_label("finish", exact=True).select_option("plain")
         for selector in ("#banner", ".note"):
             expect(page.locator(selector)).to_contain_text(MARKUP)
-        assert page.locator("img").count() == 0
+        assert page.locator("img[src=x]").count() == 0
     result = CliRunner().invoke(main, ["run", str(plan), "-o", str(tmp_path / "report.html"), "--no-daemon"])
     assert result.exit_code == 0
     with opened(browser, (tmp_path / "report.html").as_uri()) as page:
@@ -270,4 +217,4 @@ def test_without_the_key_the_page_shows_nothing_of_the_plan(browser, plan, url):
     plan.write_text(PLATE)
     with opened(browser, url) as page:
         expect(page.locator("#banner")).to_contain_text("key is missing")
-        expect(page.locator("#lines")).to_be_empty()
+        expect(page.locator(".cm-content")).to_have_text("")

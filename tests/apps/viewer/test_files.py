@@ -1,4 +1,4 @@
-"""Saving, watching, and the report as a file."""
+"""Watching, starting, and the report as a file."""
 
 import json
 import re
@@ -8,56 +8,18 @@ import pytest
 from click.testing import CliRunner
 
 from pacdsl.apps.cli import main
-from pacdsl.apps.viewer import WRITERS, report, saving
-from pacdsl.apps.viewer.listing import revision
-from pacdsl.apps.viewer.saving import save_defaults
+from pacdsl.apps.viewer import WRITERS, report
 from pacdsl.apps.viewer.watching import Watcher
-from pacdsl.dsl.diagnostics import Fault
 from tests.apps.viewer.samples import PLATE
 from tests.plans import codes, run_plan
 
-SAVED = (
-    '\ufeff# 😀 4mm\r\nparam a:Length  =  4mm  in 1mm..9mm "4mm" # 4mm\r\nparam b: Text = "x"\r\noutput a\r\noutput b'
-)
+SAVED = 'param a: Length = 4mm\nparam b: Text = "x"\noutput a\noutput b'
 
 
 @pytest.fixture
 def plan(tmp_path):
     (tmp_path / "plan.pac").write_bytes(SAVED.encode())
     return tmp_path / "plan.pac"
-
-
-def test_saving_changes_only_the_defaults(plan):
-    save_defaults(plan, plan.parent, revision(SAVED), {"b": '"é # \\""', "a": " 5.5mm "})
-    assert plan.read_bytes() == SAVED.replace("=  4mm", "=  5.5mm").replace('"x"', '"é # \\""').encode()
-
-
-@pytest.mark.parametrize(
-    "values",
-    [{"a": "99mm"}, {"a": "5deg"}, {"a": ""}, {"a": "5mm\noutput c = 1"}, {"a": "5\n* 1"}, {"a": "5 # c"}, {"c": "1"}],
-)
-def test_values_that_would_break_the_plan_are_not_saved(plan, values):
-    with pytest.raises(Fault):
-        save_defaults(plan, plan.parent, revision(SAVED), values)
-    assert plan.read_bytes() == SAVED.encode()
-
-
-def test_a_newer_edit_is_kept(plan):
-    plan.write_bytes(newer := SAVED.encode() + b" # newer")
-    with pytest.raises(Fault, match="edited elsewhere"):
-        save_defaults(plan, plan.parent, revision(SAVED), {"a": "5mm"})
-    assert plan.read_bytes() == newer
-
-
-def test_an_edit_during_the_save_is_kept(plan, monkeypatch):
-    def edit_meanwhile(*arguments, **options):
-        plan.write_text("# newer")
-        return []
-
-    monkeypatch.setattr(saving, "diagnose", edit_meanwhile)
-    with pytest.raises(Fault, match="edited elsewhere"):
-        save_defaults(plan, plan.parent, revision(SAVED), {"a": "5mm"})
-    assert plan.read_text() == "# newer"
 
 
 def test_the_stamp_follows_each_file_once_it_is_still(plan):
@@ -98,6 +60,15 @@ def test_a_report_is_the_same_each_time_and_names_no_folder(tmp_path):
     assert list(answers_in(tmp_path / "r.HTML")["moments"]) == ["plate/0", "boss/0", "part/0", "part/1"]
 
 
+def test_a_report_credits_a_shared_face_to_each_step_that_has_a_part_in_it(tmp_path):
+    boxes = "left = box(x=-9..0, y=9, z=5)\nright = box(x=0..20, y=9, z=5)\nboss = box(x=2..4, y=2, z=1..8)\n"
+    write_report(boxes + "output part = left + right + boss - box(x=8..9, y=1, z=4..5)\n|> mirror(x=0)", tmp_path)
+    [faces] = answers_in(tmp_path / "r.HTML")["faces"]["part"]
+    makers = {face["facts"][1]: [(maker["verb"], maker["step"]) for maker in face["trail"]] for face in faces}
+    assert makers["256 mm²"] == makers["261 mm²"] == [("Partly made by", "left"), ("Partly made by", "right")]
+    assert makers["4 mm²"] == [("Made by", "boss")]
+
+
 def test_a_plan_with_no_geometry_has_a_report(tmp_path):
     assert write_report("output n = 6 * 7", tmp_path)["ok"]
     assert answers_in(tmp_path / "r.HTML")["build"]["values"] == [{"name": "n", "shown": "42"}]
@@ -114,7 +85,8 @@ def test_a_large_models_report_leaves_out_steps_and_faces(tmp_path, monkeypatch)
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (["missing.pac"], 1, "there is no file `missing.pac`"),
+        (["missing/new.pac"], 1, "there is no file `missing/new.pac`"),
+        (["plan"], 1, "there is no file `plan`"),
         (["plan.pac", "-p", "c=1"], 2, "no parameter 'c'; it has a, b"),
         (["plan.pac", "--root", "inner"], 1, "is outside"),
         (["plan.pac", "--host", "0.0.0.0"], 1, "needs a key"),

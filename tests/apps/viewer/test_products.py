@@ -186,3 +186,73 @@ def test_a_face_of_a_drawing_that_is_no_longer_the_plans_has_no_answer():
     [layer] = ask(PLATE, "overview")["layers"]
     assert ask(PLATE, "face", {"parameters": {"bore": "3"}}, layer="part", key=layer["key"], item=0, index=0) is None
     assert ask(PLATE, "face", layer="part", key=layer["key"], item=0, index=99) is None
+
+
+LIDDED = """base = box(x=30, y=20, z=10)
+cover = box(x=30, y=20, z=10..12)
+  + box(x=4, y=4, z=12..13, at=(8, 0))
+  - box(x=2, y=2, z=11..14, at=(-8, 0))
+output base
+output lid = move(cover, x=100, z=35)
+"""
+
+
+def picks(text, layer, count):
+    [key] = [drawn["key"] for drawn in ask(text, "overview")["layers"] if drawn["id"] == layer]
+    places = [{"layer": layer, "key": key, "item": 0, "index": index} for index in range(count)]
+    return [(place, ask(text, "face", **place)) for place in places]
+
+
+def test_each_query_finds_its_face_in_each_step_that_it_names():
+    claims = ""
+    for _, face in picks(LIDDED, "lid", 16):
+        named = {step: query for query, steps in face["queries"] for step in steps}
+        assert named.keys() == {"cover", "lid"}
+        for step, query in named.items():
+            claims += f"expect count({step}, {query}) == 1\n"
+        claims += f"expect distance(move(find(cover, {named['cover']}), x=100, z=35), {face['at']}) < 0.001\n"
+    build(LIDDED + claims)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("z=12..13", "z=12.5..13"),
+        ("at=(-8, 0))", "at=(-8, 0))\n  |> fillet(edges(z=13), r=3)"),
+        ("output base", "output base\nexpect overlap(cover, box(x=1, y=1, z=11..20)) ~= 0"),
+    ],
+    ids=["of the output", "of an operation", "of an expectation"],
+)
+def test_a_pin_moves_with_its_part(old, new):
+    text = LIDDED.replace(old, new)
+    [on_lid], [on_cover] = ask(text, "overview")["pins"], ask(text, "moment", id="cover/1")["pins"]
+    assert np.subtract(on_lid["place"], on_cover["place"]) == pytest.approx([100, 0, 35])
+    assert abs(on_cover["place"][0]) < 15 and 10 <= on_cover["place"][2] <= 13
+    assert ask(text, "moment", id="base/0")["pins"] == []
+
+
+def test_measuring_between_faces():
+    text = """output part = box(x=40, y=20, z=10) |> chamfer(edges(x=20, z=10), size=2)
+      |> drill(d=4, at=(-10, -4)) |> drill(d=6, at=(2, 5))"""
+    places = {face["query"]: place for place, face in picks(text, "part", 9)}
+    [bevel] = [query for query in places if "0.707" in query]
+
+    def measured(*queries):
+        return dict(ask(text, "measure", picks=[places[query] for query in queries])["rows"])
+
+    assert measured("faces(d=4)", "faces(d=6)") == {
+        "Least distance": "10 mm",
+        "along X": "8 mm",
+        "along Y": "6 mm",
+        "Axis to axis": "15 mm",
+    }
+    assert measured("faces(d=4)", "faces(side=-X)") == {"Least distance": "8 mm", "Plane to axis": "10 mm"}
+    assert measured("faces(side=Z)", "faces(side=-Z)")["Plane to plane"] == "10 mm"
+    assert measured("faces(side=Z)", bevel) == {"Least distance": "0 mm", "Angle": "135°"}
+
+
+def test_a_proposals_change_is_what_it_adds_and_removes():
+    view = ask("output a = box(x=0..20, y=10, z=10)", "change", before="output b = box(x=-5..10, y=10, z=10)")
+    volumes = {role: volume(layer) for role, layer in by_role(view).items()}
+    assert volumes == pytest.approx({"model": 1000, "added": 1000, "removed": 500}, rel=0.02)
+    assert [note["text"] for note in view["notes"]] == ["added about 1000 mm³", "removed about 500 mm³"]

@@ -55,8 +55,10 @@ def abandoned_build(api):
         ("face", QUESTION | {"layer": "part", "key": "", "item": 0, "index": 0, "near": [0, 0, float("nan")]}),
         ("download", QUESTION | {"extension": "/../plan.pac"}),
         ("save", {"values": {}}),
+        ("measure", QUESTION | {"picks": [{"layer": "part"}] * 2}),
+        ("ask", QUESTION | {"words": "a", "pictures": [{"name": "a", "data": "a"}]}),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_malformed_request_is_refused_by_name(api, name, body):
     status, reply = ask(api + name, body)

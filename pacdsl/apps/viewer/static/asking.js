@@ -134,7 +134,7 @@ const chip = (label, remove) =>
 
 function aboutFace({ name, facts, at, queries, trail }) {
   const makers = trail.map(({ verb, op, line }) => `${verb.toLowerCase()} \`${op}\` on line ${line}`);
-  const selected = queries.map(([step, query]) => `\`${query}\` in \`${step}\``);
+  const selected = queries.map(([query, steps]) => `\`${query}\` in \`${steps.join("` or `")}\``);
   const face = `the face of \`${name}\` at ${at} (${facts.join(", ")})`;
   return `This is about ${face}, ${makers.join(" and ")}. It is ${selected.join(", and ")}.`;
 }

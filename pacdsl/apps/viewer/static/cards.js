@@ -43,9 +43,9 @@ function faceCard({ name, facts, trail, queries, current }, session) {
     return el("div", {}, words, link, !current && (session.proposal ? " of the proposal" : " before the edit"));
   });
   // A query holds in one step: a later one may have moved the face, or made others like it.
-  const rows = [...Map.groupBy(queries, ([, query]) => query)].map(([query, steps]) => {
+  const rows = queries.map(([query, steps]) => {
     const code = el("code", {}, query);
-    const where = el("span.dim", {}, `in ${steps.map(([step]) => step).join(" or ")}`);
+    const where = el("span.dim", {}, `in ${steps.join(" or ")}`);
     return el("div.row.query", {}, code, where, button("Copy", () => copy(code)));
   });
   return [heading(name, facts, () => session.pick(null)), makers, rows];
