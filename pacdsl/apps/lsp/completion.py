@@ -27,7 +27,15 @@ from pacdsl.dsl.units import LENGTH_UNITS, PERCENT, SUFFIXES
 TRIGGERS = [".", "(", ">", "=", '"', ":", "/"]
 _IN_FUNCTIONS = ("require", "return")
 # The files that a text names, by what stands before it.
-_FILES = {"use": (".pac",), "ref": (".3dm",), "refs": (".3dm",), "load": (".step", ".stp", ".dxf")}
+_FILES = {
+    "use": (".pac",),
+    "build": (".pac",),
+    "ref": (".3dm",),
+    "refs": (".3dm",),
+    "load": (".step", ".stp", ".dxf", ".svg"),
+    "parts": (".step", ".stp"),
+    "read": (".csv", ".xlsx"),
+}
 
 
 class _Offer(NamedTuple):

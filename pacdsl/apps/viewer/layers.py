@@ -71,7 +71,7 @@ def shapes_in(name: str, value: Any) -> dict[str, Shape]:
 def layers_of(output: Output) -> list[Layer]:
     """One for each layer that `style` put its members on."""
     groups: defaultdict[str | None, dict[str, Shape]] = defaultdict(dict)
-    for name, shape in output.shapes.items():
+    for name, shape, _ in output.parts:
         groups[shape.style.layer][name] = shape
     name = output.binding.name
     return [Layer(f"{name} · {on}" if on and len(groups) > 1 else name, shapes) for on, shapes in groups.items()]

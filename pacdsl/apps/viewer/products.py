@@ -11,14 +11,16 @@ from pacdsl.apps.viewer.measuring import between
 from pacdsl.apps.viewer.picking import describe_face
 from pacdsl.apps.viewer.placing import pins
 from pacdsl.apps.viewer.steps import show_moment
-from pacdsl.apps.viewer.tables import table
 from pacdsl.apps.viewer.timeline import moments
 from pacdsl.apps.viewer.wording import facts, quantity
 from pacdsl.compiler.graph import Node
-from pacdsl.dsl.units import LENGTH_UNITS
+from pacdsl.compiler.tables.columns import Table
+from pacdsl.dsl.units import LENGTH_UNITS, show_number
 from pacdsl.runtimes.formats.export import EXTENSIONS, suited_extensions
 from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.run import Run
+
+_MOST_ROWS = 1000
 
 
 def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
@@ -45,13 +47,9 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
         "values": [
             {"name": each.binding.name, "shown": quantity(each.value, each.binding.type)}
             for each in run.outputs
-            if not (each.shapes or each.binding.type.is_table)
+            if not (each.shapes or each.table)
         ],
-        "tables": [
-            table(output.binding.name, output.value, output.binding.type)
-            for output in run.outputs
-            if output.binding.type.is_table
-        ],
+        "tables": [_listed(output.table) for output in run.outputs if output.table],
         "pins": pins(run),
         "extensions": [*EXTENSIONS, ".html"],
         "formats": [*suited_extensions(run.model), ".html"],
@@ -60,6 +58,18 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
             | {"count": len(each.shapes), **each.span.place()}
             for each in timeline
         ],
+    }
+
+
+def _listed(table: Table) -> dict[str, Any]:
+    rows = table.rows[:_MOST_ROWS]
+    numeric = [type(cell) in (int, float) for cell in rows[0]] if rows else [False] * len(table.headings)
+    return {
+        "name": table.name,
+        "count": len(table.rows),
+        "headings": table.headings,
+        "numeric": numeric,
+        "rows": [[show_number(cell) if type(cell) is float else cell for cell in row] for row in rows],
     }
 
 

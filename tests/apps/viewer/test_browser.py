@@ -80,11 +80,11 @@ def test_faces_steps_section_and_hiding(view):
         expect(page.locator(".cm-line .focus")).to_have_text("cylinder(d=14, z=5..15)")
         page.get_by_role("button", name="Copy").last.click()
         assert page.evaluate("navigator.clipboard.readText()") == "faces(side=Z)"
-        click_model(page, right=14 * per_mm)
+        click_model(page, right=14 * per_mm, down=20)
         expect(page.locator("#face b")).to_have_text("pegs[1]")
 
         page.get_by_label("Show pegs").uncheck()
-        click_model(page, right=14 * per_mm)
+        click_model(page, right=14 * per_mm, down=20)
         expect(page.locator("#face")).to_contain_text("Made by box in plate, line 4")
 
         page.keyboard.press("Escape")
@@ -179,7 +179,7 @@ def test_downloads_have_the_sliders_values(view, browser, tmp_path):
         assert trimesh.load(download("STL")).extents == pytest.approx([70, 30, 15])
         for name, start in {"STEP": b"ISO-10303", "Rhino": b"3D Geom", "3MF": b"PK", "glTF": b"glTF"}.items():
             assert download(name).read_bytes().startswith(start)
-        expect(page.locator("#formats button:disabled b")).to_have_text(["DXF", "SVG"])
+        expect(page.locator("#formats button:disabled b")).to_have_text(["DXF", "SVG", "Workbook", "CSV"])
         report = download("Report")
     with opened(browser, report.as_uri()) as page:
         expect(page.locator("#outputs")).to_contain_text("70 × 30 × 15 mm")

@@ -134,6 +134,9 @@ def test_the_editor_completes_explains_checks_and_fixes(view, plan):
         line(page, 4).locator(".call").hover()
         expect(page.locator(".explanation pre").first).to_contain_text("box(")
 
-        type_after(page, 9, "\nrequire bore < 8")
-        expect(page.locator("#editor")).to_contain_text("9mm")
+        expect(page.locator("#editor .note.warning")).to_contain_text("unused")
+        type_after(page, 9, " # A note under a line leaves its end alone.")
+        expect(line(page, 10)).to_have_text("output part")
+        type_after(page, 9, "\noutput wall = 1mm2 / (9mm - bore)")
+        expect(page.locator("#editor .note.warning").last).to_contain_text("divides by zero")
         assert plan.read_text() == PLATE

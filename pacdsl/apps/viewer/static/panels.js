@@ -33,15 +33,14 @@ export function showPanels(session) {
   );
 }
 
-function table({ name, columns, rows, count }) {
+function table({ name, headings, numeric, rows, count }) {
   const cells = (tag, texts) =>
     el(
       "tr",
       {},
-      texts.map((text, index) => el(`${tag}.${columns[index].numeric ? "numeric" : ""}`, {}, text)),
+      texts.map((text, index) => el(`${tag}.${numeric[index] ? "numeric" : ""}`, {}, String(text))),
     );
   const shown = rows.length < count ? `the first ${rows.length} of ${counted(count, "row")}` : counted(count, "row");
-  const headings = columns.map(({ heading }) => heading);
   const body = rows.map((row) => cells("td", row));
   return el(
     "table",
