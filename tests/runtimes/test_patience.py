@@ -30,7 +30,7 @@ def test_a_rescue_follows_a_lost_attempt():
 def test_a_step_gives_up_after_three_losses_and_other_steps_go_on():
     class Everything(dict):
         def __contains__(self, key):
-            return key.startswith(node) and "why" not in key
+            return key.startswith(node) and key.split()[1] not in ("detour", "why")
 
         def __missing__(self, key):
             asked.append(key)

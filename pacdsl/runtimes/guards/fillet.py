@@ -12,15 +12,14 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.analysis.blends.fillet import Blend, Misfit, box_gap
+from pacdsl.runtimes.analysis.blends.fillet import Blend, Misfit
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.guards.fillet_result import flaw_in
 from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, remedies, rounded_down
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, order, prepare
-from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.kernel.topology import Topology
 
-_MOST_EDGES_SOUGHT = 8
 _SMALLER = "use a smaller size"
 
 
@@ -43,7 +42,7 @@ def _sharp_edges(job: Job[BlendArgs]) -> Call[BlendArgs]:
 
 @before(*BLENDS)
 def _has_room(job: Job[BlendArgs]) -> None:
-    blend = _blend(job)
+    blend = blend_of(job)
     worst, limit = None, blend.size
     for crease in blend.creases:
         if blend.misfit(crease, limit):
@@ -59,49 +58,35 @@ def _has_room(job: Job[BlendArgs]) -> None:
 
 @order(*BLENDS)
 def _best_first(job: Job[BlendArgs], strategies: list[str | None]) -> list[str | None]:
-    blend = _blend(job)
-    if len(strategies) == 1:
-        return strategies
-    # The kernel's own algorithm fails where a face is used up exactly, and may crash.
-    if blend.uses_up_a_face:
+    blend = blend_of(job)
+    # These make the blend's faces themselves. The others go through the kernel's own algorithm.
+    direct: list[str | None] = [name for name in strategies if name and name.startswith("by_")]
+    # That algorithm folds a blend over itself round a tight corner, and the result may pass for valid.
+    if direct and any(map(blend.folds, blend.creases)):
+        return direct
+    # It fails where a face is used up exactly, and may crash.
+    if len(strategies) > 1 and blend.uses_up_a_face:
         return strategies[1:]
-    # Where a blend runs off its face, the kernel would rather bend it to keep that edge. A boolean trims it.
-    if blend.runs_off_a_face:
+    # Its variations are kept for the one group of edges that needs them.
+    if len(blend.groups) > 1:
+        strategies = [None, *direct]
+    # Where a blend runs off its face, it would rather bend the blend to keep that edge. A boolean trims it.
+    if direct and blend.runs_off_a_face:
         return sorted(strategies, key=lambda name: name != "by_boolean")
     return strategies
 
 
 @after(*BLENDS)
 def _is_the_blend_asked_for(job: Job[BlendArgs], built: Built) -> None:
-    blend, source, result = _blend(job), job.call.inputs[0], built.body
-    if result.counts.pieces != source.counts.pieces:
-        raise _failed(job, "it changed the number of pieces")
-    volumes = {crease: blend.volume(crease) for crease in blend.creases}
-    doubt = 1e-7 * source.mass.volume + sum(
-        abs(volume) * (0.01 if crease.uniform else 0.25)
-        # A fitted surface is good to about this many millimetres.
-        + 2e-4 * blend.reach(crease) * crease.brep_edge.length
-        + sum(blend.end_doubt(crease, end) for end in (0, 1))
-        for crease, volume in volumes.items()
-    )
-    change, expected = result.mass.volume - source.mass.volume, sum(volumes.values())
-    excess = abs(change - expected) - doubt
-    if excess > 0 and excess > sum(abs(volume) * blend.overrun_share(each) for each, volume in volumes.items()):
-        raise _failed(job, f"the volume changed by {show_length(change, 3)}, not about {show_length(expected, 3)}")
-    if built.rescue or not all(crease.uniform for crease in blend.creases):
-        _check_bounds(job, blend, source, result)
-    # An edge too small to be missed in the volume must be seen to have gone.
-    slight = [crease for crease, volume in volumes.items() if abs(volume) < 2 * doubt]
-    for crease in slight[:: 1 + len(slight) // _MOST_EDGES_SOUGHT]:
-        if _remains(blend, crease, result):
-            raise _failed(job, f"the edge at {show_point(crease.brep_edge.point)} stayed sharp")
+    if flaw := flaw_in(blend_of(job), job.call.inputs[0], built.body, rescued=bool(built.rescue)):
+        raise Fault("blend-failed", f"the kernel got this {job.call.op} wrong: {flaw}")
 
 
 @explain(*BLENDS)
 def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
     if TRYING.get():
         return None
-    blend = _blend(job)
+    blend = blend_of(job)
     size = largest_below(job, "size", blend.size)
     pinch = min(blend.pinches(), key=lambda each: round(each.room, 6), default=None)
     # If much smaller blends fail too, a face that is only a little too narrow isn't the reason.
@@ -117,7 +102,7 @@ def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
     )
 
 
-def _blend(job: Job[BlendArgs]) -> Blend:
+def blend_of(job: Job[BlendArgs]) -> Blend:
     return _surveyed(job.call.inputs[0].topology, job.call.op.name, job.call.args["edges"], job.call.args["size"])
 
 
@@ -133,20 +118,6 @@ def _limit(blend: Blend, crease: Crease, failing: float) -> tuple[Misfit | None,
         middle = (low + high) / 2
         low, high = (low, middle) if blend.misfit(crease, middle, overruns=0) else (middle, high)
     return blend.misfit(crease, high, overruns=0), max(low, 1e-9)
-
-
-def _check_bounds(job: Job[BlendArgs], blend: Blend, source: BrepBody, result: BrepBody) -> None:
-    allowed = 2e-3 + 3 * max((blend.reach(crease) for crease in blend.creases if crease.sense < 0), default=0.0)
-    if max(box_gap(source.bounds, corner) for corner in result.bounds) > allowed + 1e-3 * blend.size:
-        raise _failed(job, "it reached outside the solid")
-
-
-def _remains(blend: Blend, crease: Crease, result: BrepBody) -> bool:
-    station = crease.station()
-    if abs(blend.section(station, blend.size).crown) < 1e-3:
-        return False
-    near = (brep_edge for brep_edge in result.topology.brep_edges if not box_gap(brep_edge.box, station.point))
-    return any(brep_edge.touches(station.point, 1e-6) for brep_edge in near)
 
 
 def _asked(job: Job[BlendArgs]) -> str:
@@ -169,7 +140,3 @@ def _misfit(job: Job[BlendArgs], misfit: Misfit, size: float | None, *, largest:
         remedies(size, _SMALLER, hint, "leave that edge out of the query"),
         place=misfit.place,
     )
-
-
-def _failed(job: Job[BlendArgs], problem: str) -> Fault:
-    return Fault("blend-failed", f"the kernel got this {job.call.op} wrong: {problem}")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -14,22 +16,29 @@ from pacdsl.runtimes.guards.patience import TRIAL_SECONDS, patience
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.watch import Stopwatch
 
-# Set while another size is tried, whose failure needs no explanation.
+# Set while another size or a part of the work is tried, whose failure needs no explanation.
 TRYING: ContextVar[bool] = ContextVar("trying", default=False)
 # Set during a search: its stopwatch, and how many seconds it may take.
 _SEARCH: ContextVar[tuple[Stopwatch, float] | None] = ContextVar("search", default=None)
 
 
-def builds(job: Job[Any], name: str, value: float) -> bool:
-    """Whether the operation works with that value for one of its arguments."""
+@contextmanager
+def unexplained() -> Iterator[None]:
     token = TRYING.set(True)
     try:
-        node = Node(job.node.op, job.node.kind, *job.node.inputs, **{**job.node.args, name: value})
-        return abs(value) >= SMALLEST_SIZE_MM and job.build(node).body.counts.pieces > 0
-    except Fault:
-        return False
+        yield
     finally:
         TRYING.reset(token)
+
+
+def builds(job: Job[Any], name: str, value: float) -> bool:
+    """Whether the operation works with that value for one of its arguments."""
+    node = Node(job.node.op, job.node.kind, *job.node.inputs, **{**job.node.args, name: value})
+    try:
+        with unexplained():
+            return abs(value) >= SMALLEST_SIZE_MM and job.build(node).body.counts.pieces > 0
+    except Fault:
+        return False
 
 
 def rounded_down(size: float, digits: int) -> float:

@@ -14,9 +14,9 @@ from pacdsl.runtimes.kernel.protocol import Call
 
 
 def resolved(call: Call[Any]) -> Call[Any]:
-    """The call as a kernel takes it: see `Op.selects`."""
+    """The call as a kernel takes it: see `Op.selects`. A rescue's own node may have its points already."""
     wanted = call.op.selects
-    if wanted is None:
+    if wanted is None or wanted in call.args:
         return call
     (shape, *others), args = call.inputs, dict(call.args)
     query = args.pop("query")

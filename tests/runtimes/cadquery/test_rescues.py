@@ -12,7 +12,6 @@ from tests.rhino_files import File, block
 BLOCK = "box(x=20, y=20, z=10)"
 POST = "cylinder(d=6, z=5..15)"
 BALL = "sphere(r=3, at=(0, 0, 10))"
-STEP = f"({BLOCK} + box(x=0..10, y=20, z=10..20))"
 CORNER = 1 - pi / 4
 INSET = 10 * tan(radians(10))
 DRUM = "extrude(outline(circle(d=20)), by=(0, 0, 10))"
@@ -29,8 +28,8 @@ CASES = {
     "union poles_moved": (f"volume({BLOCK} + {BALL})", 4000 + 18 * pi),
     "cut poles_moved": (f"volume({BLOCK} - {BALL} - box(x=0..5, y=0..5, z=5..15))", 4000 - 125 - 13.5 * pi),
     "intersect poles_moved": (f"volume({BLOCK} & {BALL})", 18 * pi),
-    "fillet": (f"volume(fillet({STEP}, edges(along=Y, z=10..20), r=2))", 6000 - 2 * 80 * CORNER),
-    "chamfer": (f"volume(chamfer({STEP}, edges(along=Y, z=10..20), size=2))", 6000 - 2 * 40),
+    "fillet": (f"volume(fillet({BLOCK}, edges(side=Z), r=2))", 4000 - 320 * CORNER + 32 * (5 / 3 - pi / 2)),
+    "chamfer": (f"volume(chamfer({BLOCK}, edges(side=Z), size=2))", 4000 - 160 + 32 / 3),
     "shell": (f"volume(shell({BLOCK}, wall=2, open=faces(side=Z)))", 4000 - 16 * 16 * 8),
     "shell by_fitting": (f"volume(shell({BICYLINDER}, wall=2))", 16 / 3 * (10**3 - 8**3)),
     # Across its axis the duct is an ellipse of half axes 10 and 8, whose wall's area Steiner's formula gives.

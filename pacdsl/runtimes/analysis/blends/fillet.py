@@ -14,6 +14,7 @@ from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.analysis.blends.cross_section import EXACT, Section, flanks_of, section_of
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, Station
 from pacdsl.runtimes.geometry.boxes import Box, meeting
+from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import halfway, sine, unit
 from pacdsl.runtimes.kernel.topology import Topology
 
@@ -66,7 +67,7 @@ class Blend:
 
     def misfit(self, crease: Crease, size: float, overruns: int = _MOST_OVERRUN) -> Misfit | None:
         """A reason why this edge's blend certainly can't be built, with more than `overruns` stations off a face."""
-        if crease.uniform and (curved := self.too_curved(crease.station(), size)):
+        if crease.uniform and (curved := self.too_curved(crease.station(), size)) and not self.folds(crease, size):
             return curved
         for side in (0, 1):
             found: list[Misfit] = []
@@ -108,6 +109,59 @@ class Blend:
         if min(map(station.stretch, section.contacts)) < -EXACT * abs(station.turning):
             return Misfit("curved", station.point, 1 / abs(station.turning))
         return None
+
+    def folds(self, crease: Crease, size: float | None = None) -> bool:
+        """Whether the edge is a rounded corner of a flat face, with a smaller radius than the blend's width there.
+
+        Its blend then stops at the corner's axis, and those on either side meet in a mitre beyond.
+        """
+        analytic = crease.brep_edge.analytic
+        if analytic.kind != "circle" or not crease.uniform or crease.brep_edge.length > 3.1 * analytic.radius:
+            return False
+        station = crease.station()
+        if not (section := station.section(self.op, size or self.size)):
+            return False
+        across = [
+            brep_face.analytic.kind
+            for brep_face, contact in zip(crease.brep_faces, section.contacts, strict=True)
+            if station.stretch(contact) < -EXACT * abs(station.turning)
+        ]
+        return across == ["plane"] and not any(
+            (other := self.all.onward(crease, end)) and analytic.continues(other.brep_edge.analytic) for end in (0, 1)
+        )
+
+    def fold_doubt(self, crease: Crease) -> float:
+        """The most by which the mitre beyond a tight corner differs from what `volume` counts there."""
+        if not self.folds(crease):
+            return 0.0
+        section, radius = self.section(crease.station(), self.size), crease.brep_edge.analytic.radius
+        half_turn = crease.brep_edge.length / radius / 2
+        return section.area * abs(section.reach - radius) * (math.tan(half_turn) - half_turn)
+
+    @cached_property
+    def groups(self) -> list[list[Crease]]:
+        """The chosen edges, in groups that don't meet."""
+        first_at: dict[int, int] = {}
+        links = [
+            (first_at.setdefault(vertex, number), number)
+            for number, crease in enumerate(self.creases)
+            for vertex in crease.vertices
+        ]
+        return [[self.creases[number] for number in group] for group in linked(len(self.creases), links)]
+
+    def stands_alone(self, crease: Crease, fraction: float) -> bool:
+        """Whether this edge's blend is whole here: it stays on its faces, and no other edge comes near."""
+        station = crease.station(fraction)
+        overruns = (self.overrun(crease, fraction, side, self.size, smooth=True) for side in (0, 1))
+        if self.too_curved(station, self.size) or any(overruns):
+            return False
+        in_line = {crease, *(self.all.onward(crease, end) for end in (0, 1))}
+        return all(
+            math.dist(other.brep_edge.nearest(station.point), station.point)
+            > 2 * (self.reach(crease) + self._reaches.get(other.index, 0.0))
+            for other in map(self.all.__getitem__, self.near_edges[crease.index])
+            if other.sense and other not in in_line
+        )
 
     def overrun(self, crease: Crease, fraction: float, side: int, size: float, smooth: bool = False) -> Misfit | None:
         """How the blend runs off its face here, if it does.

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 from cadquery import Edge, Face, Shape, Vector, Wire
 from OCP.BOPAlgo import BOPAlgo_Splitter
+from OCP.BRep import BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 from OCP.BRepLib import BRepLib
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism, BRepPrimAPI_MakeRevol
-from OCP.gp import gp_Ax1, gp_Dir, gp_Pln, gp_Pnt, gp_Trsf, gp_Vec
+from OCP.BRepTools import BRepTools
+from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pln, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_SOLID
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
@@ -28,6 +30,18 @@ from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
 
 _ON = 1e-5
+
+
+class _Corner(NamedTuple):
+    """How a blend ends. It goes `beyond` its edge, and if `fenced` is trimmed at the faces that it ends on.
+
+    `partner` is the direction of the next edge, where two blends leave a gap to be filled by a mitre or a `round` turn.
+    """
+
+    beyond: float = 0.0
+    fenced: bool = True
+    partner: Vec | None = None
+    round: bool = False
 
 
 def swept(brep_edge: BrepEdge, profile: TopoDS_Shape, before: float = 0.0, after: float = 0.0) -> TopoDS_Shape:
@@ -52,17 +66,19 @@ def blend_tools(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
     """The parts of one edge's blend that stand on both of its faces."""
     if not crease.uniform:
         raise ValueError("a blend's section changes along its edge")
-    mitres = [_mitre_partner(blend, crease, end) for end in (0, 1)]
-    loose = [end for end in (0, 1) if not (mitres[end] or blend.all.onward(crease, end))]
+    corners = [_corner(blend, crease, end) for end in (0, 1)]
     profile = _profile(blend, crease)
-    tool = swept(
-        crease.brep_edge, profile, *(_overshoot(blend, crease, end) if end in loose else 0.0 for end in (0, 1))
-    )
-    parts = _split(tool, list(_fences(blend, crease, tool, [end for end in (0, 1) if not mitres[end]])))
+    tool = swept(crease.brep_edge, profile, *(corner.beyond for corner in corners))
+    parts = _split(tool, list(_fences(blend, crease, tool, [end for end in (0, 1) if corners[end].fenced])))
     kept = [part for part in parts if _stands(blend, crease, part)]
     if not kept:
         raise ValueError("a blend lies off its faces")
-    return [*kept, *(_mitre(blend, crease, end, profile, way) for end, way in enumerate(mitres) if way)]
+    for end, corner in enumerate(corners):
+        if corner.partner and corner.round:
+            kept.append(_fan(crease, end, profile, corner.partner))
+        elif corner.partner:
+            kept = _mitred(blend, crease, end, profile, corner.partner, kept)
+    return kept
 
 
 def _profile(blend: Blend, crease: Crease) -> TopoDS_Shape:
@@ -79,7 +95,12 @@ def _profile(blend: Blend, crease: Crease) -> TopoDS_Shape:
         for flank, setback, contact in zip(section.flanks, section.setbacks, section.contacts, strict=True)
     )
     face = side(section.contacts[0], section.crown, section.contacts[1], section.centre is not None)
-    return Face.makeFromWires(Wire.assembleEdges([one, face, other])).wrapped
+    profile = Face.makeFromWires(Wire.assembleEdges([one, face, other]))
+    if not blend.folds(crease):
+        return profile.wrapped
+    axis, far = 1 / station.turning.conjugate(), 4 * section.reach * station.turning / abs(station.turning)
+    near_side = [Vector(station.placed(axis + far * corner)) for corner in (1j, -1j, -1 - 1j, -1 + 1j)]
+    return profile.intersect(Face.makeFromWires(Wire.makePolygon(near_side, close=True))).Faces()[0].wrapped
 
 
 def _overshoot(blend: Blend, crease: Crease, end: int) -> float:
@@ -92,43 +113,69 @@ def _overshoot(blend: Blend, crease: Crease, end: int) -> float:
     return blend.reach(crease) * (1.3 + 2 * max(turn, 0.0) / max(math.sqrt(max(1 - turn**2, 0.0)), 0.05))
 
 
-def _mitre_partner(blend: Blend, crease: Crease, end: int) -> Vec | None:
-    """The direction of the next edge, where two blends leave a gap between them as they go round a corner."""
+def _corner(blend: Blend, crease: Crease, end: int) -> _Corner:
+    leaving = crease.brep_edge.ends[end][1]
     others = [(other, at) for other, at in blend.all.meeting(crease, end) if other.sense]
     blended = [(other, at) for other, at in others if other.index in blend.chosen]
-    if not blended or (blend.all.onward(crease, end) and len(blended) == 1):
-        return None
+    if blend.all.onward(crease, end) and len(blended) <= 1:
+        return _Corner()
+    overshooting = _Corner(_overshoot(blend, crease, end))
+    if not blended:
+        return overshooting
     partner, at = blended[0]
-    if len(others) != 2 or len(blended) != 1 or partner.sense != crease.sense:
-        raise ValueError("three blends meet at a corner")
-    if all(other.sense == crease.sense for other, _ in others):
-        return None
     way = partner.brep_edge.ends[at][1]
+    shared = set(crease.brep_edge.brep_faces).intersection(partner.brep_edge.brep_faces)
+    if len(others) > 2 or len(blended) > 1 or len(shared) != 1:
+        raise ValueError("three blends meet at a corner")
+    face, third = shared.pop(), [other.sense for other, _ in others if other is not partner]
+    if partner.sense != crease.sense:
+        if not third or abs(dot(leaving, way)) > 0.2:
+            raise ValueError("an inside and an outside blend meet at a slant")
+        # The blend that would run under the other stops where that one begins.
+        theirs = blend.section(partner.station(), blend.size).setbacks[partner.brep_edge.brep_faces.index(face)]
+        return overshooting if third[0] == crease.sense else _Corner(-theirs, fenced=False)
+    station = crease.station(float(end))
+    into_face = subtract(station.placed(station.flanks[crease.brep_edge.brep_faces.index(face)].way), station.point)
+    if dot(way, into_face) > 0:
+        return overshooting
     alike = abs(crease.station().flanks[1].way - partner.station().flanks[1].way) < 1e-9
     flat = all(each.analytic.kind == "plane" for each in (*crease.brep_faces, *partner.brep_faces))
-    if not (alike and flat) or dot(way, crease.brep_edge.ends[end][1]) > 0.9:
+    if not alike or (third and (not flat or dot(way, leaving) > 0.9)):
         raise ValueError("two blends meet in no simple mitre")
-    return way
+    return _Corner(fenced=False, partner=way, round=not third)
 
 
-def _mitre(blend: Blend, crease: Crease, end: int, profile: TopoDS_Shape, way: Vec) -> TopoDS_Shape:
-    corner, leaving, far = (
-        crease.brep_edge.joint(float(end)).point,
-        crease.brep_edge.ends[end][1],
-        6 * blend.reach(crease),
-    )
-    shift = gp_Trsf()
-    shift.SetTranslation(gp_Vec(*subtract(corner, crease.station(0.0).point)))
-    stub = BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(shift)), gp_Vec(*scaled(leaving, -far)), True).Shape()
+def _at_end(crease: Crease, end: int, profile: TopoDS_Shape) -> TopoDS_Shape:
+    """The profile, which is at the edge's start, moved to one of its ends."""
+    start, there = (crease.station(at) for at in (0.0, float(end)))
+    motion = gp_Trsf()
+    motion.SetDisplacement(*(gp_Ax3(gp_Pnt(*at.point), gp_Dir(*at.tangent), gp_Dir(*at.x)) for at in (start, there)))
+    return profile.Moved(TopLoc_Location(motion))
+
+
+def _fan(crease: Crease, end: int, profile: TopoDS_Shape, way: Vec) -> TopoDS_Shape:
+    """Half of the turn round a corner at which the walls join in a cone, as those of a taper do."""
+    ahead = scaled(crease.brep_edge.ends[end][1], -1)
+    axis = gp_Ax1(gp_Pnt(*crease.station(float(end)).point), gp_Dir(*cross(ahead, way)))
+    return BRepPrimAPI_MakeRevol(_at_end(crease, end, profile), axis, math.acos(dot(ahead, way)) / 2, True).Shape()
+
+
+def _mitred(
+    blend: Blend, crease: Crease, end: int, profile: TopoDS_Shape, way: Vec, parts: Sequence[TopoDS_Shape]
+) -> list[TopoDS_Shape]:
+    """The parts of a blend, extended to the plane of a mitre. Where its wall leans, they are also cut back to it."""
+    corner, leaving, far = crease.station(float(end)).point, crease.brep_edge.ends[end][1], 6 * blend.reach(crease)
+    stub = BRepPrimAPI_MakePrism(_at_end(crease, end, profile), gp_Vec(*scaled(leaving, -far)), True).Shape()
     normal = unit(subtract(leaving, way))
     plane = BRepBuilderAPI_MakeFace(gp_Pln(gp_Pnt(*corner), gp_Dir(*normal)), -2 * far, 2 * far, -2 * far, 2 * far)
-    return max(_split(stub, [plane.Face()]), key=lambda part: dot(Shape.cast(part).Center().toTuple(), normal))
+    pieces = (piece for part in (*parts, stub) for piece in _split(part, [plane.Face()]))
+    return [piece for piece in pieces if dot(subtract(Shape.cast(piece).Center().toTuple(), corner), normal) > 0]
 
 
-def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, unmitred: Sequence[int]) -> Iterator[TopoDS_Shape]:
+def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, fenced_ends: Sequence[int]) -> Iterator[TopoDS_Shape]:
     """The faces, made larger, at which the edge's own two faces stop."""
     own = set(crease.brep_edge.brep_faces)
-    corners = {crease.brep_edge.ends[end][0] for end in unmitred}
+    corners = {crease.brep_edge.ends[end][0] for end in fenced_ends}
     onward = [blend.all.onward(crease, end) for end in (0, 1)]
     beyond: dict[int, None] = {}
     for other in (blend.all[index] for index in blend.near_edges[crease.index]):
@@ -150,6 +197,10 @@ def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, unmitred: Sequence
             # Extending changes a spline surface in place.
             copy = TopoDS.Face(BRepBuilderAPI_Copy(cast(OcctFace, brep_face).shape).Shape())
             BRepLib.ExtendFace_s(copy, by, True, True, True, True, larger)
+            if brep_face.analytic.kind in ("cylinder", "cone") and BRep_Tool.Surface_s(larger).IsUPeriodic():
+                # Extending stops at the surface's seam, which may be where the face begins.
+                low, high = BRepTools.UVBounds_s(larger)[2:]
+                larger = BRepBuilderAPI_MakeFace(BRep_Tool.Surface_s(larger), 0.0, math.tau, low, high, 1e-7).Face()
             yield larger
 
 

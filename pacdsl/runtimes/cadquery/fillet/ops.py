@@ -7,17 +7,20 @@ from collections.abc import Sequence
 from cadquery import Shape
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
-from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
+from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import (
     BLENDS,
     Vec,
 )
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Creases
-from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
+from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.fillet.by_boolean import blend_tools
+from pacdsl.runtimes.cadquery.fillet.by_outline import with_outlines_blended
 from pacdsl.runtimes.cadquery.fillet.hole_rims import plain_walls, with_rims_blended
 from pacdsl.runtimes.cadquery.offset.by_fitting import enclosed
 from pacdsl.runtimes.cadquery.registry import operation
@@ -28,6 +31,8 @@ from pacdsl.runtimes.occt.mass import length_of, mass_of
 from pacdsl.runtimes.occt.topology import describe
 
 _MANY = 24
+# How far apart faces may be where they are said to meet, as a share of the blend's size.
+_TIGHT, _LOOSE = 0.02, 0.1
 
 
 @operation(*BLENDS)
@@ -47,13 +52,20 @@ def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shap
     return Shape.cast(with_rims_blended(creases, chosen, op, size))
 
 
-def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str, looseness: float = _TIGHT) -> Shape:
     # The algorithm changes the edges that it is given, and these are shared with other steps.
     copy = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
     maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(copy.wrapped)
     for edge in edges_at(copy, edges):
         maker.Add(size, edge.wrapped)
-    return Shape.cast(within_tolerance(maker.Shape(), solid.wrapped, size))
+    # Where it finds no corner, it declares faces that are far apart to meet, and its validity test accepts that.
+    if _loosest(maker.Shape()) > _loosest(solid.wrapped) + max(CLEARANCE, looseness * size):
+        raise ValueError("its faces don't meet")
+    return Shape.cast(maker.Shape())
+
+
+def _loosest(shape: TopoDS_Shape) -> float:
+    return float(ShapeAnalysis_ShapeTolerance().Tolerance(shape, 1, TopAbs_VERTEX))
 
 
 @operation(*BLENDS, rescue="by_boolean", done="made each blend as a solid of its own")
@@ -68,6 +80,11 @@ def blend_by_booleans_unmerged(solid: Shape, edges: Sequence[Vec], size: float, 
     )
 
 
+@operation(*BLENDS, rescue="by_outline", done="made the blend from offsets of the face's outline")
+def blend_by_outlines(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return Shape.cast(with_outlines_blended(solid.wrapped, edges, op, size))
+
+
 @operation(*BLENDS, rescue="smaller_fine", done="made it 0.00001 mm smaller and closed the gap")
 def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return _without_slivers(blend(solid, edges, size - 1e-5, op).wrapped, 6e-5)
@@ -78,25 +95,22 @@ def blend_less_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) 
     return _without_slivers(blend(solid, edges, size - 1e-4, op).wrapped, 5e-4)
 
 
-@operation(*BLENDS, rescue="inside_first", done="blended the inside edges first")
-def blend_inside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _in_two_passes(solid, edges, size, op, -1)
-
-
-@operation(*BLENDS, rescue="outside_first", done="blended the outside edges first")
-def blend_outside_first(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _in_two_passes(solid, edges, size, op, 1)
-
-
 @operation(*BLENDS, rescue="divided", done="divided closed faces first")
 def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    creases = _with_room(solid, edges, size, op).creases
+    plan = Blend(describe(solid.wrapped), op, edges, size)
+    if plan.uses_up_a_face:
+        raise ValueError("a face would be used up")
     inside, outside = (
-        {at for crease in creases if crease.sense == sense for at in crease.vertices} for sense in (-1, 1)
+        {at for crease in plan.creases if crease.sense == sense for at in crease.vertices} for sense in (-1, 1)
     )
     if inside & outside:
         raise ValueError("the algorithm can crash where inside and outside edges meet on a divided face")
     return blend(divided(solid), edges, size, op)
+
+
+@operation(*BLENDS, rescue="loose", done="let its faces meet loosely at a corner")
+def blend_loosely(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return blend(solid, edges, size, op, _LOOSE)
 
 
 def _with_blend_tools(solid: Shape, plan: Blend, options: BooleanOptions) -> Shape:
@@ -108,24 +122,6 @@ def _with_blend_tools(solid: Shape, plan: Blend, options: BooleanOptions) -> Sha
         if parts := [part for theirs, part in tools if theirs == sense]:
             result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, options).shape
     return Shape.cast(result)
-
-
-def _with_room(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Blend:
-    plan = Blend(describe(solid.wrapped), op, edges, size)
-    if plan.uses_up_a_face:
-        raise ValueError("a face would be used up")
-    return plan
-
-
-def _in_two_passes(solid: Shape, edges: Sequence[Vec], size: float, op: str, first: int) -> Shape:
-    creases = _with_room(solid, edges, size, op).creases
-    passes = [[crease.brep_edge.point for crease in creases if crease.sense == sense] for sense in (first, -first)]
-    if not all(passes):
-        raise ValueError("the edges are all of one sense")
-    halfway = blend(solid, passes[0], size, op)
-    if not halfway.isValid():
-        raise ValueError("the first pass failed")
-    return blend(halfway, passes[1], size, op)
 
 
 def _without_slivers(shape: TopoDS_Shape, width: float) -> Shape:

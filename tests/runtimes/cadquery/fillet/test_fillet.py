@@ -124,11 +124,6 @@ REFUSALS = {
     "through a wall": (f"fillet({CUP}, edges(along=Z, convex=true), r=SIZE)", "9mm", "break through .* is 6.828mm"),
     "mixed corners": (f"fillet({BRACKET}, edges(), r=SIZE)", "3mm", "5mm wide .* the largest is 2.5mm"),
     "triangle": (f"fillet({TRIANGLE}, edges(side=Z), r=SIZE)", "4mm", "whole face .* the largest is 3mm"),
-    "tight corners": (
-        f"fillet({BLOCK}, edges(along=Z), r=2) |> fillet(edges(side=Z), r=SIZE)",
-        "3mm",
-        "2mm radius .* the largest is 2mm",
-    ),
 }
 
 

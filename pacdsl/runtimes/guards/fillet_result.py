@@ -1,0 +1,81 @@
+"""Whether a solid is the fillet or chamfer that was asked for: in its volume, and in its shape at some of the edges."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.analysis.blends.fillet import FRACTIONS, Blend, box_gap
+from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.topology import BrepEntity
+
+_MOST_PLACES = 12
+# Where a blend whose section varies is looked at. A kernel goes wrong most often near the ends of an edge.
+_ALONG = (0.03, 0.97, *FRACTIONS[1:])
+
+
+def flaw_in(blend: Blend, source: BrepBody, result: BrepBody, *, rescued: bool) -> str | None:
+    """What is wrong with the result, if anything."""
+    if result.counts.pieces != source.counts.pieces:
+        return "it changed the number of pieces"
+    volumes = {crease: blend.volume(crease) for crease in blend.creases}
+    doubt = 1e-7 * source.mass.volume + sum(
+        abs(volume) * (0.01 if crease.uniform else 0.25)
+        # A fitted surface is good to about this many millimetres.
+        + 2e-4 * blend.reach(crease) * crease.brep_edge.length
+        + blend.fold_doubt(crease)
+        + sum(blend.end_doubt(crease, end) for end in (0, 1))
+        for crease, volume in volumes.items()
+    )
+    change, expected = result.mass.volume - source.mass.volume, sum(volumes.values())
+    if abs(change - expected) > doubt:
+        doubt += sum(abs(volume) * blend.overrun_share(crease) for crease, volume in volumes.items())
+    if abs(change - expected) > doubt:
+        return f"the volume changed by {show_length(change, 3)}, not about {show_length(expected, 3)}"
+    if (rescued or not all(crease.uniform for crease in blend.creases)) and _reaches_out(blend, source, result):
+        return "it reached outside the solid"
+    # The total can hide a small edge, and what inside edges add can hide what outside ones take.
+    mixed = len({crease.sense for crease in blend.creases}) > 1
+    hidden = [crease for crease, volume in volumes.items() if mixed or abs(volume) < 5 * doubt]
+    places = [(crease, 0.5) for crease in hidden[:: 1 + len(hidden) // _MOST_PLACES]]
+    varied = [(crease, at) for at in _ALONG for crease in blend.creases if not crease.uniform]
+    places += varied[: 2 * _MOST_PLACES]
+    return next(filter(None, (_flaw_at(blend, crease, at, result) for crease, at in places)), None)
+
+
+def _reaches_out(blend: Blend, source: BrepBody, result: BrepBody) -> bool:
+    allowed = 2e-3 + 3 * max((blend.reach(crease) for crease in blend.creases if crease.sense < 0), default=0.0)
+    return max(box_gap(source.bounds, corner) for corner in result.bounds) > allowed + 1e-3 * blend.size
+
+
+def _flaw_at(blend: Blend, crease: Crease, fraction: float, result: BrepBody) -> str | None:
+    """The edge must have gone, and the result must pass through the middle of its blend, no deeper and no shallower.
+
+    A chamfer must also have an edge at each of its setbacks.
+    """
+    station, topology = crease.station(fraction), result.topology
+    section = blend.section(station, blend.size)
+    # A kernel takes faces that turn by very little as tangent, and leaves their edge.
+    if abs(section.crown) < max(1e-3, 5e-3 * blend.size):
+        return None
+    if fraction == 0.5 and _on_any(topology.brep_edges, station.point, 1e-6):
+        return f"the edge at {show_point(station.point)} stayed sharp"
+    share = 0.02 if crease.uniform else 0.2
+    whole = _on_any(topology.brep_faces, station.placed(section.crown), 1e-3 + share * abs(section.crown)) and (
+        section.centre is not None
+        or all(_on_any(topology.brep_edges, station.placed(at), 1e-3 + share * abs(at)) for at in section.contacts)
+    )
+    if whole or not blend.stands_alone(crease, fraction):
+        return None
+    return f"it has another size at {show_point(station.point)}"
+
+
+def _on_any(entities: Sequence[BrepEntity], point: Vec, slack: float) -> bool:
+    near = [entity for entity in entities if box_gap(entity.box, point) <= slack]
+    # The first test is quick, but a face may fail it beside its border.
+    return any(entity.touches(point, slack) for entity in near) or any(
+        math.dist(entity.nearest(point), point) <= slack for entity in near
+    )
