@@ -17,6 +17,7 @@ from pacdsl.agents.scoring.tasks import Task
 from pacdsl.agents.settings import Settings
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.reading import read_source
+from pacdsl.runtimes.kernel.errors import own_fault
 
 # These would fail every task alike, and say nothing about the Planner.
 _STOPS_THE_SUITE = {"model-key", "model-unreachable", "model-rate-limit", "model-rejected", "output-unwritable"}
@@ -77,9 +78,7 @@ class Suite:
                 raise
             score.diagnostics.append(fault.at(None))
         except Exception as error:
-            hint = "this is a fault in pacdsl; please report it, with the task"
-            message = f"pacdsl failed unexpectedly with {type(error).__name__}: {error}"
-            score.diagnostics.append(Fault("internal-error", message, hint).at(None))
+            score.diagnostics.append(own_fault(error).at(None))
         score.seconds = round(monotonic() - started, 3)
         return score
 

@@ -24,7 +24,7 @@ from pacdsl.runtimes.compute.client import Compute, Failed, ServerError
 from pacdsl.runtimes.compute.lowering import work_for
 from pacdsl.runtimes.compute.tasks import Work
 from pacdsl.runtimes.kernel.body import BrepBody
-from pacdsl.runtimes.kernel.errors import Halt
+from pacdsl.runtimes.kernel.errors import Halt, cause_of
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.occt.mass import in_piece_order
 from pacdsl.runtimes.rhino.document import placed
@@ -87,7 +87,7 @@ class RhinoKernel:
             raise
         # OCP's exceptions share no base class, and a reply of the wrong shape can raise almost any.
         except Exception as failure:
-            message = f"this `{call.op}` couldn't be carried to Rhino and back ({type(failure).__name__}: {failure})"
+            message = f"this `{call.op}` couldn't be carried to Rhino and back: {cause_of(failure)}"
             return Fault("rhino-conversion", message, "try `--runtime cadquery`")
 
     def _geometry(self, value: Any) -> Any:

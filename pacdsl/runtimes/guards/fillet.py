@@ -19,6 +19,7 @@ from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, 
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, order, prepare
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.kernel.topology import Topology
+from pacdsl.runtimes.kernel.watch import LONGER, WATCH
 
 _SMALLER = "use a smaller size"
 
@@ -94,10 +95,13 @@ def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
         return _misfit(job, pinch, size)
     place = min(blend.creases, key=lambda crease: crease.brep_edge.length).brep_edge.point
     edges = "the edge" if len(blend.creases) == 1 else f"these {len(blend.creases)} edges, of which the shortest is"
+    others = ["blend the edges in separate steps (the largest first)", "round the sketch instead"]
+    if any(WATCH.get().losses):
+        others.append(LONGER)
     return Fault(
         "blend-failed",
         f"a {job.call.op} of {_asked(job)} can't be built on {edges} at {show_point(place)}; {found_by_trial(size)}",
-        remedies(size, _SMALLER, "blend the edges in separate steps (the largest first)", "round the sketch instead"),
+        remedies(size, _SMALLER, *others),
         place=place,
     )
 
@@ -131,6 +135,7 @@ def _misfit(job: Job[BlendArgs], misfit: Misfit, size: float | None, *, largest:
         "narrow": (f"doesn't fit the {room} wide face at {where}", "widen that face"),
         "shared": (f"doesn't fit the {room} wide face at {where}, which two {op}s share", "widen that face"),
         "curved": (f"doesn't fit the {room} radius at {where}", "give that curve a larger radius"),
+        "wedged": (f"finds no place between the curved faces at {where}", "make those faces cross more squarely"),
         "small": (f"would swallow the whole face at {where}", "make that face larger"),
         "breach": (f"would break through to another face at {where}", f"{op} before hollowing or cutting there"),
     }[misfit.reason]

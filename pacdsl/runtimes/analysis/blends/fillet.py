@@ -30,7 +30,7 @@ class Misfit(NamedTuple):
     `room` is a face's width (`narrow`, or `shared` with another blend) or a radius (`curved`).
     """
 
-    reason: Literal["narrow", "shared", "curved", "small", "breach"]
+    reason: Literal["narrow", "shared", "curved", "wedged", "small", "breach"]
     place: Vec
     room: float = 0.0
 
@@ -105,7 +105,8 @@ class Blend:
 
     def too_curved(self, station: Station, size: float) -> Misfit | None:
         if not (section := station.section(self.op, size)):
-            return Misfit("curved", station.point, 1 / (max(abs(flank.curl) for flank in station.flanks) or 1.0))
+            radius = 1 / (max(abs(flank.curl) for flank in station.flanks) or 1.0)
+            return Misfit("curved" if radius <= size + EXACT else "wedged", station.point, radius)
         if min(map(station.stretch, section.contacts)) < -EXACT * abs(station.turning):
             return Misfit("curved", station.point, 1 / abs(station.turning))
         return None
