@@ -132,6 +132,8 @@ def _rescued(job: Job[Any], fault: Fault, rescues: Sequence[str | None], stopwat
             break
         if isinstance(outcome := _attempted(_using(job, rescue)), Built):
             return outcome
+        if outcome.place and not fault.place:
+            fault = outcome
     job = _using(job, None)
     for number, detour in enumerate(registry.detour.functions[job.call.op]):
         with suppress(Fault), kernel_trying("rescue it"), watch.attempt(f"{job.node.key} detour {number}", "rescue it"):

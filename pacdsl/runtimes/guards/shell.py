@@ -15,12 +15,13 @@ from pacdsl.compiler.instructions import (
     ShellArgs,
     Vec,
 )
-from pacdsl.compiler.vectors import add, scaled
+from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.queries import lying_on
-from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, rounded_down
+from pacdsl.runtimes.geometry.vectors import AXES, unit
+from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, remedies, rounded_down
 from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
@@ -49,12 +50,15 @@ def _is_the_wall_asked_for(job: Job[Any], built: Built) -> None:
     if (result.mass.volume - source.mass.volume) * math.copysign(1, offset.by) < 1e-9 * source.mass.volume:
         raise _failed(job, "it removed nothing" if offset.by < 0 else "it added nothing")
     new = _new_points(job, offset, result)
-    if place := next(_too_thin(offset, new), None):
-        raise _failed(job, f"it comes too near the surface at {show_point(place)}")
-    if offset.by < 0 and (place := next(compress(new, map(not_, source.contains(new))), None)):
-        raise _failed(job, f"it reaches outside the solid at {show_point(place)}")
+    for point in new:
+        if (problem := _misplaced(job, offset, point)) and not offset.is_past_a_spline(point):
+            raise _failed(job, f"it {problem} the surface", point)
+    inner = [point for point in new if not offset.at_opening(point)]
+    for point, inside in zip(inner, source.contains(inner), strict=True):
+        if inside != (offset.by < 0):
+            raise _failed(job, "it is on the wrong side of the surface", point)
     if place := next(_missing(job, offset, result), None):
-        raise _failed(job, f"it has no face at {show_point(place)}")
+        raise _failed(job, "it has no face", place)
     if offset.open and not _is_open(offset, result):
         raise _failed(job, "it has no opening")
 
@@ -67,33 +71,38 @@ def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
     name, sign = ("wall", 1.0) if job.call.op is SHELL else ("by", math.copysign(1, offset.by))
     asked = f"{name}={show_length(job.call.args[name])}"
     emptied = "leaves no cavity" if name == "wall" else "leaves nothing"
-    hint = "use a thinner wall, or a larger body" if name == "wall" else "offset by less"
+    smaller = "use a thinner wall" if name == "wall" else "offset by less"
     for limit, width, place in _limits(offset)[:_MOST_LIMITS_TRIED]:
         near = rounded_down(0.99 * limit, 2)
         if builds(job, name, sign * near) and not builds(job, name, sign * limit):
             problem = f"{asked} {emptied} in a body that is {show_length(width)} across at {show_point(place)}"
             bound = f"{'under' if sign > 0 else 'above'} {show_length(sign * limit)}"
             advice = f"it must be {bound}, and {show_length(sign * near)} does build"
-            return Fault("doesnt-fit", f"{problem}; {advice}", hint, place=place)
-    advice = found_by_trial(largest_below(job, name, job.call.args[name]))
+            return Fault("doesnt-fit", f"{problem}; {advice}", f"{smaller}, or use a larger body", place=place)
+    size = largest_below(job, name, job.call.args[name])
     inner = [offset.behind(brep_face, point) for brep_face, point in _spots(offset, 8)]
     if offset.by < 0 and not any(_has_room(job, offset, inner)):
-        return Fault("doesnt-fit", f"{asked} {emptied}: the body is too thin for it; {advice}", hint)
+        hint = remedies(size, smaller, "use a larger body")
+        return Fault("doesnt-fit", f"{asked} {emptied}: the body is too thin for it; {found_by_trial(size)}", hint)
+    place = fault.place or min(offset.topology.brep_faces, key=lambda brep_face: brep_face.area).point
+    where = f"{'near' if fault.place else 'of which the smallest is at'} {show_point(place)}"
+    plain = f"{job.call.op} the plain body before adding fillets and small features"
     return Fault(
         "shell-failed",
-        f"the faces of this solid can't be offset for {asked}; {advice}",
-        f"{job.call.op} the plain body before adding fillets and small features, or build the inside and subtract it",
+        f"the faces of this solid, {where}, can't be offset for {asked}; {found_by_trial(size)}",
+        remedies(size, smaller, plain, "build the new surface as a solid of its own"),
+        place=place,
     )
 
 
 def offset_surface_of(job: Job[Any]) -> OffsetSurface:
     args = job.call.args
     by = args["by"] if "by" in args else -args["wall"]
-    return _surveyed(job.call.inputs[0].topology, by, args.get("faces", ()))
+    return _surveyed(job.call.inputs[0].topology, by, args.get("faces"))
 
 
 @lru_cache(maxsize=2)
-def _surveyed(topology: Topology, by: float, open: tuple[Vec, ...]) -> OffsetSurface:
+def _surveyed(topology: Topology, by: float, open: tuple[Vec, ...] | None) -> OffsetSurface:
     return OffsetSurface(topology, by, open)
 
 
@@ -106,70 +115,86 @@ def _spots(offset: OffsetSurface, each: int) -> list[tuple[BrepFace, Vec]]:
 
     A freeform face gets more, as it may be right in one place and wrong in another.
     """
-    brep_faces = (offset.topology.brep_faces[index] for index in sorted(offset.kept))
+    brep_faces = (offset.topology.brep_faces[index] for index in offset.moving)
     return [(at, point) for at in brep_faces for point in _points_on(at, 8 if at.analytic.kind == "freeform" else each)]
 
 
 def _new_points(job: Job[Any], offset: OffsetSurface, result: BrepBody) -> list[Vec]:
+    """Points on the result's faces, edges and vertices, but for the faces that a shell keeps from its solid."""
     topology = result.topology
-    # With the vertices, since a cone that has run on through its apex is wrong only at its far end.
-    ends = {
-        vertex: brep_edge.samples[-end]
-        for brep_edge in topology.brep_edges
-        for end, (vertex, _) in enumerate(brep_edge.ends)
-    }
-    points = [*(each.point for each in (*topology.brep_faces, *topology.brep_edges)), *ends.values()]
+    faces = list(topology.brep_faces)
     if job.call.op is SHELL:
-        outer = lying_on(job.call.inputs[0], points, offset.tolerance)
-        points = [point for point, on in zip(points, outer, strict=True) if not on]
-    return points
+        outer = lying_on(job.call.inputs[0], [brep_face.point for brep_face in faces], offset.tolerance)
+        faces = [face for face, on in zip(faces, outer, strict=True) if not on]
+    edges = [topology.brep_edges[index] for index in sorted({at for face in faces for at in face.brep_edges})]
+    # With the vertices, since a cone that has run on through its apex is wrong only at its far end.
+    ends = {vertex: edge.samples[-end] for edge in edges for end, vertex in enumerate(edge.vertices)}
+    on_faces = (point for face in faces for point in _points_on(face, 8 if face.analytic.kind == "freeform" else 1))
+    return [*on_faces, *(edge.point for edge in edges), *ends.values()]
 
 
-def _too_thin(offset: OffsetSurface, points: list[Vec]) -> Iterator[Vec]:
-    crowded = offset.crowded(points, offset.solid_faces, offset.depth - 2 * offset.tolerance)
-    return (point for point, near in zip(points, crowded, strict=True) if near and not offset.at_opening(point))
+def _misplaced(job: Job[Any], offset: OffsetSurface, point: Vec) -> str | None:
+    """What is wrong with a new point, which should be just one wall from the nearest face."""
+    slack = 2 * offset.tolerance
+    nearest = min(offset.distances(point, offset.depth + slack), default=None)
+    if nearest is not None:
+        return "comes too near" if nearest < offset.depth - slack and not offset.at_opening(point) else None
+    if job.call.args.get("corners") == "sharp":
+        # A sharp corner is further away, but is still on the moved surface of some face.
+        feet = (offset.topology.brep_faces[index].foot(point) for index in offset.near(point, math.inf))
+        if any(abs(dot(subtract(point, foot), normal) - offset.by) < slack for foot, normal in feet):
+            return None
+    return None if offset.lips and offset.at_opening(point) else "stands too far from"
 
 
 def _missing(job: Job[Any], offset: OffsetSurface, result: BrepBody) -> Iterator[Vec]:
-    """Each closed face must be found again a wall away, wherever there is room for that, and in a shell in place."""
+    """Each closed face, edge and vertex must be found again a wall away, wherever there is room for that.
+
+    In a shell, the face must also have stayed in its place.
+    """
+
+    def absent(points: list[Vec]) -> list[Vec]:
+        return list(compress(points, map(not_, lying_on(result, points, 2 * offset.tolerance))))
+
     spots = _spots(offset, 1)
     if job.call.op is SHELL:
-        outer = [point for _, point in spots]
-        yield from (point for point, on in zip(outer, lying_on(result, outer, offset.tolerance), strict=True) if not on)
-    inner = [offset.behind(brep_face, point) for brep_face, point in spots]
+        yield from absent([point for _, point in spots])
+    inner = {offset.behind(brep_face, point): brep_face for brep_face, point in spots}
     # A face whose first point is under another wall is tried all over.
-    hidden = dict.fromkeys(
-        at for (at, _), on in zip(spots, lying_on(result, inner, offset.tolerance), strict=True) if not on
-    )
-    inner = [offset.behind(brep_face, point) for brep_face in hidden for point in brep_face.samples]
-    absent = [point for point, on in zip(inner, lying_on(result, inner, offset.tolerance), strict=True) if not on]
-    for point, room in zip(absent, _has_room(job, offset, absent), strict=True):
-        if room and not _in_sharp_corner(job, offset, point):
+    hidden = dict.fromkeys(inner[point] for point in absent(list(inner)))
+    points = [offset.behind(brep_face, point) for brep_face in hidden for point in brep_face.samples]
+    sharp = job.call.args.get("corners") == "sharp"
+    points = absent(points if sharp else [*points, *_round_corners(offset)])
+    for point, room in zip(points, _has_room(job, offset, points), strict=True):
+        if room and not (sharp and _in_sharp_corner(offset, point)):
             yield point
+
+
+def _round_corners(offset: OffsetSurface) -> Iterator[Vec]:
+    """The middle of the round that each edge and vertex should have, where its faces move apart."""
+    joints = [[crease.brep_edge.joint(0.47)] for crease in offset.rounded.values()]
+    joints += [[crease.brep_edge.joint(float(end)) for crease, end in ends] for ends in offset.balls.values()]
+    for around in joints:
+        x, y, z = map(sum, zip(*(normal for joint in around for normal in joint.normals), strict=True))
+        yield add(around[0].point, unit((x, y, z)), offset.by)
 
 
 def _has_room(job: Job[Any], offset: OffsetSurface, points: list[Vec]) -> list[bool]:
     """Whether a point that is one wall from a face has clear space beyond it."""
-    crowded = offset.crowded(points, offset.closed, offset.depth - offset.tolerance / 10)
-    clear = [point for point, near in zip(points, crowded, strict=True) if not near]
+    clear = [point for point in points if offset.is_clear(point, offset.tolerance / 10)]
+    clear = [point for point in clear if not _is_pinched(offset, point)]
     sides = dict(zip(clear, job.call.inputs[0].contains(clear), strict=True)) if clear else {}
-    return [sides.get(point) == (offset.by < 0) and not _is_pinched(offset, point) for point in points]
+    return [sides.get(point) == (offset.by < 0) for point in points]
 
 
 def _is_pinched(offset: OffsetSurface, point: Vec) -> bool:
-    """Whether two walls just meet at the point, as in a rib of exactly two walls."""
-    return sum(offset.crowded([point], [index], offset.depth + offset.tolerance)[0] for index in offset.closed) > 1
+    """Whether two walls just meet at the point, as in a rib of exactly two walls, so that no way leads clear."""
+    step = 2 * offset.tolerance
+    return not any(offset.is_clear(add(point, way, side), -step / 4) for way in AXES for side in (step, -step))
 
 
-def _in_sharp_corner(job: Job[Any], offset: OffsetSurface, point: Vec) -> bool:
-    sharp = job.call.args.get("corners") == "sharp"
-    creases = (offset.creases[index] for index in range(len(offset.topology.brep_edges)))
-    near = (
-        crease
-        for crease in creases
-        if offset.is_near_edge(crease.index, point, 3 * offset.depth) and offset.opens_up(crease)
-    )
-    return any(sharp or offset.beside_thin(crease) for crease in near)
+def _in_sharp_corner(offset: OffsetSurface, point: Vec) -> bool:
+    return any(crease.brep_edge.touches(point, 3 * offset.depth) for crease in offset.rounded.values())
 
 
 def _is_open(offset: OffsetSurface, result: BrepBody) -> bool:
@@ -182,7 +207,7 @@ def _is_open(offset: OffsetSurface, result: BrepBody) -> bool:
         for brep_edge in result.topology.brep_edges
         if any(opening.touches(brep_edge.point, 1e-4) for opening in openings)
     ]
-    return not all(offset.crowded(on_them, offset.closed, offset.tolerance))
+    return any(offset.is_clear(point, offset.depth - offset.tolerance) for point in on_them)
 
 
 def _limits(offset: OffsetSurface) -> list[tuple[float, float, Vec]]:
@@ -202,5 +227,6 @@ def _limits(offset: OffsetSurface) -> list[tuple[float, float, Vec]]:
     return sorted((each for each in found.values() if each[0] > 0), reverse=True)
 
 
-def _failed(job: Job[Any], problem: str) -> Fault:
-    return Fault("shell-failed", f"the kernel got this {job.call.op} wrong: {problem}")
+def _failed(job: Job[Any], problem: str, place: Vec | None = None) -> Fault:
+    where = f" at {show_point(place)}" if place else ""
+    return Fault("shell-failed", f"the kernel got this {job.call.op} wrong: {problem}{where}", place=place)

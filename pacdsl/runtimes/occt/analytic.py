@@ -8,7 +8,7 @@ from typing import Any
 
 from OCP import GeomAbs
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
-from OCP.gp import gp_Pnt, gp_Vec
+from OCP.gp import gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.TopAbs import TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
@@ -87,6 +87,34 @@ def normal_at(surface: BRepAdaptor_Surface, flipped: bool, u: float, v: float) -
     surface.D1(u, v, point, along_u, along_v)
     normal = along_v.Crossed(along_u) if flipped else along_u.Crossed(along_v)
     return point.Coord(), unit(normal.Coord())
+
+
+def parameters_near(surface: BRepAdaptor_Surface, point: gp_Pnt) -> tuple[float, float]:
+    """The u and v of the point's foot on a cone or a torus.
+
+    Either may pass through its own axis, and the kernel then takes the nearer half, though the face is on the other.
+    """
+    is_cone = surface.GetType() == GeomAbs.GeomAbs_Cone
+    shape = surface.Cone() if is_cone else surface.Torus()
+    frame, middle = shape.Position(), (surface.FirstVParameter() + surface.LastVParameter()) / 2
+    spoke = gp_Vec(frame.Location(), point)
+    x, y, z = (spoke.Dot(gp_Vec(way)) for way in (frame.XDirection(), frame.YDirection(), frame.Direction()))
+    side = math.copysign(1.0, gp_Vec(frame.Location(), surface.Value(0.0, middle)).Dot(gp_Vec(frame.XDirection())))
+    u, out = math.atan2(side * y, side * x) % math.tau, side * math.hypot(x, y)
+    if not is_cone:
+        return u, math.atan2(z, out - shape.MajorRadius()) % math.tau
+    return u, (out - shape.RefRadius()) * math.sin(shape.SemiAngle()) + z * math.cos(shape.SemiAngle())
+
+
+def within_range(surface: BRepAdaptor_Surface, uv: gp_Pnt2d) -> gp_Pnt2d:
+    """The same place on a turned or extruded part of a closed curve, which the kernel may give a whole period out."""
+    kind = surface.GetType()
+    turned = kind == GeomAbs.GeomAbs_SurfaceOfRevolution
+    if (turned or kind == GeomAbs.GeomAbs_SurfaceOfExtrusion) and (curve := surface.BasisCurve()).IsPeriodic():
+        first, *_, last = surface_knots(surface)[turned]
+        middle = (first + last) / 2
+        uv.SetCoord(1 + turned, middle + math.remainder(uv.Coord()[turned] - middle, curve.Period()))
+    return uv
 
 
 def _fitted(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:

@@ -14,7 +14,15 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_
 from OCP.BRepLProp import BRepLProp_SLProps
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.Extrema import Extrema_ExtPC
-from OCP.GeomAbs import GeomAbs_BSplineSurface, GeomAbs_Circle, GeomAbs_Line, GeomAbs_OffsetSurface, GeomAbs_Plane
+from OCP.GeomAbs import (
+    GeomAbs_BSplineSurface,
+    GeomAbs_Circle,
+    GeomAbs_Cone,
+    GeomAbs_Line,
+    GeomAbs_OffsetSurface,
+    GeomAbs_Plane,
+    GeomAbs_Torus,
+)
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.IntCurvesFace import IntCurvesFace_Intersector
 from OCP.IntTools import IntTools_Context
@@ -31,7 +39,7 @@ from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.boxes import Box
 from pacdsl.runtimes.geometry.vectors import AXES, unit
 from pacdsl.runtimes.kernel.topology import Gap, Joint, Topology
-from pacdsl.runtimes.occt.analytic import analytic_curve, analytic_surface, normal_at
+from pacdsl.runtimes.occt.analytic import analytic_curve, analytic_surface, normal_at, parameters_near, within_range
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.distance import nearest_point, surface_gap
 from pacdsl.runtimes.occt.explore import distinct, indexed, real_edges, uses
@@ -174,8 +182,11 @@ class OcctFace(_OcctEntity):
 
     def _project(self, point: Vec) -> gp_Pnt2d:
         target = gp_Pnt(*point)
-        if self.surface.GetType() != GeomAbs_BSplineSurface:
-            return self._projector.ValueOfUV(target, 1e-7)
+        kind = self.surface.GetType()
+        if kind in (GeomAbs_Cone, GeomAbs_Torus):
+            return gp_Pnt2d(*parameters_near(self.surface, target))
+        if kind != GeomAbs_BSplineSurface:
+            return within_range(self.surface, self._projector.ValueOfUV(target, 1e-7))
         # The kernel's own search of a spline is slow, and too coarse for a long one.
         places, points = self._grid
         seeds = np.argpartition(((points - point) ** 2).sum(axis=1), 3)[:3]

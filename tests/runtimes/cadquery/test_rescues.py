@@ -31,12 +31,13 @@ CASES = {
     "fillet": (f"volume(fillet({BLOCK}, edges(side=Z), r=2))", 4000 - 320 * CORNER + 32 * (5 / 3 - pi / 2)),
     "chamfer": (f"volume(chamfer({BLOCK}, edges(side=Z), size=2))", 4000 - 160 + 32 / 3),
     "shell": (f"volume(shell({BLOCK}, wall=2, open=faces(side=Z)))", 4000 - 16 * 16 * 8),
-    "shell by_fitting": (f"volume(shell({BICYLINDER}, wall=2))", 16 / 3 * (10**3 - 8**3)),
     # Across its axis the duct is an ellipse of half axes 10 and 8, whose wall's area Steiner's formula gives.
-    "shell freeform_by_fitting": (
+    "shell by_fitting": (
         f'volume(shell({LEANING_DUCT}, wall=2, open=faces(kind="plane")))',
         50 * (2 * 40 * ellipe(0.36) - 4 * pi),
     ),
+    "shell by_profile": ("volume(shell(cylinder(r=10, z=20), wall=2, open=faces(side=Z)))", pi * (2000 - 64 * 18)),
+    "offset by_profile": ("volume(offset(cylinder(r=10, z=20), by=-2))", pi * 64 * 16),
     "offset by_fitting": (f"volume(offset({BICYLINDER}, by=-2))", 16 / 3 * 8**3),
     "offset": (f"volume(offset({BLOCK}, by=-2))", 16 * 16 * 6),
     "offset extended": ("area(offset(extrude(outline(rect(u=20, v=20)), by=(0, 0, 10)), by=-2))", 640),

@@ -3,28 +3,39 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import add, dot, scaled
-from pacdsl.runtimes.analysis.blends.fillet import box_gap
+from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, located
+from pacdsl.runtimes.analysis.blends.thin_roots import thin_roots
+from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.kernel.topology import BrepFace, Topology
+from pacdsl.runtimes.geometry.vectors import across, unit
+from pacdsl.runtimes.kernel.topology import BrepEdge, BrepFace, Topology
+
+# How far a wall may run on past its face to reach an opening at a slant, in walls. Not round, so as to end on nothing.
+RUN_ON = 3.37
 
 
 class OffsetSurface:
-    """A solid's offset surface. `by` is negative going into the solid. B-rep faces are known by their indices."""
+    """A solid's offset surface. `by` is negative going into the solid. B-rep faces are known by their indices.
 
-    def __init__(self, topology: Topology, by: float, open: Sequence[Vec] = ()) -> None:
+    `open` has a point on each open face of a shell, and is None for an offset.
+    """
+
+    def __init__(self, topology: Topology, by: float, open: Sequence[Vec] | None = None) -> None:
         self.topology = topology
         self.by = by
         self.depth = abs(by)
         self.tolerance = min(1e-3, 0.01 * self.depth)
         self.creases = Creases(topology)
-        self.open = frozenset(located(topology.brep_faces, open))
+        self.open = frozenset(located(topology.brep_faces, open or ()))
         self.closed = [index for index in range(len(topology.brep_faces)) if index not in self.open]
+        self._is_cavity = open is not None and by < 0
 
     @cached_property
     def kept(self) -> frozenset[int]:
@@ -51,81 +62,218 @@ class OffsetSurface:
         ]
 
     @cached_property
-    def solid_faces(self) -> list[int]:
-        """The faces that need a whole wall behind them.
-
-        A small fillet round an opening doesn't: the cavity passes it.
-        """
+    def unwalled(self) -> frozenset[int]:
+        """The faces with no wall behind them: the open ones, and a small fillet round one, which the cavity passes."""
         corners = {vertex for lip in self.lips for vertex in lip.vertices}
         brep_faces = self.topology.brep_faces
-        return [
+        return self.open.union(
             index
             for index in self.closed
-            if index in self.kept
-            or not any(corners & self.creases[brep_edge].vertices for brep_edge in brep_faces[index].brep_edges)
+            if index not in self.kept
+            and any(corners & self.creases[brep_edge].vertices for brep_edge in brep_faces[index].brep_edges)
+        )
+
+    @cached_property
+    def rim(self) -> dict[int, tuple[int, int]]:
+        """For each edge at which the wall ends: its face that has a wall, and the one that has none."""
+        pairs = (
+            (brep_edge, other, index)
+            for index in self.unwalled
+            for brep_edge in self.topology.brep_faces[index].brep_edges
+            for other in self.topology.brep_edges[brep_edge].brep_faces
+        )
+        return {brep_edge: (other, index) for brep_edge, other, index in pairs if other not in self.unwalled}
+
+    @cached_property
+    def _thin_roots(self) -> list[tuple[int, list[Crease], list[int]]]:
+        roots = thin_roots(self.creases, self.closed, self.depth) if self._is_cavity else ()
+        return [root for root in roots if not any(crease.index in self.rim for crease in root[1])]
+
+    @cached_property
+    def bridged(self) -> frozenset[int]:
+        """The edges at the root of a thin rib or pin. The cavity passes beneath as if it weren't there."""
+        return frozenset(crease.index for _, creases, _ in self._thin_roots for crease in creases)
+
+    @cached_property
+    def moving(self) -> list[int]:
+        """The faces that may be found again in the offset surface."""
+        return sorted(self.kept.difference(*(islands for _, _, islands in self._thin_roots)))
+
+    @cached_property
+    def rounded(self) -> dict[int, Crease]:
+        """The edges at which the faces move apart, and leave a corner to fill."""
+        creases = (self.creases[index] for index in range(len(self.topology.brep_edges)))
+        return {
+            crease.index: crease
+            for crease in creases
+            if crease.sense * self.by > 0
+            and self.unwalled.isdisjoint(crease.brep_edge.brep_faces)
+            and crease.index not in self.bridged
+        }
+
+    @cached_property
+    def balls(self) -> dict[int, list[tuple[Crease, int]]]:
+        """The vertices at which three or more faces all move apart, with the edges there and their ends."""
+        found = {}
+        for crease in self.rounded.values():
+            for end, vertex in enumerate(crease.brep_edge.vertices):
+                sharp = [(crease, end), *(pair for pair in self.creases.meeting(crease, end) if pair[0].sense)]
+                if len(sharp) > 2 and all(other.index in self.rounded for other, _ in sharp):
+                    found[vertex] = sharp
+        return found
+
+    def smooth_edges(self, index: int) -> list[Crease]:
+        """The edges at which a face runs smoothly into one that doesn't vanish, or into an open one."""
+        creases = (self.creases[edge] for edge in self.topology.brep_faces[index].brep_edges)
+        return [
+            crease
+            for crease in creases
+            if not crease.sense and all(at in self.kept or at in self.open for at in crease.brep_edge.brep_faces)
         ]
 
     def behind(self, brep_face: BrepFace, point: Vec) -> Vec:
         return add(point, brep_face.foot(point)[1], self.by)
 
-    def opens_up(self, crease: Crease) -> bool:
-        """Whether its two faces move apart, and leave a corner to fill."""
-        return crease.sense * self.by > 0 and self.open.isdisjoint(crease.brep_edge.brep_faces)
-
-    def beside_thin(self, crease: Crease) -> bool:
-        """Whether the edge is at the root of a rib, pin or neck that stays solid.
-
-        The cavity passes flat beneath one, with no dimple.
-        """
-        if self.by > 0:
-            return False
-        joint = crease.brep_edge.joint(0.5)
-        station = crease.station()
-        for side, brep_face in enumerate(crease.brep_faces):
-            start = brep_face.foot(station.placed(station.flanks[side].at(0.01 * self.depth)))[0]
-            way = scaled(joint.normals[side], -1)
-            hit = self.exit(start, way, 2 * self.depth)
-            if crease.brep_edge.brep_faces[side] not in self.kept or (hit and hit[1] not in self.open):
-                return True
-        return False
-
     def exit(self, start: Vec, way: Vec, within: float) -> tuple[float, int] | None:
         """How far a ray goes before it next meets a face from the side it started on, and that face."""
         end = add(start, way, within)
         (x0, x1), (y0, y1), (z0, z1) = (sorted(pair) for pair in zip(start, end, strict=True))
+        boxes = [brep_face.box for brep_face in self.topology.brep_faces]
         hits = (
             (far, index)
-            for _, index in meeting([((x0, y0, z0), (x1, y1, z1))], self._boxes, 1e-6)
+            for _, index in meeting([((x0, y0, z0), (x1, y1, z1))], boxes, 1e-6)
             for far, normal in self.topology.brep_faces[index].crossings(start, way)
             if 1e-6 < far <= within + 1e-6 and dot(normal, way) * self.by < 0
         )
         return min(hits, default=None)
 
-    def crowded(self, points: Sequence[Vec], faces: Collection[int], within: float) -> list[bool]:
-        """Whether each point is nearer than `within` to one of the faces."""
-        indices, found = list(faces), [False] * len(points)
-        for at, each in meeting([(point, point) for point in points], [self._boxes[i] for i in indices], within):
-            found[at] = found[at] or self._is_near(self.topology.brep_faces[indices[each]], points[at], within)
-        return found
+    def distances(self, point: Vec, within: float) -> Iterator[float]:
+        """The point's distances from those faces with a wall that are nearer than `within`."""
+        for index in self.near(point, within):
+            if index not in self.unwalled and (distance := self.distance(index, point, within)) < within:
+                yield distance
+
+    def is_clear(self, point: Vec, slack: float = 0.0) -> bool:
+        """Whether the point is a whole wall, less the slack, from every face that has one."""
+        return next(self.distances(point, self.depth - slack), None) is None
+
+    def near(self, point: Vec, within: float) -> list[int]:
+        """The faces that may be that near the point, nearest first."""
+        lows, highs, margins = self._face_boxes
+        gaps = norms(np.maximum(np.maximum(lows - point, point - highs), 0.0))
+        found = np.flatnonzero(gaps < within + margins)
+        return list(found[np.argsort(gaps[found])].tolist())
+
+    def distance(self, index: int, point: Vec, within: float) -> float:
+        """How far the point is from a face, which runs on beneath thin ribs and as far as the surface of an opening.
+
+        A distance of `within` or more isn't exact.
+        """
+        brep_face = self.topology.brep_faces[index]
+        foot, normal = brep_face.foot(point)
+        away = math.dist(point, foot)
+        runs_on = bool(self._face_boxes[2][index])
+        if away >= within and not runs_on:
+            return math.inf
+        # A spline's surface ends with it, and its tangent plane goes on from there.
+        height = abs(dot(subtract(point, foot), normal)) if any(normal) else away
+        if height >= within or (away - height < 1e-7 and brep_face.touches(foot, 1e-5)):
+            return height
+        least, borders = self._nearest_edges(index, point, math.inf if runs_on else within)
+        if borders and self.bridged.issuperset(borders):
+            return height
+        rims = [at for at in borders if at in self.rim]
+        if not rims:
+            return least
+        if least > RUN_ON * self.depth or any(self.is_past(at, point) for at in rims):
+            return math.inf
+        for edge in (self.topology.brep_edges[at] for at in borders if at not in self.rim):
+            joint = edge.joint(float(math.dist(edge.samples[-1], borders[rims[0]]) < 1e-4))
+            side = int(edge.brep_faces[0] != index)
+            inward = dot(subtract(point, joint.point), cross(joint.normals[side], joint.tangent)) * (-1 if side else 1)
+            if inward < 0 and edge.brep_faces[0] != edge.brep_faces[-1]:
+                return math.dist(point, _on_whole_curve(edge, point) or _on_line(joint.point, joint.tangent, point))
+        return height
+
+    def is_past(self, rim: int, point: Vec) -> bool:
+        """Whether the point is beyond where the wall ends at that edge of the rim."""
+        sense, opening = self.creases[rim].sense, self.rim[rim][1]
+        if not sense:
+            return opening in self.open
+        foot, normal = self.topology.brep_faces[opening].foot(point)
+        return dot(subtract(point, foot), normal) * sense > 1e-5
+
+    def is_past_a_spline(self, point: Vec) -> bool:
+        """Whether the point is where a freeform face runs on to an opening, whose course there is only estimated."""
+        for index in self.near(point, self.depth):
+            brep_face = self.topology.brep_faces[index]
+            if brep_face.analytic.kind == "freeform" and index not in self.unwalled and self._face_boxes[2][index]:
+                foot, normal = brep_face.foot(point)
+                if math.hypot(*across(subtract(point, foot), normal)) > self.tolerance and (
+                    abs(self.distance(index, point, 2 * self.depth) - self.depth) < self.depth / 5
+                ):
+                    return True
+        return False
 
     def at_opening(self, point: Vec) -> bool:
         """Whether the point is on the end of a wall, which comes right up to the solid's faces."""
-        openings = (self.topology.brep_faces[index] for index in self.open)
+        within = self.depth + self.tolerance
+        openings = (self.topology.brep_faces[index] for index in self.near(point, within) if index in self.unwalled)
         return any(math.dist(opening.foot(point)[0], point) < self.tolerance for opening in openings) or any(
-            self.is_near_edge(lip.index, point, self.depth + self.tolerance) for lip in self.lips
+            lip.brep_edge.touches(point, within) for lip in self.lips
         )
 
     @cached_property
-    def _boxes(self) -> list[tuple[Vec, Vec]]:
-        return [brep_face.box for brep_face in self.topology.brep_faces]
+    def _face_boxes(self) -> tuple[Floats, Floats, Floats]:
+        """The corners of the faces' boxes, and how far each face may run on past its border."""
+        boxes = np.array([brep_face.box for brep_face in self.topology.brep_faces])
+        margins = np.zeros(len(boxes))
+        margins[[index for pair in self.rim.values() for index in pair]] = RUN_ON * self.depth
+        margins[[index for index, _, _ in self._thin_roots]] += self.tolerance
+        return boxes[:, 0], boxes[:, 1], margins
 
-    def _is_near(self, brep_face: BrepFace, point: Vec, within: float) -> bool:
-        if box_gap(brep_face.box, point) >= within or math.dist(point, foot := brep_face.foot(point)[0]) >= within:
-            return False
-        return brep_face.touches(foot, 1e-5) or any(
-            self.is_near_edge(brep_edge, point, within) for brep_edge in brep_face.brep_edges
-        )
+    @cached_property
+    def _edge_boxes(self) -> Floats:
+        return np.array([brep_edge.box for brep_edge in self.topology.brep_edges])
 
-    def is_near_edge(self, index: int, point: Vec, within: float) -> bool:
-        brep_edge = self.topology.brep_edges[index]
-        return box_gap(brep_edge.box, point) < within and brep_edge.touches(point, within)
+    def _nearest_edges(self, index: int, point: Vec, within: float) -> tuple[float, dict[int, Vec]]:
+        """The distance to a face's border, and the edges that are that near, each with its nearest point."""
+        edges = self.topology.brep_faces[index].brep_edges
+        boxes = self._edge_boxes[edges]
+        gaps = norms(np.maximum(np.maximum(boxes[:, 0] - point, point - boxes[:, 1]), 0.0))
+        least, found = within, {}
+        for gap, at in sorted(zip(gaps.tolist(), edges, strict=True)):
+            if gap > least + 1e-7:
+                break
+            found[at] = _nearest(self.topology.brep_edges[at], point)
+            least = min(least, math.dist(point, found[at]))
+        return least, {at: place for at, place in found.items() if math.dist(point, place) < least + 1e-7}
+
+
+def _on_line(start: Vec, way: Vec, point: Vec) -> Vec:
+    return add(start, way, dot(subtract(point, start), way))
+
+
+def _on_whole_curve(edge: BrepEdge, point: Vec) -> Vec | None:
+    """The nearest point of the line or circle that an edge is part of."""
+    analytic = edge.analytic
+    if analytic.kind == "line":
+        return _on_line(analytic.origin, analytic.axis, point)
+    if analytic.kind != "circle":
+        return None
+    spoke = across(subtract(point, analytic.origin), analytic.axis)
+    return add(analytic.origin, unit(spoke), analytic.radius) if math.hypot(*spoke) > 1e-9 else edge.point
+
+
+def _nearest(edge: BrepEdge, point: Vec) -> Vec:
+    """The edge's nearest point. The kernel's own search is slow, so lines and arcs are worked out here."""
+    if (foot := _on_whole_curve(edge, point)) is None:
+        return edge.nearest(point)
+    start, end = edge.samples[0], edge.samples[-1]
+    chord = subtract(end, start)
+    if edge.analytic.kind == "line":
+        on_it = 0 <= dot(subtract(foot, start), chord) <= dot(chord, chord)
+    else:
+        bulge = across(subtract(edge.point, start), scaled(chord, 1 / (math.hypot(*chord) or 1.0)))
+        on_it = edge.vertices[0] == edge.vertices[1] or dot(subtract(foot, start), bulge) >= 0
+    return foot if on_it else min(start, end, key=lambda place: math.dist(place, point))

@@ -12,67 +12,40 @@ from functools import cache
 from typing import cast
 
 import numpy as np
-from cadquery import Edge, Face, Solid, Vector, Wire
+from cadquery import Edge, Solid, Vector, Wire
 from OCP.Approx import Approx_IsoParametric
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
-from OCP.BRepLib import BRepLib
-from OCP.Geom import Geom_OffsetSurface, Geom_Surface
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 from OCP.GeomAPI import GeomAPI_PointsToBSplineSurface
 from OCP.gp import gp_Pnt, gp_Vec
 from OCP.ShapeAnalysis import ShapeAnalysis_Surface
-from OCP.ShapeFix import ShapeFix_Face
 from OCP.TColgp import TColgp_Array2OfPnt
-from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
+from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, subtract
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.cadquery.offset.closing import face_on
+from pacdsl.runtimes.cadquery.offset.sheets import moved_surface
 from pacdsl.runtimes.geometry.analytic import recognise_curve
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
-from pacdsl.runtimes.occt.surfaces.patch import surface_of
 from pacdsl.runtimes.occt.topology import OcctFace
 
 _ALONG = [at / 32 for at in range(33)]
 _AROUND = [at / 8 for at in range(9)]
 _JOINED = 5e-4
+# Fitting is slow, and a solid with more edges than this seldom keeps all its faces.
+_MOST_EDGES = 60
 
 
-def moved_surface(
-    brep_face: OcctFace, by: float, margin: float, loose: Sequence[bool]
-) -> tuple[Geom_Surface, TopoDS_Face]:
-    """The face's offset surface, and the enlarged face that it is an offset of."""
-    larger = TopoDS_Face()
-    # Extending raises a spline's degree in place, which would spoil every adaptor of the original.
-    BRepLib.ExtendFace_s(TopoDS.Face_s(BRepBuilderAPI_Copy(brep_face.shape).Shape()), margin, *loose, larger)
-    surface = surface_of(larger)
-    if not by:
-        return surface, larger
-    moved = Geom_OffsetSurface(surface, -by if brep_face.flipped else by, True)
-    return moved.Surface() or moved, larger
-
-
-def _has_fading_edge(offset: OffsetSurface) -> bool:
-    creases = (offset.creases[index] for index in range(len(offset.topology.brep_edges)))
-    return not all(
-        crease.uniform for crease in creases if crease.sense and offset.open.isdisjoint(crease.brep_edge.brep_faces)
-    )
-
-
-def offset_by_fitting(offset: OffsetSurface, corners: str, *, freeform: bool = False) -> TopoDS_Shape:
-    """The solid offset, with its open faces left where they are.
-
-    It must have no seams. `freeform` is for a solid with no fading edge, whose freeform faces the kernel has failed to
-    intersect all the same.
-    """
-    if len(offset.kept) < len(offset.closed) or offset.lips:
+def offset_by_fitting(offset: OffsetSurface, corners: str) -> TopoDS_Shape:
+    """The solid offset, with its open faces left where they are. It must have no seams."""
+    if len(offset.kept) < len(offset.closed) or offset.lips or offset.bridged:
         raise ValueError("some faces don't stay")
-    if _has_fading_edge(offset) == freeform or (
-        freeform and all(brep_face.analytic.kind != "freeform" for brep_face in offset.topology.brep_faces)
-    ):
-        raise ValueError("its faces can be intersected exactly")
+    if len(offset.topology.brep_edges) > _MOST_EDGES:
+        raise ValueError("it has too many edges to fit")
     fitter = _Fitter(offset, corners)
     faces = [fitter.face(index) for index in range(len(offset.topology.brep_faces))]
     return enclosed(faces + [fitter.tube(offset.creases[index]) for index in sorted(fitter.rounded)], _JOINED)
@@ -98,8 +71,7 @@ class _Fitter:
             for at, brep_face in enumerate(offset.topology.brep_faces)
         ]
         self.finders = [ShapeAnalysis_Surface(surface) for surface in self.surfaces]
-        brep_edges = range(len(offset.topology.brep_edges)) if corners == "round" else ()
-        self.rounded = {index for index in brep_edges if offset.opens_up(offset.creases[index])}
+        self.rounded = offset.rounded if corners == "round" else {}
         self.border = cache(self._border)
 
     def face(self, index: int) -> TopoDS_Shape:
@@ -110,8 +82,7 @@ class _Fitter:
             sides = (index,) if crease.index in self.rounded else tuple(crease.brep_edge.brep_faces)
             edges.append(_edge_through(self.border(crease, sides)))
         wires = [wire.wrapped for wire in Wire.combine(edges, _JOINED)]
-        face = _bounded(self.surfaces[index], wires)
-        return face if Face(face).Area() > 0 else _bounded(self.surfaces[index], [wire.Reversed() for wire in wires])
+        return face_on(self.surfaces[index], wires, _JOINED)
 
     def tube(self, crease: Crease) -> TopoDS_Shape:
         grid = TColgp_Array2OfPnt(1, len(_ALONG), 1, len(_AROUND))
@@ -156,19 +127,6 @@ class _Fitter:
             if math.hypot(x, y, z) < 1e-6:
                 break
         return point
-
-
-def _bounded(surface: Geom_Surface, wires: Sequence[TopoDS_Shape]) -> TopoDS_Face:
-    maker = BRepBuilderAPI_MakeFace()
-    maker.Init(surface, False, 1e-7)
-    for wire in wires:
-        maker.Add(TopoDS.Wire_s(wire))
-    fix = ShapeFix_Face(maker.Face())
-    fix.SetPrecision(1e-6)
-    fix.SetMaxTolerance(_JOINED)
-    fix.FixAddNaturalBoundMode = fix.FixMissingSeamMode = 0
-    fix.Perform()
-    return fix.Face()
 
 
 def _edge_through(points: Sequence[Vec]) -> Edge:

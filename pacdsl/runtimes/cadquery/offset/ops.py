@@ -115,7 +115,7 @@ def offset_to_meet(shape: Shape, by: float, corners: str, kind: str) -> Shape:
 
 def _grown(loops: list[list[CurveSegment]], by: float, corners: str) -> list[TopoDS_Shape]:
     edges = TopTools_ListOfShape()
-    for edge in parallel_edges(loops, True, -by, corners == "sharp"):
+    for edge in parallel_edges(loops, -by, corners == "sharp"):
         edges.Append(edge)
     if not edges.Size():
         return []
@@ -124,7 +124,8 @@ def _grown(loops: list[list[CurveSegment]], by: float, corners: str) -> list[Top
     maker.SetShapes(edges)
     maker.SetAvoidInternalShapes(True)
     maker.Perform()
-    return [_tidied(face) for face in maker.Areas()]
+    # Edges that close no loop give the whole plane.
+    return [_tidied(face) for face in maker.Areas() if face.NbChildren()]
 
 
 def _tidied(shape: TopoDS_Shape) -> TopoDS_Shape:
@@ -144,7 +145,7 @@ def _offset_curve(path: list[CurveSegment], by: float, corners: str) -> Shape:
         found = loops if signed_area(flat) > 0 else [reverse(loop) for loop in loops]
         found = [_from_origin(loop) for loop in found]
     else:
-        found = chains(segments_in(compound(parallel_edges([flat], False, by, corners == "sharp"))))
+        found = chains(segments_in(compound(parallel_edges([flat], by, corners == "sharp"))))
     back = down.Inverted()
     return together([as_curve([(curve.Transformed(back), a, b) for curve, a, b in each]).wrapped for each in found])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from cadquery import Shape
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
@@ -23,6 +24,8 @@ from pacdsl.runtimes.analysis.blends.sharp_edges import located
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
 from pacdsl.runtimes.cadquery.offset.by_cells import offset_by_cells
 from pacdsl.runtimes.cadquery.offset.by_fitting import offset_by_fitting
+from pacdsl.runtimes.cadquery.offset.by_profile import offset_by_profile
+from pacdsl.runtimes.cadquery.offset.by_trimming import offset_by_trimming
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.selection import faces_at
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed
@@ -31,28 +34,47 @@ from pacdsl.runtimes.occt.topology import describe
 
 
 def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
+    if _is_turned_from_a_spline(solid):
+        with suppress(Exception):
+            return offset_solid_by_profile(solid, by, corners, "solid")
     pieces = [_offset(piece, by, corners) for piece in _own_pieces(solid)]
     if by > 0 and len(pieces) > 1:
         return Shape.cast(fuse("union", "solid", pieces[:1], pieces[1:], BooleanOptions()).shape)
     return Shape.cast(compound(pieces))
 
 
+@operation(OFFSET, rescue="by_profile", done="offset the profile and turned it")
+def offset_solid_by_profile(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
+    return Shape.cast(offset_by_profile(solid.wrapped, _surface_of(solid, by, kind), corners))
+
+
+@operation(OFFSET, rescue="by_faces", done="moved each face separately")
+def offset_solid_by_faces(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
+    method = offset_by_trimming if corners == "round" else offset_by_cells
+    return Shape.cast(method(solid.wrapped, _surface_of(solid, by, kind)))
+
+
 @operation(OFFSET, rescue="by_fitting", done="fitted the edges point by point")
 def offset_solid_by_fitting(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
-    if kind != "solid":
-        raise ValueError("only a solid has its edges fitted")
-    return Shape.cast(offset_by_fitting(OffsetSurface(describe(divided(solid).wrapped), by), corners))
+    return Shape.cast(offset_by_fitting(_surface_of(divided(solid), by, kind), corners))
 
 
-@operation(OFFSET, rescue="by_cells", done="moved each face separately")
-def offset_solid_by_cells(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
+def _surface_of(solid: Shape, by: float, kind: Kind) -> OffsetSurface:
     if kind != "solid":
-        raise ValueError("only a solid has cells")
-    return Shape.cast(offset_by_cells(solid.wrapped, OffsetSurface(describe(solid.wrapped), by), corners))
+        raise ValueError("only a solid is offset in this way")
+    return OffsetSurface(describe(solid.wrapped), by)
+
+
+def _is_turned_from_a_spline(solid: Shape) -> bool:
+    """The kernel's own offset of such a solid is slow, and is lost where the spline meets the axis."""
+    return any(face.geomType() == "REVOLUTION" for face in solid.Faces())
 
 
 @operation(SHELL)
 def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
+    if _is_turned_from_a_spline(solid):
+        with suppress(Exception):
+            return shell_by_profile(solid, faces, wall)
     pieces = _own_pieces(solid)
     removed = [face.wrapped for face in faces_at(Shape.cast(compound(pieces)), faces)] if faces else []
     results = []
@@ -69,24 +91,25 @@ def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
     return Shape.cast(compound(results))
 
 
+@operation(SHELL, rescue="by_profile", done="offset the profile and turned it")
+def shell_by_profile(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
+    cavity = offset_by_profile(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces), "round")
+    return Shape.cast(_hollowed(solid.wrapped, cavity))
+
+
+@operation(SHELL, rescue="by_faces", done="built the cavity separately and cut it")
+def shell_by_faces(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
+    cavity = offset_by_trimming(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces))
+    return Shape.cast(_hollowed(solid.wrapped, cavity))
+
+
 @operation(SHELL, rescue="by_fitting", done="fitted the cavity's edges point by point")
-def shell_by_fitting(solid: Shape, faces: Sequence[Vec], wall: float, freeform: bool = False) -> Shape:
+def shell_by_fitting(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
     topology = describe(divided(solid).wrapped)
     # Dividing may have left part of an open face without a point of its own.
     points = [point for at in located(topology.brep_faces, faces) for point in topology.face_of[at].points]
-    cavity = offset_by_fitting(OffsetSurface(topology, -wall, points), "round", freeform=freeform)
+    cavity = offset_by_fitting(OffsetSurface(topology, -wall, points), "round")
     return Shape.cast(_hollowed(solid.wrapped, cavity))
-
-
-@operation(SHELL, rescue="by_cells", done="built the cavity separately and cut it")
-def shell_by_cells(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
-    cavity = offset_by_cells(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces), "round")
-    return Shape.cast(_hollowed(solid.wrapped, cavity))
-
-
-@operation(SHELL, rescue="freeform_by_fitting", done="fitted the freeform cavity's edges point by point")
-def shell_freeform_by_fitting(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
-    return shell_by_fitting(solid, faces, wall, freeform=True)
 
 
 def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:

@@ -22,7 +22,7 @@ from pacdsl.runtimes.geometry.bspline import FIT, fitted
 from pacdsl.runtimes.geometry.polygons import depths
 from pacdsl.runtimes.geometry.samples import travelled
 from pacdsl.runtimes.occt.curves.corners import arc_about, heading, left_of, offset_points, turn_between
-from pacdsl.runtimes.occt.curves.segments import end_of, polyline, sampled, samples_at, segments_in, start_of
+from pacdsl.runtimes.occt.curves.segments import end_of, is_closed, polyline, sampled, samples_at, segments_in, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, segment_of
 from pacdsl.runtimes.occt.surfaces.bspline import basis_for, spline_of
 
@@ -30,12 +30,12 @@ from pacdsl.runtimes.occt.surfaces.bspline import basis_for, spline_of
 NEAR = 2e-5
 
 
-def parallel_edges(paths: Sequence[Sequence[CurveSegment]], closed: bool, by: float, sharp: bool) -> list[TopoDS_Shape]:
+def parallel_edges(paths: Sequence[Sequence[CurveSegment]], by: float, sharp: bool) -> list[TopoDS_Shape]:
     """The edges that lie `by` to the left of the paths, running their way and sharing vertices."""
     raw: list[CurveSegment] = []
     mitres: list[Floats] = []
     for path in paths:
-        for before, after in zip(path, [*path[1:], path[0] if closed else None], strict=True):
+        for before, after in zip(path, [*path[1:], path[0] if is_closed(path) else None], strict=True):
             raw += _offset(before, by)
             if after is None:
                 continue

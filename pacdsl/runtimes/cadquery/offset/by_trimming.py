@@ -1,0 +1,197 @@
+"""Offsetting any solid with round corners.
+
+The offset is part of the moved faces, the tubes about the edges and the balls about the vertices. Each of these sheets
+is cut where others cross it, and the parts that are a whole wall from the solid are sewn together. Sheets that run
+smoothly into each other are never intersected, since that is what the kernel fails at.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
+from typing import NamedTuple, cast
+
+from cadquery import Shape
+from OCP.BOPAlgo import BOPAlgo_Splitter
+from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
+from OCP.TopAbs import TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID
+from OCP.TopoDS import TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, dot
+from pacdsl.runtimes.analysis.blends.offset_surface import RUN_ON, OffsetSurface
+from pacdsl.runtimes.cadquery.boolean.bop import filled, run_builder
+from pacdsl.runtimes.cadquery.offset import sheets
+from pacdsl.runtimes.cadquery.offset.closing import closed_up
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.occt.bounds import loose_bounds
+from pacdsl.runtimes.occt.distance import contains
+from pacdsl.runtimes.occt.explore import compound, distinct, real_edges
+from pacdsl.runtimes.occt.topology import OcctFace, describe
+
+# How far a moved face runs on past a sharp edge, in walls, so that it clearly crosses the next.
+_MARGIN = 0.137
+# How far to each side of a sheet it is asked whether there is a wall.
+_PROBE = 1e-4
+_FUZZY = 5e-5
+
+
+class _Sheet(NamedTuple):
+    """`source` is the face, edge or vertex that it is an offset of. `borders` are where it runs into another."""
+
+    face: TopoDS_Shape
+    source: tuple[str, int]
+    borders: Sequence[TopoDS_Shape] = ()
+
+
+def offset_by_trimming(solid: TopoDS_Shape, offset: OffsetSurface) -> TopoDS_Shape:
+    """The solid offset, with its open faces left where they are. It is empty if nothing is left."""
+    found = [sheet for sheet in _sheets(offset) if not _is_buried(offset, sheet)]
+    tangent = {frozenset(pair) for pair in _tangent_sources(offset)}
+    cuts = [list(sheet.borders) for sheet in found]
+    boxes = [loose_bounds(sheet.face) for sheet in found]
+    for one, other in meeting(boxes, boxes):
+        sources = frozenset((found[one].source, found[other].source))
+        if one < other and len(sources) == 2 and sources not in tangent:
+            edges = _crossings(found[one].face, found[other].face)
+            cuts[one] += edges
+            cuts[other] += edges
+    parts = [
+        without_loose_edges(part.shape)
+        for sheet, edges in zip(found, cuts, strict=True)
+        for part in cast(Sequence[OcctFace], describe(divided_by(sheet.face, edges)).brep_faces)
+        if _bounds(solid, offset, sheet, part)
+    ]
+    return closed_up(parts, [sheet.face for sheet in found])
+
+
+def is_within(solid: TopoDS_Shape, offset: OffsetSurface, point: Vec) -> bool:
+    """Whether the point is in the offset solid."""
+    if not offset.is_clear(point):
+        return offset.by > 0
+    return any(contains(piece, [point])[0] for piece in distinct(solid, TopAbs_SOLID))
+
+
+def divided_by(face: TopoDS_Shape, edges: Sequence[TopoDS_Shape]) -> TopoDS_Shape:
+    if not edges:
+        return face
+    splitter = BOPAlgo_Splitter()
+    for edge in edges:
+        splitter.AddTool(edge)
+    return run_builder(splitter, [face], _FUZZY)
+
+
+def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
+    def faces(shapes: Sequence[TopoDS_Shape]) -> list[TopoDS_Shape]:
+        return distinct(compound(list(shapes)), TopAbs_FACE)
+
+    at_rim = {index for pair in offset.rim.values() for index in pair}
+    for index in [*offset.moving, *sorted(offset.unwalled)]:
+        brep_face = cast(OcctFace, offset.topology.brep_faces[index])
+        if brep_face.analytic.kind == "freeform" and index not in at_rim | offset.unwalled:
+            yield _Sheet(sheets.moved_exactly(offset, index), ("face", index))
+            continue
+        tangent = offset.smooth_edges(index)
+        tangent += [offset.rounded[edge] for edge in brep_face.brep_edges if edge in offset.rounded]
+        borders = [
+            edge
+            for crease in tangent
+            if index not in offset.unwalled and sheets.side_of(brep_face, crease) is None
+            for curve in sheets.border(offset, crease, crease.brep_edge.brep_faces.index(index))
+            for edge in real_edges(curve)
+        ]
+        margin = (RUN_ON if index in at_rim else _MARGIN) * offset.depth
+        moved = [*sheets.moved_face(offset, index, margin, tangent), *sheets.tip(offset, index)]
+        yield from (_Sheet(face, ("face", index), borders) for face in faces(moved))
+    for index, crease in offset.rounded.items():
+        yield from (_Sheet(face, ("edge", index)) for face in faces(list(sheets.tube(offset, crease))))
+    for vertex in offset.balls:
+        yield _Sheet(sheets.ball(offset, vertex), ("vertex", vertex))
+    for lip in offset.lips:
+        if lip.index in offset.rim:
+            yield _Sheet(sheets.lip(offset, lip), ("lip", lip.index))
+
+
+def _tangent_sources(offset: OffsetSurface) -> Iterator[tuple[tuple[str, int], tuple[str, int]]]:
+    """The pairs whose sheets run smoothly into each other, or touch at a corner of both."""
+    topology = offset.topology
+    for index in range(len(topology.brep_faces)):
+        for crease in offset.smooth_edges(index):
+            if crease.index not in offset.rim:
+                yield ("face", crease.brep_edge.brep_faces[0]), ("face", crease.brep_edge.brep_faces[-1])
+    at_vertex = defaultdict(list)
+    for index, brep_edge in enumerate(topology.brep_edges):
+        if index in offset.rounded:
+            yield from ((("edge", index), ("face", face)) for face in brep_edge.brep_faces)
+        for vertex, way in brep_edge.ends:
+            at_vertex[vertex].append((offset.creases[index], way))
+    for vertex, ends in at_vertex.items():
+        sharp = [(crease, way) for crease, way in ends if crease.sense]
+        in_line = len(sharp) == 2 and dot(sharp[0][1], sharp[1][1]) < -1 + 1e-6
+        if vertex in offset.balls or not sharp or (in_line and all(end[0].index in offset.rounded for end in sharp)):
+            faces = [("face", face) for crease, _ in ends for face in crease.brep_edge.brep_faces]
+            if offset.unwalled.isdisjoint(face for _, face in faces):
+                yield from combinations([("vertex", vertex), *faces, *(("edge", end[0].index) for end in sharp)], 2)
+
+
+def _is_buried(offset: OffsetSurface, sheet: _Sheet) -> bool:
+    """Whether a small sheet is well inside the wall of other faces, as the sides of engraved letters are."""
+    kind, index = sheet.source
+    if kind != "face" or index in offset.unwalled:
+        return False
+    face = describe(sheet.face)
+    points = [*face.brep_faces[0].samples, *(point for edge in face.brep_edges for point in edge.samples)]
+    spacing = max((edge.length / (len(edge.samples) - 1) for edge in face.brep_edges), default=math.inf)
+    return spacing < offset.depth and not any(offset.is_clear(at, spacing / 2 + offset.tolerance) for at in points)
+
+
+def _crossings(one: TopoDS_Shape, other: TopoDS_Shape) -> list[TopoDS_Shape]:
+    section = BRepAlgoAPI_Section(one, other, False)
+    section.SetNonDestructive(True)
+    section.SetToFillHistory(False)
+    section.Approximation(True)
+    section.ComputePCurveOn1(True)
+    section.ComputePCurveOn2(True)
+    section.Build()
+    return list(real_edges(section.Shape())) if section.IsDone() else []
+
+
+def _bounds(solid: TopoDS_Shape, offset: OffsetSurface, sheet: _Sheet, part: OcctFace) -> bool:
+    """Whether the part has the offset solid on just one side, and isn't a copy of part of another face's sheet."""
+    kind, index = sheet.source
+    point, reach = part.point, offset.depth + _PROBE
+    if kind == "lip" or (kind == "face" and index in offset.unwalled):
+        normal = part.foot(point)[1]
+        one, other = (is_within(solid, offset, add(point, normal, step)) for step in (_PROBE, -_PROBE))
+        return one != other and (kind == "lip" or _is_nearest_opening(offset, index, point))
+    sure = (point for point in part.samples if not offset.is_past_a_spline(point))
+    points = list(islice(sure, 0, None, 2)) if offset.is_clear(point, offset.depth / 5) else []
+    if not points or (kind == "face" and offset.distance(index, points[0], reach) >= reach):
+        return False
+    for point in points:
+        normal = part.foot(point)[1]
+        clear = [place for step in (_PROBE, -_PROBE) if offset.is_clear(place := add(point, normal, step))]
+        if len(clear) != 1:
+            return False
+    # A ball that touches a face and crosses none can only have left the solid through an opening.
+    near_opening = not offset.unwalled.isdisjoint(offset.near(point, reach))
+    return not near_opening or is_within(solid, offset, clear[0]) == (offset.by < 0)
+
+
+def _is_nearest_opening(offset: OffsetSurface, index: int, point: Vec) -> bool:
+    """Of the open faces in one surface, whose sheets may overlap, whether this is the nearest to the point."""
+    brep_faces = offset.topology.brep_faces
+    alike = [at for at in offset.unwalled if math.dist(brep_faces[at].foot(point)[0], point) < 1e-6]
+    return len(alike) < 2 or index == min(alike, key=lambda at: math.dist(brep_faces[at].nearest(point), point))
+
+
+def without_loose_edges(face: TopoDS_Shape) -> TopoDS_Shape:
+    """The face without the cuts that end inside it."""
+    wires = []
+    for wire in Shape.cast(face):
+        edges = [edge.wrapped for edge in wire if edge.wrapped.Orientation() != TopAbs_INTERNAL]
+        if edges:
+            wires.append(filled(wire.wrapped, edges))
+    return filled(face, wires)
