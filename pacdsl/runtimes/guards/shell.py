@@ -22,7 +22,7 @@ from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.geometry.vectors import AXES, unit
 from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, remedies, rounded_down
-from pacdsl.runtimes.guards.registry import Job, after, before, explain
+from pacdsl.runtimes.guards.registry import Job, after, before, explain, order
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.kernel.topology import BrepFace, Topology
@@ -38,6 +38,20 @@ def _has_a_wall(job: Job[ShellArgs]) -> None:
             "`open` matches every face, so no wall would be left",
             "open only some faces, such as `faces(side=Z)`, or leave `open` out for a sealed cavity",
         )
+
+
+@order(SHELL, OFFSET)
+def _fitting_first(job: Job[Any], strategies: list[str | None]) -> list[str | None]:
+    """Freeform faces whose edge fades from sharp to smooth are slow to intersect, and that seldom works."""
+    if job.call.kind != "solid" or "by_fitting" not in strategies:
+        return strategies
+    topology = job.call.inputs[0].topology
+    freeform = (brep_face for brep_face in topology.brep_faces if brep_face.analytic.kind == "freeform")
+    for edge in (topology.brep_edges[index] for brep_face in freeform for index in brep_face.brep_edges):
+        slight, sharp = sorted(abs(edge.joint(end).angle) for end in (0.0, 1.0))
+        if slight < topology.smooth(edge) < sharp / 4:
+            return sorted(strategies, key=lambda name: name not in (None, "by_fitting"))
+    return strategies
 
 
 @after(SHELL, OFFSET)

@@ -60,6 +60,7 @@ def axis_of(topology: Topology) -> Axis | None:
     brep_faces = cast(Sequence[OcctFace], topology.brep_faces)
     turned = (face.surface for face in brep_faces if face.surface.GetType() == GeomAbs_SurfaceOfRevolution)
     axes = [Axis(at.Location().Coord(), at.Direction().Coord()) for at in (face.AxeOfRevolution() for face in turned)]
+    axes += [Axis(*face.analytic[1:3]) for face in brep_faces if face.analytic.kind in ("torus", "cone")][:1]
     axes += [Axis(*edge.analytic[1:3]) for edge in topology.brep_edges if edge.analytic.kind == "circle"]
 
     def meets(axis: Axis, face: OcctFace, point: Vec) -> bool:

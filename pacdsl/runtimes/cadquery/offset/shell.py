@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from cadquery import Shape
+from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_Mode
-from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection
+from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection, GeomAbs_SurfaceOfRevolution, GeomAbs_Torus
 from OCP.ShapeFix import ShapeFix_Solid
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS, TopoDS_Shape
@@ -34,7 +35,7 @@ from pacdsl.runtimes.occt.topology import describe
 
 
 def offset_solid(solid: Shape, by: float, corners: str) -> Shape:
-    if _is_turned_from_a_spline(solid):
+    if _may_close_on_its_axis(solid):
         with suppress(Exception):
             return offset_solid_by_profile(solid, by, corners, "solid")
     pieces = [_offset(piece, by, corners) for piece in _own_pieces(solid)]
@@ -65,14 +66,19 @@ def _surface_of(solid: Shape, by: float, kind: Kind) -> OffsetSurface:
     return OffsetSurface(describe(solid.wrapped), by)
 
 
-def _is_turned_from_a_spline(solid: Shape) -> bool:
-    """The kernel's own offset of such a solid is slow, and is lost where the spline meets the axis."""
-    return any(face.geomType() == "REVOLUTION" for face in solid.Faces())
+def _may_close_on_its_axis(solid: Shape) -> bool:
+    """Whether it has a turned spline, or a turned arc that reaches its axis. The kernel's offset crashes on some."""
+    surfaces = (BRepAdaptor_Surface(TopoDS.Face_s(face), False) for face in distinct(solid.wrapped, TopAbs_FACE))
+    return any(
+        surface.GetType() == GeomAbs_SurfaceOfRevolution
+        or (surface.GetType() == GeomAbs_Torus and surface.Torus().MajorRadius() < surface.Torus().MinorRadius())
+        for surface in surfaces
+    )
 
 
 @operation(SHELL)
 def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
-    if _is_turned_from_a_spline(solid):
+    if _may_close_on_its_axis(solid):
         with suppress(Exception):
             return shell_by_profile(solid, faces, wall)
     pieces = _own_pieces(solid)
