@@ -47,6 +47,9 @@ class Context(Protocol):
 
     def type_of(self, label: str) -> Type: ...
 
+    def name_of(self, node: Node) -> str | None:
+        """The step whose value it is, with any subscripts. This is known only in a plan that is to be built."""
+
     def warn(self, fault: Fault) -> None: ...
 
     def spend(self, steps: int) -> None:

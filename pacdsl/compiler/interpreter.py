@@ -165,6 +165,9 @@ class Machine:
         assert self._call
         return self._call[0]
 
+    def name_of(self, node: Node) -> str | None:
+        return self.uses.names.get(node)
+
     def type_of(self, label: str) -> Type:
         assert self._call
         return self._call[0].arguments[label].type

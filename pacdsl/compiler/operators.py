@@ -113,7 +113,22 @@ def united(value: Any) -> Any:
     if isinstance(members[0], Query):
         return combined("+", members)
     first: Shape = members[0]
-    return first.changed(instructions.union([each.node for each in members])) if len(members) > 1 else first
+    if len(members) == 1:
+        return first
+    # Parts that are fused with each other are no longer members of their group.
+    fuses_parts = first.style.groups and any(other.style.groups for other in members[1:])
+    style = first.style._replace(groups=(), part=None) if fuses_parts else first.style
+    return type(first)(instructions.union([each.node for each in members]), style)
+
+
+def _union(left: Any, right: Any) -> Any:
+    listed = (member for side in (left, right) if type(side) is list for member in leaves(side))
+    if grouped := next((member for member in listed if isinstance(member, Shape) and member.style.groups), None):
+        message = f"`+` would fuse the parts of the assembly `{grouped.style.groups[0].name}` into one solid"
+        raise Fault(
+            "bad-assembly", message, "write `concat(a, [b])` to keep them apart, or `union(a) + b` to fuse them"
+        )
+    return united(leaves(left) + leaves(right))
 
 
 def _difference(left: Any, right: Any) -> Any:
@@ -172,7 +187,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "index": _index,
     "slice": _slice,
     "concatenate": _concatenate,
-    "union": lambda left, right: united(leaves(left) + leaves(right)),
+    "union": _union,
     "difference": _difference,
     "intersection": _intersection,
 }

@@ -180,3 +180,12 @@ def scaling(factor: float, centre: Triple) -> Matrix:
 def plane_with(at: Point, normal: Direction, u: Triple) -> Plane:
     across_normal = projected(u, normal)
     return Plane(at, across_normal, direction(cross(normal, across_normal)), normal)
+
+
+def determinant(matrix: Matrix) -> float:
+    (a, b, c, _), (d, e, f, _), (g, h, i, _) = matrix
+    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
+
+
+def is_rigid(matrix: Matrix) -> bool:
+    return abs(determinant(matrix) - 1) <= 1e-12

@@ -41,8 +41,15 @@ class _Held(NamedTuple):
 
 
 class _Unsaved(NamedTuple):
+    """A moved copy is never saved: restored, it would no longer share its geometry, and files would hold it twice.
+
+    What `reads_file` is always saved. Results from one file share one reading, so only the first of them seems costly.
+    """
+
     inputs: frozenset[str]
     seconds: float
+    is_copy: bool
+    reads_file: bool
 
 
 class Cache:
@@ -73,9 +80,11 @@ class Cache:
 
     def put(self, node: Node, entry: Entry, seconds: float) -> None:
         self._hold(node, entry)
-        self._unsaved[node.key] = _Unsaved(frozenset(operand.key for operand in node.inputs), seconds)
+        is_copy = node.op is TRANSFORM
+        inputs = frozenset(operand.key for operand in node.inputs)
+        self._unsaved[node.key] = _Unsaved(inputs, seconds, is_copy, "digest" in node.args)
         self._since_checkpoint += seconds
-        if self._since_checkpoint > CHECKPOINT_SECONDS and seconds > self._price(node.key):
+        if self._since_checkpoint > CHECKPOINT_SECONDS and seconds > self._price(node.key) and not is_copy:
             self._since_checkpoint = 0.0
             self._save(node.key)
 
@@ -92,13 +101,17 @@ class Cache:
 
     def _worth_saving(self) -> list[str]:
         """The results that are worth writing to disk, in the order in which they were built."""
-        used = {operand for key, node in self._unsaved.items() if self._held[key].entry.body for operand in node.inputs}
-        final = set([key for key in self._unsaved if key not in used][-FINAL_RESULTS:])
+        used: set[str] = set()
+        for key, node in reversed(self._unsaved.items()):
+            if self._held[key].entry.body and (key in used or not node.is_copy):
+                used |= node.inputs
+        unused = [key for key, node in self._unsaved.items() if key not in used and not node.is_copy]
+        final = set(unused[-FINAL_RESULTS:])
         chosen = []
         costs: dict[str, float] = {}
         for key, node in self._unsaved.items():
             cost = node.seconds + sum(costs.get(operand, 0.0) for operand in node.inputs)
-            if key in final or cost > self._price(key):
+            if not node.is_copy and (key in final or node.reads_file or cost > self._price(key)):
                 chosen.append(key)
             else:
                 costs[key] = cost

@@ -1,12 +1,45 @@
 """Assemblies"""
 
+from hashlib import blake2b
 from pathlib import PurePath
 from typing import Literal
 
+from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Context, builtin
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import TRANSFORM
 from pacdsl.compiler.step_files import STEP_SUFFIXES, contents_of, parts_in, step_file
-from pacdsl.compiler.values import Solid
+from pacdsl.compiler.values import Group, Query, Sketch, Solid, Surface
+from pacdsl.compiler.vectors import Plane, Point
 from pacdsl.dsl.diagnostics import Fault
+
+
+@builtin(
+    'wheel = cylinder(d=30, y=-4..4)\naxle = assembly("axle", [move(wheel, y=-40), move(wheel, y=40)])\n'
+    'output cart = assembly("cart", repeat(axle, 2, by=(60, 0)))\nexpect len(cart) == 4'
+)
+def assembly(context: Context, name: str, parts: list[Solid]) -> list[Solid]:
+    """Puts the parts in a named group, which files keep. Nest with `concat`. A moved copy is another instance."""
+    if not name.strip():
+        raise Fault("bad-assembly", "an assembly needs a name")
+    source = blake2b(" ".join(part.node.key for part in parts).encode(), digest_size=8).hexdigest()
+    members = []
+    for number, part in enumerate(parts):
+        groups = (Group(name, source, number), *part.style.groups)
+        step = part.style.part or _step_of(part.node, context)
+        members.append(Solid(part.node, part.style._replace(groups=groups, part=step)))
+    return members
+
+
+def _step_of(node: Node, context: Context) -> str | None:
+    """The step that made a shape, which names it if nothing else does. A moved copy goes by its original's."""
+    step = context.name_of(node)
+    while node.op is TRANSFORM or node.op.modifies_first:
+        if step and not (node.op is TRANSFORM and vectors.is_rigid(node.args["matrix"])):
+            break
+        node = node.inputs[0]
+        step = context.name_of(node) or step if node.kind == "solid" else step
+    return step and step.partition("[")[0]
 
 
 @builtin('output motor = parts("motor.step")\nexpect len(motor) == 1')
@@ -18,3 +51,15 @@ def parts(context: Context, file: str, *, kind: Literal["solid"] | None = None) 
         raise Fault("unreadable", f"`parts` reads .step files, not `{file}`", "`load` and `refs` read other kinds")
     arguments = step_file(context.host, context.locate, file, solids_only=bool(kind))
     return parts_in(arguments, context.measure(contents_of(arguments)), context.warn)
+
+
+@builtin("top = frame(box(x=0..40, y=0..20, z=10), faces(side=Z))\nexpect top.at ~= (20, 10, 10) and top.normal ~= Z")
+def frame(context: Context, shape: Solid | Surface | Sketch, query: Query) -> Plane:
+    """The Plane of one match: a flat face's centroid, a circular edge's centre, or the middle of a hole or cylinder.
+
+    Its normal points out of the flat face, or of the one beside the edge. On an axis it points toward +Z, else +Y, else
+    +X. u follows `plane`'s rule."""
+    found = context.measure(instructions.measure("frame", [shape.node, *query.others], query=query.selector))
+    face = instructions.find(shape.node, query.selector, query.others, "surfaces")
+    at = found["at"] or context.measure(instructions.measure("centroid", [face]))
+    return vectors.plane_facing(vectors.direction(found["normal"]), Point(*at))

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Angle, Area, Context, Length, Rule, Volume, builtin
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import TRANSFORM
 from pacdsl.compiler.values import Bounds, Curve, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import Point, Point2
 from pacdsl.dsl import types
@@ -120,10 +122,31 @@ def overlap(context: Context, a: Solids, b: Solids) -> Volume:
 
 
 @builtin(_BLOCK + "expect overlap(repeat(block, 3, by=(0, 0, 10))) ~= 0", "overlap")
-def worst_overlap(context: Context, list: list[Solid]) -> Volume:
-    """That of the worst pair."""
+def worst_overlap(context: Context, list: list[Solid], *, ignore: Solids | None = None) -> Volume:
+    """That of the worst pair, leaving out pairs with a member in `ignore`."""
     nodes = [each.node for each in list]
+    if ignore:
+        nodes = _without(context, nodes, leaves(ignore))
     return float(context.measure(instructions.measure("overlap", nodes, first=None))) if len(nodes) > 1 else 0.0
+
+
+def _without(context: Context, nodes: list[Node], ignored: list[Solid]) -> list[Node]:
+    """A solid that isn't in the list itself stands for its moved copies there, as when its assembly has been moved."""
+    keys = {solid.node.key for solid in ignored}
+    absent = keys - {node.key for node in nodes}
+    kept, matched = [], set[str]()
+    for node in nodes:
+        original = node
+        while original.op is TRANSFORM and original.key not in absent:
+            original = original.inputs[0]
+        if original.key in absent:
+            matched.add(original.key)
+        elif node.key not in keys:
+            kept.append(node)
+    if missing := len(absent - matched):
+        message = f"{missing} of the solids in `ignore` {'is' if missing == 1 else 'are'} not in the list"
+        context.warn(Fault("not-ignored", message, "give the solids as they are in the list", severity="warning"))
+    return kept
 
 
 @builtin(_BLOCK + "expect min_wall(shell(block, wall=2, open=faces(side=Z))) ~= 2")

@@ -59,9 +59,13 @@ def _transformed(shape: Any, matrix: Matrix) -> Any:
 def _in_plane(matrix: Matrix) -> Matrix:
     (a, b, _, u), (c, d, _, v), (tilt_u, tilt_v, _, lift) = matrix
     if max(abs(tilt_u), abs(tilt_v), abs(lift)) > 1e-9:
-        hint = "give it a position in space first: `place(sketch, z=5)` or `extrude(sketch, z=5..10)`"
-        raise Fault("not-flat", "this would take a sketch out of its plane", hint)
+        raise _not_flat()
     return ((a, b, 0.0, u), (c, d, 0.0, v), (0.0, 0.0, math.hypot(a, c), 0.0))
+
+
+def _not_flat() -> Fault:
+    hint = "give it a position in space first: `place(sketch, z=5)` or `extrude(sketch, z=5..10)`"
+    return Fault("not-flat", "this would take a sketch out of its plane", hint)
 
 
 def _copies(shape: Any, n: int, matrix_for: Any) -> list[Any]:
@@ -114,6 +118,39 @@ def scale(shape: Movable, factor: Factor, *, at: Point2 | Point = ORIGIN) -> Mov
     """Grows evenly away from `at`."""
     grown: Movable = _transformed(shape, vectors.scaling(factor, vectors.vec(at)))
     return grown
+
+
+def _always_lifting(given: Mapping[str, Type]) -> Mapping[str, Type]:
+    return {**given, "shape": _lifting({**given, "on": types.PLANE})["shape"]} if "shape" in given else given
+
+
+@builtin(_CUBE + "expect centroid(cube |> orient(to=plane(x=20))) ~= (25, 5, 5)", argument_rule=_always_lifting)
+def orient(shape: Movable, *, from_: Plane | None = None, to: Plane) -> Movable:
+    """The rigid move that takes one Plane, by default `plane(z=0)`, to another.
+
+    A Sketch goes only between planes that are parallel to XY."""
+    start = from_ or vectors.across(Z)
+    matrix = vectors.compose(to.matrix, vectors.inverse(start.matrix))
+    if any(isinstance(member, Sketch) for member in leaves(shape)):
+        if not (vectors.parallel(start.normal, Z) and vectors.parallel(to.normal, Z)):
+            raise _not_flat()
+        matrix = (*matrix[:2], vectors.IDENTITY[2])
+    oriented: Movable = _transformed(shape, matrix)
+    return oriented
+
+
+@builtin(
+    _CUBE + "lid = cube |> mate(from=frame(cube, faces(side=-Z)), to=frame(cube, faces(side=X)), gap=2)\n"
+    "expect centroid(lid) ~= (17, 5, 5)",
+    argument_rule=_always_lifting,
+)
+def mate(shape: Movable, *, from_: Plane, to: Plane, gap: Length = 0.0, turn: Angle = 0.0) -> Movable:
+    """Face to face: `from` lands `gap` along `to`'s normal, with the normals opposed and the v's alike, and then turns
+    about `to`'s normal."""
+    cosine, sine = vectors.cos_sin(turn)
+    u = vectors.add(vectors.scaled(to.u, -cosine), to.v, -sine)
+    at = Point(*vectors.add(to.at, to.normal, gap))
+    return orient(shape, from_=from_, to=vectors.plane_with(at, Direction(*vectors.scaled(to.normal, -1)), u))
 
 
 @builtin(_CUBE + "expect centroid(around(cube, 4)[2]) ~= (-5, -5, 5)", argument_rule=_lifting, result_rule=_copies_type)

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
 from pacdsl.compiler.graph import Kind, Node, Op
-from pacdsl.compiler.instructions.step_files import LOAD
 from pacdsl.compiler.selectors import Selector
 
 Vec = tuple[float, float, float]
@@ -415,11 +414,6 @@ def transform(shape: Node, matrix: Matrix, kind: Kind | None = None) -> Node:
     return Node(TRANSFORM, kind or shape.kind, shape, matrix=matrix)
 
 
-def load(path: str, digest: str, kind: Kind) -> Node:
-    """All of a STEP file that refers to no others."""
-    return Node(LOAD, kind, path=path, digest=digest, links=(), name=None, solids_only=False)
-
-
 class RefArgs(TypedDict):
     path: str
     digest: str
@@ -453,7 +447,7 @@ def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind)
 Measurement = Literal[
     "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
     "curve_at", "closed", "surface_at", "sun_hours",
-    "step_contents", "piece_order", "ancestors",
+    "step_contents", "piece_order", "ancestors", "frame",
 ]
 # fmt: on
 MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
@@ -471,6 +465,7 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     step_contents(the arguments of `load`; no shapes) -> `step_files.Contents`
     piece_order -> the indices of the solids, in the order of `pieces`
     ancestors (of a plural shape's members, among the other shapes) -> an index or None, and whether it is unchanged
+    frame(query; shapes as for count) -> {"at", "normal"} of the one match; `at` is None for a flat face
     min_wall -> a length, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]

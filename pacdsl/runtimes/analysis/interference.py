@@ -5,23 +5,35 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from math import dist, fsum, prod, sqrt
+from math import dist, fsum, sqrt
 from operator import sub
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pacdsl.compiler.vectors import dot, subtract
+from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.vectors import IDENTITY, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.analysis.neighbours import Arrangement, at_home, neighbours
 from pacdsl.runtimes.geometry import boxes
-from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.topology import Topology
 
 # Surfaces that cross by less than this are the same surface: the kernel builds a helical face no more exactly.
 _COINCIDENT = 1e-3
 _PROBES = 400
+_FLUSH = 1e-6
+# The cosine of 30deg, which is twice the most that a mesh turns from one triangle to the next.
+_STEEP = 0.866
+
+# These last as long as the shapes do, so a check over a motion, or after an edit, works only on the pairs that changed.
+_VOLUMES: WeakKeyDictionary[BrepBody, WeakKeyDictionary[BrepBody, dict[Matrix, float]]] = WeakKeyDictionary()
+_MANIFOLDS: WeakKeyDictionary[BrepBody, Any] = WeakKeyDictionary()
 
 
 class _Estimate(NamedTuple):
@@ -30,66 +42,77 @@ class _Estimate(NamedTuple):
 
 
 def overlap(bodies: Sequence[BrepBody], first: int | None) -> float:
-    meshes = _Meshes()
     if first is None:
-        return _worst_pair([body for body in bodies if body.counts.pieces], meshes)
-    these, those = ([body for body in party if body.counts.pieces] for party in (bodies[:first], bodies[first:]))
-    pairs = _meeting(these, those)
-    volumes = {(i, j): volume for i, j in pairs if (volume := _shared(these[i], those[j], (), meshes))}
+        return worst_pair(bodies, None)[0]
+    volumes = {
+        pair: volume
+        for arrangement, (_, pairs) in neighbours(bodies, first).items()
+        if (volume := _remembered(arrangement))
+        for pair in pairs
+    }
     # Where members of one list overlap each other, the same space must not count twice.
-    pairs = list(volumes)
-    zones = [_zone(these[i], those[j]) for i, j in pairs]
+    pairs = sorted(volumes)
+    zones = [_zone(bodies[i], bodies[j]) for i, j in pairs]
     earlier: dict[int, dict[BrepBody, None]] = {}
     for at, beside in boxes.meeting(zones, zones, -1e-7):
         (i, j), (k, m) = pairs[at], pairs[beside]
         if beside < at:
-            earlier.setdefault(at, {})[these[k] if k < i else those[m]] = None
+            earlier.setdefault(at, {})[bodies[k if k < i else m]] = None
     for at, without in earlier.items():
         i, j = pairs[at]
-        volumes[i, j] = _shared(these[i], those[j], list(without), meshes)
+        volumes[i, j] = _shared(bodies[i], bodies[j], list(without)) or 0.0
     return fsum(volumes.values())
 
 
-def _worst_pair(bodies: Sequence[BrepBody], meshes: _Meshes) -> float:
-    pairs = [(bodies[i], bodies[j]) for i, j in _meeting(bodies, bodies) if i < j]
-    rooms = [prod(subtract(*_zone(*pair)[::-1])) for pair in pairs]
-    worst = 0.0
-    for index in np.argsort(rooms)[::-1].tolist():
-        if rooms[index] <= worst * (1 + 1e-9):
+def worst_pair(bodies: Sequence[BrepBody], first: int | None) -> tuple[float, list[tuple[int, int]]]:
+    """The most that two of the bodies share, and the index pairs that are placed as those two are."""
+    worst, where = 0.0, []
+    for arrangement, (room, pairs) in sorted(neighbours(bodies, first).items(), key=lambda entry: -entry[1].room):
+        if room <= worst * (1 + 1e-9):
             break
-        one, other = pairs[index]
-        worst = max(worst, _shared(one, other, (), meshes, worst))
-    return worst
+        if (volume := _remembered(arrangement, worst)) > worst * (1 + 1e-9):
+            worst, where = volume, pairs
+    return worst, where
 
 
-def _meeting(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[int, int]]:
-    return boxes.meeting([body.bounds for body in these], [body.bounds for body in those], -1e-7)
+def _remembered(arrangement: Arrangement, to_beat: float = 0.0) -> float:
+    """A volume of no more than `to_beat` may be given as 0."""
+    one, other, matrix = arrangement
+    known = _VOLUMES.setdefault(one, WeakKeyDictionary()).setdefault(other, {})
+    if matrix not in known:
+        if (volume := _shared(one, other if matrix == IDENTITY else other.moved(matrix), (), to_beat)) is None:
+            return 0.0
+        known[matrix] = volume
+    return known[matrix]
 
 
 def _zone(one: BrepBody, other: BrepBody) -> boxes.Box:
     return boxes.shared(one.bounds, other.bounds)
 
 
-def _shared(
-    one: BrepBody, other: BrepBody, without: Sequence[BrepBody], meshes: _Meshes, to_beat: float = 0.0
-) -> float:
-    """The volume in both solids and in none of `without`. A volume of no more than `to_beat` may be given as 0."""
+def _shared(one: BrepBody, other: BrepBody, without: Sequence[BrepBody], to_beat: float = 0.0) -> float | None:
+    """The volume in both solids and in none of `without`. It may be None if that is no more than `to_beat`."""
     if one is other and not without:
         return one.mass.volume
+    if not boxes.meeting([one.bounds], [other.bounds], -1e-7):
+        return 0.0
     bodies = (one, other, *without)
-    chord = sum(default_chord(body) for body in bodies if meshes.is_curved(body))
-    rough = meshes.common(bodies)
+    chord = sum(default_chord(body) for body in bodies if _curved_faces(body).any())
+    solids = [_manifold(body) for body in bodies]
+    rough = None if any(solid.is_empty() for solid in solids) else reduce(sub, solids[2:], solids[0] ^ solids[1])
     if rough is None:
         estimate = _sampled(bodies)
     else:
+        if chord and not without and _curves_are_clear(one, other) and _curves_are_clear(other, one):
+            chord = 0.0
         estimate = _Estimate(max(rough.volume(), 0.0), (chord + 1e-7) * rough.surface_area())
         if not chord:
             return estimate.volume if estimate.volume > estimate.error else 0.0
         if 0 < estimate.volume < to_beat - estimate.error:
-            return 0.0
+            return None
     # The kernel takes minutes over two threads, and then is wrong.
-    if rough is None or not (_is_threaded(one) and _is_threaded(other)):
-        if rough is not None and rough.is_empty() and not without and meshes.apart(one, other, chord):
+    if rough is None or not (_is_threaded(at_home(one)) and _is_threaded(at_home(other))):
+        if rough is not None and rough.is_empty() and not without and solids[0].min_gap(solids[1], 1.1 * chord) > chord:
             return 0.0
         for exact in one.common(other, without):
             if abs(exact.volume - estimate.volume) <= estimate.error + chord * abs(exact.area):
@@ -102,29 +125,54 @@ def _shared(
     return _corrected(rough, bodies)
 
 
-class _Meshes:
-    def __init__(self) -> None:
-        self._made: dict[BrepBody, Any] = {}
-        self._curved: dict[BrepBody, bool] = {}
+def _curved_faces(body: BrepBody) -> NDArray[np.bool_]:
+    return at_home(body).topology.derived(_find_curved_faces)
 
-    def is_curved(self, body: BrepBody) -> bool:
-        body = body.original[0] if body.original else body
-        if body not in self._curved:
-            self._curved[body] = any(brep_face.analytic.kind != "plane" for brep_face in body.topology.brep_faces)
-        return self._curved[body]
 
-    def common(self, bodies: Sequence[BrepBody]) -> Any | None:
-        """The Manifold in the first two and not in the rest. None if one of them has no manifold mesh."""
-        one, other, *without = solids = [self._solid(body) for body in bodies]
-        return None if any(solid.is_empty() for solid in solids) else reduce(sub, without, one ^ other)
+def _find_curved_faces(topology: Topology) -> NDArray[np.bool_]:
+    return np.array([brep_face.analytic.kind != "plane" for brep_face in topology.brep_faces])
 
-    def apart(self, one: BrepBody, other: BrepBody, by: float) -> bool:
-        return bool(self._solid(one).min_gap(self._solid(other), 1.1 * by) > by)
 
-    def _solid(self, body: BrepBody) -> Any:
-        if body not in self._made:
-            self._made[body] = manifold_of(body.mesh())
-        return self._made[body]
+def _manifold(body: BrepBody) -> Any:
+    if (home := at_home(body)) not in _MANIFOLDS:
+        _MANIFOLDS[home] = manifold_of(home.mesh())
+    return _MANIFOLDS[home].transform(np.array(body.original[1])) if body.original else _MANIFOLDS[home]
+
+
+def _curves_are_clear(one: BrepBody, other: BrepBody) -> bool:
+    """Whether no curved face of `one` reaches into `other`. If both are so, their meshes give the exact answer."""
+    zone = np.array(_zone(one, other))
+    lows, highs, faces = _facets_within(one, zone)
+    other_lows, other_highs, _ = _facets_within(other, zone)
+    middles = []
+    for face in np.unique(faces[_curved_faces(one)[faces]]):
+        start, end = lows[faces == face].min(axis=0), highs[faces == face].max(axis=0)
+        if ((other_lows <= end) & (start <= other_highs)).all(axis=1).any():
+            return False
+        middles.append(as_vec((start + end) / 2))
+    # No face of the other passes through these boxes, so each is wholly in it or wholly outside.
+    return not middles or not any(other.contains(middles))
+
+
+def _facets_within(body: BrepBody, zone: Floats) -> tuple[Floats, Floats, Ints]:
+    """The boxes, strictly inside a zone, of the surface that each triangle stands for, and each one's face."""
+    mesh = body.mesh()
+    corners, curved = mesh.vertices[mesh.triangles], _curved_faces(body)[mesh.faces]
+    lows, highs = corners.min(axis=1), corners.max(axis=1)
+    low, high = zone[0] + _FLUSH, zone[1] - _FLUSH
+    normals = mesh.area_vectors
+    steep = np.abs(normals) < _STEEP * np.linalg.norm(normals, axis=1, keepdims=True)
+    within = np.ones(len(corners), bool)
+    # A curved face that ends steeply on a flat one in a side of the zone, as at a slot's mouth, can't bulge past it.
+    for side, outside in ((zone[0], highs < low), (zone[1], lows > high)):
+        for axis in range(3):
+            flush = ~curved & (np.abs(corners[:, :, axis] - side[axis]) < _FLUSH).all(axis=1)
+            ends_there = np.isin(mesh.triangles, mesh.triangles[flush]).any(axis=1)
+            within &= ~(ends_there & outside[:, axis] & steep[:, axis])
+    slack = 2 * default_chord(body) * curved[:, None]
+    lows, highs = np.maximum(lows - slack, low), np.minimum(highs + slack, high)
+    within &= (lows <= highs).all(axis=1)
+    return lows[within], highs[within], mesh.faces[within]
 
 
 def manifold_of(mesh: Mesh) -> Any:

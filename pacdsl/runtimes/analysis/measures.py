@@ -14,6 +14,7 @@ from pacdsl.compiler.placed import placed
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import queries
 from pacdsl.runtimes.analysis.ancestry import ancestors, piece_order
+from pacdsl.runtimes.analysis.frames import frame
 from pacdsl.runtimes.analysis.interference import overlap
 from pacdsl.runtimes.analysis.sun import sun_hours
 from pacdsl.runtimes.analysis.wall_thickness import min_wall
@@ -98,6 +99,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "sun_hours": sun_hours,
     "piece_order": piece_order,
     "ancestors": ancestors,
+    "frame": frame,
     "curve_at": lambda bodies, fractions: _present(bodies, "points")[0].curve_at(fractions),
     "surface_at": lambda bodies, fractions: _present(bodies, "points")[0].surface_at(fractions),
     "closed": lambda bodies: _present(bodies, "ends")[0].closed,

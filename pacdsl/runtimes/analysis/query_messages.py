@@ -137,7 +137,7 @@ def _listed(entries: Iterable[str]) -> str:
     return "; ".join(shown) + ("; and more" if len(counts) > _MOST_LISTED else "")
 
 
-def _located(features: Sequence[Feature]) -> str:
+def located(features: Sequence[Feature]) -> str:
     return _listed(
         f"{_describe(feature, None)} at {show_point(_centre(feature))}" for feature in features[: _MOST_LISTED + 1]
     )
@@ -176,11 +176,11 @@ def emptied(body: BrepBody, query: Select, name: str, before: Sequence[Feature])
 def wrong_count(query: Select, found: Sequence[Feature]) -> Fault:
     message = f"`{show_query(query)}` matches {len(found)}, not {query.exactly}"
     hint = "change the filters, or `count=` if these are the ones meant"
-    return Fault("wrong-count", message + (f": {_located(found)}" if found else ""), hint)
+    return Fault("wrong-count", message + (f": {located(found)}" if found else ""), hint)
 
 
 def tie(query: Select, found: Sequence[Feature]) -> Fault:
-    message = f"`{show_query(query)}` is a tie: {len(found)} {query.of} are equally near: {_located(found)}"
+    message = f"`{show_query(query)}` is a tie: {len(found)} {query.of} are equally near: {located(found)}"
     return Fault(
         "near-tie", message, "move the point toward the middle of the one meant, or add a filter", place=query.near
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -43,6 +44,10 @@ class Item(NamedTuple):
     @property
     def part_name(self) -> str:
         return self.part or self.name
+
+    @property
+    def label(self) -> str | None:
+        return self.groups[-1].label if self.groups else None
 
 
 class Assembly(NamedTuple):
@@ -107,6 +112,25 @@ def _instances(items: Sequence[Item], depth: int) -> list[list[Item]]:
             instances.append(copies[-1])
         copies[number] += held
     return instances
+
+
+def paths_of(items: Sequence[Item]) -> list[str]:
+    """Each item's path, such as `car/axle[1]/wheel`. Members of a group that have one name are numbered."""
+    paths: dict[int, str] = {}
+
+    def walk(members: Sequence[Assembly | Item], prefix: str) -> None:
+        names = [member.label or member.name for member in members]
+        totals, seen = Counter(names), Counter[str]()
+        for name, member in zip(names, members, strict=True):
+            path = prefix + name + f"[{seen[name]}]" * (totals[name] > 1)
+            seen[name] += 1
+            if isinstance(member, Assembly):
+                walk(member.members, path + "/")
+            else:
+                paths[id(member)] = path
+
+    walk(_members(items, 0), "")
+    return [paths[id(item)] for item in items]
 
 
 def bounds_of(items: Iterable[Item]) -> tuple[Vec, Vec]:

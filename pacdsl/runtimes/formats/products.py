@@ -69,8 +69,8 @@ class _Catalogue:
             key = self._part_keys[id(member)]
             # Copies in a list share a part, named after the list.
             name = member.part_name if self._copies[key] > 1 or member.groups else member.name
-            label = member.groups[-1].label if member.groups else None
-            return Use(label or member.name, self._number(key, Product(name, member)), placement_of(member), member)
+            number = self._number(key, Product(name, member))
+            return Use(member.label or member.name, number, placement_of(member), member)
         uses = [self.use_of(inner) for inner in member.members]
         frame = np.array([*member.frame, (0.0, 0.0, 0.0, 1.0)])
         # A mirrored or scaled group has parts of its own, which are in place already.

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import rhino3dm
+from OCP.TopLoc import TopLoc_Location
 
+from pacdsl.compiler.guids import guid
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.formats.model import Model
+from pacdsl.runtimes.formats.model import Item, Model
+from pacdsl.runtimes.formats.products import Use, products_of
 from pacdsl.runtimes.kernel.body import BrepBody
-from pacdsl.runtimes.rhino.document import Document, placed
+from pacdsl.runtimes.rhino.document import Document, motion_of, placed
 from pacdsl.runtimes.rhino.write import to_rhino
 
 # A Rhino file has no object for a plane, so it gets a small square about the plane's origin.
@@ -23,13 +28,13 @@ _PLANE_SHARE = 1 / 20
 def encode(model: Model) -> bytes:
     document = Document(model.unit)
     originals: dict[BrepBody, list[Any]] = {}
-    for item in model.items:
-        try:
+    for item in (item for item in model.items if not item.groups):
+        with _naming(item):
             geometries = _geometries(item.body.as_brep(), document.scale, originals)
-        except Fault as fault:
-            raise Fault(fault.code, f"`{item.name}`: {fault.message}", fault.hint) from None
         for geometry in geometries:
             document.add(geometry, item.name, item.guid, item.layer, item.color, item.data)
+    if grouped := tuple(item for item in model.items if item.groups):
+        _add_blocks(document, model._replace(items=grouped))
     # Points first, so that they count toward the size of the planes.
     for mark in model.marks:
         if not mark.axes:
@@ -44,6 +49,40 @@ def encode(model: Model) -> bytes:
     with TemporaryDirectory(prefix="pacdsl-") as folder:
         document.save(str(draft := Path(folder, "model.3dm")))
         return draft.read_bytes()
+
+
+def _add_blocks(document: Document, model: Model) -> None:
+    """Each part and each group of an assembly is a block."""
+    *products, whole = products_of(model)
+    blocks: list[Any] = []
+
+    def instance(use: Use) -> tuple[Any, tuple[Any, ...]]:
+        motion = motion_of([(*row[:3], row[3] * document.scale) for row in use.matrix[:3].tolist()])
+        item = use.item
+        about = (
+            (item.guid, item.layer, item.color, item.data) if item else (guid(model.title, use.name), None, None, ())
+        )
+        return rhino3dm.InstanceReference(blocks[use.product], motion), (use.name, *about)
+
+    for name, item, uses in products:
+        if item:
+            with _naming(item):
+                geometries = to_rhino(item.body.as_brep().shape.wrapped.Located(TopLoc_Location()), document.scale)
+            about = (name, guid(model.title, f"block {name}"), item.layer, item.color, item.data)
+            contents = [(geometry, about) for geometry in geometries]
+        else:
+            contents = list(map(instance, uses))
+        blocks.append(document.block(name, [(geometry, document.attributes(*about)) for geometry, about in contents]))
+    for reference, about in map(instance, whole.uses):
+        document.add(reference, *about)
+
+
+@contextmanager
+def _naming(item: Item) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise Fault(fault.code, f"`{item.name}`: {fault.message}", fault.hint) from None
 
 
 def _point(place: Vec, scale: float) -> Any:

@@ -13,7 +13,7 @@ from pacdsl.compiler.instructions import (
     TransformArgs,
     Vec,
 )
-from pacdsl.compiler.vectors import apply
+from pacdsl.compiler.vectors import apply, determinant, is_rigid
 from pacdsl.runtimes.guards.common import check_area, check_length, check_place, check_volume
 from pacdsl.runtimes.guards.registry import Job, after
 from pacdsl.runtimes.kernel.protocol import Built
@@ -37,15 +37,6 @@ def through(moves: Moves, point: Vec) -> Vec:
     for matrix in moves:
         point = apply(matrix, point)
     return point
-
-
-def determinant(matrix: Matrix) -> float:
-    (a, b, c, _), (d, e, f, _), (g, h, i, _) = matrix
-    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
-
-
-def is_rigid(matrix: Matrix) -> bool:
-    return abs(determinant(matrix) - 1) <= 1e-12
 
 
 @after(TRANSFORM)

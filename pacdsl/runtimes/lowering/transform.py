@@ -7,10 +7,13 @@ from pacdsl.compiler.instructions import (
     TRANSFORM,
     ItemArgs,
     TransformArgs,
+    transform,
 )
+from pacdsl.compiler.vectors import compose, is_rigid
 from pacdsl.runtimes.guards.registry import Job, shortcut
-from pacdsl.runtimes.guards.transforms import is_rigid
 from pacdsl.runtimes.kernel.protocol import Built
+
+_MIRROR = ((-1.0, 0.0, 0.0, 0.0), (0.0, 1.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0))
 
 
 @shortcut(TRANSFORM)
@@ -20,6 +23,15 @@ def _rigid_move(job: Job[TransformArgs]) -> Built | None:
     if body.kind != job.call.kind or turns_over or not is_rigid(matrix):
         return None
     return Built(body.moved(matrix))
+
+
+@shortcut(TRANSFORM)
+def _mirror_image(job: Job[TransformArgs]) -> Built | None:
+    """All the mirror images of a solid are moved copies of one, so it is mirrored once and files hold it once."""
+    matrix = job.call.args["matrix"]
+    if job.call.kind != "solid" or matrix == _MIRROR or not is_rigid(move := compose(matrix, _MIRROR)):
+        return None
+    return Built(job.build(transform(job.node.inputs[0], _MIRROR)).body.moved(move))
 
 
 @shortcut(ITEM)

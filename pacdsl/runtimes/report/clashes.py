@@ -13,12 +13,10 @@ from pacdsl.compiler.values import indexed
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.analysis.interference import manifold_of, surface_of
+from pacdsl.runtimes.analysis.interference import manifold_of, surface_of, worst_pair
 from pacdsl.runtimes.builder.plan import PlanBuilder
-from pacdsl.runtimes.geometry import boxes
-
-# This is only for a hint, so it mustn't take as long as the measurement did.
-_MOST_PAIRS = 500
+from pacdsl.runtimes.formats.model import paths_of
+from pacdsl.runtimes.report.outputs import item_of
 
 
 def with_clash(found: Diagnostic, evaluation: Evaluation, plan_builder: PlanBuilder) -> Diagnostic:
@@ -31,35 +29,46 @@ def with_clash(found: Diagnostic, evaluation: Evaluation, plan_builder: PlanBuil
     for node, use in uses[:1]:
         with suppress(Fault):
             if evaluation.machine.answers[node.key]:
-                return _described(found, use, plan_builder)
+                return _described(found, node, use, plan_builder)
     return found
 
 
-def _described(found: Diagnostic, use: Use, plan_builder: PlanBuilder) -> Diagnostic:
-    parties = [
-        [
-            (_name(each.node, term.span.text + at, plan_builder), plan_builder.body(each.node))
-            for at, each in indexed(value)
-        ]
-        for term, value in use.arguments.values()
-    ]
-    these, those = ([each for each in party if each[1].counts.pieces] for party in (parties[0], parties[-1]))
-    meeting = boxes.meeting([body.bounds for _, body in these], [body.bounds for _, body in those], -1e-7)
-    pairs = [(these[i], those[j]) for i, j in meeting if len(parties) == 2 or i < j][:_MOST_PAIRS]
-    meshes = {body: manifold_of(body.mesh()) for body in {body for pair in pairs for _, body in pair}}
-    lumps = [(lump, a, b) for (a, one), (b, other) in pairs for lump in (meshes[one] ^ meshes[other]).decompose()]
-    if not lumps:
+def _described(found: Diagnostic, overlap: Node, use: Use, plan_builder: PlanBuilder) -> Diagnostic:
+    bodies = [plan_builder.body(node) for node in overlap.inputs]
+    _, pairs = worst_pair(bodies, overlap.args["first"])
+    if not pairs:
         return found
-    lump, a, b = max(lumps, key=lambda each: each[0].volume())
+    one, other = pairs[0]
+    names = _names(use, plan_builder)
+    a = names[overlap.inputs[one]][0]
+    # One shape may be in a list twice.
+    b = names[overlap.inputs[other]][-1]
+    others = f" (one of {len(pairs):,} such pairs)" * (len(pairs) > 1)
+    lumps = (manifold_of(bodies[one].mesh()) ^ manifold_of(bodies[other].mesh())).decompose()
+    if not lumps:
+        return _hinted(found, f"`{a}` and `{b}` overlap most{others}")
+    lump = max(lumps, key=lambda lump: lump.volume())
     corners = surface_of(lump).vertices
     low, high = corners.min(axis=0), corners.max(axis=0)
     # The mesh is good to about a thousandth of a part, and more digits would be noise.
     digits = 2 - int(np.floor(np.log10(max(float((high - low).max()), 1e-9))))
     ends = [show_point((each.round(digits) + 0.0).tolist()) for each in (low, high)]
-    words = f"`{a}` and `{b}` overlap most from about {ends[0]} to {ends[1]}"
     x, y, z = ((low + high) / 2).tolist()
-    return found._replace(hint=f"{found.hint}; {words}" if found.hint else words, place=(x, y, z))
+    words = f"`{a}` and `{b}` overlap most from about {ends[0]} to {ends[1]}{others}"
+    return _hinted(found, words)._replace(place=(x, y, z))
 
 
-def _name(node: Node, written: str, plan_builder: PlanBuilder) -> str:
-    return plan_builder.uses.names.get(node) or shortened(" ".join(written.split()), 60)
+def _hinted(found: Diagnostic, words: str) -> Diagnostic:
+    return found._replace(hint=f"{found.hint}; {words}" if found.hint else words)
+
+
+def _names(use: Use, plan_builder: PlanBuilder) -> dict[Node, list[str]]:
+    """What to call the solids that were measured: those of an assembly by their paths, and others by their steps."""
+    names: dict[Node, list[str]] = {}
+    for term, value in (argument for label, argument in use.arguments.items() if label != "ignore"):
+        written = shortened(" ".join(term.span.text.split()), 60)
+        members = [(plan_builder.uses.names.get(shape.node) or written + at, shape) for at, shape in indexed(value)]
+        items = [item_of(name, "", shape, plan_builder.body(shape.node)) for name, shape in members]
+        for (name, shape), path in zip(members, paths_of(items), strict=True):
+            names.setdefault(shape.node, []).append(path if shape.style.groups else name)
+    return names

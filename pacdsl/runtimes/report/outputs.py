@@ -80,7 +80,8 @@ def item_of(name: str, guid: str, shape: Shape, body: Body) -> Item:
     """`name` is the step's, with the subscripts of a member of a list."""
     style = shape.style
     part = style.name or style.part or name.partition("[")[0]
-    return Item(style.name or name, guid, body, style.layer, style.color, part, style.groups, style.data)
+    name = part if style.name or (style.groups and style.part) else name
+    return Item(name, guid, body, style.layer, style.color, part, style.groups, style.data)
 
 
 def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Output]:

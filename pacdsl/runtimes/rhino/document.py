@@ -37,6 +37,18 @@ class Document:
         color: Sequence[float] | None = None,
         data: Iterable[tuple[str, str]] = (),
     ) -> None:
+        self._model.Objects.Add(geometry, self.attributes(name, guid, layer, color, data))
+
+    def block(self, name: str, contents: Sequence[tuple[Any, Any]]) -> Any:
+        """Defines a block of these geometries with their attributes, and gives its id."""
+        geometries, attributes = zip(*contents, strict=True)
+        blocks = self._model.InstanceDefinitions
+        index = blocks.Add(_mended(name), "", "", "", rhino3dm.Point3d(0, 0, 0), geometries, attributes)
+        return blocks.FindIndex(index).Id
+
+    def attributes(
+        self, name: str, guid: str, layer: str | None, color: Sequence[float] | None, data: Iterable[tuple[str, str]]
+    ) -> Any:
         attributes = rhino3dm.ObjectAttributes()
         attributes.Name = _mended(name)
         for key, text in data:
@@ -48,7 +60,7 @@ class Document:
         if color:
             attributes.ObjectColor = tuple(round(255 * channel) for channel in color)
             attributes.ColorSource = rhino3dm.ObjectColorSource.ColorFromObject
-        self._model.Objects.Add(geometry, attributes)
+        return attributes
 
     @property
     def size(self) -> float:
@@ -84,12 +96,16 @@ def _mended(text: str) -> str:
     return "_" + name if name[:1] in tuple("([{)]}") else name
 
 
-def placed(geometry: Any, matrix: Sequence[Sequence[float]]) -> Any:
+def motion_of(matrix: Sequence[Sequence[float]]) -> Any:
     motion = rhino3dm.Transform.Identity()
     for row, values in enumerate(matrix):
         for column, value in enumerate(values):
             setattr(motion, f"M{row}{column}", value)
-    copy = geometry.Duplicate()
+    return motion
+
+
+def placed(geometry: Any, matrix: Sequence[Sequence[float]]) -> Any:
+    motion, copy = motion_of(matrix), geometry.Duplicate()
     copy.Transform(motion)
     if motion.Determinant() < 0 and isinstance(copy, rhino3dm.Brep):
         copy.Flip()
