@@ -9,7 +9,7 @@ import click
 from pacdsl.apps.cli.terminal import show_table
 from pacdsl.dsl.rendering import printable
 from pacdsl.dsl.shortening import abridged, shortened
-from pacdsl.dsl.units import reporting_in, show_length, show_point
+from pacdsl.dsl.units import reporting_in, show_length, show_number, show_point
 from pacdsl.runtimes.messages import Report
 
 _MOST_STEPS = 20
@@ -22,6 +22,9 @@ def show_report(report: Report, *, full: bool) -> None:
         _show_steps(report["trace"], full)
         rows = [(each["name"], each["type"], *_result(each)) for each in report["outputs"]]
         show_table(("output", "type", "size", "value"), rows)
+    for output in report["outputs"]:
+        if "table" in output:
+            _show_rows(output)
     rows = [
         (_verdict(each), str(each["line"]), shortened(each["source"], 90), each["shown"])
         for each in report["expectations"]
@@ -30,6 +33,24 @@ def show_report(report: Report, *, full: bool) -> None:
     show_table(("expect", "line", "claim", "measured"), rows, _FIGURES)
     for name in report.get("files", ()):
         click.echo(f"wrote {printable(name)}")
+
+
+def _show_rows(output: dict[str, Any]) -> None:
+    headings, rows = output["table"]["headings"], output["table"]["rows"]
+    if not rows:
+        return
+    figures = [heading for heading, cell in zip(headings, rows[0], strict=True) if type(cell) in (int, float)]
+    cells = [[_cell(cell) for cell in row] for row in rows]
+    if more := len(output["value"]) - len(rows):
+        cells.append([f"... {more:,} more rows", *[""] * (len(headings) - 1)])
+    click.echo(output["name"])
+    show_table(headings, cells, figures)
+
+
+def _cell(cell: str | float) -> str:
+    if isinstance(cell, float):
+        return show_number(cell)
+    return _clipped(cell, _WIDEST_VALUE) if isinstance(cell, str) else str(cell).lower()
 
 
 def _verdict(expectation: dict[str, Any]) -> str:
@@ -68,6 +89,8 @@ def _note(entry: dict[str, Any]) -> str:
 
 
 def _result(output: dict[str, Any]) -> tuple[str, str]:
+    if "table" in output:
+        return "", f"{len(output['value']):,} row" + "s" * (len(output["value"]) != 1)
     members = f"{len(output['items'])} items, " if "items" in output else ""
     return _size(output), members + (output.get("shown") or _amount(output))
 

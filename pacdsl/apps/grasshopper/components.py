@@ -88,7 +88,9 @@ def is_built(run: Run) -> bool:
 def _trees(run: Run, inputs: Mapping[str, Tree], size: float) -> dict[str, Tree]:
     outputs = run.outputs if is_built(run) else []
     return {
-        each.binding.name: output_tree(each.binding, branches_of(each, size), run.program, inputs) for each in outputs
+        field.name: output_tree(output.binding, field.type.depth, branches, run.program, inputs)
+        for output in outputs
+        for field, branches in branches_of(output, size)
     }
 
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.grasshopper.measures import to_document
 from pacdsl.apps.grasshopper.wire import Item
 from pacdsl.compiler import vectors
-from pacdsl.compiler.display import show
+from pacdsl.compiler.values import mapped
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type
@@ -24,26 +25,44 @@ if TYPE_CHECKING:
     from pacdsl.runtimes.report.outputs import Output
 
 Branches = dict[tuple[int, ...], list[Item]]
-_STRUCTURES = {"Point": "Point3d", "Point2": "Point3d", "Direction": "Vector3d", "Plane": "Plane"}
+_STRUCTURES = {"Direction": "Vector3d", "Plane": "Plane"}
 # What a slider leaves alone stays in the worker's cache, and so isn't converted again.
 _converted: WeakKeyDictionary[BrepBody, tuple[float, list[Any]]] = WeakKeyDictionary()
 
 
-def branches_of(output: Output, size: float) -> Branches:
-    """Each innermost list under its subscripts. `size` is the document's unit in mm."""
-    of_type = output.binding.type
+class Field(NamedTuple):
+    """What one port gives: an output or, of records, one field. `path` leads through the records to it."""
+
+    name: str
+    type: Type
+    path: tuple[str, ...] = ()
+
+
+def fields_of(name: str, of_type: Type, path: tuple[str, ...] = ()) -> Iterator[Field]:
+    if not of_type.innermost.fields:
+        yield Field(name, of_type, path)
+    for label, inner in of_type.innermost.fields:
+        yield from fields_of(f"{name}.{label}", types.list_of(inner, of_type.depth), (*path, label))
+
+
+def branches_of(output: Output, size: float) -> Iterator[tuple[Field, Branches]]:
+    """For each field, each innermost list under its subscripts. `size` is the document's unit in mm."""
     bodies = (each.body for each in output.items)
 
-    def items(value: Any) -> list[Item]:
-        if of_type.innermost not in types.GEOMETRY:
-            return [_plain(value, of_type.innermost, size)]
+    def items(value: Any, of_type: Type) -> list[Item]:
+        if of_type not in types.GEOMETRY:
+            return [_plain(value, of_type, size)]
         return [_encoded(each) for each in _geometry(next(bodies).as_brep(), size)]
 
-    lists = _innermost(output.value if of_type.depth else [output.value], of_type.depth, ())
-    try:
-        return {path: [item for each in members for item in items(each)] for path, members in lists}
-    except Fault as fault:
-        raise Fault(fault.code, f"`{output.binding.name}`: {fault.message}", fault.hint) from None
+    for field in fields_of(output.binding.name, output.binding.type):
+        value, depth, single = output.value, field.type.depth, field.type.innermost
+        for label in field.path:
+            value = mapped(itemgetter(label), value)
+        lists = _innermost(value if depth else [value], depth, ())
+        try:
+            yield field, {path: [item for each in members for item in items(each, single)] for path, members in lists}
+        except Fault as fault:
+            raise Fault(fault.code, f"`{field.name}`: {fault.message}", fault.hint) from None
 
 
 def compound(value: Any, of_type: Type, size: float) -> dict[str, Any]:
@@ -74,8 +93,7 @@ def _plain(value: Any, of_type: Type, size: float) -> Item:
             return {"type": wire.BOOLEAN, "data": json.dumps(value)}
         case "Text":
             return {"type": wire.STRING, "data": value}
-    if (name := _STRUCTURES.get(of_type.name)) is None:
-        return {"type": wire.STRING, "data": show(value, of_type, whole=True)}
+    name = _STRUCTURES.get(of_type.name, "Point3d")
     return {"type": wire.GEOMETRY + name, "data": json.dumps(compound(value, of_type, size))}
 
 

@@ -25,7 +25,7 @@ def variant_path(trees: Iterable[Tree]) -> Path:
     return tuple(map(sum, zip_longest(*paths, fillvalue=0))) or (0,)
 
 
-def output_tree(output: Binding, branches: Branches, program: Program, trees: Mapping[str, Tree]) -> Tree:
+def output_tree(output: Binding, depth: int, branches: Branches, program: Program, trees: Mapping[str, Tree]) -> Tree:
     """An output that is made from a tree input, and has a branch for each of its, takes that input's paths."""
     whole = {each.binding.name: each.binding for each in program.inputs if levels(each.binding.type) > 1}
     variant = variant_path(tree for name, tree in trees.items() if name not in whole)
@@ -33,7 +33,7 @@ def output_tree(output: Binding, branches: Branches, program: Program, trees: Ma
     sources = reached([output])
     for name, binding in whole.items():
         theirs = list(dict.fromkeys(wire.indices(path) or (0,) for path in trees.get(name, {})))
-        if binding in sources and levels(binding.type) == output.type.depth and len(theirs) == len(paths):
+        if binding in sources and levels(binding.type) == depth and len(theirs) == len(paths):
             paths = [(*variant, *path) for path in theirs] if any(variant) else theirs
             break
     return dict(zip(map(wire.path_of, paths), branches.values(), strict=True))

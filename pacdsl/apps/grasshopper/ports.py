@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.grasshopper.measures import to_document
-from pacdsl.apps.grasshopper.outgoing import compound
+from pacdsl.apps.grasshopper.outgoing import compound, fields_of
 from pacdsl.apps.grasshopper.wire import Tree
 from pacdsl.compiler.display import show
 from pacdsl.compiler.evaluator import Evaluation
@@ -51,7 +51,7 @@ class Ports(NamedTuple):
 
 
 def settable(program: Program) -> list[Input]:
-    """Grasshopper has nothing to give for a Query or Bounds."""
+    """Grasshopper has nothing to give for a Query, Bounds or a record."""
     return [each for each in program.inputs if each.binding.type.innermost.name in KINDS]
 
 
@@ -91,7 +91,8 @@ def ports_of(program: Program, host: Host, unit: str | None) -> Ports:
             if "Default" in port:
                 port["Default"] = _signed(port["Default"])
     results = [each.binding for each in program.instructions if isinstance(each, Result)]
-    return Ports(inputs, [wire.output_port(each.name, output_kind(each.type)) for each in results])
+    fields = [field for result in results for field in fields_of(result.name, result.type)]
+    return Ports(inputs, [wire.output_port(field.name, output_kind(field.type)) for field in fields])
 
 
 def is_default(port: dict[str, Any], of_type: Type, tree: Tree) -> bool:
@@ -161,6 +162,7 @@ def _tooltip(parameter: Input, default: Any, allowed: Any) -> str:
     of_type = parameter.binding.type
     number = of_type.innermost.item or of_type.innermost
     what = str(of_type) + (", in degrees" if number.angle else ", in document units" if number.length else "")
+    what += ", in grams" * bool(number.mass)
     what += ": two numbers" * (of_type.innermost.name == "Range") + ": closed curves" * (number == types.SKETCH)
     lines = [parameter.statement.label, what, f"Default: {shown(default, parameter.value)}"]
     if parameter.allowed:

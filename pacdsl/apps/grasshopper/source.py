@@ -67,10 +67,8 @@ def source_reply(run: Run, trees: dict[str, Tree], system: str | None, tolerance
     port_for = {kind: name for name, kind in SOURCE_OUTPUTS.items()} | {"Integer": "numbers"}
     made: dict[str, Tree] = {name: {} for name in SOURCE_OUTPUTS}
     counts = dict.fromkeys(made, 0)
-    for output in run.outputs:
-        port = port_for[output_kind(output.binding.type)]
-        made[port] |= {
-            wire.path_of((*start, counts[port], *path)): items for path, items in branches_of(output, size).items()
-        }
+    for field, branches in (pair for output in run.outputs for pair in branches_of(output, size)):
+        port = port_for[output_kind(field.type)]
+        made[port] |= {wire.path_of((*start, counts[port], *path)): items for path, items in branches.items()}
         counts[port] += 1
     return for_hops(run, made)

@@ -97,3 +97,12 @@ def test_only_an_output_that_is_made_from_a_tree_takes_its_paths(component):
 def test_a_plane_is_an_output(component):
     plane = component("output level = plane(z=2000)", "Meters").solve()["level"]
     assert (plane["Origin"], plane["ZAxis"]) == (xyz(0, 0, 2), xyz(0, 0, 1))
+
+
+def test_a_table_has_a_port_for_each_column(component):
+    plan = "param m: Mass = 2kg\noutput rows = [{name: str(i), at: (i * 10mm, 0mm), load: i * m} for i in range(2)]"
+    made = component(plan, "Centimeters")
+    assert made.outputs == {"rows.name": "Text", "rows.at": "Point", "rows.load": "Number"}
+    assert "in grams" in made.inputs["m"]["Description"]
+    answer = made.solve()
+    assert [answer.list(name) for name in made.outputs] == [["0", "1"], [(0, 0, 0), (1, 0, 0)], [0, 2000]]
