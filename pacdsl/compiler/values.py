@@ -70,7 +70,8 @@ class Imported(NamedTuple):
 class Style(NamedTuple):
     """`data` is pairs of a key and its text, which Rhino calls user text. `groups` has the outermost first.
 
-    `part` is the name of the output that the shape was, in a plan that this one builds.
+    `part` is the name of the output that the shape was, in a plan that this one builds. `referenced` is the type
+    and the style that `ref` gave it.
     """
 
     layer: str | None = None
@@ -80,6 +81,16 @@ class Style(NamedTuple):
     groups: tuple[Group, ...] = ()
     imported: Imported | None = None
     part: str | None = None
+    referenced: tuple[type[Shape], Style] | None = None
+
+    def on(self, kind: type[Shape]) -> Style:
+        """What is made from a Rhino object, as a tower is from its lot, doesn't take its name, layer or colour."""
+        if self.referenced is None or self.referenced[0] is kind:
+            return self
+        theirs = self.referenced[1]
+        inherited = [field for field in ("layer", "color", "name") if getattr(self, field) == getattr(theirs, field)]
+        cleared: dict[str, Any] = dict.fromkeys([*inherited, "referenced"])
+        return self._replace(**cleared)
 
     def moved(self, matrix: Matrix) -> Style:
         if not self.groups and not self.imported:
@@ -95,7 +106,7 @@ class Shape:
 
     def __init__(self, node: Node, style: Style = Style()) -> None:  # noqa: B008 - immutable
         self.node = node
-        self.style = style
+        self.style = style.on(type(self))
 
     def changed(self, node: Node) -> Self:
         """A shape keeps its style through whatever is done to it."""

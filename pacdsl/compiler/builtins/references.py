@@ -42,7 +42,8 @@ def _value(context: Context, path: Path, found: RhinoObject) -> Any:
         return Point(*found.point)
     assert found.kind and found.kind != "point"
     node = ops.ref(str(path), context.host.digest(path), found.guid, found.kind)
-    return _SHAPES[found.kind](node, Style(found.layer or None, found.color, found.name or None, found.data))
+    kind, style = _SHAPES[found.kind], Style(found.layer or None, found.color, found.name or None, found.data)
+    return kind(node, style._replace(referenced=(kind, style)))
 
 
 @builtin(

@@ -13,7 +13,7 @@ from pacdsl.runtimes.formats.rhino3d import encode
 from pacdsl.runtimes.rhino.objects import rhino_file
 from pacdsl.runtimes.rhino.read import from_rhino
 from tests.plans import build, codes, run_plan
-from tests.rhino_files import File, block
+from tests.rhino_files import File, block, outline
 
 
 def item(name, shape=None, kind="solid", **style):
@@ -130,3 +130,13 @@ def test_a_plane_is_written_as_a_square_about_its_origin(tmp_path):
     (square,) = rhino_file(tmp_path / "a.3dm").parts(made["guid"])
     face = cq.Shape.cast(from_rhino(square[0]))
     assert (face.Center().toTuple(), face.normalAt().toTuple()) == (pytest.approx((7, 0, 0)), pytest.approx((1, 0, 0)))
+
+
+def test_what_is_made_from_a_ref_takes_only_its_user_text(tmp_path):
+    File().add(outline((0, 0), (9, 0), (9, 9)), "Lot", "Site", color=(9, 9, 9, 255), owner="Zoë").save(
+        tmp_path / "a.3dm"
+    )
+    plan = 'output tower = extrude(sketch(style(ref("a.3dm", name="Lot"), layer="New")), z=5)'
+    build(plan, directory=str(tmp_path), files=["b.3dm"])
+    (tower,) = rhino_file(tmp_path / "b.3dm").objects
+    assert (tower.name, tower.layer, tower.color, tower.data) == ("tower", "New", None, (("owner", "Zoë"),))
