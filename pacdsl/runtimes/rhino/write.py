@@ -14,6 +14,7 @@ from OCP.TopExp import TopExp, TopExp_Explorer
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.kernel.errors import cause_of
 from pacdsl.runtimes.occt.explore import distinct, indexed, uses
 from pacdsl.runtimes.rhino.archive import Chunk, decoded
 from pacdsl.runtimes.rhino.tables import (
@@ -34,7 +35,7 @@ from pacdsl.runtimes.rhino.tables import (
     pack_tables,
 )
 from pacdsl.runtimes.rhino.write_geometry import Domain, pack_curve, pack_surface
-from pacdsl.runtimes.rhino.write_trims import Trim, extent_of, in_loops, iso_flag, tidy, trim_of
+from pacdsl.runtimes.rhino.write_trims import Trim, extent_of, in_loops, is_stray_pole, iso_flag, tidy, trim_of
 
 
 def to_rhino(shape: TopoDS_Shape, scale: float = 1.0) -> list[Any]:
@@ -71,7 +72,7 @@ def _attempt(shape: TopoDS_Shape, scale: float) -> tuple[Any, str]:
     except (Fault, MemoryError):
         raise
     except Exception as failure:  # OCP's exceptions share no base class
-        return None, f"a face can't be converted ({type(failure).__name__})"
+        return None, f"a face can't be converted ({cause_of(failure)})"
     valid, log = brep.IsValidWithLog
     return brep, "" if valid else log.strip().partition("\n")[0] or "openNURBS gives no reason"
 
@@ -175,6 +176,7 @@ class _BrepWriter:
 
     def _add_loop(self, loop: list[Trim], domain: Domain, role: int) -> None:
         tables = self.tables
+        loop = [trim for trim in loop if not is_stray_pole(trim, domain)]
         tidy(loop, domain)
         record = LoopRecord([], role, len(tables.faces))
         times_used = Counter(trim.edge for trim in loop)

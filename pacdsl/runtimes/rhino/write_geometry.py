@@ -5,7 +5,9 @@ A surface keeps its parameterisation, so that the trimming curves drawn on it ca
 
 from __future__ import annotations
 
+from itertools import product
 from math import dist, tau
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from OCP.Geom import Geom_BSplineSurface, Geom_TrimmedCurve
@@ -30,9 +32,11 @@ from OCP.GeomAbs import (
 )
 from OCP.GeomAdaptor import GeomAdaptor_Curve, GeomAdaptor_Surface
 from OCP.GeomConvert import GeomConvert, GeomConvert_ApproxCurve, GeomConvert_ApproxSurface
+from OCP.gp import gp_Pnt
 from OCP.TColgp import TColgp_Array2OfPnt
 from OCP.TColStd import TColStd_Array2OfReal
 
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
 from pacdsl.runtimes.occt.knots import spread
@@ -187,7 +191,7 @@ def _as_spline(adaptor: Any, domain: Domain) -> Geom_BSplineSurface:
     elif once and kind == GeomAbs_SurfaceOfExtrusion and adaptor.BasisCurve().GetType() in polynomial:
         spline = _extruded(surface, (v0, v1))
     else:
-        return _approximated(GeomAdaptor_Surface(surface, u0, u1, v0, v1))
+        return _approximated(GeomAdaptor_Surface(surface, *_short_of_poles(surface, domain)))
     if spline.IsUPeriodic():
         u1 = min(u1, u0 + spline.UPeriod())
     if spline.IsVPeriodic():
@@ -196,19 +200,42 @@ def _as_spline(adaptor: Any, domain: Domain) -> Geom_BSplineSurface:
     return spline
 
 
+def _short_of_poles(surface: Any, domain: Domain) -> list[float]:
+    """The domain's four sides, each moved in by a hair if it is a pole. There an offset may come out on either side."""
+    sides = []
+    for axis, (low, high) in enumerate(domain):
+        for side, inward in ((low, high - low), (high, low - high)):
+            inside = side + 1e-6 * inward
+            places = [(at, inside) if axis else (inside, at) for at in spread(domain[1 - axis], 5, 5)]
+            first, *others = (surface.Value(*place) for place in places)
+            sides.append(inside if all(first.Distance(other) < CLEARANCE for other in others) else side)
+    return sides
+
+
 def _approximated(patch: Any) -> Geom_BSplineSurface:
     """A spline that approximates the surface.
 
     The error is measured here, because the fitter can report 1e-8 when it is 0.02 off.
     """
-    for continuity in (GeomAbs_C1, GeomAbs_C0):
-        fit = GeomConvert_ApproxSurface(patch, _FIT, continuity, continuity, 9, 9, 2000, 1)
+    for spans, continuity in product((200, 2000), (GeomAbs_C1, GeomAbs_C0)):
+        fit = GeomConvert_ApproxSurface(patch, 10 * _FIT, continuity, continuity, 9, 9, spans, 1)
         if fit.HasResult():
             spline = fit.Surface()
             us, vs = spread(list(spline.UKnots()), 3, 6), spread(list(spline.VKnots()), 3, 6)
             if all(spline.Value(u, v).Distance(patch.Value(u, v)) < _WORST_FIT for u in us for v in vs):
-                return spline
+                return _with_poles_closed(spline)
     raise _no_fit()
+
+
+def _with_poles_closed(spline: Geom_BSplineSurface) -> Geom_BSplineSurface:
+    rows, columns = range(1, spline.NbUPoles() + 1), range(1, spline.NbVPoles() + 1)
+    for side in (rows[:1], columns), (rows[-1:], columns), (rows, columns[:1]), (rows, columns[-1:]):
+        points = [spline.Pole(*place).Coord() for place in product(*side)]
+        if all(dist(points[0], point) < 2 * CLEARANCE for point in points):
+            centre = gp_Pnt(*map(fmean, zip(*points, strict=True)))
+            for place in product(*side):
+                spline.SetPole(*place, centre)
+    return spline
 
 
 def _extruded(surface: Any, along: Interval) -> Geom_BSplineSurface:

@@ -111,6 +111,15 @@ def _width(interval: Interval) -> float:
     return interval[1] - interval[0]
 
 
+def is_stray_pole(trim: Trim, domain: Domain) -> bool:
+    """Whether the trim stands for a point but is off the domain's border, where openNURBS allows no such trim."""
+    return trim.edge < 0 and not any(
+        max(abs(end - side) for end in trim.box[axis]) < FULL_TURN_SLACK * _width(domain[axis])
+        for axis in (0, 1)
+        for side in domain[axis]
+    )
+
+
 def tidy(loop: list[Trim], domain: Domain) -> None:
     """Makes trims that lie at one u or v exact lines, and makes neighbours meet exactly."""
     for trim in loop:

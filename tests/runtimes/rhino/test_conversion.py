@@ -14,6 +14,7 @@ from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.occt.mass import mass_of
 from pacdsl.runtimes.rhino.read import from_rhino
 from pacdsl.runtimes.rhino.write import to_brep, to_rhino
+from tests.plans import build
 from tests.rhino_files import triangle_mesh
 from tests.runtimes.rhino.shapes import SOLIDS, coiled_strip, plate
 
@@ -223,3 +224,11 @@ def test_the_teapot_is_written_back_with_its_looping_and_vanishing_trims(shared)
         back = to_brep(shape := from_rhino(original))
         assert back.IsValid and len(back.Faces) == len(original.Faces)
         assert mass_of(from_rhino(back), 2).area == pytest.approx(mass_of(shape, 2).area, rel=1e-5)
+
+
+def test_an_offset_surface_with_a_pole_is_written(tmp_path):
+    dome = "revolve(ellipse(u=70, v=100) & rect(u=0..40, v=0..60))"
+    plan = f"output cup = shell({dome}, wall=1.5, open=faces(side=-Z)) |> mirror(x=0)"
+    made = build(plan, directory=str(tmp_path), files=["cup.3dm"])
+    back = build('output cup = ref("cup.3dm", name="cup")', directory=str(tmp_path))
+    assert back["volume"] == pytest.approx(made["volume"], rel=1e-5)
