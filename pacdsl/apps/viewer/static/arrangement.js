@@ -31,5 +31,8 @@ export const around = (boxes) => boxes.reduce((all, box) => all.union(box), new 
 function boxesOf({ boxes, origin }) {
   const corners = unpack(boxes, Float32Array);
   const corner = (index) => new THREE.Vector3().fromArray(corners, 3 * index).add(new THREE.Vector3(...origin));
-  return Array.from({ length: corners.length / 6 }, (_, item) => new THREE.Box3(corner(2 * item), corner(2 * item + 1)));
+  return Array.from(
+    { length: corners.length / 6 },
+    (_, item) => new THREE.Box3(corner(2 * item), corner(2 * item + 1)),
+  );
 }

@@ -46,7 +46,13 @@ function faceCard({ name, facts, trail, queries, current }, session) {
   const rows = queries.map(([query, steps]) => {
     const code = el("code", {}, query);
     const where = el("span.dim", {}, `in ${steps.join(" or ")}`);
-    return el("div.row.query", {}, code, where, button("Copy", () => copy(code)));
+    return el(
+      "div.row.query",
+      {},
+      code,
+      where,
+      button("Copy", () => copy(code)),
+    );
   });
   return [heading(name, facts, () => session.pick(null)), makers, rows];
 }

@@ -23,15 +23,17 @@ export function showDownloads(session) {
     (latest) => {
       byId("download").disabled = !latest?.ok || latest.empty;
       byId("download").title = latest?.ok ? "" : "A plan with errors writes no files";
-      const entries = Object.entries(FORMATS).filter(([extension]) => latest?.extensions?.includes(extension)).map(([extension, [name, use]]) =>
-        button(
-          [el("b", {}, name), el("span.dim", {}, use), el("code", {}, extension)],
-          () => download(session, extension),
-          {
-            disabled: !latest?.formats?.includes(extension),
-          },
-        ),
-      );
+      const entries = Object.entries(FORMATS)
+        .filter(([extension]) => latest?.extensions?.includes(extension))
+        .map(([extension, [name, use]]) =>
+          button(
+            [el("b", {}, name), el("span.dim", {}, use), el("code", {}, extension)],
+            () => download(session, extension),
+            {
+              disabled: !latest?.formats?.includes(extension),
+            },
+          ),
+        );
       fill(byId("formats"), entries);
     },
   );

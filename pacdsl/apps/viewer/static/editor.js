@@ -73,7 +73,9 @@ function stateOf(text, session) {
       CM.EditorView.lineWrapping,
       CM.EditorView.updateListener.of(onEdit),
       CM.EditorState.readOnly.of(!live || !session.file),
-      CM.EditorState.languageData.of(() => [{ commentTokens: { line: "#" }, closeBrackets: { brackets: [...'([{"'] } }]),
+      CM.EditorState.languageData.of(() => [
+        { commentTokens: { line: "#" }, closeBrackets: { brackets: [...'([{"'] } },
+      ]),
       CM.lineNumbers({ domEventHandlers: { click: chooseStep } }),
       CM.history(),
       CM.bracketMatching(),
@@ -105,7 +107,9 @@ function fixButton({ fix }, text, view) {
   const at = (offset) => [...text].slice(0, offset).join("").length;
   const apply = () => {
     if (view.state.doc.toString() !== text) return;
-    view.dispatch({ changes: fix.edits.map((edit) => ({ from: at(edit.start), to: at(edit.end), insert: edit.text })) });
+    view.dispatch({
+      changes: fix.edits.map((edit) => ({ from: at(edit.start), to: at(edit.end), insert: edit.text })),
+    });
   };
   return button("Fix", apply, { className: "link", title: fix.title });
 }

@@ -19,7 +19,10 @@ const start = new URLSearchParams(location.hash.slice(1));
 const backend = answers ? new Report(answers) : new Server(start.get("key"));
 const session = new Session(backend, (error) => toast(error.message, backend.live ? "error" : ""));
 const draft = new Draft(session, (name) =>
-  toast(`This page and ${name} changed the same lines. Both versions are in the editor: keep what you want.`, "warning"),
+  toast(
+    `This page and ${name} changed the same lines. Both versions are in the editor: keep what you want.`,
+    "warning",
+  ),
 );
 
 for (const [name, literal] of start) if (name.startsWith("p.")) session.values.set(name.slice(2), literal);

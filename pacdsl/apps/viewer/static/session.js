@@ -262,7 +262,8 @@ export class Session {
       // The page's copy of a file that has gone is no longer the plan, until it is edited or saved.
       if (file.problem && question.text === file.text)
         return this.#accept({ ok: false, diagnostics: [file.problem], question });
-      if (!question.text.trim()) return this.#accept({ ok: true, empty: true, diagnostics: [], controls: [], question });
+      if (!question.text.trim())
+        return this.#accept({ ok: true, empty: true, diagnostics: [], controls: [], question });
       const built = await this.backend.draw("build", question, this.#held(), signal).catch((error) => {
         if (signal.aborted) throw error;
         return { ok: false, diagnostics: [{ severity: "error", message: error.message }] };

@@ -12,13 +12,20 @@ export function showTimeline(session) {
       const { moments } = session;
       const ends = [...(comparing ? [[CHANGE, "Change"]] : []), [null, "Result"]];
       buttons = new Map(moments.map((moment) => [moment.id, momentButton(moment, session)]));
-      for (const [id, label] of ends) buttons.set(id, button(label, () => session.choose(id)));
+      for (const [id, label] of ends)
+        buttons.set(
+          id,
+          button(label, () => session.choose(id)),
+        );
       const steps = [...Map.groupBy(moments, ({ step }) => step)].map(([name, stages]) => {
         const operations = stages.map(({ id }) => buttons.get(id));
         return el("div.step", {}, el("span.name", { title: name }, name), el("div.group", {}, operations));
       });
       fill(strip, steps.length ? steps : el("span.dim", {}, "No steps to show"));
-      fill(byId("ends"), ends.map(([id]) => buttons.get(id)));
+      fill(
+        byId("ends"),
+        ends.map(([id]) => buttons.get(id)),
+      );
       countUnseen(strip);
     },
   );
