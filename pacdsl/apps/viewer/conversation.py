@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import threading
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import time_ns
 from typing import Any, NamedTuple
 
-from pacdsl.agents import editing, images, runs
+from pacdsl.agents import editing, runs
 from pacdsl.agents.delivery import FINISHED
 from pacdsl.agents.models import Server, credential
 from pacdsl.agents.record import Attempt, Record, digest, save
@@ -53,6 +54,9 @@ class Conversation:
         with self._lock:
             self._refuse_while_running()
             self._stop = threading.Event()
+            if not self._state["proposal"] and text != self._state["base"]:
+                # A run that gave nothing is taken up again only for the plan that it was about.
+                self._outcome = None
             base = self._state["base"] if self._outcome else text
             self._show(running=True, base=base, proposal=None, problems=[])
             self._log("person", words)
@@ -114,8 +118,7 @@ class Conversation:
             watch=self._follow,
             propose_only=True,
         )
-        with TemporaryDirectory(prefix="pacdsl-") as folder:
-            files = _written(pictures, Path(folder))
+        with _as_files(pictures) as files:
             if self._outcome:
                 return runs.resume(self._outcome.saved, around, answer=words, pictures=files)
             if base.strip():
@@ -137,15 +140,20 @@ class Conversation:
         }
 
 
-def _written(pictures: Sequence[Mapping[str, str]], folder: Path) -> list[Path]:
-    files = [folder / str(number) for number in range(len(pictures))]
-    for file, picture in zip(files, pictures, strict=True):
-        file.write_bytes(b64decode(picture["data"]))
+@contextmanager
+def _as_files(pictures: Sequence[Mapping[str, str]]) -> Iterator[list[Path]]:
+    """A Fault about one of the files calls it by the person's own name for it."""
+    with TemporaryDirectory(prefix="pacdsl-") as folder:
+        files = {Path(folder, f"{number}.image"): picture for number, picture in enumerate(pictures)}
+        for file, picture in files.items():
+            file.write_bytes(b64decode(picture["data"]))
         try:
-            images.prepare([file])
+            yield list(files)
         except Fault as fault:
-            raise Fault(fault.code, fault.message.replace(str(file), picture["name"]), fault.hint) from None
-    return files
+            message = fault.message
+            for file, picture in files.items():
+                message = message.replace(str(file), picture["name"])
+            raise Fault(fault.code, message, fault.hint) from None
 
 
 def _told(message: str, hint: str | None) -> dict[str, Any]:

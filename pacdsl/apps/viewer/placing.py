@@ -59,12 +59,13 @@ def _subjects(found: Diagnostic, outputs: Sequence[Node], plan_builder: PlanBuil
             made = [node for node in uses if uses[node] is use]
             return [node for node in made if not plan_builder.sound(node)][:1] or made[-1:]
     if found.code == "expect-failed" and (claim := found.location):
-        measured = [use for use in uses.values() if use.lenient and claim.holds(use.span.location())]
+        built = (uses[node] for node in plan_builder.built_as if node in uses and plan_builder.sound(node))
+        measured = [use for use in built if use.lenient and claim.holds(use.span.location())]
         values = [value for use in measured for _, value in use.arguments.values()]
         outputs = list(dict.fromkeys(shape.node for value in values for shape in shapes_in("", value).values()))
-    built = [node for node in outputs if plan_builder.sound(node) and plan_builder.body(node).counts.pieces]
-    around = boxes.meeting([(found.place, found.place)], [plan_builder.body(node).bounds for node in built], 1e-3)
-    return [built[index] for _, index in around]
+    present = [node for node in outputs if plan_builder.sound(node) and plan_builder.body(node).counts.pieces]
+    around = boxes.meeting([(found.place, found.place)], [plan_builder.body(node).bounds for node in present], 1e-3)
+    return [present[index] for _, index in around]
 
 
 def _carried(place: Vec, subjects: Sequence[Node], shown: Sequence[Node], in_shown: dict[Node, Matrix]) -> Vec | None:

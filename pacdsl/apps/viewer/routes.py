@@ -177,7 +177,7 @@ class _Builds:
         if asked["values"] and not (report := await self._run(request, {"source": text, "parameters": {}}))["ok"]:
             raise HTTPException(409, f"with these values the plan has an error: {_failure(report).detail}")
         await _on_a_thread(self._file.save, text, asked["revision"])
-        return JSONResponse(text)
+        return JSONResponse(None)
 
     async def _product(self, request: Request, name: str, *fields: str) -> messages.Report:
         product: messages.Product = {

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from pacdsl.apps.cli import main
+from pacdsl.apps.server.listener import Server
 from pacdsl.apps.viewer import WRITERS, report
 from pacdsl.apps.viewer.watching import Watcher
 from tests.apps.viewer.samples import PLATE
@@ -100,3 +101,10 @@ def test_view_refuses_to_start(plan, monkeypatch, arguments, status, words):
     result = CliRunner().invoke(main, ["view", "--no-browser", *arguments])
     assert result.exit_code == status
     assert words in result.output
+
+
+def test_view_starts_a_new_plan_without_writing_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(Server, "serve_forever", lambda server: None)
+    result = CliRunner().invoke(main, ["view", "--no-browser", str(tmp_path / "new.pac"), "--effort", "low"])
+    assert (result.exit_code, list(tmp_path.iterdir())) == (0, [])
+    assert "when you first save" in result.output
