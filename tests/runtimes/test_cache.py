@@ -105,7 +105,7 @@ def test_thousands_of_cheap_copies_are_not_written(folder, tmp_path):
     for number in range(2000):
         store.put(Node(ops.TRANSFORM, "solid", BOX, number=number), ENTRY, 1e-4)
     cache.flush()
-    assert len(list((tmp_path / "results").iterdir())) == 1 + cache.FINAL_RESULTS
+    assert len(list((tmp_path / "results").iterdir())) == 1
 
 
 def test_long_work_is_saved_before_the_run_ends(folder):
