@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from pacdsl.compiler.instructions import (
@@ -19,7 +20,7 @@ from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import check_solid
 from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
 from pacdsl.runtimes.kernel.protocol import Built, Kernel, RunsInProcess
-from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Stopwatch
+from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Stopwatch, attempt_key
 from pacdsl.runtimes.lowering.selection import resolved
 
 
@@ -98,7 +99,7 @@ def _using(job: Job[Any], rescue: str | None) -> Job[Any]:
 def _attempted(job: Job[Any]) -> Built | Fault:
     """One strategy's result, checked. A crash or a spin, in the making or in the checking, costs only this attempt."""
     watch, kernel, call = WATCH.get(), job.kernel, job.call
-    key, to = f"{job.node.key} {call.rescue}", f"build this `{call.op}`"
+    key, to = attempt_key(job.node.key, call.rescue), f"build this `{call.op}`"
     if len(watch.losses) >= MOST_LOSSES:
         return Fault("kernel-failed", f"the kernel crashed or stalled each time that it tried to {to}", HINT)
     try:
@@ -125,17 +126,20 @@ def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
 
 def _rescued(job: Job[Any], fault: Fault, rescues: Sequence[str | None], stopwatch: Stopwatch) -> Built | Fault:
     watch, seconds = WATCH.get(), RESCUE_SECONDS * patience(job.kernel, job.call)
-    for rescue in rescues:
-        if stopwatch.seconds > seconds or trials_are_over():
-            hint = ", or ".join(filter(None, (fault.hint, f"{LONGER} to try more ways")))
-            fault = Fault(fault.code, fault.message, hint, place=fault.place)
-            break
+
+    def is_late() -> bool:
+        return stopwatch.seconds > seconds or trials_are_over()
+
+    for rescue in takewhile(lambda _: not is_late(), rescues):
         if isinstance(outcome := _attempted(_using(job, rescue)), Built):
             return outcome
         if outcome.place and not fault.place:
             fault = outcome
     job = _using(job, None)
-    for number, detour in enumerate(registry.detour.functions[job.call.op]):
+    if late := is_late():
+        hint = ", or ".join(filter(None, (fault.hint, f"{LONGER} to try more ways")))
+        fault = Fault(fault.code, fault.message, hint, place=fault.place)
+    for number, detour in enumerate(() if late else registry.detour.functions[job.call.op]):
         with suppress(Fault), kernel_trying("rescue it"), watch.attempt(f"{job.node.key} detour {number}", "rescue it"):
             for attempt in detour(job):
                 if isinstance(outcome := _checked(job, attempt), Built):

@@ -19,7 +19,7 @@ from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, 
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, order, prepare
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.kernel.topology import Topology
-from pacdsl.runtimes.kernel.watch import LONGER, WATCH
+from pacdsl.runtimes.kernel.watch import LONGER, WATCH, attempt_key
 
 _SMALLER = "use a smaller size"
 
@@ -60,19 +60,24 @@ def _has_room(job: Job[BlendArgs]) -> None:
 @order(*BLENDS)
 def _best_first(job: Job[BlendArgs], strategies: list[str | None]) -> list[str | None]:
     blend = blend_of(job)
+    if not all(crease.uniform for crease in blend.creases):
+        strategies = [name for name in strategies if name != "by_boolean"]
     # These make the blend's faces themselves. The others go through the kernel's own algorithm.
-    direct: list[str | None] = [name for name in strategies if name and name.startswith("by_")]
+    direct: list[str | None] = [name for name in strategies if name in ("by_boolean", "by_outline")]
     # That algorithm folds a blend over itself round a tight corner, and the result may pass for valid.
     if direct and any(map(blend.folds, blend.creases)):
         return direct
     # It fails where a face is used up exactly, and may crash.
-    if len(strategies) > 1 and blend.uses_up_a_face:
-        return strategies[1:]
-    # Its variations are kept for the one group of edges that needs them.
-    if len(blend.groups) > 1:
+    if blend.uses_up_a_face:
+        return [name for name in strategies if name not in (None, "loose")] or strategies
+    # Its variations are kept for the one group of edges that needs them, and would crash or spin where it does.
+    if len(blend.groups) > 1 or WATCH.get().has_lost(attempt_key(job.node.key, None)):
         strategies = [None, *direct]
+    # Making it smaller is for a used-up face that went unnoticed, which a trial size is too unlikely to meet.
+    elif TRYING.get():
+        strategies = [name for name in strategies if name != "smaller"]
     # Where a blend runs off its face, it would rather bend the blend to keep that edge. A boolean trims it.
-    if direct and blend.runs_off_a_face:
+    if "by_boolean" in direct and blend.runs_off_a_face:
         return sorted(strategies, key=lambda name: name != "by_boolean")
     return strategies
 

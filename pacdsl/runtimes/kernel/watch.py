@@ -27,6 +27,10 @@ class Attempt(NamedTuple):
     seconds: float | None
 
 
+def attempt_key(node_key: str, rescue: str | None) -> str:
+    return f"{node_key} {rescue}"
+
+
 class Stopwatch:
     """Seconds of work. A busy machine adds none, and several threads count as one."""
 
@@ -56,6 +60,9 @@ class Watch:
         self._lost = lost or {}
         self._announce = announce
         self._current: Attempt | None = None
+
+    def has_lost(self, key: str) -> bool:
+        return key in self._lost
 
     @contextmanager
     def attempt(self, key: str, to: str, seconds: float | None = None) -> Iterator[None]:

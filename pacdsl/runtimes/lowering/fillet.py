@@ -9,7 +9,7 @@ from pacdsl.compiler.instructions import BLENDS, BlendArgs
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.guards.fillet import blend_of
-from pacdsl.runtimes.guards.largest_size import trials_are_over, unexplained
+from pacdsl.runtimes.guards.largest_size import unexplained
 from pacdsl.runtimes.guards.registry import Job, detour
 from pacdsl.runtimes.kernel.protocol import Built
 
@@ -30,8 +30,6 @@ def _in_two_passes(job: Job[BlendArgs]) -> Iterator[Built]:
 
 
 def _one_after_another(job: Job[BlendArgs], passes: Sequence[Sequence[Crease]], done: str) -> Iterator[Built]:
-    if trials_are_over():
-        return
     node = job.node.inputs[0]
     for creases in passes:
         points = tuple(crease.brep_edge.point for crease in creases)

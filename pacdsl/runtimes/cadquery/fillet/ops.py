@@ -26,7 +26,6 @@ from pacdsl.runtimes.cadquery.offset.by_fitting import enclosed
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.selection import edges_at
 from pacdsl.runtimes.occt.explore import compound, distinct
-from pacdsl.runtimes.occt.healing import divided
 from pacdsl.runtimes.occt.mass import length_of, mass_of
 from pacdsl.runtimes.occt.topology import describe
 
@@ -70,14 +69,17 @@ def _loosest(shape: TopoDS_Shape) -> float:
 
 @operation(*BLENDS, rescue="by_boolean", done="made each blend as a solid of its own")
 def blend_by_booleans(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _with_blend_tools(solid, Blend(describe(solid.wrapped), op, edges, size), BooleanOptions())
+    plan, result = Blend(describe(solid.wrapped), op, edges, size), solid.wrapped
+    tools = [(crease.sense, part) for crease in plan.creases for part in blend_tools(plan, crease)]
+    for sense, boolean in ((-1, "union"), (1, "cut")):
+        if parts := [part for theirs, part in tools if theirs == sense]:
+            result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, BooleanOptions()).shape
+    return Shape.cast(result)
 
 
-@operation(*BLENDS, rescue="by_boolean_unmerged", done="made each blend as a solid of its own, and left faces unmerged")
-def blend_by_booleans_unmerged(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _with_blend_tools(
-        solid, Blend(describe(solid.wrapped), op, edges, size), BooleanOptions(merge=False, fuzzy=1e-5)
-    )
+@operation(*BLENDS, rescue="smaller", done="made it 0.00001 mm smaller and closed the gap")
+def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    return _without_slivers(blend(solid, edges, size - 1e-5, op).wrapped, 6e-5)
 
 
 @operation(*BLENDS, rescue="by_outline", done="made the blend from offsets of the face's outline")
@@ -85,43 +87,9 @@ def blend_by_outlines(solid: Shape, edges: Sequence[Vec], size: float, op: str) 
     return Shape.cast(with_outlines_blended(solid.wrapped, edges, op, size))
 
 
-@operation(*BLENDS, rescue="smaller_fine", done="made it 0.00001 mm smaller and closed the gap")
-def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _without_slivers(blend(solid, edges, size - 1e-5, op).wrapped, 6e-5)
-
-
-@operation(*BLENDS, rescue="smaller", done="made it 0.0001 mm smaller and closed the gap")
-def blend_less_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _without_slivers(blend(solid, edges, size - 1e-4, op).wrapped, 5e-4)
-
-
-@operation(*BLENDS, rescue="divided", done="divided closed faces first")
-def blend_divided(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    plan = Blend(describe(solid.wrapped), op, edges, size)
-    if plan.uses_up_a_face:
-        raise ValueError("a face would be used up")
-    inside, outside = (
-        {at for crease in plan.creases if crease.sense == sense for at in crease.vertices} for sense in (-1, 1)
-    )
-    if inside & outside:
-        raise ValueError("the algorithm can crash where inside and outside edges meet on a divided face")
-    return blend(divided(solid), edges, size, op)
-
-
 @operation(*BLENDS, rescue="loose", done="let its faces meet loosely at a corner")
 def blend_loosely(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return blend(solid, edges, size, op, _LOOSE)
-
-
-def _with_blend_tools(solid: Shape, plan: Blend, options: BooleanOptions) -> Shape:
-    tools, result = (
-        [(crease.sense, part) for crease in plan.creases for part in blend_tools(plan, crease)],
-        solid.wrapped,
-    )
-    for sense, boolean in ((-1, "union"), (1, "cut")):
-        if parts := [part for theirs, part in tools if theirs == sense]:
-            result = fuse(boolean, "solid", distinct(result, TopAbs_SOLID), parts, options).shape
-    return Shape.cast(result)
 
 
 def _without_slivers(shape: TopoDS_Shape, width: float) -> Shape:
