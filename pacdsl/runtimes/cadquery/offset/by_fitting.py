@@ -42,7 +42,9 @@ _MOST_EDGES = 60
 
 def offset_by_fitting(offset: OffsetSurface, corners: str) -> TopoDS_Shape:
     """The solid offset, with its open faces left where they are. It must have no seams."""
-    if len(offset.kept) < len(offset.closed) or offset.lips or offset.bridged:
+    closed = (offset.topology.brep_faces[index] for index in offset.closed)
+    stay = (any(offset.is_clear(offset.behind(face, at), offset.tolerance) for at in face.samples) for face in closed)
+    if offset.lips or offset.bridged or not all(stay):
         raise ValueError("some faces don't stay")
     if len(offset.topology.brep_edges) > _MOST_EDGES:
         raise ValueError("it has too many edges to fit")
@@ -113,13 +115,13 @@ class _Fitter:
 
     def _onto(self, point: Vec, sides: Sequence[int]) -> Vec:
         """The nearest point that is on all of these new surfaces. Those that are tangent count as one."""
+        places = {index: self.finders[index].ValueOfUV(gp_Pnt(*point), 1e-8) for index in sides}
         for _ in range(12):
             normals, gaps = [], []
             for index in sides:
                 foot, along_u, along_v = gp_Pnt(), gp_Vec(), gp_Vec()
-                self.surfaces[index].D1(
-                    *self.finders[index].ValueOfUV(gp_Pnt(*point), 1e-8).Coord(), foot, along_u, along_v
-                )
+                places[index] = self.finders[index].NextValueOfUV(places[index], gp_Pnt(*point), 1e-8)
+                self.surfaces[index].D1(*places[index].Coord(), foot, along_u, along_v)
                 normals.append(unit(along_u.Crossed(along_v).Coord()))
                 gaps.append(np.dot(subtract(foot.Coord(), point), normals[-1]))
             x, y, z = np.linalg.lstsq(np.array(normals), np.array(gaps), rcond=1e-4)[0].tolist()
