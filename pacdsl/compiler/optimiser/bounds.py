@@ -9,6 +9,7 @@ from pacdsl.compiler.instructions import (
     EXTRUDE,
     REGION,
     REVOLVE,
+    SHELL,
     TRANSFORM,
     UNION,
     Leg,
@@ -42,7 +43,8 @@ def box_of(node: Node, depth: int = 8) -> Box | None:
     if node.op is REVOLVE and node.kind == "solid" and not node.args["pitch"]:
         reach = max(-low[0], high[0])
         return (-reach, -reach, low[1]), (reach, reach, high[1])
-    return known[0] if node.op.within_first else None
+    outward = node.op is SHELL and node.args["wall"] < 0
+    return known[0] if node.op.within_first and not outward else None
 
 
 def loop_box(loop: Loop) -> Box:

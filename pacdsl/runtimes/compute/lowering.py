@@ -184,6 +184,8 @@ def _blend(call: Call[BlendArgs]) -> Work:
 def _shell(call: Call[ShellArgs]) -> Work | None:
     """Rhino needs a face to open, and leaves the wall sharp behind an inside edge, where ours is even."""
     solid = call.inputs[0]
+    if call.args["wall"] < 0:
+        return None
     if not call.args["faces"] or solid.counts.pieces > 1 or any(edge.convex is False for edge in solid.topology.edges):
         return None
     faces = [

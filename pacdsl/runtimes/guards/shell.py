@@ -61,7 +61,8 @@ def _is_the_wall_asked_for(job: Job[Any], built: Built) -> None:
     source, result = job.call.inputs[0], built.body
     if not result.counts.pieces:
         raise _failed(job, "nothing is left")
-    if (result.mass.volume - source.mass.volume) * math.copysign(1, offset.by) < 1e-9 * source.mass.volume:
+    change = (result.mass.volume - source.mass.volume) * math.copysign(1, offset.by)
+    if change < 1e-9 * source.mass.volume and (job.call.op is OFFSET or offset.by < 0):
         raise _failed(job, "it removed nothing" if offset.by < 0 else "it added nothing")
     new = _new_points(job, offset, result)
     for point in new:
@@ -83,7 +84,9 @@ def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
         return None
     offset = offset_surface_of(job)
     name, sign = ("wall", 1.0) if job.call.op is SHELL else ("by", math.copysign(1, offset.by))
-    asked = f"{name}={show_length(job.call.args[name])}"
+    # An outward shell's wall is negative here, and positive in the plan.
+    shown = abs if name == "wall" else float
+    asked = f"{name}={show_length(shown(job.call.args[name]))}"
     emptied = "leaves no cavity" if name == "wall" else "leaves nothing"
     smaller = "use a thinner wall" if name == "wall" else "offset by less"
     for limit, width, place in _limits(offset)[:_MOST_LIMITS_TRIED]:
@@ -93,7 +96,7 @@ def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
             bound = f"{'under' if sign > 0 else 'above'} {show_length(sign * limit)}"
             advice = f"it must be {bound}, and {show_length(sign * near)} does build"
             return Fault("doesnt-fit", f"{problem}; {advice}", f"{smaller}, or use a larger body", place=place)
-    size = largest_below(job, name, job.call.args[name])
+    size = shown(largest_below(job, name, job.call.args[name]) or 0.0)
     inner = [offset.behind(brep_face, point) for brep_face, point in _spots(offset, 8)]
     if offset.by < 0 and not any(_has_room(job, offset, inner)):
         hint = remedies(size, smaller, "use a larger body")

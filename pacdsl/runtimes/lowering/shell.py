@@ -21,7 +21,7 @@ def _by_its_sketch(job: Job[ShellArgs]) -> Built | None:
     """The cavity of an extruded spline, open at its ends only, is the extrusion of its offset."""
     prism, moves = unmoved(job.node.inputs[0])
     offset = offset_surface_of(job)
-    if prism.op is not EXTRUDE or prism.args["taper"] or prism.args["twist"]:
+    if offset.by > 0 or prism.op is not EXTRUDE or prism.args["taper"] or prism.args["twist"]:
         return None
     start = through(moves, (0.0, 0.0, 0.0))
     up = subtract(through(moves, (0.0, 0.0, 1.0)), start)

@@ -11,7 +11,7 @@ import numpy as np
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, located
-from pacdsl.runtimes.analysis.blends.thin_roots import thin_roots
+from pacdsl.runtimes.analysis.blends.thin_roots import Neck, necks, thin_roots
 from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, unit
@@ -90,8 +90,19 @@ class OffsetSurface:
         return [root for root in roots if not any(crease.index in self.rim for crease in root[1])]
 
     @cached_property
+    def necks(self) -> list[Neck]:
+        found = necks(self.creases, self.depth) if self._is_cavity else ()
+        return [neck for neck in found if neck.near.index not in self.rim and neck.far.index not in self.rim]
+
+    @cached_property
     def bridged(self) -> frozenset[int]:
         """The edges at the root of a thin rib or pin. The cavity passes beneath as if it weren't there."""
+        roots = [creases for _, creases, _ in self._thin_roots]
+        roots += [[neck.near, neck.far, *neck.ends] for neck in self.necks]
+        return frozenset(crease.index for creases in roots for crease in creases)
+
+    @cached_property
+    def _loops_bridged(self) -> frozenset[int]:
         return frozenset(crease.index for _, creases, _ in self._thin_roots for crease in creases)
 
     @cached_property
@@ -175,12 +186,16 @@ class OffsetSurface:
         runs_on = bool(self._face_boxes[2][index])
         if away >= within and not runs_on:
             return math.inf
+        if runs_on and self.by > 0 and any(self._is_cut_off(at, point) for at in brep_face.brep_edges):
+            return math.inf
         # A spline's surface ends with it, and its tangent plane goes on from there.
         height = abs(dot(subtract(point, foot), normal)) if any(normal) else away
         if height >= within or (away - height < 1e-7 and brep_face.touches(foot, 1e-5)):
             return height
+        if any(neck.face == index and _is_across(neck, foot) for neck in self.necks):
+            return height
         least, borders = self._nearest_edges(index, point, math.inf if runs_on else within)
-        if borders and self.bridged.issuperset(borders):
+        if borders and self._loops_bridged.issuperset(borders):
             return height
         rims = [at for at in borders if at in self.rim]
         if not rims:
@@ -202,6 +217,12 @@ class OffsetSurface:
             return opening in self.open
         foot, normal = self.topology.brep_faces[opening].foot(point)
         return dot(subtract(point, foot), normal) * sense > 1e-5
+
+    def _is_cut_off(self, edge: int, point: Vec) -> bool:
+        """Whether the edge is on the rim, and an outward wall that leans past the opening there has the point."""
+        if edge not in self.rim or self.creases[edge].sense <= 0 or not self.is_past(edge, point):
+            return False
+        return math.dist(_nearest(self.topology.brep_edges[edge], point), point) < RUN_ON * self.depth
 
     def is_past_a_spline(self, point: Vec) -> bool:
         """Whether the point is where a freeform face runs on to an opening, whose course there is only estimated."""
@@ -230,6 +251,7 @@ class OffsetSurface:
         margins = np.zeros(len(boxes))
         margins[[index for pair in self.rim.values() for index in pair]] = RUN_ON * self.depth
         margins[[index for index, _, _ in self._thin_roots]] += self.tolerance
+        margins[[neck.face for neck in self.necks]] = RUN_ON * self.depth
         return boxes[:, 0], boxes[:, 1], margins
 
     @cached_property
@@ -248,6 +270,11 @@ class OffsetSurface:
             found[at] = _nearest(self.topology.brep_edges[at], point)
             least = min(least, math.dist(point, found[at]))
         return least, {at: place for at, place in found.items() if math.dist(point, place) < least + 1e-7}
+
+
+def _is_across(neck: Neck, point: Vec) -> bool:
+    """Whether a point in the plane of a neck's root lies between its two edges."""
+    return sum(math.dist(point, _nearest(side.brep_edge, point)) for side in (neck.near, neck.far)) < neck.width + 1e-6
 
 
 def _on_line(start: Vec, way: Vec, point: Vec) -> Vec:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases
 from pacdsl.runtimes.geometry.arrays import Floats, norms
+from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.polygons import deepest, depths
 from pacdsl.runtimes.geometry.samples import area_vector
-from pacdsl.runtimes.geometry.vectors import perpendiculars
+from pacdsl.runtimes.geometry.vectors import halfway, perpendiculars, sine
 
 
 def thin_roots(creases: Creases, faces: Sequence[int], wall: float) -> Iterator[tuple[int, list[Crease], list[int]]]:
@@ -43,6 +47,42 @@ def thin_roots(creases: Creases, faces: Sequence[int], wall: float) -> Iterator[
             ]
             if deepest([outline, *(_outline(loops[at][0], at) @ frame for at in within)])[0] <= wall * (1 + 1e-6):
                 yield index, [*loop, *(edge for at in within for edge in loops[at][0])], within
+
+
+class Neck(NamedTuple):
+    """A straight root that reaches the border of its face. The face runs on from `near` as far as `far`."""
+
+    face: int
+    near: Crease
+    far: Crease
+    width: float
+    ends: list[Crease]
+
+
+def necks(creases: Creases, wall: float) -> Iterator[Neck]:
+    """The roots, no wider than two walls, of straight ribs and necks that run out to the side of the solid."""
+    brep_faces = creases.topology.brep_faces
+    lines = (creases[at] for at, edge in enumerate(creases.topology.brep_edges) if edge.analytic.kind == "line")
+    inside = [crease for crease in lines if crease.sense < 0]
+    boxes = [crease.brep_edge.box for crease in inside]
+    for near, far in ((inside[one], inside[other]) for one, other in meeting(boxes, boxes, 2 * wall) if one < other):
+        middles = [halfway(crease.brep_edge.samples[0], crease.brep_edge.samples[-1]) for crease in (near, far)]
+        over, way = subtract(middles[1], middles[0]), near.brep_edge.analytic.axis
+        skew = abs(dot(over, way)) + abs(near.brep_edge.length - far.brep_edge.length)
+        if math.hypot(*over) > 2 * wall + 1e-6 or skew + sine(way, far.brep_edge.analytic.axis) > 1e-6:
+            continue
+        corners = near.vertices | far.vertices
+        others = {other for crease in (near, far) for end in (0, 1) for other, _ in creases.meeting(crease, end)}
+        ends = [other for other in others if other.sense <= 0]
+        if len(ends) > 1 or any(not end.vertices <= corners for end in ends):
+            continue
+        joint = near.brep_edge.joint(0.5)
+        for side, face in enumerate(near.brep_edge.brep_faces):
+            base, normal = brep_faces[face].analytic, joint.normals[side]
+            beyond = dot(over, cross(normal, joint.tangent)) * (1 if side else -1) > 1e-6
+            level = base.kind == "plane" and abs(dot(over, normal)) < 1e-6
+            if beyond and level and any(base.continues(other.analytic) for other in far.brep_faces):
+                yield Neck(face, near, far, math.hypot(*over), ends)
 
 
 def _with_foot(creases: Creases, index: int, other: int) -> Floats:

@@ -102,7 +102,13 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
             for curve in sheets.border(offset, crease, crease.brep_edge.brep_faces.index(index))
             for edge in real_edges(curve)
         ]
-        margin = (RUN_ON if index in at_rim else _MARGIN) * offset.depth
+        necks = [neck for neck in offset.necks if neck.face == index or index in neck.far.brep_edge.brep_faces]
+        for neck in necks:
+            # Two faces in one plane meet at the far side of the neck between them.
+            for side, other in enumerate(neck.far.brep_faces):
+                if other.analytic.continues(brep_face.analytic) and neck.face not in neck.far.brep_edge.brep_faces:
+                    borders += sheets.border(offset, neck.far, side)
+        margin = (RUN_ON if necks or index in at_rim else _MARGIN) * offset.depth
         moved = [*sheets.moved_face(offset, index, margin, tangent), *sheets.tip(offset, index)]
         yield from (_Sheet(face, ("face", index), borders) for face in faces(moved))
     for index, crease in offset.rounded.items():

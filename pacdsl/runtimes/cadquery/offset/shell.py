@@ -78,6 +78,7 @@ def _may_close_on_its_axis(solid: Shape) -> bool:
 
 @operation(SHELL)
 def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
+    """A negative `wall` is built outward."""
     if _may_close_on_its_axis(solid):
         with suppress(Exception):
             return shell_by_profile(solid, faces, wall)
@@ -93,20 +94,20 @@ def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
             maker.MakeThickSolid()
             results.append(within_tolerance(_upright(maker.Shape()), solid.wrapped, wall))
         else:
-            results.append(_hollowed(piece, _offset(piece, -wall, "round")))
+            results.append(_wall_between(piece, _offset(piece, -wall, "round"), wall))
     return Shape.cast(compound(results))
 
 
 @operation(SHELL, rescue="by_profile", done="offset the profile and turned it")
 def shell_by_profile(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
-    cavity = offset_by_profile(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces), "round")
-    return Shape.cast(_hollowed(solid.wrapped, cavity))
+    moved = offset_by_profile(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces), "round")
+    return Shape.cast(_wall_between(solid.wrapped, moved, wall))
 
 
 @operation(SHELL, rescue="by_faces", done="built the cavity separately and cut it")
 def shell_by_faces(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
-    cavity = offset_by_trimming(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces))
-    return Shape.cast(_hollowed(solid.wrapped, cavity))
+    moved = offset_by_trimming(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces))
+    return Shape.cast(_wall_between(solid.wrapped, moved, wall))
 
 
 @operation(SHELL, rescue="by_fitting", done="fitted the cavity's edges point by point")
@@ -114,8 +115,8 @@ def shell_by_fitting(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
     topology = describe(divided(solid).wrapped)
     # Dividing may have left part of an open face without a point of its own.
     points = [point for at in located(topology.brep_faces, faces) for point in topology.face_of[at].points]
-    cavity = offset_by_fitting(OffsetSurface(topology, -wall, points), "round")
-    return Shape.cast(_hollowed(solid.wrapped, cavity))
+    moved = offset_by_fitting(OffsetSurface(topology, -wall, points), "round")
+    return Shape.cast(_wall_between(solid.wrapped, moved, wall))
 
 
 def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:
@@ -152,10 +153,12 @@ def _upright(shape: TopoDS_Shape) -> TopoDS_Shape:
     return shape
 
 
-def _hollowed(solid: TopoDS_Shape, cavity: TopoDS_Shape) -> TopoDS_Shape:
-    if indexed(cavity, TopAbs_SOLID).IsEmpty() or not Shape.cast(cavity).isValid():
+def _wall_between(solid: TopoDS_Shape, moved: TopoDS_Shape, wall: float) -> TopoDS_Shape:
+    """What lies between the solid and its offset, which is outside it if `wall` is negative."""
+    if indexed(moved, TopAbs_SOLID).IsEmpty() or not Shape.cast(moved).isValid():
         raise ValueError("no cavity is left")
-    operands = distinct(solid, TopAbs_SOLID), distinct(cavity, TopAbs_SOLID)
+    outer, inner = (solid, moved) if wall > 0 else (moved, solid)
+    operands = distinct(outer, TopAbs_SOLID), distinct(inner, TopAbs_SOLID)
     result = fuse("cut", "solid", *operands, BooleanOptions()).shape
     # Merging faces can spoil a cavity with fitted edges.
     return (
