@@ -97,6 +97,9 @@ class Delivery:
         drawn = self._actor.run(attempt.text, {"sheet": product("sheet")}).get("products", {}).get("sheet", {})
         if "png" not in drawn:
             return None
+        # A person may draw on the last picture, and give it back as theirs.
+        names = (path.with_stem(path.stem + f".{number}" * (number > 1)) for number in count(1))
+        path = next(name for name in names if digest_of(name) not in self._record.objective.originals)
         write({path: b64decode(drawn["png"])})
         return path
 

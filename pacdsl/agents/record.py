@@ -34,11 +34,15 @@ FileName = Annotated[str, AfterValidator(_in_the_folder)]
 
 
 class Objective(BaseModel):
-    """`changes` are what the person has asked for or answered since, oldest first."""
+    """`changes` are what the person has asked for or answered since, oldest first.
+
+    `images` are the copies that the models see, and `originals` the digests of the person's own files.
+    """
 
     request: str = ""
     changes: list[str] = []
     images: list[FileName] = []
+    originals: list[str] = []
 
 
 class Call(BaseModel):

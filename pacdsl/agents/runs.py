@@ -118,8 +118,8 @@ def make(
     # Through a missing folder, earlier records beside the plan would not be seen, and one would be replaced.
     plan = plan if plan.parent.is_dir() or ".." not in plan.parts else destination(plan)
     _refuse_replacing(pictures, files)
-    given = images.within_limit(images.prepare(pictures))
-    objective = Objective(request=_words(request), images=list(given))
+    objective = Objective(request=_words(request))
+    given = _with_pictures(objective, plan, pictures)
     record = Record(
         command="make", plan=plan.name, objective=objective, settings=settings, replaces=there, forced=overwrite
     )
@@ -199,11 +199,8 @@ def critique(
 ) -> Critique:
     """Writes nothing. Without a request, the plan's saved objective is used if there is one."""
     text = read_source(plan).text
-    if request is None:
-        objective = records.saved_objective(plan)
-        given = _with_pictures(objective, plan, pictures)
-    else:
-        objective, given = Objective(request=_words(request)), images.within_limit(images.prepare(pictures))
+    objective = records.saved_objective(plan) if request is None else Objective(request=_words(request))
+    given = _with_pictures(objective, plan, pictures)
     credential()
     calls: list[Call] = []
     with _runner(around) as runner, _models(settings, around, calls) as models:
@@ -234,6 +231,7 @@ def _with_pictures(objective: Objective, plan: Path, pictures: Files) -> dict[st
     fresh = images.within_limit(images.prepare(pictures))
     given = dict([*(images.saved(plan.parent / FOLDER, objective.images) | fresh).items()][-limits.IMAGES :])
     objective.images = list(given)
+    objective.originals = sorted({*objective.originals, *filter(None, map(digest_of, map(Path, pictures)))})
     return given
 
 

@@ -57,3 +57,14 @@ def test_both_models_see_it_even_after_it_is_gone(tmp_path, small_pictures):
     assert runs.revise(path, "call it a lid", Settings(), script.around(yes=True)).ok
     for request in script.requests:
         assert Image.open(BytesIO(b64decode(images_of(request)[0]["data"]))).size == (30, 20)
+
+
+def test_a_picture_that_was_drawn_on_and_given_back_is_never_replaced(tmp_path, small_pictures):
+    (path := tmp_path / "plate.pac").write_text(PLATE)
+    (marked := tmp_path / "out/plate.png").parent.mkdir()
+    Image.new("RGB", (8, 8), "red").save(marked)
+    theirs = marked.read_bytes()
+    for pictures, change in (([marked], edit("= 5mm", "= 6mm")), ([], edit("= 6mm", "= 7mm"))):
+        around = Script(change, verdict(allowed_changes=[1])).around(yes=True)
+        outcome = runs.revise(path, "thicker", Settings(mode="no-vision"), around, pictures=pictures)
+        assert outcome.ok and marked.read_bytes() == theirs and marked.with_name("plate.2.png") in outcome.files

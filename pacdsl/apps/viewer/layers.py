@@ -61,7 +61,11 @@ class Layer(NamedTuple):
                 return {"name": member.name, "members": [branch(inner) for inner in member.members]}
             return {"name": member.name, "item": places[id(member)]}
 
-        return [branch(member) for member in Model("", "", tuple(items)).tree.members]
+        members = Model("", "", tuple(items)).tree.members
+        # The output's own row stands for a group that holds all of it.
+        if len(members) == 1 and isinstance(members[0], Assembly):
+            members = members[0].members
+        return [branch(member) for member in members]
 
 
 def shapes_in(name: str, value: Any) -> dict[str, Shape]:

@@ -138,7 +138,7 @@ def test_a_narrow_window_keeps_the_model_in_view(view, plan):
 
 ASSEMBLY = """plate = style(box(x=20, y=20, z=2), name="plate")
 pegs = [style(move(cylinder(d=4, z=2..12), x=x), name="peg") for x in [-6mm, 6mm]]
-output rig = concat([plate], pegs)
+output rig = concat([plate], assembly("pins", pegs))
 output list = [{mark: "<b>P1</b>", area: 2cm2}, {mark: "P2", area: 5mm2}]
 """
 
@@ -159,7 +159,9 @@ def test_an_assemblys_parts_are_hidden_exploded_and_measured(view):
         click_model(page, right=10.8 * per_mm, down=20)
         expect(page.locator("#measurement")).to_contain_text("Least distance8 mm")
         assert page.locator("#span-line").bounding_box()["width"] == pytest.approx(17.6 * per_mm, abs=12)
+        page.get_by_text("pins", exact=True).click()
         page.get_by_label("Show peg").first.uncheck()
+        expect(page.get_by_label("Show pins")).to_be_checked(indeterminate=True)
         assert model_pixels(picture(page)) == pytest.approx(4 * pi * per_mm**2, rel=0.1)
 
         page.get_by_role("button", name="2 rows").click()

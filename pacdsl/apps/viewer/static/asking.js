@@ -14,7 +14,6 @@ export function showAsking(session, draft) {
       const { running, proposal, unavailable } = conversation;
       const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
       fill(log, unavailable ? note({ ...unavailable, severity: "warning" }) : account(conversation, hasPlan));
-      if (atEnd) log.scrollTop = log.scrollHeight;
       fillOrHide(byId("decision"), !running && conversation.log.length > 0 && decision(session, draft));
       byId("composer").disabled = Boolean(unavailable);
       byId("send").hidden = running;
@@ -22,6 +21,7 @@ export function showAsking(session, draft) {
       byId("tab-ask").classList.toggle("pending", running || Boolean(proposal));
       const subject = proposal ? "Answer, or ask for more" : hasPlan ? "Ask for a change" : "Describe a part";
       byId("words").placeholder = subject;
+      if (atEnd) log.scrollTop = log.scrollHeight;
     },
   );
   showComposer(session);

@@ -8,6 +8,8 @@ const CURVE = "#3f7fd8";
 /** Of an item of a drawing; by default the middle one, which stands best for a gradient. */
 export const colorOf = ({ colors, kind }, item = colors.length >> 1) =>
   colors[item] ?? (kind === "curve" ? CURVE : PLAIN);
+/** One hatch covers all of a drawing's items, so it takes their colour only if they share one. */
+export const cutColorOf = (drawing) => (new Set(drawing.colors).size > 1 ? PLAIN : colorOf(drawing));
 /** Holds the section's plane while there is one. */
 export const clippingPlanes = [];
 

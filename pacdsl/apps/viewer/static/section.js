@@ -1,6 +1,6 @@
 // A plane that cuts the model open, with the cut through each solid hatched.
 
-import { ADDED, capMaterial, clippingPlanes, colorOf, countingMaterial } from "./materials.js";
+import { ADDED, capMaterial, clippingPlanes, countingMaterial, cutColorOf } from "./materials.js";
 import * as THREE from "./vendor/three.min.js";
 
 const SQUARE = new THREE.PlaneGeometry(2, 2);
@@ -30,7 +30,7 @@ export class Section extends THREE.Group {
     figures
       .filter(({ role, drawing }) => drawing.kind === "solid" && (role === "model" || role === "added"))
       .forEach((figure, index) => {
-        const cap = new THREE.Mesh(SQUARE, capMaterial(figure.role === "added" ? ADDED : colorOf(figure.drawing)));
+        const cap = new THREE.Mesh(SQUARE, capMaterial(figure.role === "added" ? ADDED : cutColorOf(figure.drawing)));
         cap.lookAt(normal);
         cap.position.copy(center);
         cap.scale.setScalar(radius);
