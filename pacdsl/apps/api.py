@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 Point = tuple[float, float, float]
-# Text is in the language's own words, as for `-p`. A bare number takes the plan's unit, and a tuple is a point.
-Value = str | float | bool | tuple[Any, ...] | list[Any]
+# Text is in the language's own words, as for `-p`. A bare number takes the plan's unit, a tuple is a point, and a
+# dictionary is a record.
+Value = str | float | bool | tuple[Any, ...] | list[Any] | dict[str, Any]
 
 
 class PlanError(Exception):
@@ -56,7 +57,7 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Output:
-    """Lengths are in mm and angles in degrees. A list has its members' totals, and them as `items`."""
+    """Lengths are in mm, angles in degrees and masses in grams. A list has its members' totals, and them as `items`."""
 
     name: str
     guid: str
@@ -70,6 +71,8 @@ class Output:
     max: Point | None = None
     centroid: Point | None = None
     items: tuple[Output, ...] = ()
+    mass: float | None = None
+    material: str | None = None
     _brep: str | None = field(default=None, repr=False, compare=False)
 
     @cached_property
@@ -167,6 +170,8 @@ def _literals(parameters: Mapping[str, Value] | None) -> dict[str, str]:
 
 
 def _literal(value: Value) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}: {_literal(field)}" for name, field in value.items()) + "}"
     if isinstance(value, tuple | list):
         items = ", ".join(map(_literal, value))
         return f"({items})" if isinstance(value, tuple) else f"[{items}]"
@@ -174,7 +179,8 @@ def _literal(value: Value) -> str:
 
 
 def _output(entry: Mapping[str, Any], breps: list[str]) -> Output:
-    plain = {key: entry.get(key) for key in ("name", "guid", "type", "value", "volume", "area", "solids", "valid")}
+    keys = ("name", "guid", "type", "value", "volume", "area", "solids", "valid", "mass", "material")
+    plain = {key: entry.get(key) for key in keys}
     fields: dict[str, Any] = plain | {key: tuple(entry[key]) for key in ("min", "max", "centroid") if key in entry}
     if "items" in entry:
         return Output(

@@ -11,10 +11,11 @@ from pacdsl.compiler.comparisons import Tolerance, holds
 from pacdsl.compiler.declare import Builtin, Slot
 from pacdsl.compiler.display import show
 from pacdsl.compiler.graph import Node
+from pacdsl.compiler.hole_memory import with_threads
 from pacdsl.compiler.operators import OPERATIONS, convert
 from pacdsl.compiler.placed import value_of
 from pacdsl.compiler.uses import Use, Uses, located
-from pacdsl.compiler.values import UNKNOWN, Range, check_length, leaf_count, leaves, mapped
+from pacdsl.compiler.values import UNKNOWN, Query, Range, Solid, check_length, leaf_count, leaves, mapped
 from pacdsl.dsl import limits, terms, types
 from pacdsl.dsl.calls import not_a_choice
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
@@ -365,6 +366,8 @@ class Machine:
         self._call = (term, given)
         each = builtin.signature.each
         try:
+            if Query in map(type, named.values()):
+                self._tell_queries(named)
             if each and type(named.get(each)) is list:
                 result = [builtin.function(*listed, **{**named, each: item}) for item in named[each]]
             else:
@@ -378,6 +381,13 @@ class Machine:
         if makes_shapes:
             self._record(result, term, given)
         return result
+
+    def _tell_queries(self, arguments: dict[str, Any]) -> None:
+        """A query is about the first solid among the arguments, and only that solid's history has its threads."""
+        solid = next((value for value in arguments.values() if isinstance(value, Solid)), None)
+        for label, value in arguments.items():
+            if solid and type(value) is Query:
+                arguments[label] = with_threads(value, solid.node, self.measure)
 
     def _allows(self, slot: Slot, call: Apply, label: str, value: Any) -> bool:
         term, what = call.arguments[label], f"`{label}` of `{call.callee.signature.name}`"

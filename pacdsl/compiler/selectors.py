@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from pacdsl.compiler.callouts import RememberedHole
+
 Interval = tuple[float, float]
 Features = Literal["faces", "edges", "holes"]
 
@@ -12,6 +14,7 @@ class Select(NamedTuple):
     """Filters that must all hold. A single value is an interval with equal ends; directions are unit vectors.
 
     `on` counts through the shapes that come with the query: a feature must lie on some shape of every group.
+    `tapped` is where the shape's holes of that `thread` were made.
     """
 
     of: Features
@@ -30,6 +33,8 @@ class Select(NamedTuple):
     through: bool | None = None
     near: tuple[float, float, float] | None = None
     exactly: int | None = None
+    thread: str | None = None
+    tapped: tuple[RememberedHole, ...] = ()
 
 
 class Combine(NamedTuple):

@@ -81,6 +81,9 @@ class Style(NamedTuple):
     groups: tuple[Group, ...] = ()
     imported: Imported | None = None
     part: str | None = None
+    material: str | None = None
+    # In g/mm3.
+    density: float | None = None
     referenced: tuple[type[Shape], Style] | None = None
 
     def on(self, kind: type[Shape]) -> Style:

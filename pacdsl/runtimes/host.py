@@ -57,6 +57,8 @@ class LocalHost:
         return self.sources[path]
 
     def locate(self, name: str, user: Source) -> Path:
+        if self.sources.get(SHIPPED / Path(user.origin.path).name) is user.origin:
+            return SHIPPED / name
         path = self._resolved(_beside(user, name), name)
         if not os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it doesn't raise for a name that is too long
             raise Fault("unreadable", f"there is no file `{name}`", "paths are relative to the plan")
@@ -111,6 +113,6 @@ def replaces(output: Path, files: Iterable[Path]) -> bool:
 
 
 def refuse_input(output: Path, reads: Iterable[Path]) -> None:
-    if replaces(output, (*reads, *SHIPPED.glob("*.pac"))):
+    if replaces(output, (*reads, *SHIPPED.rglob("*.*"))):
         message = f"`{output.name}` is read by the plan, so it isn't replaced"
         raise Fault("output-is-input", message, "write to another name with `-o`")

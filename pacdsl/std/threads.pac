@@ -2,51 +2,34 @@
 # Every thread here is about Z and has a crest on +X at z=0, so any two of one size mate where they are made.
 # `clearance` comes off a male thread's diameter and is added to a female one's. A `pitch` of 0 means coarse.
 
-# One column of the row for `d`: diameter, coarse pitch, across flats, head height, nut height.
-fn _standard(d: Length, column: Int) -> Length {
-  sizes = [
-    [2, 0.4, 4, 1.4, 1.6],
-    [2.5, 0.45, 5, 1.7, 2],
-    [3, 0.5, 5.5, 2, 2.4],
-    [4, 0.7, 7, 2.8, 3.2],
-    [5, 0.8, 8, 3.5, 4.7],
-    [6, 1, 10, 4, 5.2],
-    [8, 1.25, 13, 5.3, 6.8],
-    [10, 1.5, 16, 6.4, 8.4],
-    [12, 1.75, 18, 7.5, 10.8],
-    [14, 2, 21, 8.8, 12.8],
-    [16, 2, 24, 10, 14.8],
-    [18, 2.5, 27, 11.5, 15.8],
-    [20, 2.5, 30, 12.5, 18],
-    [22, 2.5, 34, 14, 19.4],
-    [24, 3, 36, 15, 21.5],
-    [30, 3.5, 46, 18.7, 25.6],
-    [36, 4, 55, 22.5, 31],
-  ]
-  found = [row[column] * 1mm for row in sizes if row[0] * 1mm == d]
-  require len(found) == 1,
-    "the standard sizes are M2, M2.5, M3, M4, M5, M6 to M24 in steps of 2, M30 and M36; a rod or tap of another size needs `pitch=`"
+fn _hexagon_size(d: Length) -> {d: Length, flats: Length, head_height: Length, nut_height: Length} {
+  rows: [{d: Length, flats: Length, head_height: Length, nut_height: Length}] = read("tables/hexagons.csv")
+  found = [row for row in rows if row.d == d]
+  require len(found) == 1, "the standard sizes are M2, M2.5, M3, M4, M5, M6 to M24 in steps of 2, M30 and M36"
   return found[0]
 }
 
-# The coarse pitch of M2 to M36.
+# The coarse pitch of M1 to M42.
 fn coarse_pitch(d: Length) -> Length {
-  return _standard(d, 1)
+  rows: [{d: Length, pitch: Length}] = read("tables/metric_threads.csv")
+  found = [row.pitch for row in rows if row.d == d]
+  require len(found) == 1, "this is none of the standard sizes from M1 to M42, so a rod or tap needs `pitch=`"
+  return found[0]
 }
 
 # The spanner size of a bolt or nut.
 fn hex_flats(d: Length) -> Length {
-  return _standard(d, 2)
+  return _hexagon_size(d).flats
 }
 
 # The height of a bolt's head.
 fn head_height(d: Length) -> Length {
-  return _standard(d, 3)
+  return _hexagon_size(d).head_height
 }
 
 # The height of a nut.
 fn nut_height(d: Length) -> Length {
-  return _standard(d, 4)
+  return _hexagon_size(d).nut_height
 }
 
 fn _pitch(d: Length, pitch: Length, clearance: Length) -> Length {

@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 from pacdsl.apps.cli.terminal import show_table
+from pacdsl.compiler.display import show
 from pacdsl.dsl.rendering import printable
 from pacdsl.dsl.shortening import abridged, shortened
+from pacdsl.dsl.types import MASS
 from pacdsl.dsl.units import reporting_in, show_length, show_number, show_point
 from pacdsl.runtimes.messages import Report
 
@@ -92,7 +94,8 @@ def _result(output: dict[str, Any]) -> tuple[str, str]:
     if "table" in output:
         return "", f"{len(output['value']):,} row" + "s" * (len(output["value"]) != 1)
     members = f"{len(output['items'])} items, " if "items" in output else ""
-    return _size(output), members + (output.get("shown") or _amount(output))
+    mass = f", {show(output['mass'], MASS)}" if "mass" in output else ""
+    return _size(output), members + (output.get("shown") or _amount(output)) + mass
 
 
 def _show_steps(trace: list[dict[str, Any]], full: bool) -> None:

@@ -7,8 +7,9 @@ from pacdsl.compiler.declare import CATALOGUE
 __all__ = ["CATALOGUE", "TOPICS"]
 
 TOPICS = (
-    *("solids", "sweeps", "sketches", "curves", "surfaces", "changes", "transforms", "points", "numbers", "lists"),
-    *("queries", "measurements", "files", "references", "other_files", "assemblies"),
+    *("solids", "sweeps", "sketches", "curves", "surfaces", "holes", "changes", "transforms", "points"),
+    *("numbers", "lists", "queries", "measurements", "files", "references", "other_files", "assemblies"),
+    "parts_lists",
 )
 for _topic in TOPICS:
     import_module(f"{__name__}.{_topic}")

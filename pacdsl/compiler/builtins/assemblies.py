@@ -6,8 +6,7 @@ from typing import Literal
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Context, builtin
-from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import TRANSFORM
+from pacdsl.compiler.part_names import step_of
 from pacdsl.compiler.step_files import STEP_SUFFIXES, contents_of, parts_in, step_file
 from pacdsl.compiler.values import Group, Query, Sketch, Solid, Surface
 from pacdsl.compiler.vectors import Plane, Point
@@ -26,20 +25,9 @@ def assembly(context: Context, name: str, parts: list[Solid]) -> list[Solid]:
     members = []
     for number, part in enumerate(parts):
         groups = (Group(name, source, number), *part.style.groups)
-        step = part.style.part or _step_of(part.node, context)
+        step = part.style.part or step_of(part.node, context)
         members.append(Solid(part.node, part.style._replace(groups=groups, part=step)))
     return members
-
-
-def _step_of(node: Node, context: Context) -> str | None:
-    """The step that made a shape, which names it if nothing else does. A moved copy goes by its original's."""
-    step = context.name_of(node)
-    while node.op is TRANSFORM or node.op.modifies_first:
-        if step and not (node.op is TRANSFORM and vectors.is_rigid(node.args["matrix"])):
-            break
-        node = node.inputs[0]
-        step = context.name_of(node) or step if node.kind == "solid" else step
-    return step and step.partition("[")[0]
 
 
 @builtin('output motor = parts("motor.step")\nexpect len(motor) == 1')

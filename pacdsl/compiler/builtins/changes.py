@@ -1,33 +1,25 @@
 """Changes"""
 
-import math
-from typing import Annotated, Literal
+from typing import Literal
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.declare import Angle, Context, FaceQuery, G, Length, Rule, Size, Unitable, builtin
+from pacdsl.compiler.declare import Context, FaceQuery, G, Length, Size, Unitable, builtin
 from pacdsl.compiler.instructions import (
     CHAMFER,
     FILLET,
     ITEM,
     SPLIT,
-    Hole,
 )
 from pacdsl.compiler.members import members
 from pacdsl.compiler.operators import united
 from pacdsl.compiler.paths import within_reach
 from pacdsl.compiler.step_files import imported_pieces
 from pacdsl.compiler.values import Curve, Query, Shape, Sketch, Solid, Surface, leaves
-from pacdsl.compiler.vectors import DOWN, ORIGIN, Direction, Plane, Point, Point2
-from pacdsl.dsl import limits
+from pacdsl.compiler.vectors import Plane, Point2
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.units import show_length
 
 _BLOCK = "block = box(x=40, y=20, z=10)\n"
-Points = Point2 | Point | list[Point2] | list[Point]
 Cutter = Plane | Curve | Surface
-PointAngle = Annotated[
-    Angle, Rule(lambda angle: 0.01 < angle < math.pi - 0.01, "between 0deg and 180deg", "out-of-range")
-]
 
 
 @builtin("cross = union([box(x=30, y=10, z=2), box(x=10, y=30, z=2)])\nexpect volume(cross) ~= 1000")
@@ -35,54 +27,6 @@ def union(list: list[Unitable] | Unitable) -> Unitable:
     """All of a list of solids, sketches or queries as one."""
     whole: Unitable = united(list)
     return whole
-
-
-@builtin(
-    _BLOCK + "part = drill(block, d=5, at=[(-10, 0), (10, 0)], cbore_d=9, cbore_depth=3)\n"
-    "expect volume(part) ~= 8000 - 2 * pi * (2.5**2 * 7 + 4.5**2 * 3)",
-    at_most_one=(("at", "from"), ("cbore_d", "csink_d")),
-    together=(("cbore_d", "cbore_depth"),),
-)
-def drill(
-    context: Context,
-    solid: Solid,
-    *,
-    d: Size | list[Size],
-    at: Points = ORIGIN,
-    toward: Direction = DOWN,
-    from_: Points | None = None,
-    depth: Size | None = None,
-    cbore_d: Size | None = None,
-    cbore_depth: Size | None = None,
-    csink_d: Size | None = None,
-    csink_angle: PointAngle = math.pi / 2,
-) -> Solid:
-    """A hole at each point (`d` may then be a list too). `at` locates an endless line, and the hole goes through
-    everything on it; `from` starts it there instead. `cbore_d` adds a counterbore and `csink_d` a
-    countersink. Depths count from where the hole's disc first touches material."""
-    plane = vectors.across(toward)
-    points = within_reach([plane.point(each) for each in leaves(at if from_ is None else from_)])
-    diameters = d if isinstance(d, list) else [d] * len(points)
-    if len(diameters) != len(points):
-        raise Fault("length-mismatch", f"`drill` has {len(diameters)} diameters for {len(points)} points")
-    if not points:
-        context.warn(Fault("empty-list", "the list of points is empty, so nothing is drilled", severity="warning"))
-        return solid
-    for name, wider in (("counterbore", cbore_d), ("countersink", csink_d)):
-        if wider is not None and wider <= max(diameters):
-            message = (
-                f"the {name}, {show_length(wider)} across, is no wider than its hole, {show_length(max(diameters))}"
-            )
-            raise Fault("doesnt-fit", message)
-    sunk = (csink_d - min(diameters)) / 2 / math.tan(csink_angle / 2) if csink_d else cbore_depth
-    if depth and sunk and sunk > depth - limits.SMALLEST_SIZE_MM:
-        name = "countersink" if csink_d else "counterbore"
-        raise Fault(
-            "doesnt-fit", f"the {name}, {show_length(sunk)} deep, leaves nothing of a hole {show_length(depth)} deep"
-        )
-    mouth = (cbore_d and cbore_d / 2, cbore_depth, csink_d and csink_d / 2, csink_d and csink_angle)
-    holes = tuple(Hole(point, diameter / 2, depth, *mouth) for point, diameter in zip(points, diameters, strict=True))
-    return solid.changed(instructions.drill(solid.node, holes, vectors.vec(toward), endless=from_ is None))
 
 
 @builtin(_BLOCK + "part = fillet(block, edges(along=Z), r=5)\nexpect volume(part) ~= 8000 - (4 - pi) * 250")

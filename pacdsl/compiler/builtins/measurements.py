@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Angle, Area, Context, Length, Rule, Volume, builtin
-from pacdsl.compiler.graph import Node
+from pacdsl.compiler.hole_memory import overlap_of
 from pacdsl.compiler.instructions import TRANSFORM
+from pacdsl.compiler.materials import densities_of
 from pacdsl.compiler.values import Bounds, Curve, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import Point, Point2
 from pacdsl.dsl import types
@@ -64,10 +65,11 @@ def length(
 
 @builtin(_BLOCK + "expect centroid(block) ~= (0, 0, 5)", result_rule=_flat_or(types.POINT2, types.POINT))
 def centroid(context: Context, shape: Anything) -> Point:
-    """The centre of mass. Of a sketch it is a Point2."""
+    """The centre of mass, by density if every member has one. Of a sketch it is a Point2."""
     found = _some(shape)
     if isinstance(found[0], Shape):
-        centre = context.measure(instructions.measure("centroid", [each.node for each in found]))
+        nodes = [member.node for member in found]
+        centre = context.measure(instructions.measure("centroid", nodes, densities=densities_of(found)))
     else:
         centre = [math.fsum(parts) / len(found) for parts in zip(*found, strict=True)]
     point: Point = _like(shape, centre)
@@ -116,33 +118,31 @@ def contains(context: Context, solid: Solid | Sketch, point: Point | list[Point]
 
 @builtin(_BLOCK + "expect overlap(block, move(block, z=9)) ~= 800")
 def overlap(context: Context, a: Solids, b: Solids) -> Volume:
-    """The volume that they share."""
-    first, second = ([each.node for each in _some(party)] for party in (a, b))
-    return float(context.measure(instructions.measure("overlap", first + second, first=len(first))))
+    """The volume that they share. A screw in a hole that has its `thread` shares none."""
+    first, second = _some(a), _some(b)
+    return float(context.measure(overlap_of(first + second, len(first), context.measure)))
 
 
 @builtin(_BLOCK + "expect overlap(repeat(block, 3, by=(0, 0, 10))) ~= 0", "overlap")
 def worst_overlap(context: Context, list: list[Solid], *, ignore: Solids | None = None) -> Volume:
     """That of the worst pair, leaving out pairs with a member in `ignore`."""
-    nodes = [each.node for each in list]
-    if ignore:
-        nodes = _without(context, nodes, leaves(ignore))
-    return float(context.measure(instructions.measure("overlap", nodes, first=None))) if len(nodes) > 1 else 0.0
+    solids = _without(context, list, leaves(ignore)) if ignore else list
+    return float(context.measure(overlap_of(solids, None, context.measure))) if len(solids) > 1 else 0.0
 
 
-def _without(context: Context, nodes: list[Node], ignored: list[Solid]) -> list[Node]:
+def _without(context: Context, solids: list[Solid], ignored: list[Solid]) -> list[Solid]:
     """A solid that isn't in the list itself stands for its moved copies there, as when its assembly has been moved."""
     keys = {solid.node.key for solid in ignored}
-    absent = keys - {node.key for node in nodes}
+    absent = keys - {solid.node.key for solid in solids}
     kept, matched = [], set[str]()
-    for node in nodes:
-        original = node
+    for solid in solids:
+        original = solid.node
         while original.op is TRANSFORM and original.key not in absent:
             original = original.inputs[0]
         if original.key in absent:
             matched.add(original.key)
-        elif node.key not in keys:
-            kept.append(node)
+        elif solid.node.key not in keys:
+            kept.append(solid)
     if missing := len(absent - matched):
         message = f"{missing} of the solids in `ignore` {'is' if missing == 1 else 'are'} not in the list"
         context.warn(Fault("not-ignored", message, "give the solids as they are in the list", severity="warning"))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from hashlib import blake2b
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 from pacdsl.compiler import vectors
 from pacdsl.compiler.declare import POSITIVE, Angle, Context, Q, R, Rule, T, builtin, declared_type
@@ -189,10 +189,14 @@ def str_(
 
     Without it, a number of up to 10 significant digits is shown whole, and any other to six.
     """
+    return as_text(x, context.type_of("x"), digits)
+
+
+def as_text(x: Any, of_type: Type, digits: int | None = None) -> str:
     if isinstance(x, str):
         return x
     number = _all_its_digits if digits is None else lambda value: f"{round_to(value, digits) + 0.0:.{digits}f}"
-    return shortened(show(x, context.type_of("x"), number=number), limits.TEXT_LENGTH)
+    return shortened(show(x, of_type, number=number), limits.TEXT_LENGTH)
 
 
 def _all_its_digits(value: float) -> str:

@@ -7,6 +7,7 @@ from pacdsl.compiler.declare import NOT_NEGATIVE, Context, EdgeQuery, FaceQuery,
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.members import members
 from pacdsl.compiler.selectors import Features, Select
+from pacdsl.compiler.standard_sizes import thread_named
 from pacdsl.compiler.values import Curve, Query, Range, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import Direction, Point
 from pacdsl.dsl import types
@@ -93,12 +94,16 @@ def holes(
     d: Measure = None,
     depth: Measure = None,
     through: bool | None = None,
+    thread: str | None = None,
     on: On = None,
     near: Point | None = None,
     count: Exactly = None,
 ) -> FaceQuery:
     """Holes for which every filter holds. A hole is one concave cylindrical wall that goes all the way round, so a
-    counterbore is a second one, and a bore with a full-length keyway is none. `depth` is its whole extent."""
+    counterbore is a second one, and a bore with a full-length keyway is none. `depth` is its whole extent.
+    `thread` matches those that `drill` tapped."""
+    if thread is not None:
+        thread_named(thread)
     return _query("holes", locals())
 
 

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pacdsl.compiler import vectors
-from pacdsl.compiler.declare import Angle, Count, Fraction, Length, Movable, Rule, Shapes, builtin
+from pacdsl.compiler.builtins.numbers import as_text
+from pacdsl.compiler.declare import Angle, Context, Count, Density, Fraction, Length, Movable, Rule, Shapes, builtin
 from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.materials import density_of_material
 from pacdsl.compiler.placement import ONE_PLANE, on_axis, placed, plane_of
 from pacdsl.compiler.values import Shape, Sketch, check_length, leaves, mapped
 from pacdsl.compiler.vectors import ORIGIN, Direction, Plane, Point, Point2, Z
@@ -166,14 +168,47 @@ def repeat(shape: Movable, n: Count, *, by: Point2 | Point) -> list[Movable]:
     return _copies(shape, n, lambda index: vectors.translation([part * index for part in by]))
 
 
-@builtin(_CUBE + 'output lid = style(cube, color="steelblue", layer="Covers", name="Lid")')
-def style(shape: Shapes, *, layer: str | None = None, color: str | None = None, name: str | None = None) -> Shapes:
-    """Sets what files and the viewer show. `color` is CSS text, and `"#4682b466"` is translucent. A result keeps the
-    style of its first operand."""
-    chosen: dict[str, Any] = {"layer": layer, "color": None if color is None else _color(color), "name": name}
+def _styled_type(call: KnownArguments) -> Type:
+    if "data" in call.types:
+        data = call.types["data"]
+        if data.name != "Record" or data.holds_geometry:
+            message = f"`data` of `style` must be a record without geometry, but this is {types.a(data)}"
+            raise Fault("type-mismatch", message, 'write `data={mark: "P1"}`')
+    return call.types["shape"]
+
+
+@builtin(
+    _CUBE + 'output lid = style(cube, color="steelblue", layer="Covers", name="Lid", material="abs", data={rev: "B"})',
+    result_rule=_styled_type,
+)
+def style(
+    context: Context,
+    shape: Shapes,
+    *,
+    layer: str | None = None,
+    color: str | None = None,
+    name: str | None = None,
+    material: str | None = None,
+    density: Density | None = None,
+    data: Annotated[dict[str, Any], types.variable("Record")] | None = None,
+) -> Shapes:
+    """Sets what files and the viewer show. `color` is CSS text, and `"#4682b466"` is translucent. A common `material`,
+    such as "steel" or "pla", brings its `density`. `data` is a record. A result keeps the style of its first operand.
+
+    Any other material needs a `density`. The fields of `data` are kept as text, added to any that the shape has, and
+    written as Rhino user text."""
+    if material is not None and density is None:
+        density = density_of_material(material)
+    chosen: dict[str, Any] = {"layer": layer, "name": name, "material": material, "density": density}
+    chosen["color"] = None if color is None else _color(color)
     changes = {field: value for field, value in chosen.items() if value is not None}
-    styled: Shapes = mapped(lambda each: type(each)(each.node, each.style._replace(**changes)), shape)
-    return styled
+    texts = {key: as_text(data[key], of_type) for key, of_type in context.type_of("data").fields} if data else {}
+
+    def styled(one: Shape) -> Shape:
+        return type(one)(one.node, one.style._replace(**changes, data=tuple((dict(one.style.data) | texts).items())))
+
+    result: Shapes = mapped(styled, shape)
+    return result
 
 
 def _color(css: str) -> tuple[float, ...]:

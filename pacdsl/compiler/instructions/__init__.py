@@ -7,8 +7,10 @@ origin and placed by `transform`, so a repeated shape is one node. Any result ma
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import tan
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
+from pacdsl.compiler.callouts import Callout
 from pacdsl.compiler.graph import Kind, Node, Op
 from pacdsl.compiler.selectors import Selector
 
@@ -38,6 +40,20 @@ class Hole(NamedTuple):
     cbore_depth: float | None = None
     csink_radius: float | None = None
     csink_angle: float | None = None
+    tip_angle: float | None = None
+    callout: Callout | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it has one diameter and no bottom."""
+        return not (self.depth or self.cbore_radius or self.csink_radius)
+
+    @property
+    def seat_depth(self) -> float:
+        """How deep its counterbore or its countersink goes."""
+        if self.csink_radius and self.csink_angle:
+            return (self.csink_radius - self.radius) / tan(self.csink_angle / 2)
+        return self.cbore_depth or 0.0
 
 
 class NoArgs(TypedDict):
@@ -447,7 +463,7 @@ def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind)
 Measurement = Literal[
     "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
     "curve_at", "closed", "surface_at", "sun_hours",
-    "step_contents", "piece_order", "ancestors", "frame",
+    "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
 ]
 # fmt: on
 MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
@@ -456,16 +472,21 @@ MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
 def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     """A node whose result is JSON. Over several shapes, the first five are totals.
 
-    volume, area, length -> a number       centroid -> [x, y, z]       bounds -> [low corner, high corner]
+    volume, area, length -> a number       centroid(densities?) -> [x, y, z]       bounds -> [low corner, high corner]
     members (of one plural shape) -> how many
     count(query; the shape, then the query's others) -> how many match
     distance(first: how many of the shapes are the first party, points: two tuples of Vecs, one a party) -> the least
     contains(points) -> a bool each; the boundary counts as inside
-    overlap(first: as for distance, or None for the worst pair among all) -> a volume
+    overlap(first: as for distance, or None for the worst pair among all; for `tapped` and `pitches`, see
+        `hole_memory.overlap_of`) -> a volume
     step_contents(the arguments of `load`; no shapes) -> `step_files.Contents`
     piece_order -> the indices of the solids, in the order of `pieces`
     ancestors (of a plural shape's members, among the other shapes) -> an index or None, and whether it is unchanged
     frame(query; shapes as for count) -> {"at", "normal"} of the one match; `at` is None for a flat face
+    inertia(densities, axis, at: a point, or None for the centre of mass) -> the moment about that axis
+    shape_classes -> for each solid, the index of the first that is congruent with it
+    holes(query or None, remembered; shapes as for count) -> the rows of `hole_memory.listed_holes`
+    drilled_walls(bores: each a point and a radius, toward; a solid after and before) -> each bore's new spans of wall
     min_wall -> a length, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]

@@ -67,7 +67,7 @@ def through_holes(prism: Prism, drilling: Node) -> list[Node] | None:
     if (
         max(abs(tilt_u), abs(tilt_v)) > 1e-13 * abs(stretch)
         or not drilling.args["endless"]
-        or any(any(hole[2:]) for hole in holes)
+        or not all(hole.is_plain for hole in holes)
     ):
         return None
     centres = (vectors.apply(from_world, hole.point) for hole in holes)

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from pacdsl.compiler.instructions import Matrix
 from pacdsl.compiler.vectors import IDENTITY, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.analysis.neighbours import Arrangement, at_home, neighbours
+from pacdsl.runtimes.analysis.neighbours import Arrangement, Neighbours, at_home, neighbours
+from pacdsl.runtimes.analysis.screws import Screws, Sleeves
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh
@@ -32,7 +33,8 @@ _FLUSH = 1e-6
 _STEEP = 0.866
 
 # These last as long as the shapes do, so a check over a motion, or after an edit, works only on the pairs that changed.
-_VOLUMES: WeakKeyDictionary[BrepBody, WeakKeyDictionary[BrepBody, dict[Matrix, float]]] = WeakKeyDictionary()
+_VOLUMES: WeakKeyDictionary[BrepBody, WeakKeyDictionary[BrepBody, dict[tuple[Matrix, Sleeves], float]]]
+_VOLUMES = WeakKeyDictionary()
 _MANIFOLDS: WeakKeyDictionary[BrepBody, Any] = WeakKeyDictionary()
 
 
@@ -41,13 +43,14 @@ class _Estimate(NamedTuple):
     error: float
 
 
-def overlap(bodies: Sequence[BrepBody], first: int | None) -> float:
+def overlap(bodies: Sequence[BrepBody], first: int | None, **threads: Any) -> float:
     if first is None:
-        return worst_pair(bodies, None)[0]
+        return worst_pair(bodies, None, **threads)[0]
+    screws = Screws(bodies, **threads)
     volumes = {
         pair: volume
-        for arrangement, (_, pairs) in neighbours(bodies, first).items()
-        if (volume := _remembered(arrangement))
+        for joint, (_, pairs) in _joints(screws, first).items()
+        if (volume := _remembered(*joint))
         for pair in pairs
     }
     # Where members of one list overlap each other, the same space must not count twice.
@@ -60,30 +63,46 @@ def overlap(bodies: Sequence[BrepBody], first: int | None) -> float:
             earlier.setdefault(at, {})[bodies[k if k < i else m]] = None
     for at, without in earlier.items():
         i, j = pairs[at]
-        volumes[i, j] = _shared(bodies[i], bodies[j], list(without)) or 0.0
+        volumes[i, j] = _shared(bodies[i], bodies[j], [*without, *_in_place(screws.sleeves(i, j))]) or 0.0
     return fsum(volumes.values())
 
 
-def worst_pair(bodies: Sequence[BrepBody], first: int | None) -> tuple[float, list[tuple[int, int]]]:
+def worst_pair(bodies: Sequence[BrepBody], first: int | None, **threads: Any) -> tuple[float, list[tuple[int, int]]]:
     """The most that two of the bodies share, and the index pairs that are placed as those two are."""
     worst, where = 0.0, []
-    for arrangement, (room, pairs) in sorted(neighbours(bodies, first).items(), key=lambda entry: -entry[1].room):
+    joints = _joints(Screws(bodies, **threads), first)
+    for joint, (room, pairs) in sorted(joints.items(), key=lambda entry: -entry[1].room):
         if room <= worst * (1 + 1e-9):
             break
-        if (volume := _remembered(arrangement, worst)) > worst * (1 + 1e-9):
+        if (volume := _remembered(*joint, worst)) > worst * (1 + 1e-9):
             worst, where = volume, pairs
     return worst, where
 
 
-def _remembered(arrangement: Arrangement, to_beat: float = 0.0) -> float:
+def _joints(screws: Screws, first: int | None) -> dict[tuple[Arrangement, Sleeves], Neighbours]:
+    """Pairs that are placed alike differ if one of them is a screw in its thread, since that is left out."""
+    joints: dict[tuple[Arrangement, Sleeves], Neighbours] = {}
+    for arrangement, (room, pairs) in neighbours(screws.solids, first).items():
+        for pair in pairs:
+            sleeves = screws.sleeves(*pair, at_home_of_one=True)
+            joints.setdefault((arrangement, sleeves), Neighbours(room, [])).pairs.append(pair)
+    return joints
+
+
+def _in_place(sleeves: Sleeves) -> list[BrepBody]:
+    return [sleeve.moved(matrix) for sleeve, matrix in sleeves]
+
+
+def _remembered(arrangement: Arrangement, sleeves: Sleeves, to_beat: float = 0.0) -> float:
     """A volume of no more than `to_beat` may be given as 0."""
     one, other, matrix = arrangement
     known = _VOLUMES.setdefault(one, WeakKeyDictionary()).setdefault(other, {})
-    if matrix not in known:
-        if (volume := _shared(one, other if matrix == IDENTITY else other.moved(matrix), (), to_beat)) is None:
+    if (matrix, sleeves) not in known:
+        placed = other if matrix == IDENTITY else other.moved(matrix)
+        if (volume := _shared(one, placed, _in_place(sleeves), to_beat)) is None:
             return 0.0
-        known[matrix] = volume
-    return known[matrix]
+        known[matrix, sleeves] = volume
+    return known[matrix, sleeves]
 
 
 def _zone(one: BrepBody, other: BrepBody) -> boxes.Box:

@@ -11,10 +11,13 @@ import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.placed import placed
+from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import queries
 from pacdsl.runtimes.analysis.ancestry import ancestors, piece_order
+from pacdsl.runtimes.analysis.congruence import shape_classes
 from pacdsl.runtimes.analysis.frames import frame
+from pacdsl.runtimes.analysis.hole_list import drilled_walls, hole_rows
 from pacdsl.runtimes.analysis.interference import overlap
 from pacdsl.runtimes.analysis.sun import sun_hours
 from pacdsl.runtimes.analysis.wall_thickness import min_wall
@@ -37,15 +40,27 @@ def _present(bodies: Sequence[BrepBody], wanted: str) -> list[BrepBody]:
     return found
 
 
-def _centroid(bodies: Sequence[BrepBody]) -> list[float]:
+def _centroid(bodies: Sequence[BrepBody], densities: Sequence[float] | None = None) -> list[float]:
+    weighed = zip(bodies, densities or [1.0] * len(bodies), strict=True)
+    weights = [body.mass.volume * density for body, density in weighed if body.counts.pieces]
     bodies = _present(bodies, "centroid")
-    weights = [body.mass.volume for body in bodies]
     if not any(weights):
         weights = [body.mass.area for body in bodies]
     if not any(weights):
         weights = [body.length for body in bodies]
     weighted = list(zip(weights, bodies, strict=True))
     return [fsum(weight * body.mass.centroid[axis] for weight, body in weighted) / fsum(weights) for axis in range(3)]
+
+
+def _inertia(bodies: Sequence[BrepBody], densities: Sequence[float], axis: Vec, at: Vec | None) -> float:
+    centre = _centroid(bodies, densities) if at is None else at
+
+    def moment(body: BrepBody) -> float:
+        arm = cross(subtract(body.mass.centroid, centre), axis)
+        own = np.trace(body.second_moments) - np.dot(axis, np.dot(body.second_moments, axis))
+        return float(own + body.mass.volume * dot(arm, arm))
+
+    return fsum(density * moment(body) for body, density in zip(bodies, densities, strict=True) if body.counts.pieces)
 
 
 def _bounds(bodies: Sequence[BrepBody]) -> list[list[float]]:
@@ -100,6 +115,10 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "piece_order": piece_order,
     "ancestors": ancestors,
     "frame": frame,
+    "inertia": _inertia,
+    "shape_classes": shape_classes,
+    "holes": hole_rows,
+    "drilled_walls": drilled_walls,
     "curve_at": lambda bodies, fractions: _present(bodies, "points")[0].curve_at(fractions),
     "surface_at": lambda bodies, fractions: _present(bodies, "points")[0].surface_at(fractions),
     "closed": lambda bodies: _present(bodies, "ends")[0].closed,

@@ -14,18 +14,26 @@ from pacdsl.runtimes.analysis import query_messages
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.vectors import AXES, sine
 from pacdsl.runtimes.kernel.body import BrepBody
-from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of
+from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of, remembered_in
 from pacdsl.runtimes.kernel.topology import Edge, Face, Feature
 
 _LENGTH_TOLERANCE = 0.01
 _ANGLE_TOLERANCE = 3e-4
 _TIE = 1e-4
 # Cheapest first, and `near` last because it chooses among those left.
-_FILTERS = ("kind", "facing", "along", "d", "x", "y", "z", "side", "length", "depth", "convex", "through", "on", "near")
+_FILTERS = (
+    *("kind", "facing", "along", "d", "thread", "x", "y", "z", "side", "length", "depth", "convex", "through"),
+    *("on", "near"),
+)
 
 
 def count(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> int:
-    return len(_Search(body, others, insist=False).run(query))
+    return len(matches(body, query, others))
+
+
+def matches(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> list[Feature]:
+    """There may be none."""
+    return _Search(body, others, insist=False).run(query)
 
 
 def select(
@@ -113,7 +121,7 @@ class _Search:
         for name in _FILTERS:
             value = getattr(query, name)
             if found and value is not None and value != ():
-                before, found = found, self.narrow(found, name, value)
+                before, found = found, self.narrow(found, name, query.tapped if name == "thread" else value)
                 if not found and self.insist:
                     self.failure = query_messages.emptied(self.body, query, name, before)
         if query.near is not None and len(found) > 1:
@@ -143,6 +151,8 @@ class _Search:
                 (feature.analytic.kind in ("line", "cylinder") or isinstance(feature, Hole))
                 and sine(feature.analytic.axis, value) < _ANGLE_TOLERANCE
             )
+        if name == "thread":
+            return remembered_in(holes_of(self.body.topology), value).__contains__
         if name == "convex":
             return lambda feature: _convex(feature) is value
         if name == "through":

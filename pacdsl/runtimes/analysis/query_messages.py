@@ -25,6 +25,7 @@ _HINTS = {
     "facing": "`facing=` takes the outward normal of a flat face",
     "along": '`along=` matches straight edges, holes and cylinders; for a rim, try `kind="circle"`',
     "d": "`d=` is a diameter, and `r=` a radius",
+    "thread": "a hole has a thread only if `drill(thread=)` made it, and it still has that size",
     "convex": "smooth joins, such as the borders of a fillet, are neither convex nor concave",
     "on": "a match must lie wholly on the surface of each shape; a list inside the list means any of its members",
     **dict.fromkeys("xyz", f"{_WHOLLY}: give a Range that holds all of it, or use `near=`"),
@@ -70,7 +71,7 @@ def show_query(query: Selector) -> str:
     if isinstance(query, Combine):
         parts = (f"({show_query(part)})" if isinstance(part, Combine) else show_query(part) for part in query.parts)
         return f" {query.operator} ".join(parts)
-    given = (name for name in Select._fields[1:] if getattr(query, name) not in (None, ()))
+    given = (name for name in Select._fields[1:] if name != "tapped" and getattr(query, name) not in (None, ()))
     return f"{query.of}({', '.join(_show_filter(name, getattr(query, name)) for name in given)})"
 
 

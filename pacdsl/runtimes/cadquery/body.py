@@ -22,6 +22,7 @@ from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import apply, compose, dot
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.mesh import Mesh
 from pacdsl.runtimes.kernel.body import LOCAL_KERNEL, Body, BrepBody, Counts, Mass
@@ -31,9 +32,9 @@ from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.classify import Classifier
 from pacdsl.runtimes.occt.distance import common, nearest_point, surface_gap
 from pacdsl.runtimes.occt.evaluate import OcctSamples
-from pacdsl.runtimes.occt.explore import connected, indexed, uses
+from pacdsl.runtimes.occt.explore import connected, distinct, indexed, uses
 from pacdsl.runtimes.occt.far import far_placement
-from pacdsl.runtimes.occt.mass import length_of, mass_of
+from pacdsl.runtimes.occt.mass import length_of, mass_of, second_moments_of
 from pacdsl.runtimes.occt.topology import describe
 from pacdsl.runtimes.occt.validity import is_valid
 
@@ -111,6 +112,17 @@ class OcctBody:
             mass = self._source[0].mass
             return mass._replace(centroid=apply(self._source[1], mass.centroid))
         return mass_of(self.shape.wrapped, self._dimension)
+
+    @cached_property
+    def second_moments(self) -> Floats:
+        if self._source:
+            turn = np.array(self._source[1])[:, :3]
+            return np.asarray(turn @ self._source[0].second_moments @ turn.T)
+        return second_moments_of(self.shape.wrapped, self.mass.centroid)
+
+    @cached_property
+    def face_masses(self) -> Sequence[Mass]:
+        return [mass_of(face, 2) for face in distinct(self.shape.wrapped, TopAbs_FACE)]
 
     @cached_property
     def length(self) -> float:

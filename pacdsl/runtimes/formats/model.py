@@ -24,7 +24,8 @@ class Item(NamedTuple):
 
     `color` is red, green, blue and alpha in 0..1, in sRGB. `part` names what it is an instance of, such as the list
     that it is a member of. `groups` are those that it is in, the outermost first. `data` is its user text. An
-    `imported` shape was made from someone else's, and may have flaws that the plan can't be blamed for.
+    `imported` shape was made from someone else's, and may have flaws that the plan can't be blamed for. `density` is
+    in g/mm3.
     """
 
     name: str
@@ -36,10 +37,17 @@ class Item(NamedTuple):
     groups: tuple[Group, ...] = ()
     data: tuple[tuple[str, str], ...] = ()
     imported: bool = False
+    material: str | None = None
+    density: float | None = None
 
     @property
     def kind(self) -> Kind:
         return SINGULAR.get(self.body.kind, self.body.kind)
+
+    @property
+    def mass(self) -> float | None:
+        """In grams, if it is a solid that has a density."""
+        return self.density * self.body.mass.volume if self.density and self.kind == "solid" else None
 
     @property
     def part_name(self) -> str:

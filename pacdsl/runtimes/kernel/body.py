@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Matrix, Vec
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
 from pacdsl.runtimes.geometry.samples import Samples
 from pacdsl.runtimes.kernel.topology import Gap, Topology
@@ -50,6 +51,10 @@ class Body(Protocol):
 
     @property
     def mass(self) -> Mass: ...
+
+    @property
+    def second_moments(self) -> Floats:
+        """The integral of r rᵀ over a solid's volume, with r measured from its centroid."""
 
     @property
     def length(self) -> float:
@@ -110,6 +115,10 @@ class BrepBody(Body, Protocol):
 
     @property
     def topology(self) -> Topology: ...
+
+    @property
+    def face_masses(self) -> Sequence[Mass]:
+        """The area and the centroid of each of the topology's `brep_faces`."""
 
     @property
     def samples(self) -> Samples: ...

@@ -8,11 +8,16 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from math import atan2, hypot, remainder, tau
 
+from pacdsl.compiler.callouts import RememberedHole
+from pacdsl.compiler.hole_memory import ends_of, runs_along
+from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.selectors import Features
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, subtract
 from pacdsl.runtimes.geometry.analytic import Analytic
+from pacdsl.runtimes.geometry.boxes import around, meeting
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.vectors import across, perpendiculars
+from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine
 from pacdsl.runtimes.kernel.topology import BrepEdge, Edge, Face, Feature, Topology
 
 
@@ -37,13 +42,42 @@ class Hole(Feature):
 
     @cached_property
     def through(self) -> bool:
+        return not self._floor_normals
+
+    def opens_toward(self, axis: Vec) -> bool:
+        """Whether that end has no floor, and no shoulder such as a counterbore's."""
+        if not self.through:
+            return all(dot(normal, axis) > 0 for normal in self._floor_normals)
+        middle = sum(self.reach(axis)) / 2
+        return not any(self._surrounds(face) and dot(face.points[0], axis) > middle for face in self._floors())
+
+    def flared_reach(self, axis: Vec) -> tuple[float, float]:
+        """How far it goes along its axis, with a countersink, a chamfer or a fillet at either mouth."""
+        ends = list(self.reach(axis))
+        for face in (beside for wall in self.faces for beside in wall.neighbours):
+            flare = face.analytic
+            off_axis = hypot(*across(subtract(flare.origin, self.analytic.origin), axis))
+            if flare.kind in ("cone", "torus") and max(sine(flare.axis, axis), off_axis) < CLEARANCE:
+                low, high = face.reach(axis)
+                # A taller cone is a funnel that the hole leads out of.
+                if high - low < 4 * self.analytic.radius and not self._surrounds(face):
+                    ends += low, high
+        return min(ends), max(ends)
+
+    @cached_property
+    def _floor_normals(self) -> list[Vec]:
         analytic = self.analytic
         # Just off the axis, so as not to meet a drill point exactly at its tip.
         u, v = perpendiculars(analytic.axis)
         start = add(add(analytic.origin, u, analytic.radius * 8e-4), v, analytic.radius * 6e-4)
-        return not any(
-            brep_face.crossings(start, analytic.axis) for face in self._floors() for brep_face in face.brep_faces
-        )
+        floors = (brep_face for face in self._floors() for brep_face in face.brep_faces)
+        crossings = sorted(crossing for floor in floors for crossing in floor.crossings(start, analytic.axis))
+        if not crossings:
+            return []
+        # A curved floor may be crossed again further off.
+        middle = sum(self.reach(analytic.axis)) / 2 - dot(start, analytic.axis)
+        behind, ahead = ([normal for at, normal in crossings if (at > middle) == side] for side in (False, True))
+        return behind[-1:] + ahead[:1]
 
     def _floors(self) -> Iterator[Face]:
         """The faces that could close the hole: all that carry on inside its radius, and those that it meets at an
@@ -74,6 +108,17 @@ class Hole(Feature):
 
 def holes_of(topology: Topology) -> Sequence[Hole]:
     return topology.derived(_find_holes)
+
+
+def remembered_in(holes: Sequence[Hole], remembered: Sequence[RememberedHole]) -> dict[Feature, list[RememberedHole]]:
+    """The holes that still have some of a remembered wall, each with those walls."""
+    found = defaultdict(list)
+    axes = [around([(end, end) for end in ends_of(wall)]) for wall in remembered]
+    for number, index in meeting(axes, [hole.box for hole in holes], CLEARANCE):
+        hole, (_, origin, axis, radius, *_) = holes[index], holes[index].analytic
+        if hole.faces and runs_along(remembered[number], origin, axis, radius, hole.reach(axis)):
+            found[hole].append(remembered[number])
+    return dict(found.items())
 
 
 def features_of(topology: Topology, kind: Features) -> Sequence[Feature]:

@@ -59,7 +59,7 @@ def _drill(job: Job[DrillArgs]) -> Built:
 def drill_graph(job: Job[DrillArgs]) -> tuple[Node, list[int]]:
     """The plain graph that a `drill` stands for, and which hole each of its tools makes."""
     drill = Drill(job)
-    deep = [index for index, bore in drill.bores.items() if any(size is not None for size in bore.hole[2:])]
+    deep = [index for index, bore in drill.bores.items() if not bore.hole.is_plain]
     entries = drill.entries(deep)
     drill.check_mouths(entries)
     tools = {index: drill.tool(drill.bores[index], entry) for index, entry in entries.items()}
@@ -134,6 +134,8 @@ class Drill:
                 profile.append((radius(level, level <= seat), level))
             if level < end:
                 profile.append((radius(level, level < seat), level))
+        if hole.tip_angle and end < bore.end:
+            profile.append((0.0, end + hole.radius / tan(hole.tip_angle / 2)))
         return self._placed(bore, profile)
 
     def _placed(self, bore: Bore, profile: list[tuple[float, float]]) -> Node:
@@ -227,9 +229,7 @@ def _mouth_depth(hole: Hole) -> float:
 
     A counterbore needs a floor, but a countersink may end in a knife edge.
     """
-    if hole.csink_radius:
-        return max((hole.csink_radius - hole.radius) / _slope(hole) - CLEAR_DEPTH, 0.0)
-    return hole.cbore_depth + CLEAR_DEPTH if hole.cbore_depth else 0.0
+    return max(hole.seat_depth + (CLEAR_DEPTH if hole.cbore_depth else -CLEAR_DEPTH), 0.0)
 
 
 def _slope(hole: Hole) -> float:
@@ -256,7 +256,7 @@ def _turned(corners: Sequence[tuple[float, float]]) -> Node:
     (radius, _), (_, bottom) = corners[0], corners[-1]
     if all(each == radius for each, _ in corners):
         return ops.extrude(ops.region((("circle", (0.0, 0.0, 0.0), radius),)), bottom)
-    ring = [(0.0, 0.0), *corners, (0.0, bottom)]
+    ring = list(dict.fromkeys([(0.0, 0.0), *corners, (0.0, bottom)]))
     # A corner in the middle of a straight wall would divide its face.
     around = zip([ring[-1], *ring], ring, [*ring[1:], ring[0]], strict=False)
     points = [(*corner, 0.0) for before, corner, after in around if not before[0] == corner[0] == after[0]]

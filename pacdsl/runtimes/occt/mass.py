@@ -1,9 +1,9 @@
-"""Volume, area, centroid and length."""
+"""Volume, area, centroid, second moments and length."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import fsum
 from typing import Any
 
@@ -19,6 +19,7 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
+from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import scaled
 from pacdsl.runtimes.geometry.vectors import piece_rank
 from pacdsl.runtimes.kernel.body import Mass
@@ -43,6 +44,15 @@ def mass_of(shape: TopoDS_Shape, dimension: int) -> Mass:
         return Mass(0.0, skin.Mass(), skin.CentreOfMass().Coord())
     BRepGProp.VolumeProperties_s(shape, bulk)
     return Mass(bulk.Mass(), skin.Mass(), bulk.CentreOfMass().Coord())
+
+
+def second_moments_of(shape: TopoDS_Shape, centre: Vec) -> NDArray[Any]:
+    """The integral of r rᵀ over a solid, with r measured from the centre."""
+    moments = np.zeros((3, 3))
+    for table in _batches(_copies(shape), face_elements):
+        arms = table[:, :3] - centre
+        moments += (arms.T * np.einsum("ij,ij->i", arms, table[:, 3:6])) @ arms / 5
+    return moments
 
 
 def is_simple(shape: TopoDS_Shape) -> bool:
@@ -77,7 +87,7 @@ def _copies(shape: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
 
 def _integrated(groups: Sequence[Sequence[TopoDS_Shape]], dimension: int) -> Mass:
     area, volume, moment, origin = 0.0, 0.0, np.zeros(3), None
-    for table in _batches(groups):
+    for table in _batches(groups, _elements):
         # About a point of the shape, so that neither rounding nor a gap between faces grows with its distance.
         origin = table[:, :3].mean(axis=0) if origin is None else origin
         arms, areas = table[:, :3] - origin, table[:, 6]
@@ -92,11 +102,13 @@ def _integrated(groups: Sequence[Sequence[TopoDS_Shape]], dimension: int) -> Mas
     return Mass(volume, area, (x, y, z))
 
 
-def _batches(groups: Sequence[Sequence[TopoDS_Shape]]) -> Iterator[NDArray[Any]]:
+def _batches(
+    groups: Sequence[Sequence[TopoDS_Shape]], elements: Callable[[TopoDS_Face], NDArray[Any]]
+) -> Iterator[NDArray[Any]]:
     """Batches of rows as in `face_elements`, with outward vector areas."""
     tables, rows = [], 0
     for group in groups:
-        first = _elements(TopoDS.Face_s(group[0]))
+        first = elements(TopoDS.Face_s(group[0]))
         back = group[0].Location().Inverted()
         for face in group:
             table = first.copy()

@@ -14,6 +14,7 @@ from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.interference import manifold_of, surface_of, worst_pair
+from pacdsl.runtimes.analysis.screws import Screws
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.formats.model import paths_of
 from pacdsl.runtimes.report.outputs import item_of
@@ -35,7 +36,7 @@ def with_clash(found: Diagnostic, evaluation: Evaluation, plan_builder: PlanBuil
 
 def _described(found: Diagnostic, overlap: Node, use: Use, plan_builder: PlanBuilder) -> Diagnostic:
     bodies = [plan_builder.body(node) for node in overlap.inputs]
-    _, pairs = worst_pair(bodies, overlap.args["first"])
+    _, pairs = worst_pair(bodies, **overlap.args)
     if not pairs:
         return found
     one, other = pairs[0]
@@ -44,7 +45,11 @@ def _described(found: Diagnostic, overlap: Node, use: Use, plan_builder: PlanBui
     # One shape may be in a list twice.
     b = names[overlap.inputs[other]][-1]
     others = f" (one of {len(pairs):,} such pairs)" * (len(pairs) > 1)
-    lumps = (manifold_of(bodies[one].mesh()) ^ manifold_of(bodies[other].mesh())).decompose()
+    shared = manifold_of(bodies[one].mesh()) ^ manifold_of(bodies[other].mesh())
+    threads = {label: value for label, value in overlap.args.items() if label != "first"}
+    for sleeve, matrix in Screws(bodies, **threads).sleeves(one, other):
+        shared -= manifold_of(sleeve.moved(matrix).mesh())
+    lumps = shared.decompose()
     if not lumps:
         return _hinted(found, f"`{a}` and `{b}` overlap most{others}")
     lump = max(lumps, key=lambda lump: lump.volume())

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from math import fsum
 from textwrap import shorten
 from typing import Any, NamedTuple
 
@@ -63,17 +64,24 @@ class Output(NamedTuple):
             head["table"] = {"headings": self.table.headings, "rows": self.table.rows[:_ROWS_SHOWN]}
         if of_type.innermost not in types.GEOMETRY:
             return {**head, "value": plain(self.value, of_type), "shown": show(self.value, of_type)}
-        entry = {**head, **_described([item.body for item in self.items])}
+        entry = {**head, **_described(self.items)}
         if of_type.depth:
             entry["items"] = [
-                {"name": name, "guid": each.guid, "type": str(of_type.innermost), **_described([each.body])}
+                {"name": name, "guid": each.guid, "type": str(of_type.innermost), **_described([each])}
                 for name, each in zip(self.shapes, self.items, strict=True)
             ]
         return entry
 
 
-def _described(bodies: list[Body]) -> dict[str, Any]:
-    return {**figures(bodies), "valid": all(body.valid for body in bodies)}
+def _described(items: Sequence[Item]) -> dict[str, Any]:
+    bodies, masses = [item.body for item in items], [item.mass for item in items if item.mass is not None]
+    weighed = bool(items) and len(masses) == len(items)
+    entry = figures(bodies, [item.density or 0.0 for item in items] if weighed else None)
+    if weighed:
+        entry["mass"] = fsum(masses)
+    if len(materials := {item.material for item in items}) == 1 and (material := materials.pop()):
+        entry["material"] = material
+    return {**entry, "valid": all(body.valid for body in bodies)}
 
 
 def item_of(name: str, guid: str, shape: Shape, body: Body) -> Item:
@@ -81,7 +89,8 @@ def item_of(name: str, guid: str, shape: Shape, body: Body) -> Item:
     style = shape.style
     part = style.name or style.part or name.partition("[")[0]
     name = part if style.name or (style.groups and style.part) else name
-    return Item(name, guid, body, style.layer, style.color, part, style.groups, style.data)
+    item = Item(name, guid, body, style.layer, style.color, part, style.groups, style.data)
+    return item._replace(material=style.material, density=style.density)
 
 
 def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Output]:

@@ -9,7 +9,7 @@ from pacdsl.runtimes.analysis.measures import measure
 from pacdsl.runtimes.kernel.body import Body
 
 
-def figures(bodies: Sequence[Body]) -> dict[str, Any]:
+def figures(bodies: Sequence[Body], densities: Sequence[float] | None = None) -> dict[str, Any]:
     """Totals over shapes of one kind. Lengths are in mm."""
     if not bodies:
         return {"volume": 0.0, "area": 0.0, "solids": 0, "faces": 0, "edges": 0}
@@ -26,7 +26,8 @@ def figures(bodies: Sequence[Body]) -> dict[str, Any]:
         found["length"] = sum(body.length for body in bodies)
     if pieces:
         low, high = measure("bounds", bodies, {})
-        found |= {"min": _tidy(low), "max": _tidy(high), "centroid": _tidy(measure("centroid", bodies, {}))}
+        centroid = measure("centroid", bodies, {"densities": densities})
+        found |= {"min": _tidy(low), "max": _tidy(high), "centroid": _tidy(centroid)}
     return found
 
 
