@@ -51,10 +51,13 @@ def chamfer(solid: Solid, query: Query, *, size: Size) -> Solid:
 
 
 @builtin(_BLOCK + "tray = shell(block, wall=2, open=faces(side=Z))\nexpect volume(tray) ~= 8000 - 36 * 16 * 8")
-def shell(solid: Solid, *, wall: Size, open: FaceQuery | None = None) -> Solid:
-    """Hollows inward to an even wall, so the cavity is round at inside edges. Without `open`, it is sealed."""
+def shell(solid: Solid, *, wall: Size, open: FaceQuery | None = None, outward: bool = False) -> Solid:
+    """Hollows inward to an even wall, so the cavity is round at inside edges. Without `open`, it is sealed. With
+    `outward`, the solid becomes the cavity."""
     if open and open.selector.of == "edges":
         raise Fault("type-mismatch", "`open` of `shell` must select faces, but this selects edges")
+    # The operation takes an outward wall as a negative one.
+    wall = -wall if outward else wall
     return solid.changed(instructions.shell(solid.node, open and open.selector, open.others if open else (), wall))
 
 

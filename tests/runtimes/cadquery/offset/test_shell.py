@@ -61,6 +61,16 @@ BUILDS = {
         f"fillet({BOX}, edges(along=Z), r=2) |> rotate(17deg) |> mirror(x=1) |> shell(wall=2, {TOP})",
         24000 - 320 * SLIVER - 36 * 26 * 18,
     ),
+    "outward": (f"shell({BOX}, wall=2, outward=true)", rounded_box(44, 34, 24, 2) - 24000),
+    "outward and open": (f"shell({BOX}, wall=2, {TOP}, outward=true)", rounded_box(44, 34, 44, 2) / 2 - 24000),
+    "outward dome": (
+        f"shell(sphere(r=10) & box(x=30, y=30, z=20), wall=2, {BOTTOM}, outward=true)",
+        2 / 3 * pi * (12**3 - 10**3),
+    ),
+    "outward and leaning": (
+        f"shell(cone(r1=20, r2=10, z=10), wall=sqrt(2) * 1mm, {TOP} + faces(side=-Z), outward=true)",
+        pi / 3 * (22**3 - 12**3 - 20**3 + 10**3),
+    ),
     "grown": (f"offset({BOX}, by=2)", rounded_box(44, 34, 24, 2)),
     "grown sharp": (f'offset({ELL}, by=2, corners="sharp")', 24 * 14 * 64),
     "shrunk past its fillets": (f"fillet({BOX}, edges(), r=1) |> offset(by=-2)", 36 * 26 * 16),
