@@ -16,6 +16,7 @@ from typing import NamedTuple, cast
 from cadquery import Shape
 from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
+from OCP.GeomAbs import GeomAbs_C0
 from OCP.TopAbs import TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
@@ -90,7 +91,9 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
     at_rim = {index for pair in offset.rim.values() for index in pair}
     for index in [*offset.moving, *sorted(offset.unwalled)]:
         brep_face = cast(OcctFace, offset.topology.brep_faces[index])
-        if brep_face.analytic.kind == "freeform" and index not in at_rim | offset.unwalled:
+        # The kernel won't move a face whose spline has a full knot, though its surface is smooth there.
+        knotted = GeomAbs_C0 in (brep_face.surface.UContinuity(), brep_face.surface.VContinuity())
+        if brep_face.analytic.kind == "freeform" and not knotted and index not in at_rim | offset.unwalled:
             yield _Sheet(sheets.moved_exactly(offset, index), ("face", index))
             continue
         tangent = offset.smooth_edges(index)
