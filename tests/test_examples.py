@@ -14,7 +14,8 @@ from tests.scripts import SCRIPT, assert_script_agrees
 PROJECT = Path(__file__).parents[1]
 FOLDER = PROJECT / "examples"
 PLANS = {each.stem: each.read_text(encoding="utf-8") for each in sorted(FOLDER.glob("*.pac"))}
-LIBRARIES = {each.stem: each.read_text(encoding="utf-8") for each in (PROJECT / "pacdsl/std").glob("*.pac")}
+OTHERS = [*(PROJECT / "pacdsl/std").glob("*.pac"), *FOLDER.glob("*/*.pac")]
+LIBRARIES = {path.stem: path.read_text(encoding="utf-8") for path in OTHERS}
 
 
 def built(text, **request):
@@ -82,6 +83,8 @@ def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order()
         ("burr_puzzle", "  blank,", "  blank - notch(-2, 2, -1, 1, 1),", {}, "a piece is loose"),
         ("bolt_and_nut", "clearance=clearance)", "clearance=clearance) |> rotate(90deg)", {}, "the threads clash"),
         ("gear_pair", "wheel_teeth, turn))", "wheel_teeth, turn) + 2deg)", {}, "the teeth clash"),
+        ("gearbox", 'cap_screw("M5", 16)', 'cap_screw("M5", 20)', {}, "parts clash"),
+        ("office_tower", "rect(u=10, v=10)", "rect(u=15, v=15)", {}, "the core takes too much"),
         ("enclosure", "circle(d=14, at=screws)", "circle(d=8, at=screws)", {}, "the lid doesn't close"),
         ("attractor_panel", "d=sizes,", "d=5,", {"columns": "10", "rows": "10"}, "open_area"),
     ],
@@ -89,6 +92,6 @@ def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order()
 def test_a_wrong_variation_fails_an_expectation(name, right, wrong, parameters, caught_by):
     assert PLANS[name].count(right) == 1
     text = PLANS[name].replace(right, wrong)
-    report = run_plan(text, parameters=parameters)
+    report = run_plan(text, parameters=parameters, directory=str(FOLDER))
     failed = [text.splitlines()[each["line"] - 1] for each in report["expectations"] if each["ok"] is False]
     assert any(caught_by in line for line in failed), report["diagnostics"]

@@ -17,12 +17,14 @@ VIEWS = {
     "bolt_and_nut": (0.5, -1.0, 0.35),
     "flanged_elbow": (0.7, -1.0, 0.5),
     "gear_pair": (0.15, -0.8, 1.2),
+    "gearbox": (0.45, -1.0, 0.75),
     "helical_tower": (1.0, -1.0, 0.5),
+    "office_tower": (1.0, -1.0, 0.45),
     "pavilion": (1.0, -0.8, 0.45),
     "spiral_stair": (1.0, -1.0, 0.6),
     "sun_facade": (0.75, -1.0, 0.35),
 }
-PARAMETERS = {"burr_puzzle": {"pull": "75mm"}}
+PARAMETERS = {"burr_puzzle": {"pull": "75mm"}, "gearbox": {"lift": "55mm"}}
 
 
 def draw(run: Run, name: str) -> None:

@@ -9,12 +9,14 @@ from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
+# A wheel carries them inside the package; a checkout has them beside it.
+FOLDER = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
 _MOST = 3
 _NAME_WEIGHT = 6
 _COMMON = {"the", "and", "with", "that", "each", "for", "from", "its", "are", "has", "one", "two", "six", "all"}
 _MOST_CHARACTERS = 9000
 # Those that read a file would teach the Planner to name files that aren't there.
-_READS_FILES = re.compile(r'\b(?:refs?|load)\("|^use "(?!std/)', re.MULTILINE)
+_READS_FILES = re.compile(r'\b(?:refs?|load|parts|read|build)\("|^use "(?!std/)', re.MULTILINE)
 # Words that say how big a thing is or where it sits, and so nothing about its kind.
 _IN_EVERY_REQUEST = (
     "the and with from each along through into its both same are has that for vertical horizontal axis origin plane "
@@ -26,7 +28,7 @@ _NAMES_FILES = re.compile(r"\.(?:3dm|step|stp|dxf|pac)\b", re.IGNORECASE)
 def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]:
     """By the cosine between their words, with rare words counting for more."""
     plans = shipped() if examples is None else examples
-    plans = plans if _NAMES_FILES.search(request) else standalone(plans)
+    plans = plans if _NAMES_FILES.search(request) else _standalone(plans)
     words = {name: _words(f"{name} " * _NAME_WEIGHT + text) for name, text in plans.items()}
     spread = Counter(word for each in words.values() for word in each)
     rarity = {word: math.log((1 + len(plans)) / count) for word, count in spread.items()}
@@ -45,16 +47,14 @@ def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]
     return chosen
 
 
-def standalone(examples: dict[str, str] | None = None) -> dict[str, str]:
+def _standalone(examples: dict[str, str]) -> dict[str, str]:
     """Those that read no other file."""
-    return {name: text for name, text in (examples or shipped()).items() if not _READS_FILES.search(text)}
+    return {name: text for name, text in examples.items() if not _READS_FILES.search(text)}
 
 
 @cache
 def shipped() -> dict[str, str]:
-    # A wheel carries them inside the package; a checkout has them beside it.
-    folder = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
-    return {each.stem: each.read_text(encoding="utf-8") for each in sorted(folder.glob("*.pac"))}
+    return {each.stem: each.read_text(encoding="utf-8") for each in sorted(FOLDER.glob("*.pac"))}
 
 
 def _words(text: str) -> Counter[str]:

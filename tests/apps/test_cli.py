@@ -203,6 +203,14 @@ def test_new_starts_a_plan_that_builds_and_replaces_nothing(folder):
     assert "bracket" in pacdsl("new", "--example", "unknown").stderr
 
 
+@pytest.mark.parametrize("example", ["gearbox", "lot_massing"])
+def test_an_example_comes_with_the_files_that_it_reads(example, folder):
+    assert pacdsl("new", "job/mine", "--example", example).exit_code == 0
+    assert pacdsl("check", "job/mine.pac").exit_code == 0
+    assert "already exists" in pacdsl("new", "job/again", "--example", example).stderr
+    assert not (folder / "job/again.pac").exists()
+
+
 def test_doctor_says_how_to_get_what_is_absent(monkeypatch):
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "RHINO_COMPUTE_URL"):
         monkeypatch.delenv(name, raising=False)

@@ -29,24 +29,43 @@ output part
 @click.argument("name", default="plan", type=click.Path(readable=False))
 @click.option("--example", metavar="NAME", help="Start from one of the shipped examples. An unknown name lists them.")
 def command(name: str, example: str | None) -> None:
-    """Start a plan, as NAME.pac. An existing file is never replaced."""
-    from pacdsl.agents.examples import standalone
-    from pacdsl.apps.cli.rewriting import write_result
+    """Start a plan, as NAME.pac. An example's other files are put beside it. An existing file is never replaced."""
+    from pacdsl.agents.examples import shipped
     from pacdsl.compiler.display import show
-    from pacdsl.dsl.atomic import is_taken
+    from pacdsl.dsl.atomic import is_taken, unwritable, write_files
     from pacdsl.dsl.types import TEXT
 
     path = Path(name if name.lower().endswith(".pac") else f"{name}.pac")
-    if example is not None and example not in standalone():
-        raise click.BadParameter(f"the examples are {', '.join(standalone())}", param_hint="--example")
+    if example is not None and example not in shipped():
+        raise click.BadParameter(f"the examples are {', '.join(shipped())}", param_hint="--example")
     title = path.stem.replace("_", " ").encode(errors="replace").decode()
-    text = standalone()[example] if example else f"plan {show(title[:1].upper() + title[1:], TEXT)}\n{_STARTER}"
+    text = shipped()[example] if example else f"plan {show(title[:1].upper() + title[1:], TEXT)}\n{_STARTER}"
+    others = _files_read(example, path.parent) if example else {}
     try:
-        if is_taken(path):
-            raise Fault("output-unwritable", f"{path} already exists", "choose another name")
-        write_result(path, text)
+        if taken := next(filter(is_taken, [path, *others]), None):
+            hint = "choose another name" if taken == path else "the example needs that name, so choose another folder"
+            raise Fault("output-unwritable", f"{taken} already exists", hint)
+        try:
+            write_files({path: text, **others})
+        except OSError as problem:
+            raise unwritable(problem) from None
     except Fault as fault:
         show_diagnostics([fault.at(None)])
         raise SystemExit(1) from None
+    for other in others:
+        click.echo(f"wrote {quoted(other)}")
     plan = quoted(path)
     click.echo(f"wrote {plan}; `pacdsl run {plan}` builds it, and `pacdsl view {plan}` shows it as you edit")
+
+
+def _files_read(example: str, folder: Path) -> dict[Path, bytes]:
+    """The contents of the other files that an example reads, by their places in the folder."""
+    from pacdsl.agents.examples import FOLDER
+    from pacdsl.compiler.checking import check
+    from pacdsl.runtimes.host import LocalHost
+
+    source = FOLDER.resolve()
+    host = LocalHost(source)
+    check(host.plan(f"{example}.pac"), host, None, to_build=True)
+    files = sorted(host.reads - {source / f"{example}.pac"})
+    return {folder / file.relative_to(source): file.read_bytes() for file in files}
