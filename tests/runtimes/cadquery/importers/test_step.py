@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import re
 import shutil
 from math import pi
@@ -110,9 +111,29 @@ def test_damage_to_the_geometry_is_refused(file, refusal, old, new):
     assert (error["code"], "`a.step`" in error["message"]) == ("bad-geometry-file", True)
 
 
-def test_a_part_whose_place_is_lost_is_refused(machine, tmp_path, refusal):
-    edit(tmp_path / "a.step", r"#\d+ = CONTEXT_DEPENDENT_SHAPE_REPRESENTATION[^;]*;", "")
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (r"#\d+ = CONTEXT_DEPENDENT_SHAPE_REPRESENTATION[^;]*;", ""),
+        (r"#\d+ = NEXT_ASSEMBLY_USAGE_OCCURRENCE[^;]*;", ""),
+        (r"#\d+ = ITEM_DEFINED_TRANSFORMATION[^;]*;", ""),
+        (r"#\d+ = MANIFOLD_SOLID_BREP[^;]*;", ""),
+        (r"#\d+ = PRODUCT_DEFINITION_SHAPE[^;]*;", ""),
+        (r"(NEXT_ASSEMBLY_USAGE_OCCURRENCE[^#]*)(#\d+),#\d+", r"\1\2,\2"),
+    ],
+)
+def test_a_part_that_would_be_lost_or_misplaced_is_refused(machine, tmp_path, refusal, old, new):
+    edit(tmp_path / "a.step", old, new)
     assert "damaged" in refusal()["message"]
+
+
+def test_no_missing_record_gives_a_wrong_solid(file, run):
+    """Each is left out in turn. OpenCASCADE's reader would often take another record in its place."""
+    text = file.read_text()
+    for record in random.Random(1).sample(re.findall(r"#\d+ = [^;]*;", text), 60):
+        file.write_text(text.replace(record, ""))
+        report = run('output x = load("a.step")')
+        assert codes(report) == ["bad-geometry-file"] or report["outputs"][0]["volume"] == pytest.approx(6), record
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from io import BytesIO
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,12 @@ from OCP.StepRepr import (
     StepRepr_NextAssemblyUsageOccurrence,
 )
 from OCP.StepShape import (
+    StepShape_AdvancedBrepShapeRepresentation,
     StepShape_ContextDependentShapeRepresentation,
+    StepShape_FacetedBrepShapeRepresentation,
     StepShape_ManifoldSolidBrep,
+    StepShape_ManifoldSurfaceShapeRepresentation,
+    StepShape_ShapeDefinitionRepresentation,
     StepShape_ShapeRepresentation,
     StepShape_ShellBasedSurfaceModel,
     StepShape_TopologicalRepresentationItem,
@@ -32,15 +38,22 @@ from pacdsl.dsl.diagnostics import Fault
 
 _END = b"END-ISO-10303-21"
 BODIES = (StepShape_ManifoldSolidBrep, StepShape_ShellBasedSurfaceModel)
+_PLACING = StepShape_ContextDependentShapeRepresentation
 _PLACEMENTS = (
     StepRepr_ItemDefinedTransformation,
     StepRepr_MappedItem,
     StepRepr_NextAssemblyUsageOccurrence,
-    StepShape_ContextDependentShapeRepresentation,
+    _PLACING,
+)
+_LISTS_OF_BODIES = (
+    StepShape_AdvancedBrepShapeRepresentation,
+    StepShape_FacetedBrepShapeRepresentation,
+    StepShape_ManifoldSurfaceShapeRepresentation,
 )
 _GEOMETRY = (StepGeom_GeometricRepresentationItem, StepShape_TopologicalRepresentationItem)
 # Many programs leave such fields unset, though the standard wants text.
 _MERE_WORDS = re.compile(r"[(.](name|description|id)\)")
+_UNRESOLVED = re.compile(r"Unresolved Reference.*\(Id\.#(\d+)\)")
 
 
 class Records:
@@ -51,32 +64,40 @@ class Records:
 
     def __init__(self, file: Path) -> None:
         self.file = file
-        self._reader = reader = STEPControl_Reader()
         data = file.read_bytes()
         # Editors and download tools add bytes before and after, such as a byte order mark.
         start, end = data.find(b"ISO-10303-21"), data.rfind(_END)
-        whole = BytesIO(data[start:end] + _END + b";\n")
-        if not 0 <= start < end or reader.ReadStream(str(file), whole) != IFSelect_RetDone:
-            raise self.refusal("isn't a whole STEP file: it is cut short or of another kind")
+        self._reader = reader = self._read(data := data[start:end] if 0 <= start < end else b"")
+        if missing := _missing_records(reader):
+            # OpenCASCADE may take some other record for a missing one. With a stand-in, what refers to it fails.
+            records, last, rest = data.rpartition(b"ENDSEC")
+            stand_ins = "".join(f"#{number}=MISSING_RECORD('');\n" for number in missing).encode()
+            self._reader = reader = self._read(records + stand_ins + last + rest)
         reader.SetSystemLengthUnit(1.0)
         model = reader.StepModel()
         self._entities = [None, *map(model.Value, range(1, model.NbEntities() + 1))]
-        self._numbers = {entity: number for number, entity in enumerate(self._entities)}
-        self._by_type: dict[type, list[Any]] = {}
-        for entity in self._entities:
-            self._by_type.setdefault(type(entity), []).append(entity)
+        self._numbers = dict(zip(self._entities, count()))
+        self._types = list(map(type, self._entities))
+        self._known_types = set(self._types)
         self._sharings = reader.WS().HGraph().Graph().SharingTable()
         self._check()
+        self._check_nesting()
         self.roots = [reader.RootForTransfer(number + 1) for number in range(reader.NbRootsForTransfer())]
         reader.TransferRoots()
         self._process = reader.WS().TransferReader().TransientProcess()
+
+    def _read(self, data: bytes) -> STEPControl_Reader:
+        reader = STEPControl_Reader()
+        if not data or reader.ReadStream(str(self.file), BytesIO(data + _END + b";\n")) != IFSelect_RetDone:
+            raise self.refusal("isn't a whole STEP file: it is cut short or of another kind")
+        return reader
 
     def refusal(self, problem: str, hint: str = "export it again") -> Fault:
         return Fault("bad-geometry-file", f"`{self.file.name}` {problem}", hint)
 
     def all(self, kinds: type | tuple[type, ...]) -> list[Any]:
-        found = [entity for kind, entities in self._by_type.items() if issubclass(kind, kinds) for entity in entities]
-        return sorted(found, key=self._numbers.__getitem__)
+        wanted = {kind for kind in self._known_types if issubclass(kind, kinds)}
+        return list(compress(self._entities, map(wanted.__contains__, self._types)))
 
     def users(self, entity: Any) -> Iterator[Any]:
         """The records that refer to this one."""
@@ -123,7 +144,9 @@ class Records:
             failures = [_decoded(check.CFail, number + 1) for number in range(check.NbFails())]
             grave = [failure for failure in failures if not _MERE_WORDS.search(failure)]
             if grave and (place := self._place_of(entity)):
-                raise self.refusal(f"is damaged: in {place}, a {_keyword(entity)} record is malformed ({grave[0]})")
+                raise self.refusal(
+                    f"is damaged: in {place}, one {_keyword(entity)} is malformed or lacks a record ({grave[0]})"
+                )
             flawed.update([entity] * bool(grave))
             checks.Next()
         if flawed:
@@ -131,14 +154,30 @@ class Records:
 
     def _place_of(self, entity: Any) -> str | None:
         """What part of the shape a record belongs to, if any."""
+        if isinstance(entity, _LISTS_OF_BODIES):
+            return "the list of a part's bodies"
+        # This would crash the kernel.
+        if isinstance(entity, StepShape_ShapeDefinitionRepresentation) and not entity.Definition().CaseNumber():
+            return "the link from a part to its shape"
         holders = BODIES + _PLACEMENTS
-        if not isinstance(entity, holders):
-            entity = next(self.above(entity, holders, _GEOMETRY), None) if isinstance(entity, _GEOMETRY) else None
+        if entity and not isinstance(entity, holders):
+            through = _GEOMETRY if isinstance(entity, _GEOMETRY) else ()
+            entity = next(self.above(entity, holders if through else _PLACING, through), None)
         if isinstance(entity, BODIES):
             return f"the body `{name}`" if (name := text_of(entity.Name())) else "a body"
         if isinstance(entity, StepRepr_MappedItem) and not any(self.above(entity, StepShape_ShapeRepresentation, ())):
             return None
         return entity and "the placing of a part"
+
+    def _check_nesting(self) -> None:
+        """An assembly that holds itself would crash the kernel."""
+        parts: TopologicalSorter[Any] = TopologicalSorter()
+        for use in self.all(StepRepr_NextAssemblyUsageOccurrence):
+            parts.add(use.RelatingProductDefinition(), use.RelatedProductDefinition())
+        try:
+            parts.prepare()
+        except CycleError:
+            raise self.refusal("is damaged: one of its assemblies holds itself") from None
 
     def _check_units(self, flawed: set[Any]) -> None:
         """OpenCASCADE takes a unit that it can't read for the millimetre."""
@@ -146,6 +185,12 @@ class Records:
         for context in {shape.ContextOfItems() for shape in shapes}:
             if not _has_length_unit(context, flawed):
                 raise self.refusal("is damaged: its unit of length can't be read")
+
+
+def _missing_records(reader: STEPControl_Reader) -> set[str]:
+    check = reader.StepModel().GlobalCheck(True)
+    failures = (_decoded(check.CFail, number + 1) for number in range(check.NbFails()))
+    return {found[1] for failure in failures if (found := _UNRESOLVED.match(failure))}
 
 
 def _has_length_unit(context: Any, flawed: set[Any]) -> bool:
