@@ -8,10 +8,12 @@ from itertools import groupby
 from typing import Any
 
 from pacdsl.agents.record import Attempt, Objective
+from pacdsl.compiler.display import show
 from pacdsl.dsl.codes import explain
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.rendering import render
 from pacdsl.dsl.shortening import shortened
+from pacdsl.dsl.types import MASS
 from pacdsl.dsl.units import show_length, show_number, show_point
 
 Entry = Mapping[str, Any]
@@ -66,12 +68,18 @@ def expectations(found: Sequence[Entry]) -> str:
 
 
 def figures(entry: Entry) -> str:
+    if "table" in entry:
+        headings, rows = entry["table"]["headings"], entry["table"]["rows"][:_MOST_LISTED]
+        lines = [" | ".join(show_number(c) if type(c) is float else shortened(str(c), 60) for c in row) for row in rows]
+        return "\n  ".join([f"{len(entry['value'])} rows", " | ".join(headings), *lines])
     if "shown" in entry:
         return shortened(str(entry["shown"]), 200)
     words = [f"{count} items" for count in [entry.get("members") or len(entry.get("items", ()))] if count]
     amount = next((each for each in (("volume", 3), ("area", 2), ("length", 1)) if entry.get(each[0])), None)
     if amount:
         words.append(f"{amount[0]} {show_length(entry[amount[0]], amount[1])}")
+    if "mass" in entry:
+        words.append(f"mass {show(entry['mass'], MASS)}")
     if (change := entry.get("volume_change")) is not None and change != entry["volume"]:
         words.append(f"change {'+' * (change > 0)}{show_length(change, 3)}")
     if entry.get("solids", 0) > 1:

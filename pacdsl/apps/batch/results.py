@@ -13,7 +13,7 @@ from pacdsl.compiler.tables.cells import measure_of, never_a_formula
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.types import Type
-from pacdsl.dsl.units import LENGTH_UNITS
+from pacdsl.dsl.units import LENGTH_UNITS, shown_unit
 from pacdsl.runtimes.messages import Report
 
 _MEASUREMENTS = ("volume", "area", "size_x", "size_y", "size_z", "solids")
@@ -46,12 +46,12 @@ def outcome_of(plan: Plan, variant: Variant, report: Report, timeout: float) -> 
     errors = [each for each in report["diagnostics"] if each["severity"] == "error"]
     refusals = [each for each in errors if plan.rules_out(Diagnostic.from_json(each))]
     parameters = {
-        each["name"]: _in_unit(each["value"], plan.inputs[each["name"]].binding.type, size)
+        each["name"]: _in_unit(each["value"], plan.inputs[each["name"]].binding.type, plan.unit)
         for each in report.get("parameters") or plan.describe(variant.values)
     }
     shapes = [each for each in report["outputs"] if "value" not in each]
     outputs = {
-        each["name"]: _in_unit(each["value"], plan.outputs[each["name"]], size)
+        each["name"]: _in_unit(each["value"], plan.outputs[each["name"]], plan.unit)
         if "value" in each
         else _measured([each], size)
         for each in report["outputs"]
@@ -70,13 +70,14 @@ def outcome_of(plan: Plan, variant: Variant, report: Report, timeout: float) -> 
     )
 
 
-def _in_unit(value: Any, of_type: Type, size: float) -> Any:
+def _in_unit(value: Any, of_type: Type, unit: str) -> Any:
     if isinstance(value, list):
-        return [_in_unit(item, of_type, size) for item in value]
+        return [_in_unit(item, of_type, unit) for item in value]
     if isinstance(value, dict):
-        return {name: _in_unit(value[name], field, size) for name, field in of_type.innermost.fields}
-    power = measure_of(of_type).length
-    return value / size**power if power and value is not None else value
+        return {name: _in_unit(value[name], field, unit) for name, field in of_type.innermost.fields}
+    # A report has its angles in degrees already.
+    dimension = measure_of(of_type).dimension._replace(angle=0)
+    return value / shown_unit(dimension, unit)[0] if any(dimension) and value is not None else value
 
 
 def _measured(entries: Sequence[dict[str, Any]], size: float) -> dict[str, float]:

@@ -18,7 +18,7 @@ from pacdsl.dsl import spelling, types
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.terms import Binding
 from pacdsl.dsl.types import Type
-from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS
+from pacdsl.dsl.units import reporting_in, shown_unit
 
 # For each variant wanted, and at the least, so that a plan that allows little or nothing still comes to an end.
 _DRAWS_EACH, _FEWEST_DRAWS = 20, 2000
@@ -142,7 +142,7 @@ def _pick(fraction: float, of_type: Type, unit: str, allowed: Any) -> Any:
         return min(low + int(fraction * (high - low + 1)), high)
     if fraction in (0, 1) or low == high:
         return high if fraction else low
-    size = _unit_of(of_type, unit)[1]
+    size = shown_unit(of_type.dimension, unit)[0]
     digits = math.ceil(-math.log10((high - low) / size * _STEP))
     return min(max(round((low + fraction * (high - low)) / size, digits) * size, low), high)
 
@@ -154,13 +154,9 @@ def _literal(value: Any, of_type: Type, unit: str) -> str:
     if of_type.name in ("Point", "Point2", "Direction"):
         part = types.NUMBER if of_type == types.DIRECTION else measure_of(of_type)
         return "(" + ", ".join(_literal(each, part, unit) for each in value) + ")"
+    if of_type.fields:
+        return "{" + ", ".join(f"{name}: {_literal(value[name], field, unit)}" for name, field in of_type.fields) + "}"
     if of_type.name != "Quantity":
         return show(value, of_type)
-    suffix, size = _unit_of(of_type, unit)
-    return f"{value / size:.14g}{suffix}"
-
-
-def _unit_of(of_type: Type, unit: str) -> tuple[str, float]:
-    if of_type.angle:
-        return "deg", ANGLE_UNITS["deg"]
-    return ("", unit, unit + "2", unit + "3")[of_type.length], LENGTH_UNITS[unit] ** of_type.length
+    with reporting_in(unit):
+        return show(value, of_type, number=lambda number: f"{number:.14g}")

@@ -5,20 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Any
 
 import click
 
+from pacdsl.apps.cli.summary import show_cell
 from pacdsl.apps.cli.terminal import show_table
 from pacdsl.apps.diff.comparison import roughly
+from pacdsl.compiler.display import show
 from pacdsl.dsl.rendering import printable
 from pacdsl.dsl.shortening import shortened
+from pacdsl.dsl.types import MASS
 from pacdsl.dsl.units import reporting_in, show_length, show_point
 
 Json = dict[str, Any]
 _COLOURS = {"+": "green", "-": "red"}
 _SIGNS = {"added": "+", "removed": "-"}
 _MOST_AFFECTED = 30
+_MOST_ROWS = 10
 _WIDEST_VALUES = 60
 
 
@@ -105,6 +110,8 @@ def _rows(output: Json) -> Iterator[tuple[str, ...]]:
     absent = "error" if status == "unknown" else ""
     note = status if status != "changed" else "made differently, with the same figures" * output["same_figures"]
     facts = _facts(old or {}, new or {}) or [("", "", "", "")]
+    if status == "changed" and "table" in new and len(facts) == 1:
+        note = "changed; --json has every row and digit"
     for index, (what, before, after, change) in enumerate(facts):
         first = index == 0
         yield (
@@ -130,14 +137,19 @@ def _facts(old: Json, new: Json) -> list[tuple[str, str, str, str]]:
                 f"{'+' * (after > before)}{show_length(after - before, power)} ({100 * (after / before - 1):+.3g}%)"
             )
         facts.append((key, show_length(before, power), show_length(after, power), change))
-    if "shown" in old or "shown" in new:
+    if "mass" in old or "mass" in new:
+        before, after = (show(side["mass"], MASS) if "mass" in side else "" for side in (old, new))
+        facts.append(("mass", before, after, ""))
+    if "table" in old and "table" in new:
+        facts += _table_facts(old, new)
+    elif "shown" in old or "shown" in new:
         facts.append(("value", old.get("shown", ""), new.get("shown", ""), ""))
     if "size" in old or "size" in new:
         facts.append(("size", _size(old), _size(new), ""))
     if old and new:
         facts += [
             (key, str(old.get(key, "")), str(new.get(key, "")), "")
-            for key in ("type", "count")
+            for key in ("type", "count", "material")
             if old.get(key) != new.get(key)
         ]
     if (
@@ -149,6 +161,19 @@ def _facts(old: Json, new: Json) -> list[tuple[str, str, str, str]]:
         places = show_point(old["centroid"]), show_point(new["centroid"])
         facts += [("centroid", *places, "")] * (places[0] != places[1])
     return facts
+
+
+def _table_facts(old: Json, new: Json) -> list[tuple[str, str, str, str]]:
+    """The number of rows, and the first rows that differ."""
+    before, after = ([", ".join(map(show_cell, row)) for row in side["table"]["rows"]] for side in (old, new))
+    changed = [
+        ("row", one, other, "")
+        for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes()
+        if tag != "equal"
+        for one, other in zip_longest(before[old_start:old_end], after[new_start:new_end], fillvalue="")
+    ]
+    more = [("", "", "", "--json has the rest")] * (len(changed) > _MOST_ROWS)
+    return [("rows", str(len(old["value"])), str(len(new["value"])), ""), *changed[:_MOST_ROWS], *more]
 
 
 def _size(figures: Json) -> str:

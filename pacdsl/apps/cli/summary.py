@@ -42,14 +42,14 @@ def _show_rows(output: dict[str, Any]) -> None:
     if not rows:
         return
     figures = [heading for heading, cell in zip(headings, rows[0], strict=True) if type(cell) in (int, float)]
-    cells = [[_cell(cell) for cell in row] for row in rows]
+    cells = [[show_cell(cell) for cell in row] for row in rows]
     if more := len(output["value"]) - len(rows):
         cells.append([f"... {more:,} more rows", *[""] * (len(headings) - 1)])
     click.echo(output["name"])
     show_table(headings, cells, figures)
 
 
-def _cell(cell: str | float) -> str:
+def show_cell(cell: str | float) -> str:
     if isinstance(cell, float):
         return show_number(cell)
     return _clipped(cell, _WIDEST_VALUE) if isinstance(cell, str) else str(cell).lower()

@@ -14,7 +14,10 @@ from pacdsl.dsl.terms import Result
 from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length
 from pacdsl.runtimes.messages import Report, Request, bare_report
 
-_FIGURES = ("type", "volume", "area", "length", "solids", "min", "max", "centroid", "value", "shown")
+_FIGURES = (
+    *("type", "volume", "area", "length", "mass", "material", "solids", "min", "max", "centroid"),
+    *("value", "shown", "table"),
+)
 _MATERIAL = "pacdsl.apps.diff.material:show_material"
 
 
@@ -119,7 +122,7 @@ def _figures(output: Json) -> Json:
 def _same(one: Any, other: Any) -> bool:
     """But for rounding error, and the unit that it is shown in."""
     if isinstance(one, dict) and isinstance(other, dict):
-        keys = one.keys() - ({"shown"} if one.get("value") is not None else set())
+        keys = one.keys() - ({"shown", "table"} if one.get("value") is not None else set())
         return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in keys)
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(_same, one, other))

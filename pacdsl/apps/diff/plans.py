@@ -12,7 +12,7 @@ from pacdsl.compiler.checking import check
 from pacdsl.compiler.display import show
 from pacdsl.compiler.graph import Node, inputs_first
 from pacdsl.compiler.values import UNKNOWN, Shape
-from pacdsl.dsl import syntax, types
+from pacdsl.dsl import syntax
 from pacdsl.dsl.dependencies import CALLED, definitions
 from pacdsl.dsl.parser import parse
 from pacdsl.dsl.parsing.tokens import tokenize
@@ -67,6 +67,7 @@ class Version:
     def _reads(self, binding: Binding) -> dict[str, str | None]:
         """Through local names, to the plan's own definitions and to libraries' functions, which come with a mark."""
         found: dict[str, str | None] = {}
+        called: dict[str, list[str]] = {}
         seen, waiting = {binding}, [binding]
         while waiting:
             for each in waiting.pop().reads - seen:
@@ -76,8 +77,9 @@ class Version:
                     continue
                 waiting.append(each)
                 if each.role == "function" and each.span and each.span.source is not self.source:
-                    found[each.name + CALLED] = self._library_marks[each.span.source.path]
-        return found
+                    called.setdefault(each.name + CALLED, []).append(self._library_marks[each.span.source.path])
+        # Every plan that is built goes by the one name.
+        return found | {name: _hashed(sorted(marks)) for name, marks in called.items()}
 
     @cached_property
     def _library_marks(self) -> dict[str, str]:
@@ -85,7 +87,11 @@ class Version:
 
     def _content(self, value: Any) -> Any:
         if isinstance(value, Shape):
-            return self._content(value.node), value.style
+            # A group's source is made from keys, which have the paths of files in them.
+            groups = tuple(group._replace(source="") for group in value.style.groups)
+            return self._content(value.node), value.style._replace(groups=groups)
+        if isinstance(value, dict):
+            return sorted((name, self._content(field)) for name, field in value.items())
         if isinstance(value, Node):
             for node in inputs_first([value], skip=self._nodes.__contains__):
                 # Unlike a node's key, this knows a file by its digest alone: the plans may be in two folders.
@@ -103,7 +109,7 @@ class Version:
         statement, binding = self.definitions[key], self.bindings.get(key)
         value = self.evaluation.values.get(binding, UNKNOWN) if binding else UNKNOWN
         shown = None
-        if binding and value is not UNKNOWN and binding.type.innermost not in (*types.GEOMETRY, types.ERROR):
+        if binding and value is not UNKNOWN and not (binding.type.holds_geometry or binding.type.is_error):
             with reporting_in(self.program.unit):
                 shown = None if binding.type.innermost.name in ("Query", "Segment") else show(value, binding.type)
         return {**_placed(statement), "shown": shown}

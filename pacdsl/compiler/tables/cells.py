@@ -72,6 +72,8 @@ def literal_of(text: str, of_type: Type, reading: Reading) -> str:
         elif not text.startswith("[") and reading.decimal != "." and re.search(r"[0-9],[0-9]", text):
             raise _fault("could hold decimal commas", "write a list in brackets, with decimal points: [1.5, 2]")
         return "[" + ", ".join(literal_of(each, of_type.element, inner) for each in items) + "]"
+    if of_type.fields:
+        return _record_literal(text, of_type)
     if of_type.name == "Range" and len(ends := text.split("..")) == 2:
         return "..".join(literal_of(each.strip(), of_type.element, reading) for each in ends)
     if of_type == types.DIRECTION and re.fullmatch(r"[-+]?[XYZxyz]", text):
@@ -83,6 +85,19 @@ def literal_of(text: str, of_type: Type, reading: Reading) -> str:
     if of_type.name in examples:
         raise _fault(f"is not {a(of_type)}", f"write it like {examples[of_type.name]}")
     raise _fault(f"can't be {a(of_type)}, since a cell holds only data", "choose among them in the plan, by a Text")
+
+
+def _record_literal(text: str, of_type: Type) -> str:
+    items = [item.partition(":") for item in split_items(_inside(text, "{}"))]
+    given = {name.strip(): value.strip() for name, _, value in items}
+    if sorted(name.strip() for name, _, _ in items) != sorted(dict(of_type.fields)):
+        example = ", ".join(f"{name}: ..." for name, _ in of_type.fields)
+        raise _fault(f"is not {a(of_type)}", f"write each field once, as in {{{example}}}")
+    fields = (
+        f"{name}: " + literal_of(_inside(given[name], '""') if field == types.TEXT else given[name], field, Reading())
+        for name, field in of_type.fields
+    )
+    return "{" + ", ".join(fields) + "}"
 
 
 @lru_cache(maxsize=256)
@@ -141,8 +156,8 @@ def marks_shown(texts: Iterable[str]) -> set[str]:
 def split_items(text: str) -> list[str]:
     """At the commas that are outside brackets and quotes."""
     items, depth, start = [], 0, 0
-    for found in re.finditer(r'(?<![0-9])"[^"]*"|[][(),]', text):
-        depth += (found[0] in ("(", "[")) - (found[0] in (")", "]"))
+    for found in re.finditer(r'(?<![0-9])"[^"]*"|[][(){},]', text):
+        depth += (found[0] in ("(", "[", "{")) - (found[0] in (")", "]", "}"))
         if found[0] == "," and not depth:
             items.append(text[start : found.start()].strip())
             start = found.end()

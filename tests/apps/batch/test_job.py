@@ -187,3 +187,18 @@ def test_wrong_use(built, arguments, status, words):
     done = batch(*arguments.split())
     assert (done.exit_code, built) == (status, [])
     assert words in done.stderr
+
+
+def test_masses_and_records_are_read_sampled_and_written_in_the_plans_units():
+    Path("part.pac").write_text(
+        "units m\nparam load: Mass = 2kg in 1kg..3kg\nparam rho: Density = 1g / 1cm3 in 0.5g / 1cm3 .. 2g / 1cm3\n"
+        'param tank: {w: Length, mark: Text} = {w: 1, mark: "A"}\n'
+        "output total = load + mass(box(x=tank.w, y=1, z=1), density=rho)"
+    )
+    Path("table.csv").write_text('load (g),rho,tank\n1500,800 kg/m3,"{mark: ""B, left"", w: 50 cm}"\n')
+    assert batch("part.pac", "--table", "table.csv", "--out", "out", "--format", "none", "-j", "1").exit_code == 0
+    assert [results()[0][name] for name in ("load", "rho", "tank", "total")] == [
+        *("1.5", "800", "{w: 0.5, mark: B, left}", "401.5")
+    ]
+    assert batch("part.pac", "--samples", "2", "--out", "ends", "--format", "none", "-j", "1").exit_code == 0
+    assert [row["total"] for row in results("ends")] == ["501", "2003"]

@@ -70,9 +70,14 @@ def test_a_cluster_loses_a_worker_and_no_row(started, tmp_path):
         Path(folder).mkdir(parents=True)
     assert execute({"source": "output pin = cylinder(d=4, z=5)", "files": ["project/lib/pin.step"]})["ok"]
     Path("project/lib/pins.pac").write_text('fn pin() -> Solid {\nreturn load("pin.step")\n}')
+    Path("project/lib/stock.csv").write_text("t\n5\n")
+    Path("project/lib/blank.pac").write_text(
+        'use "std/fasteners"\nparam w: Length = 1\nstock: [{t: Length}] = read("stock.csv")\n'
+        'output blank = box(x=w, y=20, z=stock[0].t)\noutput screw = cap_screw("M4", 8)'
+    )
     Path("project/plans/part.pac").write_text(
         'use "../lib/pins.pac"\nparam w: Length = 1\n'
-        "output part = box(x=w, y=20, z=5) - (pin() if w > 5 else sphere(d=1))"
+        'output part = build("../lib/blank.pac", w=w).blank - (pin() if w > 5 else sphere(d=1))'
     )
     note = tmp_path / "scheduler.json"
     scheduler = dask("scheduler", "--port", "0", "--scheduler-file", str(note), folder=tmp_path / "scheduler")

@@ -193,3 +193,16 @@ def test_what_cannot_be_done_is_an_error():
     assert "output-unwritable" in diff(PLAN, PLAN, "-o", "taken.png", status=1)
     missing = CliRunner().invoke(main, ["diff", "old.pac", "nothing.pac", "--json"])
     assert (missing.exit_code, json.loads(missing.stdout)["diagnostics"][0]["code"]) == (1, "unreadable")
+
+
+def test_built_plans_materials_and_tables_are_compared():
+    for name, material in (("old", "steel"), ("same", "steel"), ("new", "brass")):
+        Path(name).mkdir()
+        Path(name, "pin.pac").write_text(f'output pin = box(x=10, y=10, z=10) |> style(material="{material}")')
+        Path(name, "top.pac").write_text(
+            'made = build("pin.pac")\noutput pins = assembly("pins", [made.pin])\noutput rows = bom(pins)'
+        )
+    assert changes("old/top.pac", "same/top.pac") == {}
+    shown = " ".join(CliRunner().invoke(main, ["diff", "old/top.pac", "new/top.pac", "--no-daemon"]).stdout.split())
+    assert "mass 7.85g 8.5g" in shown
+    assert "row pin, 1, steel, 7.85 pin, 1, brass, 8.5" in shown

@@ -268,3 +268,15 @@ def test_an_unknown_argument_is_refused(use):
     assert {tool.input_schema["additionalProperties"] for tool in use.portal.call(use.client.list_tools).tools} == {
         False
     }
+
+
+def test_a_parts_list_is_shown_whole_and_exported(session):
+    (session.root / "pin.pac").write_text('output pin = box(x=10, y=10, z=10) |> style(material="steel")')
+    source = (
+        'use "std/fasteners"\nparam most: Mass = 1g\nparam pins: {n: Int} = {n: 1}\n'
+        'output kit = concat(repeat(build("pin.pac").pin, pins.n, by=(20, 0)), [nut("M6")])\n'
+        "output rows = bom(kit)\nexpect mass(kit) < most"
+    )
+    said = session("export", source=source, parameters={"most": "1kg", "pins": "{n: 3}"}, files=["rows.csv"])
+    assert "pin | 3 | steel | 7.85" in said
+    assert "Nut M6,1,steel" in (session.root / "rows.csv").read_text(encoding="utf-8-sig")
