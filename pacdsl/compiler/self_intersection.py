@@ -87,6 +87,12 @@ def check_simple(legs: Loop) -> None:
         way = (longest.end - longest.start) / abs(longest.end - longest.start)
         if all(abs(_cross(way, piece.start - longest.start)) < TOUCHING for piece in pieces):
             raise Fault("no-area", "these points are collinear, so the outline has no area", "move one off their line")
+    if _crowding([(piece.bottom, piece.top) for piece in pieces]) < _crowding([piece[:2] for piece in pieces]) / 2:
+        # Sweeping upward then meets far fewer pieces at once.
+        turned = (
+            piece._replace(left=piece.bottom, right=piece.top, bottom=piece.left, top=piece.right) for piece in pieces
+        )
+        pieces = sorted(turned, key=lambda piece: piece.left)
     within_reach: list[_Piece] = []
     for piece in pieces:
         within_reach = [each for each in within_reach if each.right >= piece.left]
@@ -94,6 +100,12 @@ def check_simple(legs: Loop) -> None:
             if other.top >= piece.bottom and piece.top >= other.bottom:
                 _check_pair(piece, other, len(legs))
         within_reach.append(piece)
+
+
+def _crowding(spans: list[tuple[float, float]]) -> float:
+    """How many of the spans cover a point, on average."""
+    width = max((high for _, high in spans), default=1.0) - min((low for low, _ in spans), default=0.0)
+    return sum(high - low for low, high in spans) / width
 
 
 def _check_pair(a: _Piece, b: _Piece, count: int) -> None:

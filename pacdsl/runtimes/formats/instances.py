@@ -14,7 +14,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.model import Item, bounds_of
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
-from pacdsl.runtimes.occt.mesh.faces import matrix_of
+from pacdsl.runtimes.occt.explore import matrix_of
 
 
 class Placed(NamedTuple):

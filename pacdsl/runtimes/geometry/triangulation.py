@@ -44,6 +44,22 @@ class Triangulator:
         return order[self._last[1]]
 
 
+def with_inner_points(points: Floats, starts: Ints, ends: Ints) -> Ints:
+    """Well-shaped triangles over the region to the left of these sides. They may use any other points that are in it.
+
+    Raises ArithmeticError if the sides cross or touch so that no such triangles are found.
+    """
+    triangles = _by_delaunay(points, starts, ends)
+    areas, count = _turn(*points[triangles.T]), len(points)
+    sides, following = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    # Every side must be met by one that runs the other way, in a triangle or from beyond the border.
+    sides, following = np.concatenate([sides, ends]), np.concatenate([following, starts])
+    closed = np.array_equal(np.sort(sides * count + following), np.sort(following * count + sides))
+    if not closed or -areas[areas < 0].sum() > 1e-6 * areas.sum():
+        raise ArithmeticError("the border crosses itself")
+    return triangles
+
+
 def closed_loops(runs: Iterable[Sequence[int]]) -> list[list[int]]:
     """Joins runs of indices head to tail. A loop doesn't repeat its first index at its end."""
     starting: dict[int, list[Sequence[int]]] = {}
@@ -84,13 +100,16 @@ def _by_delaunay(points: Floats, starts: Ints, ends: Ints) -> Ints:
     """Keeps the Delaunay triangles that lie inside the region, and clips ears from the small gaps that remain."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import Delaunay
+    from scipy.spatial import Delaunay, QhullError
 
     count = len(points)
     # Qhull is several times slower on points that share a circle exactly.
     shaken = points - points.mean(axis=0)
     shaken += np.random.default_rng(0).uniform(-1e-9, 1e-9, shaken.shape) * np.ptp(shaken)
-    delaunay = Delaunay(shaken)
+    try:
+        delaunay = Delaunay(shaken)
+    except QhullError as error:
+        raise ArithmeticError("the points are in a line") from error
     triangles, across = delaunay.simplices.astype(np.int64), delaunay.neighbors
     # Side k lies opposite corner k, as does neighbour k. A directed side is coded as start × count + end.
     sides = triangles[:, [1, 2, 0]] * count + triangles[:, [2, 0, 1]]

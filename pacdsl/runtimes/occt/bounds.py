@@ -51,7 +51,7 @@ def tight_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
             BndLib_Add3dCurve.AddOptimal_s(curve, 0.0, box)
     box.SetGap(0.0)
     for face in map(TopoDS.Face_s, uses(shape, TopAbs_FACE)):
-        if not _is_ruled(BRepAdaptor_Surface(face, False)):
+        if not is_ruled(BRepAdaptor_Surface(face, False)):
             _add_bulges(face, box)
     return ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0)) if box.IsVoid() else _corners(box)
 
@@ -70,7 +70,7 @@ def reach_along(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
     return low[2], high[2]
 
 
-def _is_ruled(surface: BRepAdaptor_Surface) -> bool:
+def is_ruled(surface: BRepAdaptor_Surface) -> bool:
     """Whether every point of the surface lies on a straight line that runs on to the face's border."""
     if surface.GetType() == GeomAbs.GeomAbs_BSplineSurface:
         return 2 in (surface.NbUPoles(), surface.NbVPoles())

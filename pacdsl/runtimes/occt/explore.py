@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_ShapeEnum, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopExp import TopExp, TopExp_Explorer
+from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Edge, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.components import linked
 
 
@@ -46,6 +49,15 @@ def compound(shapes: list[TopoDS_Shape]) -> TopoDS_Compound:
     return whole
 
 
+def filled(like: TopoDS_Shape, parts: Iterable[TopoDS_Shape]) -> TopoDS_Shape:
+    """A shape of the same type, place and orientation as `like`, made of parts that are given in world coordinates."""
+    whole, builder = like.EmptyCopied(), BRep_Builder()
+    for part in parts:
+        builder.Add(whole, part)
+    whole.Closed(like.Closed())
+    return whole
+
+
 def connected(shape: TopoDS_Shape, dimension: int) -> list[TopoDS_Shape]:
     """The shape's connected pieces: solids, faces that share edges, or edges that share vertices."""
     if dimension == 3:
@@ -67,3 +79,8 @@ def connected(shape: TopoDS_Shape, dimension: int) -> list[TopoDS_Shape]:
 
 def has_apex(face: TopoDS_Shape) -> bool:
     return any(BRep_Tool.Degenerated_s(TopoDS.Edge(edge)) for edge in uses(face, TopAbs_EDGE))
+
+
+def matrix_of(location: TopLoc_Location) -> Floats:
+    motion = location.Transformation()
+    return np.array([*([motion.Value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)), (0, 0, 0, 1)])

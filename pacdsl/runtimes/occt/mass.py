@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from math import fsum
 from typing import Any
 
@@ -14,19 +14,18 @@ from OCP import GeomAbs
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepGProp import BRepGProp
 from OCP.GProp import GProp_GProps
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED
-from OCP.TopLoc import TopLoc_Location
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
-from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import scaled
 from pacdsl.runtimes.geometry.vectors import piece_rank
 from pacdsl.runtimes.kernel.body import Mass
-from pacdsl.runtimes.occt.explore import indexed, real_edges, uses
+from pacdsl.runtimes.occt.explore import filled, indexed, real_edges, uses
 from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements
 
 _ROWS_AT_ONCE = 100_000
+_MANY_HOLES = 5
 _SIMPLE_CURVES = (GeomAbs.GeomAbs_Line, GeomAbs.GeomAbs_Circle)
 _SIMPLE_SURFACES = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone)
 
@@ -78,11 +77,32 @@ def _is_simple_face(face: TopoDS_Face) -> bool:
 
 def _copies(shape: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
     """The shape's faces, with those that differ only in place grouped together."""
-    originals, nowhere = TopTools_IndexedMapOfShape(), TopLoc_Location()
-    groups: dict[int, list[TopoDS_Shape]] = {}
+    groups: dict[Hashable, list[TopoDS_Shape]] = {}
     for face in uses(shape, TopAbs_FACE):
-        groups.setdefault(originals.Add(face.Located(nowhere)), []).append(face)
+        for part in _with_holes_apart(face):
+            groups.setdefault(part.TShape(), []).append(part)
     return list(groups.values())
+
+
+def _with_holes_apart(face: TopoDS_Shape) -> list[TopoDS_Shape]:
+    """A curved face without those of its holes that are moved copies of one, and then a face for each of them.
+
+    Only imprinting makes such copies, by motions that take the surface onto itself. A face that is bounded by a hole's
+    wire alone has a negative area, so the parts add up to the whole.
+    """
+    if (
+        face.NbChildren() < _MANY_HOLES
+        or BRepAdaptor_Surface(TopoDS.Face(face), False).GetType() == GeomAbs.GeomAbs_Plane
+    ):
+        return [face]
+    groups: dict[Hashable, list[TopoDS_Shape]] = {}
+    for wire in uses(face, TopAbs_WIRE):
+        groups.setdefault((wire.TShape(), wire.Orientation().value), []).append(wire)
+    parts = [filled(face, (first for first, *others in groups.values() if not others))]
+    for wires in (group for group in groups.values() if len(group) > 1):
+        hole = filled(face, wires[:1])
+        parts += [hole.Moved(wire.Location().Divided(wires[0].Location())) for wire in wires]
+    return parts
 
 
 def _integrated(groups: Sequence[Sequence[TopoDS_Shape]], dimension: int) -> Mass:

@@ -10,9 +10,9 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise, product
+from itertools import pairwise
 from math import ceil, pi
 from typing import Any, NamedTuple
 
@@ -22,13 +22,15 @@ from numpy.typing import NDArray
 from OCP import GeomAbs
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d, BRepAdaptor_Surface
-from OCP.gp import gp_Pnt, gp_Pnt2d, gp_Vec, gp_Vec2d
+from OCP.gp import gp_Pnt2d, gp_Vec2d
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Face
 
 from pacdsl.compiler.tolerances import FUZZY
+from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.occt.explore import uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
+from pacdsl.runtimes.occt.surface_points import evaluator, lattice
 
 _LARGEST_GRID = 200
 
@@ -48,17 +50,9 @@ def face_elements(face: TopoDS_Face) -> NDArray[Any]:
     """Rows of a point, the vector area that it stands for, and the area, which may be negative. The face's own
     orientation is ignored."""
     surface = BRepAdaptor_Surface(face)
-    point, along_u, along_v = gp_Pnt(), gp_Vec(), gp_Vec()
-    values = array("d")
-    for u, v, weight in _face_nodes(TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)), _surface_rules(surface)):
-        surface.D1(u, v, point, along_u, along_v)
-        along_u.Cross(along_v)
-        values.extend((*point.Coord(), *along_u.Coord(), weight))
-    table = np.reshape(values, (-1, 7))
-    stretch = np.linalg.norm(table[:, 3:6], axis=1)
-    table[:, 3:6] *= table[:, 6:]
-    table[:, 6] *= stretch
-    return table
+    places, weights = _face_nodes(TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)), _surface_rules(surface))
+    points, normals = evaluator(surface)(places)
+    return np.column_stack([points, normals * weights[:, None], norms(normals) * weights])
 
 
 def curve_nodes(curve: Any) -> Iterator[tuple[float, float]]:
@@ -69,50 +63,47 @@ def curve_nodes(curve: Any) -> Iterator[tuple[float, float]]:
     return _nodes(spread(_curve_rule(curve, curve_knots(curve)).knots, 2, 8), 10)
 
 
-def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> Iterator[tuple[float, float, float]]:
+def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> tuple[Floats, Floats]:
     """The (u, v) and the weight of each quadrature node on the face."""
     # Across in the direction that takes fewer points.
     inner = min((0, 1), key=lambda axis: rules[axis].size)
-    knots, order = rules[inner]
-    border = list(_border_nodes(face, rules, inner))
+    ends, levels, weights = _border_nodes(face, rules, inner)
     across, along = (_Rule(rule.knots, rule.order + 4) for rule in (rules[inner], rules[1 - inner]))
-    nodes: Iterable[tuple[float, float, float]]
-    if along.size <= _LARGEST_GRID and across.size * along.size + 100 < len(border) * rules[inner].size * 0.6:
+    if along.size <= _LARGEST_GRID and across.size * along.size + 100 < len(ends) * rules[inner].size * 0.6:
         # An intricate border on a plain surface: interpolate the integrand on one grid, and integrate that.
-        ends, levels, weights = np.transpose(border)
         shares = (_lagrange(across, ends, integrated=True).T * weights) @ _lagrange(along, levels, integrated=False)
-        grid = product(_nodes(*across), _nodes(*along))
-        nodes = ((at, level, share) for ((at, _), (level, _)), share in zip(grid, shares.ravel().tolist(), strict=True))
+        places = lattice(*(np.array([at for at, _ in _nodes(*rule)]) for rule in (across, along)))
     else:
-        nodes = (
-            (at, level, weight * share)
-            for end, level, weight in border
-            for at, share in _nodes([*knots[: max(1, bisect_left(knots, end - 1e-12))], end], order)
-        )
-    return ((level, at, weight) for at, level, weight in nodes) if inner else iter(nodes)
+        knots, (fractions, parts) = np.array(rules[inner].knots), np.transpose(_gauss(rules[inner].order))
+        counts = np.maximum(1, np.searchsorted(knots, ends - 1e-12))
+        rows = np.repeat(np.arange(len(ends)), counts)
+        spans = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+        widths = np.where(spans + 1 == counts[rows], ends[rows], np.append(knots, 0)[spans + 1]) - knots[spans]
+        shares = np.outer(widths * weights[rows], parts)
+        stations = knots[spans, None] + np.outer(widths, fractions)
+        places = np.stack([stations.ravel(), np.repeat(levels[rows], len(parts))], axis=1)
+    return places[:, ::-1] if inner else places, shares.ravel()
 
 
-def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> Iterator[tuple[float, float, float]]:
-    """The inner parameter, the outer one, and the weight of each quadrature node on the face's border."""
-    side = rules[inner].knots[0]
-    # A border that runs straight across, or along the side that is integrated from, adds only its rounding noise.
-    least_weight, least_width = (1e-10 * (rules[axis].knots[-1] - rules[axis].knots[0]) for axis in (1 - inner, inner))
-    place, velocity = gp_Pnt2d(), gp_Vec2d()
+def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> Floats:
+    """Three rows: the inner parameter, the outer one, and the weight of each quadrature node on the face's border."""
+    place, velocity, values = gp_Pnt2d(), gp_Vec2d(), array("d")
     for start, end in _gaps(face):
-        middle, rise = (start + end) / 2, (end - start)[1 - inner]
-        if abs(rise) > least_weight:
-            yield middle[inner], middle[1 - inner], -rise if inner else rise
+        values.extend((*(start + end) / 2, *(end - start), 1.0))
     for edge in uses(face, TopAbs_EDGE):
         if edge.Orientation() not in (TopAbs_FORWARD, TopAbs_REVERSED):
             continue
-        sense = -1.0 if (edge.Orientation() == TopAbs_REVERSED) != (inner == 1) else 1.0
+        sense = -1.0 if edge.Orientation() == TopAbs_REVERSED else 1.0
         border = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), face)
         for parameter, weight in _nodes(*_border_rule(border, rules, inner)):
             border.D1(parameter, place, velocity)
-            uv = place.Coord()
-            weight *= sense * velocity.Coord()[1 - inner]
-            if abs(weight) > least_weight and abs(uv[inner] - side) > 10 * least_width:
-                yield uv[inner], uv[1 - inner], weight
+            values.extend((*place.Coord(), *velocity.Coord(), sense * weight))
+    table = np.reshape(values, (-1, 5)).T
+    weights = table[3 - inner] * table[4] * (-1 if inner else 1)
+    # A border that runs straight across, or along the side that is integrated from, adds only its rounding noise.
+    least_weight, least_width = (1e-10 * (rules[axis].knots[-1] - rules[axis].knots[0]) for axis in (1 - inner, inner))
+    counted = (np.abs(weights) > least_weight) & (np.abs(table[inner] - rules[inner].knots[0]) > 10 * least_width)
+    return np.array([table[inner], table[1 - inner], weights])[:, counted]
 
 
 def _gaps(face: TopoDS_Face) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:

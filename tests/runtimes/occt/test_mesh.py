@@ -111,6 +111,10 @@ def test_a_plate_with_many_holes():
 
 
 def test_a_face_that_the_kernel_skips_is_retried_and_then_refused(monkeypatch):
+    def unsuited(*given):
+        raise ArithmeticError
+
+    monkeypatch.setattr(faces, "CurvedFace", unsuited)
     real, calls = faces.BRepMesh_IncrementalMesh, []
     monkeypatch.setattr(faces, "BRepMesh_IncrementalMesh", lambda *given: real(*given) if calls else calls.append(1))
     assert mesh_shape(solid("dome"), 0.1).watertight

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import dist
 from typing import NamedTuple
 
 from cadquery import Edge
 from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_BuilderFace, BOPAlgo_GlueEnum, BOPAlgo_Operation
-from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepGProp import BRepGProp
@@ -102,11 +102,13 @@ def fuse(
     return Fused(shape, hit, doubtful)
 
 
-def run_builder(algorithm: BOPAlgo_Builder, arguments: Sequence[TopoDS_Shape], fuzzy: float) -> TopoDS_Shape:
+def run_builder(
+    algorithm: BOPAlgo_Builder, arguments: Sequence[TopoDS_Shape], fuzzy: float, parallel: bool = True
+) -> TopoDS_Shape:
     for argument in arguments:
         algorithm.AddArgument(argument)
     algorithm.SetNonDestructive(True)
-    algorithm.SetRunParallel(True)
+    algorithm.SetRunParallel(parallel)
     algorithm.SetToFillHistory(False)
     algorithm.SetFuzzyValue(fuzzy)
     algorithm.Perform()
@@ -192,15 +194,6 @@ def _listed(shapes: TopTools_ListOfShape) -> list[TopoDS_Shape]:
         found.append(left.First().Oriented(left.First().Orientation()))
         left.RemoveFirst()
     return found
-
-
-def filled(like: TopoDS_Shape, parts: Iterable[TopoDS_Shape]) -> TopoDS_Shape:
-    """A shape of the same type, place and orientation as `like`, made of parts that are given in world coordinates."""
-    whole, builder = like.EmptyCopied(), BRep_Builder()
-    for part in parts:
-        builder.Add(whole, part)
-    whole.Closed(like.Closed())
-    return whole
 
 
 def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools: Sequence[TopoDS_Shape]) -> list[bool]:

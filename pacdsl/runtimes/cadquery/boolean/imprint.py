@@ -22,14 +22,13 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import Z
-from pacdsl.runtimes.cadquery.boolean.bop import filled
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, over_face
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.vectors import sine
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
-from pacdsl.runtimes.occt.explore import compound, distinct, uses
+from pacdsl.runtimes.occt.explore import compound, distinct, filled, uses
 
 # A real boolean of some solids with one tool.
 Combine = Callable[[list[TopoDS_Shape], TopoDS_Shape], TopoDS_Shape]

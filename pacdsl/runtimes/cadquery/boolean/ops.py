@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,9 +20,11 @@ from pacdsl.compiler.tolerances import FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GRO
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
 from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_imprints
+from pacdsl.runtimes.cadquery.boolean.local import separable, with_features
 from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
+from pacdsl.runtimes.cadquery.boolean.tangency import meet_awkwardly
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
-from pacdsl.runtimes.geometry.arrays import Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed
@@ -29,11 +32,12 @@ from pacdsl.runtimes.occt.healing import divided, grown, spun
 
 # From this many tools up, it pays to look for those that need no intersecting.
 _MANY = 6
+_USUAL = BooleanOptions(tidy=True)
 
 
 @operation(*BOOLEANS)
 def boolean(*shapes: Shape, op: str, kind: Kind) -> OpResult:
-    return Boolean(op, kind, BooleanOptions(tidy=True)).of(shapes)
+    return Boolean(op, kind, _USUAL).of(shapes)
 
 
 @operation(*BOOLEANS, rescue="unmerged", done="left faces unmerged")
@@ -141,12 +145,19 @@ class Boolean:
         boxes = loose_boxes(parts)
         many_sketches = self.kind == "sketch" and len(parts) >= _MANY
         first, second = near_pairs(footprints(parts)) if many_sketches else meeting_pairs(boxes)
-        links = zip(first.tolist(), second.tolist(), strict=True)
+        links = list(zip(first.tolist(), second.tolist(), strict=True))
+        neighbours: list[set[int]] = [set() for _ in parts]
+        for one, other in links:
+            neighbours[one].add(other)
+            neighbours[other].add(one)
         sizes = np.linalg.norm(boxes[:, 3:] - boxes[:, :3], axis=1)
         results = []
         for group in linked(len(parts), links):
-            host = max(group, key=sizes.__getitem__)
-            results.append(self._applied([parts[host]], [parts[row] for row in group if row != host])[0])
+            hosts = [max(group, key=sizes.__getitem__)]
+            if self.kind == "solid" and self.options == _USUAL and len(neighbours[hosts[0]]) < len(group) - 1:
+                hosts = _joints(parts, group, neighbours, boxes) or hosts
+            others = sorted(set(group).difference(hosts))
+            results.append(self._applied([parts[row] for row in hosts], [parts[row] for row in others])[0])
         return _gathered(results)
 
     def _applied(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
@@ -162,13 +173,41 @@ class Boolean:
         stages_before = len(self.stages)
         while len(easy) >= enough:
             hard = np.setdiff1d(np.arange(len(tools)), easy).tolist()
-            core, hit = self._intersected(targets, [tools[row] for row in hard])
+            core, hit = self._locally(targets, [tools[row] for row in hard])
             imprinted = self._imprinted(core.Moved(turn), [level_tools[row] for row in easy], prints.of(easy))
             if not isinstance(imprinted, list):
                 return imprinted.Moved(turn.Inverted()), [*easy.tolist(), *(hard[row] for row in hit)]
             easy = easy[imprinted]
             del self.stages[stages_before:]
-        return self._intersected(targets, tools)
+        return self._locally(targets, tools)
+
+    def _locally(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
+        """As `_intersected`, but tools that are clear of the edges and of each other are taken alone.
+
+        The rescues leave this out, so a result of it that fails its guards is built again in the general way.
+        """
+        if self.kind != "solid" or len(tools) < _MANY or self.options != _USUAL:
+            return self._intersected(targets, tools)
+        target = _gathered(targets)
+        turned, placed = separable(self.op, target, tools, _MANY // 2)
+        if not placed:
+            return self._intersected(targets, tools)
+        hard = [row for row in range(len(tools)) if row not in placed]
+        stages_before = len(self.stages)
+        core, hit = self._intersected(targets, [tools[row] for row in hard])
+        doubtful = any(doubt for _, _, doubt in self.stages[stages_before:])
+        del self.stages[stages_before:]
+        # The guards are shown one of each set of copies, unless that would spare them little.
+        examples = list({found.source: row for row, found in placed.items()}.values())
+        examples = examples if 2 * (len(examples) + len(hard)) < len(tools) else list(placed)
+        result = with_features(core, list(placed.values()))
+        shown = result if len(examples) == len(placed) else with_features(core, [placed[row] for row in examples])
+        if result is None or shown is None:
+            return self._intersected(targets, tools)
+        doubtful = doubtful or meet_awkwardly([target, *(turned[row] for row in examples)], flat=False)
+        operands = [target, *(tools[row] for row in (*hard, *examples))]
+        self.stages.append((tuple(map(self._whole, operands)), self._whole(shown), doubtful))
+        return result, [*placed, *(hard[row] for row in hit)]
 
     def _imprinted(self, core: TopoDS_Shape, tools: list[TopoDS_Shape], prints: Footprints) -> TopoDS_Shape | list[int]:
         if self.kind == "sketch":
@@ -195,6 +234,16 @@ class Boolean:
 
 def _gathered(parts: list[TopoDS_Shape]) -> TopoDS_Shape:
     return parts[0] if len(parts) == 1 else compound(parts)
+
+
+def _joints(parts: list[TopoDS_Shape], group: list[int], neighbours: list[set[int]], boxes: Floats) -> list[int]:
+    """Copies of one shape that stand apart and together meet all the rest, as the joints of a frame do."""
+    copies = defaultdict(list)
+    for row in group:
+        copies[parts[row].TShape()].append(row)
+    reached = ((rows, set[int]().union(*(neighbours[row] for row in rows))) for rows in copies.values())
+    able = [rows for rows, near in reached if len(near) + len(rows) == len(group) and near.isdisjoint(rows)]
+    return max(able, key=lambda rows: (boxes[rows, 3:] - boxes[rows, :3]).min(), default=[])
 
 
 def _loners(prints: Footprints) -> Ints:

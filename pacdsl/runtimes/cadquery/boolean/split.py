@@ -27,12 +27,12 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, PLANE_NUDGE
 from pacdsl.compiler.vectors import add
-from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, filled, fuse, images_of, plane_sheet, run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, images_of, plane_sheet, run_builder
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
-from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, uses
+from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, uses
 from pacdsl.runtimes.occt.healing import divided_at_joints, unpinched
 from pacdsl.runtimes.occt.mass import in_piece_order
 

@@ -23,13 +23,13 @@ from OCP.TopoDS import TopoDS_Shape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, dot
 from pacdsl.runtimes.analysis.blends.offset_surface import RUN_ON, OffsetSurface
-from pacdsl.runtimes.cadquery.boolean.bop import filled, run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import run_builder
 from pacdsl.runtimes.cadquery.offset import sheets
 from pacdsl.runtimes.cadquery.offset.closing import closed_up
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
-from pacdsl.runtimes.occt.explore import compound, distinct, real_edges
+from pacdsl.runtimes.occt.explore import compound, distinct, filled, real_edges
 from pacdsl.runtimes.occt.topology import OcctFace, describe
 
 # How far a moved face runs on past a sharp edge, in walls, so that it clearly crosses the next.

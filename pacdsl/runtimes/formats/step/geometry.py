@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+import numpy as np
 from OCP.Adaptor3d import Adaptor3d_Curve, Adaptor3d_Surface
+from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepTools import BRepTools
 from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_ToroidalSurface
 from OCP.Geom2d import Geom2d_BSplineCurve
@@ -29,10 +31,13 @@ from OCP.GeomAbs import (
 from OCP.GeomAdaptor import GeomAdaptor_Curve
 from OCP.GeomConvert import GeomConvert
 from OCP.gp import gp_Ax1, gp_Ax2, gp_Ax3, gp_Torus
+from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Face
 
 from pacdsl.runtimes.formats.splines import as_spline, fitted
 from pacdsl.runtimes.formats.step.syntax import Records, listed, logical, reals
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.occt.explore import matrix_of
 
 Coordinates = tuple[float, ...]
 _LINE, _CIRCLE = GeomAbs_Line.value, GeomAbs_Circle.value
@@ -54,11 +59,23 @@ class Surface(NamedTuple):
         return (u if self.u_scale > 0 else math.tau - u), v * self.v_scale
 
 
+class _Spline(NamedTuple):
+    """`written` has a course's entity for each scaling of (u, v), since the faces that are copies can share it."""
+
+    degree: int
+    closed: bool
+    poles: Floats
+    spacing: str
+    weights: str
+    written: dict[Coordinates, str]
+
+
 class Geometry:
     def __init__(self, records: Records) -> None:
         self._records = records
         self._add = records.add
         self._directions: dict[Coordinates, str] = {}
+        self._splines: dict[Hashable, _Spline] = {}
 
     def point(self, at: Coordinates) -> str:
         return self._add(f"CARTESIAN_POINT('',({reals(at)}))")
@@ -84,8 +101,19 @@ class Geometry:
             ellipse = curve.Ellipse()
             radii = reals([ellipse.MajorRadius(), ellipse.MinorRadius()])
             return self._add(f"ELLIPSE('',{self._frame(ellipse.Position())},{radii})")
-        spline = _opened(as_spline(curve), curve.FirstParameter(), curve.LastParameter())
-        return self._spline(spline, (spline.Pole(index).Coord() for index in _count(spline.NbPoles())))
+        if kind == GeomAbs_BSplineCurve.value and isinstance(curve, BRepAdaptor_Curve) and curve.Is3DCurve():
+            spline = self._read(curve.Curve().Curve(), curve.Curve())
+            matrix = matrix_of(TopLoc_Location(curve.Trsf()))
+            return self._spline(spline, spline.poles @ matrix[:3, :3].T + matrix[:3, 3])
+        spline = _spline_of(_opened(as_spline(curve), curve.FirstParameter(), curve.LastParameter()))
+        return self._spline(spline, spline.poles)
+
+    def _read(self, geometry: Hashable, curve: GeomAdaptor_Curve | Geom2dAdaptor_Curve) -> _Spline:
+        """Moved copies of an edge share their curves, so each is read from the kernel once."""
+        key = geometry, curve.FirstParameter(), curve.LastParameter()
+        if key not in self._splines:
+            self._splines[key] = _spline_of(_opened(curve.BSpline(), *key[1:]))
+        return self._splines[key]
 
     def curve_on(self, surface: Surface, curve: Geom2dAdaptor_Curve) -> str | None:
         """An edge in a surface's (u, v). It is a help to readers, who work out any that is left out."""
@@ -96,8 +124,10 @@ class Geometry:
             speed = math.hypot(du, dv)
             flat = self._line(surface.place(*line.Location().Coord()), (du / speed, dv / speed), speed)
         elif curve.GetType() == GeomAbs_BSplineCurve:
-            spline = _opened(curve.BSpline(), curve.FirstParameter(), curve.LastParameter())
-            flat = self._spline(spline, (surface.place(*spline.Pole(at).Coord()) for at in _count(spline.NbPoles())))
+            spline, key = self._read(curve.Curve(), curve), (surface.u_scale, surface.v_scale)
+            if key not in spline.written:
+                spline.written[key] = self._spline(spline, np.column_stack(surface.place(*spline.poles.T)))
+            flat = spline.written[key]
         else:
             return None
         context = self._records.shared(
@@ -169,16 +199,13 @@ class Geometry:
         section = GeomAdaptor_Curve(Geom_ToroidalSurface(torus).UIso(0.0))
         return self._revolved(section, gp_Ax1(frame.Location(), frame.XDirection().Crossed(frame.YDirection())), face)
 
-    def _spline(self, spline: Geom_BSplineCurve | Geom2d_BSplineCurve, poles: Iterable[Coordinates]) -> str:
-        form = f"{spline.Degree()},{listed(map(self.point, poles))},.UNSPECIFIED.,{logical(spline.IsClosed())},.F."
-        knots = _count(spline.NbKnots())
-        spacing = f"{_integers(map(spline.Multiplicity, knots))},{_numbers(map(spline.Knot, knots))},.UNSPECIFIED."
-        if not spline.IsRational():
-            return self._add(f"B_SPLINE_CURVE_WITH_KNOTS('',{form},{spacing})")
-        weights = _numbers(map(spline.Weight, _count(spline.NbPoles())))
+    def _spline(self, spline: _Spline, poles: Floats) -> str:
+        form = f"{spline.degree},{self._records.add_points(poles.tolist())},.UNSPECIFIED.,{logical(spline.closed)},.F."
+        if not spline.weights:
+            return self._add(f"B_SPLINE_CURVE_WITH_KNOTS('',{form},{spline.spacing})")
         return self._add(
-            f"(BOUNDED_CURVE()B_SPLINE_CURVE({form})B_SPLINE_CURVE_WITH_KNOTS({spacing})CURVE()"
-            f"GEOMETRIC_REPRESENTATION_ITEM()RATIONAL_B_SPLINE_CURVE({weights})REPRESENTATION_ITEM(''))"
+            f"(BOUNDED_CURVE()B_SPLINE_CURVE({form})B_SPLINE_CURVE_WITH_KNOTS({spline.spacing})CURVE()"
+            f"GEOMETRIC_REPRESENTATION_ITEM()RATIONAL_B_SPLINE_CURVE({spline.weights})REPRESENTATION_ITEM(''))"
         )
 
     def _patch(self, patch: Geom_BSplineSurface) -> str:
@@ -188,7 +215,8 @@ class Geometry:
             patch.SetUNotPeriodic()
             patch.SetVNotPeriodic()
         rows, columns = _count(patch.NbUPoles()), _count(patch.NbVPoles())
-        poles = listed(listed(self.point(patch.Pole(row, column).Coord()) for column in columns) for row in rows)
+        grid = ([list(patch.Pole(row, column).Coord()) for column in columns] for row in rows)
+        poles = listed(map(self._records.add_points, grid))
         form = f"{patch.UDegree()},{patch.VDegree()},{poles},.UNSPECIFIED.,{closed},.F."
         us, vs = _count(patch.NbUKnots()), _count(patch.NbVKnots())
         spacing = (
@@ -202,6 +230,18 @@ class Geometry:
             f"(BOUNDED_SURFACE()B_SPLINE_SURFACE({form})B_SPLINE_SURFACE_WITH_KNOTS({spacing})"
             f"GEOMETRIC_REPRESENTATION_ITEM()RATIONAL_B_SPLINE_SURFACE({weights})REPRESENTATION_ITEM('')SURFACE())"
         )
+
+
+def _spline_of(spline: Geom_BSplineCurve | Geom2d_BSplineCurve) -> _Spline:
+    knots, poles = _count(spline.NbKnots()), _count(spline.NbPoles())
+    return _Spline(
+        spline.Degree(),
+        spline.IsClosed(),
+        np.array([spline.Pole(index).Coord() for index in poles]),
+        f"{_integers(map(spline.Multiplicity, knots))},{_numbers(map(spline.Knot, knots))},.UNSPECIFIED.",
+        _numbers(map(spline.Weight, poles)) if spline.IsRational() else "",
+        {},
+    )
 
 
 def _opened(spline: Geom_BSplineCurve, first: float, last: float) -> Geom_BSplineCurve:

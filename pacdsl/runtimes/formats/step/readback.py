@@ -79,13 +79,14 @@ def _forms(shape: TopoDS_Shape) -> Iterator[Form]:
     own = min(max(EXACT, 2.5 * ShapeAnalysis_ShapeTolerance().Tolerance(shape, 1)), CLEARANCE)
     yield Form(shape, own)
     yield Form(shape, CLEARANCE if own < CLEARANCE else EXACT)
+    area = mass_of(shape, 2)
     for remake in (divided, Shape.toNURBS):
         try:
             with kernel_trying("remake this"):
                 remade = remake(Shape.cast(shape)).wrapped
         except Fault:
             continue
-        if _agree(mass_of(shape, 2), mass_of(remade, 2)):
+        if _agree(area, mass_of(remade, 2)):
             yield Form(remade, own)
 
 
@@ -102,7 +103,9 @@ def _agree(one: Mass, other: Mass) -> bool:
 
 
 def _doubtful_faces(shape: TopoDS_Shape) -> list[TopoDS_Shape]:
-    return [face for face in distinct(shape, TopAbs_FACE) if _is_doubtful(TopoDS.Face(face))]
+    """Of faces that are moved copies, one stands for all."""
+    faces = {face.TShape(): face for face in distinct(shape, TopAbs_FACE)}
+    return [face for face in faces.values() if _is_doubtful(TopoDS.Face(face))]
 
 
 def _is_doubtful(face: TopoDS_Face) -> bool:

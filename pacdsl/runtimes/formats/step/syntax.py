@@ -23,6 +23,14 @@ class Records:
         self.lines.append(f"{reference}={entity};\n")
         return reference
 
+    def add_points(self, rows: list[list[float]]) -> str:
+        """Adds points, and gives the list of their references. Splines have so many that it pays to write them so."""
+        numbers = range(len(self.lines) + 1, len(self.lines) + 1 + len(rows))
+        # The text of a list of lists holds that of each number.
+        places = _standard(repr(rows)[2:-2].replace(" ", "")).split("],[")
+        self.lines += [f"#{number}=CARTESIAN_POINT('',({at}));\n" for number, at in zip(numbers, places, strict=True)]
+        return listed([f"#{number}" for number in numbers])
+
     def shared(self, entity: str) -> str:
         """As `add`, but equal entities are written once."""
         return self._shared.get(entity) or self._shared.setdefault(entity, self.add(entity))
@@ -38,7 +46,10 @@ class Records:
 
 def reals(values: Iterable[float]) -> str:
     """The numbers with commas between. Every digit is kept; a STEP real needs a point and a capital E."""
-    written = ",".join(map(repr, values))
+    return _standard(",".join(map(repr, values)))
+
+
+def _standard(written: str) -> str:
     return _BARE_EXPONENT.sub(r"\1.e", written).upper() if "e" in written else written
 
 

@@ -1,13 +1,14 @@
 """One pass of meshing. Vertices are shared by topology, not by position, so a closed shell gives a closed mesh.
 
-Flat faces, and plain bands of cylinders, cones and swept curves, are nearly all the faces of a large model, and are
-filled here. OpenCASCADE's mesher takes the others, and its points along their edges are those that the neighbours use.
+Flat faces, and plain bands of cylinders, cones and swept curves, are nearly all the faces of a large model, and need no
+inner points. The others are filled from a lattice. If that fails OpenCASCADE's mesher takes them, and its points along
+their edges are those that the neighbours use.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
@@ -42,7 +43,8 @@ from OCP.TopTools import TopTools_IndexedMapOfShape
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import Mesh, side_codes
 from pacdsl.runtimes.geometry.triangulation import Triangulator, closed_loops
-from pacdsl.runtimes.occt.explore import compound, distinct, indexed, uses
+from pacdsl.runtimes.occt.explore import compound, distinct, indexed, matrix_of, uses
+from pacdsl.runtimes.occt.mesh.curved import CurvedFace
 from pacdsl.runtimes.occt.mesh.refine import halved, projection, refined
 from pacdsl.runtimes.occt.mesh.strips import even_band, rings, steps_per_quarter, wall_band
 
@@ -56,9 +58,9 @@ _PARALLEL_FROM_FACES = 8
 class Settings(NamedTuple):
     chord: float
     angle: float
+    by_kernel: bool = False
     delabella: bool = False
     shortcuts: bool = True
-    part_diagonals: bool = False
 
 
 class _Use(NamedTuple):
@@ -73,15 +75,51 @@ def _is_pole(use: _Use) -> bool:
     return bool(BRep_Tool.Degenerated_s(TopoDS.Edge(use.edge)))
 
 
-def matrix_of(location: TopLoc_Location) -> Floats:
-    motion = location.Transformation()
-    return np.array([*([motion.Value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)), (0, 0, 0, 1)])
+def _division(curve: BRepAdaptor_Curve, chord: float, angle: float) -> list[float]:
+    """The parameters of an edge's points."""
+    first, last, kind = curve.FirstParameter(), curve.LastParameter(), curve.GetType().value
+    if kind == _LINE or BRep_Tool.Degenerated_s(curve.Edge()):
+        return [first, last]
+    if kind == _CIRCLE:
+        per_quarter = steps_per_quarter(curve.Circle().Radius(), chord, angle)
+        steps = max(2, math.ceil((last - first) / (math.pi / 2) * per_quarter - 1e-6))
+        return [first + (last - first) / steps * step for step in range(steps + 1)]
+    # The tool checks only the middle of each step, so it is asked for less than is promised.
+    division = GCPnts_TangentialDeflection(curve, angle, chord * 0.7, 3)
+    return [division.Parameter(index + 1) for index in range(division.NbPoints())]
+
+
+def _places(course: BRepAdaptor_Curve2d, parameters: Sequence[float]) -> Floats:
+    return np.array([course.Value(at).Coord() for at in parameters])
+
+
+def _in_step(parameters: list[float], course: BRepAdaptor_Curve2d, face: CurvedFace) -> list[float]:
+    """More parameters where a step passes several cells, as along a pole or a straight edge of a twisted face."""
+    cells = np.abs(np.diff(face.in_cells(_places(course, parameters)), axis=0)).max(axis=1)
+    steps = zip(pairwise(parameters), np.where(cells > 2, np.rint(cells), 1).astype(int).tolist(), strict=True)
+    return [a + (b - a) * step / count for (a, b), count in steps for step in range(count)] + parameters[-1:]
+
+
+def _loops(runs: Sequence[Sequence[int]], courses: Sequence[Floats], backward: bool) -> list[list[int]]:
+    """Loops that number the points of the runs in order, leaving out each one's last. A seam's points come twice."""
+    firsts = np.cumsum([0, *(len(run) - 1 for run in runs)]).tolist()
+    starting: dict[int, list[int]] = {}
+    for row, run in enumerate(runs):
+        starting.setdefault(run[0], []).append(row)
+    chains = []
+    for row, run in enumerate(runs):
+        gaps = {other: math.dist(courses[row][-1], courses[other][0]) for other in starting.get(run[-1], ())}
+        if not gaps:
+            raise ArithmeticError("the face's border is open")
+        starting[run[-1]].remove(following := min(gaps, key=gaps.__getitem__))
+        chains.append([*range(firsts[row], firsts[row + 1]), firsts[following]])
+    return [loop[::-1] if backward else loop for loop in closed_loops(chains)]
 
 
 class Faceter:
     """Meshes the faces of one shape. After `mesh()`, `unmeshed` holds those that got no triangle.
 
-    `pointed` is whether the kernel meshed a face with a pole, near which it may lay triangles on top of each other.
+    `pointed` is whether a face with a pole was meshed in its (u, v), which may lay triangles on top of each other.
     """
 
     def __init__(self, shape: TopoDS_Shape, settings: Settings) -> None:
@@ -94,6 +132,9 @@ class Faceter:
         self._corner_points: list[int] = []
         self._coordinates: list[float] = []
         self._runs: dict[int, list[int]] = {}
+        # By edge: where its points lie along it. Moved copies of a curve share theirs.
+        self._parameters: dict[int, list[float]] = {}
+        self._divisions: dict[tuple[Hashable, float], list[float]] = {}
         self._curves: dict[int, BRepAdaptor_Curve] = {}
         self._triangulator = Triangulator()
         self._hidden: set[int] = set()
@@ -116,11 +157,14 @@ class Faceter:
                 turned.append((number, seam, border))
             else:
                 others.append((number, border))
-        if others:
+        self.pointed = any(_is_pole(use) for _, border in others for use in border)
+        if others and self._settings.by_kernel:
             self._mesh_by_kernel(others)
-            self.pointed = any(_is_pole(use) for _, border in others for use in border)
         for number, seam, border in turned:
             self._triangles[number] = self._turn(self._faces[number], seam, border)
+        if others and not self._settings.by_kernel:
+            evenly_divided = {use.number for number, _, _ in bands for use in self._border(self._faces[number])}
+            self._mesh_by_lattice(others, evenly_divided | self._runs.keys())
         numbers = range(1, self._edges.Extent() + 1)
         for number in numbers:
             if number not in self._runs:
@@ -132,20 +176,26 @@ class Faceter:
             self._triangles[number] = np.array(near + far)[rows]
         for number, border, frame in flat:
             self._triangles[number] = self._fill(self._faces[number], border, frame, points)
-        if self._settings.part_diagonals:
+        if others:
             points = self._part_diagonals(points)
         return self._gathered(points, [self._runs[number] for number in numbers if number not in self._hidden])
 
     def _part_diagonals(self, points: Floats) -> Floats:
         """Two faces that meet in a thin wedge may both join the same two points of their edge, which pinches the mesh.
         So the diagonal of one, a curved one if there is one, gets a point in its middle."""
-        along_edges = {min(pair) << 32 | max(pair) for run in self._runs.values() for pair in pairwise(run)}
+        sides = {number: side_codes(triangles).ravel() for number, triangles in self._triangles.items()}
+        every = np.sort(np.concatenate([np.empty(0, np.int64), *sides.values()]))
+        if not (pinched := set(every[2:][every[2:] == every[:-2]].tolist())):
+            return points
+        pinched -= {min(pair) << 32 | max(pair) for run in self._runs.values() for pair in pairwise(run)}
         taken: set[int] = set()
         projections = {
-            number: projection(BRepAdaptor_Surface(self._faces[number], False)) for number in self._triangles
+            number: projection(BRepAdaptor_Surface(self._faces[number], False))
+            for number, codes in sides.items()
+            if not pinched.isdisjoint(codes.tolist())
         }
         for number in sorted(projections, key=lambda number: projections[number] is not None):
-            codes = set(side_codes(self._triangles[number]).ravel().tolist()) - along_edges
+            codes = pinched.intersection(sides[number].tolist())
             if len(shared := np.array(sorted(codes & taken))):
                 middles = (points[shared >> 32] + points[shared & 0xFFFFFFFF]) / 2
                 self._triangles[number] = halved(self._triangles[number], shared, len(points))
@@ -235,23 +285,68 @@ class Faceter:
 
     def _divide(self, number: int, chord: float) -> list[int]:
         edge = TopoDS.Edge(self._edges.FindKey(number))
-        angle = self._settings.angle
         inner: list[float] = []
         if BRep_Tool.Degenerated_s(edge):
             self._hidden.add(number)
-        elif (kind := (curve := self._curve(number)).GetType().value) == _CIRCLE:
-            circle, first, last = curve.Circle(), curve.FirstParameter(), curve.LastParameter()
-            radius, frame = circle.Radius(), circle.Position()
-            per_quarter = steps_per_quarter(radius, chord, angle)
-            steps = max(2, math.ceil((last - first) / (math.pi / 2) * per_quarter - 1e-6))
-            basis = np.array((frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Location().Coord()))
-            inner = (_arc(first, last, steps, radius) @ basis).ravel().tolist()
-        elif kind != _LINE:
-            # The tool checks only the middle of each step, so it is asked for less than is promised.
-            division = GCPnts_TangentialDeflection(curve, angle, chord * 0.7, 3)
-            inner = [value for index in range(2, division.NbPoints()) for value in division.Value(index).Coord()]
+            return self._between_ends(edge, ())[:1] * len(self._division(number, chord))
+        if (parameters := self._division(number, chord))[2:]:
+            curve = self._curve(number)
+            if curve.GetType().value == _CIRCLE:
+                frame = (circle := curve.Circle()).Position()
+                basis = np.array((frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Location().Coord()))
+                inner = (_arc(tuple(parameters), circle.Radius()) @ basis).ravel().tolist()
+            else:
+                inner = [value for at in parameters[1:-1] for value in curve.Value(at).Coord()]
         self._curves.pop(number, None)
         return self._between_ends(edge, self._add(inner))
+
+    def _division(self, number: int, chord: float) -> list[float]:
+        if number not in self._parameters:
+            edge = TopoDS.Edge(self._edges.FindKey(number))
+            if (key := (edge.TShape(), chord)) not in self._divisions:
+                self._divisions[key] = _division(self._curve(number), chord, self._settings.angle)
+            self._parameters[number] = self._divisions[key]
+        return self._parameters[number]
+
+    def _mesh_by_lattice(self, borders: list[tuple[int, list[_Use]]], settled: set[int]) -> None:
+        """Moved copies of a face are meshed once. The `settled` edges can take no more points."""
+        chord = self._settings.chord
+        lattices: dict[Hashable, tuple[CurvedFace, TopoDS_Face]] = {}
+        for number, border in borders:
+            face = self._faces[number]
+            if (form := face.TShape()) not in lattices:
+                lattices[form] = CurvedFace(face, chord, self._settings.angle), face
+            for use in border:
+                course = BRepAdaptor_Curve2d(TopoDS.Edge(use.edge), face)
+                straight = _LINE in (course.GetType().value, self._curve(use.number).GetType().value)
+                if straight and use.number not in settled:
+                    self._parameters[use.number] = _in_step(
+                        self._division(use.number, chord), course, lattices[form][0]
+                    )
+        filled: dict[Hashable, tuple[Floats, Ints]] = {}
+        for number, border in borders:
+            for use in border:
+                if use.number not in self._runs:
+                    self._runs[use.number] = self._divide(use.number, chord)
+            face = self._faces[number]
+            curved, first = lattices[face.TShape()]
+            # The lattice gives points on the first of the copies.
+            motion = matrix_of(face.Location().Divided(first.Location()))[:3]
+            runs = [self._run(use) for use in border]
+            rim = [at for run in runs for at in run[:-1]]
+            key = face.TShape(), face.Orientation().value, *(tuple(self._parameters[use.number]) for use in border)
+            if key not in filled:
+                courses = [self._course(use, face) for use in border]
+                loops = _loops(runs, courses, face.Orientation().value == _REVERSED)
+                places = np.concatenate([course[:-1] for course in courses])
+                filled[key] = curved.fill(places, (self._points(rim) - motion[:, 3]) @ motion[:, :3], loops)
+            inner, triangles = filled[key]
+            points = np.array([*rim, *self._add((inner @ motion[:, :3].T + motion[:, 3]).ravel().tolist())])
+            self._triangles[number] = points[triangles[:, ::-1] if face.Orientation().value else triangles]
+
+    def _course(self, use: _Use, face: TopoDS_Face) -> Floats:
+        places = _places(BRepAdaptor_Curve2d(TopoDS.Edge(use.edge), face), self._parameters[use.number])
+        return places[::-1] if use.backward else places
 
     def _fill(self, face: TopoDS_Face, border: list[_Use], frame: gp_Ax3, points: Floats) -> Ints:
         # Dropping a coordinate flattens parallel faces alike, whatever their own frames are.
@@ -342,7 +437,7 @@ def _arrays(triangulation: Poly_Triangulation) -> tuple[Floats, Ints]:
 
 
 @lru_cache(maxsize=256)
-def _arc(first: float, last: float, steps: int, radius: float) -> Floats:
+def _arc(parameters: tuple[float, ...], radius: float) -> Floats:
     """The inner points of an arc, as multiples of its two axes and its centre."""
-    angles = first + (last - first) / steps * np.arange(1, steps)
-    return np.stack([radius * np.cos(angles), radius * np.sin(angles), np.ones(steps - 1)], axis=1)
+    angles = np.array(parameters[1:-1])
+    return np.stack([radius * np.cos(angles), radius * np.sin(angles), np.ones(len(angles))], axis=1)

@@ -15,8 +15,8 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.mesh import ANGLE, Mesh, chord_for, joined
 from pacdsl.runtimes.occt.bounds import tight_bounds
-from pacdsl.runtimes.occt.explore import compound, distinct, indexed
-from pacdsl.runtimes.occt.mesh.faces import Faceter, Settings, matrix_of
+from pacdsl.runtimes.occt.explore import compound, distinct, indexed, matrix_of
+from pacdsl.runtimes.occt.mesh.faces import Faceter, Settings
 
 
 def mesh_shape(shape: Shape, chord: float | None = None) -> Mesh:
@@ -56,14 +56,20 @@ def _rescued(shape: TopoDS_Shape, chord: float) -> Mesh:
     """The first mesh with no flaw, or else the one with fewest."""
     attempts = (
         Settings(chord, ANGLE),
-        Settings(chord, ANGLE, delabella=True, part_diagonals=True),
-        Settings(chord * 0.7, ANGLE * 0.7, shortcuts=False, part_diagonals=True),
-        Settings(chord * 0.2, ANGLE * 0.5, part_diagonals=True),
+        Settings(chord, ANGLE, by_kernel=True),
+        Settings(chord, ANGLE, by_kernel=True, delabella=True),
+        Settings(chord * 0.7, ANGLE * 0.7, by_kernel=True, shortcuts=False),
+        Settings(chord * 0.2, ANGLE * 0.5, by_kernel=True),
     )
     flawed = []
     for settings in attempts:
         faceter = Faceter(shape, settings)
-        mesh = faceter.mesh()
+        try:
+            mesh = faceter.mesh()
+        except ArithmeticError:
+            if settings.by_kernel:
+                raise
+            continue
         lost = [face for face in map(Shape.cast, faceter.unmeshed) if face.Area() > chord**2]
         joined_up = mesh.welded() if faceter.pointed else mesh
         gaps = len(joined_up.bad_sides()) if shape.ShapeType() == TopAbs_SOLID else 0

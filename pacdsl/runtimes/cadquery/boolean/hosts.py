@@ -1,0 +1,190 @@
+"""A face of a boolean's target, as a tool that stays clear of its edges sees it."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from OCP.BOPTools import BOPTools_AlgoTools2D
+from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
+from OCP.BRepTools import BRepTools
+from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
+from OCP.ElSLib import ElSLib
+from OCP.Geom import Geom_RectangularTrimmedSurface, Geom_Surface
+from OCP.Geom2d import Geom2d_Curve
+from OCP.GeomAbs import GeomAbs_SurfaceOfRevolution
+from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Sphere, gp_Vec2d
+from OCP.IntTools import IntTools_Context
+from OCP.TopAbs import TopAbs_FORWARD, TopAbs_IN, TopAbs_REVERSED, TopAbs_VERTEX
+from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import FUZZY
+from pacdsl.compiler.vectors import cross, dot, subtract
+from pacdsl.runtimes.geometry.analytic import Analytic
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
+from pacdsl.runtimes.geometry.hulls import Hull
+from pacdsl.runtimes.geometry.vectors import across
+from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
+from pacdsl.runtimes.occt.explore import uses
+
+Place = tuple[float, float]
+TURNED = ("cylinder", "cone", "sphere", "torus", "revolution")
+# As many points of an edge as the kernel's own check compares with its face.
+_CHECKED_POINTS = 23
+
+
+class Anchor(NamedTuple):
+    """A point of a loop, with the surface's outward normal there, and its (u, v) on the blank."""
+
+    point: Vec
+    normal: Vec
+    place: Place
+
+
+class Host:
+    def __init__(self, face: TopoDS_Shape) -> None:
+        self.face = TopoDS.Face(face)
+        self._adaptor = BRepAdaptor_Surface(self.face, False)
+        self._flipped = face.Orientation() == TopAbs_REVERSED
+        self.form = stored_surface(face)
+        self.kind: str = self.form.kind
+        if self._adaptor.GetType() == GeomAbs_SurfaceOfRevolution:
+            line = self._adaptor.AxeOfRevolution()
+            self.kind, self.form = "revolution", Analytic("freeform", line.Location().Coord(), line.Direction().Coord())
+
+    @cached_property
+    def _range(self) -> tuple[float, float, float, float]:
+        first_u, last_u, first_v, last_v = BRepTools.UVBounds_s(self.face)
+        return first_u, last_u, first_v, last_v
+
+    @cached_property
+    def _surface(self) -> Geom_Surface:
+        surface = BRep_Tool.Surface_s(self.face)
+        return surface.BasisSurface() if isinstance(surface, Geom_RectangularTrimmedSurface) else surface.Copy()
+
+    @cached_property
+    def _classifier(self) -> BRepTopAdaptor_FClass2d:
+        return BRepTopAdaptor_FClass2d(self.face, 1e-7)
+
+    @cached_property
+    def _context(self) -> IntTools_Context:
+        return IntTools_Context()
+
+    def lies_beside(self, hull: Hull) -> bool:
+        """Whether the face is flat and the hull, which is clear of its edges, passes it by."""
+        if self.kind != "plane":
+            return False
+        heights = (hull.points - self.form.origin) @ self.form.axis
+        low, high = heights.argmin(), heights.argmax()
+        share = np.clip(-heights[low] / max(heights[high] - heights[low], 1e-300), 0, 1)
+        nearest = hull.points[low] + share * (hull.points[high] - hull.points[low])
+        return not self._holds(ElSLib.Parameters_s(self._adaptor.Plane(), gp_Pnt(*nearest)))
+
+    def skew_ball(self, hull: Hull, placement: Floats) -> TopoDS_Shape:
+        """The face's whole sphere in a tool's own frame, with its poles and its seam away from the tool's hull.
+
+        The kernel finds that a bore meets a sphere in a circle only if the centre is on its axis with no rounding.
+        """
+        arms = hull.points - self.form.origin
+        outward, centre = (
+            np.array([arms[norms(arms).argmax()], self.form.origin - placement[:3, 3]]) @ placement[:3, :3]
+        )
+        # The nearest axis of the frame keeps the numbers exact.
+        way = np.eye(3)[axis := int(np.abs(outward).argmax())] * np.sign(outward[axis])
+        origin = gp_Pnt(*np.where(np.abs(centre) < 1e-9, 0.0, centre))
+        frame = gp_Ax3(origin, gp_Dir(*np.roll(way, 1)), gp_Dir(*np.roll(way, 2)))
+        face = BRepBuilderAPI_MakeFace(gp_Sphere(frame, self.form.radius)).Face()
+        return face.Reversed() if self.form.concave else face
+
+    def blank(self, hull: Hull) -> TopoDS_Shape:
+        """A plain face on the same surface, whose edges and seam keep away from the hull if they can.
+
+        It covers every place that a motion of the surface onto itself could bring into the face.
+        """
+        arms, margin = hull.points - self.form.origin, 1 + 2 * hull.slack
+        surface, (first_u, last_u, first_v, last_v) = self._surface, self._range
+        if self.kind in ("plane", "cylinder"):
+            frame = surface.Position()
+            ways = [way.Coord() for way in (frame.XDirection(), frame.YDirection(), frame.Direction())]
+            along = (hull.points - frame.Location().Coord()) @ np.transpose(ways)
+            low, high, column = along.min(axis=0) - margin, along.max(axis=0) + margin, 1 + (self.kind == "cylinder")
+            first_u, last_u, first_v, last_v = low[0], high[0], low[column], high[column]
+        if self.kind in TURNED:
+            furthest = as_vec(hull.points[norms(np.cross(arms, self.form.axis)).argmax()])
+            # A quarter turn suits a tool that goes in at one side and out at the other, too.
+            turn = self._angle(furthest, (first_v + last_v) / 2) + math.pi / 2
+            surface = surface.Rotated(gp_Ax1(gp_Pnt(*self.form.origin), gp_Dir(*self.form.axis)), turn)
+            first_u, last_u = 0.0, math.tau
+        face = BRepBuilderAPI_MakeFace(surface, first_u, last_u, first_v, last_v, 1e-7).Face()
+        return face.Reversed() if self._flipped else face
+
+    def shift_to(self, anchor: Anchor) -> Place | None:
+        """How far the anchor's (u, v) here is from that on its blank, or None if it doesn't lie within this face."""
+        (u, v), point = anchor.place, gp_Pnt(*anchor.point)
+        if self.kind in ("plane", "sphere"):
+            u, v = ElSLib.Parameters_s(self._adaptor.Plane() if self.kind == "plane" else self._adaptor.Sphere(), point)
+        elif self.kind == "cylinder":
+            u, v = ElSLib.Parameters_s(self._adaptor.Cylinder(), point)
+        elif self.kind in TURNED:
+            u = self._angle(anchor.point, v) * math.copysign(1, self._angle(self._adaptor.Value(1, v).Coord(), v))
+        if self.kind in TURNED:
+            u = self._range[0] + (u - self._range[0]) % math.tau
+        found, normal = normal_at(self._adaptor, self._flipped, u, v)
+        if math.dist(found, anchor.point) > FUZZY / 100 or dot(normal, anchor.normal) < 0.999:
+            return None
+        return (u - anchor.place[0], v - anchor.place[1]) if self._holds((u, v)) else None
+
+    def attach(self, edge: TopoDS_Edge, course: Geom2d_Curve | None, shift: Place) -> bool:
+        """Gives the edge its course over this face, and tells whether that really follows the edge.
+
+        With no course to shift, the edge is projected.
+        """
+        if self.kind == "plane":
+            return True
+        builder, face = BRep_Builder(), TopoDS.Face(self.face.Oriented(TopAbs_FORWARD))
+        if course is None:
+            BOPTools_AlgoTools2D.BuildPCurveForEdgeOnFace_s(edge, face, self._context)
+        else:
+            builder.UpdateEdge(edge, course.Translated(gp_Vec2d(*shift)), face, 0.0)
+        own, on_face = BRepAdaptor_Curve(edge), BRepAdaptor_Curve(edge, face)
+        first, last = own.FirstParameter(), own.LastParameter()
+        steps = _CHECKED_POINTS - 1 if course is None else 2
+        stations = (first + (last - first) * step / steps for step in range(steps + 1))
+        stray = 1.05 * max(own.Value(at).Distance(on_face.Value(at)) for at in stations)
+        if stray > (tolerance := BRep_Tool.Tolerance_s(edge)):
+            builder.UpdateEdge(edge, stray)
+        if course is None or stray > tolerance:
+            for vertex in uses(edge, TopAbs_VERTEX):
+                builder.UpdateVertex(TopoDS.Vertex(vertex), max(stray, tolerance))
+        return bool(stray <= max(FUZZY, 1.1 * tolerance))
+
+    def seen_from(self, matrices: Floats, any_way: bool) -> Floats | None:
+        """For each of these placements, numbers that are the same for two of them only if the motion from one to the
+        other takes the surface onto itself. It is None if the surface has no such motion.
+
+        A sphere may turn `any_way`, or else only about its own axis."""
+        turns = matrices[:, :3, :3]
+        origins = np.einsum("nji,nj->ni", turns, self.form.origin - matrices[:, :3, 3])
+        axes = np.asarray(self.form.axis) @ turns
+        heights = (origins * axes).sum(axis=1, keepdims=True)
+        if self.kind == "sphere" and any_way:
+            return np.asarray(origins)
+        if self.kind == "plane":
+            return np.hstack([axes, heights])
+        if self.kind in TURNED:
+            return np.hstack([axes, origins - axes * heights if self.kind == "cylinder" else origins])
+        return None
+
+    def _angle(self, point: Vec, v: float) -> float:
+        """The angle about the axis from where u is 0 to the point."""
+        origin, axis = self.form.origin, self.form.axis
+        start, end = (across(subtract(at, origin), axis) for at in (self._adaptor.Value(0, v).Coord(), point))
+        return math.atan2(dot(cross(start, end), axis), dot(start, end))
+
+    def _holds(self, place: Place) -> bool:
+        return bool(self._classifier.Perform(gp_Pnt2d(*place), False) == TopAbs_IN)

@@ -1,0 +1,187 @@
+"""Booleans with many tools on faces of any shape, in a time that is in proportion to their number.
+
+A tool that is clear of the target's edges is intersected alone with the surfaces near it. If what it takes or adds is
+clear of what the others do, its loops are then added to the faces. Tools that stand alike toward those surfaces share
+one intersection, and get moved copies of it.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_WIRE
+from OCP.TopLoc import TopLoc_Location
+from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.runtimes.cadquery.boolean.alike import facing, is_central, roundness
+from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_of_edges
+from pacdsl.runtimes.cadquery.boolean.hosts import Anchor, Host
+from pacdsl.runtimes.cadquery.boolean.traces import Feature, trace
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.components import linked
+from pacdsl.runtimes.geometry.hulls import Hull, box_corners, meeting_hulls, stacked
+from pacdsl.runtimes.occt.bounds import loose_boxes
+from pacdsl.runtimes.occt.explore import compound, distinct, filled, matrix_of, uses
+
+_MOST_NEAR_FACES = 8
+# An edge keeps a list of its courses over faces, one for each copy, and the kernel searches it from the start.
+_MOST_COPIES = 250
+
+
+class Placed(NamedTuple):
+    """A tool's features, which were traced for the tool in row `source`, in its own frame. Each loop has an anchor.
+
+    The loops of a `central` tool are circles on spheres, and may have been turned any way.
+    """
+
+    source: int
+    features: list[Feature]
+    motion: TopLoc_Location
+    matrix: Floats
+    anchors: list[Anchor]
+    central: bool
+
+
+def separable(
+    op: str, target: TopoDS_Shape, tools: Sequence[TopoDS_Shape], least: int
+) -> tuple[list[TopoDS_Shape], dict[int, Placed]]:
+    """The tools, some turned about themselves; and by row those that can be imprinted after all the others are applied.
+
+    If there can't be `least` of those, none is sought.
+    """
+    numbers: dict[Hashable, int] = {}
+    forms = [numbers.setdefault(tool.TShape(), len(numbers)) for tool in tools]
+    originals = [tool.Located(TopLoc_Location()) for tool in dict(zip(forms, tools, strict=True)).values()]
+    form_hulls = [hull_of_faces(distinct(original, TopAbs_FACE)) for original in originals]
+    hulls = [form_hulls[form].moved(matrix_of(tool.Location())) for form, tool in zip(forms, tools, strict=True)]
+    hosts = [Host(face) for face in distinct(target, TopAbs_FACE)]
+    near = {row: faces for row, faces in _near_faces(target, hosts, hulls).items() if tools[row].NbChildren() == 1}
+    tools = list(tools)
+    if len(near) < least:
+        return tools, {}
+    rounds = [roundness(original) for original in originals]
+    central = set()
+    for row, faces in near.items():
+        if shape := rounds[forms[row]]:
+            tools[row] = facing(tools[row], shape, hosts[faces[0]])
+            if is_central(tools[row], shape, [hosts[face] for face in faces]):
+                central.add(row)
+    placed, sources, copies = {}, dict[Hashable, tuple[int, list[Feature]]](), defaultdict[Hashable, int](int)
+    for row, stance in _stances(tools, hosts, near, central).items():
+        copies[forms[row], stance] += 1
+        key = forms[row], stance, copies[forms[row], stance] // _MOST_COPIES
+        if key not in sources:
+            sources[key] = row, _traced(op, tools[row], hulls[row], [hosts[face] for face in near[row]], row in central)
+        source, features = sources[key]
+        found = _placed(source, features, tools[row], row in central)
+        blanks = [near[row][loop.blank] for feature in features for loop in feature.loops]
+        if features and all(hosts[face].shift_to(anchor) for face, anchor in zip(blanks, found.anchors, strict=True)):
+            placed[row] = found
+    return tools, _uncrowded(placed, hulls)
+
+
+def _near_faces(target: TopoDS_Shape, hosts: Sequence[Host], hulls: Sequence[Hull]) -> dict[int, list[int]]:
+    """For each tool that is clear of every edge, the faces that it may meet."""
+    around = stacked(hulls)
+    size = float(np.median(np.ptp(around.points @ around.axes[:, 0, :, None], axis=1)))
+    on_edges = set(meeting_hulls(around, stacked(hulls_of_edges(target, size)))[:, 0].tolist())
+    boxes = [Hull(box_corners(box[:3], box[3:]), 0.0) for box in loose_boxes([host.face for host in hosts])]
+    near = defaultdict(list)
+    for row, face in meeting_hulls(around, stacked(boxes)).tolist():
+        if row not in on_edges and not hosts[face].lies_beside(hulls[row]):
+            near[row].append(face)
+    return {row: faces for row, faces in near.items() if len(faces) <= _MOST_NEAR_FACES}
+
+
+def _traced(op: str, tool: TopoDS_Shape, hull: Hull, hosts: Sequence[Host], central: bool) -> list[Feature]:
+    place = tool.Location()
+    blanks = [
+        host.skew_ball(hull, matrix_of(place)) if central else host.blank(hull).Moved(place.Inverted())
+        for host in hosts
+    ]
+    return trace(op, tool.Located(TopLoc_Location()), blanks)
+
+
+def _stances(
+    tools: Sequence[TopoDS_Shape], hosts: Sequence[Host], near: dict[int, list[int]], central: set[int]
+) -> dict[int, Hashable]:
+    """For each tool, a value that is the same for those that stand alike toward the same surfaces."""
+    groups = defaultdict(list)
+    for row, faces in near.items():
+        groups[tuple(faces), row in central].append(row)
+    stances: dict[int, Hashable] = {}
+    for group, rows in groups.items():
+        matrices = np.array([matrix_of(tools[row].Location()) for row in rows])
+        views = [hosts[face].seen_from(matrices, any_way=group[1]) for face in group[0]]
+        table = np.hstack([np.c_[rows] if view is None else view for view in views]).round(9)
+        stances.update({row: (group, *numbers) for row, numbers in zip(rows, table.tolist(), strict=True)})
+    return stances
+
+
+def _placed(source: int, features: list[Feature], tool: TopoDS_Shape, central: bool) -> Placed:
+    matrix = matrix_of(motion := tool.Location())
+    turn, shift = matrix[:3, :3], matrix[:3, 3]
+    anchors = [
+        Anchor(as_vec(turn @ loop.anchor.point + shift), as_vec(turn @ loop.anchor.normal), loop.anchor.place)
+        for feature in features
+        for loop in feature.loops
+    ]
+    return Placed(source, features, motion, matrix, anchors, central)
+
+
+def _uncrowded(placed: dict[int, Placed], hulls: Sequence[Hull]) -> dict[int, Placed]:
+    """Those whose features are clear of all other features, and of the tools that have none."""
+    if not placed:
+        return placed
+    owned = [(row, feature.hull.moved(found.matrix)) for row, found in placed.items() for feature in found.features]
+    owned += [(row, hull) for row, hull in enumerate(hulls) if row not in placed]
+    around = stacked([hull for _, hull in owned])
+    owners = np.array([row for row, _ in owned])[meeting_hulls(around, around)]
+    crowded = set(owners[owners[:, 0] != owners[:, 1]].ravel().tolist())
+    return {row: found for row, found in placed.items() if row not in crowded}
+
+
+def with_features(core: TopoDS_Shape, tools: Sequence[Placed]) -> TopoDS_Shape | None:
+    """The solids with these tools' features, or None if a loop doesn't lie in just one face."""
+    solids = distinct(core, TopAbs_SOLID)
+    shells = [(number, shell) for number, solid in enumerate(solids) for shell in uses(solid, TopAbs_SHELL)]
+    faces = [(number, face) for number, (_, shell) in enumerate(shells) for face in uses(shell, TopAbs_FACE)]
+    anchors = [anchor for tool in tools for anchor in tool.anchors]
+    boxes = [(as_vec(box[:3]), as_vec(box[3:])) for box in loose_boxes([face for _, face in faces])]
+    hosts: dict[int, Host] = {}
+    homes = defaultdict(list)
+    for row, face in meeting([(anchor.point, anchor.point) for anchor in anchors], boxes, CLEARANCE):
+        hosts[face] = hosts.get(face) or Host(faces[face][1])
+        if shift := hosts[face].shift_to(anchors[row]):
+            homes[row].append((face, shift))
+    if any(len(homes[row]) != 1 for row in range(len(anchors))):
+        return None
+    in_order = (homes[row][0] for row in range(len(anchors)))
+    new_faces: dict[int, list[TopoDS_Shape]] = defaultdict(list)
+    new_wires, joined = defaultdict(list), []
+    for tool in tools:
+        for feature in tool.features:
+            touched = []
+            for loop, (face, shift) in zip(feature.loops, in_order, strict=False):
+                for edge, course in loop.courses:
+                    moved = TopoDS.Edge(edge.Moved(tool.motion))
+                    if not hosts[face].attach(moved, None if tool.central else course, shift):
+                        return None
+                new_wires[face].append(loop.wire.Moved(tool.motion))
+                touched.append(faces[face][0])
+            new_faces[touched[0]] += [face.Moved(tool.motion) for face in feature.faces]
+            joined += [(touched[0], other) for other in touched[1:]]
+    old_faces = defaultdict(list)
+    for row, (shell, old) in enumerate(faces):
+        old_faces[shell].append(filled(old, [*uses(old, TopAbs_WIRE), *new_wires[row]]) if row in new_wires else old)
+    new_shells = defaultdict(list)
+    for group in linked(len(shells), joined):
+        owner, like = shells[group[0]]
+        new_shells[owner].append(filled(like, (face for row in group for face in old_faces[row] + new_faces[row])))
+    pieces = linked(len(solids), [(shells[one][0], shells[other][0]) for one, other in joined])
+    return compound([filled(solids[rows[0]], (shell for row in rows for shell in new_shells[row])) for rows in pieces])

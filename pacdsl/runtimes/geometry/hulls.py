@@ -1,0 +1,96 @@
+"""Proving that convex shapes are apart, by finding a plane between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
+from pacdsl.runtimes.geometry.boxes import meeting
+
+_MOST_POINTS = 600
+_PAIRS_AT_ONCE = 1000
+
+
+class Hull(NamedTuple):
+    """All that lies within `slack` of the convex hull of the points."""
+
+    points: Floats
+    slack: float
+
+    def moved(self, matrix: Floats) -> Hull:
+        return Hull(self.points @ matrix[:3, :3].T + matrix[:3, 3], self.slack)
+
+
+class Hulls(NamedTuple):
+    """A row for each hull. `axes` are its principal directions, the longest last."""
+
+    points: Floats
+    slacks: Floats
+    centres: Floats
+    axes: Floats
+
+    @property
+    def boxes(self) -> Any:
+        slacks = self.slacks[:, None]
+        return np.stack([self.points.min(axis=1) - slacks, self.points.max(axis=1) + slacks], axis=1)
+
+
+def box_corners(low: Floats, high: Floats) -> Floats:
+    return np.array(list(product(*zip(low, high, strict=True))))
+
+
+def hull_of_points(points: Floats, slack: float) -> Hull:
+    """Too many points give way to the corners of a box around them."""
+    if len(points) > _MOST_POINTS:
+        axes = np.linalg.eigh(np.cov(points.T))[1]
+        along = points @ axes
+        points = box_corners(along.min(axis=0), along.max(axis=0)) @ axes.T
+    return Hull(points, slack)
+
+
+def stacked(hulls: Sequence[Hull]) -> Hulls:
+    counts = np.array([len(hull.points) for hull in hulls])
+    columns = np.arange(counts.max())
+    rows = (np.cumsum(counts) - counts)[:, None] + columns % counts[:, None]
+    points = np.concatenate([hull.points for hull in hulls])[rows]
+    weights = ((columns < counts[:, None]) / counts[:, None])[..., None]
+    arms = points - (points * weights).sum(axis=1, keepdims=True)
+    axes = np.linalg.eigh((arms * weights).transpose(0, 2, 1) @ arms)[1]
+    along = points @ axes
+    centres = np.einsum("nij,nj->ni", axes, along.min(axis=1) + along.max(axis=1)) / 2
+    return Hulls(points, np.array([hull.slack for hull in hulls]), centres, axes.transpose(0, 2, 1))
+
+
+def meeting_hulls(these: Hulls, those: Hulls) -> Ints:
+    """The pairs of rows that aren't clearly apart. Given the same hulls twice, each pair comes once."""
+    pairs = np.array(meeting(these.boxes, those.boxes, CLEARANCE), np.int64).reshape(-1, 2)
+    if these is those:
+        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+    batches = np.array_split(pairs, len(pairs) // _PAIRS_AT_ONCE + 1)
+    return np.concatenate([_unseparated(these, those, batch) for batch in batches])
+
+
+def _unseparated(these: Hulls, those: Hulls, pairs: Ints) -> Ints:
+    first, second = pairs.T
+    margins, left = these.slacks[first] + those.slacks[second] + CLEARANCE, np.arange(len(pairs))
+    for normals in _likely_normals(those.centres[second] - these.centres[first], these.axes[first], those.axes[second]):
+        normal = unit(normals[left])[..., None]
+        one, other = (these.points[first[left]] @ normal)[..., 0], (those.points[second[left]] @ normal)[..., 0]
+        gaps = np.maximum(other.min(axis=1) - one.max(axis=1), one.min(axis=1) - other.max(axis=1))
+        if not len(left := left[gaps <= margins[left]]):
+            break
+    return pairs[left]
+
+
+def _likely_normals(between: Floats, axes: Floats, other_axes: Floats) -> Iterator[Floats]:
+    yield between
+    yield np.cross(axes[:, 2], other_axes[:, 2])
+    for column in (2, 0, 1):
+        for axis in (axes[:, column], other_axes[:, column]):
+            yield between - axis * (between * axis).sum(axis=1, keepdims=True)
+            yield axis

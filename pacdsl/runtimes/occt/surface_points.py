@@ -1,0 +1,66 @@
+"""Evaluating a surface at many places at once."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from OCP.BRepAdaptor import BRepAdaptor_Surface
+from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
+from OCP.gp import gp_Pnt, gp_Vec
+
+from pacdsl.runtimes.geometry.arrays import Floats
+
+# From rows of (u, v) to rows of points, and of the cross products of the two derivatives there.
+Evaluator = Callable[[Floats], tuple[Floats, Floats]]
+
+
+def evaluator(surface: BRepAdaptor_Surface) -> Evaluator:
+    """Lines and circles that are turned about an axis are worked out here. The kernel is asked about the rest."""
+    kind, tube, slope = surface.GetType(), 0.0, 0.0
+    if kind == GeomAbs_Cylinder:
+        radius = (exact := surface.Cylinder()).Radius()
+    elif kind == GeomAbs_Cone:
+        radius, slope = (exact := surface.Cone()).RefRadius(), surface.Cone().SemiAngle()
+    elif kind == GeomAbs_Sphere:
+        radius, tube = 0.0, (exact := surface.Sphere()).Radius()
+    elif kind == GeomAbs_Torus:
+        radius, tube = (exact := surface.Torus()).MajorRadius(), surface.Torus().MinorRadius()
+    else:
+        return partial(_by_kernel, surface)
+    frame = exact.Position()
+    basis = np.array([frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Direction().Coord()])
+    origin, hand = np.array(frame.Location().Coord()), 1.0 if frame.Direct() else -1.0
+
+    def evaluate(places: Floats) -> tuple[Floats, Floats]:
+        u, v = places.T
+        if tube:
+            across, height = tube * np.cos(v), tube * np.sin(v)
+            widening, rising = -height, across
+        else:
+            widening, rising = np.full_like(v, math.sin(slope)), np.full_like(v, math.cos(slope))
+            across, height = v * widening, v * rising
+        reach, cos, sin = radius + across, np.cos(u), np.sin(u)
+        points = np.array([reach * cos, reach * sin, height]).T @ basis + origin
+        return points, (np.array([rising * cos, rising * sin, -widening]) * (hand * reach)).T @ basis
+
+    return evaluate
+
+
+def lattice(us: Floats, vs: Floats) -> Floats:
+    """Every (u, v), with v changing fastest."""
+    return np.stack([np.repeat(us, len(vs)), np.tile(vs, len(us))], axis=1)
+
+
+def _by_kernel(surface: BRepAdaptor_Surface, places: Floats) -> tuple[Floats, Floats]:
+    point, along_u, along_v, values = gp_Pnt(), gp_Vec(), gp_Vec(), array("d")
+    at, cross, position, normal, keep = surface.D1, along_u.Cross, point.Coord, along_u.Coord, values.extend
+    for u, v in places.tolist():
+        at(u, v, point, along_u, along_v)
+        cross(along_v)
+        keep(position() + normal())
+    table = np.reshape(values, (-1, 6))
+    return table[:, :3], table[:, 3:]

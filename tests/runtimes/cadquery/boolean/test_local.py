@@ -1,0 +1,96 @@
+"""Tools that are intersected alone, or copied, give what one general boolean gives."""
+
+import math
+
+import pytest
+
+from pacdsl.runtimes.cadquery.boolean import local, ops
+from pacdsl.runtimes.occt.mesh.tessellate import mesh_shape
+from pacdsl.runtimes.occt.validity import is_valid
+from tests.plans import build, codes, run_plan
+
+TUBE = "(cylinder(d=40, z=40) - cylinder(d=36, z=40))"
+SPIRAL = """
+fn on_ball(i: Int, r: Length) -> Point {
+  h = 1 - (2 * i + 1) / 14
+  return (r * sqrt(1 - h * h) * cos(i * 137.5deg), r * sqrt(1 - h * h) * sin(i * 137.5deg), r * h)
+}
+"""
+SPOKES = "[cylinder(d=4, from=(0, 0, 0), to=on_ball(i, 30)) for i in range(1, 7)]"
+TWINS = "cylinder(d=3, x=-25..-15, at=[(0, 28), (0, 30)])"
+FUNNEL = "revolve(polygon([(20, 0), (22, 0), (12, 30), (10, 30)]))"
+SHEET = "loft([spline([(0, y, 0), (20, y, h), (40, y, 0)]) for y, h in zip([0mm, 15mm, 30mm], [4mm, 7mm, 3mm])])"
+# Each with the least number of tools that are imprinted, and the most intersections that those may take.
+PARTS = {
+    "tube": (f"{TUBE} - around([cylinder(d=3, x=15..25, at=(0, z)) for z in [10mm, 30mm]], 5)", 8, 1),
+    "tools that cross in the bore": (f"{TUBE} - around(cylinder(d=3, x=0..25, at=(0, 20)), 7)", 6, 1),
+    "right through": (f"{TUBE} - [cylinder(d=3, y=-25..25, at=(0, z)) for z in linspace(5, 35, 6)]", 6, 1),
+    "slots": (f"{TUBE} - around(box(x=15..25, y=3, z=10..30), 7)", 6, 1),
+    "studs": ("cylinder(d=20, z=30) + around(cylinder(d=3, x=0..15, at=(0, 15)), 6)", 5, 1),
+    "mirrored cone": (f"mirror({FUNNEL}, z=0) - around(cylinder(d=3, x=5..25, at=(0, -12)), 7)", 6, 1),
+    "dimpled cylinder": ("cylinder(d=30, z=20) - around(sphere(d=8, at=(17, 0, 10)), 7)", 6, 1),
+    "dimpled ball": ("sphere(d=40) - sphere(d=8, at=[on_ball(i, 22) for i in range(14)])", 10, 1),
+    "hollow ball": (f"sphere(d=40) - sphere(d=36) - {SPOKES}", 4, 7),
+    "ring": ("revolve(circle(d=10, at=(20, 0))) - around(cylinder(d=2, z=2..9, at=(20, 0)), 7)", 6, 1),
+    "freeform": (
+        f"extrude({SHEET}, by=(0, 0, 2)) - cylinder(d=3, z=-5..20, at=grid(3, 2, dx=9, dy=9, at=(20, 15)))",
+        6,
+        6,
+    ),
+    "frame": (
+        "union(sphere(d=20, at=[(0, 0, 0), (0, 60, 0)])) + cylinder(d=2, y=0..60, at=grid(3, 2, dx=4, dy=4))",
+        6,
+        6,
+    ),
+    "some overlap": (f"{TUBE} - concat(around(cylinder(d=3, x=15..25, at=(0, 10)), 7), {TWINS})", 6, 1),
+}
+
+
+def watch(monkeypatch):
+    """Gathers the tools and the results of imprinting."""
+    seen = []
+
+    def with_features(core, tools):
+        seen.append((tools, local.with_features(core, tools)))
+        return seen[-1][1]
+
+    monkeypatch.setattr(ops, "with_features", with_features)
+    return seen
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_it_agrees_with_the_general_boolean(name, monkeypatch):
+    part, least, most = PARTS[name]
+    plan = f"{SPIRAL if 'on_ball' in part else ''}output part = {part}"
+    seen = watch(monkeypatch)
+    quick = build(plan)
+    tools, shape = seen[0]
+    assert len(tools) >= least
+    assert len({tool.source for tool in tools}) <= most
+    assert is_valid(shape)
+    assert mesh_shape(ops.Shape.cast(shape)).watertight
+    monkeypatch.setattr(ops, "separable", lambda op, target, tools, least: (tools, {}))
+    general = build(plan)
+    for figure in ("volume", "area"):
+        assert quick[figure] == pytest.approx(general[figure], rel=1e-6)
+    assert quick["centroid"] == pytest.approx(general["centroid"], abs=1e-4)
+
+
+def test_dimples_take_their_lenses():
+    ball, tool, apart = 20, 4, 22
+    lens = math.pi * (ball + tool - apart) ** 2 * (apart**2 + 2 * apart * (ball + tool) - 3 * (ball - tool) ** 2)
+    volume = build(f"{SPIRAL}output part = {PARTS['dimpled ball'][0]}")["volume"]
+    assert volume == pytest.approx(4 / 3 * math.pi * ball**3 - 14 * lens / (12 * apart), rel=1e-7)
+
+
+def test_a_copy_that_stands_in_a_window_has_missed():
+    window = f"({TUBE} - box(x=-25..0, y=12, z=10..30))"
+    report = run_plan(f"output part = {window} - around(cylinder(d=3, x=15..25, at=(0, 20)), 8)")
+    assert codes(report) == ["tool-misses"]
+
+
+def test_a_wrong_imprint_is_caught_and_built_again(monkeypatch):
+    plan = f"output part = {PARTS['tube'][0]}"
+    right = build(plan)["volume"]
+    monkeypatch.setattr(ops, "with_features", lambda core, tools: core)
+    assert build(plan)["volume"] == pytest.approx(right, rel=1e-6)
