@@ -112,6 +112,21 @@ CASES = [
         [scaling("radius", 0.95), scaling("radius", 1.05), asking(near=None), asking(near=((-10, 5, 0),))],
     ),
     ("round_corners", "fillet(ngon(5, d=20), r=3)", [asking(near=((10, 0, 0),))]),
+    (
+        "chamfer_corners",
+        "chamfer(rect(u=20, v=10), size=3, near=[(10, 5)])",
+        [scaling("size", 0.95), scaling("size", 1.05), asking(near=None), asking(near=((-10, 5, 0),))],
+    ),
+    ("flatten", f"sketch(place({PLATE}, x=3))", [*BOTH_SIZES, then(lambda shape: shape.mirror("YZ"))]),
+    (
+        "fill_curves",
+        "sketch([outline(circle(d=20)), outline(circle(d=10))])",
+        [
+            *BOTH_SIZES,
+            then(moved(x=0.2)),
+            lambda build, shapes, _: cq.Compound.makeCompound([build(shape) for shape in shapes]),
+        ],
+    ),
     ("fill", "sketch(spline([(0, 0), (9, 1), (4, 8)], closed=true))", BOTH_SIZES),
     ("union", f"{BLOCK} + {BALL}", NICK_AND_LUMP),
     ("cut", f"{BLOCK} - {BALL}", NICK_AND_LUMP),

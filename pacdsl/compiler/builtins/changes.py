@@ -10,6 +10,7 @@ from pacdsl.compiler.instructions import (
     ITEM,
     SPLIT,
 )
+from pacdsl.compiler.instructions.sketches import chamfer_corners
 from pacdsl.compiler.members import members
 from pacdsl.compiler.operators import united
 from pacdsl.compiler.paths import within_reach
@@ -38,16 +39,27 @@ def fillet(solid: Solid, query: Query, *, r: Size) -> Solid:
 @builtin("tab = fillet(rect(u=20, v=10), r=4, near=[(10, 5)])\nexpect area(tab) ~= 200 - (4 - pi) * 4", "fillet")
 def fillet_sketch(sketch: Sketch, *, r: Size, near: Point2 | list[Point2] | None = None) -> Sketch:
     """Rounds every corner of a sketch, or those nearest the given points."""
+    return sketch.changed(instructions.round_corners(sketch.node, r, _corner_points(near)))
+
+
+def _corner_points(near: Point2 | list[Point2] | None) -> tuple[instructions.Vec, ...] | None:
     if near == []:
         raise Fault("empty-list", "`near` is empty, so no corner is chosen")
-    points = None if near is None else tuple(map(vectors.vec, leaves(near)))
-    return sketch.changed(instructions.round_corners(sketch.node, r, points))
+    return None if near is None else tuple(map(vectors.vec, leaves(near)))
 
 
 @builtin(_BLOCK + "part = chamfer(block, edges(along=Z), size=2)\nexpect volume(part) ~= 8000 - 4 * 2 * 10")
 def chamfer(solid: Solid, query: Query, *, size: Size) -> Solid:
     """Bevels edges as `fillet` rounds them. `size` is the setback on each face."""
     return solid.changed(instructions.blend(CHAMFER, solid.node, query.selector, query.others, size))
+
+
+@builtin("tab = chamfer(rect(u=20, v=10), size=4, near=[(10, 5)])\nexpect area(tab) ~= 200 - 8", "chamfer")
+def chamfer_sketch(sketch: Sketch, *, size: Size, near: Point2 | list[Point2] | None = None) -> Sketch:
+    """As `fillet`.
+
+    Every corner, or the one nearest each given point, becomes a line between the points `size` from it."""
+    return sketch.changed(chamfer_corners(sketch.node, size, _corner_points(near)))
 
 
 @builtin(_BLOCK + "tray = shell(block, wall=2, open=faces(side=Z))\nexpect volume(tray) ~= 8000 - 36 * 16 * 8")

@@ -4,8 +4,9 @@ import math
 from typing import Annotated
 
 from pacdsl.compiler import instructions, outlines, paths, vectors
-from pacdsl.compiler.declare import At2, Length, Rule, Size, SizeOrZero, builtin
+from pacdsl.compiler.declare import At2, Context, Length, Rule, Size, SizeOrZero, builtin
 from pacdsl.compiler.instructions import Loop
+from pacdsl.compiler.instructions.sketches import fill_curves, flatten
 from pacdsl.compiler.placement import ONE_PLANE, centred, placed, plane_of, same
 from pacdsl.compiler.self_intersection import check_simple
 from pacdsl.compiler.tolerances import TOUCHING
@@ -106,6 +107,27 @@ def text(string: str, *, height: Size, at: At2 = ORIGIN2) -> Sketch:
 def sketch(curve: Curve) -> Sketch:
     """The region inside a closed curve that lies parallel to XY."""
     return Sketch(instructions.fill(curve.node), curve.style)
+
+
+@builtin("ring = sketch([outline(circle(d=20)), outline(circle(d=10))])\nexpect area(ring) ~= pi * 75", "sketch")
+def sketch_of_curves(curves: list[Curve]) -> Sketch:
+    """One inside another is a hole.
+
+    The curves lie parallel to XY, at any heights. Each is closed, or joins others end to end in a loop."""
+    if not curves:
+        raise Fault("empty-list", "there are no curves to fill")
+    return Sketch(fill_curves([curve.node for curve in curves]), curves[0].style)
+
+
+@builtin("side = find(box(x=40, y=20, z=10), faces(side=X))[0]\nexpect size(sketch(side)) ~= (20, 10)", "sketch")
+def sketch_of_surface(context: Context, surface: Surface, *, on: Plane | None = None) -> Sketch:
+    """A flat surface, with its holes.
+
+    It is in the (u, v) of `on`, which must be parallel to it. Without `on`, it is in those of the axis that it is
+    square to, or else in those of `plane(normal=its normal)`."""
+    if on is None:
+        on = vectors.across(vectors.direction(context.measure(instructions.measure("flat_normal", [surface.node]))))
+    return Sketch(flatten(placed(surface.node, vectors.inverse(on.matrix))), surface.style)
 
 
 @builtin("waist = section(sphere(d=10), z=3)\nexpect area(waist) ~= pi * 16", **ONE_PLANE)

@@ -463,6 +463,7 @@ def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind)
 Measurement = Literal[
     "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
     "curve_at", "closed", "surface_at", "sun_hours",
+    "flat_normal",
     "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
 ]
 # fmt: on
@@ -483,6 +484,7 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     piece_order -> the indices of the solids, in the order of `pieces`
     ancestors (of a plural shape's members, among the other shapes) -> an index or None, and whether it is unchanged
     frame(query; shapes as for count) -> {"at", "normal"} of the one match; `at` is None for a flat face
+    flat_normal (of a flat surface) -> its normal
     inertia(densities, axis, at: a point, or None for the centre of mass) -> the moment about that axis
     shape_classes -> for each solid, the index of the first that is congruent with it
     holes(query or None, remembered; shapes as for count) -> the rows of `hole_memory.listed_holes`

@@ -7,6 +7,7 @@ from typing import Any
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.selectors import Selector
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot, scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.queries import select
@@ -25,7 +26,20 @@ def frame(bodies: Sequence[BrepBody], query: Selector) -> dict[str, Any]:
         hint = "add a filter, such as `side=` or `near=`"
         raise Fault("wrong-count", f"{message}: {located([feature, *others])}", hint)
     at, normal = _placed(feature, query)
-    return {"at": at, "normal": [0.0 if abs(part) < _NOISE else part for part in normal]}
+    return {"at": at, "normal": _denoised(normal)}
+
+
+def flat_normal(surface: BrepBody) -> list[float]:
+    first = surface.topology.brep_faces[0].analytic
+    low, high = surface.reach(first.axis)
+    if first.kind != "plane" or high - low > CLEARANCE + 2 * surface.tolerance:
+        hint = "choose one flat face, such as `find(part, faces(side=Z))[0]`"
+        raise Fault("not-flat", "this surface isn't flat, so it is no sketch", hint)
+    return _denoised(first.axis)
+
+
+def _denoised(normal: Vec) -> list[float]:
+    return [0.0 if abs(part) < _NOISE else part for part in normal]
 
 
 def _placed(feature: Feature, query: Selector) -> tuple[Vec | None, Vec]:

@@ -16,7 +16,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import queries
 from pacdsl.runtimes.analysis.ancestry import ancestors, piece_order
 from pacdsl.runtimes.analysis.congruence import shape_classes
-from pacdsl.runtimes.analysis.frames import frame
+from pacdsl.runtimes.analysis.frames import flat_normal, frame
 from pacdsl.runtimes.analysis.hole_list import drilled_walls, hole_rows
 from pacdsl.runtimes.analysis.interference import overlap
 from pacdsl.runtimes.analysis.sun import sun_hours
@@ -115,6 +115,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "piece_order": piece_order,
     "ancestors": ancestors,
     "frame": frame,
+    "flat_normal": lambda bodies: flat_normal(_present(bodies, "plane")[0]),
     "inertia": _inertia,
     "shape_classes": shape_classes,
     "holes": hole_rows,

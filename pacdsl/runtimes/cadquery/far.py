@@ -11,7 +11,7 @@ from OCP.TopoDS import TopoDS
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Op
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import Vec, sketches
 from pacdsl.compiler.vectors import apply, compose, scaled, subtract, translation
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -29,7 +29,8 @@ _PLACES: dict[Op[Any], tuple[str, ...]] = {
     ops.REGION: ("outer", "holes"),
     ops.SHELL: ("faces",),
     ops.FIND: ("features",),
-    ops.ROUND_CORNERS: ("near",),
+    **dict.fromkeys((ops.ROUND_CORNERS, sketches.CHAMFER_CORNERS), ("near",)),
+    **dict.fromkeys((sketches.FLATTEN, sketches.FILL_CURVES), ()),
 }
 
 

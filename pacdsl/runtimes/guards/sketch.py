@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from pacdsl.compiler.instructions import (
     RoundCornersArgs,
     Vec,
 )
+from pacdsl.compiler.instructions.sketches import CHAMFER_CORNERS, ChamferCornersArgs
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
@@ -67,6 +69,11 @@ def check_fillable(job: Job[NoArgs]) -> None:
             "add `closed=true`, or `join` it with a curve that bridges the gap",
             place=as_vec(points[-1]),
         )
+    check_level(job.call.inputs[0])
+
+
+def check_level(curve: BrepBody) -> None:
+    points = points_of(curve)
     if np.ptp(heights := points[:, 2]) > 10 * TOUCHING:
         raise Fault(
             "not-flat",
@@ -85,17 +92,18 @@ def check_fill(job: Job[NoArgs], built: Built) -> None:
     check_area(job, built.body.mass.area, float(norms(area_vector(outline))), slack)
 
 
-@after(ROUND_CORNERS)
-def check_rounded(job: Job[RoundCornersArgs], built: Built) -> None:
+@after(ROUND_CORNERS, CHAMFER_CORNERS)
+def check_blends_clear(job: Job[Any], built: Built) -> None:
+    label, noun, done = ("r", "radius", "rounded") if job.call.op is ROUND_CORNERS else ("size", "size", "chamfered")
     for face, was in zip(built.body.samples.loops, job.call.inputs[0].samples.loops, strict=True):
         point = crossing(face)
         if (point is not None or 1 < len(face) < 100) and crossing(was) is None and not built.body.valid:
             where = "" if point is None else f" at {show_point(point)}"
             raise Fault(
                 "doesnt-fit",
-                f"r={show_length(job.call.args['radius'])} doesn't fit: a rounded corner cuts into another part of the "
-                f"outline{where}",
-                "use a smaller radius, or choose corners with `near=`",
+                f"{label}={show_length(job.call.args[noun])} doesn't fit: a {done} corner cuts into another part of "
+                f"the outline{where}",
+                f"use a smaller {noun}, or choose corners with `near=`",
                 place=None if point is None else (point[0], point[1], 0.0),
             )
 
@@ -105,7 +113,7 @@ def check_right_corners(job: Job[RoundCornersArgs], built: Built) -> None:
     """Just the chosen corners have gone, and whatever is new is an arc of the radius."""
     sketch, radius, near = job.call.inputs[0], job.call.args["radius"], job.call.args["near"]
     corners, left = _corners(sketch, SMOOTH), _corners(built.body, 2 * SMOOTH)
-    chosen = corners if near is None else [min(corners, key=lambda at: math.dist(at[:2], point[:2])) for point in near]
+    chosen = _chosen(corners, near)
     kept = [corner for corner in _corners(sketch, 3 * SMOOTH) if corner not in chosen]
     for places, among, problem in (
         (left, [corner for corner in corners if corner not in chosen], "leaves a corner at"),
@@ -119,8 +127,33 @@ def check_right_corners(job: Job[RoundCornersArgs], built: Built) -> None:
         for edge in built.body.topology.brep_edges
         if edge.analytic.kind != "circle" or abs(edge.analytic.radius - radius) > CLEARANCE
     ]
-    if others:
-        loops, points = all_loops(sketch), spread(np.array(others), 200)
+    _check_on_outline(job, others)
+
+
+@after(CHAMFER_CORNERS)
+def check_chamfered(job: Job[ChamferCornersArgs], built: Built) -> None:
+    """Each chosen corner has a line across it, with both ends at the size. All else is of the old outline."""
+    sketch, size = job.call.inputs[0], job.call.args["size"]
+    chosen, edges = _chosen(_corners(sketch, SMOOTH), job.call.args["near"]), built.body.topology.brep_edges
+    across = [
+        (corner, edge)
+        for corner, edge in meeting([(at, at) for at in chosen], [edge.box for edge in edges], size + CLEARANCE)
+        if edges[edge].analytic.kind == "line"
+        and all(abs(math.dist(chosen[corner], edges[edge].samples[end]) - size) < CLEARANCE for end in (0, -1))
+    ]
+    cut, chamfers = {corner for corner, _ in across}, {edge for _, edge in across}
+    if missed := [corner for row, corner in enumerate(chosen) if row not in cut]:
+        raise wrong_result(job, f"it has no chamfer of that size at {show_point(missed[0][:2])}")
+    _check_on_outline(job, [edge.point for index, edge in enumerate(edges) if index not in chamfers])
+
+
+def _chosen(corners: list[Vec], near: Sequence[Vec] | None) -> list[Vec]:
+    return corners if near is None else [min(corners, key=lambda at: math.dist(at[:2], point[:2])) for point in near]
+
+
+def _check_on_outline(job: Job[Any], places: Sequence[Vec]) -> None:
+    if places:
+        loops, points = all_loops(job.call.inputs[0]), spread(np.array(places), 200)
         if (strays := np.abs(depths(points, loops))).max() > CLEARANCE + chord_error(loops):
             raise wrong_result(job, f"its outline is out of place at {show_point(points[strays.argmax()][:2])}")
 

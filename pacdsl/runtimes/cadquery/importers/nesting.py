@@ -18,7 +18,12 @@ from pacdsl.runtimes.occt.surfaces.skinning import together
 _CHECKED_SEGMENTS = 200
 
 
-def nested(loops: list[list[CurveSegment]], called: str, may_touch: bool = False) -> Shape:
+def nested(
+    loops: list[list[CurveSegment]],
+    called: str,
+    may_touch: bool = False,
+    hint: str = "merge or trim them in the drawing",
+) -> Shape:
     """The sketch of anticlockwise loops in z=0. One inside another is a hole, and one inside that an island."""
     rings = [polyline(loop)[:, :2] for loop in loops]
     lows, highs = np.array([ring.min(axis=0) for ring in rings]), np.array([ring.max(axis=0) for ring in rings])
@@ -47,7 +52,7 @@ def nested(loops: list[list[CurveSegment]], called: str, may_touch: bool = False
         raise Fault(
             "self-crossing",
             f"{called} cross or touch {where} {show_point(point)}, so it isn't clear what is inside",
-            "merge or trim them in the drawing",
+            hint,
             place=(point[0], point[1], 0.0),
         )
     return together(built)

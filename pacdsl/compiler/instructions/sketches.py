@@ -1,0 +1,38 @@
+"""Sketches that are made from other shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from pacdsl.compiler.graph import Node, Op
+from pacdsl.compiler.instructions import NoArgs, Vec
+
+FLATTEN = Op("flatten", NoArgs, local=True)
+
+
+def flatten(surface: Node) -> Node:
+    """The sketch under a flat surface that lies parallel to XY, whichever way it faces."""
+    return Node(FLATTEN, "sketch", surface)
+
+
+FILL_CURVES = Op("fill_curves", NoArgs, local=True)
+
+
+def fill_curves(curves: Sequence[Node]) -> Node:
+    """The sketch inside curves that lie parallel to XY, and are closed or join into loops. One inside another is a
+    hole, and one inside that an island."""
+    return Node(FILL_CURVES, "sketch", *curves)
+
+
+class ChamferCornersArgs(TypedDict):
+    size: float
+    near: tuple[Vec, ...] | None
+
+
+CHAMFER_CORNERS = Op("chamfer_corners", ChamferCornersArgs, modifies_first=True, local=True)
+
+
+def chamfer_corners(sketch: Node, size: float, near: tuple[Vec, ...] | None) -> Node:
+    """Every corner, or the one nearest each point, becomes a line between the points `size` from it."""
+    return Node(CHAMFER_CORNERS, "sketch", sketch, size=size, near=near)

@@ -1,0 +1,96 @@
+"""Sketches from surfaces and curves, and chamfered corners."""
+
+from math import acos, pi, sin
+
+import pytest
+
+from tests.plans import errors, run_plan
+
+PLATE = "plate = rect(u=10..40, v=5..25) - circle(d=6, at=(20, 10))\n"
+PLATE_AREA = 600 - 9 * pi
+
+
+def holds(plan):
+    report = run_plan(plan)
+    assert report["diagnostics"] == []
+    assert report["expectations"]
+
+
+def refusal(plan):
+    (error,) = errors(run_plan(plan))
+    return error["code"], error["message"]
+
+
+@pytest.mark.parametrize("axis", "XYZ")
+def test_either_end_of_an_extrusion_gives_its_sketch_back(axis):
+    holds(
+        f"{PLATE}part = extrude(plate, {axis.lower()}=3..8)\n"
+        f"ends = [sketch(find(part, faces(side=way))[0]) for way in [{axis}, -{axis}]]\n"
+        f"expect [area(end) for end in ends] ~= [{PLATE_AREA}, {PLATE_AREA}]\n"
+        "expect [centroid(end) for end in ends] ~= [centroid(plate), centroid(plate)]\n"
+        "expect [count(extrude(end, z=2), holes(d=6)) for end in ends] == [1, 1]"
+    )
+
+
+def test_a_tilted_surface_is_in_the_plane_of_its_normal_or_the_one_given():
+    holds(
+        f"{PLATE}face = place(plate, on=plane(at=(3, 6, 6), normal=(1, 2, 2)))\n"
+        "expect centroid(sketch(face)) ~= centroid(plate)\n"
+        "expect size(sketch(face, on=plane(normal=(1, 2, 2), u=plane(normal=(1, 2, 2)).v))) ~= (20, 30)\n"
+        "expect bounds(sketch(flip(face))).min ~= (-40, 5)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("surface", "area"),
+    [
+        ("revolve(line((5, 0, 2), (10, 0, 2)))", 75 * pi),
+        ("extrude(path([(0, 0), (10, 0), (20, 5)]), by=(0, 4, 0))", 80),
+        ("loft([line((0, 0, 1), (10, 0, 1)), line((0, 4, 1), (6, 4, 1))])", 32),
+        ("place(circle(d=4, at=[(0, 0), (9, 0)]), y=2)", 8 * pi),
+        ("place(ellipse(u=4, v=8), x=2) |> move(y=5000000000)", 8 * pi),
+    ],
+)
+def test_a_flat_surface_however_it_was_made(surface, area):
+    holds(f"expect volume(extrude(sketch({surface}), z=1)) ~= {area}")
+
+
+def test_curves_nest_and_join():
+    holds(
+        "rings = [outline(circle(d=d)) |> move(z=d) for d in [4, 20, 10]]\n"
+        "wedge = [line((30, 0), (40, 0)), line((30, 6), (40, 0)), line((30, 6), (30, 0))]\n"
+        "filled = sketch(concat(rings, wedge))\n"
+        "expect area(filled) ~= pi * (100 - 25 + 4) + 30 and len(pieces(filled)) == 3"
+    )
+
+
+def test_chamfers_are_set_back_along_straight_and_curved_sides():
+    # The chamfer's end on the circle is 2 from the corner, and so this far round.
+    angle = acos(1 - 4 / 200)
+    holds(
+        "expect area(chamfer(rect(u=20, v=10), size=2)) ~= 192\n"
+        "expect area(chamfer(rect(u=10, v=10), size=5)) ~= 50\n"
+        "expect area(chamfer(rect(u=20, v=20) - rect(u=0..10, v=0..10), size=2, near=(1, 1))) ~= 302\n"
+        "half = chamfer(circle(r=10) & rect(u=20, v=0..10), size=2, near=(10, 0))\n"
+        f"expect area(half) ~= {50 * (pi - angle) + 40 * sin(angle)} within 0.00001mm2"
+    )
+
+
+@pytest.mark.parametrize(
+    ("shape", "code", "words"),
+    [
+        ("sketch(extrude(outline(circle(d=9)), by=(0, 0, 5)))", "not-flat", "isn't flat"),
+        ("sketch(extrude(path([(0, 0), (9, 0), (9, 9)]), by=(0, 0, 5)))", "not-flat", "isn't flat"),
+        ("sketch(place(circle(d=9), x=0), on=plane(z=0))", "not-flat", "9mm"),
+        ("sketch([outline(circle(d=9)), line((0, 0), (2, 0))])", "not-closed", "gap of 2mm"),
+        ("sketch([outline(place(circle(d=9), x=0))])", "not-flat", "parallel to XY"),
+        ("sketch([outline(circle(d=9, at=(x, 0))) for x in [0, 5]])", "self-crossing", "cross or touch"),
+        ("sketch([outline(circle(d=9)), outline(circle(d=9))])", "self-crossing", "on each other"),
+        ("chamfer(rect(u=20, v=10), size=6)", "doesnt-fit", "the largest is 5mm"),
+        ("chamfer(rect(u=20, v=20) - circle(d=2, at=(8, 8)), size=4)", "doesnt-fit", "cuts into another part"),
+        ("chamfer(circle(d=9), size=1)", "no-corners", "no corners"),
+    ],
+)
+def test_what_is_refused(shape, code, words):
+    found, message = refusal(f"output made = {shape}")
+    assert (found, words in message) == (code, True), message
