@@ -5,6 +5,7 @@ The kernel's own follow a mesh if there is one, and ignore how a curved face is 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import Any
@@ -13,10 +14,12 @@ import numpy as np
 from OCP import GeomAbs
 from OCP.Bnd import Bnd_Box
 from OCP.BndLib import BndLib_Add3dCurve
+from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.ElSLib import ElSLib
+from OCP.Geom import Geom_OffsetSurface, Geom_RectangularTrimmedSurface, Geom_SurfaceOfRevolution
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_OUT
 from OCP.TopLoc import TopLoc_Location
@@ -33,6 +36,9 @@ from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
 
 _RULED = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_SurfaceOfExtrusion)
 _KNOTS_AT_ONCE = 8
+# The kernel's box round such a surface holds only samples of it, and can fall short by 0.5% of a radius.
+_SAMPLED = (Geom_SurfaceOfRevolution, Geom_OffsetSurface, Geom_RectangularTrimmedSurface)
+_BETWEEN_SAMPLES = 0.005
 
 Place = tuple[float, float]
 # Whether a coordinate, on an axis and toward a side (-1 or 1), is beyond the bounds so far.
@@ -57,9 +63,18 @@ def tight_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
 
 
 def loose_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
+    return _corners(_loose_box(shape))
+
+
+def _loose_box(shape: TopoDS_Shape) -> Bnd_Box:
     box = Bnd_Box()
     BRepBndLib.Add_s(shape, box, False)
-    return _corners(box)
+    for face in uses(shape, TopAbs_FACE):
+        if isinstance(BRep_Tool.Surface_s(TopoDS.Face(face), TopLoc_Location()), _SAMPLED):
+            BRepBndLib.Add_s(face, own := Bnd_Box(), False)
+            own.Enlarge(_BETWEEN_SAMPLES * math.sqrt(own.SquareExtent()))
+            box.Add(own)
+    return box
 
 
 def reach_along(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
@@ -155,12 +170,7 @@ def _climb(surface: BRepAdaptor_Surface, u: float, v: float, axis: int, side: in
 
 def loose_boxes(shapes: Sequence[TopoDS_Shape]) -> Floats:
     """A row for each shape: the low corner, then the high one."""
-    rows = []
-    for shape in shapes:
-        box = Bnd_Box()
-        BRepBndLib.Add_s(shape, box, False)
-        rows.append(box.Get())
-    return np.array(rows, float).reshape(-1, 6)
+    return np.array([_loose_box(shape).Get() for shape in shapes], float).reshape(-1, 6)
 
 
 def boxes_meet(boxes: Floats, others: Floats) -> np.ndarray:
