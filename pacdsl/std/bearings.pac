@@ -13,9 +13,9 @@ fn bearing_size(code: Text) -> {bore_d: Length, outer_d: Length, width: Length} 
   return {bore_d: found[0].bore_d, outer_d: found[0].outer_d, width: found[0].width}
 }
 
-# That bearing as one steel ring on z=0.
+# That bearing as one ring on z=0. A real one fills two thirds of the ring with steel, so the density is that much less.
 fn bearing(code: Text) -> Solid {
   size = bearing_size(code)
   return extrude(circle(d=size.outer_d) - circle(d=size.bore_d), z=size.width)
-    |> style(name="Bearing " + code, material="steel", color="#b9c0c8")
+    |> style(name="Bearing " + code, material="steel", density=5.3g / 1cm3, color="#b9c0c8")
 }

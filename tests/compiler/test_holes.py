@@ -188,7 +188,8 @@ def hexagon(flats):
 def test_a_standard_part_in_a_plan_of_inches_that_may_read_only_its_folder(part, name, low, high, volume, tmp_path):
     plan = f'units in\nuse "std/fasteners"\nuse "std/bearings"\noutput p = {part}\noutput name = attribute(p, "name")'
     found, named = run_plan(plan, directory=str(tmp_path), root=str(tmp_path))["outputs"]
-    assert (found["min"][2], found["max"][2], found["mass"]) == approx((low, high, volume * 7.85e-3))
+    density = 5.3e-3 if part.startswith("bearing") else 7.85e-3
+    assert (found["min"][2], found["max"][2], found["mass"]) == approx((low, high, volume * density))
     assert named["value"] == name
 
 
