@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -15,6 +16,16 @@ from pacdsl.dsl.diagnostics import Fault
 def _key(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
     if given and not all("!" <= each <= "~" for each in given):
         raise click.BadParameter("a key travels in a header, so it may have only ASCII letters, digits and punctuation")
+    return given
+
+
+def checked_url(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    """For an option that says where a script finds its server."""
+    if given is None:
+        return None
+    match = re.fullmatch(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(?:/[\w./~%-]*)?", given, re.ASCII)
+    if not match or int(match[1] or 0) > 65535:
+        raise click.BadParameter("give an address such as http://127.0.0.1:6600")
     return given
 
 

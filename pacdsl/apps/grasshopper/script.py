@@ -18,10 +18,14 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
     import urllib.parse
 
     import Grasshopper
+    import Grasshopper.Kernel.Data
     import Rhino
+    import Rhino.FileIO
+    import Rhino.Geometry
+    import Rhino.Runtime
 
     geometry = Rhino.Geometry
-    component = ports["ghenv"].Component
+    component: Grasshopper.Kernel.GH_Component = ports["ghenv"].Component
 
     class Problem(py.Exception):
         pass
@@ -39,8 +43,8 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
         plain = ((py.bool, "Boolean"), (py.int, "Int32"), (py.float, "Double"), (py.str, "String"))
         if value is None:
             return [item("", None)]
-        for kind, called in plain:
-            if py.isinstance(value, kind):
+        for python_type, called in plain:
+            if py.isinstance(value, python_type):
                 return [item("System." + called, value)]
         kind = py.type(value).__name__
         if kind in ("Point3d", "Vector3d"):

@@ -39,6 +39,7 @@ class Conversation:
         self._plan, self._runner, self._design = plan, runner, design
         self._lock, self._stop = threading.Lock(), threading.Event()
         self._outcome: runs.Outcome | None = None
+        self._mentioned = ""
         self._begin_afresh()
 
     def to_json(self) -> dict[str, Any]:
@@ -47,6 +48,13 @@ class Conversation:
         except Fault as fault:
             return self._state | {"unavailable": _told(fault.message, f"{fault.hint}, and start `pacdsl view` again")}
         return self._state
+
+    def proposes(self, text: str) -> bool:
+        return bool((proposal := self._state["proposal"]) and proposal["text"] == text)
+
+    def mention(self, words: str) -> None:
+        """The words are added to the next request."""
+        self._mentioned = words
 
     def ask(self, words: str, text: str, pictures: Sequence[Mapping[str, str]]) -> None:
         """`text` is the plan as the page has it. Each picture has a `name`, and its `data` in base64."""
@@ -59,6 +67,7 @@ class Conversation:
                 self._outcome = None
             base = self._state["base"] if self._outcome else text
             self._show(running=True, base=base, proposal=None, problems=[])
+            words, self._mentioned = "\n\n".join(filter(None, (words, self._mentioned))), ""
             self._log("person", words)
             threading.Thread(target=self._run, args=(words, base, pictures), daemon=True).start()
 

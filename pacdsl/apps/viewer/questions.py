@@ -48,6 +48,10 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     "pictures": lambda value: _objects(value, "name", "data"),
     "data": _base64,
     "near": _point,
+    **dict.fromkeys(("plan", "units", "guid"), _text),
+    "tolerance": lambda value: isinstance(value, int | float) and 0 < value < NUMBER_SIZE,
+    "selected": lambda value: _objects(value, "guid", "name", "layer") and bool(value),
+    "blocks": lambda value: _objects(value, "guid"),
 }
 
 

@@ -18,6 +18,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from pacdsl.agents.settings import Settings
+from pacdsl.apps.rhino.routes import FollowedPlan
 from pacdsl.apps.server.listener import Address, Server
 from pacdsl.apps.server.runner import Runner
 from pacdsl.apps.viewer import WRITERS
@@ -49,7 +50,8 @@ def viewer_server(
     runner = Runner(root, settings, workers=2)
     file = PlanFile(plan, str(plan.relative_to(runner.root)))
     conversation = Conversation(plan, runner, design or Design(Settings()))
-    builds, text = _Builds(file, runner, conversation), _Text(file, runner.root)
+    followed = FollowedPlan(file, runner, settings.get("parameters", {}), conversation.mention)
+    builds, text = _Builds(file, runner, conversation, followed), _Text(file, runner.root)
     endpoints: dict[str, Endpoint] = {
         "status": builds.status,
         "build": builds.build,
@@ -71,6 +73,8 @@ def viewer_server(
         "stop": _calling(conversation.stop),
         "accept": _calling(lambda: conversation.end(accepted=True)),
         "discard": _calling(lambda: conversation.end(accepted=False)),
+        "rhino/objects": followed.objects,
+        "rhino/selection": followed.selection,
     }
     routes = [
         Route("/", lambda request: HTMLResponse(page("pacdsl"), headers={"Cache-Control": "no-store"})),
@@ -127,8 +131,8 @@ class _Text:
 class _Builds:
     """The questions that go to a worker."""
 
-    def __init__(self, file: PlanFile, runner: Runner, conversation: Conversation) -> None:
-        self._file, self._runner, self._conversation = file, runner, conversation
+    def __init__(self, file: PlanFile, runner: Runner, conversation: Conversation, followed: FollowedPlan) -> None:
+        self._file, self._runner, self._conversation, self._followed = file, runner, conversation, followed
         self._watcher = Watcher(file.path)
         # Of each run that is going on: its latest progress.
         self._doing: dict[object, messages.Progress | None] = {}
@@ -139,6 +143,9 @@ class _Builds:
         return JSONResponse({"stamp": self._watcher.stamp(), "doing": doing, "conversation": self._conversation.stamp})
 
     async def build(self, request: Request) -> Response:
+        asked = await read_question(request, "text", "values")
+        if not self._conversation.proposes(asked["text"]):
+            self._followed.show(**asked)
         started = time_ns()
         report = await self._product(request, "overview", "known")
         self._watcher.follow(report.get("reads", ()), started)

@@ -17,10 +17,10 @@ _FILE_VERSION = 6
 
 
 class Document:
-    """`scale` turns millimetres into its unit, which the geometry that it is given must be in."""
+    """`unit` is a plan's unit, or Rhino's name for any. `scale` turns millimetres into it, as its geometry must be."""
 
     def __init__(self, unit: str) -> None:
-        system = getattr(rhino3dm.UnitSystem, UNIT_SYSTEMS[unit])
+        system = getattr(rhino3dm.UnitSystem, UNIT_SYSTEMS.get(unit, unit))
         self.scale: float = rhino3dm.UnitSystem.UnitScale(rhino3dm.UnitSystem.Millimeters, system)
         self._model = rhino3dm.File3dm()
         self._model.ApplicationName = "pacdsl"
@@ -68,10 +68,10 @@ class Document:
         box = self._model.Objects.GetBoundingBox()
         return float(box.Min.DistanceTo(box.Max)) if box.IsValid else 0.0
 
-    def save(self, path: str) -> None:
-        finest, coarsest = (round(math.log10(tolerance * self.scale)) for tolerance in _TOLERANCES_MM)
+    def save(self, path: str, tolerance: float | None = None) -> None:
+        finest, coarsest = (round(math.log10(limit * self.scale)) for limit in _TOLERANCES_MM)
         suited = math.floor(math.log10(self.size * _TOLERANCE_SHARE)) if self.size else finest
-        self._model.Settings.ModelAbsoluteTolerance = 10.0 ** min(max(suited, finest), coarsest)
+        self._model.Settings.ModelAbsoluteTolerance = tolerance or 10.0 ** min(max(suited, finest), coarsest)
         if not self._model.Write(path, _FILE_VERSION):
             raise OSError("rhino3dm couldn't write it")
 

@@ -99,6 +99,8 @@ def main():
     rhino.RhinoDoc = Fields(ActiveDoc=Fields(ModelUnitSystem=Text(given["units"]), ModelAbsoluteTolerance=0.001))
     kernel = Fields(GH_RuntimeMessageLevel=Level, Data=Fields(GH_Path=GH_Path))
     sys.modules["Grasshopper"] = Fields(DataTree=DataTree, Kernel=kernel)
+    sys.modules.update({f"Rhino.{name}": getattr(rhino, name) for name in ("FileIO", "Geometry", "Runtime")})
+    sys.modules["Grasshopper.Kernel.Data"] = kernel.Data
     messages = []
     component = Fields(
         Params=Fields(

@@ -1,6 +1,5 @@
 import json
 import math
-import os
 import socket
 import subprocess
 from pathlib import Path
@@ -13,19 +12,6 @@ from pytest import approx
 from pacdsl.apps.cli import main
 from tests.apps.grasshopper.hops import measured
 from tests.rhino_files import P, block
-
-
-@pytest.fixture(scope="module")
-def python39():
-    python = os.environ.get("PACDSL_PYTHON39", "python3.9")
-    try:
-        version = subprocess.run([python, "--version"], capture_output=True, text=True).stdout
-    except OSError:
-        version = ""
-    if not version.startswith("Python 3.9."):
-        reason = f"`{python}` doesn't run Python 3.9; put python3.9 on PATH, or set PACDSL_PYTHON39"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    return python
 
 
 @pytest.fixture

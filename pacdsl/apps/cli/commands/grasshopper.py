@@ -1,23 +1,17 @@
 from __future__ import annotations
 
 import json
-import re
 from importlib.resources import files
 
 import click
 
+from pacdsl.apps.cli.serving import checked_url
+
 _DEFAULT = "http://127.0.0.1:6600"
 
 
-def _address(context: click.Context, option: click.Parameter, given: str) -> str:
-    match = re.fullmatch(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::([0-9]{1,5}))?(?:/[\w./~%-]*)?", given, re.ASCII)
-    if not match or int(match[1] or 0) > 65535:
-        raise click.BadParameter(f"give an address such as {_DEFAULT}")
-    return given
-
-
 @click.command("grasshopper")
-@click.option("--url", default=_DEFAULT, show_default=True, callback=_address, help="Where `pacdsl serve` is.")
+@click.option("--url", default=_DEFAULT, show_default=True, callback=checked_url, help="Where `pacdsl serve` is.")
 def command(url: str) -> None:
     """Print a script for Rhino 8's Python 3 component.
 

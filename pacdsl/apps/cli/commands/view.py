@@ -46,6 +46,7 @@ def command(
 
     from pacdsl.agents.models import Server
     from pacdsl.agents.settings import Settings
+    from pacdsl.apps.rhino.announcing import announced
     from pacdsl.apps.server.listener import Address
     from pacdsl.apps.viewer.conversation import Design
     from pacdsl.apps.viewer.routes import viewer_server
@@ -65,10 +66,10 @@ def command(
         # After `#`, so that the browser sends the key to no one but the page's own script.
         start = values | ({"key": key} if key else {})
         url = f"{server.url}/" + f"#{urlencode(start)}" * bool(start)
-        click.echo(f"{click.format_filename(plan)} is at {url}  (Ctrl-C stops it)")
-        if new:
-            click.echo("There is no such file yet. It is written when you first save.")
-        with nullcontext() if no_browser else _in_a_browser(url, secret=bool(key)):
+        with announced(path, server.url), nullcontext() if no_browser else _in_a_browser(url, secret=bool(key)):
+            click.echo(f"{click.format_filename(plan)} is at {url}  (Ctrl-C stops it)")
+            if new:
+                click.echo("There is no such file yet. It is written when you first save.")
             server.serve_forever()
 
 
