@@ -16,7 +16,7 @@ INTERRUPTED = 130
 _SECTIONS = {
     "Write and build": ("new", "check", "run", "view", "docs", "fmt", "diff", "compile", "batch"),
     "Work with a model": ("make", "revise", "critique", "mcp", "eval", "compare"),
-    "Connect other programs": ("serve", "grasshopper", "lsp"),
+    "Connect other programs": ("rhino", "serve", "grasshopper", "lsp"),
     "Look after the installation": ("doctor", "daemon"),
 }
 

@@ -61,7 +61,8 @@ class Rhino:
         self(f"run({script!r}, {answer!r})")
 
     def wait(self, words=" new, "):
-        assert (line := self(f"wait({words!r})"))
+        line = self(f"wait({words!r})")
+        assert line
         return line
 
     def corner(self, name):
