@@ -20,6 +20,7 @@ from pacdsl.runtimes.worker.settings import base_request
 
 if TYPE_CHECKING:
     import cadquery
+    import trimesh
 
 File = str | os.PathLike[str]
 Point = tuple[float, float, float]
@@ -82,9 +83,22 @@ class Output:
 
         if self.volume is None:
             raise TypeError(f"`{self.name}` is {self.type}, not geometry: use `.value`")
+        if "Mesh" in self.type:
+            raise TypeError(f"`{self.name}` is {self.type}, which has no exact shape: use `.mesh`")
         if self._brep is None:
             return cadquery.Compound.makeCompound([each.shape for each in self.items])
         return cadquery.Shape.importBin(BytesIO(b64decode(self._brep)))
+
+    @cached_property
+    def mesh(self) -> trimesh.Trimesh:
+        """The triangles of a Mesh, in mm."""
+        import numpy
+        import trimesh
+
+        if self.type != "Mesh" or self._brep is None:
+            raise TypeError(f"`{self.name}` is {self.type}, not a Mesh")
+        arrays = numpy.load(BytesIO(b64decode(self._brep)))
+        return trimesh.Trimesh(arrays["vertices"], arrays["triangles"], process=False)
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ At2 = Annotated[vectors.Point2, types.one_of(types.POINT2, types.list_of(types.P
 FaceQuery = Annotated[values.Query, types.FACE_QUERY]
 EdgeQuery = Annotated[values.Query, types.EDGE_QUERY]
 
-# Any type; numbers of any dimension; any shape; what has a union; shapes or lists of them; what transforms take.
+# Any type; numbers of any dimension; any exact shape; what has a union; shapes or lists of them; what transforms take.
 T = TypeVar("T")
 Q = TypeVar("Q", bound=float)
 R = TypeVar("R", bound=float)
@@ -113,15 +113,15 @@ _TYPES: dict[Any, Type] = {
     str: types.TEXT,
     values.Range: types.RANGE,
     **{each: Type(each.__name__) for each in (vectors.Point2, vectors.Point, vectors.Direction, vectors.Plane)},
-    **{each: Type(each.__name__) for each in (values.Sketch, values.Curve, values.Surface, values.Solid)},
+    **{each: Type(each.__name__) for each in (values.Sketch, values.Curve, values.Surface, values.Solid, values.Mesh)},
     **{each: Type(each.__name__) for each in (values.Segment, values.Query, values.Bounds)},
     T: types.variable("T"),
     Q: types.variable("Q", types.ANY_QUANTITY),
     R: types.variable("R", types.ANY_QUANTITY),
     Ordered: types.variable("Ordered", types.ANY_QUANTITY, types.TEXT),
     Key: types.variable("Key", types.ANY_QUANTITY, types.TEXT, types.BOOL, types.POINT, types.POINT2, types.DIRECTION),
-    G: types.variable("Shape", *types.GEOMETRY),
-    Unitable: types.variable("Unitable", types.SOLID, types.SKETCH, types.QUERY),
+    G: types.variable("Shape", *types.EXACT),
+    Unitable: types.variable("Unitable", types.SOLID, types.SKETCH, types.MESH, types.QUERY),
     Shapes: types.variable("Shapes", *types.GEOMETRY, in_lists=True),
     Movable: types.variable("Movable", *types.GEOMETRY, types.POINT, types.POINT2, types.PLANE, in_lists=True),
 }

@@ -7,7 +7,9 @@ from hashlib import blake2b
 from typing import Any, Generic, Literal, TypeVar
 
 # The plural kinds are ordered lists whose length only a kernel knows; `item` takes one member.
-Kind = Literal["sketch", "curve", "surface", "solid", "sketches", "curves", "surfaces", "solids", "value"]
+Kind = Literal[
+    "sketch", "curve", "surface", "solid", "mesh", "sketches", "curves", "surfaces", "solids", "meshes", "value"
+]
 
 
 # The TypedDict of the arguments that a kernel is given for an operation.
@@ -30,6 +32,7 @@ class Op(Generic[Args]):
                      that match, or for `features` such points for each match.
     local            The Rhino runtime leaves it to OpenCASCADE, since Compute has no endpoint that means the same.
     imports          The result is someone else's geometry, so the plan isn't blamed for its flaws.
+    makes_mesh       It gives only meshes, so no kernel does it, and its guards are written for them.
     unguarded        Why it has no guard of its own, besides the check on every solid.
     """
 
@@ -49,12 +52,14 @@ class Op(Generic[Args]):
         selects: Literal["edges", "faces", "features"] | None = None,
         local: bool = False,
         imports: bool = False,
+        makes_mesh: bool = False,
         unguarded: str = "",
     ) -> None:
         self.name, self.args, self.selects, self.local, self.unguarded = name, args, selects, local, unguarded
         self.modifies_first, self.within_first, self.passes_on = modifies_first, within_first, passes_on
         self.keeps_faces, self.boolean, self.takes_tools = keeps_faces or modifies_first, boolean, takes_tools
         self.may_miss, self.may_be_empty, self.imports = may_miss, may_be_empty, imports
+        self.makes_mesh = makes_mesh
 
     def __repr__(self) -> str:
         return self.name

@@ -8,7 +8,19 @@ from collections.abc import Callable
 from typing import Any
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.values import Bounds, Query, Range, Segment, Shape, check_length, combined, leaf_count, leaves
+from pacdsl.compiler.instructions.meshes import tessellate
+from pacdsl.compiler.values import (
+    Bounds,
+    Mesh,
+    Query,
+    Range,
+    Segment,
+    Shape,
+    check_length,
+    combined,
+    leaf_count,
+    leaves,
+)
 from pacdsl.compiler.vectors import Direction, Point, Point2
 from pacdsl.dsl import limits, types
 from pacdsl.dsl.diagnostics import Fault
@@ -112,13 +124,20 @@ def united(value: Any) -> Any:
         )
     if isinstance(members[0], Query):
         return combined("+", members)
-    first: Shape = members[0]
+    first = _leading(members[0], members)
     if len(members) == 1:
         return first
     # Parts that are fused with each other are no longer members of their group.
     fuses_parts = first.style.groups and any(other.style.groups for other in members[1:])
     style = first.style._replace(groups=(), part=None) if fuses_parts else first.style
-    return type(first)(instructions.union([each.node for each in members]), style)
+    return type(first)(instructions.union([first.node, *(other.node for other in members[1:])]), style)
+
+
+def _leading(first: Shape, others: list[Shape]) -> Shape:
+    """The first operand of a boolean, whose type the result has: a Mesh if any operand is one."""
+    if any(isinstance(other, Mesh) for other in others):
+        return Mesh(tessellate(first.node), first.style)
+    return first
 
 
 def _union(left: Any, right: Any) -> Any:
@@ -135,6 +154,7 @@ def _difference(left: Any, right: Any) -> Any:
     target, tools = united(left), leaves(right)
     if isinstance(target, Query):
         return combined("-", [target, *tools])
+    target = _leading(target, tools)
     return target.changed(instructions.cut(target.node, [each.node for each in tools]))
 
 
@@ -142,6 +162,7 @@ def _intersection(left: Any, right: Any) -> Any:
     first, second = united(left), united(right)
     if isinstance(first, Query):
         return combined("&", [first, second])
+    first = _leading(first, [second])
     return first.changed(instructions.intersect(first.node, second.node))
 
 

@@ -89,9 +89,7 @@ class References:
 
     def _require_usable(self, found: RhinoObject) -> None:
         if not found.kind:
-            hint = (
-                "plans take Breps, extrusions, curves, points and blocks; in Rhino, `ToNURBS` converts a mesh or SubD"
-            )
+            hint = "plans take Breps, extrusions, meshes, SubDs, curves, points and blocks"
             raise Fault("rhino-unsupported", f"{_described(found)} in `{self._file}` can't be used in a plan", hint)
 
     def _contents(self) -> str:

@@ -132,6 +132,10 @@ class Solid(Shape):
     __slots__ = ()
 
 
+class Mesh(Shape):
+    __slots__ = ()
+
+
 _MOST_FILTERS = 2000
 
 

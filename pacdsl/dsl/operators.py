@@ -70,6 +70,8 @@ def _boolean_type(operator: str, left: Type, right: Type) -> Type | None:
     first, second = left.innermost, right.innermost
     if operator != "+" and left.name == "Surface" and second.name == "Solid":
         return left
+    if {first, second} == {types.MESH, types.SOLID}:
+        return types.MESH
     if first.name == second.name == "Query" and first.tag != second.tag:
         return types.EDGE_QUERY if "edges" in (first.tag, second.tag) else types.QUERY
     common = types.join(first, second)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-ObjectKind = Literal["solid", "surface", "curve", "point"]
+ObjectKind = Literal["solid", "surface", "mesh", "curve", "point"]
 
 
 class RhinoObject(NamedTuple):

@@ -151,6 +151,7 @@ NUMBER, LENGTH, AREA, VOLUME, ANGLE = quantity(), quantity(1), quantity(2), quan
 CURVATURE, MASS, DENSITY, INERTIA = quantity(-1), quantity(mass=1), quantity(-3, mass=1), quantity(2, mass=1)
 POINT2, POINT, DIRECTION, PLANE = Type("Point2"), Type("Point"), Type("Direction"), Type("Plane")
 SKETCH, CURVE, SURFACE, SOLID = Type("Sketch"), Type("Curve"), Type("Surface"), Type("Solid")
+MESH = Type("Mesh")
 SEGMENT, QUERY, BOUNDS, BOUNDS2 = Type("Segment"), Type("Query"), Type("Bounds"), Type("Bounds2")
 RANGE = range_of(LENGTH)
 # The literal 0, the one bare number that is also an Angle.
@@ -163,7 +164,9 @@ NOTHING = Type("Nothing")
 # In a variable's bound: an Int, or a quantity of any dimension.
 ANY_QUANTITY = Type("AnyQuantity")
 
-GEOMETRY = (SKETCH, CURVE, SURFACE, SOLID)
+# The shapes that have exact faces and edges.
+EXACT = (SKETCH, CURVE, SURFACE, SOLID)
+GEOMETRY = (*EXACT, MESH)
 NAMED = {
     str(each): each
     for each in (
@@ -172,7 +175,7 @@ NAMED = {
     )
 }
 # A list of these stands for its union.
-UNITABLE = ("Solid", "Sketch", "Query")
+UNITABLE = ("Solid", "Sketch", "Mesh", "Query")
 
 _WIDENINGS = {
     ("Point2", "Point"): 2,

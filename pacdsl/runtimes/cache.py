@@ -14,6 +14,7 @@ from pacdsl.compiler.instructions import (
     TRANSFORM,
 )
 from pacdsl.runtimes.builder.store import Entry, Note, Store
+from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody, as_mesh
 from pacdsl.runtimes.storage.disk import Disk
 from pacdsl.runtimes.storage.version import source_hash
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 MEMORY_RUNS = 50
 MEMORY_WEIGHT = 500_000  # faces and edges
+MESH_SHARE = 20  # triangles and sides that weigh as much as one face or edge
 OPEN_STORES = 2
 
 # A result is saved when building it again would take several times as long as saving and restoring it.
@@ -126,7 +128,9 @@ class Cache:
         else:
             # A moved copy shares its geometry.
             counts = entry.body.counts if entry.body and node.op is not TRANSFORM else None
-            weight = 1 + (counts.faces + counts.edges if counts else 0)
+            weight = 1 + (counts.faces + counts.edges if counts else 0) // (
+                MESH_SHARE if node.kind in MESH_KINDS else 1
+            )
             self._weight += weight
         self._held[node.key] = _Held(entry, weight, self._run)
 
@@ -147,14 +151,19 @@ class Cache:
         # Kernels raise exceptions of many types, and a result that can't be saved is only built again.
         with suppress(Exception):
             header = json.dumps([value, dict(notes)]).encode()
-            self._disk.write(key + self._suffix, header + b"\n" + (self._kernel.dump(body) if body else b""))
+            shape = b"" if not body else as_mesh(body).dump() if body.kind in MESH_KINDS else self._kernel.dump(body)
+            self._disk.write(key + self._suffix, header + b"\n" + shape)
 
     def _restore(self, node: Node) -> Entry | None:
         if data := self._disk.read(node.key + self._suffix):
             with suppress(Exception):
                 header, _, shape = data.partition(b"\n")
                 value, notes = json.loads(header)
-                body = None if node.kind == "value" else self._kernel.restore(shape, node.kind)
+                body = None
+                if node.kind in MESH_KINDS:
+                    body = MeshBody.restore(shape, node.kind).built().body
+                elif node.kind != "value":
+                    body = self._kernel.restore(shape, node.kind)
                 return Entry(body, value, {key: Note(tuple(missed), *rest) for key, (missed, *rest) in notes.items()})
         return None
 

@@ -31,7 +31,7 @@ each_operation = pytest.mark.parametrize("op", OPERATIONS, ids=repr)
 
 def is_lowered(op):
     """Whether a lowering always answers for it, as its return type says."""
-    hooks = registry.shortcut.functions[op]
+    hooks = (registry.on_meshes if op.makes_mesh else registry.shortcut).functions[op]
     return any(inspect.signature(hook).return_annotation == "Built" for hook in hooks)
 
 
@@ -85,7 +85,8 @@ def test_each_measurement_has_a_function():
 @pytest.mark.parametrize("package", [cadquery, guards, lowering], ids=lambda package: package.__name__)
 def test_each_module_that_registers_something_is_listed(package):
     decorators = tuple(
-        f"@{name}(" for name in ("operation", "prepare", "before", "shortcut", "after", "detour", "explain")
+        f"@{name}("
+        for name in ("operation", "prepare", "before", "shortcut", "on_meshes", "after", "detour", "explain")
     )
     root = Path(package.__file__).parent
     for file in root.rglob("*.py"):

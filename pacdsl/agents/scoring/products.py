@@ -9,7 +9,6 @@ from typing import Any
 
 from pacdsl.agents.scoring import specimens
 from pacdsl.agents.scoring.comparing import MESH_FILES, Side
-from pacdsl.agents.scoring.mesh_files import read_mesh
 from pacdsl.agents.scoring.metrics import metrics
 from pacdsl.compiler.instructions import (
     REF,
@@ -19,6 +18,7 @@ from pacdsl.compiler.step_files import step_file
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.source import Source
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
+from pacdsl.runtimes.geometry.mesh_files import read_mesh
 from pacdsl.runtimes.host import LocalHost
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call

@@ -70,7 +70,7 @@ def _members(run: Run) -> list[_Member]:
         _Member(run.plan_builder.built_as[shape.node], item.body.as_brep())
         for output in run.outputs
         for shape, item in zip(output.shapes.values(), output.items, strict=True)
-        if item.body.counts.pieces
+        if item.body.counts.pieces and item.kind != "mesh"
     ]
 
 

@@ -25,6 +25,7 @@ _SHAPES: dict[str, tuple[type[values.Shape], Kind]] = {
     "Curve": (values.Curve, "curve"),
     "Surface": (values.Surface, "surface"),
     "Solid": (values.Solid, "solid"),
+    "Mesh": (values.Mesh, "mesh"),
 }
 _WRITTEN_NUMBER = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?) ?([a-z]+[23]?)?")
 _ON_XY = 1e-3

@@ -18,16 +18,16 @@ from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type
 from pacdsl.runtimes.rhino.document import placed
-from pacdsl.runtimes.rhino.write import to_rhino
+from pacdsl.runtimes.rhino.meshes import body_to_rhino
 
 if TYPE_CHECKING:
-    from pacdsl.runtimes.kernel.body import BrepBody
+    from pacdsl.runtimes.kernel.body import Body
     from pacdsl.runtimes.report.outputs import Output
 
 Branches = dict[tuple[int, ...], list[Item]]
 _STRUCTURES = {"Direction": "Vector3d", "Plane": "Plane"}
 # What a slider leaves alone stays in the worker's cache, and so isn't converted again.
-_converted: WeakKeyDictionary[BrepBody, tuple[float, list[Any]]] = WeakKeyDictionary()
+_converted: WeakKeyDictionary[Body, tuple[float, list[Any]]] = WeakKeyDictionary()
 
 
 class Field(NamedTuple):
@@ -52,7 +52,7 @@ def branches_of(output: Output, size: float) -> Iterator[tuple[Field, Branches]]
     def items(value: Any, of_type: Type) -> list[Item]:
         if of_type not in types.GEOMETRY:
             return [_plain(value, of_type, size)]
-        return [_encoded(each) for each in _geometry(next(bodies).as_brep(), size)]
+        return [_encoded(each) for each in _geometry(next(bodies), size)]
 
     for field in fields_of(output.binding.name, output.binding.type):
         value, depth, single = output.value, field.type.depth, field.type.innermost
@@ -104,16 +104,16 @@ def _without_point(number: float) -> str:
     return f"{int(exact.scaleb(places))}" + f"E-{places}" * bool(places)
 
 
-def _geometry(body: BrepBody, size: float) -> list[Any]:
+def _geometry(body: Body, size: float) -> list[Any]:
     if body.original:
         original, matrix = body.original
         motion = [(*row[:3], row[3] / size) for row in matrix]
         return [placed(each, motion) for each in _geometry(original, size)]
     if body not in _converted or _converted[body][0] != size:
-        _converted[body] = size, to_rhino(body.shape.wrapped, 1 / size)
+        _converted[body] = size, body_to_rhino(body, 1 / size)
     return _converted[body][1]
 
 
 def _encoded(geometry: Any) -> Item:
-    name = "Brep" if geometry.ObjectType.name == "Brep" else "Curve"
+    name = geometry.ObjectType.name if geometry.ObjectType.name in ("Brep", "Mesh") else "Curve"
     return {"type": wire.GEOMETRY + name, "data": json.dumps(geometry.Encode())}

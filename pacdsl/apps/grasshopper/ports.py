@@ -28,6 +28,7 @@ KINDS = {
     **dict.fromkeys(("Point", "Point2", "Segment"), "Point"),
     **dict.fromkeys(("Solid", "Surface"), "Brep"),
     **dict.fromkeys(("Curve", "Sketch"), "Curve"),
+    "Mesh": "Mesh",
     "Int": "Integer",
     "Bool": "Boolean",
     "Text": "Text",

@@ -33,7 +33,7 @@ def _drawing(items: Sequence[Item], meshes: Sequence[Mesh], placed: Sequence[Pla
     low, high = bounds_of(items)
     origin = (np.array(low) + high) / 2
     return {
-        "kind": items[0].kind,
+        "kind": "solid" if all(item.closed for item in items) else items[0].kind,
         "origin": origin.tolist(),
         "colors": [each.color and hex_color(each.color[:3]) for each in items],
         "boxes": _packed(np.array([item.body.bounds for item in items]) - origin, "<f4"),

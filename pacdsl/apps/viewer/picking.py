@@ -26,6 +26,8 @@ _TOLERANCE = 1e-3
 
 def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | None, plan_builder: PlanBuilder) -> Any:
     """`index` is the kernel's. Several steps can have a share in one flat face, so `near` says which part is meant."""
+    if item.kind == "mesh":
+        return _describe_mesh(node, item, index, plan_builder)
     body = item.body.as_brep()
     face = body.topology.face_of[index]
     brep_face = body.topology.brep_faces[index]
@@ -55,8 +57,17 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
     }
 
 
+def _describe_mesh(node: Node, item: Item, index: int, plan_builder: PlanBuilder) -> Any:
+    """No query finds a part of a mesh."""
+    facts = ["mesh", f"{item.body.counts.faces:,} triangles", "closed" if item.closed else "open"]
+    whole = {"name": item.name, "faces": [index], "facts": facts, "at": show_point(item.body.mass.centroid)}
+    return whole | {"query": "", "queries": [], "trail": _trail([("Made by", node)], plan_builder)}
+
+
 def describe_faces(node: Node, item: Item, plan_builder: PlanBuilder) -> list[Any]:
     """For a report, which can't ask about the point that is clicked. A shared face names all its makers."""
+    if item.kind == "mesh":
+        return []
     faces = item.body.as_brep().topology.brep_faces
     described = [describe_face(node, item, index, None, plan_builder) for index in range(len(faces))]
     for index, makers in _sharers(node, faces, plan_builder).items():

@@ -102,6 +102,7 @@ def measure(run: Run, picks: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
         picked[1].body.as_brep().topology.face_of[pick["index"]]
         for pick in picks
         if (picked := _picked(run, pick["layer"], pick["key"], pick["item"], pick["index"]))
+        and picked[1].kind != "mesh"
     ]
     return between(*faces) if len(faces) == 2 else None
 

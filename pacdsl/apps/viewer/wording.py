@@ -43,7 +43,9 @@ def facts(bodies: Sequence[BrepBody]) -> list[str]:
     kind = bodies[0].kind
     pieces = sum(each.counts.pieces for each in bodies)
     count = [counted(len(bodies), "item")] if len(bodies) > 1 else [counted(pieces, "piece")] if pieces > 1 else []
-    name, power = {"solid": ("volume", 3), "curve": ("length", 1)}.get(kind, ("area", 2))
+    name, power = {"solid": ("volume", 3), "curve": ("length", 1)}.get(
+        "solid" if found["volume"] else kind, ("area", 2)
+    )
     sides = [high - low for low, high in zip(found["min"], found["max"], strict=True)][: 2 if kind == "sketch" else 3]
     size = show_point(sides)[1:-1].replace(", ", " × ")
     return [*count, length(found[name], power), f"{size} {REPORT_UNIT.get()}"]

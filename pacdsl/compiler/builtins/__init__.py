@@ -10,6 +10,7 @@ TOPICS = (
     *("solids", "sweeps", "sketches", "curves", "surfaces", "holes", "changes", "transforms", "points"),
     *("numbers", "lists", "queries", "measurements", "files", "references", "other_files", "assemblies"),
     "parts_lists",
+    "meshes",
 )
 for _topic in TOPICS:
     import_module(f"{__name__}.{_topic}")

@@ -5,17 +5,21 @@ from typing import Annotated, Literal
 
 from pacdsl.compiler.declare import Context, builtin
 from pacdsl.compiler.instructions.drawing_files import load_drawing
+from pacdsl.compiler.instructions.meshes import load_mesh
 from pacdsl.compiler.members import members
 from pacdsl.compiler.step_files import STEP_SUFFIXES, loaded
-from pacdsl.compiler.values import Curve, Shape, Sketch
+from pacdsl.compiler.values import Curve, Mesh, Shape, Sketch
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.signatures import KnownArguments
 from pacdsl.dsl.types import Type
+from pacdsl.dsl.units import LENGTH_UNITS
 
 _DRAWINGS = (".dxf", ".svg")
+_UNITLESS = (".stl", ".obj", ".ply")
+_MESHES = (*_UNITLESS, ".3mf", ".glb")
 # The options of `load`, and the files that each is for.
-_OPTIONS = {"layer": _DRAWINGS, "name": STEP_SUFFIXES}
+_OPTIONS = {"layer": _DRAWINGS, "name": STEP_SUFFIXES, "unit": _UNITLESS}
 _KINDS = {"sketch": _DRAWINGS, "curve": _DRAWINGS, "solid": STEP_SUFFIXES}
 
 
@@ -32,9 +36,9 @@ def _loaded_type(call: KnownArguments) -> Type:
         )
     file = call.literals["file"]
     suffix = _suffix(file)
-    if suffix not in STEP_SUFFIXES + _DRAWINGS:
-        hint = 'write `ref("file.3dm", name="...")`' if suffix == ".3dm" else "export it as STEP, DXF or SVG"
-        raise Fault("unreadable", f"`load` reads .step, .dxf and .svg files, not `{file}`", hint)
+    if suffix not in STEP_SUFFIXES + _DRAWINGS + _MESHES:
+        hint = 'write `ref("file.3dm", name="...")`' if suffix == ".3dm" else "export it as STEP, DXF, SVG or STL"
+        raise Fault("unreadable", f"`load` reads .step, .dxf, .svg and mesh files, not `{file}`", hint)
     given = {option: suffixes for option, suffixes in _OPTIONS.items() if option in call.types}
     if (kind := call.literals.get("kind")) in _KINDS:
         given[f'kind="{kind}"'] = _KINDS[kind]
@@ -45,7 +49,7 @@ def _loaded_type(call: KnownArguments) -> Type:
         raise Fault("type-mismatch", "`kind` must be written out, since the type depends on it", 'write `kind="curve"`')
     if kind == "curve":
         return types.list_of(types.CURVE)
-    return types.SKETCH if suffix in _DRAWINGS else types.SOLID
+    return types.SKETCH if suffix in _DRAWINGS else types.MESH if suffix in _MESHES else types.SOLID
 
 
 @builtin('output mount = box(x=60, y=60, z=-5..5) - load("motor.step")', result_rule=_loaded_type)
@@ -56,12 +60,17 @@ def load(
     layer: str | list[str] | None = None,
     name: str | None = None,
     kind: Literal["solid", "sketch", "curve"] | None = None,
-) -> Annotated[Shape | list[Curve], types.one_of(types.SOLID, types.SKETCH, types.list_of(types.CURVE))]:
+    unit: Literal["mm", "cm", "m", "in", "ft"] | None = None,
+) -> Annotated[Shape | list[Curve], types.one_of(types.SOLID, types.SKETCH, types.MESH, types.list_of(types.CURVE))]:
     """A STEP file, or its part with that `name`, as a Solid; a DXF or SVG file as a Sketch, or with `kind="curve"` as
-    curves that keep their z. The path is relative to the plan.
+    curves that keep their z; STL, OBJ, PLY, 3MF or GLB as a Mesh. The path is relative to the plan.
 
     The file's units are converted. `layer` chooses a drawing's layers by name, even hidden ones. `kind="solid"` leaves
-    out a STEP file's open surfaces and meshes, which are otherwise an error."""
+    out a STEP file's open surfaces and meshes, which are otherwise an error. `unit` is that of an STL, OBJ or PLY
+    file, and is mm by default. A GLB file is turned so that Z is up."""
+    if _suffix(file) in _MESHES:
+        path = context.locate(file)
+        return Mesh(load_mesh(str(path), context.host.digest(path), LENGTH_UNITS[unit or "mm"]))
     if _suffix(file) in _DRAWINGS:
         return _drawing(context, file, layer, kind)
     return loaded(context, file, name, solids_only=bool(kind))

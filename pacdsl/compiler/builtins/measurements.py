@@ -8,7 +8,7 @@ from pacdsl.compiler.declare import Angle, Area, Context, Length, Rule, Volume, 
 from pacdsl.compiler.hole_memory import overlap_of
 from pacdsl.compiler.instructions import TRANSFORM
 from pacdsl.compiler.materials import densities_of
-from pacdsl.compiler.values import Bounds, Curve, Shape, Sketch, Solid, Surface, leaves
+from pacdsl.compiler.values import Bounds, Curve, Mesh, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import Point, Point2
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
@@ -19,6 +19,7 @@ _BLOCK = "block = box(x=40, y=20, z=10)\n"
 _ANY = (*types.GEOMETRY, types.POINT2, types.POINT)
 Anything = Annotated[Any, types.one_of(*_ANY, *map(types.list_of, _ANY))]
 Solids = Solid | list[Solid]
+Bulk = Solid | Mesh | list[Solid | Mesh]
 
 
 def _total(context: Context, name: instructions.Measurement, shape: Any) -> float:
@@ -26,7 +27,7 @@ def _total(context: Context, name: instructions.Measurement, shape: Any) -> floa
     return float(context.measure(instructions.measure(name, nodes))) if nodes else 0.0
 
 
-def _some(shape: Any) -> list[Any]:
+def some(shape: Any) -> list[Any]:
     if not (found := leaves(shape)):
         raise Fault("empty-list", "this list is empty, so there is nothing to measure")
     return found
@@ -44,13 +45,13 @@ def _like(shape: Any, point: vectors.Triple) -> Any:
 
 
 @builtin(_BLOCK + "expect volume(block) ~= 8cm3")
-def volume(context: Context, shape: Solids) -> Volume:
+def volume(context: Context, shape: Bulk) -> Volume:
     """Of a list, the total."""
     return _total(context, "volume", shape)
 
 
 @builtin(_BLOCK + "expect area(block) ~= 2800")
-def area(context: Context, shape: Solids | Surface | Sketch | list[Surface] | list[Sketch]) -> Area:
+def area(context: Context, shape: Bulk | Surface | Sketch | list[Surface] | list[Sketch]) -> Area:
     """Of a solid, that of its whole surface. Of a list, the total."""
     return _total(context, "area", shape)
 
@@ -66,7 +67,7 @@ def length(
 @builtin(_BLOCK + "expect centroid(block) ~= (0, 0, 5)", result_rule=_flat_or(types.POINT2, types.POINT))
 def centroid(context: Context, shape: Anything) -> Point:
     """The centre of mass, by density if every member has one. Of a sketch it is a Point2."""
-    found = _some(shape)
+    found = some(shape)
     if isinstance(found[0], Shape):
         nodes = [member.node for member in found]
         centre = context.measure(instructions.measure("centroid", nodes, densities=densities_of(found)))
@@ -86,7 +87,7 @@ def size(context: Context, shape: Anything) -> Point:
 @builtin(_BLOCK + "expect bounds(block).max.z ~= 10", result_rule=_flat_or(types.BOUNDS2, types.BOUNDS))
 def bounds(context: Context, shape: Anything) -> Bounds:
     """The tight box around it, as `.min`, `.max` and `.center`."""
-    found = _some(shape)
+    found = some(shape)
     if isinstance(found[0], Shape):
         low, high = context.measure(instructions.measure("bounds", [each.node for each in found]))
     else:
@@ -98,7 +99,7 @@ def bounds(context: Context, shape: Anything) -> Bounds:
 @builtin(_BLOCK + "expect distance(block, (0, 0, 25)) ~= 15")
 def distance(context: Context, a: Anything, b: Anything) -> Length:
     """The least distance. It is 0 when they touch or overlap. A sketch lies on z=0."""
-    parties = _some(a), _some(b)
+    parties = some(a), some(b)
     nodes = [[each.node for each in party if isinstance(each, Shape)] for party in parties]
     points = tuple(tuple(vectors.vec(each) for each in party if not isinstance(each, Shape)) for party in parties)
     if all(points):
@@ -110,16 +111,16 @@ def distance(context: Context, a: Anything, b: Anything) -> Length:
 
 
 @builtin(_BLOCK + "expect contains(block, (0, 0, 5)) and not contains(block, (0, 0, 11))")
-def contains(context: Context, solid: Solid | Sketch, point: Point | list[Point]) -> bool:
+def contains(context: Context, solid: Solid | Sketch | Mesh, point: Point | list[Point]) -> bool:
     """Whether the point, or each of a list, is inside or on the boundary."""
-    points = tuple(map(vectors.vec, _some(point)))
+    points = tuple(map(vectors.vec, some(point)))
     return all(context.measure(instructions.measure("contains", [solid.node], points=points)))
 
 
 @builtin(_BLOCK + "expect overlap(block, move(block, z=9)) ~= 800")
 def overlap(context: Context, a: Solids, b: Solids) -> Volume:
     """The volume that they share. A screw in a hole that has its `thread` shares none."""
-    first, second = _some(a), _some(b)
+    first, second = some(a), some(b)
     return float(context.measure(overlap_of(first + second, len(first), context.measure)))
 
 
@@ -153,7 +154,7 @@ def _without(context: Context, solids: list[Solid], ignored: list[Solid]) -> lis
 def min_wall(context: Context, solid: Solids) -> Length:
     """The least distance through material: between faces opposed within 30deg, or from a drill point, groove or
     countersink to a face that it doesn't touch."""
-    return min(float(context.measure(instructions.measure("min_wall", [each.node]))) for each in _some(solid))
+    return min(float(context.measure(instructions.measure("min_wall", [each.node]))) for each in some(solid))
 
 
 @builtin(
@@ -162,17 +163,17 @@ def min_wall(context: Context, solid: Solids) -> Length:
 )
 def sun_hours(
     context: Context,
-    surfaces: Surface | list[Surface],
+    surfaces: Surface | Mesh | list[Surface | Mesh],
     *,
     latitude: Annotated[
         Angle, Rule(lambda angle: abs(angle) <= math.pi / 2 + 1e-9, "in -90deg..90deg", "out-of-range")
     ],
     day: Annotated[int, Rule(lambda day: 1 <= day <= 365, "in 1..365", "out-of-range")] | None = None,
-    shade: Solid | Surface | list[Solid | Surface] | None = None,
+    shade: Solid | Surface | Mesh | list[Solid | Surface | Mesh] | None = None,
 ) -> list[float] | float:
     """Hours of direct sun in a day on the front of each surface, averaged over it: on `day`, or as the year's mean.
     +Y is north. The surfaces shade each other."""
-    lit = [each.node for each in _some(surfaces)]
+    lit = [each.node for each in some(surfaces)]
     nodes = lit + [each.node for each in leaves(shade or [])]
     hours: list[float] = context.measure(
         instructions.measure("sun_hours", nodes, first=len(lit), latitude=latitude, day=day)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Annotated, TypedDict
 
 from pacdsl.compiler import instructions, vectors
+from pacdsl.compiler.builtins.measurements import Bulk, Solids
 from pacdsl.compiler.declare import Context, Density, Mass, builtin
 from pacdsl.compiler.materials import densities_of
 from pacdsl.compiler.part_names import part_name
@@ -15,7 +16,6 @@ from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 
 _BAR = 'bar = box(x=100, y=10, z=10) |> style(material="steel", data={finish: "zinc"})\n'
-Solids = Solid | list[Solid]
 
 
 def _densities(context: Context, solids: list[Solid], given: float | None) -> tuple[float, ...]:
@@ -28,7 +28,7 @@ def _densities(context: Context, solids: list[Solid], given: float | None) -> tu
 
 
 @builtin(_BAR + "expect mass(bar) ~= 78.5g and mass(bar, density=1g / 1cm3) ~= 10g")
-def mass(context: Context, shape: Solids, *, density: Density | None = None) -> Mass:
+def mass(context: Context, shape: Bulk, *, density: Density | None = None) -> Mass:
     """Of a list, the total. `density` beats that of the `style`, and one of them is needed."""
     solids, nodes = leaves(shape), defaultdict(list)
     for solid, known in zip(solids, _densities(context, solids, density), strict=True):

@@ -6,15 +6,21 @@ from typing import Any
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.declare import Context, builtin
 from pacdsl.compiler.rhino_refs import References
-from pacdsl.compiler.values import Curve, Solid, Style, Surface, check_length
+from pacdsl.compiler.values import Curve, Mesh, Solid, Style, Surface, check_length
 from pacdsl.compiler.vectors import Point
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rhino_objects import ObjectKind, RhinoObject
 from pacdsl.dsl.signatures import KnownArguments
 
-_TYPES = {"solid": types.SOLID, "surface": types.SURFACE, "curve": types.CURVE, "point": types.POINT}
-_SHAPES = {"solid": Solid, "surface": Surface, "curve": Curve}
+_TYPES = {
+    "solid": types.SOLID,
+    "surface": types.SURFACE,
+    "mesh": types.MESH,
+    "curve": types.CURVE,
+    "point": types.POINT,
+}
+_SHAPES = {"solid": Solid, "surface": Surface, "mesh": Mesh, "curve": Curve}
 
 
 def _kind(known: KnownArguments) -> types.Type:
@@ -33,7 +39,7 @@ def _kind(known: KnownArguments) -> types.Type:
         message = (
             "the type of this object isn't known until the plan runs, since the call doesn't spell out which it is"
         )
-        raise Fault("object-kind", message, 'add kind="solid", "surface", "curve" or "point"')
+        raise Fault("object-kind", message, 'add kind="solid", "surface", "mesh", "curve" or "point"')
     return _TYPES[kinds.pop()]
 
 
@@ -56,7 +62,7 @@ def _value(context: Context, path: Path, found: RhinoObject) -> Any:
 )
 def ref(
     context: Context, file: str, guid: str | None = None, *, name: str | None = None, kind: ObjectKind | None = None
-) -> Solid | Surface | Curve | Point:
+) -> Solid | Surface | Mesh | Curve | Point:
     """The object of a Rhino .3dm file with this GUID or name, with the file's units converted. It has its type,
     name, layer, colour and user text. `kind` states the type, where the other arguments aren't written out."""
     path = context.locate(file)
@@ -72,7 +78,7 @@ def ref(
 )
 def refs(
     context: Context, file: str, layer: str, *, kind: ObjectKind | None = None
-) -> list[Solid | Surface | Curve | Point]:
+) -> list[Solid | Surface | Mesh | Curve | Point]:
     """The geometry on a layer of a Rhino .3dm file, in the file's order. `kind` takes one kind from a mixed layer."""
     path = context.locate(file)
     found = References(file, context.host.rhino_objects(path)).on_layer(layer, kind)

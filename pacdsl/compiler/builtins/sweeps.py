@@ -46,16 +46,16 @@ def extrude(
 @builtin("wall = extrude(line((0, 0), (40, 0)), by=(0, 0, 10))\nexpect area(wall) ~= 400", "extrude")
 def extrude_curve(curve: Curve, *, by: Point) -> Surface:
     """The surface that a curve sweeps out along `by`. Its front is tangent × `by`: for +X and +Z, it is -Y."""
-    return Surface(instructions.drag(curve.node, _stride(by)), curve.style)
+    return Surface(instructions.drag(curve.node, stride(by)), curve.style)
 
 
 @builtin("slab = extrude(place(rect(u=10, v=10), z=0), by=(5, 0, 2))\nexpect volume(slab) ~= 200", "extrude")
 def extrude_surface(surface: Surface, *, by: Point) -> Solid:
     """The solid that a surface sweeps out along `by`."""
-    return Solid(instructions.drag(surface.node, _stride(by)), surface.style)
+    return Solid(instructions.drag(surface.node, stride(by)), surface.style)
 
 
-def _stride(by: Point) -> instructions.Vec:
+def stride(by: Point) -> instructions.Vec:
     if math.hypot(*by) < limits.SMALLEST_SIZE_MM:
         raise Fault("not-positive", "`by` of `extrude` goes nowhere")
     return within_reach([by])[0]

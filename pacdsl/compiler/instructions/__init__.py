@@ -26,7 +26,13 @@ Leg = tuple[Any, ...]
 Loop = tuple[Leg, ...]
 Corners = Literal["round", "sharp"]
 
-PLURAL: dict[Kind, Kind] = {"sketch": "sketches", "curve": "curves", "surface": "surfaces", "solid": "solids"}
+PLURAL: dict[Kind, Kind] = {
+    "sketch": "sketches",
+    "curve": "curves",
+    "surface": "surfaces",
+    "solid": "solids",
+    "mesh": "meshes",
+}
 SINGULAR: dict[Kind, Kind] = {many: one for one, many in PLURAL.items()}
 
 
@@ -172,8 +178,9 @@ DRAG = Op("drag", DragArgs)
 
 
 def drag(shape: Node, by: Vec) -> Node:
-    """What a curve (a surface) or a surface (a solid) sweeps out along a vector."""
-    return Node(DRAG, "surface" if shape.kind == "curve" else "solid", shape, by=by)
+    """What a curve (a surface), a surface (a solid) or an open mesh (a closed one) sweeps out along a vector."""
+    swept: dict[Kind, Kind] = {"curve": "surface", "mesh": "mesh"}
+    return Node(DRAG, swept.get(shape.kind, "solid"), shape, by=by)
 
 
 class RevolveArgs(TypedDict):
@@ -462,7 +469,7 @@ def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind)
 # fmt: off
 Measurement = Literal[
     "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
-    "curve_at", "closed", "surface_at", "sun_hours",
+    "curve_at", "closed", "surface_at", "sun_hours", "hits", "closest",
     "flat_normal",
     "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
 ]
@@ -489,6 +496,7 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     shape_classes -> for each solid, the index of the first that is congruent with it
     holes(query or None, remembered; shapes as for count) -> the rows of `hole_memory.listed_holes`
     drilled_walls(bores: each a point and a radius, toward; a solid after and before) -> each bore's new spans of wall
+    hits(points, toward) -> where the endless line through each first meets the shape      closest(point) -> a point
     min_wall -> a length, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]

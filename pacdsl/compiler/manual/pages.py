@@ -20,7 +20,7 @@ from pacdsl.dsl.spelling import listed
 
 _NOTATION = (
     "`?` marks an optional argument. `T` is any type, and `Q` and `R` any kind of number or quantity. A `Shape` is a "
-    "Sketch, Curve, Surface or Solid, and `Shapes` may be a list of them. A `Movable` may also be a point or a Plane. "
+    "Sketch, Curve, Surface or Solid, and `Shapes` also a Mesh or a list. A `Movable` may also be a point or a Plane. "
     "A `Unitable` is a Solid, Sketch or Query."
 )
 _EXTENT = ("x", "y", "z", "from")

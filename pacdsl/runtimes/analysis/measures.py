@@ -24,6 +24,7 @@ from pacdsl.runtimes.analysis.wall_thickness import min_wall
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.kernel.body import Body, BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.kernel.mesh_body import MeshBody
 
 
 def measure(op: str, bodies: Sequence[Body], args: Mapping[str, Any]) -> Any:
@@ -32,7 +33,7 @@ def measure(op: str, bodies: Sequence[Body], args: Mapping[str, Any]) -> Any:
         return MEASURES[op](bodies, **args)
 
 
-def _present(bodies: Sequence[BrepBody], wanted: str) -> list[BrepBody]:
+def present(bodies: Sequence[BrepBody], wanted: str) -> list[BrepBody]:
     """The bodies that aren't empty. It is an error if there are none."""
     found = [body for body in bodies if body.counts.pieces]
     if not found:
@@ -40,10 +41,18 @@ def _present(bodies: Sequence[BrepBody], wanted: str) -> list[BrepBody]:
     return found
 
 
+def _enclosing(bodies: Sequence[Body]) -> Sequence[Body]:
+    """The bodies, of which any that is a mesh must have a clear inside."""
+    for body in bodies:
+        if isinstance(body, MeshBody):
+            body.require_solid("it has no inside to measure")
+    return bodies
+
+
 def _centroid(bodies: Sequence[BrepBody], densities: Sequence[float] | None = None) -> list[float]:
     weighed = zip(bodies, densities or [1.0] * len(bodies), strict=True)
     weights = [body.mass.volume * density for body, density in weighed if body.counts.pieces]
-    bodies = _present(bodies, "centroid")
+    bodies = present(bodies, "centroid")
     if not any(weights):
         weights = [body.mass.area for body in bodies]
     if not any(weights):
@@ -64,12 +73,12 @@ def _inertia(bodies: Sequence[BrepBody], densities: Sequence[float], axis: Vec, 
 
 
 def _bounds(bodies: Sequence[BrepBody]) -> list[list[float]]:
-    return [list(corner) for corner in boxes.around([body.bounds for body in _present(bodies, "bounds")])]
+    return [list(corner) for corner in boxes.around([body.bounds for body in present(bodies, "bounds")])]
 
 
 def _distance(bodies: Sequence[BrepBody], first: int, points: tuple[Sequence[Vec], Sequence[Vec]] = ((), ())) -> float:
     these, those = (
-        [*(_present(party, "distance to anything") if party or not spots else ()), *spots]
+        [*(present(party, "distance to anything") if party or not spots else ()), *spots]
         for party, spots in zip((bodies[:first], bodies[first:]), points, strict=True)
     )
     these, those = sorted((these, those), key=len)
@@ -87,6 +96,8 @@ def _box(thing: BrepBody | Vec) -> boxes.Box:
 
 
 def _apart(one: BrepBody | Vec, other: BrepBody | Vec) -> float:
+    if not isinstance(other, tuple) and other.kind == "mesh":
+        return other.gap(one).distance
     if not isinstance(one, tuple):
         return one.gap(other).distance
     return dist(one, other) if isinstance(other, tuple) else other.gap(one).distance
@@ -94,13 +105,14 @@ def _apart(one: BrepBody | Vec, other: BrepBody | Vec) -> float:
 
 def _contains(bodies: Sequence[BrepBody], points: Sequence[Vec]) -> list[bool]:
     return [
-        any(answers) for answers in zip([False] * len(points), *(body.contains(points) for body in bodies), strict=True)
+        any(answers)
+        for answers in zip([False] * len(points), *(body.contains(points) for body in _enclosing(bodies)), strict=True)
     ]
 
 
-# The reader of STEP files adds `step_contents`.
+# The reader of STEP files adds `step_contents`, and projection adds `hits` and `closest`.
 MEASURES: dict[str, Callable[..., Any]] = {
-    "volume": lambda bodies: fsum(body.mass.volume for body in bodies),
+    "volume": lambda bodies: fsum(body.mass.volume for body in _enclosing(bodies)),
     "area": lambda bodies: fsum(body.mass.area for body in bodies),
     "length": lambda bodies: fsum(body.length for body in bodies),
     "centroid": _centroid,
@@ -110,17 +122,17 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "distance": _distance,
     "contains": _contains,
     "overlap": overlap,
-    "min_wall": lambda bodies: placed(*min(map(min_wall, _present(bodies, "wall")))),
+    "min_wall": lambda bodies: placed(*min(map(min_wall, present(bodies, "wall")))),
     "sun_hours": sun_hours,
     "piece_order": piece_order,
     "ancestors": ancestors,
     "frame": frame,
-    "flat_normal": lambda bodies: flat_normal(_present(bodies, "plane")[0]),
+    "flat_normal": lambda bodies: flat_normal(present(bodies, "plane")[0]),
     "inertia": _inertia,
     "shape_classes": shape_classes,
     "holes": hole_rows,
     "drilled_walls": drilled_walls,
-    "curve_at": lambda bodies, fractions: _present(bodies, "points")[0].curve_at(fractions),
-    "surface_at": lambda bodies, fractions: _present(bodies, "points")[0].surface_at(fractions),
-    "closed": lambda bodies: _present(bodies, "ends")[0].closed,
+    "curve_at": lambda bodies, fractions: present(bodies, "points")[0].curve_at(fractions),
+    "surface_at": lambda bodies, fractions: present(bodies, "points")[0].surface_at(fractions),
+    "closed": lambda bodies: present(bodies, "ends")[0].closed,
 }

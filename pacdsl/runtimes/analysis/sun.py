@@ -12,6 +12,7 @@ from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.mesh import Mesh, joined
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.mesh_body import as_mesh
 
 # Each ray has its own place on the surface and its own moment, so a few thousand come within about 0.02 hours.
 _RAYS_IN_ALL = 2_000_000
@@ -22,7 +23,7 @@ def sun_hours(bodies: Sequence[BrepBody], first: int, latitude: float, day: int 
     if not first:
         return []
     chords = [default_chord(body) for body in bodies]
-    meshes = [body.mesh() if body.counts.faces else None for body in bodies]
+    meshes = [as_mesh(body).facets if body.counts.faces else None for body in bodies]
     if not any(meshes[:first]):
         return [0.0] * first
     scene = Scene(joined([mesh for mesh in meshes if mesh]))

@@ -19,6 +19,7 @@ from pacdsl.runtimes.guards.patience import RESCUE_SECONDS, attempt_seconds, pat
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import check_solid
 from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
+from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS
 from pacdsl.runtimes.kernel.protocol import Built, Kernel, RunsInProcess
 from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Stopwatch, attempt_key
 from pacdsl.runtimes.lowering.selection import resolved
@@ -31,7 +32,7 @@ def perform(kernel: Kernel, jobs: Sequence[Job[Any]]) -> list[Built | Fault]:
     for index, job in enumerate(jobs):
         try:
             with kernel_trying(f"examine the shapes for this `{job.call.op}`"):
-                if quick := _with_empty_inputs(job) or _shortcut(job := _prepared(job)):
+                if quick := _with_empty_inputs(job) or _on_meshes(job) or _shortcut(job := _prepared(job)):
                     results[index] = quick
                 else:
                     first, *rest = _strategies(job)
@@ -67,6 +68,21 @@ def _with_empty_inputs(job: Job[Any]) -> Built | None:
         return built
     missed = {full[tool + 1] for tool in built.missed} | set(range(len(inputs))).difference(full)
     return built._replace(missed=tuple(sorted(index - 1 for index in missed)))
+
+
+def _on_meshes(job: Job[Any]) -> Built | None:
+    """The result if a mesh goes in or comes out, since kernels and their hooks know only exact shapes."""
+    call = job.call
+    if call.kind not in MESH_KINDS and not any(body.kind in MESH_KINDS for body in call.inputs):
+        return None
+    for build in registry.on_meshes.functions[call.op]:
+        for check in registry.before.functions[call.op] if call.op.makes_mesh else ():
+            check(job)
+        built = build(job)
+        for after in registry.after.functions[call.op] if call.op.makes_mesh else ():
+            after(job, built)
+        return built
+    raise Fault("not-exact", f"`{call.op}` needs exact faces and edges, and a mesh has only triangles", "use a solid")
 
 
 def _prepared(job: Job[Any]) -> Job[Any]:

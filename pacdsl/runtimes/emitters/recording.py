@@ -59,6 +59,8 @@ class Recorder(CadQueryKernel):
 
 def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
     """The plain graph is preferred, because it has every named step."""
+    if any(node.kind == "mesh" for node in inputs_first(roots)):
+        raise Fault("not-exact", "a script can't be written for a plan that uses meshes", "write a file with `run -o`")
     recorder = Recorder()
     builder = Builder(recorder)
     builder.build(roots)

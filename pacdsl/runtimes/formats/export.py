@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from pacdsl.runtimes.formats.model import Item, Model
 
 
-_SHAPES = ("solid", "surface", "sketch", "curve")
+_EXACT = ("solid", "surface", "sketch", "curve")
+_SHAPES = (*_EXACT, "mesh", "open mesh")
 
 
 class Writer(NamedTuple):
@@ -34,17 +35,18 @@ def _in_module(name: str, function: str = "encode") -> Callable[[Model], bytes]:
     return lambda model: getattr(import_module(f"{__package__}.{name}"), function)(model)
 
 
-_CLOSED = (("solid",), "closed solids", "`thicken` or `extrude` makes a solid; .step, .3dm and .glb hold any geometry")
+_STEP = (_EXACT, "exact shapes", ".3dm holds meshes, points and planes, .stl meshes, and .dxf points")
+_CLOSING = "`thicken` or `extrude` makes a solid; .step, .3dm and .glb hold any geometry"
 _FLAT = (
     ("sketch", "curve"),
     "sketches, and curves that lie parallel to XY",
     "`section(solid, z=...)` makes a sketch; .step and .3dm hold any geometry",
 )
 _WRITERS = {
-    ".step": Writer(_in_module("step.writer")),
-    ".stp": Writer(_in_module("step.writer")),
-    ".stl": Writer(_in_module("stl"), *_CLOSED),
-    ".3mf": Writer(_in_module("threemf"), *_CLOSED),
+    ".step": Writer(_in_module("step.writer"), *_STEP),
+    ".stp": Writer(_in_module("step.writer"), *_STEP),
+    ".stl": Writer(_in_module("stl"), ("solid", "mesh", "open mesh"), "closed solids and meshes", _CLOSING),
+    ".3mf": Writer(_in_module("threemf"), ("solid", "mesh"), "closed solids and closed meshes", _CLOSING),
     ".glb": Writer(_in_module("glb")),
     ".3dm": Writer(_in_module("rhino3d"), (*_SHAPES, "point", "plane")),
     ".dxf": Writer(_in_module("dxf"), (*_FLAT[0], "point"), "points, " + _FLAT[1], _FLAT[2]),
@@ -143,4 +145,4 @@ def _fits(item: Item, writer: Writer) -> bool:
     if item.kind == "curve" and "curve" in writer.kinds and "solid" not in writer.kinds:
         low, high = item.body.bounds
         return high[2] - low[2] < _LEVEL_MM
-    return item.kind in writer.kinds
+    return ("open mesh" if item.kind == "mesh" and not item.closed else item.kind) in writer.kinds

@@ -90,13 +90,13 @@ class _File:
 
     def material(self, item: Item) -> int:
         *rgb, alpha = item.color or PLAIN_COLOR
-        key = (*rgb, alpha, item.kind == "solid")
+        key = (*rgb, alpha, item.closed)
         if key not in self._materials:
             linear = [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in rgb]
             finish = {"baseColorFactor": [*linear, alpha], "metallicFactor": 0.0, "roughnessFactor": 0.6}
             material = {
                 "pbrMetallicRoughness": finish,
-                "doubleSided": item.kind != "solid",
+                "doubleSided": not item.closed,
                 "alphaMode": "BLEND" if alpha < 1 else "OPAQUE",
             }
             self._materials[key] = self.add("materials", material)

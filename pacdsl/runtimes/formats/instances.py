@@ -28,15 +28,21 @@ class Placed(NamedTuple):
 def shape_numbers(items: Sequence[Item]) -> list[int]:
     """Copies get one number. Numbers count up from 0 in the order that they first appear."""
     shapes, nowhere = TopTools_IndexedMapOfShape(), TopLoc_Location()
-    numbers: dict[tuple[int, int], int] = {}
-    return [
-        numbers.setdefault((shapes.Add(shape.Located(nowhere)), shape.Orientation().value), len(numbers))
-        for shape in (item.body.as_brep().shape.wrapped for item in items)
-    ]
+    numbers: dict[object, int] = {}
+
+    def shared(item: Item) -> object:
+        if item.kind == "mesh":
+            return item.body.original[0] if item.body.original else item.body
+        shape = item.body.as_brep().shape.wrapped
+        return shapes.Add(shape.Located(nowhere)), shape.Orientation().value
+
+    return [numbers.setdefault(shared(item), len(numbers)) for item in items]
 
 
 def placement_of(item: Item) -> Floats:
     """The 4×4 matrix that takes the shape which copies share to this item's place."""
+    if item.kind == "mesh":
+        return np.array([*item.body.original[1], (0, 0, 0, 1)]) if item.body.original else np.eye(4)
     return matrix_of(item.body.as_brep().shape.wrapped.Location())
 
 
@@ -51,13 +57,12 @@ def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh
     meshes: list[Mesh] = []
     firsts, placed = [], []
     for item, number in zip(items, shape_numbers(items), strict=True):
-        location = item.body.as_brep().shape.wrapped.Location()
         if number == len(meshes):
             meshes.append(item.body.mesh(chord))
-            firsts.append(location)
+            firsts.append(np.linalg.inv(placement_of(item)))
             placed.append(Placed(item, number, np.eye(4)))
         else:
-            placed.append(Placed(item, number, matrix_of(location.Divided(firsts[number]))))
+            placed.append(Placed(item, number, placement_of(item) @ firsts[number]))
     return meshes, placed
 
 

@@ -14,6 +14,7 @@ from pacdsl.compiler.vectors import IDENTITY
 from pacdsl.runtimes.formats.marks import Mark
 from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.mesh_body import MeshBody
 
 # What an item with no colour of its own is shown in.
 PLAIN_COLOR = (0.66, 0.74, 0.83, 1.0)
@@ -45,9 +46,14 @@ class Item(NamedTuple):
         return SINGULAR.get(self.body.kind, self.body.kind)
 
     @property
+    def closed(self) -> bool:
+        """Whether it is a solid or a closed mesh."""
+        return self.kind == "solid" or (isinstance(self.body, MeshBody) and self.body.closed)
+
+    @property
     def mass(self) -> float | None:
-        """In grams, if it is a solid that has a density."""
-        return self.density * self.body.mass.volume if self.density and self.kind == "solid" else None
+        """In grams, if it is closed and has a density."""
+        return self.density * self.body.mass.volume if self.density and self.closed else None
 
     @property
     def part_name(self) -> str:

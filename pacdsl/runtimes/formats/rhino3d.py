@@ -17,8 +17,9 @@ from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.model import Item, Model
 from pacdsl.runtimes.formats.products import Use, products_of
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.rhino.document import Document, motion_of, placed
+from pacdsl.runtimes.rhino.meshes import body_to_rhino
 from pacdsl.runtimes.rhino.write import to_rhino
 
 # A Rhino file has no object for a plane, so it gets a small square about the plane's origin.
@@ -27,10 +28,10 @@ _PLANE_SHARE = 1 / 20
 
 def encode(model: Model) -> bytes:
     document = Document(model.unit)
-    originals: dict[BrepBody, list[Any]] = {}
+    originals: dict[Body, list[Any]] = {}
     for item in (item for item in model.items if not item.groups):
         with _naming(item):
-            geometries = _geometries(item.body.as_brep(), document.scale, originals)
+            geometries = _geometries(item.body, document.scale, originals)
         for geometry in geometries:
             document.add(geometry, item.name, item.guid, item.layer, item.color, item.data)
     if grouped := tuple(item for item in model.items if item.groups):
@@ -67,7 +68,7 @@ def _add_blocks(document: Document, model: Model) -> None:
     for name, item, uses in products:
         if item:
             with _naming(item):
-                geometries = to_rhino(item.body.as_brep().shape.wrapped.Located(TopLoc_Location()), document.scale)
+                geometries = _unplaced(item.body, document.scale)
             about = (name, guid(model.title, f"block {name}"), item.layer, item.color, item.data)
             contents = [(geometry, about) for geometry in geometries]
         else:
@@ -75,6 +76,13 @@ def _add_blocks(document: Document, model: Model) -> None:
         blocks.append(document.block(name, [(geometry, document.attributes(*about)) for geometry, about in contents]))
     for reference, about in map(instance, whole.uses):
         document.add(reference, *about)
+
+
+def _unplaced(body: Body, scale: float) -> list[Any]:
+    """The shape that its copies share."""
+    if body.kind == "mesh":
+        return body_to_rhino(body.original[0] if body.original else body, scale)
+    return to_rhino(body.as_brep().shape.wrapped.Located(TopLoc_Location()), scale)
 
 
 @contextmanager
@@ -89,13 +97,13 @@ def _point(place: Vec, scale: float) -> Any:
     return rhino3dm.Point3d(*scaled(place, scale))
 
 
-def _geometries(body: BrepBody, scale: float, originals: dict[BrepBody, list[Any]]) -> list[Any]:
+def _geometries(body: Body, scale: float, originals: dict[Body, list[Any]]) -> list[Any]:
     """Moved copies of one shape are converted once."""
     if body.original:
         source, matrix = body.original
         if source not in originals:
-            originals[source] = to_rhino(source.shape.wrapped, scale)
+            originals[source] = body_to_rhino(source, scale)
         copies = [placed(each, [(*row[:3], row[3] * scale) for row in matrix]) for each in originals[source]]
         if all(each.IsValid for each in copies):
             return copies
-    return to_rhino(body.shape.wrapped, scale)
+    return body_to_rhino(body, scale)

@@ -15,7 +15,8 @@ def closed_meshes(items: Sequence[Item]) -> tuple[list[Mesh], list[Placed]]:
     """As `meshed`, but refuses a solid whose mesh leaks or touches itself along a line."""
     meshes, placed = meshed(items)
     for number, item in {one.mesh: one.item for one in reversed(placed)}.items():
-        _check(meshes[number], item)
+        if item.kind != "mesh":
+            _check(meshes[number], item)
     return meshes, placed
 
 

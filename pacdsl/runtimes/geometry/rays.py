@@ -73,6 +73,12 @@ class Scene:
         leaving = hit & (np.einsum("ij,ij->i", self.normals[triangles], directions) > 0)
         return Hits(triangles, np.where(hit, found["tfar"].astype(float), np.inf), leaving)
 
+    def first(self, starts: Floats, directions: Floats, within: Floats) -> tuple[Ints, Floats]:
+        """The triangle that each ray meets within its own distance, or -1, and how far away it is."""
+        reach = np.maximum(within, 0).astype(np.float32)
+        found = self._scene.run(self._local(starts), directions.astype(np.float32), dists=reach, output=1)
+        return found["primID"].astype(np.int64), found["tfar"].astype(float)
+
     def clear(self, starts: Floats, directions: Floats) -> NDArray[np.bool_]:
         return np.asarray(self._scene.run(self._local(starts), directions.astype(np.float32), query="OCCLUDED") < 0)
 

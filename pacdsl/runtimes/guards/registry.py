@@ -52,6 +52,8 @@ class Hook(Generic[Rest, Result]):
         return register
 
 
+# The whole of an operation that takes or gives a mesh, with its checks. The other hooks are for exact shapes.
+on_meshes: Hook[[], Built] = Hook()
 # Changes what the kernel is asked, as by adding the edges that a fillet runs on into.
 prepare: Hook[[], Call[Any]] = Hook()
 # Raises the Fault of a request that is impossible, or that would crash or hang the kernel.

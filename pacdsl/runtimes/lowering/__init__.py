@@ -1,5 +1,5 @@
 """Operations that are made of other operations, for every kernel. Each module registers its own hooks."""
 
-from pacdsl.runtimes.lowering import boolean, drill, fillet, shell, threads, transform
+from pacdsl.runtimes.lowering import boolean, drill, fillet, meshes, shell, threads, transform
 
-__all__ = ["boolean", "drill", "fillet", "shell", "threads", "transform"]
+__all__ = ["boolean", "drill", "fillet", "meshes", "shell", "threads", "transform"]

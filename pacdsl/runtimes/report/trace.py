@@ -140,7 +140,8 @@ class Tracer:
 
     def _measured(self, nodes: list[Node], first_stage: Node | None) -> dict[str, Any]:
         bodies = [body for node in nodes if (body := self._body(node))]
-        if len(bodies) < len(nodes) or (not self._full and sum(body.counts.faces for body in bodies) > _QUICK_FACES):
+        faces = sum(body.counts.faces for body in bodies if body.kind != "mesh")
+        if len(bodies) < len(nodes) or (not self._full and faces > _QUICK_FACES):
             return {}
         found = figures(bodies)
         carries_on = first_stage and (first_stage.op.modifies_first or first_stage.op in (UNION, TRANSFORM))
@@ -148,7 +149,7 @@ class Tracer:
         if (
             not first_stage
             or not changed
-            or changed.kind != "solid"
+            or changed.kind not in ("solid", "mesh")
             or self._plan_builder.uses.of[changed] is self._plan_builder.uses.of[first_stage]
         ):
             found["volume_change"] = found["volume"]

@@ -14,7 +14,7 @@ from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rhino_objects import ObjectKind, RhinoObject
 
-_BY_DIMENSION: tuple[ObjectKind, ...] = ("solid", "surface", "curve", "point")
+_BY_DIMENSION: tuple[ObjectKind, ...] = ("solid", "surface", "mesh", "curve", "point")
 _NOTES = ("Annotation", "TextDot", "Hatch", "Light", "Detail", "ClipPlane")
 _BLACK = (0, 0, 0, 255)
 _WORDS = {"SubD": "SubD", "Brep": "Brep", "InstanceReference": "block instance", "PointSet": "point cloud"}
@@ -29,6 +29,8 @@ def kind_name(geometry: Any) -> str:
 def kind_of(geometry: Any) -> ObjectKind | None:
     if _is_note(geometry):
         return None
+    if isinstance(geometry, (rhino3dm.Mesh, rhino3dm.SubD)):
+        return "mesh"
     if isinstance(geometry, (rhino3dm.Brep, rhino3dm.Surface)):
         return "solid" if geometry.IsSolid else "surface"
     return (
@@ -86,6 +88,8 @@ class RhinoFile:
         kinds = [kind_of(part) for part, _ in parts]
         if None in kinds and isinstance(geometry, rhino3dm.InstanceReference):
             what += f" with a {kind_name(parts[kinds.index(None)][0])} in it"
+        if "mesh" in kinds and not {"solid", "surface"}.isdisjoint(kinds):
+            return RhinoObject(guid, name, layer, f"{what} of both Breps and meshes", None)
         if not parts or None in kinds:
             return RhinoObject(guid, name, layer, what, None, is_note=not parts)
         kind = next(each for each in _BY_DIMENSION if each in kinds)

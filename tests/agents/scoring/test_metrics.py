@@ -12,8 +12,8 @@ import trimesh
 
 from pacdsl.agents.scoring import metrics, specimens
 from pacdsl.agents.scoring.comparing import Bench
-from pacdsl.agents.scoring.mesh_files import read_mesh
 from pacdsl.agents.settings import Settings
+from pacdsl.runtimes.geometry.mesh_files import read_mesh
 from pacdsl.runtimes.run import execute
 
 BENCH = Bench(Settings(cache=False), execute)

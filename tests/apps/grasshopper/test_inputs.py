@@ -286,6 +286,16 @@ def test_curves_surfaces_and_lists_of_solids(component):
     assert made.solve(skin=r3.Sphere(P(0, 0, 0), 1).ToBrep())["skin_area"] == approx(4 * math.pi)
 
 
+def test_a_mesh_goes_in_and_comes_out(component):
+    plan = "param m: Mesh = mesh(circle(d=2))\noutput slab = extrude(m, by=(0, 0, 2m))"
+    made = component(plan, "Meters")
+    assert made.inputs["m"]["ParamType"] == "Mesh"
+    slab = made.solve(m=triangle_mesh())["slab"]
+    assert slab.IsClosed and len(slab.Faces) == 8
+    assert approx(2) == slab.GetBoundingBox().Max.Z
+    assert "takes a mesh, but was given a closed Brep" in made.solve(m=block(0, 1, 0, 1, 0, 1)).error
+
+
 def test_a_sketch_is_closed_curves_or_a_flat_surface(component):
     made = component("param s: Sketch = circle(d=2)\noutput slab = extrude(s, z=2)\noutput s")
     square, hole = outline((-5, -5), (-5, 5), (5, 5), (5, -5)), r3.Circle(P(0, 0, 3), 2).ToNurbsCurve()

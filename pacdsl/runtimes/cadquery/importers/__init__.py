@@ -1,5 +1,5 @@
 """Geometry from files and from clients."""
 
-from pacdsl.runtimes.cadquery.importers import drawing, parameter, ref, step
+from pacdsl.runtimes.cadquery.importers import drawing, meshes, parameter, ref, step
 
-__all__ = ["drawing", "parameter", "ref", "step"]
+__all__ = ["drawing", "meshes", "parameter", "ref", "step"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from typing import Any
 
 import rhino3dm
 from cadquery import Shape
@@ -34,6 +35,7 @@ _LEVEL = 1e-5
 _TAKES = {
     "solid": (("solid",), "give a closed Brep: `Cap Holes` or `Brep Join` closes an open one"),
     "surface": (("surface", "solid"), "give a surface or a Brep"),
+    "mesh": (("mesh",), "give a mesh or a SubD"),
     "curve": (("curve",), "give a curve"),
     "sketch": (("curve", "surface"), "give closed curves, or a flat surface, parallel to XY"),
 }
@@ -49,7 +51,8 @@ def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind)
     return shapes[0]
 
 
-def _shape(archive: str, scale: float, tolerance: float, kind: Kind) -> Shape:
+def decoded(archive: str, kind: Kind) -> Any:
+    """The Rhino object, if it can stand for a shape of this kind."""
     geometry = None
     # rhino3dm raises whatever its binding makes of a missing or mistyped field.
     with suppress(Exception):
@@ -61,7 +64,12 @@ def _shape(archive: str, scale: float, tolerance: float, kind: Kind) -> Shape:
     if found not in kinds:
         what = {"solid": "a closed Brep", "surface": "an open Brep"}.get(found or "", f"a {kind_name(geometry)}")
         raise Fault("bad-input", f"this takes a {kind}, but was given {what}", hint)
-    if kind == "sketch" and found == "surface":
+    return geometry
+
+
+def _shape(archive: str, scale: float, tolerance: float, kind: Kind) -> Shape:
+    geometry = decoded(archive, kind)
+    if kind == "sketch" and kind_of(geometry) == "surface":
         wires = distinct(from_rhino(geometry), TopAbs_WIRE)
         borders = [as_meant(curve, tolerance) for wire in wires for curve in to_rhino(wire)]
         return Shape.cast(compound([from_rhino(border, scale) for border in borders]))

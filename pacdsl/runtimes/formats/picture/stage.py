@@ -71,7 +71,7 @@ class Stage:
         numbers = np.arange(len(items))
         self.owners = np.repeat(numbers, [len(part.triangles) for part in parts])
         self.colors = _colors(items)
-        self.solid = np.array([item.kind == "solid" for item in items])
+        self.solid = np.array([item.closed for item in items])
         self.curve = np.array([item.kind == "curve" for item in items])
         self.sketch = np.array([item.kind == "sketch" for item in items])
         counts = [len(part.line_points) - len(part.line_starts) + 1 for part in parts]
