@@ -65,9 +65,9 @@ def _polylines(lines: Sequence[Floats]) -> Built:
 
 
 @lru_cache(maxsize=8)
-def _target(body: BrepBody) -> Target:
+def _target(shape: Shape) -> Target:
     """A plan may project one point at a time."""
-    return Target(body.shape.wrapped)
+    return Target(shape.wrapped)
 
 
 def _hits(bodies: Sequence[BrepBody], points: Sequence[Vec], toward: Vec) -> list[Vec]:
@@ -76,7 +76,7 @@ def _hits(bodies: Sequence[BrepBody], points: Sequence[Vec], toward: Vec) -> lis
     if isinstance(onto, MeshBody):
         hits = [None if isnan(hit[0]) else as_vec(hit) for hit in onto.view(toward).first_hits(np.array(points, float))]
     else:
-        depths = [_target(onto.as_brep()).first(point, toward) for point in points]
+        depths = [_target(onto.as_brep().shape).first(point, toward) for point in points]
         hits = [None if far is None else add(point, toward, far) for point, far in zip(points, depths, strict=True)]
     if None in hits:
         fault = misses(f"the line through {show_point(point := points[hits.index(None)])}", onto)

@@ -49,14 +49,14 @@ def _chains(links: Ints) -> list[list[int]]:
 def without_straight_joints(line: Floats) -> Floats:
     """The polyline without repeated points, or points at which it doesn't turn."""
     closed = norms(line[0] - line[-1]) <= 10 * TOUCHING
-    line = line[np.append(True, norms(np.diff(line, axis=0)) > 10 * TOUCHING)]
+    line = np.compress(np.append(True, norms(np.diff(line, axis=0)) > 10 * TOUCHING), line, axis=0)
     if len(line) < 3:
         return line
     if closed:
         line[-1] = line[0]
     legs = np.diff(line, axis=0)
     ways = legs / norms(legs)[:, None]
-    return line[np.concatenate([[True], norms(np.diff(ways, axis=0)) > 1e-9, [True]])]
+    return np.compress(np.concatenate([[True], norms(np.diff(ways, axis=0)) > 1e-9, [True]]), line, axis=0)
 
 
 def _piece_order(line: Floats) -> tuple[float, ...]:

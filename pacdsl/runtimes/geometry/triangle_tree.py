@@ -99,7 +99,7 @@ def nearest_in(triangles: Floats, points: Floats) -> Floats:
     on_sides = triangles + sides * _share(_dot(offsets, sides), _dot(sides, sides))
     on_rim = on_sides[np.arange(len(points)), norms(on_sides - points[:, None]).argmin(axis=1)]
     normals = np.cross(sides[:, 0], sides[:, 1])
-    over = (_dot(np.cross(sides, offsets), normals[:, None]) > 0).all(axis=1)
+    over = np.asarray(_dot(np.cross(sides, offsets), normals[:, None]).min(axis=1) > 0)
     heights = _dot(offsets[:, 0], normals) / np.where(over, _dot(normals, normals), 1.0)
     return np.where(over[:, None], points - normals * heights[:, None], on_rim)
 

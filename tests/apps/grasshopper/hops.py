@@ -8,7 +8,7 @@ import rhino3dm as r3
 
 from tests.apps.server.serving import ask
 
-PORT_TYPES = {"Number", "Integer", "Boolean", "Text", "Point", "Vector", "Plane", "Curve", "Surface", "Brep"}
+PORT_TYPES = {"Number", "Integer", "Boolean", "Text", "Point", "Vector", "Plane", "Curve", "Surface", "Brep", "Mesh"}
 PLAIN = {bool: "System.Boolean", int: "System.Int32", float: "System.Double", str: "System.String"}
 
 
@@ -64,7 +64,7 @@ def read(each):
         return tuple(json.loads(data)[axis] for axis in "XYZ")
     if kind == "Rhino.Geometry.Plane":
         return json.loads(data)
-    if kind in ("Rhino.Geometry.Brep", "Rhino.Geometry.Curve"):
+    if kind in ("Rhino.Geometry.Brep", "Rhino.Geometry.Curve", "Rhino.Geometry.Mesh"):
         geometry = r3.CommonObject.Decode(json.loads(data))
         assert isinstance(geometry, getattr(r3, kind.rpartition(".")[2])) and geometry.IsValid
         return geometry
