@@ -14,7 +14,7 @@ from pacdsl.compiler.instructions import (
     TRANSFORM,
 )
 from pacdsl.runtimes.builder.store import Entry, Note, Store
-from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody, as_mesh
+from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody
 from pacdsl.runtimes.storage.disk import Disk
 from pacdsl.runtimes.storage.version import source_hash
 
@@ -151,7 +151,7 @@ class Cache:
         # Kernels raise exceptions of many types, and a result that can't be saved is only built again.
         with suppress(Exception):
             header = json.dumps([value, dict(notes)]).encode()
-            shape = b"" if not body else as_mesh(body).dump() if body.kind in MESH_KINDS else self._kernel.dump(body)
+            shape = body.dump() if isinstance(body, MeshBody) else self._kernel.dump(body) if body else b""
             self._disk.write(key + self._suffix, header + b"\n" + shape)
 
     def _restore(self, node: Node) -> Entry | None:

@@ -13,13 +13,14 @@ from pacdsl.compiler.instructions import (
     UNION,
 )
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.geometry.mesh import EMPTY
 from pacdsl.runtimes.guards import registry
 from pacdsl.runtimes.guards.largest_size import trials_are_over
 from pacdsl.runtimes.guards.patience import RESCUE_SECONDS, attempt_seconds, patience
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import check_solid
 from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
-from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS
+from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody
 from pacdsl.runtimes.kernel.protocol import Built, Kernel, RunsInProcess
 from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Stopwatch, attempt_key
 from pacdsl.runtimes.lowering.selection import resolved
@@ -60,6 +61,8 @@ def _with_empty_inputs(job: Job[Any]) -> Built | None:
         return None
     if not (full and (op is UNION or ((op.takes_tools or op.selects) and full[0] == 0))):
         misses = len(job.call.args["holes"]) if op is DRILL else len(inputs) - 1 if op is CUT else 0
+        if job.call.kind in MESH_KINDS:
+            return MeshBody(EMPTY, job.call.kind, sound=True).built(tuple(range(misses)))
         return Built(job.kernel.empty(job.call.kind), tuple(range(misses)))
     if op.selects:
         return None
