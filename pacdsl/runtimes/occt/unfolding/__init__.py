@@ -1,0 +1,1 @@
+"""Laying faces flat, for sheets and for surfaces."""
