@@ -35,7 +35,7 @@ class Skins(NamedTuple):
     plane: Plane | None
 
     def stretch_of(self, surface: Analytic, k: float) -> float:
-        """What a skin's lengths round a bend are multiplied by, at the fraction `k` of the thickness from the inside."""
+        """The length round a bend at the fraction `k` of the thickness from its inside, over that on the skin."""
         if surface.kind != "cylinder":
             return 1.0
         return 1 + (k if surface.concave else k - 1) * self.thickness / surface.radius
