@@ -14,8 +14,12 @@ lip = 14mm
 
 bent = floor
   |> flange(faces(side=Z), outside=height, r=radius)
-  |> flange(edges(z=height, y=width / 2 - sheet) + edges(z=height, y=sheet - width / 2), outside=lip, r=radius,
-    width=length - 40)
+  |> flange(
+    edges(z=height, y=width / 2 - sheet) + edges(z=height, y=sheet - width / 2),
+    outside=lip,
+    r=radius,
+    width=length - 40,
+  )
   |> flange(edges(z=height, side=X) + edges(z=height, x=-length / 2), length=lip, r=radius, width=30)
 
 vents = [slot(from=(x, 14), to=(x, height - 12), d=4) for x in linspace(-48mm, 48mm, 13)]

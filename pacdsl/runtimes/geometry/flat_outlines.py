@@ -127,4 +127,5 @@ def _along(leg: Leg) -> Flat:
         start, middle, end = map(_place, given)
         centre = _centre(start, middle, end) or 0j
         spoke, sweep = start - centre, 2 * cmath.phase((end - middle) / (middle - start))
-    return centre + spoke * np.exp(1j * np.linspace(0.0, sweep, 2 + int(abs(sweep) / SAMPLE_TURN), endpoint=False))
+    angles = np.linspace(0.0, sweep, 2 + int(abs(sweep) / SAMPLE_TURN), endpoint=False)
+    return np.asarray(centre + spoke * np.exp(1j * angles))

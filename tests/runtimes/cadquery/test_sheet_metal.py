@@ -1,5 +1,6 @@
 """Flanges, and unfolding sheets, against closed forms."""
 
+import cmath
 import math
 import random
 
@@ -156,7 +157,7 @@ def test_an_imported_strip_has_the_length_of_its_flats_and_bends(seed, tmp_path)
     for turn in turns:
         radius = chance.uniform(2, 6)
         centre, length = at + math.copysign(radius, turn) * 1j * heading, length + abs(turn) * (radius - 0.15) + 15
-        spins = [complex(math.cos(share * turn), math.sin(share * turn)) for share in (0, 0.5, 1)]
+        spins = [cmath.rect(1, share * turn) for share in (0, 0.5, 1)]
         for offset, points in sides.items():
             points += [centre + (at + offset * 1j * heading - centre) * spin for spin in spins]
         at, heading = centre + (at - centre) * spins[2] + 15 * heading * spins[2], heading * spins[2]
@@ -176,6 +177,27 @@ def test_an_imported_strip_has_the_length_of_its_flats_and_bends(seed, tmp_path)
         f'flat = unfold(load("strip.step"), k=0.4)\nexpect bounds(flat.blank).max ~= ({length}, 25)\n'
         f'expect [attribute(bend, "direction") for bend in flat.bends] == [{ways}]',
         directory=str(tmp_path),
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_random_chain_of_flanges_unfolds_to_the_sum_of_its_parts(seed):
+    chance = random.Random(seed)
+    thickness, k = chance.choice((0.5, 1, 2.5)), chance.uniform(0.3, 0.5)
+    steps, area, at, heading, width = [], 80 * 40, 80 + 0j, 1 + 0j, 40
+    for _ in range(3):
+        way, angle, radius = chance.choice((-1, 1)), chance.uniform(0.2, 1.6), chance.uniform(0.3, 5)
+        length, width = chance.uniform(8, 20), width - chance.choice((0, 6))
+        edge, centre = (at + way * 1j * heading * (thickness / 2 + beyond) for beyond in (0, radius))
+        query = f"edges(along=Y, near=({edge.real:f}, 0, {edge.imag:f}))"
+        steps.append(f"flange({query}, length={length}, angle={math.degrees(angle)}deg, r={radius}, width={width})")
+        spin = cmath.rect(1, way * angle)
+        at, heading = centre + (at - centre + length * heading) * spin, heading * spin
+        area += width * (angle * (radius + k * thickness) + length)
+    holds(
+        f"part = box(x=0..80, y=40, z={-thickness / 2}..{thickness / 2}) |> {' |> '.join(steps)}\n"
+        f"flat = unfold(rotate(part, {chance.randrange(360)}deg, axis=(1, 2, 3)), k={k})\n"
+        f"expect area(flat.blank) ~= {area} and len(flat.bends) == 3"
     )
 
 

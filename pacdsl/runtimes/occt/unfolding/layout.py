@@ -26,7 +26,7 @@ class Motion(NamedTuple):
     turn: complex = 1
     shift: complex = 0
 
-    def __call__(self, places: Flat) -> Flat:
+    def apply(self, places: Flat) -> Flat:
         return places * self.turn + self.shift
 
 
@@ -80,7 +80,7 @@ class Layout:
                 self.opened += placed[:1] if len(pair) > 1 else []
 
     def _placed(self, side: Side) -> Side:
-        return side._replace(trace=side.trace.mapped(self.motions[side.face]))
+        return side._replace(trace=side.trace.mapped(self.motions[side.face].apply))
 
     def _hinge(self, here: Side, there: Side) -> bool:
         """Places a face by the best fit of its side to its neighbour's, unless they differ in shape."""
@@ -88,7 +88,7 @@ class Layout:
         target, source = here.trace.points, there.trace.points[::-1]
         turn = complex(np.vdot(source - source.mean(), target - target.mean())) or 1
         motion = Motion(turn / abs(turn), complex(target.mean() - turn / abs(turn) * source.mean()))
-        if fits := self._together(here, motion(there.trace.points)):
+        if fits := self._together(here, motion.apply(there.trace.points)):
             self.motions[there.face] = motion
         return fits
 
