@@ -85,6 +85,7 @@ def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order()
         ("gear_pair", "wheel_teeth, turn))", "wheel_teeth, turn) + 2deg)", {}, "the teeth clash"),
         ("gearbox", 'cap_screw("M5", 16)', 'cap_screw("M5", 20)', {}, "parts clash"),
         ("office_tower", "rect(u=10, v=10)", "rect(u=15, v=15)", {}, "the core takes too much"),
+        ("chassis", "unfold(chassis, k=k)", "unfold(rotate(chassis, 180deg), k=k)", {}, "the cable hole has moved"),
         ("enclosure", "circle(d=14, at=screws)", "circle(d=8, at=screws)", {}, "the lid doesn't close"),
         ("attractor_panel", "d=sizes,", "d=5,", {"columns": "10", "rows": "10"}, "open_area"),
     ],

@@ -10,6 +10,7 @@ TOPICS = (
     *("solids", "sweeps", "sketches", "curves", "surfaces", "holes", "changes", "transforms", "points"),
     *("numbers", "lists", "queries", "measurements", "files", "references", "other_files", "assemblies"),
     "parts_lists",
+    "sheet_metal",
     "meshes",
 )
 for _topic in TOPICS:

@@ -470,7 +470,7 @@ def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind)
 Measurement = Literal[
     "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
     "curve_at", "closed", "surface_at", "sun_hours", "hits", "closest",
-    "flat_normal",
+    "flat_normal", "flat_pattern",
     "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
 ]
 # fmt: on
@@ -497,6 +497,7 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     holes(query or None, remembered; shapes as for count) -> the rows of `hole_memory.listed_holes`
     drilled_walls(bores: each a point and a radius, toward; a solid after and before) -> each bore's new spans of wall
     hits(points, toward) -> where the endless line through each first meets the shape      closest(point) -> a point
+    flat_pattern(k or stretch) -> `sheet_metal.FlatPattern`
     min_wall -> a length, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]

@@ -9,10 +9,12 @@ from pacdsl.runtimes.cadquery import (
     offset,
     projection,
     selection,
+    sewing,
     sketches,
     surfaces,
     sweeps,
     transform,
+    unfold,
 )
 
 __all__ = [
@@ -24,8 +26,10 @@ __all__ = [
     "offset",
     "projection",
     "selection",
+    "sewing",
     "sketches",
     "surfaces",
     "sweeps",
     "transform",
+    "unfold",
 ]

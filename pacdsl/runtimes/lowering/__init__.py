@@ -1,5 +1,23 @@
 """Operations that are made of other operations, for every kernel. Each module registers its own hooks."""
 
-from pacdsl.runtimes.lowering import boolean, drill, fillet, meshes, shell, threads, transform
+from pacdsl.runtimes.lowering import (
+    boolean,
+    drill,
+    fillet,
+    flange,
+    meshes,
+    shell,
+    threads,
+    transform,
+)
 
-__all__ = ["boolean", "drill", "fillet", "meshes", "shell", "threads", "transform"]
+__all__ = [
+    "boolean",
+    "drill",
+    "fillet",
+    "flange",
+    "meshes",
+    "shell",
+    "threads",
+    "transform",
+]
