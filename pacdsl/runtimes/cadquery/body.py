@@ -24,7 +24,7 @@ from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import apply, compose, dot
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.mesh import Mesh
+from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
 from pacdsl.runtimes.kernel.body import LOCAL_KERNEL, Body, BrepBody, Counts, Mass
 from pacdsl.runtimes.kernel.topology import Gap, Topology
 from pacdsl.runtimes.occt import evaluate
@@ -188,7 +188,7 @@ class OcctBody:
         if self._source:
             return self._source[0].mesh(chord).moved(np.array(self._source[1]))
         if chord not in self._meshes:
-            self._meshes[chord] = mesh_shape(self.shape, chord)
+            self._meshes[chord] = mesh_shape(self.shape, chord or chord_for(*self.bounds))
         return self._meshes[chord]
 
     def contains(self, points: Sequence[Vec]) -> list[bool]:

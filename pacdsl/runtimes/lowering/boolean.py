@@ -12,6 +12,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.guards.registry import Job, detour, shortcut
 from pacdsl.runtimes.guards.transforms import through, unmoved
 from pacdsl.runtimes.kernel.protocol import Built
+from pacdsl.runtimes.lowering.polygons import clipped
 
 # Past this many operands, going one at a time would take minutes.
 _MOST_IN_TURN = 40
@@ -43,6 +44,9 @@ def _with_a_near_copy(job: Job[NoArgs]) -> Built | None:
     if any(dist(through(these, (x, y, z)), through(those, (x, y, z))) > CLEARANCE / 2 for x, y, z in corners):
         return None
     return Built(job.call.inputs[0], rescue="took a copy within 0.0005 mm for its original", stages=())
+
+
+shortcut(UNION)(clipped)
 
 
 @detour(UNION, CUT)

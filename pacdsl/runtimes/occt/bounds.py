@@ -48,14 +48,20 @@ Beyond = Callable[[float, int, int], bool]
 def tight_bounds(shape: TopoDS_Shape) -> tuple[Vec, Vec]:
     """The shape's tight bounds. An empty shape lies at the origin."""
     box = Bnd_Box()
+    splines = []
     for curve in map(BRepAdaptor_Curve, real_edges(shape)):
         if curve.GetType() == GeomAbs.GeomAbs_BSplineCurve:
-            knots = curve_knots(curve)
-            for start, end in pairwise([*knots[:-1:_KNOTS_AT_ONCE], knots[-1]]):
-                BndLib_Add3dCurve.AddOptimal_s(curve, start, end, 0.0, box)
+            splines.append(curve)
         else:
             BndLib_Add3dCurve.AddOptimal_s(curve, 0.0, box)
     box.SetGap(0.0)
+    for curve in splines:
+        BndLib_Add3dCurve.Add_s(curve, 0.0, loose := Bnd_Box())
+        if box.IsOut(loose.CornerMin()) or box.IsOut(loose.CornerMax()):
+            knots = curve_knots(curve)
+            for start, end in pairwise([*knots[:-1:_KNOTS_AT_ONCE], knots[-1]]):
+                BndLib_Add3dCurve.AddOptimal_s(curve, start, end, 0.0, box)
+            box.SetGap(0.0)
     for face in map(TopoDS.Face_s, uses(shape, TopAbs_FACE)):
         if not is_ruled(BRepAdaptor_Surface(face, False)):
             _add_bulges(face, box)

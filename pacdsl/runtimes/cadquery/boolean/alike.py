@@ -1,4 +1,4 @@
-"""Turning round tools about themselves, which changes nothing, so that more of them stand alike toward a face."""
+"""Turning round solids about themselves, which changes nothing, so that more tools stand alike and clear of seams."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.GeomAbs import GeomAbs_Circle
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf
-from OCP.TopAbs import TopAbs_FACE
+from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
@@ -19,6 +20,7 @@ from pacdsl.compiler.vectors import add, cross, scaled, subtract
 from pacdsl.runtimes.cadquery.boolean.hosts import TURNED, Host
 from pacdsl.runtimes.geometry.vectors import across, sine, unit
 from pacdsl.runtimes.occt.analytic import stored_surface
+from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import distinct, real_edges
 
 _EXACT = 1e-9
@@ -94,3 +96,28 @@ def facing(tool: TopoDS_Shape, shape: Round, host: Host) -> TopoDS_Shape:
     motion = gp_Trsf()
     motion.SetDisplacement(shape.frame, gp_Ax3(gp_Pnt(*centre), gp_Dir(*axis), gp_Dir(*seam)))
     return tool.Located(TopLoc_Location(motion))
+
+
+def with_seam_aside(target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> TopoDS_Shape:
+    """The same solid, turned if it is round so that its seam lies in the widest gap between the tools."""
+    if target.ShapeType() != TopAbs_SOLID or not (shape := roundness(target)):
+        return target
+    frame, boxes = shape.frame, loose_boxes(tools)
+    faces = [TopoDS.Face(face) for face in distinct(target, TopAbs_FACE)]
+    curves = [
+        BRepAdaptor_Curve(edge) for face in faces for edge in real_edges(face) if BRep_Tool.IsClosed_s(edge, face)
+    ]
+    on_seams = [curve.Value((curve.FirstParameter() + curve.LastParameter()) / 2).Coord() for curve in curves]
+    if not on_seams:
+        return target
+    level = np.transpose([frame.XDirection().Coord(), frame.Direction().Crossed(frame.XDirection()).Coord()])
+    seams, centres = (
+        (np.array(points) - frame.Location().Coord()) @ level @ [1, 1j]
+        for points in (on_seams, (boxes[:, :3] + boxes[:, 3:]) / 2)
+    )
+    if not len(angles := np.sort(np.angle(centres[np.abs(centres) > 1e-6]))):
+        return target
+    gaps = np.diff(angles, append=angles[0] + math.tau)
+    turn, widest = gp_Trsf(), gaps.round(9).argmax()
+    turn.SetRotation(frame.Axis(), angles[widest] + gaps[widest] / 2 - np.angle(seams[np.abs(seams).argmax()]))
+    return target.Moved(TopLoc_Location(turn))

@@ -126,16 +126,22 @@ def _without_inner_edges(sketch: TopoDS_Shape) -> TopoDS_Shape:
             continue
         edges, used = indexed(piece, TopAbs_EDGE), [edge for part in parts for edge in uses(part, TopAbs_EDGE)]
         counts = Counter(map(edges.FindIndex, used))
-        outline = TopTools_ListOfShape()
-        for edge in used:
-            if counts[edges.FindIndex(edge)] == 1 and edge.Orientation() != TopAbs_INTERNAL:
-                outline.Append(edge)
-        builder = BOPAlgo_BuilderFace()
-        builder.SetFace(TopoDS.Face(plane_sheet(piece, (0.0, 0.0, 0.0), (0.0, 0.0, 1.0))))
-        builder.SetShapes(outline)
-        builder.Perform()
-        faces += _listed(builder.Areas())
+        outline = [
+            edge for edge in used if counts[edges.FindIndex(edge)] == 1 and edge.Orientation() != TopAbs_INTERNAL
+        ]
+        faces += faces_within(plane_sheet(piece, (0.0, 0.0, 0.0), (0.0, 0.0, 1.0)), outline)
     return compound(faces)
+
+
+def faces_within(sheet: TopoDS_Shape, outline: Sequence[TopoDS_Shape]) -> list[TopoDS_Shape]:
+    """The faces on the sheet's surface that lie to the left of these edges."""
+    edges, builder = TopTools_ListOfShape(), BOPAlgo_BuilderFace()
+    for edge in outline:
+        edges.Append(edge)
+    builder.SetFace(TopoDS.Face(sheet))
+    builder.SetShapes(edges)
+    builder.Perform()
+    return _listed(builder.Areas())
 
 
 def unified(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:

@@ -26,11 +26,13 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import FUZZY
 from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.geometry.analytic import Analytic
-from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import across
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.explore import uses
+from pacdsl.runtimes.occt.knots import spread, surface_knots
+from pacdsl.runtimes.occt.surface_points import evaluator, lattice
 
 Place = tuple[float, float]
 TURNED = ("cylinder", "cone", "sphere", "torus", "revolution")
@@ -44,6 +46,27 @@ class Anchor(NamedTuple):
     point: Vec
     normal: Vec
     place: Place
+
+
+class Survey(NamedTuple):
+    """Samples of a surface. Every point of it lies within the reach of one of them. The normals ignore orientation."""
+
+    places: Floats
+    points: Floats
+    normals: Floats
+    reaches: Floats
+
+    @staticmethod
+    def of(face: TopoDS_Shape) -> Survey:
+        surface = BRepAdaptor_Surface(TopoDS.Face(face))
+        us, vs = (np.array(spread(knots, 2, 48)) for knots in surface_knots(surface))
+        points, normals = evaluator(surface)(places := lattice(us, vs))
+        steps = np.gradient(points.reshape(len(us), len(vs), 3), axis=(0, 1))
+        return Survey(places, points, unit(normals), 0.75 * (norms(steps[0]) + norms(steps[1])).ravel())
+
+    def seen_from(self, placement: Floats) -> Survey:
+        turn = placement[:3, :3]
+        return self._replace(points=(self.points - placement[:3, 3]) @ turn, normals=self.normals @ turn)
 
 
 class Host:
@@ -74,6 +97,14 @@ class Host:
     @cached_property
     def _context(self) -> IntTools_Context:
         return IntTools_Context()
+
+    def survey(self, blank: TopoDS_Shape) -> Survey:
+        """The survey of one of this face's blanks. A surface that has no axis has the same blank for every tool."""
+        return Survey.of(blank) if self.kind in TURNED else self._survey
+
+    @cached_property
+    def _survey(self) -> Survey:
+        return Survey.of(self.face)
 
     def lies_beside(self, hull: Hull) -> bool:
         """Whether the face is flat and the hull, which is clear of its edges, passes it by."""

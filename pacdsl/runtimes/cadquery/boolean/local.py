@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.boolean.alike import facing, is_central, roundness
 from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_of_edges
 from pacdsl.runtimes.cadquery.boolean.hosts import Anchor, Host
+from pacdsl.runtimes.cadquery.boolean.piercing import Prism, pierced, prism_of, stood_up
 from pacdsl.runtimes.cadquery.boolean.traces import Feature, trace
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.boxes import meeting
@@ -56,15 +58,17 @@ def separable(
     """
     numbers: dict[Hashable, int] = {}
     forms = [numbers.setdefault(tool.TShape(), len(numbers)) for tool in tools]
-    originals = [tool.Located(TopLoc_Location()) for tool in dict(zip(forms, tools, strict=True)).values()]
+    upright = [stood_up(tool.Located(TopLoc_Location())) for tool in dict(zip(forms, tools, strict=True)).values()]
+    originals = [solid.Located(TopLoc_Location()) for solid in upright]
+    tools = [upright[form].Moved(tool.Location()) for form, tool in zip(forms, tools, strict=True)]
     form_hulls = [hull_of_faces(distinct(original, TopAbs_FACE)) for original in originals]
     hulls = [form_hulls[form].moved(matrix_of(tool.Location())) for form, tool in zip(forms, tools, strict=True)]
     hosts = [Host(face) for face in distinct(target, TopAbs_FACE)]
     near = {row: faces for row, faces in _near_faces(target, hosts, hulls).items() if tools[row].NbChildren() == 1}
-    tools = list(tools)
     if len(near) < least:
         return tools, {}
     rounds = [roundness(original) for original in originals]
+    prisms = [prism_of(original) if op == "cut" else None for original in originals]
     central = set()
     for row, faces in near.items():
         if shape := rounds[forms[row]]:
@@ -76,7 +80,8 @@ def separable(
         copies[forms[row], stance] += 1
         key = forms[row], stance, copies[forms[row], stance] // _MOST_COPIES
         if key not in sources:
-            sources[key] = row, _traced(op, tools[row], hulls[row], [hosts[face] for face in near[row]], row in central)
+            own = [hosts[face] for face in near[row]]
+            sources[key] = row, _traced(op, tools[row], prisms[forms[row]], hulls[row], own, row in central)
         source, features = sources[key]
         found = _placed(source, features, tools[row], row in central)
         blanks = [near[row][loop.blank] for feature in features for loop in feature.loops]
@@ -98,13 +103,20 @@ def _near_faces(target: TopoDS_Shape, hosts: Sequence[Host], hulls: Sequence[Hul
     return {row: faces for row, faces in near.items() if len(faces) <= _MOST_NEAR_FACES}
 
 
-def _traced(op: str, tool: TopoDS_Shape, hull: Hull, hosts: Sequence[Host], central: bool) -> list[Feature]:
-    place = tool.Location()
-    blanks = [
-        host.skew_ball(hull, matrix_of(place)) if central else host.blank(hull).Moved(place.Inverted())
-        for host in hosts
-    ]
-    return trace(op, tool.Located(TopLoc_Location()), blanks)
+def _traced(
+    op: str, tool: TopoDS_Shape, prism: Prism | None, hull: Hull, hosts: Sequence[Host], central: bool
+) -> list[Feature]:
+    place, original = tool.Location(), tool.Located(TopLoc_Location())
+    if central:
+        return trace(op, original, [host.skew_ball(hull, matrix_of(place)) for host in hosts])
+    blanks = [host.blank(hull) for host in hosts]
+    seen = [blank.Moved(place.Inverted()) for blank in blanks]
+    # Where the curves could be lines or conics, the kernel finds those exactly.
+    if prism and all(host.kind == "freeform" or (prism.round and host.kind != "plane") for host in hosts):
+        surveys = [host.survey(blank).seen_from(matrix_of(place)) for host, blank in zip(hosts, blanks, strict=True)]
+        with suppress(ArithmeticError):
+            return pierced(prism, seen, surveys)
+    return trace(op, original, seen)
 
 
 def _stances(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 from cadquery import Shape
@@ -17,11 +18,14 @@ from pacdsl.compiler.instructions import (
     UNION,
 )
 from pacdsl.compiler.tolerances import FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GROWTH
+from pacdsl.runtimes.cadquery.boolean.alike import with_seam_aside
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
 from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_imprints
 from pacdsl.runtimes.cadquery.boolean.local import separable, with_features
 from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
+from pacdsl.runtimes.cadquery.boolean.scaling import reduction
+from pacdsl.runtimes.cadquery.boolean.sector import cut_by_sector
 from pacdsl.runtimes.cadquery.boolean.tangency import meet_awkwardly
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
@@ -37,6 +41,9 @@ _USUAL = BooleanOptions(tidy=True)
 
 @operation(*BOOLEANS)
 def boolean(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    if op != "union" and kind != "sketch" and len(shapes) <= _MANY and (factor := reduction(shapes[0])) > 1:
+        small = Boolean(op, kind, _USUAL).of([shape.scale(1 / factor) for shape in shapes])
+        return OpResult(small.shape.scale(factor), small.missed)
     return Boolean(op, kind, _USUAL).of(shapes)
 
 
@@ -189,12 +196,18 @@ class Boolean:
         if self.kind != "solid" or len(tools) < _MANY or self.options != _USUAL:
             return self._intersected(targets, tools)
         target = _gathered(targets)
-        turned, placed = separable(self.op, target, tools, _MANY // 2)
+        aside = [with_seam_aside(target, tools)] if len(targets) == 1 else targets
+        turned, placed = separable(self.op, _gathered(aside), tools, _MANY // 2)
+        if not placed and self.op == "cut":
+            with suppress(ArithmeticError):
+                grooved = cut_by_sector(target, tools)
+                self.stages.append((tuple(map(self._whole, [target, *tools])), self._whole(grooved), True))
+                return grooved, list(range(len(tools)))
         if not placed:
             return self._intersected(targets, tools)
         hard = [row for row in range(len(tools)) if row not in placed]
         stages_before = len(self.stages)
-        core, hit = self._intersected(targets, [tools[row] for row in hard])
+        core, hit = self._intersected(aside, [tools[row] for row in hard])
         doubtful = any(doubt for _, _, doubt in self.stages[stages_before:])
         del self.stages[stages_before:]
         # The guards are shown one of each set of copies, unless that would spare them little.

@@ -66,6 +66,15 @@ def _trimmed(edge: TopoDS_Edge, records: Records, geometry: Geometry) -> str:
     return records.add(f"TRIMMED_CURVE('',{geometry.curve(curve)},{ends},.T.,.PARAMETER.)")
 
 
+def _from_a_pole(loop: list[_Use]) -> list[_Use]:
+    """Starts a long loop at a pole, where it turns back along a seam.
+
+    OpenCASCADE's reader otherwise turns a ball inside out if holes cut its seam.
+    """
+    turns = (at for at in range(len(loop)) if len(loop) > 4 and loop[at][0] is loop[at - 1][0])
+    return loop[(start := next(turns, 0)) :] + loop[:start]
+
+
 class _Piece:
     """One solid or one connected sheet. Pieces share no edge or vertex in the file, even where they touch."""
 
@@ -97,7 +106,7 @@ class _Piece:
         face = TopoDS.Face(used.Oriented(TopAbs_FORWARD))
         adaptor = BRepAdaptor_Surface(face, False)
         surface, kind = self._geometry.surface(adaptor, face), adaptor.GetType().value
-        loops = [loop for wire in uses(face, TopAbs_WIRE) if (loop := self._loop(wire, face))]
+        loops = [loop for wire in uses(face, TopAbs_WIRE) if (loop := _from_a_pole(self._loop(wire, face)))]
         if kind != _PLANE and not (kind == _CYLINDER and all(use[0].plain for loop in loops for use in loop)):
             for loop in loops:
                 self._add_courses(loop, face, surface)

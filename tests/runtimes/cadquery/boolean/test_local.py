@@ -20,6 +20,8 @@ SPOKES = "[cylinder(d=4, from=(0, 0, 0), to=on_ball(i, 30)) for i in range(1, 7)
 TWINS = "cylinder(d=3, x=-25..-15, at=[(0, 28), (0, 30)])"
 FUNNEL = "revolve(polygon([(20, 0), (22, 0), (12, 30), (10, 30)]))"
 SHEET = "loft([spline([(0, y, 0), (20, y, h), (40, y, 0)]) for y, h in zip([0mm, 15mm, 30mm], [4mm, 7mm, 3mm])])"
+HEXAGON = "extrude(place(ngon(6, flats=3), z=-6), by=(0, 0, 22)) |> rotate(u * 10deg, axis=X) |> move(x=u * 40mm, y=15)"
+SLOT = "extrude(fillet(rect(u=3, v=10..20), r=1), z=-5..20)"
 # Each with the least number of tools that are imprinted, and the most intersections that those may take.
 PARTS = {
     "tube": (f"{TUBE} - around([cylinder(d=3, x=15..25, at=(0, z)) for z in [10mm, 30mm]], 5)", 8, 1),
@@ -37,6 +39,8 @@ PARTS = {
         6,
         6,
     ),
+    "leaning prisms": (f"thicken({SHEET}, by=1) - [{HEXAGON} for u in linspace(0.15, 0.85, 6)]", 6, 6),
+    "rounded slots": (f"extrude({SHEET}, by=(0, 0, 2)) - [move({SLOT}, x=x) for x in linspace(5, 35, 6)]", 6, 6),
     "frame": (
         "union(sphere(d=20, at=[(0, 0, 0), (0, 60, 0)])) + cylinder(d=2, y=0..60, at=grid(3, 2, dx=4, dy=4))",
         6,
@@ -94,3 +98,46 @@ def test_a_wrong_imprint_is_caught_and_built_again(monkeypatch):
     right = build(plan)["volume"]
     monkeypatch.setattr(ops, "with_features", lambda core, tools: core)
     assert build(plan)["volume"] == pytest.approx(right, rel=1e-6)
+
+
+def test_a_large_freeform_surface_is_trimmed_at_the_first_attempt(monkeypatch):
+    fuse, attempts = ops.fuse, []
+    monkeypatch.setattr(ops, "fuse", lambda *given: attempts.append(given) or fuse(*given))
+    trimmed = f"{SHEET} & extrude(ellipse(u=36, v=26, at=(20, 15)), z=-5..20)"
+    large = f"scale({SHEET}, 700) & extrude(ellipse(u=25200, v=18200, at=(14000, 10500)), z=-3500..14000)"
+    assert build(f"output a = {large}")["area"] == pytest.approx(700**2 * build(f"output a = {trimmed}")["area"])
+    assert len(attempts) == 2
+
+
+@pytest.mark.parametrize(
+    ("shapes", "area"),
+    [
+        ("[rect(u=3, v=2, at=(i / 3, 0)) for i in range(7)]", 10),
+        ("around(rect(u=-5..5, v=4..5), 4), around(rect(u=0..5, v=4..5), 4)", 36),
+        ("[rect(u=1, v=1, at=(2 * i, 0)) for i in range(7)]", 7),
+        ("[rect(u=1, v=1, at=(i, i)) for i in range(7)]", 7),
+    ],
+)
+def test_many_polygons_are_united(shapes, area):
+    members = f"concat({shapes})" if shapes.startswith("around") else shapes
+    assert run_plan(f"output a = union({members})")["outputs"][0]["area"] == pytest.approx(area, rel=1e-12)
+
+
+def test_a_ring_of_twisted_grooves_is_cut_by_sector(monkeypatch):
+    fuse, kinds = ops.fuse, []
+    monkeypatch.setattr(ops, "fuse", lambda *given: kinds.append(given[1]) or fuse(*given))
+    plain = "cylinder(d=24, z=8) - cylinder(d=6, z=8)"
+    groove = "extrude(rect(u=11..13, v=1), z=0..8, twist=20deg)"
+    volume = build(f"output part = {plain} - around({groove}, 7)")["volume"]
+    # Twisting keeps the area of each section.
+    notch = 0.5 * math.sqrt(12**2 - 0.5**2) + 12**2 * math.asin(0.5 / 12) - 11
+    assert volume == pytest.approx(8 * (math.pi * (12**2 - 3**2) - 7 * notch), rel=1e-7)
+    assert "solid" not in kinds
+
+
+def test_a_target_that_does_not_repeat_is_not_cut_by_sector():
+    groove = "extrude(rect(u=11..13, v=1), z=0..8, twist=20deg)"
+    grooved = f"- around({groove}, 6)"
+    whole = build(f"output part = cylinder(d=24, z=8) {grooved}")["volume"]
+    marked = build(f"output part = (cylinder(d=24, z=8) - sphere(d=1, at=(0, -10, 8))) {grooved}")["volume"]
+    assert whole - marked == pytest.approx(math.pi / 12, rel=1e-3)
