@@ -12,6 +12,8 @@ from OCP.TColStd import TColStd_Array1OfReal
 
 # The kernel reports no interval at a knot where a spline is C4 or better. Two such spans do act as one.
 _SMOOTH_SPANS = 2
+# As a share of the whole. A fillet can leave narrower spans, in which its curve runs wild, so they aren't sampled.
+_NARROWEST_SPAN = 1e-7
 
 
 def curve_knots(curve: Any) -> list[float]:
@@ -39,7 +41,11 @@ def _knots(
         laps = range(floor((first - smooth[0]) / period), floor((last - smooth[0]) / period) + 1)
         every = [knot + lap * period for lap in laps for knot in smooth[:-1]]
         inner.update([knot for knot in every if first < knot < last and knot not in inner][1::_SMOOTH_SPANS])
-    return [first, *sorted(knot for knot in inner if first < knot < last), last]
+    knots, least = [first], _NARROWEST_SPAN * (last - first)
+    for knot in sorted(inner):
+        if knots[-1] + least < knot < last - least:
+            knots.append(knot)
+    return [*knots, last]
 
 
 def _smooth(curve: Any) -> list[float]:
