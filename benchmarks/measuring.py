@@ -46,6 +46,6 @@ def scratch():
             os.chdir(HERE)
 
 
-def check_volumes(name, ours, theirs):
-    if abs(ours / theirs - 1) > 1e-4:
-        raise SystemExit(f"{name}: pacdsl built {ours} mm3, and CadQuery {theirs}")
+def check_volumes(name, ours, theirs, within=1e-4):
+    if abs(ours / theirs - 1) > within:
+        raise SystemExit(f"{name}: pacdsl built {ours} mm3, and its baseline {theirs}")

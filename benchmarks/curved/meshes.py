@@ -1,0 +1,84 @@
+"""The curved models as manifold3d meshes, which is what an OpenSCAD user would get: no exact faces, and no STEP file.
+
+python meshes.py NAME SIZE prints the volume and the seconds, or nothing if the model needs splines.
+"""
+
+import math
+import sys
+import time
+
+from manifold3d import CrossSection, Manifold, OpType
+
+CHORD = 0.02
+
+
+def sides(radius):
+    """As many as pacdsl gives a circle."""
+    return 4 * math.ceil(math.pi / 2 / min(math.radians(15), 2 * math.acos(1 - CHORD / radius)))
+
+
+def rod(radius, length, top=None):
+    return Manifold.cylinder(length, radius, radius if top is None else top, sides(radius))
+
+
+def ball(radius):
+    return Manifold.sphere(radius, sides(radius))
+
+
+def outward(solid, x, z, angle):
+    """A solid that stood on the origin, laid along a radius."""
+    return solid.rotate((0, 90, 0)).translate((x, 0, z)).rotate((0, 0, angle))
+
+
+def cut(target, tools):
+    return Manifold.batch_boolean([target, *tools], OpType.Subtract)
+
+
+def lampshade(n):
+    shade = CrossSection([[(110, 0), (112, 0), (62, 140), (60, 140)]]).revolve(sides(112))
+    rows = [rod(4.5 - 2 * i / n, 90) for i in range(n)]
+    return cut(shade, (outward(rows[i], 40, 14 + i * 112 / n, i * 7.5 + j * 15) for i in range(n) for j in range(24)))
+
+
+def golf_ball(n):
+    dimple, heights = ball(4.2), [1 - (2 * i + 1) / n for i in range(n)]
+    dimples = [dimple.translate((25 * math.sqrt(1 - h * h), 0, 25 * h)) for h in heights]
+    return cut(ball(21.35), (dimple.rotate((0, 0, i * 137.508)) for i, dimple in enumerate(dimples)))
+
+
+def strainer(n):
+    bowl, hole = (ball(80) - ball(78.5)).trim_by_plane((0, 0, -1), 0), rod(2, 80)
+    sites = [(i * 9, j * 60 / i) for i in range(1, n + 1) for j in range(6 * i)]
+    return cut(bowl, (hole.translate((x, 0, -90)).rotate((0, 0, angle)) for x, angle in sites))
+
+
+def tray(n):
+    pocket = Manifold.batch_hull([ball(3).translate((x, y, z)) for x in (-9, 9) for y in (-5, 5) for z in (6, 20)])
+    pockets = (pocket.translate(((i - 3.5) * 28, (j - (n - 1) / 2) * 20, 0)) for i in range(8) for j in range(n))
+    return cut(Manifold.cube((230, n * 20 + 6, 14), True).translate((0, 0, 7)), pockets)
+
+
+def grip(n):
+    flute = CrossSection.circle(1.5, sides(1.5)).translate((16.5, 0)).extrude(42, 60, 63).translate((0, 0, -1))
+    return cut(rod(16, 40), [rod(6, 40), *(flute.rotate((0, 0, i * 360 / n)) for i in range(n))])
+
+
+def roller(n):
+    stud = rod(4, 9, 1.5)
+    studs = [outward(stud, 22, 10 + i * 12, i * 15 + j * 30) for i in range(n) for j in range(12)]
+    return Manifold.batch_boolean([rod(25, 8 + n * 12), *studs], OpType.Add)
+
+
+def drum(n):
+    slot, height = Manifold.batch_hull([rod(2.5, 20).translate((x, 0, 0)) for x in (-9, 9)]), 12 + n * 30
+    slots = [outward(slot, 40, 21 + i * 30, j * 15) for i in range(n) for j in range(24)]
+    return cut(rod(50, height), [rod(48, height), *slots])
+
+
+MODELS = {model.__name__: model for model in (lampshade, golf_ball, strainer, tray, grip, roller, drum)}
+
+if __name__ == "__main__" and sys.argv[1] in MODELS:
+    started = time.perf_counter()
+    solid = MODELS[sys.argv[1]](int(sys.argv[2]))
+    solid.to_mesh()
+    print(solid.volume(), time.perf_counter() - started)
