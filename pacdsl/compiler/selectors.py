@@ -35,6 +35,7 @@ class Select(NamedTuple):
     exactly: int | None = None
     thread: str | None = None
     tapped: tuple[RememberedHole, ...] = ()
+    tilt: float | None = None
 
 
 class Combine(NamedTuple):

@@ -5,7 +5,7 @@ To add an operation, write a function that takes a `Random` and the `Stock` and 
 
 from random import Random
 
-from tests.feature_chains import blends, booleans, walls
+from tests.feature_chains import blends, booleans, face_edits, walls
 from tests.feature_chains.starts import STARTS
 
 # How often each is chosen. A chain has each at most once.
@@ -21,6 +21,9 @@ FEATURES = {
     blends.chamfer: 3,
     walls.shell: 4,
     walls.offset: 1.5,
+    face_edits.draft: 1,
+    face_edits.push: 1,
+    face_edits.remove: 1,
 }
 
 

@@ -1,9 +1,10 @@
 """Queries"""
 
+import math
 from typing import Annotated, Any, Literal
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.declare import NOT_NEGATIVE, Context, EdgeQuery, FaceQuery, Length, Size, builtin
+from pacdsl.compiler.declare import NOT_NEGATIVE, Angle, Context, EdgeQuery, FaceQuery, Length, Rule, Size, builtin
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.members import members
 from pacdsl.compiler.selectors import Features, Select
@@ -19,6 +20,7 @@ _PART = "part = box(x=40, y=20, z=10) |> drill(d=5, at=[(-10, 0), (10, 0)])\n"
 Where = Length | Range | None
 Measure = Size | Range | None
 On = Solid | Surface | list[Solid] | list[Surface] | list[list[Solid]] | list[list[Surface]] | None
+Tilt = Annotated[Angle, Rule(lambda angle: 0 < angle <= math.pi + 1e-9, "above 0deg, up to 180deg", "out-of-range")]
 Exactly = Annotated[int, NOT_NEGATIVE] | None
 
 
@@ -49,6 +51,7 @@ def faces(
     *,
     side: Direction | None = None,
     facing: Direction | None = None,
+    tilt: Tilt | None = None,
     along: Direction | None = None,
     x: Where = None,
     y: Where = None,
@@ -59,7 +62,9 @@ def faces(
     near: Point | None = None,
     count: Exactly = None,
 ) -> FaceQuery:
-    """Faces for which every filter holds."""
+    """Faces for which every filter holds. With `tilt`, any with a normal under that angle from `facing`."""
+    if tilt is not None and facing is None:
+        raise Fault("missing-argument", "`tilt` is measured from `facing`", "for overhangs, add `facing=-Z`")
     return _query("faces", locals())
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from math import dist
+from math import cos, dist
 from typing import Any
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.placed import placed
 from pacdsl.compiler.selectors import Combine, Features, Interval, Select, Selector
 from pacdsl.compiler.vectors import dot
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import query_messages
+from pacdsl.runtimes.analysis.slopes import UPRIGHT, steepest
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.vectors import AXES, sine
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -29,6 +31,16 @@ _FILTERS = (
 
 def count(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> int:
     return len(matches(body, query, others))
+
+
+def placed_count(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> Any:
+    """The count. That of overhangs is `placed` on the first, so that a claim that there are none says where one is."""
+    found = matches(body, query, others)
+    return placed(len(found), found[0].points[0]) if found and _has_tilt(query) else len(found)
+
+
+def _has_tilt(query: Selector) -> bool:
+    return any(map(_has_tilt, query.parts)) if isinstance(query, Combine) else query.tilt is not None
 
 
 def matches(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> list[Feature]:
@@ -121,7 +133,11 @@ class _Search:
         for name in _FILTERS:
             value = getattr(query, name)
             if found and value is not None and value != ():
-                before, found = found, self.narrow(found, name, query.tapped if name == "thread" else value)
+                before = found
+                if name == "facing" and query.tilt is not None:
+                    found = [face for face in found if _leans_toward(face, value, query.tilt)]
+                else:
+                    found = self.narrow(found, name, query.tapped if name == "thread" else value)
                 if not found and self.insist:
                     self.failure = query_messages.emptied(self.body, query, name, before)
         if query.near is not None and len(found) > 1:
@@ -236,6 +252,13 @@ def _faces_toward(face: Face, direction: Vec) -> bool:
         and dot(analytic.axis, direction) > 0
         and sine(analytic.axis, direction) < _ANGLE_TOLERANCE
     )
+
+
+def _leans_toward(feature: Feature, direction: Vec, tilt: float) -> bool:
+    """A face at exactly that tilt doesn't count."""
+    least = cos(max(tilt - UPRIGHT, UPRIGHT))
+    indices = (index for face in _faces_of(feature) for index in face.indices)
+    return any(steepest(feature.topology, index, direction).amount > least for index in indices)
 
 
 def _convex(feature: Feature) -> bool | None:

@@ -10,7 +10,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.selectors import Combine, Interval, Select, Selector
 from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length, show_number, show_point
+from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_angle, show_length, show_number, show_point
 from pacdsl.runtimes.geometry.vectors import AXES, halfway
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.holes import Hole, features_of, holes_of
@@ -22,7 +22,7 @@ _MOST_PLACES = 50
 _WHOLLY = "a match must lie wholly there"
 _HINTS = {
     "side": f"`side=` is the extreme of the whole shape, and {_WHOLLY}; try `facing=`, a coordinate or `near=`",
-    "facing": "`facing=` takes the outward normal of a flat face",
+    "facing": "`facing=` takes the outward normal of a flat face; with `tilt=`, of any face within that angle",
     "along": '`along=` matches straight edges, holes and cylinders; for a rim, try `kind="circle"`',
     "d": "`d=` is a diameter, and `r=` a radius",
     "thread": "a hole has a thread only if `drill(thread=)` made it, and it still has that size",
@@ -82,6 +82,8 @@ def _show_filter(name: str, value: Any) -> str:
         shown = f"({', '.join(map(_bare, value))})"
     elif name == "on":
         shown = "..."
+    elif name == "tilt":
+        shown = show_angle(value)
     elif isinstance(value, tuple):
         shown = _show_interval(value)
     else:

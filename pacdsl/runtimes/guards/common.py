@@ -104,14 +104,20 @@ def _finely(samples: CurveSamples) -> Floats:
     return points_along(samples.points, np.union1d(marks, np.linspace(0.0, marks[-1], 64)))
 
 
-def self_crossing(solid: BrepBody) -> Vec | None:
-    """A place where a solid runs into itself or is inside out, found by rays from both sides of its surface."""
+def self_crossing(solid: BrepBody, among: list[int] | None = None) -> Vec | None:
+    """A place where a solid runs into itself or is inside out, found by rays from both sides of its surface.
+
+    With `among`, the rays start from those B-rep faces, and a small one has as many as a large one.
+    """
     chord = math.dist(*solid.bounds) / 1000
     mesh = solid.mesh(chord)
     if not len(mesh.triangles):
         return solid.bounds[0]
     scene, spots = Scene(mesh), evenly(3000, 3)
-    triangles = by_area(norms(mesh.area_vectors), spots[:, 2])
+    shares = norms(mesh.area_vectors)
+    if among:
+        shares = shares * np.isin(mesh.faces, among) / (np.bincount(mesh.faces, shares)[mesh.faces] + 1e-30)
+    triangles = by_area(shares, spots[:, 2])
     points, normals = points_in(mesh, triangles, spots), scene.normals[triangles]
     before = scene.cast(points + scene.grain * normals, normals)
     behind = scene.cast(points - scene.grain * normals, -normals)

@@ -1,0 +1,239 @@
+"""Guards of `remove`, `push` and `draft`.
+
+Each face of the result must lie on the surface that some face of the source was to have, and no face may be lost.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions.face_edits import DRAFT, PUSH, REMOVE, DraftArgs, PushArgs, RemoveArgs
+from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH_FREEFORM
+from pacdsl.compiler.vectors import add, dot, scaled, subtract
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_angle, show_length, show_point
+from pacdsl.runtimes.analysis.blends.recognition import (
+    as_fillet,
+    fillets_beside,
+    is_round_wall,
+    smooth_joins,
+    with_trimmings,
+)
+from pacdsl.runtimes.analysis.blends.sharp_edges import located
+from pacdsl.runtimes.analysis.slopes import is_upright
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.vectors import across, sine, unit
+from pacdsl.runtimes.guards.common import points_off, self_crossing
+from pacdsl.runtimes.guards.registry import Job, after, before, explain, order, prepare
+from pacdsl.runtimes.kernel.protocol import Built, Call
+from pacdsl.runtimes.kernel.topology import BrepFace, Face
+
+_FEW_FACES = 20
+_HINTS = {
+    REMOVE: "choose every face of the feature, such as a whole chain of fillets with any that run over it",
+    PUSH: "use a smaller `by`, or `remove` the features that are in the way first",
+    DRAFT: "use a smaller angle, move `at`, or leave the narrowest faces out of the query",
+}
+
+
+class Edit:
+    """Where an operation is to put each face of its source."""
+
+    def __init__(self, call: Call[Any]) -> None:
+        self.call, self.source = call, call.inputs[0]
+        self.topology = topology = self.source.topology
+        indices = located(topology.brep_faces, call.args["faces"])
+        self.faces = list(dict.fromkeys(topology.face_of[index] for index in indices))
+        self.chosen = {index for face in self.faces for index in face.indices}
+        self.slack = CLEARANCE + self.source.tolerance
+
+    @property
+    def travel(self) -> float:
+        """About how far a face moves, at most."""
+        args = self.call.args
+        if self.call.op is not DRAFT:
+            return abs(args.get("by", 0.0))
+        corners = product(*zip(*self.source.bounds, strict=True))
+        height = max(abs(dot(subtract(corner, args["at"]), args["pull"])) for corner in corners)
+        return height * abs(math.tan(args["angle"]))
+
+    def puts(self, index: int, point: Vec, normal: Vec) -> bool:
+        """Whether the surface that this B-rep face is to have passes through the point, with that normal."""
+        face, args = self.topology.brep_faces[index], self.call.args
+        if index not in self.chosen or self.call.op is PUSH:
+            foot, wanted = face.foot(point)
+            miss = math.dist(point, add(foot, wanted, args["by"] if index in self.chosen else 0.0))
+        elif self.call.op is DRAFT:
+            pull, angle = args["pull"], args["angle"]
+            height = dot(subtract(point, args["at"]), pull)
+            level = add(point, pull, -height)
+            foot, old = face.foot(level)
+            outward = unit(across(old, pull))
+            miss = abs(dot(subtract(level, foot), old) / (dot(old, outward) or 1e-9) + height * math.tan(angle))
+            wanted = add(scaled(outward, math.cos(angle)), pull, math.sin(angle))
+        else:
+            return False
+        return miss <= self.slack and math.dist(normal, wanted) < SMOOTH_FREEFORM
+
+    def failure(self, problem: str, place: Vec, hint: str | None = None) -> Fault:
+        op, args = self.call.op, self.call.args
+        size = (
+            f" of {show_length(args['by'])}"
+            if op is PUSH
+            else f" of {show_angle(args['angle'])}"
+            if op is DRAFT
+            else ""
+        )
+        message = f"this `{op}`{size} {problem.format(show_point(np.round(place, 3)))}"
+        return Fault("edit-failed", message, hint or _HINTS[op], place=place)
+
+
+def with_faces(call: Call[Any], faces: Iterable[Face]) -> Call[Any]:
+    return call._replace(args={**call.args, "faces": tuple(point for face in faces for point in face.points)})
+
+
+@prepare(REMOVE)
+def _whole_features(job: Job[RemoveArgs]) -> Call[RemoveArgs]:
+    return with_faces(job.call, with_trimmings(Edit(job.call).faces)) if "query" in job.node.args else job.call
+
+
+@prepare(DRAFT)
+def _upright_faces(job: Job[DraftArgs]) -> Call[DraftArgs]:
+    if job.call.args["faces"]:
+        return job.call
+    topology, pull = job.call.inputs[0].topology, job.call.args["pull"]
+    faces = [face for face in topology.faces if all(is_upright(topology, index, pull) for index in face.indices)]
+    if not faces:
+        raise Fault("no-match", "no face is parallel to `pull`", "give the `pull` that is meant, or a query of faces")
+    return with_faces(job.call, faces)
+
+
+@before(DRAFT)
+def _can_tilt(job: Job[DraftArgs]) -> None:
+    edit, pull = Edit(job.call), job.call.args["pull"]
+    following = {fillet.face for fillet in fillets_beside(edit.faces)}
+    for face in (face for face in edit.faces if face not in following):
+        kind, in_line = face.analytic.kind, sine(face.analytic.axis, pull) < 1e-4
+        if kind == "plane" and in_line:
+            problem = "can't tilt the face at {}, which is square to `pull`"
+            raise edit.failure(problem, face.points[0], "leave that face out of the query")
+        if kind != "plane" and not (kind in ("cylinder", "cone") and in_line):
+            problem = "can't tilt the face at {}, which is neither flat nor a cylinder or a cone along `pull`"
+            raise edit.failure(problem, face.points[0], "leave it out of the query, or make it with `extrude(taper=)`")
+
+
+@before(PUSH)
+def _keeps_a_radius(job: Job[PushArgs]) -> None:
+    edit, by = Edit(job.call), job.call.args["by"]
+    for face in edit.faces:
+        shape = face.analytic
+        if shape.kind in ("cylinder", "sphere") and (by if shape.concave else -by) > shape.radius - CLEARANCE:
+            problem = f"closes up the face at {{}}, whose radius is {show_length(shape.radius)}"
+            raise edit.failure(problem, face.points[0], "move it by less than that, or `remove` it")
+
+
+@before(PUSH, DRAFT)
+def _parts_from_no_tangent_face(job: Job[Any]) -> None:
+    edit = Edit(job.call)
+    following = {fillet.face for fillet in fillets_beside(edit.faces)}
+    moving = following.union(edit.faces)
+    for face in (face for face in edit.faces if face not in following):
+        for other, edge in smooth_joins(face):
+            if other not in moving:
+                hint = "add that face to the query"
+                hint += ", or to resize a fillet, `remove` it and `fillet` again" if as_fillet(face) else ""
+                raise edit.failure("would part a face from one that it joins smoothly at {}", edge.point, hint)
+
+
+@order(PUSH)
+def _local_ways_first(job: Job[PushArgs], strategies: list[str | None]) -> list[str | None]:
+    """The usual way rebuilds the whole solid, which is slow on a large one and often fails on an imported one."""
+    faces = Edit(job.call).faces
+
+    def is_square(face: Face) -> bool:
+        return all(abs(math.cos(joint.angle)) < 1e-6 for edge in face.edges for joint in edge.joints)
+
+    apart = not {other for face in faces for other in face.neighbours}.intersection(faces)
+    ways: list[str | None] = ["by_layers"] if apart and all(is_round_wall(f) or is_square(f) for f in faces) else []
+    if all(face.analytic.kind == "plane" for face in faces):
+        ways.append("by_tilting")
+    ways.insert(0 if job.call.inputs[0].counts.faces <= _FEW_FACES else len(ways), None)
+    return [way for way in ways if way in strategies]
+
+
+def _outline(face: BrepFace) -> tuple[object, ...]:
+    return face.analytic.kind, *(round(value, 4) for corner in face.box for value in corner)
+
+
+@after(REMOVE, PUSH, DRAFT)
+def _has_the_faces_asked_for(job: Job[Any], built: Built) -> None:
+    if built.stages == ():
+        return
+    edit, body = Edit(job.call), built.body
+    old, new, start = edit.topology.brep_faces, body.topology.brep_faces, job.call.args["faces"][0]
+    if job.call.op is REMOVE:
+        gone = set(points_off(body, np.array(job.call.args["faces"]), -1.5 * CLEARANCE))
+        if left := [point for point in job.call.args["faces"] if point not in gone]:
+            raise edit.failure("can't close the gap that the face at {} would leave", left[0])
+    if body.counts.pieces != edit.source.counts.pieces:
+        raise edit.failure("would join or part pieces of the solid, near {}", start)
+    # A face beside one that moves may be used up, as a step is when it is pushed flush.
+    spare = {index for face in edit.faces for other in face.neighbours for index in other.indices} - edit.chosen
+    staying = defaultdict(list)
+    for index in set(range(len(old))) - edit.chosen:
+        staying[_outline(old[index])].append(index)
+    kept = {index for face in new for index in staying.get(_outline(face), ())}
+    changed = [index for index, face in enumerate(new) if _outline(face) not in staying]
+    kept |= _sources_of(edit, [new[index] for index in changed])
+    for index in sorted(set(range(len(old))) - kept - (edit.chosen if job.call.op is REMOVE else spare)):
+        point = old[index].point
+        if job.call.op is PUSH and index in edit.chosen:
+            # It may have become a part of a face that it is now flush with.
+            point = add(point, old[index].foot(point)[1], job.call.args["by"])
+        if (job.call.op is DRAFT and index in edit.chosen) or points_off(body, np.array([point])):
+            raise edit.failure("would leave nothing of the face at {}", old[index].point)
+    if job.call.op is not REMOVE and changed and (place := self_crossing(body, changed)):
+        raise edit.failure("would make the solid run into itself near {}", place)
+
+
+def _sources_of(edit: Edit, faces: list[BrepFace]) -> set[int]:
+    """The B-rep faces of the source that these have come from. It is a Fault if one has come from none."""
+    old = edit.topology.brep_faces
+    nearby = defaultdict(list)
+    for row, index in meeting([face.box for face in faces], [face.box for face in old], edit.travel + edit.slack):
+        nearby[row].append(index)
+
+    def through(face: BrepFace, point: Vec, among: Iterable[int]) -> list[int]:
+        normal = face.foot(point)[1]
+        return [index for index in among if edit.puts(index, point, normal)]
+
+    found: set[int] = set()
+    for row, face in enumerate(faces):
+        # A spline that has been extended can be compared only where it was before.
+        sources = through(face, face.point, nearby[row]) or next(
+            filter(None, (through(face, point, range(len(old))) for point in face.samples)), None
+        )
+        if not sources:
+            raise edit.failure("would need a new face at {}, since those beside it don't meet", face.point)
+        found.update(index for source in sources for index in edit.topology.face_of[source].indices)
+    return found
+
+
+@explain(REMOVE, PUSH, DRAFT)
+def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
+    if fault.code == "edit-failed":
+        return None
+    edit = Edit(job.call)
+    if job.call.op is REMOVE:
+        return edit.failure("can't close the gap that the face at {} would leave", edit.faces[0].points[0])
+    around = {other for face in edit.faces for other in (face, *face.neighbours)}
+    smallest = min(around, key=lambda face: (sorted(subtract(face.box[1], face.box[0]))[1], face.points[0]))
+    problem = "leaves faces that cross or don't meet; the narrowest that it changes is at {}"
+    return edit.failure(problem, smallest.points[0])
