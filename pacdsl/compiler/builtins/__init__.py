@@ -7,7 +7,7 @@ from pacdsl.compiler.declare import CATALOGUE
 __all__ = ["CATALOGUE", "TOPICS"]
 
 TOPICS = (
-    *("solids", "sweeps", "sketches", "curves", "surfaces", "holes", "changes", "transforms", "points"),
+    *("solids", "sweeps", "sketches", "curves", "surfaces", "holes", "changes", "face_edits", "transforms", "points"),
     *("numbers", "lists", "queries", "measurements", "files", "references", "other_files", "assemblies"),
     "parts_lists",
     "sheet_metal",

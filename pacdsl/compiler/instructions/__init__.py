@@ -469,7 +469,7 @@ def given(archives: tuple[str, ...], scale: float, tolerance: float, kind: Kind)
 # fmt: off
 Measurement = Literal[
     "volume", "area", "length", "centroid", "bounds", "members", "count", "distance", "contains", "overlap", "min_wall",
-    "curve_at", "closed", "surface_at", "sun_hours", "hits", "closest",
+    "curve_at", "closed", "surface_at", "sun_hours", "min_draft", "hits", "closest",
     "flat_normal", "flat_pattern",
     "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
 ]
@@ -498,7 +498,7 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     drilled_walls(bores: each a point and a radius, toward; a solid after and before) -> each bore's new spans of wall
     hits(points, toward) -> where the endless line through each first meets the shape      closest(point) -> a point
     flat_pattern(k or stretch) -> `sheet_metal.FlatPattern`
-    min_wall -> a length, `placed`
+    min_wall -> a length, `placed`       min_draft(pull) -> an angle, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]
     sun_hours(first: how many are surfaces, the rest being shade, latitude, day or None) -> hours for each surface

@@ -19,6 +19,7 @@ from pacdsl.runtimes.analysis.congruence import shape_classes
 from pacdsl.runtimes.analysis.frames import flat_normal, frame
 from pacdsl.runtimes.analysis.hole_list import drilled_walls, hole_rows
 from pacdsl.runtimes.analysis.interference import overlap
+from pacdsl.runtimes.analysis.slopes import min_draft
 from pacdsl.runtimes.analysis.sun import sun_hours
 from pacdsl.runtimes.analysis.wall_thickness import min_wall
 from pacdsl.runtimes.geometry import boxes
@@ -118,11 +119,12 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "centroid": _centroid,
     "bounds": _bounds,
     "members": lambda bodies: len(bodies[0].members),
-    "count": lambda bodies, query: queries.count(bodies[0], query, bodies[1:]),
+    "count": lambda bodies, query: queries.placed_count(bodies[0], query, bodies[1:]),
     "distance": _distance,
     "contains": _contains,
     "overlap": overlap,
     "min_wall": lambda bodies: placed(*min(map(min_wall, present(bodies, "wall")))),
+    "min_draft": lambda bodies, pull: placed(*min_draft(present(bodies, "draft")[0], pull)),
     "sun_hours": sun_hours,
     "piece_order": piece_order,
     "ancestors": ancestors,

@@ -3,6 +3,7 @@
 from pacdsl.runtimes.cadquery import (
     boolean,
     curves,
+    face_edits,
     fillet,
     flatten,
     importers,
@@ -20,6 +21,7 @@ from pacdsl.runtimes.cadquery import (
 __all__ = [
     "boolean",
     "curves",
+    "face_edits",
     "fillet",
     "flatten",
     "importers",

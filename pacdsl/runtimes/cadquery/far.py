@@ -12,6 +12,7 @@ from OCP.TopoDS import TopoDS
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Op
 from pacdsl.compiler.instructions import Vec, sketches
+from pacdsl.compiler.instructions.face_edits import DRAFT, PUSH, REMOVE
 from pacdsl.compiler.vectors import apply, compose, scaled, subtract, translation
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -28,6 +29,8 @@ _PLACES: dict[Op[Any], tuple[str, ...]] = {
     ops.CURVE: ("legs",),
     ops.REGION: ("outer", "holes"),
     ops.SHELL: ("faces",),
+    **dict.fromkeys((REMOVE, PUSH), ("faces",)),
+    DRAFT: ("faces", "at"),
     ops.FIND: ("features",),
     **dict.fromkeys((ops.ROUND_CORNERS, sketches.CHAMFER_CORNERS), ("near",)),
     **dict.fromkeys((sketches.FLATTEN, sketches.FILL_CURVES), ()),

@@ -3,6 +3,7 @@
 from pacdsl.runtimes.lowering import (
     boolean,
     drill,
+    face_edits,
     fillet,
     flange,
     meshes,
@@ -14,6 +15,7 @@ from pacdsl.runtimes.lowering import (
 __all__ = [
     "boolean",
     "drill",
+    "face_edits",
     "fillet",
     "flange",
     "meshes",
