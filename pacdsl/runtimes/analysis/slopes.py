@@ -128,4 +128,4 @@ def _undercut(body: BrepBody, pull: Vec, upright: list[bool]) -> Vec | None:
     # The face that is most squarely in the way, such as the underside of a hook, shows the cause best.
     rows = np.flatnonzero(blocked)
     row = rows[(-normals[rows] @ pull).round(6).argmax()]
-    return body.topology.brep_faces[mesh.faces[triangles[row]]].nearest(as_vec(points[row]))
+    return body.topology.brep_faces[int(mesh.faces[triangles[row]])].nearest(as_vec(points[row]))

@@ -59,7 +59,7 @@ class Edit:
         """About how far a face moves, at most."""
         args = self.call.args
         if self.call.op is not DRAFT:
-            return abs(args.get("by", 0.0))
+            return math.fabs(args.get("by", 0.0))
         corners = product(*zip(*self.source.bounds, strict=True))
         height = max(abs(dot(subtract(corner, args["at"]), args["pull"])) for corner in corners)
         return height * abs(math.tan(args["angle"]))
@@ -218,7 +218,7 @@ def _sources_of(edit: Edit, faces: list[BrepFace]) -> set[int]:
     for row, face in enumerate(faces):
         # A spline that has been extended can be compared only where it was before.
         sources = through(face, face.point, nearby[row]) or next(
-            filter(None, (through(face, point, range(len(old))) for point in face.samples)), None
+            filter(None, (through(face, point, range(len(old))) for point in face.samples)), []
         )
         if not sources:
             raise edit.failure("would need a new face at {}, since those beside it don't meet", face.point)
