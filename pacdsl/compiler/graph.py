@@ -26,6 +26,7 @@ class Op(Generic[Args]):
     takes_tools      The later inputs act on the first, and an empty one does nothing.
     may_miss         The build notes a tool that takes nothing, or a result that is empty, for each use to judge.
     may_be_empty     An empty result is no failure of the kernel.
+    may_find_nothing An empty result is an answer, and no mistake of the plan.
     passes_on        The result is made of solids that have been checked already.
     selects          The node has a `query`, and after its first input the shapes that the query's `on` counts through.
                      The kernel gets neither, but an argument of this name: a point on each of the `edges` or `faces`
@@ -48,6 +49,7 @@ class Op(Generic[Args]):
         takes_tools: bool = False,
         may_miss: bool = False,
         may_be_empty: bool = False,
+        may_find_nothing: bool = False,
         passes_on: bool = False,
         selects: Literal["edges", "faces", "features"] | None = None,
         local: bool = False,
@@ -59,6 +61,7 @@ class Op(Generic[Args]):
         self.modifies_first, self.within_first, self.passes_on = modifies_first, within_first, passes_on
         self.keeps_faces, self.boolean, self.takes_tools = keeps_faces or modifies_first, boolean, takes_tools
         self.may_miss, self.may_be_empty, self.imports = may_miss, may_be_empty, imports
+        self.may_find_nothing = may_find_nothing
         self.makes_mesh = makes_mesh
 
     def __repr__(self) -> str:

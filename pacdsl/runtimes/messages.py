@@ -48,6 +48,7 @@ class Report(TypedDict):
     title: NotRequired[str]
     unit: NotRequired[str]
     parameters: NotRequired[list[dict[str, Any]]]
+    sheets: NotRequired[list[dict[str, Any]]]
     files: NotRequired[list[str]]
     reads: NotRequired[list[str]]
     products: NotRequired[dict[str, Any]]

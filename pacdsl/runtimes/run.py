@@ -25,6 +25,7 @@ from pacdsl.runtimes.kernel.protocol import Kernel
 from pacdsl.runtimes.messages import OnProgress, Progress, Report, Request, bare_report
 from pacdsl.runtimes.report.clashes import with_clash
 from pacdsl.runtimes.report.outputs import Output, build_outputs, judge
+from pacdsl.runtimes.report.sheets import sheet_rows
 from pacdsl.runtimes.report.trace import Tracer
 
 
@@ -134,6 +135,8 @@ class Run:
         plan_builder.announce("the measuring of the results", None)
         self.report["outputs"] = [output.to_json() for output in self.outputs]
         tracer = Tracer(evaluation, plan_builder, full=request.get("trace", False))
+        if sheets := sheet_rows(plan_builder):
+            self.report["sheets"] = sheets
         self.report["trace"] = tracer.entries(failed, self.diagnostics)
 
     def _expectations(self) -> list[dict[str, Any]]:

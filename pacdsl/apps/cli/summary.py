@@ -28,6 +28,10 @@ def show_report(report: Report, *, full: bool) -> None:
         if "table" in output:
             _show_rows(output)
     rows = [
+        (row["step"], str(row["sheet"]), str(row["parts"]), f"{row['used']:.1%}") for row in report.get("sheets", ())
+    ]
+    show_table(("nest", "sheet", "parts", "used"), rows, ("sheet", "parts", "used"))
+    rows = [
         (_verdict(each), str(each["line"]), shortened(each["source"], 90), each["shown"])
         for each in report["expectations"]
         if each["measured"] is not None

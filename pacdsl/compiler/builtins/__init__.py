@@ -10,6 +10,7 @@ TOPICS = (
     *("solids", "sweeps", "sketches", "curves", "surfaces", "holes", "changes", "face_edits", "transforms", "points"),
     *("numbers", "lists", "queries", "measurements", "files", "references", "other_files", "assemblies"),
     "parts_lists",
+    "layouts",
     "sheet_metal",
     "meshes",
 )

@@ -1,23 +1,100 @@
 """Surfaces"""
 
+import math
 from typing import Any
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.builtins.curves import clamped
 from pacdsl.compiler.declare import Context, Count, Fraction, Length, Reach, builtin
+from pacdsl.compiler.instructions import surfaces as on_surfaces
 from pacdsl.compiler.members import members
-from pacdsl.compiler.placement import ONE_PLANE, placed, plane_of
-from pacdsl.compiler.values import Curve, Solid, Surface, check_length
-from pacdsl.compiler.vectors import Direction, Plane, Point
+from pacdsl.compiler.placement import ONE_PLANE, placed, plane_of, span_of
+from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.values import Curve, Range, Sketch, Solid, Surface, check_length
+from pacdsl.compiler.vectors import Direction, Plane, Point, Point2
+from pacdsl.dsl import types
 
 _WALL = "wall = extrude(line((0, 0), (40, 0)), by=(0, 0, 10))\n"
 _DRUM = "drum = extrude(outline(circle(r=5)), by=(0, 0, 10))\n"
 
 
 @builtin(_WALL + "expect bounds(thicken(wall, by=2)).min ~= (0, -2, 0)")
-def thicken(surface: Surface, *, by: Reach) -> Solid:
-    """A solid `by` thick, along the normal."""
-    return Solid(instructions.thicken(surface.node, by), surface.style)
+def thicken(surface: Surface, *, by: Reach | Range) -> Solid:
+    """A solid `by` thick, along the normal. A Range, such as `-3..1`, says from where to where."""
+    node = surface.node
+    if isinstance(by, Range):
+        (near, far), thickness = sorted(by, key=abs), span_of("by", by, 0.0)
+        node = instructions.offset(node, near, "sharp") if abs(near) > TOUCHING else node
+        by = math.copysign(thickness, far - near)
+    return Solid(instructions.thicken(node, by), surface.style)
+
+
+@builtin(_WALL + "expect volume(thicken(panels(wall, 4, 1), by=-3..1)[0]) ~= 400", "thicken")
+def thicken_all(surfaces: list[Surface], *, by: Reach | Range) -> list[Solid]:
+    """Each of them."""
+    return [thicken(surface, by=by) for surface in surfaces]
+
+
+@builtin("sail = surface(path([(0, 0, 0), (30, 0, 0), (0, 0, 20)], closed=true))\nexpect area(sail) ~= 300")
+def surface(curve: Curve) -> Surface:
+    """Fills a closed curve, flat or not.
+
+    A curve that isn't flat gets a smooth patch. From the surface's front, the curve runs counter-clockwise."""
+    return Surface(on_surfaces.patch(curve.node), curve.style)
+
+
+@builtin(_DRUM + "label = wrap(rect(u=20, v=4), onto=drum)\nexpect area(label) ~= 80")
+def wrap(context: Context, sketch: Sketch, *, onto: Surface, u: Fraction = 0.5, v: Fraction = 0.5) -> list[Surface]:
+    """Lays each piece on a surface, with the origin at (u, v).
+
+    Lengths are measured along u and v from there, so it is exact on a cylinder. The results face as the surface does;
+    `thicken` them to emboss or cut. The sketch may cross a seam, but running off an edge is an error."""
+    wrapped = on_surfaces.wrap(onto.node, sketch.node, clamped(u), clamped(v))
+    return [Surface(piece, sketch.style) for piece in members(context, wrapped)]
+
+
+@builtin(_DRUM + "expect length(isocurve(drum, v=0.3)) ~= 10 * pi", exactly_one=(("u", "v"),))
+def isocurve(surface: Surface, *, u: Fraction | None = None, v: Fraction | None = None) -> Curve:
+    """The curve at that fraction.
+
+    It passes through the points of `point_at`. Where the surface has been cut away, so has the curve."""
+    return Curve(on_surfaces.isocurve(surface.node, int(u is None), clamped(u or v or 0.0)), surface.style)
+
+
+@builtin(_WALL + _DRUM + "expect length(intersect(wall, drum)) ~= 10")
+def intersect(context: Context, a: Surface, b: Surface) -> list[Curve]:
+    """Where they meet, if anywhere. For solids, use `&`."""
+    return [Curve(curve, a.style) for curve in members(context, on_surfaces.intersection_curves(a.node, b.node))]
+
+
+@builtin(_DRUM + "expect intersect(line((-9, 3, 1), (9, 3, 1)), drum) ~= [(-4, 3, 1), (4, 3, 1)]", "intersect")
+def intersect_curve(context: Context, a: Curve, b: Curve | Surface) -> list[Point]:
+    """In order along the curve.
+
+    Where the two run together, the ends of that stretch count."""
+    return [Point(*point) for point in context.measure(instructions.measure("crossings", [a.node, b.node]))]
+
+
+@builtin(_DRUM + "expect intersect(drum, line((0, 3, 1), (9, 3, 1))) ~= [(4, 3, 1)]", "intersect")
+def intersect_with_curve(context: Context, a: Surface, b: Curve) -> list[Point]:
+    """Likewise."""
+    return intersect_curve(context, b, a)
+
+
+@builtin(
+    "expect corners(rect(u=0..4, v=0..2)) ~= [(0, 0), (4, 0), (4, 2), (0, 2)]",
+    result_rule=lambda call: types.list_of(types.POINT2 if call.types["shape"] == types.SKETCH else types.POINT),
+)
+def corners(context: Context, shape: Curve | Surface | Sketch) -> list[Point]:
+    """Where the outline turns by over 1deg, counter-clockwise.
+
+    A sketch gives `[Point2]`. A curve's are in its own order, and an open one's ends count. Holes are left out, and a
+    shape in pieces gives those of each piece in turn."""
+    pieces = members(context, instructions.pieces(shape.node))
+    rims = pieces if isinstance(shape, Curve) else [instructions.outline(piece) for piece in pieces]
+    found = context.measure(instructions.measure("corners", rims))
+    points: list[Any] = [Point2(*point[:2]) if isinstance(shape, Sketch) else Point(*point) for point in found]
+    return points
 
 
 @builtin(_DRUM + "expect volume(cap(drum)) ~= pi * 250")

@@ -472,6 +472,7 @@ Measurement = Literal[
     "curve_at", "closed", "surface_at", "sun_hours", "min_draft", "hits", "closest",
     "flat_normal", "flat_pattern",
     "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
+    "corners", "crossings", "voronoi", "nest",
 ]
 # fmt: on
 MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
@@ -498,6 +499,9 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     drilled_walls(bores: each a point and a radius, toward; a solid after and before) -> each bore's new spans of wall
     hits(points, toward) -> where the endless line through each first meets the shape      closest(point) -> a point
     flat_pattern(k or stretch) -> `sheet_metal.FlatPattern`
+    corners (of curves) -> points       crossings (a curve, then a curve or a surface) -> points along the first
+    voronoi(points; a sketch) -> [{"corners", "area"}, ...]; the area is None for a cell that must be clipped
+    nest(sheet, gap, turns) -> {"places": [[sheet, turn, x, y], ...], "sheets": [{"parts", "used"}, ...]}
     min_wall -> a length, `placed`       min_draft(pull) -> an angle, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]

@@ -16,6 +16,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis import queries
 from pacdsl.runtimes.analysis.ancestry import ancestors, piece_order
 from pacdsl.runtimes.analysis.congruence import shape_classes
+from pacdsl.runtimes.analysis.corners import corner_points
 from pacdsl.runtimes.analysis.frames import flat_normal, frame
 from pacdsl.runtimes.analysis.hole_list import drilled_walls, hole_rows
 from pacdsl.runtimes.analysis.interference import overlap
@@ -111,6 +112,19 @@ def _contains(bodies: Sequence[BrepBody], points: Sequence[Vec]) -> list[bool]:
     ]
 
 
+def _voronoi(bodies: Sequence[BrepBody], **args: Any) -> Any:
+    from pacdsl.runtimes.analysis.voronoi import voronoi
+
+    return voronoi(bodies, **args)
+
+
+def _nest(bodies: Sequence[BrepBody], **args: Any) -> Any:
+    from pacdsl.runtimes.analysis.nesting import nest
+
+    return nest(bodies, **args)
+
+
+# What needs Shapely or SciPy is imported only when it is used. The kernel adds `crossings`.
 # The reader of STEP files adds `step_contents`, and projection adds `hits` and `closest`.
 MEASURES: dict[str, Callable[..., Any]] = {
     "volume": lambda bodies: fsum(body.mass.volume for body in _enclosing(bodies)),
@@ -129,6 +143,9 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "piece_order": piece_order,
     "ancestors": ancestors,
     "frame": frame,
+    "corners": corner_points,
+    "voronoi": _voronoi,
+    "nest": _nest,
     "flat_normal": lambda bodies: flat_normal(present(bodies, "plane")[0]),
     "inertia": _inertia,
     "shape_classes": shape_classes,

@@ -122,7 +122,8 @@ class Builder:
                     costly = seconds > _COSTLY_SECONDS or bool(WATCH.get().losses)
                     self.results[job.node.key] = Failure(job.node, outcome, costly)
                 else:
-                    empty = job.node.op is not TRANSFORM and outcome.body.counts.pieces == 0
+                    judged = job.node.op is not TRANSFORM and not job.node.op.may_find_nothing
+                    empty = judged and outcome.body.counts.pieces == 0
                     note = Note(outcome.missed, empty, outcome.rescue, outcome.body.kernel)
                     self._keep(job.node, outcome.body, None, note, seconds)
 

@@ -5,8 +5,11 @@ from pacdsl.runtimes.cadquery import (
     curves,
     face_edits,
     fillet,
+    filling,
     flatten,
     importers,
+    intersections,
+    isocurve,
     offset,
     projection,
     selection,
@@ -16,6 +19,7 @@ from pacdsl.runtimes.cadquery import (
     sweeps,
     transform,
     unfold,
+    wrap,
 )
 
 __all__ = [
@@ -23,8 +27,11 @@ __all__ = [
     "curves",
     "face_edits",
     "fillet",
+    "filling",
     "flatten",
     "importers",
+    "intersections",
+    "isocurve",
     "offset",
     "projection",
     "selection",
@@ -34,4 +41,5 @@ __all__ = [
     "sweeps",
     "transform",
     "unfold",
+    "wrap",
 ]

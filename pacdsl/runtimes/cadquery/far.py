@@ -13,6 +13,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Op
 from pacdsl.compiler.instructions import Vec, sketches
 from pacdsl.compiler.instructions.face_edits import DRAFT, PUSH, REMOVE
+from pacdsl.compiler.instructions.surfaces import INTERSECTION_CURVES, ISOCURVE, PATCH, WRAP
 from pacdsl.compiler.vectors import apply, compose, scaled, subtract, translation
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -26,6 +27,7 @@ _PLACES: dict[Op[Any], tuple[str, ...]] = {
     **dict.fromkeys((*ops.BOOLEANS, ops.FILL, ops.OUTLINE, ops.TRIM, ops.EXTEND, ops.JOIN, ops.EXTRUDE, ops.DRAG), ()),
     **dict.fromkeys((ops.SWEEP, ops.LOFT, ops.THICKEN, ops.CAP, ops.OFFSET, ops.PANELS, ops.SECTION, ops.SPLIT), ()),
     **dict.fromkeys(ops.BLENDS, ("edges",)),
+    **dict.fromkeys((INTERSECTION_CURVES, ISOCURVE, PATCH, WRAP), ()),
     ops.CURVE: ("legs",),
     ops.REGION: ("outer", "holes"),
     ops.SHELL: ("faces",),
@@ -51,6 +53,8 @@ def _at_home(call: Call[Any]) -> tuple[Call[Any], Vec] | None:
         return None
     # The section of a sweep is drawn about the origin, wherever its path is.
     fixed, moving = (call.inputs[:1], call.inputs[1:]) if call.op is ops.SWEEP else ((), call.inputs)
+    # So is a sketch that is wrapped, which comes after its surface.
+    moving, drawn = (moving[:1], moving[1:]) if call.op is WRAP else (moving, ())
     places = {name: call.args[name] for name in _PLACES[call.op]}
     site = site_of(_a_point(moving[0]) if moving else next(_points(tuple(places.values()))))
     if site is None:
@@ -59,7 +63,7 @@ def _at_home(call: Call[Any]) -> tuple[Call[Any], Vec] | None:
     if call.op is ops.SPLIT:
         args["planes"] = tuple((subtract(point, site), normal) for point, normal in args["planes"])
     back = translation(scaled(site, -1))
-    return call._replace(inputs=(*fixed, *(body.moved(back) for body in moving)), args=args), site
+    return call._replace(inputs=(*fixed, *(body.moved(back) for body in moving), *drawn), args=args), site
 
 
 def _transform_at_home(call: Call[Any]) -> tuple[Call[Any], Vec] | None:

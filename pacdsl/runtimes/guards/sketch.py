@@ -60,8 +60,13 @@ def check_region(job: Job[RegionArgs], built: Built) -> None:
 
 @before(FILL)
 def check_fillable(job: Job[NoArgs]) -> None:
-    points = points_of(job.call.inputs[0])
-    if not is_closed(job.call.inputs[0]):
+    check_closed(job.call.inputs[0])
+    check_level(job.call.inputs[0])
+
+
+def check_closed(curve: BrepBody) -> None:
+    points = points_of(curve)
+    if not is_closed(curve):
         raise Fault(
             "not-closed",
             f"the outline isn't closed: there is a gap of {show_length(math.dist(points[0], points[-1]))} between its "
@@ -69,7 +74,6 @@ def check_fillable(job: Job[NoArgs]) -> None:
             "add `closed=true`, or `join` it with a curve that bridges the gap",
             place=as_vec(points[-1]),
         )
-    check_level(job.call.inputs[0])
 
 
 def check_level(curve: BrepBody) -> None:

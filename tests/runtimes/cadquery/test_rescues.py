@@ -48,6 +48,8 @@ CASES = {
     "split": (f"volume(split({BLOCK}, by=plane(z=4))[0])", 1600),
     "panels": ("area(panels(place(circle(r=5), z=0), 2, 2)[0])", 25 * pi / 4),
     "section": ("area(section(sphere(r=5), z=3))", 16 * pi),
+    "intersection": (f"length(intersect({DRUM}, place(circle(d=30), z=4)))", 20 * pi),
+    "surface": ("area(surface(outline(circle(r=5))))", 25 * pi),
     "ref": ('volume(ref("site.3dm", name="slab"))', 24),
 }
 RESCUES = [(op, name) for op, strategies in STRATEGIES.items() for name in strategies if name]

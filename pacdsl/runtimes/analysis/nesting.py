@@ -1,0 +1,104 @@
+"""Laying sketches out on sheets, and checking the layout."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
+from pacdsl.compiler.vectors import cos_sin
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_length
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.packing import Pose, pack
+from pacdsl.runtimes.geometry.polygons import chord_error
+from pacdsl.runtimes.geometry.regions import Region, region_of, rotated, shifted
+from pacdsl.runtimes.kernel.body import BrepBody
+
+
+class _Part(NamedTuple):
+    """Each pose is the part at one of `turns`, moved back by one of `lows` so that its box begins at the origin."""
+
+    outline: Region
+    turns: list[float]
+    lows: list[Floats]
+    poses: list[Pose]
+
+
+def nest(bodies: Sequence[BrepBody], sheet: tuple[float, float], gap: float, turns: Sequence[float]) -> dict[str, Any]:
+    room = np.array(sheet) - 2 * gap
+    known: dict[BrepBody, _Part] = {}
+    for index, body in enumerate(bodies):
+        if body not in known:
+            known[body] = _part(index, body, room, turns)
+    parts = [known[body] for body in bodies]
+    places: list[list[Any]] = []
+    on_sheets = defaultdict(list)
+    for index, (part, place) in enumerate(zip(parts, pack([part.poses for part in parts], room, gap), strict=True)):
+        turn, by = part.turns[place.pose], gap + place.corner - part.lows[place.pose]
+        places.append([place.sheet, turn, *by.tolist()])
+        on_sheets[place.sheet].append((index, shifted(rotated(part.outline, turn), by)))
+    sheets = []
+    for _, members in sorted(on_sheets.items()):
+        _check_layout(dict(members), room, gap)
+        area = sum(bodies[index].mass.area for index, _ in members)
+        sheets.append({"parts": len(members), "used": area / (sheet[0] * sheet[1])})
+    return {"places": places, "sheets": sheets}
+
+
+def _part(index: int, body: BrepBody, room: Floats, turns: Sequence[float]) -> _Part:
+    if not body.counts.pieces:
+        raise Fault("nothing-to-measure", f"item {index} of the parts is empty", "check the step that makes it")
+    outline = cover = region_of(body.samples.loops)
+    # Chords cut inside the curves that they stand for.
+    if (error := _chord_error(body)) > TOUCHING:
+        cover = outline.buffer(error, join_style="mitre", mitre_limit=2)
+    part, sizes = _Part(outline, [], [], []), []
+    for turn in turns:
+        cos, sin = cos_sin(turn)
+        low, high = np.transpose([body.reach((cos, -sin, 0.0)), body.reach((sin, cos, 0.0))])
+        sizes.append(size := high - low)
+        if (size > room + TOUCHING).any():
+            continue
+        region = shifted(rotated(cover, turn), -low)
+        region = shapely.normalize(region if cover is outline else region & shapely.box(0, 0, *size))
+        if not any(region.equals_exact(pose.region, TOUCHING / 100) for pose in part.poses):
+            part.turns.append(turn)
+            part.lows.append(low)
+            part.poses.append(Pose(region, size))
+    if not part.poses:
+        nearest = min(sizes, key=lambda size: (size - room).max())
+        needs, has = (" × ".join(map(show_length, sides.tolist())) for sides in (nearest, room))
+        message = f"item {index} of the parts is {needs}, and a sheet has room for {has} inside its margin"
+        raise Fault(
+            "part-too-large", message, "use a larger sheet, a smaller gap or other `turns`, or `split` the part"
+        )
+    return part
+
+
+def _chord_error(body: BrepBody) -> float:
+    """A polygon has as many samples as edges, however gently it turns."""
+    loops = [loop for face in body.samples.loops for loop in face]
+    return 0.0 if sum(map(len, loops)) == body.counts.edges else chord_error(loops)
+
+
+def _check_layout(outlines: dict[int, Region], room: Floats, gap: float) -> None:
+    """The outlines of one sheet, moved as the plan will move them, keep their distance."""
+    indices, slack = list(outlines), CLEARANCE / 10
+    regions = np.array(list(outlines.values()))
+    boxes = shapely.bounds(regions) - gap
+    if (outside := ((boxes[:, :2] < -slack) | (boxes[:, 2:] > room + slack)).any(axis=1)).any():
+        raise _wrong(f"item {indices[outside.argmax()]} is off its sheet")
+    if gap <= slack:
+        regions = shapely.buffer(regions, -slack, join_style="mitre")
+    ones, others = shapely.STRtree(regions).query(regions, "dwithin", max(gap - slack, 0.0))
+    if (clashes := ones < others).any():
+        raise _wrong(f"items {indices[ones[clashes][0]]} and {indices[others[clashes][0]]} are too near each other")
+
+
+def _wrong(problem: str) -> Fault:
+    return Fault("wrong-result", f"the `nest` came out wrong: {problem}", "change the gap slightly")
