@@ -26,7 +26,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import FUZZY
 from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.geometry.analytic import Analytic
-from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import across
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
@@ -59,7 +59,20 @@ class Survey(NamedTuple):
     @staticmethod
     def of(face: TopoDS_Shape) -> Survey:
         surface = BRepAdaptor_Surface(TopoDS.Face(face))
-        us, vs = (np.array(spread(knots, 2, 48)) for knots in surface_knots(surface))
+        return Survey._over(surface, *(np.array(spread(knots, 2, 48)) for knots in surface_knots(surface)))
+
+    def closer(self, surface: BRepAdaptor_Surface, rows: Ints) -> Survey:
+        """A finer survey of the part of the surface that these samples stand for."""
+        stations = []
+        for axis in (0, 1):
+            every = np.unique(self.places[:, axis])
+            chosen = np.searchsorted(every, self.places[rows, axis])
+            low, high = every[max(chosen.min() - 1, 0)], every[min(chosen.max() + 1, len(every) - 1)]
+            stations.append(np.linspace(float(low), float(high), 40))
+        return Survey._over(surface, *stations)
+
+    @staticmethod
+    def _over(surface: BRepAdaptor_Surface, us: Floats, vs: Floats) -> Survey:
         points, normals = evaluator(surface)(places := lattice(us, vs))
         steps = np.gradient(points.reshape(len(us), len(vs), 3), axis=(0, 1))
         return Survey(places, points, unit(normals), 0.75 * (norms(steps[0]) + norms(steps[1])).ravel())

@@ -24,10 +24,10 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import Z
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, over_face
 from pacdsl.runtimes.geometry.analytic import Analytic
-from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.vectors import sine
 from pacdsl.runtimes.occt.analytic import stored_surface
-from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, uses
 
 # A real boolean of some solids with one tool.
@@ -117,6 +117,14 @@ def with_imprints(
             for indices in by_piece.values()
         ]
     )
+
+
+def away_from_folds(solid: TopoDS_Shape, prints: Footprints) -> Ints:
+    """The tools that come near no face which is known beforehand to rule out an imprint."""
+    folding = [face for face in distinct(solid, TopAbs_FACE) if not _lies_within_its_edges(face, stored_surface(face))]
+    boxes = np.concatenate([loose_boxes(folding), prints.boxes])
+    first, second = meeting_pairs(boxes, start=len(folding)) if folding else np.empty((2, 0), np.int64)
+    return np.setdiff1d(np.arange(len(prints.boxes)), second[first < len(folding)] - len(folding))
 
 
 def _crossings(faces: Sequence[TopoDS_Shape], prints: Footprints) -> dict[int, list[tuple[Level, int]]]:

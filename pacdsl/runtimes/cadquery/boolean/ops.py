@@ -21,7 +21,7 @@ from pacdsl.compiler.tolerances import FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GRO
 from pacdsl.runtimes.cadquery.boolean.alike import with_seam_aside
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
-from pacdsl.runtimes.cadquery.boolean.imprint import levelling, with_holes, with_imprints
+from pacdsl.runtimes.cadquery.boolean.imprint import away_from_folds, levelling, with_holes, with_imprints
 from pacdsl.runtimes.cadquery.boolean.local import separable, with_features
 from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
 from pacdsl.runtimes.cadquery.boolean.scaling import reduction
@@ -177,6 +177,8 @@ class Boolean:
         level_tools = tools if turn.IsIdentity() else [tool.Moved(turn) for tool in tools]
         prints = footprints(level_tools)
         easy = _loners(prints)
+        if self.kind == "solid":
+            easy = np.intersect1d(easy, away_from_folds(compound(targets).Moved(turn), prints))
         stages_before = len(self.stages)
         while len(easy) >= enough:
             hard = np.setdiff1d(np.arange(len(tools)), easy).tolist()

@@ -143,14 +143,18 @@ class _Crossing:
         self.flipped = blank.Orientation() == TopAbs_REVERSED
         self._answers, outline = (gp_Pnt(), gp_Vec(), gp_Vec()), prism.outline.points
         low, high = np.array([outline.min(axis=0), [*outline.max(axis=0)[:2], prism.high]])
-        margin = survey.reaches[:, None] + prism.outline.slack
-        near = ((survey.points > low - margin) & (survey.points < high + margin)).all(axis=1)
-        self.met = bool(near.any())
-        if not self.met:
-            return
-        self._places, self._points, slopes = survey.places[near], survey.points[near], survey.normals[near, 2]
-        if np.abs(slopes).min() < _STEEPEST or slopes.min() * slopes.max() < 0:
-            raise ArithmeticError("the surface is steep there, or folds back")
+        for closer_look in (False, True):
+            margin = survey.reaches[:, None] + prism.outline.slack
+            near = np.flatnonzero(((survey.points > low - margin) & (survey.points < high + margin)).all(axis=1))
+            self.met, slopes = bool(len(near)), survey.normals[near, 2]
+            if not self.met:
+                return
+            if slopes.min() > _STEEPEST or slopes.max() < -_STEEPEST:
+                break
+            if closer_look:
+                raise ArithmeticError("the surface is steep there, or folds back")
+            survey = survey.closer(self.surface, near)
+        self._places, self._points = survey.places[near], survey.points[near]
         self.enters = bool(slopes[0] < 0) != self.flipped
         self._middle = (low + high)[:2] / 2
         self.level = float(self._onto(self._middle[None])[0, 2])
