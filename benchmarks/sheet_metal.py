@@ -26,7 +26,7 @@ def seconds(job: Callable[[], object]) -> float:
 def cadquery_flanges(plate: cq.Workplane) -> object:
     half = sqrt(0.5)
     walls = [
-        cq.Workplane("XZ", origin=(reach, width / 2, 1))
+        cq.Workplane("XZ", origin=(reach, width / 2, 2))
         .threePointArc((2 * half, 2 - 2 * half), (2, 2))
         .polyline([(2, 22), (4, 22), (4, 2)], includeCurrent=True)
         .threePointArc((4 * half, 2 - 4 * half), (0, -2))
@@ -36,7 +36,7 @@ def cadquery_flanges(plate: cq.Workplane) -> object:
         .val()
         for turn, (reach, width) in enumerate([(200, 250), (125, 400)] * 2)
     ]
-    solid = plate.union(cq.Workplane().add(walls)).solids().val()
+    solid = plate.union(cq.Workplane().add(walls), clean=False).solids().val()
     return solid.isValid(), solid.Volume(), solid.Area(), solid.BoundingBox()
 
 
@@ -47,7 +47,9 @@ def run(plan: str) -> None:
 
 def times(columns: int, rows: int) -> list[float]:
     """Each stage's time is that of its plan, less that of the plan before it."""
-    plate = cq.Workplane().box(400, 250, 2).rarray(9, 9, columns, rows).circle(2).cutThruAll()
+    holes = [cq.Wire.makeCircle(2, at, (0, 0, 1)) for at in cq.Workplane().rarray(9, 9, columns, rows).vals()]
+    face = cq.Face.makeFromWires(cq.Workplane().rect(400, 250).val(), holes)
+    plate = cq.Workplane(obj=cq.Solid.extrudeLinear(face, (0, 0, 2)))
     drilled = f"box(x=400, y=250, z=2) |> drill(d=4, at=grid({columns}, {rows}, dx=9, dy=9))"
     bent = f'{drilled} |> flange(edges(z=2, kind="line"), length=20)'
     stages = [
