@@ -44,6 +44,8 @@ WARPED = "warped = loft([line((0, 0, 0), (100, 0, 0)), line((0, 30, 0), (100, 30
         "expect bounds(unfold(duct).blank).min ~= (0, 0) and bounds(unfold(duct).blank).max ~= (80 + 10 * pi, 10)",
         "duct = extrude(outline(rect(u=40, v=20)), by=(0, 0, 10))\n"
         "expect bounds(unfold(duct).blank).max ~= (120, 10) and len(unfold(duct).bends) == 3",
+        "site = move(find(box(x=30, y=20, z=10), faces() - faces(side=Z) - faces(side=-Z)), x=500000m, y=4000000m)\n"
+        "expect area(unfold(join(site)).blank) ~= 1000",
         "net = unfold(join(find(box(x=30, y=20, z=10), faces())))\n"
         "expect area(net.blank) ~= 2200 and len(net.bends) == 5",
         "panel = place(polygon([(0, 0), (30, 0), (5, 20)]) - circle(d=4, at=(10, 5)), on=plane(normal=(1, 2, 3)))\n"
