@@ -10,7 +10,7 @@ from pacdsl.compiler.declare import Context, Density, Mass, builtin
 from pacdsl.compiler.materials import densities_of
 from pacdsl.compiler.part_names import part_name
 from pacdsl.compiler.placement import on_axis
-from pacdsl.compiler.values import Curve, Shape, Sketch, Solid, Surface, leaves
+from pacdsl.compiler.values import Curve, Mesh, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import Direction, Point, Point2, Z
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
@@ -56,7 +56,7 @@ def inertia(
 
 
 @builtin(_BAR + 'expect attribute(bar, "finish") == "zinc" and attribute(bar, "layer") == ""')
-def attribute(context: Context, shape: Solid | Surface | Curve | Sketch, key: str) -> str:
+def attribute(context: Context, shape: Solid | Surface | Curve | Sketch | Mesh, key: str) -> str:
     """Its "name", "group", "layer", "color", "material", or a field of its `data`; else "".
 
     The name is as in `bom`. The group is the innermost. A colour is given as "#4682b4". An imported object's user text

@@ -22,7 +22,7 @@ from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.mesh_section import contours, without_straight_joints
-from pacdsl.runtimes.guards.meshes import check_projected, misses
+from pacdsl.runtimes.guards.meshes import check_crosswise, check_projected, misses
 from pacdsl.runtimes.guards.registry import Job, on_meshes
 from pacdsl.runtimes.kernel.body import Body, BrepBody, default_chord
 from pacdsl.runtimes.kernel.mesh_body import MeshBody, as_mesh
@@ -38,6 +38,7 @@ def project(curve: Shape, onto: Shape, toward: Vec) -> list[Shape]:
 
 @on_meshes(PROJECT)
 def _drape(job: Job[ProjectArgs]) -> Built:
+    check_crosswise(job)
     curve, onto = job.call.inputs
     course = polyline_within(curve.shape.wrapped, default_chord(curve) / 10)
     lines = as_mesh(onto).view(job.call.args["toward"]).draped(course)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 
@@ -10,12 +11,23 @@ import trimesh
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import COORDINATE_MM
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import Mesh, joined
 from pacdsl.runtimes.geometry.mesh_topology import welded
 
 _UNITS_OF_3MF = {"micron": 1e-3, "millimeter": 1.0, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "meter": 1e3}
 # glTF is in metres with Y up.
 _FROM_GLTF = 1000 * np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+
+
+def _instances(scene: trimesh.Scene) -> Iterator[tuple[Floats, Ints]]:
+    """The vertices and triangles of each object, in its place."""
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        if isinstance(mesh := scene.geometry[name], trimesh.Trimesh) and len(mesh.faces):
+            corners, linear = np.array(mesh.faces, np.int64), matrix[:3, :3]
+            points = np.asarray(mesh.vertices) @ linear.T + matrix[:3, 3]
+            yield points, corners[:, ::-1] if np.linalg.det(linear) < 0 else corners
 
 
 def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
@@ -29,12 +41,8 @@ def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
         scene = trimesh.load_scene(BytesIO(data), file_type=kind, process=False, skip_materials=True)
         unit = _UNITS_OF_3MF[scene.units or "millimeter"] if kind == "3mf" else scale
         to_mm = _FROM_GLTF if kind == "glb" else unit * np.eye(3)
-        parts = [
-            (each.vertices @ to_mm, np.array(each.faces, np.int64))
-            for each in scene.dump()
-            if isinstance(each, trimesh.Trimesh) and len(each.faces)
-        ]
-        usable = all((np.abs(points[corners]) <= COORDINATE_MM).all() for points, corners in parts)
+        parts = [(points @ to_mm, corners) for points, corners in _instances(scene)]
+        usable = all((np.abs(points) <= COORDINATE_MM).all(axis=1)[corners].all() for points, corners in parts)
     except (ImportError, MemoryError):
         raise
     # trimesh has no exception of its own for a damaged file.

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
-from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh, first_alike, side_codes
+from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh, side_codes
 
 _CREASE = math.cos(math.radians(30))
 _SAME_POINT_MM = 1e-7
@@ -24,8 +24,19 @@ def mesh_of(vertices: Floats, triangles: Ints) -> Mesh:
 
 def welded(vertices: Floats, triangles: Ints) -> Mesh:
     """The triangles, joined where their corners are at one place."""
-    triangles = first_alike(np.round(vertices / _SAME_POINT_MM))[triangles]
+    x, y, z = cells = np.round(vertices.T / _SAME_POINT_MM).astype(np.int64).view(np.uint64)
+    # Sorting by a hash brings equal points together in a fraction of the time that sorting by three keys takes.
+    order = np.argsort(_mixed(_mixed(_mixed(x) + y) + z))
+    fresh = np.append(True, np.diff(cells.take(order, axis=1)).any(axis=0))
+    same = np.empty(len(order), np.int64)
+    same[order] = order[fresh][np.cumsum(fresh) - 1]
+    triangles = same[triangles]
     return mesh_of(np.asarray(vertices), triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)])
+
+
+def _mixed(numbers: np.ndarray) -> np.ndarray:
+    spread = numbers * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray(spread ^ spread >> np.uint64(32))
 
 
 def rim_of(mesh: Mesh) -> Ints:
@@ -87,12 +98,12 @@ def turned(mesh: Mesh, chosen: np.ndarray | bool = True) -> Mesh:
 def facing_alike(mesh: Mesh) -> Mesh:
     """The mesh with each triangle that faces against most of its piece turned over."""
     one, other = paired_sides(mesh)
-    # Where more than two triangles meet, nothing tells which belong together.
-    alone = ~(np.isin(one, other) | np.isin(other, one))
-    one, other, count = one[alone], other[alone], len(mesh.triangles)
     against = mesh.triangles.ravel()[one] == mesh.triangles.ravel()[other]
     if not against.any():
         return mesh
+    # Where more than two triangles meet, nothing tells which belong together.
+    alone = ~(np.isin(one, other) | np.isin(other, one))
+    one, other, against, count = one[alone], other[alone], against[alone], len(mesh.triangles)
     # Each triangle is in the graph twice: as it is, and turned over.
     these, those = one // 3, other // 3 + count * against
     sides = _components(2 * count, np.append(these, these + count), np.append(those, (those + count) % (2 * count)))

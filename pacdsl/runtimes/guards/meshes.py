@@ -11,6 +11,7 @@ from pacdsl.compiler.graph import Op
 from pacdsl.compiler.instructions import CUT, UNION, NoArgs
 from pacdsl.compiler.instructions.meshes import PROJECT, TERRAIN, TESSELLATE, ProjectArgs, TerrainArgs, TessellateArgs
 from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import direction, plane_facing, vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.arrays import as_vec, norms
@@ -71,6 +72,14 @@ def misses(what: str, onto: Body) -> Fault:
     low, high = onto.bounds
     hint = f"check its place and `toward=`: the {onto.kind} spans {show_point(low)} to {show_point(high)}"
     return Fault("project-misses", f"{what} misses the {onto.kind} that it is projected onto", hint)
+
+
+@before(PROJECT)
+def check_crosswise(job: Job[ProjectArgs]) -> None:
+    curve, plane = job.call.inputs[0], plane_facing(direction(job.call.args["toward"]))
+    if all(np.ptp(curve.reach(vec(way))) < CLEARANCE for way in (plane.u, plane.v)):
+        message = "this curve runs along `toward`, so its projection is only a point"
+        raise Fault("project-misses", message, "project one of its points, or give another `toward=`")
 
 
 @after(PROJECT)

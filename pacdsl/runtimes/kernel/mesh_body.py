@@ -49,14 +49,14 @@ class MeshBody:
     def imported(mesh: Mesh) -> MeshBody:
         """Someone else's triangles, turned to face alike and, if they are closed, outward."""
         body = MeshBody(mesh)
-        if not body.closed:
-            body = MeshBody(facing_alike(mesh))
+        if not body.closed and (alike := facing_alike(mesh)) is not mesh:
+            body = MeshBody(alike)
         if not body.closed:
             return body
-        if body._volumes.sum() < 0:
+        if body.mass.volume < 0:
             body = MeshBody(turned(body.facets))
         # A piece that faces inward is a cavity only if there is material around it.
-        if (inward := np.bincount(body._pieces, body._volumes) < 0).any():
+        if body.counts.pieces > 1 and (inward := np.bincount(body._pieces, body._cones()[0]) < 0).any():
             body = MeshBody(turned(body.facets, (inward & (body._windings(body._inner_points) < 1))[body._pieces]))
         return body
 
@@ -148,11 +148,14 @@ class MeshBody:
         vertices, triangles = self.facets.vertices, self.facets.triangles
         return Manifold(Mesh64(np.ascontiguousarray(vertices), np.ascontiguousarray(triangles, np.uint64)))
 
-    @cached_property
-    def _volumes(self) -> Floats:
-        """Of the tetrahedron from the first vertex to each triangle."""
-        a, b, c = (self.facets.vertices - self.facets.vertices[:1])[self.facets.triangles.T]
-        return np.asarray(np.einsum("ij,ij->i", a, np.cross(b, c)) / 6)
+    def _cones(self) -> tuple[Floats, Floats, Floats]:
+        """For each triangle, measured from the first vertex: its cone's volume, its area, and its corners' sum."""
+        # With a row for each coordinate, NumPy is several times as fast.
+        rows = np.ascontiguousarray((self.facets.vertices - self.facets.vertices[0]).T)
+        a, b, c = (rows.take(corner, axis=1) for corner in self.facets.triangles.T)
+        (ux, uy, uz), (vx, vy, vz) = b - a, c - a
+        x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
+        return (a[0] * x + a[1] * y + a[2] * z) / 6, np.sqrt(x * x + y * y + z * z) / 2, a + b + c
 
     @cached_property
     def mass(self) -> Mass:
@@ -162,11 +165,10 @@ class MeshBody:
             return mass._replace(centroid=apply(self.original[1], mass.centroid))
         if not len(self.facets.triangles):
             return Mass(0.0, 0.0, (0.0, 0.0, 0.0))
-        apex, areas = self.facets.vertices[0], norms(self.facets.area_vectors)
-        a, b, c = (self.facets.vertices - apex)[self.facets.triangles.T]
-        volume = float(self._volumes.sum()) if self.closed else 0.0
-        weights = self._volumes / (4 * volume) if volume else areas / (3 * areas.sum())
-        return Mass(volume, float(areas.sum()), as_vec(apex + weights @ (a + b + c)))
+        volumes, areas, sums = self._cones()
+        volume = float(volumes.sum()) if self.closed else 0.0
+        weights = volumes / (4 * volume) if volume else areas / (3 * areas.sum())
+        return Mass(volume, float(areas.sum()), as_vec(self.facets.vertices[0] + sums @ weights))
 
     @cached_property
     def second_moments(self) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from math import fsum
 from typing import Any
 
@@ -162,11 +162,19 @@ def _curve_mass(shape: TopoDS_Shape) -> Mass:
     rows = [
         (*curve.Value(at).Coord(), weight * curve.DN(at, 1).Magnitude())
         for curve in map(BRepAdaptor_Curve, real_edges(shape))
-        for at, weight in curve_nodes(curve)
+        for at, weight in _mass_nodes(curve)
     ]
     table = np.reshape(rows, (-1, 4))
     x, y, z = (table[:, 3] @ table[:, :3] / (table[:, 3].sum() or 1.0)).tolist()
     return Mass(0.0, 0.0, (x, y, z))
+
+
+def _mass_nodes(curve: BRepAdaptor_Curve) -> Iterable[tuple[float, float]]:
+    """All of a line acts at its middle. A contour has thousands of them."""
+    if curve.GetType() != GeomAbs.GeomAbs_Line:
+        return curve_nodes(curve)
+    first, last = curve.FirstParameter(), curve.LastParameter()
+    return [((first + last) / 2, last - first)]
 
 
 def length_of(shape: TopoDS_Shape, dimension: int) -> float:

@@ -9,8 +9,6 @@ import numpy as np
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism
-from OCP.GCPnts import GCPnts_QuasiUniformDeflection
-from OCP.GeomAdaptor import GeomAdaptor_Curve
 from OCP.gp import gp_Dir, gp_Lin, gp_Pnt, gp_Vec
 from OCP.IntCurvesFace import IntCurvesFace_ShapeIntersector
 from OCP.TopoDS import TopoDS_Shape
@@ -42,11 +40,17 @@ class Target:
 
 def polyline_within(curve: TopoDS_Shape, chord: float) -> Floats:
     """Points from the curve's start to its end, between which it strays from straight by at most `chord`."""
-    points: list[Vec] = []
+    runs = []
     for segment in path_of(curve):
-        spaced = GCPnts_QuasiUniformDeflection(GeomAdaptor_Curve(*segment), chord)
-        points += [spaced.Value(index + 1).Coord() for index in range(bool(points), spaced.NbPoints())]
-    return np.array(points)
+        grid, samples = sampled(segment)
+        bends, lengths = norms(samples.bends), norms(np.diff(samples.points, axis=0))
+        # A piece of length l and curvature k strays by k l² / 8.
+        counts = np.ceil(
+            norms(np.diff(samples.points, axis=0)) * np.sqrt(np.maximum(bends[1:], bends[:-1]) / 8 / chord)
+        )
+        marks = np.append(0, np.cumsum(np.maximum(counts, 1)))
+        runs.append(points_at(segment[0], np.interp(np.arange(marks[-1] + 1), marks, grid)))
+    return np.vstack(runs)
 
 
 def projected(curve: TopoDS_Shape, onto: TopoDS_Shape, toward: Vec) -> list[list[CurveSegment]]:

@@ -47,6 +47,7 @@ def holds(text, **request):
         "project((5, 5, 5), onto=cube, toward=X) ~= (0, 5, 5) and project((0, 6, -50), onto=sphere(r=10)) ~= (0, 6, 8)",
         "length(project(line((-20, 0), (20, 0)), onto=hill)) ~= 20 * sqrt(2)",
         "length(project(line((-20, -20), (20, 20)), onto=hill)) ~= 20 * sqrt(3)",
+        "length(project(helix(r=4, pitch=2, turns=2) |> move(x=5, y=5), onto=cube)) ~= 16 * pi within 0.005",
         "length(project(outline(rect(u=20, v=20)), onto=hill)) ~= 80",
     ],
 )
@@ -126,6 +127,7 @@ def test_refused_with_no_kernel(step, code):
         ("section(hill, z=11)", "empty-result"),
         ("project(line((50, 0), (60, 0)), onto=hill)", "project-misses"),
         ("project(line((50, 0), (60, 0)), onto=sphere(r=3))", "project-misses"),
+        ("project(line((1, 0, 0), (1, 0, 9)), onto=hill)", "project-misses"),
         ("project((11, 0), onto=hill)", "project-misses"),
         ("mesh(sphere(r=1000), tolerance=0.0001)", "limit"),
     ],
