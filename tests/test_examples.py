@@ -29,7 +29,15 @@ def outputs(report):
     return {each["name"]: each for each in report["outputs"]}
 
 
-@pytest.mark.parametrize("name", PLANS)
+def test_the_hillside_builds_but_has_no_script():
+    found = outputs(built(PLANS["hillside"]))
+    # The road is 5 m wide and 0.3 m thick, and its centreline is a little longer on the ground than in plan.
+    assert 0.97 < found["road"]["volume"] / (5000 * 300 * found["centreline"]["length"]) < 1
+    report = run_plan(PLANS["hillside"], directory=str(FOLDER), products=SCRIPT)
+    assert [each["code"] for each in report["diagnostics"]] == ["not-exact"]
+
+
+@pytest.mark.parametrize("name", [name for name in PLANS if name != "hillside"])
 def test_an_example_builds_and_its_script_builds_the_same(name, tmp_path):
     assert list(check_plan(PLANS[name], str(FOLDER))) == []
     assert_script_agrees(built(PLANS[name], products=SCRIPT), tmp_path)

@@ -45,9 +45,7 @@ def polyline_within(curve: TopoDS_Shape, chord: float) -> Floats:
         grid, samples = sampled(segment)
         bends, lengths = norms(samples.bends), norms(np.diff(samples.points, axis=0))
         # A piece of length l and curvature k strays by k l² / 8.
-        counts = np.ceil(
-            norms(np.diff(samples.points, axis=0)) * np.sqrt(np.maximum(bends[1:], bends[:-1]) / 8 / chord)
-        )
+        counts = np.ceil(lengths * np.sqrt(np.maximum(bends[1:], bends[:-1]) / 8 / chord))
         marks = np.append(0, np.cumsum(np.maximum(counts, 1)))
         runs.append(points_at(segment[0], np.interp(np.arange(marks[-1] + 1), marks, grid)))
     return np.vstack(runs)

@@ -90,6 +90,11 @@ def test_a_terrain_in_a_national_grid_keeps_every_point():
     assert made["area"] == pytest.approx(64e6 * math.sqrt(2))
 
 
+def test_a_curve_is_projected_in_a_national_grid():
+    holds("""slab = box(x=20m, y=20m, z=3m, at=(500000m, 4000000m))
+expect length(project(line((499980m, 4000000m), (500020m, 4000000.5m)), onto=slab)) ~= length((20m, 0.25m))""")
+
+
 def test_a_mesh_shades_as_its_solid_does():
     holds("""yard = place(rect(u=4m, v=4m), z=0)
 wall = box(x=20m, y=-4m..-3m, z=5m)
