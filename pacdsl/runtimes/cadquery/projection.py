@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import dist, isnan
 
 import numpy as np
 from cadquery import Shape, Wire
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakePolygon
-from OCP.gp import gp_Pnt
 
 from pacdsl.compiler.instructions import SECTION, NoArgs, Vec
 from pacdsl.compiler.instructions.meshes import PROJECT, ProjectArgs
-from pacdsl.compiler.vectors import add
+from pacdsl.compiler.vectors import add, scaled
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.measures import MEASURES, present
 from pacdsl.runtimes.cadquery.body import OcctBody
@@ -27,13 +26,18 @@ from pacdsl.runtimes.guards.registry import Job, on_meshes
 from pacdsl.runtimes.kernel.body import Body, BrepBody, default_chord
 from pacdsl.runtimes.kernel.mesh_body import MeshBody, as_mesh
 from pacdsl.runtimes.kernel.protocol import Built
+from pacdsl.runtimes.occt.curves.wires import wire_of
 from pacdsl.runtimes.occt.distance import nearest_point
+from pacdsl.runtimes.occt.far import shifted, site_of
 from pacdsl.runtimes.occt.projection import Target, polyline_within, projected
 
 
 @operation(PROJECT)
 def project(curve: Shape, onto: Shape, toward: Vec) -> list[Shape]:
-    return [as_curve(path) for path in projected(curve.wrapped, onto.wrapped, toward)]
+    """A site far from the origin is worked on near it."""
+    site = site_of(curve.Vertices()[0].toTuple()) or (0.0, 0.0, 0.0)
+    paths = projected(shifted(curve.wrapped, scaled(site, -1)), shifted(onto.wrapped, scaled(site, -1)), toward)
+    return [Shape.cast(shifted(as_curve(path).wrapped, site)) for path in paths]
 
 
 @on_meshes(PROJECT)
@@ -52,14 +56,8 @@ def _section(job: Job[NoArgs]) -> Built:
 
 
 def _polylines(lines: Sequence[Floats]) -> Built:
-    wires = []
-    for points in (line.tolist() for line in lines if len(line) > 1):
-        polygon, closed = BRepBuilderAPI_MakePolygon(), points[0] == points[-1]
-        for point in points[: -1 if closed else None]:
-            polygon.Add(gp_Pnt(*point))
-        if closed:
-            polygon.Close()
-        wires.append(Wire(polygon.Wire()))
+    routes = [tuple(("line", *ends) for ends in pairwise(line.tolist())) for line in lines]
+    wires = [Wire(wire_of(legs)) for legs in routes if legs]
     body = OcctBody.of_members(wires, "curves")
     body.valid = True
     return Built(body)

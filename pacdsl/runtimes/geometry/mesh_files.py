@@ -42,7 +42,7 @@ def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
         unit = _UNITS_OF_3MF[scene.units or "millimeter"] if kind == "3mf" else scale
         to_mm = _FROM_GLTF if kind == "glb" else unit * np.eye(3)
         parts = [(points @ to_mm, corners) for points, corners in _instances(scene)]
-        usable = all((np.abs(points) <= COORDINATE_MM).all(axis=1)[corners].all() for points, corners in parts)
+        usable = all((np.abs(points).max(axis=1)[corners] <= COORDINATE_MM).all() for points, corners in parts)
     except (ImportError, MemoryError):
         raise
     # trimesh has no exception of its own for a damaged file.
