@@ -95,6 +95,8 @@ def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order()
         ("office_tower", "rect(u=10, v=10)", "rect(u=15, v=15)", {}, "the core takes too much"),
         ("chassis", "unfold(chassis, k=k)", "unfold(rotate(chassis, 180deg), k=k)", {}, "the cable hole has moved"),
         ("enclosure", "circle(d=14, at=screws)", "circle(d=8, at=screws)", {}, "the lid doesn't close"),
+        ("waffle_pavilion", "v=-1..halfway(x, y)", "v=-1..halfway(x, y) - 2", {"rib_count": "4"}, "don't clear"),
+        ("voronoi_screen", "by=centered(t)", "by=t", {"columns": "4", "rows": "3"}, "keeps a sheet's volume"),
         ("attractor_panel", "d=sizes,", "d=5,", {"columns": "10", "rows": "10"}, "open_area"),
     ],
 )

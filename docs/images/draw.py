@@ -23,6 +23,8 @@ VIEWS = {
     "pavilion": (1.0, -0.8, 0.45),
     "spiral_stair": (1.0, -1.0, 0.6),
     "sun_facade": (0.75, -1.0, 0.35),
+    "voronoi_screen": (0.45, -1.0, 0.3),
+    "waffle_pavilion": (0.35, -1.0, 0.75),
 }
 PARAMETERS = {"burr_puzzle": {"pull": "75mm"}, "gearbox": {"lift": "55mm"}}
 

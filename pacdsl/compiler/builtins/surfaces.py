@@ -88,11 +88,11 @@ def intersect_with_curve(context: Context, a: Surface, b: Curve) -> list[Point]:
 def corners(context: Context, shape: Curve | Surface | Sketch) -> list[Point]:
     """Where the outline turns by over 1deg, counter-clockwise.
 
-    A sketch gives `[Point2]`. A curve's are in its own order, and an open one's ends count. Holes are left out, and a
-    shape in pieces gives those of each piece in turn."""
+    A sketch gives `[Point2]`. A curve's are in its own order, and an open one's ends count. A four-cornered surface's
+    begin at its (0, 0). Holes are left out, and a shape in pieces gives those of each piece in turn."""
     pieces = members(context, instructions.pieces(shape.node))
     rims = pieces if isinstance(shape, Curve) else [instructions.outline(piece) for piece in pieces]
-    found = context.measure(instructions.measure("corners", rims))
+    found = context.measure(instructions.measure("corners", rims + pieces if isinstance(shape, Surface) else rims))
     points: list[Any] = [Point2(*point[:2]) if isinstance(shape, Sketch) else Point(*point) for point in found]
     return points
 

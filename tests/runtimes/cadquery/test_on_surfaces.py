@@ -30,7 +30,8 @@ def run(text):
     [
         "corners(polygon([(0, 0), (0, 3), (4, 0)])) ~= [(0, 3), (0, 0), (4, 0)]",
         "corners(path([(0, 0), (100, 0), (200, 1), (300, 5)])) ~= [(0, 0), (200, 1), (300, 5)]",
-        "corners(flip(wavy)) ~= [(0, 0, 0), (0, 0, 60), (120, 5, 60), (120, 5, 0)]",
+        "corners(wavy) ~= [(0, 0, 0), (120, 5, 0), (120, 5, 60), (0, 0, 60)]",
+        "corners(flip(wavy)) ~= [(120, 5, 0), (0, 0, 0), (0, 0, 60), (120, 5, 60)]",
         "len(corners(rect(u=9, v=9, round=1))) == 0 and len(corners(tag)) == 4",
         "len(corners(rect(u=2, v=2) + ngon(3, d=2, at=(9, 0)))) == 7",
         "length(isocurve(ball, v=1 / 3)) ~= 40 * pi * sin(60deg) and length(isocurve(ball, u=0.2)) ~= 20 * pi",
