@@ -44,7 +44,7 @@ def legs_of(route: Sequence[Segment], *, closed: bool) -> Loop:
         if segment.kind == "spline":
             legs.append(("spline", *distinct([here, *via, end])))
         elif segment.kind != "line":
-            legs.append(_arc(here, end, via[0], about=segment.kind == "center"))
+            legs.append(arc(here, end, via[0], about=segment.kind == "center"))
         elif same(here, end):
             continue
         else:
@@ -65,11 +65,16 @@ def distinct(points: Sequence[Vec]) -> list[Vec]:
     return kept
 
 
-def _arc(start: Vec, end: Vec, other: Vec, *, about: bool) -> Leg:
+def check_arc_ends(start: Vec, end: Vec) -> None:
     if same(start, end):
         raise Fault(
             "impossible-arc", f"this arc starts and ends at {shown(end)}", "draw a whole circle as two arcs", place=end
         )
+
+
+def arc(start: Vec, end: Vec, other: Vec, *, about: bool) -> Leg:
+    """Through the other point, or the shorter way about it."""
+    check_arc_ends(start, end)
     chord = subtract(end, start)
     off_line = math.hypot(*cross(direction(chord), subtract(other, start)))
     if not about:
@@ -95,7 +100,7 @@ def arc_centre(start: Triple, middle: Triple, end: Triple) -> Vec:
     return add(middle, cross(subtract(scaled(b, dot(a, a)), scaled(a, dot(b, b))), normal), 0.5 / dot(normal, normal))
 
 
-def _heading(leg: Leg, *, at_end: bool) -> Triple:
+def heading(leg: Leg, *, at_end: bool) -> Triple:
     if leg[0] != "arc":
         return direction(subtract(leg[-1], leg[-2]) if at_end else subtract(leg[2], leg[1]))
     _, start, middle, end = leg
@@ -109,7 +114,7 @@ class _Bend(NamedTuple):
 
 
 def _bend(before: Leg, after: Leg, radius: float) -> _Bend | None:
-    corner, inward, outward = before[-1], _heading(before, at_end=True), _heading(after, at_end=False)
+    corner, inward, outward = before[-1], heading(before, at_end=True), heading(after, at_end=False)
     turn = math.atan2(math.hypot(*cross(inward, outward)), dot(inward, outward))
     if turn < 1e-6:
         return None

@@ -127,6 +127,24 @@ CASES = [
             lambda build, shapes, _: cq.Compound.makeCompound([build(shape) for shape in shapes]),
         ],
     ),
+    (
+        "hull",
+        "hull([circle(d=10), rect(u=20..30, v=4), circle(d=2, at=(15, 4))])",
+        [
+            *BOTH_SIZES,
+            lambda build, shapes, _: build(*shapes[:2]),
+            then(lambda _: cq.Face.makePlane(10, 35, (12.5, 0))),
+        ],
+    ),
+    (
+        "shadow",
+        f"shadow(drill({BLOCK}, d=0.5, at=(3, 4)))",
+        [
+            *BOTH_SIZES,
+            then(lambda shape: cq.Face.makeFromWires(shape.outerWire())),
+            then(lambda shape: shape.cut(cq.Face.makePlane(0.5, 0.5, (-4, 2)))),
+        ],
+    ),
     ("fill", "sketch(spline([(0, 0), (9, 1), (4, 8)], closed=true))", BOTH_SIZES),
     ("union", f"{BLOCK} + {BALL}", NICK_AND_LUMP),
     ("cut", f"{BLOCK} - {BALL}", NICK_AND_LUMP),

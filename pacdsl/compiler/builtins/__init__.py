@@ -7,7 +7,19 @@ from pacdsl.compiler.declare import CATALOGUE
 __all__ = ["CATALOGUE", "TOPICS"]
 
 TOPICS = (
-    *("solids", "sweeps", "sketches", "curves", "surfaces", "holes", "changes", "face_edits", "transforms", "points"),
+    *(
+        "solids",
+        "sweeps",
+        "sketches",
+        "curves",
+        "tangents",
+        "surfaces",
+        "holes",
+        "changes",
+        "face_edits",
+        "transforms",
+        "points",
+    ),
     *("numbers", "lists", "queries", "measurements", "files", "references", "other_files", "assemblies"),
     "parts_lists",
     "layouts",

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any
 
-from pacdsl.compiler import instructions, paths, vectors
+from pacdsl.compiler import instructions, paths, routes, vectors
 from pacdsl.compiler.declare import (
     FRACTION,
     POSITIVE,
@@ -12,14 +12,16 @@ from pacdsl.compiler.declare import (
     Context,
     Count,
     Fraction,
+    Length,
     Rule,
     Size,
     SizeOrZero,
     builtin,
 )
 from pacdsl.compiler.placement import placed, same
+from pacdsl.compiler.routes import Angled, Rounded, Step
 from pacdsl.compiler.values import Curve, Range, Segment, Sketch, Surface, check_length
-from pacdsl.compiler.vectors import ORIGIN, Direction, Point
+from pacdsl.compiler.vectors import ORIGIN, Direction, Point, Point2
 from pacdsl.dsl import limits, types
 from pacdsl.dsl.diagnostics import Fault
 
@@ -27,14 +29,43 @@ _STRAIGHT = "road = line((0, 0), (40, 0))\n"
 
 
 @builtin(
-    "arch = polygon([(10, 0), arc_to((-10, 0), through=(0, 10))])\nexpect area(arch) ~= pi * 50",
-    exactly_one=(("through", "center"),),
+    "arch = polygon([(10, 0), arc_to((-10, 0), through=(0, 10))])\nexpect area(arch) ~= pi * 50\n"
+    "hook = path([(0, 0), (20, 0), arc_to((20, 10))])\nexpect length(hook) ~= 20 + 5 * pi",
+    at_most_one=(("through", "center", "r"),),
 )
-def arc_to(p: Point, *, through: Point | None = None, center: Point | None = None) -> Segment:
-    """In a route of `polygon` or `path`, an arc to `p`: through a point, or the shorter way about a centre."""
+def arc_to(
+    p: Point, *, through: Point | None = None, center: Point | None = None, r: Size | None = None, cw: bool = False
+) -> Step:
+    """In a route, an arc to `p`: tangent to the last leg, through a point, or the shorter with that centre or `r`.
+
+    With `r` it lies parallel to XY, and turns left, or right with `cw`."""
+    if r:
+        return Rounded("radius", p, -r if cw else r)
+    if cw:
+        raise Fault("conflicting-arguments", "`cw` of `arc_to` goes with `r=`", "add `r=`, or remove `cw`")
     other = through or center
-    assert other
-    return Segment(p, "through" if through else "center", (other,))
+    return Segment(p, "through" if through else "center", (other,)) if other else Segment(p, "tangent")
+
+
+@builtin("belt = path([via((0, 0), d=20), via((50, 0), d=20)], closed=true)\nexpect length(belt) ~= 100 + 20 * pi")
+def via(center: Point2, *, d: Size, cw: bool = False) -> Step:
+    """In a route, goes round a circle as a belt does, turning left unless `cw`. A closed route may start with it.
+
+    There are straight tangents to and from its neighbours, and an arc between them. It may touch a neighbour, and
+    that straight is then left out."""
+    return Rounded("via", Point(center.x, center.y, 0.0), -d / 2 if cw else d / 2)
+
+
+@builtin(
+    "ramp = polygon([(0, 0), line_to(angle=45deg, v=10), (10, 0)])\nexpect area(ramp) ~= 50",
+    exactly_one=(("length", "u", "v"),),
+)
+def line_to(*, angle: Angle, length: Size | None = None, u: Length | None = None, v: Length | None = None) -> Step:
+    """In a route, a straight leg at that angle from +u, so long or up to that coordinate.
+
+    After a `via`, it leaves on the tangent at that angle."""
+    given = {"length": length, "u": u, "v": v}
+    return next(Angled(kind, size, angle) for kind, size in given.items() if size is not None)
 
 
 @builtin("wave = path([(0, 0), spline_to((30, 0), through=[(10, 4), (20, -4)])])\nexpect distance(wave, (10, 4)) ~= 0")
@@ -50,9 +81,9 @@ def line(a: Point, b: Point) -> Curve:
 
 
 @builtin("run = path([(0, 0, 0), (0, 0, 30), (30, 0, 30)], round=10)\nexpect length(run) ~= 40 + 5 * pi")
-def path(route: list[Segment], *, round: SizeOrZero | None = None, closed: bool = False) -> Curve:
-    """A curve along a route of points, `arc_to` and `spline_to`. `round` is the bend radius at each corner."""
-    legs = paths.legs_of(route, closed=closed)
+def path(route: list[Step], *, round: SizeOrZero | None = None, closed: bool = False) -> Curve:
+    """A curve along a route of Segments. `round` is the bend radius at each corner."""
+    legs = routes.legs_of(route, closed=closed)
     return Curve(instructions.curve(paths.rounded(legs, round) if round else legs))
 
 

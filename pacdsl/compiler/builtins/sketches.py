@@ -3,16 +3,24 @@
 import math
 from typing import Annotated
 
-from pacdsl.compiler import instructions, outlines, paths, vectors
+from pacdsl.compiler import instructions, outlines, paths, routes, vectors
 from pacdsl.compiler.declare import At2, Context, Length, Rule, Size, SizeOrZero, builtin
-from pacdsl.compiler.instructions import Loop
+from pacdsl.compiler.instructions import Loop, Vec
 from pacdsl.compiler.instructions.sketches import fill_curves, flatten
+from pacdsl.compiler.instructions.sketches import hull as hull_of
+from pacdsl.compiler.instructions.sketches import shadow as shadow_of
 from pacdsl.compiler.placement import ONE_PLANE, centred, placed, plane_of, same
+from pacdsl.compiler.routes import Step
 from pacdsl.compiler.self_intersection import check_simple
-from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.text import Align, lettering, strokes
+from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
+from pacdsl.compiler.typefaces import outline_typeface, stroke_typeface
 from pacdsl.compiler.values import Curve, Range, Segment, Sketch, Solid, Surface, check_length
-from pacdsl.compiler.vectors import ORIGIN2, Plane, Point, Point2
+from pacdsl.compiler.vectors import ORIGIN2, Direction, Plane, Point, Point2
+from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.signatures import KnownArguments
+from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import show_length, show_point
 
 
@@ -60,10 +68,12 @@ def ngon(
 
 
 @builtin("opening = slot(from=(-10, 0), to=(10, 0), d=6)\nexpect size(opening) ~= (26, 6)")
-def slot(*, from_: Point2, to: Point2, d: Size) -> Sketch:
-    """A slot with round ends. `from` and `to` are their centres."""
+def slot(*, from_: Point2, to: Point2, d: Size, center: Point2 | None = None) -> Sketch:
+    """`from` and `to` are the centres of its round ends. With `center`, it follows the shorter arc."""
     if same(from_, to):
         return _sketch(outlines.ring(d / 2), to)
+    if center:
+        return _arc_slot(from_, to, center, d / 2)
     half, r = math.dist(from_, to) / 2, d / 2
     a, b, c, e = (-half, -r, 0.0), (half, -r, 0.0), (half, r, 0.0), (-half, r, 0.0)
     outline = (
@@ -77,14 +87,45 @@ def slot(*, from_: Point2, to: Point2, d: Size) -> Sketch:
     return Sketch(placed(instructions.region(outline), frame.matrix))
 
 
+def _arc_slot(start: Point2, end: Point2, centre: Point2, r: float) -> Sketch:
+    try:
+        leg = paths.arc(vectors.vec(start), vectors.vec(end), vectors.vec(centre), about=True)
+    except Fault as fault:
+        hint = "put both ends on one circle, less than half of it apart; add two slots to go further"
+        raise Fault(fault.code, fault.message, hint, place=fault.place) from None
+    a, middle, b = (complex(*point[:2]) - complex(*centre) for point in leg[1:])
+    if r > abs(middle) - CLEARANCE:
+        message = f"d={show_length(2 * r)} reaches the slot's centre; it must be under {show_length(2 * abs(middle))}"
+        raise Fault("doesnt-fit", message)
+    a, b = (a, b) if (b / a).imag > 0 else (b, a)
+
+    def beside(point: complex, way: complex) -> Vec:
+        moved = point + r * way * point / abs(point)
+        return moved.real, moved.imag, 0.0
+
+    outline = (
+        ("arc", beside(a, 1), beside(middle, 1), beside(b, 1)),
+        ("arc", beside(b, 1), beside(b, 1j), beside(b, -1)),
+        ("arc", beside(b, -1), beside(middle, -1), beside(a, -1)),
+        ("arc", beside(a, -1), beside(a, -1j), beside(a, 1)),
+    )
+    return _sketch(outline, centre)
+
+
 @builtin("gusset = polygon([(0, 0), (30, 0), (0, 20)])\nexpect area(gusset) ~= 300")
-def polygon(route: list[Segment], *, round: SizeOrZero | None = None) -> Sketch:
-    """The region inside a route of points, `arc_to` and `spline_to`. It closes itself. `round` is the corners'
-    radius."""
-    if lifted := [point for each in route for point in (each.end, *each.via) if abs(point.z) > TOUCHING]:
+def polygon(route: list[Step], *, round: SizeOrZero | None = None) -> Sketch:
+    """The region inside a route of Segments. It closes itself. `round` is the corners' radius."""
+    points = [point for step in route if isinstance(step, Segment) for point in (step.end, *step.via)]
+    if lifted := [point for point in points if abs(point.z) > TOUCHING]:
         raise Fault("not-flat", f"{show_point(lifted[0])} is off the sketch's plane", "a polygon's points are `(u, v)`")
-    outline = paths.legs_of(route, closed=True)
-    check_simple(outline)
+    outline = routes.legs_of(route, closed=True)
+    try:
+        check_simple(outline)
+    except Fault as fault:
+        if all(step.kind != "via" for step in route):
+            raise
+        hint = "go once round, and give `cw=true` to just those `via` circles at which the route turns right"
+        raise Fault(fault.code, fault.message, hint, place=fault.place) from None
     if not round:
         return _sketch(outline)
     if any(leg[0] != "line" for leg in outline):
@@ -94,13 +135,54 @@ def polygon(route: list[Segment], *, round: SizeOrZero | None = None) -> Sketch:
     return _sketch(outline)
 
 
-@builtin('label = text("HEL", height=8)\nexpect size(label).y ~= 8', each="at")
-def text(string: str, *, height: Size, at: At2 = ORIGIN2) -> Sketch:
-    """Lettering in DejaVu Sans Bold, centred on `at`. `height` is that of capitals. Reads correctly
-    from +Z, -Y and +X."""
-    from pacdsl.compiler.text import lettering
+@builtin("link = hull(circle(d=10, at=[(0, 0), (30, 0)]))\nexpect area(link) ~= 300 + pi * 25")
+def hull(shapes: list[Sketch] | list[Point2]) -> Sketch:
+    """The convex hull.
 
-    return Sketch(lettering(string, height, at))
+    It is made of the sketches' own curves, and true tangents between them."""
+    if not shapes:
+        raise Fault("empty-list", "there is nothing to take the hull of")
+    if sketches := [shape for shape in shapes if isinstance(shape, Sketch)]:
+        return sketches[0].changed(hull_of([shape.node for shape in sketches]))
+    corners = outlines.convex_corners(paths.within_reach([point for point in shapes if isinstance(point, Point2)]))
+    if len(corners) < 3:
+        raise Fault("no-area", "these points are collinear, so their hull has no area", "move one off their line")
+    return _sketch(outlines.corners(corners))
+
+
+def _lettering_type(call: KnownArguments) -> Type:
+    if "stroke" in call.types and "stroke" not in call.literals:
+        raise Fault(
+            "type-mismatch", "`stroke` must be written out, since the type depends on it", "write `stroke=true`"
+        )
+    if call.literals.get("stroke") and "font" in call.types:
+        raise Fault("conflicting-arguments", "a font file has outlines, not strokes", "remove `font=` or `stroke=`")
+    one = types.list_of(types.CURVE) if call.literals.get("stroke") else types.SKETCH
+    return types.list_of(one) if "at" in call.types and call.types["at"].depth else one
+
+
+@builtin('label = text("HEL", height=8)\nexpect size(label).y ~= 8', each="at", result_rule=_lettering_type)
+def text(
+    context: Context,
+    string: str,
+    *,
+    height: Size,
+    at: At2 = ORIGIN2,
+    font: str | None = None,
+    align: Align = "center",
+    stroke: bool = False,
+) -> Sketch | list[Curve]:
+    """Lettering centred on `at`, with capitals `height` tall. Reads correctly from +Z, -Y and +X. `font` is a file.
+    `stroke` gives curves.
+
+    The font is DejaVu Sans Bold, or a .ttf or .otf file beside the plan. With `align`, each line's ink starts or ends
+    at `at` instead; the whole is still centred on it from top to bottom. With `stroke=true` the letters are single
+    strokes for engraving, in Hershey's Roman Simplex."""
+    if stroke:
+        return [Curve(node) for node in strokes(string, stroke_typeface(), height, at, align)]
+    path = None if font is None else context.locate(font)
+    typeface = outline_typeface(path, context.host.digest(path)) if path else outline_typeface()
+    return Sketch(lettering(string, typeface, height, at, align))
 
 
 @builtin("lot = sketch(path([(0, 0, 5), (20, 0, 5), (0, 10, 5)], closed=true))\nexpect area(lot) ~= 100")
@@ -136,6 +218,14 @@ def section(
 ) -> Sketch:
     """Where a plane passes through a solid, in the plane's (u, v)."""
     return Sketch(instructions.section(placed(solid.node, vectors.inverse(plane_of(x, y, z, on).matrix))), solid.style)
+
+
+@builtin("side = shadow(torus(ring_r=10, tube_d=4), toward=Y)\nexpect area(side) ~= 80 + 4 * pi")
+def shadow(solid: Solid, *, toward: Direction = vectors.DOWN) -> Sketch:
+    """Its outline seen that way, with through holes.
+
+    It is in the (u, v) across that axis, whichever way `toward` points along it."""
+    return Sketch(shadow_of(placed(solid.node, vectors.inverse(vectors.across(toward).matrix))), solid.style)
 
 
 @builtin("lid = place(circle(d=10), y=4)\nexpect centroid(lid) ~= (0, 4, 0)", **ONE_PLANE)

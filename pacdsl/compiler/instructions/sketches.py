@@ -36,3 +36,19 @@ CHAMFER_CORNERS = Op("chamfer_corners", ChamferCornersArgs, modifies_first=True,
 def chamfer_corners(sketch: Node, size: float, near: tuple[Vec, ...] | None) -> Node:
     """Every corner, or the one nearest each point, becomes a line between the points `size` from it."""
     return Node(CHAMFER_CORNERS, "sketch", sketch, size=size, near=near)
+
+
+HULL = Op("hull", NoArgs, local=True)
+
+
+def hull(sketches: Sequence[Node]) -> Node:
+    """The convex hull: parts of the sketches' own curves, and the straight tangents between them."""
+    return Node(HULL, "sketch", *sketches)
+
+
+SHADOW = Op("shadow", NoArgs, local=True)
+
+
+def shadow(solid: Node) -> Node:
+    """The points of z=0 that have some of the solid straight above or below them."""
+    return Node(SHADOW, "sketch", solid)

@@ -36,7 +36,7 @@ _PLACES: dict[Op[Any], tuple[str, ...]] = {
     DRAFT: ("faces", "at"),
     ops.FIND: ("features",),
     **dict.fromkeys((ops.ROUND_CORNERS, sketches.CHAMFER_CORNERS), ("near",)),
-    **dict.fromkeys((sketches.FLATTEN, sketches.FILL_CURVES), ()),
+    **dict.fromkeys((sketches.FLATTEN, sketches.FILL_CURVES, sketches.HULL, sketches.SHADOW), ()),
 }
 
 

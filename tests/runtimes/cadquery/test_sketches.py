@@ -1,6 +1,6 @@
-"""Sketches from surfaces and curves, and chamfered corners."""
+"""Sketches from surfaces, curves and solids; hulls; and chamfered corners."""
 
-from math import acos, pi, sin
+from math import acos, asin, pi, sin, sqrt
 
 import pytest
 
@@ -94,3 +94,52 @@ def test_chamfers_are_set_back_along_straight_and_curved_sides():
 def test_what_is_refused(shape, code, words):
     found, message = refusal(f"output made = {shape}")
     assert (found, words in message) == (code, True), message
+
+
+ROD = "(cylinder(d=10, z=20) - cylinder(d=4, x=-9..9, at=(0, 10)))"
+PAD = "fillet(box(x=30, y=20, z=10), edges(), r=2)"
+
+
+@pytest.mark.parametrize(
+    ("sketch", "area", "freeform"),
+    [
+        ("hull(circle(d=10, at=[(0, 0), (30, 0), (15, 0)]))", 300 + 25 * pi, 0),
+        ("hull([circle(r=15), circle(r=5, at=(50, 0))])", 20 * sqrt(2400) + 125 * pi + 200 * asin(0.2), 0),
+        ("hull([circle(d=10), circle(d=10), circle(d=4, at=(3, 0))])", 25 * pi, 0),
+        ("hull([rect(u=20, v=10, round=2) - rect(u=4, v=0..9)])", 184 + 4 * pi, 0),
+        ("hull([rect(u=20, v=10), circle(d=10, at=(30, 0))])", 400 + 12.5 * pi, 0),
+        ("hull(ellipse(u=20, v=10, at=[(0, 0), (0, 30)]))", 600 + 50 * pi, 2),
+        ("hull(circle(d=10, at=[(0, 0), (30, 0)]) |> move(x=5000000000))", 300 + 25 * pi, 0),
+        ("shadow(sphere(d=10), toward=(1, 2, 3))", 25 * pi, 0),
+        ("shadow(torus(ring_r=10, tube_d=4))", 80 * pi, 0),
+        ("shadow(torus(ring_r=10, tube_d=4) |> move(y=5000000000), toward=X)", 80 + 4 * pi, 0),
+        ("shadow(cylinder(d=10, z=20), toward=(1, 0, 1))", (200 + 25 * pi) / sqrt(2), 2),
+        ("shadow(cone(d1=10, d2=0, z=20), toward=Y)", 100, 0),
+        (f"shadow({ROD}, toward=X)", 200 - 4 * pi, 0),
+        (f"shadow({ROD})", 25 * pi, 0),
+        (f"shadow({PAD} |> drill(d=4, csink_d=7) |> drill(d=3, at=(8, 0), depth=4))", 584, 0),
+        # The shadow of the box of its fillets' centres, and a margin of 2 round that.
+        (
+            f"shadow({PAD}, toward=(2, 3, 6))",
+            3156 / 7 + 4 * (26 * sqrt(45) + 16 * sqrt(40) + 6 * sqrt(13)) / 7 + 4 * pi,
+            0,
+        ),
+        ("shadow(box(x=20, y=4, z=2) + box(x=4, y=20, z=9..12))", 144, 0),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_an_outline_has_its_area_and_is_of_true_lines_and_arcs(sketch, area, freeform):
+    holds(
+        f"made = {sketch}\nexpect area(made) ~= {area} within 0.001mm2\n"
+        f'expect count(extrude(made, z=1), edges(z=0, kind="freeform")) == {freeform}'
+    )
+
+
+@pytest.mark.parametrize("axis", ["X", "-X", "Y", "-Y", "Z", "-Z"])
+def test_a_shadow_is_in_the_coordinates_across_its_axis(axis):
+    part = f"extrude(plate, {axis[-1].lower()}=3..8)"
+    holds(f"{PLATE}expect centroid(shadow({part}, toward={axis})) ~= centroid(plate)")
+
+
+def test_the_shadow_of_lettering():
+    holds('label = text("e", height=10)\nexpect area(shadow(extrude(label, z=3))) ~= area(label) within 0.0001mm2')

@@ -31,7 +31,7 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
     """Closed strokes round all that is covered. White rubs out, unless everything is white."""
     paths = [stroke.segments + line(end_of(stroke.segments[-1]), start_of(stroke.segments[0])) for stroke in strokes]
     paints = [stroke.paint for stroke in strokes if stroke.paint]
-    edges = joined(edges_of(_cut_at_crossings(paths), CLEARANCE, tees=True))
+    edges = joined(edges_of(cut_at_crossings(paths), CLEARANCE, tees=True))
     if not edges:
         return []
     courses = [np.vstack([polyline(edge.segments), end_of(edge.segments[-1])])[:, :2] for edge in edges]
@@ -74,7 +74,7 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
             )
     return [
         Stroke([segment for edge in loop for segment in edge.segments], strokes[min(loop[0].passes)].layers)
-        for loop in _loops(kept, name)
+        for loop in bounding_loops(kept, name)
     ]
 
 
@@ -112,7 +112,7 @@ def _windings(points: Floats, courses: Sequence[tuple[Floats, int]]) -> Ints:
     return np.concatenate([ray_crosses(batch[:, None], starts, ends) @ weights for batch in batches])
 
 
-def _loops(edges: Sequence[Edge], name: str) -> Iterator[list[Edge]]:
+def bounding_loops(edges: Sequence[Edge], name: str) -> Iterator[list[Edge]]:
     """Loops of edges that have material on their left, parted wherever one comes back to a vertex."""
     for walk in walks(edges):
         if len({half % 2 for half in walk}) > 1:
@@ -129,7 +129,7 @@ def _loops(edges: Sequence[Edge], name: str) -> Iterator[list[Edge]]:
                 yield loop
 
 
-def _cut_at_crossings(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegment]]:
+def cut_at_crossings(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegment]]:
     segments = [segment for path in paths for segment in path]
     samples = [sampled(segment) for segment in segments]
     owners = np.repeat(np.arange(len(segments)), [len(parameters) - 1 for parameters, _ in samples])
