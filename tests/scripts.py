@@ -10,6 +10,10 @@ from pacdsl.runtimes.cadquery.body import OcctBody
 SCRIPT = {"script": {"function": "pacdsl.runtimes.emitters.cadquery_script:script"}}
 
 
+def flat(value):
+    return [shape for member in value for shape in flat(member)] if isinstance(value, list) else [value]
+
+
 def assert_script_agrees(report, folder):
     """Runs it in this process, and compares each output."""
     script = report["products"]["script"]
@@ -20,7 +24,7 @@ def assert_script_agrees(report, folder):
         made = built[output["name"]]
         if "value" in output:
             assert made == output["value"]
-        for shape, item in zip(made, output["items"], strict=True) if "items" in output else [(made, output)]:
+        for shape, item in zip(flat(made), output["items"], strict=True) if "items" in output else [(made, output)]:
             if "area" in item:
                 mass = OcctBody(shape, item["type"].lower()).mass
                 assert (mass.volume, mass.area) == pytest.approx((item["volume"], item["area"]), rel=1e-5)

@@ -1,184 +1,155 @@
-"""A plan as a Python script that needs only CadQuery.
-
-The plan is built once more, with its kernel calls noted. That settles what the script can't: which edges a query means,
-how deep a hole starts, which rescue works. The script makes those same calls, to copies of the same functions.
-"""
+"""A plan as a Python script that needs only CadQuery, and that is run and compared before it is handed over."""
 
 from __future__ import annotations
 
-import keyword
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable
+import textwrap
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from pacdsl.compiler.instructions import (
-    ITEM,
-    TRANSFORM,
-)
+from pacdsl.compiler.graph import Node
 from pacdsl.compiler.values import Shape
-from pacdsl.compiler.vectors import translation
 from pacdsl.dsl import types
-from pacdsl.runtimes.cadquery.boolean import thread_repeat
-from pacdsl.runtimes.cadquery.kernel import arguments_for
-from pacdsl.runtimes.cadquery.registry import STRATEGIES
-from pacdsl.runtimes.emitters import layout
-from pacdsl.runtimes.emitters.bundle import PREAMBLE, Bundle
-from pacdsl.runtimes.emitters.layout import Bracketed, Code
-from pacdsl.runtimes.emitters.recording import EMPTY, REPEAT_SLICE, record
-from pacdsl.runtimes.kernel.body import BrepBody
-from pacdsl.runtimes.kernel.protocol import Call
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.parsing.tokens import tokenize
+from pacdsl.dsl.terms import Define, Input, Program
+from pacdsl.runtimes.builder.graph import Builder, Failure
+from pacdsl.runtimes.emitters.cadquery_forms import HELPERS
+from pacdsl.runtimes.emitters.cadquery_lines import WIDTH, BuildFunction, Nodes, identifier, leaves_of, wrapped
+from pacdsl.runtimes.emitters.cadquery_steps import Step, Translator, agrees, faces_the_same_way
+from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.run import Run
 
-_HEAD = '''"""A pacdsl plan as a CadQuery script. `build` has its steps, in millimetres and radians.
+_HEAD = '''"""A pacdsl plan as a CadQuery script, in millimetres and degrees.
 
     python SCRIPT [OUTPUT.step]
 
-The numbers are those of one set of parameters, and pacdsl's checks are left out: to change the part, change the plan.
-"""
-
-from __future__ import annotations
-
-import sys
-
-import cadquery
-'''
-_PLAIN = """def _plain(operation, **usual):
-    def shape(*shapes, **arguments):
-        made = operation(*shapes, **(usual | arguments))
-        return getattr(made, "shape", made)
-
-    return shape"""
-_TAIL = """def _flat(value):
-    return [shape for each in value for shape in _flat(each)] if isinstance(value, list) else [value]
-
-
-outputs = build(_Names(**_OPERATIONS))
-_shapes = [each for each in _flat(list(outputs.values())) if isinstance(each, cadquery.Shape)]
-result = _shapes[0] if len(_shapes) == 1 else cadquery.Compound.makeCompound(_shapes)
-
-if __name__ == "__main__" and _shapes:
-    _path = sys.argv[1] if len(sys.argv) > 1 else sys.argv[0].removesuffix(".py") + ".step"
-    result.export(_path)
-    print("wrote", _path)
-
-# Each output is also a name of this module.
-globals().update({name: value for name, value in outputs.items() if name not in ("outputs", "result")})
-"""
-_INLINE_WIDTH = 110
-# Arguments that are left out of a step when they have these values.
-_USUAL = {"kind": "solid", "holes": (), "taper": 0.0, "twist": 0.0, "pitch": 0.0}
+The numbers are those of one set of parameters, and pacdsl's checks are left out.
+"""'''
+_MAIN = """if __name__ == "__main__":
+    path = sys.argv[1] if len(sys.argv) > 1 else sys.argv[0].removesuffix(".py") + ".step"
+    result.export(path)
+    print("wrote", path)"""
 
 
 def script(run: Run) -> str:
     """A `Product`."""
     assert run.plan_builder
-    recording = record(run.plan_builder, [shape.node for output in run.outputs for shape in output.shapes.values()])
-    steps = _Steps(recording.made_by, recording.names, list(recording.bodies.values()))
-    results: list[Code] = []
-    for output in run.outputs:
-        name = output.binding.name
+    builder, built_as = run.plan_builder.builder, run.plan_builder.built_as
+    # The plain graph is preferred, because it has every named step.
+    builder.build(shape.node for output in run.outputs for shape in output.shapes.values())
 
-        def written(value: Any, step: str = name) -> Code:
-            if isinstance(value, Shape):
-                return steps.define(recording.bodies[value.node], step)
-            return Bracketed("[", [written(each) for each in value], "]")
+    def nodes_of(value: Any) -> Nodes:
+        if not isinstance(value, Shape):
+            return list(map(nodes_of, value))
+        node = value.node
+        return built_as.get(node, node) if isinstance(builder.results.get(node.key), Failure) else node
 
-        is_shape = output.binding.type.innermost in types.GEOMETRY
-        value = written(output.value) if is_shape else ascii(output.to_json()["value"])
-        results.append(f"{name!a}: {steps.name(name, value)}")
-    settings = [f"{each['name']} = {each['shown']}" for each in run.report["parameters"]]
-    comments = [f"    # {ascii(each)[1:-1]}" for each in (f"Plan: {run.program.title}", *settings)]
-    build = [
-        "def build(kernel):",
-        *comments,
-        *steps.lines,
-        *layout.lines(Bracketed("{", results, "}"), "    ", "return "),
+    values, live = run.evaluation.values, run.evaluation.live
+    bindings = [step.binding for step in run.program.instructions if isinstance(step, Define | Input)]
+    named = {
+        binding.name: nodes_of(values[binding])
+        for binding in bindings
+        if binding.type.innermost in types.GEOMETRY and binding in live
+    }
+    outputs = {
+        output.binding.name: nodes_of(output.value)
+        for output in run.outputs
+        if output.binding.type.innermost in types.GEOMETRY
+    }
+    translator = Translator(builder, {node.key for node in leaves_of(list(named.values()))})
+    translator.translate(leaves_of(list(outputs.values())))
+    for _ in range(2):
+        text = _text(run, translator.steps, named, outputs)
+        if not (wrong := _wrong_outputs(text, outputs, builder)):
+            return text
+        for node in wrong:
+            translator.store(node, "plain CadQuery doesn't give the same shape for this output")
+    raise Fault("kernel-failed", "the script doesn't build the same shapes as the plan", "write a STEP file instead")
+
+
+def _wrong_outputs(text: str, outputs: Mapping[str, Nodes], builder: Builder) -> list[Node]:
+    nodes = leaves_of(list(outputs.values()))
+    wrong = {node.key: node for node in nodes}
+    with suppress(Fault), WATCH.get().attempt(f"script of {len(text)}", "run it"), kernel_trying("run it"):
+        scope: dict[str, Any] = {"__name__": "script"}
+        exec(text, scope)
+        made = leaves_of([scope["outputs"][name] for name in outputs])
+        for key, shape in dict(zip((node.key for node in nodes), made, strict=True)).items():
+            body = builder.body(wrong[key]).as_brep()
+            with suppress(Fault), kernel_trying("compare it"):
+                if agrees(shape, body) and faces_the_same_way(shape, body):
+                    del wrong[key]
+    return list(wrong.values())
+
+
+def _text(run: Run, steps: Mapping[str, Step], named: Mapping[str, Nodes], outputs: Mapping[str, Nodes]) -> str:
+    function, comments = BuildFunction(steps, leaves_of(list(outputs.values()))), _comments(run.program)
+    for name, nodes in (dict(named) | dict(outputs)).items():
+        if name in outputs or function.needs(nodes):
+            function.lines += [""] * bool(comments[name]) + comments[name]
+            function.assign(name, nodes)
+    returned = [
+        f"{_quoted(name)}: {function.variables[name] if name in outputs else ascii(output.to_json()['value'])},"
+        for output in run.outputs
+        for name in [output.binding.name]
     ]
-    table = layout.lines(
-        Bracketed("{", [f"{name!r}: {code}" for name, code in steps.operations.items()], "}"), "", "_OPERATIONS = "
-    )
-    library = "# What follows is pacdsl's own code for the operations above.\n\n" + PREAMBLE
-    return "\n\n\n".join(
-        [_HEAD.rstrip(), "\n".join(build), library, steps.bundle.source(), _PLAIN, "\n".join(table), _TAIL]
-    )
+    settings = ", ".join(f"{parameter['name']} = {parameter['shown']}" for parameter in run.report["parameters"])
+    about = _comment(run.program.title + f", with {settings}" * bool(settings))
+    lines = [*(f"# {line}" for line in textwrap.wrap(about, WIDTH - 6)), *comments[""]]
+    lines += [*function.lines, "return {", *(f"    {line}" for line in returned), "}"]
+    code = "\n".join(line for line in (*function.lines, *function.outlines) if not line.startswith("#"))
+    helpers = [source for name, source in HELPERS.items() if re.search(rf"(?<![\w.]){name}\(", code)]
+    modules = [name for name in ("base64", "io", "math", "sys", "zlib") if f"{name}." in " ".join([*helpers, _MAIN])]
+    imports = "".join(f"import {name}\n" for name in modules) + "\nimport cadquery.func as cf"
+    parts = [f"{_HEAD}\n\n{imports}", "def build():\n" + textwrap.indent("\n".join(lines), "    ")]
+    parts += [*helpers, *function.outlines]
+    if function.stored:
+        parts.append(
+            "STORED = {\n" + "".join(f'    "{key}": "{data}",\n' for key, data in function.stored.items()) + "}"
+        )
+    return "\n\n\n".join([*parts, _ending(run, outputs)]) + "\n"
 
 
-class _Steps:
-    """The lines of `build`. A shape that has no name and serves once is written in place, if it is short."""
+def _ending(run: Run, outputs: Mapping[str, Nodes]) -> str:
+    shapes = []
+    for output in run.outputs:
+        if output.binding.name in outputs:
+            code, depth = f"outputs[{_quoted(output.binding.name)}]", output.binding.type.depth
+            shapes.append("*" * bool(depth) + "sum(" * (depth - 1) + code + ", [])" * (depth - 1))
+    alone = len(shapes) == 1 and not shapes[0].startswith("*")
+    result = shapes[0] if alone else f"cf.Compound.makeCompound([{', '.join(shapes)}])"
+    # These come last, since an output may have the name of something that the script uses.
+    names = [
+        f"{name if identifier(name) == name else f'globals()[{_quoted(name)}]'} = outputs[{_quoted(name)}]"
+        for name in (output.binding.name for output in run.outputs)
+        if name not in ("outputs", "result")
+    ]
+    built = "\n".join(["outputs = build()", *wrapped(f"result = {result}")])
+    return "\n\n".join(filter(None, [built, _MAIN * bool(leaves_of(list(outputs.values()))), "\n".join(names)]))
 
-    def __init__(
-        self, made_by: dict[BrepBody, Call[Any]], names: dict[BrepBody, list[str]], roots: list[BrepBody]
-    ) -> None:
-        self.lines: list[str] = []
-        self.bundle = Bundle()
-        self.operations: dict[str, str] = {}
-        self._made_by, self._names = made_by, names
-        self._code: dict[BrepBody, Code] = {}
-        self._variables: dict[str, str] = {}
-        self._taken = {"kernel", "cadquery"}
-        self._numbers: Counter[str] = Counter()
-        self._servings = Counter(waiting := list(roots))
-        for body in waiting:
-            for operand in made_by[body].inputs:
-                waiting += [operand] * (operand not in self._servings)
-                self._servings[operand] += 1
 
-    def name(self, step: str, value: Code) -> str:
-        if step not in self._variables:
-            plain = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", step).removesuffix("]"))
-            variable = plain if plain.isidentifier() else "step"
-            while variable in self._taken or keyword.iskeyword(variable) or variable == "__debug__":
-                variable += "_"
-            self._taken.add(variable)
-            self._variables[step] = variable
-            self.lines += layout.lines(value, "    ", f"{variable} = ")
-        return self._variables[step]
+def _quoted(name: str) -> str:
+    return f'"{name}"'
 
-    def define(self, root: BrepBody, step: str) -> Code:
-        """Writes the lines that make a body. It doesn't recurse, since a plan may be a chain of thousands of steps."""
-        waiting = [(root, step)]
-        while waiting:
-            body, step = waiting[-1]
-            names = self._names.get(body, [])
-            step = names[0].partition("[")[0] if names else step
-            if needed := [operand for operand in self._made_by[body].inputs if operand not in self._code]:
-                waiting += [(operand, step) for operand in reversed(needed)]
-                continue
-            waiting.pop()
-            if body not in self._code:
-                code = self._expression(self._made_by[body])
-                if not names and (self._servings[body] > 1 or len(layout.flat(code)) > _INLINE_WIDTH):
-                    self._numbers[step] += 1
-                    names = [f"{step} {self._numbers[step]}"]
-                for name in names:
-                    code = self.name(name, code)
-                self._code[body] = code
-        return self._code[root]
 
-    def _expression(self, call: Call[Any]) -> Code:
-        inputs = [self._code[operand] for operand in call.inputs]
-        if call.op is ITEM:
-            return f"{layout.flat(inputs[0])}[{call.args['index']}]"
-        if call.op is EMPTY:
-            return "cadquery.Compound.makeCompound([])"
-        if call.op is REPEAT_SLICE:
-            return self._operation("repeat_slice", thread_repeat.repeat_slice, inputs, dict(call.args))
-        if call.op is TRANSFORM and call.kind == call.inputs[0].kind:
-            shift = [row[3] for row in call.args["matrix"]]
-            if call.args["matrix"] == translation(shift):
-                offsets = {axis: offset for axis, offset in zip("xyz", shift, strict=True) if offset}
-                return layout.call(f"{layout.flat(inputs[0])}.moved", [], offsets) if offsets else inputs[0]
-        name = f"{call.op}_{call.rescue}" if call.rescue else call.op.name
-        return self._operation(name, STRATEGIES[call.op][call.rescue].function, inputs, arguments_for(call))
+def _comment(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text).rstrip()
 
-    def _operation(
-        self, name: str, function: Callable[..., Any], inputs: list[Code], arguments: dict[str, Any]
-    ) -> Code:
-        usual = {label: _USUAL.get(label, value) for label, value in arguments.items() if label in (*_USUAL, "op")}
-        code = layout.flat(layout.call("_plain", [self.bundle.add(function.__module__, function.__name__)], usual))
-        while self.operations.setdefault(name, code) != code:
-            name += "_"
-        unusual = {label: value for label, value in arguments.items() if (label, value) not in usual.items()}
-        return layout.call(f"kernel.{name}", inputs, unusual)
+
+def _comments(program: Program) -> defaultdict[str, list[str]]:
+    """By step, the comments above it and on its lines. Those above the plan's first statement are under no name."""
+    source, statements = program.module.source, program.module.statements
+    last_lines = [source.position(statement.span.end)[0] for statement in statements]
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for token in tokenize(source.text):
+        at = bisect_left(last_lines, source.position(token.start)[0])
+        if token.kind == "COMMENT" and at < len(statements):
+            name = getattr(statements[at], "name", None)
+            if name or not at:
+                found[name.text if name else ""].append(_comment(token.text))
+    return found

@@ -7,8 +7,6 @@ import pytest
 from click.testing import CliRunner
 
 from pacdsl.apps.cli import main
-from pacdsl.runtimes.cadquery.registry import STRATEGIES
-from pacdsl.runtimes.emitters.bundle import PREAMBLE, Bundle
 from tests.plans import run_plan
 from tests.scripts import SCRIPT, assert_script_agrees
 
@@ -32,7 +30,7 @@ def script_for(text, **request):
 def test_the_script_uses_the_steps_names_and_builds_the_same_for_the_given_parameters(tmp_path):
     report, script = script_for(PLAN, parameters={"d": "6"})
     assert_script_agrees(report, tmp_path)
-    assert all(f"\n    {name} = " in script for name in ("lambda_", "class_", "kernel_", "größe"))
+    assert all(f"\n    {name} = " in script for name in ("class_", "kernel", "größe"))
     assert "\nimport os" not in script
 
 
@@ -42,17 +40,6 @@ def test_the_script_runs_with_only_what_cadquery_installs(tmp_path):
     start = f"import runpy, sys; sys.modules.update({absent}); runpy.run_path('part.py', run_name='__main__')"
     subprocess.run([sys.executable, "-c", start, "out.step"], cwd=tmp_path, check=True)
     assert (tmp_path / "out.step").read_bytes().startswith(b"ISO-10303-21")
-
-
-def test_every_operation_and_rescue_can_be_bundled(monkeypatch):
-    bundle = Bundle()
-    ways = [way.function for op, ways in STRATEGIES.items() if op.name not in ("ref", "given") for way in ways.values()]
-    names = [bundle.add(way.__module__, way.__name__) for way in ways]
-    for name in ("embreex", "manifold3d", "rhino3dm", "trimesh"):
-        monkeypatch.setitem(sys.modules, name, None)
-    scope = {"__name__": __name__}
-    exec(f"from __future__ import annotations\n{PREAMBLE}\n{bundle.source()}", scope)
-    assert [eval(name, scope).__name__ for name in names] == [way.__name__ for way in ways]
 
 
 @pytest.fixture
