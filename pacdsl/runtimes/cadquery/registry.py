@@ -3,9 +3,6 @@
 A function takes the input shapes and then the call's arguments by name. It also gets `op` (the operation's name) and
 `kind` if it has those parameters. It returns a Shape, a list of them for a plural kind, or an `OpResult`. It may raise
 a Fault.
-
-`compile --to cadquery` copies these functions, and all they refer to, into a script. So they refer only to the
-standard library, CadQuery and what it installs, and to top-level names of pacdsl that do the same.
 """
 
 from __future__ import annotations

@@ -176,9 +176,8 @@ def _indexed(nodes: Nodes, path: str = "") -> Iterator[tuple[str, Node]]:
 
 
 def _loop(shape: str, placements: Sequence[Mapping[str, str]]) -> str:
-    varying = [
-        key for key in ("d", "h", *PLACEMENT_KEYS) if len({placement.get(key) for placement in placements}) > 1
-    ] or ["x"]
+    keys = ("d", "h", *PLACEMENT_KEYS)
+    varying = [key for key in keys if len({placement.get(key) for placement in placements}) > 1] or ["x"]
     rows = [", ".join(placement.get(key, "0") for key in varying) for placement in placements]
     values = ", ".join(f"({row})" if len(varying) > 1 else row for row in rows)
     arguments = {**placements[0], **{key: key for key in varying}}

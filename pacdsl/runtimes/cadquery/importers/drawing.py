@@ -49,7 +49,7 @@ def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) ->
 
 
 def _strokes_in(file: Path) -> list[Stroke]:
-    # A script that reads only DXF then needs no SVG library.
+    # A plan that reads only DXF then loads no SVG library.
     if file.suffix.lower() == ".svg":
         from pacdsl.runtimes.cadquery.importers.drawings.svg import svg_strokes
 
