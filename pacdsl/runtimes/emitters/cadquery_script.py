@@ -20,6 +20,7 @@ from pacdsl.runtimes.builder.graph import Builder, Failure
 from pacdsl.runtimes.emitters.cadquery_forms import HELPERS
 from pacdsl.runtimes.emitters.cadquery_lines import WIDTH, BuildFunction, Nodes, identifier, leaves_of, wrapped
 from pacdsl.runtimes.emitters.cadquery_steps import Step, Translator, agrees, faces_the_same_way
+from pacdsl.runtimes.emitters.recording import refuse_meshes
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.run import Run
@@ -40,8 +41,9 @@ def script(run: Run) -> str:
     """A `Product`."""
     assert run.plan_builder
     builder, built_as = run.plan_builder.builder, run.plan_builder.built_as
+    refuse_meshes(roots := [shape.node for output in run.outputs for shape in output.shapes.values()])
     # The plain graph is preferred, because it has every named step.
-    builder.build(shape.node for output in run.outputs for shape in output.shapes.values())
+    builder.build(roots)
 
     def nodes_of(value: Any) -> Nodes:
         if not isinstance(value, Shape):

@@ -57,10 +57,14 @@ class Recorder(CadQueryKernel):
         return body
 
 
-def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
-    """The plain graph is preferred, because it has every named step."""
+def refuse_meshes(roots: Sequence[Node]) -> None:
     if any(node.kind == "mesh" for node in inputs_first(roots)):
         raise Fault("not-exact", "a script can't be written for a plan that uses meshes", "write a file with `run -o`")
+
+
+def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
+    """The plain graph is preferred, because it has every named step."""
+    refuse_meshes(roots)
     recorder = Recorder()
     builder = Builder(recorder)
     builder.build(roots)
