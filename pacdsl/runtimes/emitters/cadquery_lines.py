@@ -80,7 +80,7 @@ class BuildFunction:
     def assign(self, name: str, nodes: Nodes) -> None:
         leaves = leaves_of(nodes)
         for node in leaves:
-            self._define(node, name, node.key if node is nodes else None)
+            self._define(node, name, nodes.key if isinstance(nodes, Node) else None)
         variable = self.variables[name] = self._variable(name, self._value(nodes))
         for path, node in _indexed(nodes):
             self._code[node.key] = variable + path

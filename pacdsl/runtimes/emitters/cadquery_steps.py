@@ -170,7 +170,9 @@ def agrees(made: Any, body: Body) -> bool:
     measures = [(one.length,) if body.kind == "curve" else one.mass[:2] for one in (theirs, body)]
     places = [(one.mass.centroid, *one.bounds) for one in (theirs, body)]
     near = _PLACE_MM + _STRICT_SHARE * math.dist(*body.bounds)
-    if not (np.allclose(*measures, rtol=share, atol=0) and np.allclose(*places, rtol=0, atol=near)):
+    if not np.allclose(measures[0], measures[1], rtol=share, atol=0):
+        return False
+    if not np.allclose(places[0], places[1], rtol=0, atol=near):
         return False
     if body.kind == "solid":
         # These tell apart solids that differ only in how a feature is turned.
