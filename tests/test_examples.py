@@ -97,6 +97,9 @@ def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order()
         ("enclosure", "circle(d=14, at=screws)", "circle(d=8, at=screws)", {}, "the lid doesn't close"),
         ("waffle_pavilion", "v=-1..halfway(x, y)", "v=-1..halfway(x, y) - 2", {"rib_count": "4"}, "don't clear"),
         ("voronoi_screen", "by=centered(t)", "by=t", {"columns": "4", "rows": "3"}, "keeps a sheet's volume"),
+        ("lever", "  via(back.center, r=back.r, cw=true),\n", "", {}, "isn't eight arcs"),
+        ("lever", "via(pin, d=20)", "via(pin, d=19)", {}, "cuts into a boss"),
+        ("lever", "center=pivot, ", "", {}, "follow the swing"),
         ("attractor_panel", "d=sizes,", "d=5,", {"columns": "10", "rows": "10"}, "open_area"),
     ],
 )
