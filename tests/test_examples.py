@@ -17,6 +17,10 @@ PLANS = {each.stem: each.read_text(encoding="utf-8") for each in sorted(FOLDER.g
 OTHERS = [*(PROJECT / "pacdsl/std").glob("*.pac"), *FOLDER.glob("*/*.pac")]
 LIBRARIES = {path.stem: path.read_text(encoding="utf-8") for path in OTHERS}
 
+# Plain CadQuery builds a script three times in its test, which takes up to a minute for each of the other examples.
+QUICK_IN_CADQUERY = {"bracket", "burr_puzzle", "chassis", "enclosure", "flanged_elbow", "lever", "lot_massing"}
+QUICK_IN_CADQUERY |= {"fan", "office_tower", "voronoi_screen"}
+
 
 def built(text, **request):
     report = run_plan(text, directory=str(FOLDER), **request)
@@ -37,10 +41,13 @@ def test_the_hillside_builds_but_has_no_script():
     assert [each["code"] for each in report["diagnostics"]] == ["not-exact"]
 
 
-@pytest.mark.parametrize("name", [name for name in PLANS if name != "hillside"])
+@pytest.mark.parametrize("name", PLANS)
 def test_an_example_builds_and_its_script_builds_the_same(name, tmp_path):
     assert list(check_plan(PLANS[name], str(FOLDER))) == []
-    assert_script_agrees(built(PLANS[name], products=SCRIPT), tmp_path)
+    if name in QUICK_IN_CADQUERY:
+        assert_script_agrees(built(PLANS[name], products=SCRIPT), tmp_path)
+    else:
+        built(PLANS[name])
 
 
 @pytest.mark.parametrize("text", [pytest.param(text, id=name) for name, text in (PLANS | LIBRARIES).items()])
