@@ -13,6 +13,7 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Op
 from pacdsl.compiler.instructions import Vec, sketches
 from pacdsl.compiler.instructions.face_edits import DRAFT, PUSH, REMOVE
+from pacdsl.compiler.instructions.meshes import PROJECT
 from pacdsl.compiler.instructions.sheet_metal import SEW
 from pacdsl.compiler.instructions.surfaces import INTERSECTION_CURVES, ISOCURVE, PATCH, WRAP
 from pacdsl.compiler.vectors import apply, compose, scaled, subtract, translation
@@ -28,7 +29,7 @@ _PLACES: dict[Op[Any], tuple[str, ...]] = {
     **dict.fromkeys((*ops.BOOLEANS, ops.FILL, ops.OUTLINE, ops.TRIM, ops.EXTEND, ops.JOIN, ops.EXTRUDE, ops.DRAG), ()),
     **dict.fromkeys((ops.SWEEP, ops.LOFT, ops.THICKEN, ops.CAP, ops.OFFSET, ops.PANELS, ops.SECTION, ops.SPLIT), ()),
     **dict.fromkeys(ops.BLENDS, ("edges",)),
-    **dict.fromkeys((INTERSECTION_CURVES, ISOCURVE, PATCH, SEW, WRAP), ()),
+    **dict.fromkeys((INTERSECTION_CURVES, ISOCURVE, PATCH, PROJECT, SEW, WRAP), ()),
     ops.CURVE: ("legs",),
     ops.REGION: ("outer", "holes"),
     ops.SHELL: ("faces",),

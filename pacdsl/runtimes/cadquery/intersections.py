@@ -20,7 +20,7 @@ from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.measures import MEASURES
 from pacdsl.runtimes.cadquery.curves import as_curve
 from pacdsl.runtimes.cadquery.registry import operation
-from pacdsl.runtimes.geometry.arrays import norms
+from pacdsl.runtimes.geometry.arrays import feet_on_segments
 from pacdsl.runtimes.geometry.samples import travelled
 from pacdsl.runtimes.guards.intersections import flaw_in_points
 from pacdsl.runtimes.guards.solid import HINT
@@ -85,8 +85,8 @@ def _in_order(curve: BrepBody, points: Sequence[Vec]) -> list[Vec]:
     marks = travelled(np.vstack([np.zeros(3), np.cumsum(steps, axis=0)]))
 
     def distance_along(point: Vec) -> float:
-        shares = np.clip(((point - starts) * steps).sum(axis=1) / np.maximum(norms(steps) ** 2, 1e-300), 0.0, 1.0)
-        side = norms(starts + shares[:, None] * steps - point).round(6).argmin()
+        shares, distances = feet_on_segments(np.array(point), starts, starts + steps)
+        side = distances.round(6).argmin()
         return float(marks[side] + shares[side] * (marks[side + 1] - marks[side]))
 
     ordered = sorted(points, key=distance_along)

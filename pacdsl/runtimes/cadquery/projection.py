@@ -12,7 +12,7 @@ from cadquery import Shape, Wire
 
 from pacdsl.compiler.instructions import SECTION, NoArgs, Vec
 from pacdsl.compiler.instructions.meshes import PROJECT, ProjectArgs
-from pacdsl.compiler.vectors import add, scaled
+from pacdsl.compiler.vectors import add
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.measures import MEASURES, present
 from pacdsl.runtimes.cadquery.body import OcctBody
@@ -28,16 +28,12 @@ from pacdsl.runtimes.kernel.mesh_body import MeshBody, as_mesh
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.occt.curves.wires import wire_of
 from pacdsl.runtimes.occt.distance import nearest_point
-from pacdsl.runtimes.occt.far import shifted, site_of
 from pacdsl.runtimes.occt.projection import Target, polyline_within, projected
 
 
 @operation(PROJECT)
 def project(curve: Shape, onto: Shape, toward: Vec) -> list[Shape]:
-    """A site far from the origin is worked on near it."""
-    site = site_of(curve.Vertices()[0].toTuple()) or (0.0, 0.0, 0.0)
-    paths = projected(shifted(curve.wrapped, scaled(site, -1)), shifted(onto.wrapped, scaled(site, -1)), toward)
-    return [Shape.cast(shifted(as_curve(path).wrapped, site)) for path in paths]
+    return [as_curve(path) for path in projected(curve.wrapped, onto.wrapped, toward)]
 
 
 @on_meshes(PROJECT)

@@ -27,3 +27,15 @@ def unit(vectors: Floats) -> Floats:
 def flattest(vectors: Floats) -> Floats:
     """The unit direction that is most nearly perpendicular to all the vectors."""
     return np.asarray(np.linalg.eigh(vectors.T @ vectors)[1][:, 0], dtype=float)
+
+
+def feet_on_segments(points: Floats, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """What share of the way along its segment each point is nearest to, and its distance. The arguments broadcast."""
+    arms, runs = points - starts, ends - starts
+    shares = np.clip((arms * runs).sum(axis=-1) / np.maximum(norms(runs) ** 2, 1e-300), 0.0, 1.0)
+    return shares, norms(arms - runs * shares[..., None])
+
+
+def distance_to_segments(point: Floats, segments: Floats) -> float:
+    """Each segment is a pair of ends. With none, the distance is infinite."""
+    return float(feet_on_segments(point, segments[:, 0], segments[:, 1])[1].min(initial=np.inf))

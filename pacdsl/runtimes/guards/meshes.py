@@ -14,7 +14,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import direction, plane_facing, vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.geometry.arrays import as_vec, norms
+from pacdsl.runtimes.geometry.arrays import as_vec, distance_to_segments, norms
 from pacdsl.runtimes.geometry.mesh_projection import MeshView
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.guards.solid import HINT
@@ -94,14 +94,14 @@ def check_projected(job: Job[ProjectArgs], built: Built) -> None:
         raise misses("this curve", onto)
     legs = built.body.mesh(slack / 4).segments if built.body.counts.pieces else np.empty((0, 2, 3))
     for point in wanted:
-        if _distance(legs, point) > 8 * slack:
+        if distance_to_segments(point, legs) > 8 * slack:
             message = f"the projection leaves out the curve at {show_point(point)}"
             raise Fault("kernel-failed", message, "move the curve slightly", place=as_vec(point))
     made = legs[:: 1 + len(legs) // _SAMPLES].mean(axis=1)
     flatten = np.eye(3) - np.outer(toward, toward)
     course = curve.mesh(slack / 4).segments @ flatten
-    hidden = [hit for hit in _clear_hits(view, made, slack) if _distance(legs, hit) > 8 * slack]
-    for point in [*hidden, *(point for point in made if _distance(course, point @ flatten) > slack)]:
+    hidden = [hit for hit in _clear_hits(view, made, slack) if distance_to_segments(hit, legs) > 8 * slack]
+    for point in [*hidden, *(point for point in made if distance_to_segments(point @ flatten, course) > slack)]:
         message = f"the projection strays from the curve, or from the first face that it meets, at {show_point(point)}"
         raise Fault("kernel-failed", message, "move the curve slightly", place=as_vec(point))
 
@@ -111,9 +111,3 @@ def _clear_hits(view: MeshView, points: np.ndarray, slack: float) -> np.ndarray:
     nudges = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * slack
     hits = view.first_hits((points[:, None] + nudges).reshape(-1, 3)).reshape(-1, len(nudges), 3)
     return np.asarray(hits[(norms(hits - hits[:, :1]) < 4 * slack).all(axis=1), 0])
-
-
-def _distance(legs: np.ndarray, point: np.ndarray) -> float:
-    ways, offsets = legs[:, 1] - legs[:, 0], point - legs[:, 0]
-    shares = np.clip((ways * offsets).sum(axis=1) / np.maximum(norms(ways) ** 2, 1e-300), 0, 1)
-    return float(norms(offsets - ways * shares[:, None]).min(initial=math.inf))

@@ -9,7 +9,7 @@ import numpy as np
 from pacdsl.compiler.instructions import SECTION, NoArgs
 from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec, distance_to_segments, norms
 from pacdsl.runtimes.geometry.mesh import Mesh
 from pacdsl.runtimes.guards.boolean import failure
 from pacdsl.runtimes.guards.registry import Job, after
@@ -43,7 +43,7 @@ def _agrees_with_the_surface(job: Job[NoArgs], built: Built) -> None:
     chord = 2.0 ** floor(log2(max(dist(*surface.bounds) * _CHORD_SHARE, CLEAR_DEPTH)))
     segments = built.body.mesh(chord).segments if built.body.counts.pieces else np.empty((0, 2, 3))
     for point, doubt in zip(*_crossings(surface.mesh(chord), chord), strict=True):
-        if _distance(point, segments) > doubt + 4 * chord:
+        if distance_to_segments(point, segments) > doubt + 4 * chord:
             place = as_vec(point)
             raise failure("section", f"misses where the surface crosses the plane, near {show_point(place)}", place)
     for point in segments[len(segments) // 2 % _MOST_CURVES :: 1 + len(segments) // _MOST_CURVES, 0]:
@@ -63,9 +63,3 @@ def _crossings(mesh: Mesh, chord: float) -> tuple[Floats, Floats]:
     starts, sides = starts[through], ends[through] - starts[through]
     points = starts - sides * (starts[:, 2] / sides[:, 2])[:, None]
     return points, norms(sides) * np.minimum(1, 2 * chord / np.abs(sides[:, 2]))
-
-
-def _distance(point: Floats, segments: Floats) -> float:
-    arms, runs = point - segments[:, 0], segments[:, 1] - segments[:, 0]
-    shares = np.clip((arms * runs).sum(axis=1) / ((runs * runs).sum(axis=1) + 1e-300), 0, 1)
-    return float(norms(arms - runs * shares[:, None]).min(initial=np.inf))

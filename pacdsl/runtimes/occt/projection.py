@@ -15,7 +15,7 @@ from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
-from pacdsl.runtimes.geometry.arrays import Floats, norms
+from pacdsl.runtimes.geometry.arrays import Floats, feet_on_segments, norms
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.curves.segments import backward, chains, divided, path_of, points_at, sampled, segments_in
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
@@ -100,9 +100,8 @@ def _section(source: CurveSegment, course: Floats, onto: TopoDS_Shape, way: Floa
 
 def _stations(points: Floats, course: Floats) -> Floats:
     """Where along the polyline each point is. Its vertex k is at k."""
-    legs, offsets = np.diff(course, axis=0), points[:, None] - course[:-1]
-    shares = np.clip((offsets * legs).sum(axis=2) / np.maximum(norms(legs) ** 2, 1e-300), 0, 1)
-    nearest = norms(offsets - legs * shares[..., None]).argmin(axis=1)
+    shares, distances = feet_on_segments(points[:, None], course[:-1], course[1:])
+    nearest = distances.argmin(axis=1)
     return np.asarray(nearest + shares[np.arange(len(points)), nearest])
 
 
