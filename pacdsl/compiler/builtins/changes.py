@@ -1,14 +1,16 @@
 """Changes"""
 
-from typing import Literal
+import math
+from typing import Annotated, Literal
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.declare import Context, FaceQuery, G, Length, Size, Unitable, builtin
+from pacdsl.compiler.declare import Angle, Context, FaceQuery, G, Length, Rule, Size, Unitable, builtin
 from pacdsl.compiler.instructions import (
     CHAMFER,
     FILLET,
     ITEM,
     SPLIT,
+    uneven,
 )
 from pacdsl.compiler.instructions.sketches import chamfer_corners
 from pacdsl.compiler.members import members
@@ -16,10 +18,11 @@ from pacdsl.compiler.operators import united
 from pacdsl.compiler.paths import within_reach
 from pacdsl.compiler.step_files import imported_pieces
 from pacdsl.compiler.values import Curve, Query, Shape, Sketch, Solid, Surface, leaves
-from pacdsl.compiler.vectors import Plane, Point2
+from pacdsl.compiler.vectors import Plane, Point, Point2
 from pacdsl.dsl.diagnostics import Fault
 
 _BLOCK = "block = box(x=40, y=20, z=10)\n"
+Slope = Annotated[Angle, Rule(lambda angle: 0 < angle < math.pi / 2, "between 0deg and 90deg", "out-of-range")]
 Cutter = Plane | Curve | Surface
 
 
@@ -34,6 +37,18 @@ def union(list: list[Unitable] | Unitable) -> Unitable:
 def fillet(solid: Solid, query: Query, *, r: Size) -> Solid:
     """Rounds edges, following tangent ones. A face query means those faces' edges. It may use up a face."""
     return solid.changed(instructions.blend(FILLET, solid.node, query.selector, query.others, r))
+
+
+@builtin(
+    _BLOCK + "part = fillet(block, edges(y=10, z=10), r=[2, 5], start=(-20, 10, 10))\n"
+    "expect volume(part) ~= 8000 - (1 - pi / 4) * 40 * 13",
+    "fillet",
+)
+def fillet_varying(solid: Solid, query: Query, *, r: list[Size], start: Point) -> Solid:
+    """Two radii, linear along one chain from its end nearest `start`."""
+    if len(r) != 2:
+        raise Fault("out-of-range", f"`r` needs a radius for each end, and has {len(r)}", "write `r=[2, 5]`")
+    return solid.changed(uneven.variable_fillet(solid.node, query.selector, query.others, r, vectors.vec(start)))
 
 
 @builtin("tab = fillet(rect(u=20, v=10), r=4, near=[(10, 5)])\nexpect area(tab) ~= 200 - (4 - pi) * 4", "fillet")
@@ -60,6 +75,22 @@ def chamfer_sketch(sketch: Sketch, *, size: Size, near: Point2 | list[Point2] | 
 
     Every corner, or the one nearest each given point, becomes a line between the points `size` from it."""
     return sketch.changed(chamfer_corners(sketch.node, size, _corner_points(near)))
+
+
+@builtin(
+    _BLOCK + "part = chamfer(block, edges(y=10, z=10), size=4, face=faces(side=Z), size2=2)\n"
+    "expect volume(part) ~= 8000 - 4 * 40",
+    "chamfer",
+    exactly_one=(("angle", "size2"),),
+)
+def chamfer_unevenly(
+    solid: Solid, query: Query, *, size: Size, face: FaceQuery, angle: Slope | None = None, size2: Size | None = None
+) -> Solid:
+    """`size` is on `face`, and `angle` from it."""
+    if face.selector.of == "edges":
+        raise Fault("type-mismatch", "`face` of `chamfer` must select faces, but this selects edges")
+    faces = instructions.find(solid.node, face.selector, face.others, "surfaces")
+    return solid.changed(uneven.uneven_chamfer(solid.node, query.selector, query.others, faces, size, size2, angle))
 
 
 @builtin(_BLOCK + "tray = shell(block, wall=2, open=faces(side=Z))\nexpect volume(tray) ~= 8000 - 36 * 16 * 8")

@@ -1,15 +1,18 @@
 """Solids and surfaces from sketches and curves"""
 
 import math
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from pacdsl.compiler import instructions, outlines, vectors
 from pacdsl.compiler.builtins.curves import divide
 from pacdsl.compiler.declare import NOT_ZERO, Angle, At, Context, Reach, Rule, Size, builtin
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import face_edits, guided
 from pacdsl.compiler.paths import within_reach
 from pacdsl.compiler.placement import ONE_EXTENT, placed, run_of, turning_frame
-from pacdsl.compiler.values import Curve, Range, Sketch, Solid, Surface
-from pacdsl.compiler.vectors import ORIGIN, Direction, Point, Point2, Z
+from pacdsl.compiler.values import Curve, Range, Shape, Sketch, Solid, Surface
+from pacdsl.compiler.vectors import ORIGIN, Direction, Plane, Point, Point2, Z
 from pacdsl.dsl import limits, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_angle, show_length
@@ -35,12 +38,51 @@ def extrude(
     at: At = ORIGIN,
     taper: Taper | None = None,
     twist: Annotated[Angle, FEW_TURNS] | None = None,
+    corners: Literal["round", "sharp"] = "round",
 ) -> Solid:
     """A prism along its one extent. A positive `taper` narrows. `twist` is the total, right-handed, about the
-    sketch's origin."""
+    sketch's origin.
+
+    A taper rounds the corners that open, unless `corners` is "sharp", which needs a sketch of lines and arcs."""
     plane, height = run_of(x, y, z, from_, to, at)
-    prism = instructions.extrude(sketch.node, height, taper or 0.0, (twist if height > 0 else -twist) if twist else 0.0)
-    return Solid(placed(prism, plane.matrix), sketch.style)
+    return Solid(placed(_prism(sketch, height, taper, twist, corners), plane.matrix), sketch.style)
+
+
+def _prism(sketch: Sketch, height: float, taper: float | None, twist: float | None, corners: str) -> Node:
+    if not taper or corners == "round":
+        return instructions.extrude(
+            sketch.node, height, taper or 0.0, (twist if height > 0 else -twist) if twist else 0.0
+        )
+    if twist:
+        raise Fault("conflicting-arguments", "a taper with sharp corners can't twist", "leave out `corners` or `twist`")
+    pull = (0.0, 0.0, math.copysign(1.0, height))
+    return face_edits.draft(instructions.extrude(sketch.node, height), None, (), taper, pull, (0.0, 0.0, 0.0))
+
+
+@builtin(
+    "post = extrude(rect(u=4, v=4), on=plane(z=0), until=box(x=20, y=20, z=10..12))\nexpect volume(post) ~= 160",
+    "extrude",
+    exactly_one=(("by", "until"),),
+    at_most_one=(("until", "taper"), ("until", "twist")),
+)
+def extrude_on(
+    sketch: Sketch,
+    *,
+    on: Plane,
+    by: Reach | None = None,
+    until: Solid | Surface | None = None,
+    taper: Taper | None = None,
+    twist: Annotated[Angle, FEW_TURNS] | None = None,
+    corners: Literal["round", "sharp"] = "round",
+) -> Solid:
+    """Along a plane's normal.
+
+    With `until`, each point goes as far as it first meets that shape, and it is an error if one never does."""
+    if until:
+        prism = guided.extrude_until(sketch.node, placed(until.node, vectors.inverse(on.matrix)))
+    else:
+        prism = _prism(sketch, by or 0.0, taper, twist, corners)
+    return Solid(placed(prism, on.matrix), sketch.style)
 
 
 @builtin("wall = extrude(line((0, 0), (40, 0)), by=(0, 0, 10))\nexpect area(wall) ~= 400", "extrude")
@@ -120,6 +162,32 @@ def sweep(sketch: Sketch, path: Curve, *, up: Direction | None = None) -> Solid:
 
 
 @builtin(
+    "horn = sweep(sections=[circle(r=2), circle(r=5)], path=line((0, 0), (30, 0)))\nexpect volume(horn) ~= 390 * pi",
+    "sweep",
+)
+def sweep_sections(*, sections: list[Sketch], path: Curve, up: Direction | None = None) -> Solid:
+    """Blends through evenly spaced sections.
+
+    The path must be open, with no corners."""
+    nodes = [section.node for section in _enough(sections)]
+    return Solid(guided.section_sweep(path.node, nodes, up and vectors.vec(up)), sections[0].style)
+
+
+@builtin(
+    "ramp = sweep(line((0, 0), (0, 5)), rails=[line((0, 0), (20, 0)), line((0, 5), (20, 15))])\n"
+    "expect area(ramp) ~= 200",
+    "sweep",
+)
+def sweep_rails(curve: Curve, *, rails: list[Curve]) -> Surface:
+    """Its ends start on two rails and ride them.
+
+    It scales evenly to fit. The rails must have no corners."""
+    if len(rails) != 2:
+        raise Fault("off-rail", f"`rails` needs two curves, and has {len(rails)}", "give one for each end of the curve")
+    return Surface(guided.rail_sweep(curve.node, [rail.node for rail in rails]), curve.style)
+
+
+@builtin(
     "elbow = pipe(path([(0, 0), (30, 0), (30, 30)], round=30), d=20, wall=2)\n"
     "expect volume(elbow) ~= pi * (10**2 - 8**2) * 15 * pi",
     each="path",
@@ -136,18 +204,27 @@ def pipe(
 
 
 @builtin("hopper = loft([place(rect(u=40, v=40), z=0), place(rect(u=20, v=20), z=30)])\nexpect volume(hopper) ~= 28000")
-def loft(sections: list[Surface], *, ruled: bool = False) -> Solid:
-    """A solid through planar surfaces, aligned for least twist. Smooth, unless `ruled`."""
-    return Solid(instructions.loft([each.node for each in _enough(sections)], ruled), sections[0].style)
+def loft(sections: list[Surface], *, ruled: bool = False, closed: bool = False) -> Solid:
+    """A solid through planar surfaces, aligned for least twist. Smooth, unless `ruled`.
+
+    A `closed` one comes back to its first section."""
+    return Solid(_loft(sections, ruled, closed), sections[0].style)
 
 
 @builtin("roof = loft([line((0, 0, 0), (10, 0, 0)), line((0, 3, 4), (10, 3, 4))])\nexpect area(roof) ~= 50", "loft")
-def loft_curves(sections: list[Curve], *, ruled: bool = False) -> Surface:
+def loft_curves(sections: list[Curve], *, ruled: bool = False, closed: bool = False) -> Surface:
     """A surface through curves: u follows them and v crosses them."""
-    return Surface(instructions.loft([each.node for each in _enough(sections)], ruled), sections[0].style)
+    return Surface(_loft(sections, ruled, closed), sections[0].style)
 
 
-def _enough(sections: list[Surface] | list[Curve]) -> list[Surface] | list[Curve]:
+def _loft(sections: Sequence[Shape], ruled: bool, closed: bool) -> Node:
+    nodes = [section.node for section in _enough(sections)]
+    if closed and len(nodes) < 3:
+        raise Fault("too-few", "a closed loft needs three sections or more, and has 2")
+    return guided.closed_loft(nodes, ruled) if closed else instructions.loft(nodes, ruled)
+
+
+def _enough(sections: Sequence[Shape]) -> Sequence[Shape]:
     if len(sections) < 2:
         raise Fault("too-few", f"a loft needs two sections or more, and has {len(sections)}")
     return sections

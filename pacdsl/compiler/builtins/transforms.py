@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pacdsl.compiler import vectors
 from pacdsl.compiler.builtins.numbers import as_text
 from pacdsl.compiler.declare import Angle, Context, Count, Density, Fraction, Length, Movable, Rule, Shapes, builtin
-from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.instructions import Matrix, Vec
+from pacdsl.compiler.instructions.uneven import stretch
 from pacdsl.compiler.materials import density_of_material
 from pacdsl.compiler.placement import ONE_PLANE, on_axis, placed, plane_of
 from pacdsl.compiler.values import Shape, Sketch, check_length, leaves, mapped
@@ -122,6 +123,42 @@ def scale(shape: Movable, factor: Factor, *, at: Point2 | Point = ORIGIN) -> Mov
     return grown
 
 
+@builtin(_CUBE + "expect size(cube |> scale(x=2, z=0.5)) ~= (20, 10, 5)", "scale", argument_rule=_lifting)
+def scale_unevenly(
+    shape: Movable,
+    *,
+    x: Factor | None = None,
+    y: Factor | None = None,
+    z: Factor | None = None,
+    at: Point2 | Point = ORIGIN,
+) -> Movable:
+    """Unevenly.
+
+    Each factor is 1 by default. Circles become ellipses, and the curved faces of a solid become freeform."""
+    if x is y is z is None:
+        raise Fault("missing-argument", "`scale` needs a factor, or some of `x=`, `y=` and `z=`")
+    factors, centre = (x or 1.0, y or 1.0, z or 1.0), vectors.vec(at)
+
+    def times(vector: vectors.Triple, power: int = 1) -> Vec:
+        return vector[0] * factors[0] ** power, vector[1] * factors[1] ** power, vector[2] * factors[2] ** power
+
+    def one(member: Any) -> Any:
+        if isinstance(member, Plane):
+            return vectors.plane_with(one(member.at), vectors.direction(times(member.normal, -1)), times(member.u))
+        shift = vectors.subtract(centre, times(centre))
+        if not isinstance(member, Shape):
+            moved = vectors.add(times(vectors.vec(member)), shift)
+            return Point2(*moved[:2]) if isinstance(member, Point2) else Point(*moved)
+        if len(set(factors[:2] if isinstance(member, Sketch) else factors)) == 1:
+            grown = _transformed(member, vectors.scaling(factors[0], ORIGIN))
+        else:
+            grown = member.changed(stretch(member.node, factors))
+        return _transformed(grown, vectors.translation(shift))
+
+    scaled: Movable = mapped(one, shape)
+    return scaled
+
+
 def _always_lifting(given: Mapping[str, Type]) -> Mapping[str, Type]:
     return {**given, "shape": _lifting({**given, "on": types.PLANE})["shape"]} if "shape" in given else given
 
@@ -156,10 +193,14 @@ def mate(shape: Movable, *, from_: Plane, to: Plane, gap: Length = 0.0, turn: An
 
 
 @builtin(_CUBE + "expect centroid(around(cube, 4)[2]) ~= (-5, -5, 5)", argument_rule=_lifting, result_rule=_copies_type)
-def around(shape: Movable, n: Count, *, axis: Direction = Z, at: Point2 | Point = ORIGIN) -> list[Movable]:
-    """`n` copies evenly round the axis, the original first. Copies of a list come in one flat list."""
+def around(
+    shape: Movable, n: Count, *, angle: Angle | None = None, axis: Direction = Z, at: Point2 | Point = ORIGIN
+) -> list[Movable]:
+    """`n` copies evenly round the axis, the original first; any `angle` is first to last. Copies of a list come in
+    one flat list."""
     centre = on_axis(axis, at)
-    return _copies(shape, n, lambda index: vectors.rotation(axis, math.tau * index / n, centre))
+    whole, steps = (math.tau, n) if angle is None else (angle, max(n - 1, 1))
+    return _copies(shape, n, lambda index: vectors.rotation(axis, whole * index / steps, centre))
 
 
 @builtin(_CUBE + "expect size(repeat(cube, 3, by=(15, 0))).x ~= 40", argument_rule=_lifting, result_rule=_copies_type)

@@ -68,8 +68,9 @@ class Edit:
         """Whether the surface that this B-rep face is to have passes through the point, with that normal."""
         face, args = self.topology.brep_faces[index], self.call.args
         if index not in self.chosen or self.call.op is PUSH:
+            # Beyond the end of a spline, this holds of its straight continuation.
             foot, wanted = face.foot(point)
-            miss = math.dist(point, add(foot, wanted, args["by"] if index in self.chosen else 0.0))
+            miss = abs(dot(subtract(point, foot), wanted) - (args["by"] if index in self.chosen else 0.0))
         elif self.call.op is DRAFT:
             pull, angle = args["pull"], args["angle"]
             height = dot(subtract(point, args["at"]), pull)

@@ -61,19 +61,19 @@ def _flaw_at(blend: Blend, crease: Crease, fraction: float, result: BrepBody) ->
     # A kernel takes faces that turn by very little as tangent, and leaves their edge.
     if abs(section.crown) < max(1e-3, 5e-3 * blend.size):
         return None
-    if fraction == 0.5 and _on_any(topology.brep_edges, station.point, 1e-6):
+    if fraction == 0.5 and on_any(topology.brep_edges, station.point, 1e-6):
         return f"the edge at {show_point(station.point)} stayed sharp"
     share = 0.02 if crease.uniform else 0.2
-    whole = _on_any(topology.brep_faces, station.placed(section.crown), 1e-3 + share * abs(section.crown)) and (
+    whole = on_any(topology.brep_faces, station.placed(section.crown), 1e-3 + share * abs(section.crown)) and (
         section.centre is not None
-        or all(_on_any(topology.brep_edges, station.placed(at), 1e-3 + share * abs(at)) for at in section.contacts)
+        or all(on_any(topology.brep_edges, station.placed(at), 1e-3 + share * abs(at)) for at in section.contacts)
     )
     if whole or not blend.stands_alone(crease, fraction):
         return None
     return f"it has another size at {show_point(station.point)}"
 
 
-def _on_any(entities: Sequence[BrepEntity], point: Vec, slack: float) -> bool:
+def on_any(entities: Sequence[BrepEntity], point: Vec, slack: float) -> bool:
     near = [entity for entity in entities if box_gap(entity.box, point) <= slack]
     # The first test is quick, but a face may fail it beside its border.
     return any(entity.touches(point, slack) for entity in near) or any(

@@ -14,6 +14,7 @@ from pacdsl.compiler.instructions import (
     Vec,
     loft,
 )
+from pacdsl.compiler.instructions.guided import CLOSED_LOFT
 from pacdsl.compiler.tolerances import CLEAR_DEPTH, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
@@ -38,7 +39,7 @@ def _unlike(index: int, problem: str, hint: str) -> Fault:
     return Fault("loft-sections", f"`sections[{index}]` {problem}", hint)
 
 
-@before(LOFT)
+@before(LOFT, CLOSED_LOFT)
 def check_sections(job: Job[LoftArgs]) -> None:
     sections = job.call.inputs
     if job.call.kind == "surface":

@@ -42,13 +42,13 @@ def check_sweepable(job: Job[SweepArgs]) -> None:
     legs, loops = _legs(job), all_loops(job.call.inputs[0])
     outline = np.vstack([face[0] for face in job.call.inputs[0].samples.loops])[:, :2]
     for leg in legs:
-        _check_bend(leg[0], outline)
+        check_bend(leg[0], outline)
         _check_mitres(leg, outline)
     if len(legs) > 1 or not is_straight(legs[0][0].samples):
         _check_apart(legs, loops)
 
 
-def _check_bend(law: FrameLaw, outline: Floats) -> None:
+def check_bend(law: FrameLaw, outline: Floats) -> None:
     bends = _local_bends(law)
     folds = np.concatenate([(batch @ outline.T).max(axis=1) for batch in np.array_split(bends, 1 + len(bends) // 500)])
     if folds.max() > 1 + 1e-6:

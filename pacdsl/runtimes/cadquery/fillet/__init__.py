@@ -1,5 +1,11 @@
 """Fillets and chamfers."""
 
-from pacdsl.runtimes.cadquery.fillet import ops
+from pacdsl.runtimes.cadquery.fillet import (
+    ops,
+    uneven,
+)
 
-__all__ = ["ops"]
+__all__ = [
+    "ops",
+    "uneven",
+]

@@ -1,5 +1,17 @@
 """Extrusions, revolutions, sweeps and lofts."""
 
-from pacdsl.runtimes.cadquery.sweeps import extrude, loft, revolve, sweep
+from pacdsl.runtimes.cadquery.sweeps import (
+    extrude,
+    guided,
+    loft,
+    revolve,
+    sweep,
+)
 
-__all__ = ["extrude", "loft", "revolve", "sweep"]
+__all__ = [
+    "extrude",
+    "guided",
+    "loft",
+    "revolve",
+    "sweep",
+]

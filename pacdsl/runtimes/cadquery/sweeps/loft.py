@@ -29,18 +29,23 @@ Column = tuple[Basis, Floats]
 
 @operation(LOFT)
 def loft(*sections: Shape, ruled: bool, kind: str) -> Shape:
+    tubes = tubes_through(sections, kind)
+    stations = None if ruled else stations_of(tubes[0])
+    rows = [_rows(columns, stations) for columns in tubes]
+    return surface_through(rows[0]) if kind == "surface" else Shape.cast(solid_through(rows))
+
+
+def tubes_through(sections: Sequence[Shape], kind: str, normal: Floats | None = None) -> list[list[Column]]:
+    """The matching parts of the sections' outlines, and then of each hole. Sketches all have one `normal`."""
     if kind == "surface":
         paths = [path_of(section.wrapped) for section in sections]
-        normals = facing_alike([polyline(path) for path in paths]) if is_closed(paths[0]) else None
-        columns = _columns(_wound(paths, normals) if normals else _running_alike(paths), normals)
-        return surface_through(_rows(columns, None if ruled else _stations(columns)))
+        facing = facing_alike([polyline(path) for path in paths]) if is_closed(paths[0]) else None
+        return [_columns(_wound(paths, facing) if facing else _running_alike(paths), facing)]
     loops = [loops_of(distinct(section.wrapped, TopAbs_FACE)[0]) for section in sections]
-    normals = facing_alike([polyline(loop[0]) for loop in loops])
+    normals = facing_alike([polyline(loop[0]) for loop in loops]) if normal is None else [normal] * len(loops)
     tubes = [_columns(_wound([loop[0] for loop in loops], normals), normals)]
-    inward = [-normal for normal in normals]
-    tubes += [_columns(_wound(holes, inward), normals) for holes in _paired_holes(loops, normals)]
-    stations = None if ruled else _stations(tubes[0])
-    return Shape.cast(solid_through([_rows(columns, stations) for columns in tubes]))
+    inward = [-outward for outward in normals]
+    return tubes + [_columns(_wound(holes, inward), normals) for holes in _paired_holes(loops, normals)]
 
 
 def _wound(loops: Sequence[list[CurveSegment]], normals: Sequence[Floats]) -> list[list[CurveSegment]]:
@@ -83,7 +88,7 @@ def _columns(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Floats] 
     return [splined(column) for column in matched(loops, normals)]
 
 
-def _stations(columns: Sequence[Column]) -> Floats:
+def stations_of(columns: Sequence[Column]) -> Floats:
     """Each section's place across the loft, by the mean distance between sections."""
     points = np.vstack([basis.values(poles, np.linspace(0.0, 1.0, 9)) for basis, poles in columns])
     marks = np.append(0.0, np.cumsum(norms(np.diff(points, axis=1)).mean(axis=0)))
