@@ -1,5 +1,6 @@
 # An injection-moulded housing and its lid, which snaps on. The mould parts at the rim.
 plan "Moulded housing"
+
 param width: Length = 80mm in 60mm..140mm
 param depth: Length = 50mm in 40mm..90mm
 param height: Length = 25mm in 20mm..40mm

@@ -1,5 +1,6 @@
 # A part from a STEP file, with its bore resized, a fillet removed and one end moved.
 plan "Supplied part"
+
 param bore: Length = 15mm in 10mm..20mm
 param longer: Length = 10mm in 1mm..30mm
 

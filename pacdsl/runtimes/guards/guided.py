@@ -84,7 +84,7 @@ def _holds_each_section(job: Job[SweepArgs], built: Built) -> None:
         flat = np.vstack([spread(loop, 5) for loop in all_loops(sketch)])
         if fraction in (0.0, 1.0):
             flat = np.vstack([flat, sketch.topology.brep_faces[0].point])
-        near = norms(law.samples.points - station["point"]).argmin(keepdims=True)
+        near = norms(law.samples.points - station["point"]).argmin(axis=0, keepdims=True)
         check_bend(law._replace(samples=type(law.samples)(*(part[near] for part in law.samples))), flat[:, :2])
         axes = np.array(law.frames(np.array(station["tangent"])))
         check_passes_through(job, built.body, station["point"] + flat[:, :2] @ axes)
