@@ -28,7 +28,7 @@ SECTION_SWEEP = Op("section_sweep", SweepArgs, local=True)
 
 def section_sweep(path: Node, sketches: Sequence[Node], up: Vec | None) -> Node:
     """A `sweep` along a smooth open path, whose sketch blends through these at equal steps of length."""
-    return Node(SECTION_SWEEP, "solid", path, *sketches, up=up)
+    return Node(SECTION_SWEEP, "solid", *sketches, path, up=up)
 
 
 RAIL_SWEEP = Op("rail_sweep", NoArgs, local=True)

@@ -63,7 +63,7 @@ def _check_smooth(curve: BrepBody, name: str) -> None:
 
 @before(SECTION_SWEEP)
 def _can_blend(job: Job[SweepArgs]) -> None:
-    path, *sketches = job.call.inputs
+    *sketches, path = job.call.inputs
     _check_smooth(path, "the path")
     if is_closed(path):
         raise Fault("loft-sections", "the path is closed, so it has no last section", "use `loft(..., closed=true)`")
@@ -75,7 +75,7 @@ def _can_blend(job: Job[SweepArgs]) -> None:
 
 @after(SECTION_SWEEP)
 def _holds_each_section(job: Job[SweepArgs], built: Built) -> None:
-    path, *sketches = job.call.inputs
+    *sketches, path = job.call.inputs
     laws, _ = frame_laws(path.samples.legs, job.call.args["up"], False)
     ends = np.cumsum([travelled(law.samples.points)[-1] for law in laws])
     fractions = np.linspace(0.0, 1.0, len(sketches)).tolist()

@@ -67,7 +67,8 @@ def _round_spans(points: Floats, steps: Floats, ruled: bool) -> Floats:
 
 
 @operation(SECTION_SWEEP)
-def section_sweep(path: Shape, *sketches: Shape, up: Vec | None) -> Shape:
+def section_sweep(*shapes: Shape, up: Vec | None) -> Shape:
+    *sketches, path = shapes
     legs = path_of(path.wrapped)
     laws, _ = frame_laws([sampled(leg)[1] for leg in legs], up, False)
     tubes = tubes_through(sketches, "solid", np.array([0.0, 0.0, 1.0]))
