@@ -13,6 +13,8 @@ ROUNDED = " |> fillet(edges(along=Z), r=4) |> fillet(faces(side=Z), r=1)"
 BOSS = f"({BLOCK} + cylinder(d=8, z=10..16, at=(20, 10)))"
 ROOT = " |> fillet(edges(convex=false), r=1)"
 HOLE = "at=(10, 10)"
+SHAFT = "(cylinder(d=30, z=20) - cylinder(d={}, y=-40..40, at=(0, 10)))"
+EYELET = BLOCK + ' |> drill(d={}, at=(10, 10)) |> fillet(edges(kind="circle"), r=1)'
 FAR = " |> move(x=500000m, y=4000000m)"
 
 
@@ -42,6 +44,9 @@ def block(x=40, z=10):
         ),
         (f"{BOSS}{ROOT} |> push(faces(d=8), by=1)", BOSS.replace("d=8", "d=10") + ROOT),
         (f"{BOSS} |> push(faces(side=Z), by=-6)", BLOCK),
+        (f"{SHAFT.format(6)} |> push(holes(), by=-1)", SHAFT.format(8)),
+        (f"{SHAFT.format(6)} |> push(holes(), by=1)", SHAFT.format(4)),
+        (f"{EYELET.format(4)} |> push(holes(), by=-1)", EYELET.format(6)),
         (f"{BLOCK} |> drill(d=4, {HOLE}, depth=5) |> push(holes(), by=-1)", f"{BLOCK} |> drill(d=6, {HOLE}, depth=5)"),
         (
             "extrude(rect(u=20, v=20), z=10, taper=10deg) |> push(faces(side=Z), by=5)",
@@ -78,6 +83,15 @@ def test_an_edit_gives_the_part_that_is_built_directly(edited, direct):
     build(f"output a = {edited}\nb = {direct}\n{claims}")
 
 
+def test_a_filleted_tub_is_drafted_inside_and_out():
+    tub = "box(x=60, y=40, z=20) |> fillet(edges(along=Z), r=5) |> fillet(faces(side=-Z), r=4)"
+    build(
+        f"output a = {tub} |> shell(wall=2, open=faces(side=Z)) |> draft(angle=1deg, at=(0, 0, 20))\n"
+        'expect count(a, faces(kind="cone")) == 8 and count(a, faces()) == 35\n'
+        "expect area(find(a, faces(side=Z))) ~= 60 * 40 - 56 * 36 - (4 - pi) * 16"
+    )
+
+
 @pytest.mark.parametrize(
     ("plan", "words"),
     [
@@ -105,7 +119,7 @@ def test_an_impossible_edit_is_an_error_with_a_place(plan, words):
         (PUSH, "push(faces(side=Z), by=2.125)", lambda args: {"by": args["by"] * 1.01}),
         (PUSH, "push(faces(side=Z), by=2.25)", lambda args: {"by": args["by"] * 0.99}),
         (PUSH, "push(faces(side=Z), by=2.375)", lambda args: {"faces": (*args["faces"], (40, 10, 5))}),
-        (PUSH, "push(holes(), by=0.125)", lambda args: {"faces": args["faces"][:1]}),
+        (PUSH, "push(faces(side=X) + faces(side=-X), by=0.125)", lambda args: {"faces": args["faces"][:1]}),
         (DRAFT, "draft(angle=2.125deg, at=(0, 0, 0))", lambda args: {"angle": args["angle"] * 1.05}),
         (DRAFT, "draft(angle=2.25deg, at=(0, 0, 0))", lambda args: {"faces": args["faces"][1:]}),
         (REMOVE, "remove(holes())", lambda args: {"faces": args["faces"][:1]}),

@@ -165,3 +165,9 @@ def draft(solid: Shape, faces: Sequence[Vec], angle: float, pull: Vec, at: Vec) 
             raise ArithmeticError("a face can't be tilted")
     maker.Build()
     return Shape.cast(maker.Shape())
+
+
+@operation(DRAFT, rescue="healed", done="healed the edges between tangent faces")
+def draft_and_heal(solid: Shape, faces: Sequence[Vec], angle: float, pull: Vec, at: Vec) -> Shape:
+    """The kernel sometimes leaves a flawed edge where a cone is tangent to a flat face."""
+    return draft(solid, faces, angle, pull, at).fix()

@@ -41,6 +41,7 @@ CASES = {
     "offset by_fitting": (f"volume(offset({BICYLINDER}, by=-2))", 16 / 3 * 8**3),
     "offset": (f"volume(offset({BLOCK}, by=-2))", 16 * 16 * 6),
     "offset extended": ("area(offset(extrude(outline(rect(u=20, v=20)), by=(0, 0, 10)), by=-2))", 640),
+    "draft": (f"volume(draft({BLOCK}, angle=10deg, at=(0, 0, 0)))", 10 * (400 - 40 * INSET + 4 * INSET**2 / 3)),
     "push": (f"volume(push({BLOCK}, faces(side=Z), by=2))", 4800),
     "thicken": (f"volume(thicken({DRUM}, by=2))", 440 * pi),
     "extrude": ("volume(extrude(rect(u=20, v=20), z=10, taper=10deg))", 10 * (400 - 40 * INSET + 4 * INSET**2 / 3)),

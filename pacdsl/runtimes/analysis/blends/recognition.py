@@ -50,6 +50,8 @@ def as_fillet(face: Face) -> Fillet | None:
         for other, edge in joins
         if not (_is_cross_section(edge, face) and abs(edge.analytic.radius - radius) < CLEARANCE)
     ]
+    if analytic.kind == "cylinder":
+        sides = [(other, edge) for other, edge in sides if edge.analytic.kind == "line"]
     supports = tuple(dict.fromkeys(other for other, _ in sides))
     if analytic.kind == "sphere":
         return Fillet(face, radius, ()) if len(joins) > 1 else None
@@ -120,7 +122,7 @@ def in_passes(fillets: list[Fillet]) -> list[list[Fillet]]:
 def with_trimmings(chosen: Iterable[Face]) -> list[Face]:
     """The faces, and for each that goes all the way round a hole or a boss, its end, its chamfers and its fillets."""
     found = dict.fromkeys(chosen)
-    for wall in [face for face in found if face.analytic.kind == "cylinder" and _is_all_round(face)]:
+    for wall in [face for face in found if face.analytic.kind == "cylinder" and is_all_round(face)]:
         waiting = [wall]
         while waiting:
             for face in waiting.pop().neighbours:
@@ -136,7 +138,7 @@ def is_round_wall(face: Face) -> bool:
     return face.analytic.kind == "cylinder" and len(rims) == 2 and all(rim.analytic.kind == "circle" for rim in rims)
 
 
-def _is_all_round(wall: Face) -> bool:
+def is_all_round(wall: Face) -> bool:
     """Such a wall has a seam, or else is made of parts that close up and leave it no straight edge."""
     return not any(edge.analytic.kind == "line" for edge in wall.edges)
 
