@@ -107,6 +107,9 @@ def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order()
         ("lever", "  via(back.center, r=back.r, cw=true),\n", "", {}, "isn't eight arcs"),
         ("lever", "via(pin, d=20)", "via(pin, d=19)", {}, "cuts into a boss"),
         ("lever", "center=pivot, ", "", {}, "follow the swing"),
+        ("moulded_housing", "draft(angle=slope, at=(0, 0, wall))", "move(z=0)", {}, "lacks draft"),
+        ("moulded_housing", "cover - slots + hooks", "cover + hooks", {}, "has an undercut"),
+        ("supplied_part", "(12 - bore) / 2", "12 - bore", {}, "another size"),
         ("attractor_panel", "d=sizes,", "d=5,", {"columns": "10", "rows": "10"}, "open_area"),
     ],
 )

@@ -13,9 +13,11 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Op
 from pacdsl.compiler.instructions import Vec, sketches
 from pacdsl.compiler.instructions.face_edits import DRAFT, PUSH, REMOVE
+from pacdsl.compiler.instructions.guided import CLOSED_LOFT, RAIL_SWEEP, SECTION_SWEEP
 from pacdsl.compiler.instructions.meshes import PROJECT
 from pacdsl.compiler.instructions.sheet_metal import SEW
 from pacdsl.compiler.instructions.surfaces import INTERSECTION_CURVES, ISOCURVE, PATCH, WRAP
+from pacdsl.compiler.instructions.uneven import UNEVEN_CHAMFER, VARIABLE_FILLET
 from pacdsl.compiler.vectors import apply, compose, scaled, subtract, translation
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -35,6 +37,9 @@ _PLACES: dict[Op[Any], tuple[str, ...]] = {
     ops.SHELL: ("faces",),
     **dict.fromkeys((REMOVE, PUSH), ("faces",)),
     DRAFT: ("faces", "at"),
+    VARIABLE_FILLET: ("edges", "start"),
+    UNEVEN_CHAMFER: ("edges", "sides"),
+    **dict.fromkeys((CLOSED_LOFT, RAIL_SWEEP, SECTION_SWEEP), ()),
     ops.FIND: ("features",),
     **dict.fromkeys((ops.ROUND_CORNERS, sketches.CHAMFER_CORNERS), ("near",)),
     **dict.fromkeys((sketches.FLATTEN, sketches.FILL_CURVES, sketches.HULL, sketches.SHADOW), ()),
@@ -54,7 +59,8 @@ def _at_home(call: Call[Any]) -> tuple[Call[Any], Vec] | None:
     if call.op not in _PLACES or call.args.get("twist"):
         return None
     # The section of a sweep is drawn about the origin, wherever its path is.
-    fixed, moving = (call.inputs[:1], call.inputs[1:]) if call.op is ops.SWEEP else ((), call.inputs)
+    swept = call.op in (ops.SWEEP, SECTION_SWEEP)
+    fixed, moving = (call.inputs[:-1], call.inputs[-1:]) if swept else ((), call.inputs)
     # So is a sketch that is wrapped, which comes after its surface.
     moving, drawn = (moving[:1], moving[1:]) if call.op is WRAP else (moving, ())
     places = {name: call.args[name] for name in _PLACES[call.op]}

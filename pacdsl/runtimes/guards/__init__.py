@@ -7,6 +7,7 @@ from pacdsl.runtimes.guards import (
     face_edits,
     fillet,
     flatten,
+    guided,
     hull,
     intersections,
     loft,
@@ -23,6 +24,7 @@ from pacdsl.runtimes.guards import (
     surfaces,
     sweep,
     transforms,
+    uneven,
 )
 
 __all__ = [
@@ -32,6 +34,7 @@ __all__ = [
     "face_edits",
     "fillet",
     "flatten",
+    "guided",
     "hull",
     "intersections",
     "loft",
@@ -48,4 +51,5 @@ __all__ = [
     "surfaces",
     "sweep",
     "transforms",
+    "uneven",
 ]

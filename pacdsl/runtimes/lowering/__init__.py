@@ -3,6 +3,7 @@
 from pacdsl.runtimes.lowering import (
     boolean,
     drill,
+    extrude_until,
     face_edits,
     fillet,
     flange,
@@ -15,6 +16,7 @@ from pacdsl.runtimes.lowering import (
 __all__ = [
     "boolean",
     "drill",
+    "extrude_until",
     "face_edits",
     "fillet",
     "flange",
