@@ -97,6 +97,11 @@ def test_a_filleted_tub_is_drafted_inside_and_out():
     [
         (f"{BLOCK} |> remove(faces(side=Z))", "can't close the gap"),
         (f"{BLOCK}{ROUNDED} |> remove(faces(d=8))", "can't close the gap"),
+        (
+            "extrude(rect(u=57.2, v=45), z=17.8, taper=-2deg) |> shell(wall=2.5, open=faces(side=-Z))"
+            " |> push(faces(side=-Z), by=0.5)",
+            "`push` of 0.5",
+        ),
         (f"{BLOCK} |> push(faces(side=Z), by=-12)", "`push` of -12"),
         (f"{BLOCK} |> drill(d=4, {HOLE}) |> push(holes(), by=2)", "closes up"),
         (f"{BLOCK} |> drill(d=1, {HOLE}, depth=5) |> push(faces(z=5), by=-7)", "`push` of -7"),

@@ -20,7 +20,7 @@ def _of_faces(query: Query, name: str) -> Selector:
 
 
 @builtin(
-    "cup = cylinder(d=20, z=10) |> draft(angle=atan(0.1), at=(0, 0, 0))\n"
+    "cup = cylinder(d=20, z=10) |> draft(angle=atan2(1, 10), at=(0, 0, 0))\n"
     "expect volume(cup) ~= pi * 10 / 3 * (100 + 90 + 81)"
 )
 def draft(solid: Solid, query: FaceQuery | None = None, *, angle: Taper, pull: Direction = Z, at: Point) -> Solid:

@@ -6,7 +6,7 @@ Each face of the result must lie on the surface that some face of the source was
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import product
 from typing import Any
@@ -163,7 +163,10 @@ def _local_ways_first(job: Job[PushArgs], strategies: list[str | None]) -> list[
 
     apart = not {other for face in faces for other in face.neighbours}.intersection(faces)
     ways: list[str | None] = ["by_layers"] if apart and all(is_round_wall(f) or is_square(f) for f in faces) else []
-    if all(face.analytic.kind == "plane" for face in faces):
+    # The kernel's draft can crash where more than three edges meet, as at the tip of a tapered corner.
+    corners = {vertex for face in faces for edge in face.brep_edges for vertex in edge.vertices}
+    meetings = Counter(vertex for edge in job.call.inputs[0].topology.brep_edges for vertex in edge.vertices)
+    if all(face.analytic.kind == "plane" for face in faces) and all(meetings[vertex] <= 3 for vertex in corners):
         ways.append("by_tilting")
     ways.insert(0 if job.call.inputs[0].counts.faces <= _FEW_FACES else len(ways), None)
     return [way for way in ways if way in strategies]
