@@ -1,14 +1,13 @@
 """One pass of meshing. Vertices are shared by topology, not by position, so a closed shell gives a closed mesh.
 
 Flat faces, and plain bands of cylinders, cones and swept curves, are nearly all the faces of a large model, and need no
-inner points. The others are filled from a lattice. OpenCASCADE's mesher takes the small ones, or all if that fails, and
-its points along their edges are those that the neighbours use.
+inner points. The others are filled from a lattice. If that fails OpenCASCADE's mesher takes them, and its points along
+their edges are those that the neighbours use.
 """
 
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from io import BytesIO
@@ -55,7 +54,6 @@ _WALL, _TURNED = GeomAbs_SurfaceOfExtrusion.value, GeomAbs_SurfaceOfRevolution.v
 _CYLINDER = GeomAbs_Cylinder.value
 _REVERSED = TopAbs_REVERSED.value
 _PARALLEL_FROM_FACES = 8
-_SMALL_BORDER, _MANY_COPIES = 70, 4
 
 
 class Settings(NamedTuple):
@@ -163,14 +161,13 @@ class Faceter:
             else:
                 others.append((number, border))
         self.pointed = any(_is_pole(use) for _, border in others for use in border)
-        small = self._small(others) if not self._settings.by_kernel else {number for number, _ in others}
-        if small:
-            self._mesh_by_kernel([(number, border) for number, border in others if number in small])
+        if others and self._settings.by_kernel:
+            self._mesh_by_kernel(others)
         for number, seam, border in turned:
             self._triangles[number] = self._turn(self._faces[number], seam, border)
-        if large := [(number, border) for number, border in others if number not in small]:
+        if others and not self._settings.by_kernel:
             evenly_divided = {use.number for number, _, _ in bands for use in self._border(self._faces[number])}
-            self._mesh_by_lattice(large, evenly_divided | self._runs.keys())
+            self._mesh_by_lattice(others, evenly_divided | self._runs.keys())
         numbers = range(1, self._edges.Extent() + 1)
         for number in numbers:
             if number not in self._runs:
@@ -326,18 +323,6 @@ class Faceter:
             self._parameters[number] = self._divisions[key]
         return self._parameters[number]
 
-    def _small(self, borders: list[tuple[int, list[_Use]]]) -> set[int]:
-        """The faces with few triangles and no copies, for which setting up a lattice takes longer than the kernel."""
-        copies = Counter(self._faces[number].TShape() for number, _ in borders)
-        return {
-            number
-            for number, border in borders
-            if copies[self._faces[number].TShape()] < _MANY_COPIES
-            and self._faces[number].NbChildren() == 1
-            and len({use.number for use in border}) == len(border)
-            and sum(len(self._division(use.number, self._settings.chord)) - 1 for use in border) <= _SMALL_BORDER
-        }
-
     def _mesh_by_lattice(self, borders: list[tuple[int, list[_Use]]], settled: set[int]) -> None:
         """Moved copies of a face are meshed once. The `settled` edges can take no more points."""
         chord = self._settings.chord
@@ -425,7 +410,6 @@ class Faceter:
                 run = self._between_ends(edge, ())[:1] * len(along)
             elif (run := self._runs.get(use.number, [])) == [] and along:
                 run = self._runs[use.number] = self._between_ends(edge, [points[node] for node in along[1:-1]])
-                self._parameters[use.number] = [polygon.Parameter(at + 1) for at in range(len(along))]
             # Where the mesher has failed to agree with itself, this leaves a gap, which the caller looks for.
             if len(run) == len(along):
                 for node, point in zip(along, run, strict=True):
