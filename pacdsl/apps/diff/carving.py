@@ -46,7 +46,13 @@ class Carver:
         # Swollen, the tools also take the slivers between different meshes of a surface that they share with it.
         inside, outside = subject.plain.split(Manifold.batch_boolean([each.swollen for each in tools], OpType.Add))
         rest = Manifold.batch_boolean([each.plain for each in solids], OpType.Subtract)
-        return Carved(_mesh(outside), _mesh(inside), 0.0 if outside.is_empty() else rest.volume())
+        # The rest has the full thickness of what is outside, but also those slivers, so it counts only near that.
+        near = Manifold.batch_boolean([self._box_around(piece) for piece in outside.decompose()], OpType.Add)
+        return Carved(_mesh(outside), _mesh(inside), (rest ^ near).volume())
+
+    def _box_around(self, solid: Any) -> Any:
+        low, high = np.reshape(solid.bounding_box(), (2, 3)) + np.array([[-3], [3]]) * THINNEST * self._chord
+        return Manifold.cube(high - low).translate(low)
 
     def _solid(self, body: BrepBody) -> _Solid:
         if body not in self._solids:
