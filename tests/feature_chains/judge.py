@@ -79,7 +79,8 @@ def wrong_output(solid, measured, step_file, stl_file):
     if not back.isValid() or len(back.Solids()) != len(solid.shape.Solids()):
         return "its STEP file doesn't read back as valid solids"
     # OpenCASCADE measures some offset faces 0.2% off, but it does so alike in the solid and in a true copy.
-    alike = _close(back.Volume(), measured) or _close(back.Volume(), solid.shape.Volume())
+    offset = any(face.geomType() == "OFFSET" for face in back.Faces())
+    alike = _close(back.Volume(), measured) or (offset and _close(back.Volume(), solid.shape.Volume()))
     if not alike and not _close(exact_volume(back), measured):
         return f"its STEP file holds {exact_volume(back):.2f}, not {measured:.2f}"
     mesh = trimesh.load_mesh(stl_file)

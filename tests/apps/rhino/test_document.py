@@ -175,7 +175,7 @@ def test_the_selection_becomes_a_file_that_builds_without_rhino(rhino, plan):
 
     rhino(f"draw('mesh', {triangle_mesh().Encode()})")
     other, lines = send(f"[instance([instance([document.Objects.FindId(Guid('{mine}'))], 10)], 5), named('mesh')]")
-    assert (other, lines[1]) == ("hall.selection-2.3dm", "# A plan can't use a mesh.")
+    assert other == "hall.selection-2.3dm" and lines[1].endswith('# a mesh named "mesh"')
     [moved] = run_plan(f"output moved = {lines[0]}\n", directory=str(plan.parent))["outputs"]
     assert moved["max"] == approx([10150, 20000, 30000])
 

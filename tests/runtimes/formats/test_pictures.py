@@ -38,7 +38,8 @@ def test_named_views_put_things_where_a_drawing_would(view, centre):
 
 def test_a_sphere_has_a_smooth_silhouette_and_no_seam():
     pixels = seen(model(item(ball(10), color=(1, 1, 1, 1))), (2, -1, 0.5))
-    rows, columns = np.nonzero(inked(pixels) & (np.ptp(pixels, axis=-1) > 5))
+    # Where the line falls between two rows of pixels, both are pale.
+    rows, columns = np.nonzero((pixels.max(axis=-1) < 190) & (np.ptp(pixels, axis=-1) > 5))
     assert np.abs(np.hypot(rows - 99.5, columns - 99.5) - 80).max() < 1.5
     assert len(set(np.round(np.arctan2(rows - 99.5, columns - 99.5), 1))) == 63
     assert (255 - pixels[:, :, 0]).astype(bool).sum() < math.pi * 82**2
