@@ -77,7 +77,7 @@ def test_attributes():
     placed = assembly("tower", assembly("floor", [move(slab, z=3) |> style(data={level: 2}, material="concrete")]))[0]
     keys = ["name", "group", "layer", "color", "material", "mark", "span", "level", "x"]
     output found = [attribute(placed, key) for key in keys]
-    expect attribute(move(slab, x=1), "name") == "slab"
+    expect attribute(slab, "name") == "" and attribute(assembly("a", [move(slab, x=1)])[0], "name") == "slab"
     """
     assert list(check_plan(plan)) == []
     assert value(plan) == ["slab", "floor", "Floors", "#4682b4", "concrete", "S1", "2.5m", "2", ""]

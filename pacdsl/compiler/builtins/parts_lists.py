@@ -59,8 +59,8 @@ def inertia(
 def attribute(context: Context, shape: Solid | Surface | Curve | Sketch | Mesh, key: str) -> str:
     """Its "name", "group", "layer", "color", "material", or a field of its `data`; else "".
 
-    The name is as in `bom`. The group is the innermost. A colour is given as "#4682b4". An imported object's user text
-    is its `data`."""
+    The name is that of its `style`, or the one that `assembly` or `build` gave it. The group is the innermost. A colour
+    is given as "#4682b4". An imported object's user text is its `data`."""
     style = shape.style
     own = {
         "name": style.name,
@@ -73,10 +73,10 @@ def attribute(context: Context, shape: Solid | Surface | Curve | Sketch | Mesh, 
 
 
 def _name(shape: Shape, context: Context) -> str:
-    if not shape.style.part:
+    if shape.style.groups and not shape.style.part:
         # Steps are named only in a plan that is to be built, so `check` must not take the answer as known.
         context.measure(instructions.measure("volume", []))
-    return part_name(shape, context)
+    return shape.style.part or ""
 
 
 class PartRow(TypedDict):
