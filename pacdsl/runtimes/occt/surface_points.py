@@ -6,11 +6,12 @@ import math
 from array import array
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
-from OCP.gp import gp_Pnt, gp_Vec
+from OCP.gp import gp_Ax3, gp_Pnt, gp_Vec
 
 from pacdsl.runtimes.geometry.arrays import Floats
 
@@ -18,20 +19,34 @@ from pacdsl.runtimes.geometry.arrays import Floats
 Evaluator = Callable[[Floats], tuple[Floats, Floats]]
 
 
+class Turned(NamedTuple):
+    """A circle of radius `tube`, or with none a line at `slope`, turned at `radius` about the frame's z axis."""
+
+    frame: gp_Ax3
+    radius: float
+    tube: float = 0.0
+    slope: float = 0.0
+
+
+def turned_form(surface: BRepAdaptor_Surface) -> Turned | None:
+    """Of a cylinder, a cone, a sphere or a torus."""
+    kind = surface.GetType()
+    if kind == GeomAbs_Cylinder:
+        return Turned((cylinder := surface.Cylinder()).Position(), cylinder.Radius())
+    if kind == GeomAbs_Cone:
+        return Turned((cone := surface.Cone()).Position(), cone.RefRadius(), slope=cone.SemiAngle())
+    if kind == GeomAbs_Sphere:
+        return Turned((sphere := surface.Sphere()).Position(), 0.0, sphere.Radius())
+    if kind == GeomAbs_Torus:
+        return Turned((torus := surface.Torus()).Position(), torus.MajorRadius(), torus.MinorRadius())
+    return None
+
+
 def evaluator(surface: BRepAdaptor_Surface) -> Evaluator:
     """Lines and circles that are turned about an axis are worked out here. The kernel is asked about the rest."""
-    kind, tube, slope = surface.GetType(), 0.0, 0.0
-    if kind == GeomAbs_Cylinder:
-        radius = (exact := surface.Cylinder()).Radius()
-    elif kind == GeomAbs_Cone:
-        radius, slope = (exact := surface.Cone()).RefRadius(), surface.Cone().SemiAngle()
-    elif kind == GeomAbs_Sphere:
-        radius, tube = 0.0, (exact := surface.Sphere()).Radius()
-    elif kind == GeomAbs_Torus:
-        radius, tube = (exact := surface.Torus()).MajorRadius(), surface.Torus().MinorRadius()
-    else:
+    if not (form := turned_form(surface)):
         return partial(_by_kernel, surface)
-    frame = exact.Position()
+    frame, radius, tube, slope = form
     basis = np.array([frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Direction().Coord()])
     origin, hand = np.array(frame.Location().Coord()), 1.0 if frame.Direct() else -1.0
 

@@ -11,10 +11,10 @@ from collections.abc import Callable
 
 import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
-from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
 from pacdsl.runtimes.geometry.mesh import side_codes
+from pacdsl.runtimes.occt.surface_points import turned_form
 
 Projection = Callable[[Floats], Floats]
 _ROUNDS = 8
@@ -22,22 +22,14 @@ _ROUNDS = 8
 
 def projection(surface: BRepAdaptor_Surface) -> Projection | None:
     """A function that gives the nearest points on the surface, which is a line or a circle turned about an axis."""
-    kind, tube, slope = surface.GetType(), None, 0.0
-    if kind == GeomAbs_Cylinder:
-        radius = (exact := surface.Cylinder()).Radius()
-    elif kind == GeomAbs_Cone:
-        radius, slope = (exact := surface.Cone()).RefRadius(), surface.Cone().SemiAngle()
-    elif kind == GeomAbs_Sphere:
-        radius, tube = 0.0, (exact := surface.Sphere()).Radius()
-    elif kind == GeomAbs_Torus:
-        radius, tube = (exact := surface.Torus()).MajorRadius(), surface.Torus().MinorRadius()
-    else:
+    if not (form := turned_form(surface)):
         return None
-    origin, axis = np.array(exact.Location().Coord()), np.array(exact.Position().Direction().Coord())
+    frame, radius, tube, slope = form
+    origin, axis = np.array(frame.Location().Coord()), np.array(frame.Direction().Coord())
 
     def nearest_in_profile(points: Floats, outward: Floats) -> Floats:
         start: Floats = origin + radius * outward
-        if tube is not None:
+        if tube:
             return np.asarray(start + tube * unit(points - start))
         along: Floats = math.sin(slope) * outward + math.cos(slope) * axis
         return np.asarray(start + along * ((points - start) * along).sum(axis=-1, keepdims=True))
@@ -46,7 +38,7 @@ def projection(surface: BRepAdaptor_Surface) -> Projection | None:
         offsets = points - origin
         outward = unit(offsets - (offsets @ axis)[..., None] * axis)
         near = nearest_in_profile(points, outward)
-        if kind == GeomAbs_Cone or (tube is not None and 0 < radius < tube):
+        if slope or 0 < radius < tube:
             # The face may lie on the sheet that has crossed the axis.
             far = nearest_in_profile(points, -outward)
             return np.where((_squared(far - points) < _squared(near - points))[..., None], far, near)
