@@ -19,7 +19,7 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.ElSLib import ElSLib
-from OCP.Geom import Geom_OffsetSurface, Geom_RectangularTrimmedSurface, Geom_SurfaceOfRevolution
+from OCP.Geom import Geom_OffsetSurface, Geom_RectangularTrimmedSurface, Geom_SurfaceOfRevolution, Geom_ToroidalSurface
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_OUT
 from OCP.TopLoc import TopLoc_Location
@@ -37,7 +37,7 @@ from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
 _RULED = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_SurfaceOfExtrusion)
 _KNOTS_AT_ONCE = 8
 # The kernel's box round such a surface holds only samples of it, and can fall short by 0.5% of a radius.
-_SAMPLED = (Geom_SurfaceOfRevolution, Geom_OffsetSurface, Geom_RectangularTrimmedSurface)
+_SAMPLED = (Geom_SurfaceOfRevolution, Geom_OffsetSurface)
 _BETWEEN_SAMPLES = 0.005
 
 Place = tuple[float, float]
@@ -76,11 +76,42 @@ def _loose_box(shape: TopoDS_Shape) -> Bnd_Box:
     box = Bnd_Box()
     BRepBndLib.Add_s(shape, box, False)
     for face in uses(shape, TopAbs_FACE):
-        if isinstance(BRep_Tool.Surface_s(TopoDS.Face(face), TopLoc_Location()), _SAMPLED):
+        surface = BRep_Tool.Surface_s(TopoDS.Face(face), TopLoc_Location())
+        while isinstance(surface, Geom_RectangularTrimmedSurface):
+            surface = surface.BasisSurface()
+        if isinstance(surface, Geom_ToroidalSurface):
+            box.Update(*_torus_box(BRepAdaptor_Surface(TopoDS.Face(face))))
+        elif isinstance(surface, _SAMPLED):
             BRepBndLib.Add_s(face, own := Bnd_Box(), False)
             own.Enlarge(_BETWEEN_SAMPLES * math.sqrt(own.SquareExtent()))
             box.Add(own)
     return box
+
+
+def _torus_box(surface: BRepAdaptor_Surface) -> list[float]:
+    """The low corner and then the high one. For many ranges of v, the kernel's own box misses part of the face."""
+    torus, lows, highs = surface.Torus(), [], []
+    frame, tube = torus.Position(), torus.MinorRadius()
+    us, vs = (
+        (surface.FirstUParameter(), surface.LastUParameter()),
+        (surface.FirstVParameter(), surface.LastVParameter()),
+    )
+    radii = [torus.MajorRadius() + part for part in _wave_range(tube, 0.0, *vs)]
+    axes = (frame.Location(), frame.XDirection(), frame.YDirection(), frame.Direction())
+    for centre, x, y, z in zip(*(axis.Coord() for axis in axes), strict=True):
+        across = [radius * part for radius, part in product(radii, _wave_range(x, y, *us))]
+        low, high = _wave_range(0.0, tube * z, *vs)
+        lows.append(centre + min(across) + low)
+        highs.append(centre + max(across) + high)
+    return lows + highs
+
+
+def _wave_range(cosine: float, sine: float, first: float, last: float) -> tuple[float, float]:
+    """The least and the greatest of cosine × cos t + sine × sin t between two angles."""
+    crest = math.atan2(sine, cosine)
+    turns = (first + (peak - first) % math.tau for peak in (crest, crest + math.pi))
+    values = [cosine * math.cos(at) + sine * math.sin(at) for at in (first, last, *turns) if at <= last]
+    return min(values), max(values)
 
 
 def reach_along(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
