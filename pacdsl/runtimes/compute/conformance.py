@@ -53,6 +53,8 @@ def differences(ours: Report, theirs: Report) -> Iterator[str]:
 def _alike(expected: Any, found: Any) -> bool:
     if isinstance(expected, list) and isinstance(found, list):
         return len(expected) == len(found) and all(map(_alike, expected, found))
+    if isinstance(expected, dict) and isinstance(found, dict):
+        return expected.keys() == found.keys() and all(_alike(expected[name], found[name]) for name in expected)
     if isinstance(expected, float) and isinstance(found, float):
         return abs(found - expected) <= max(_MILLIMETRES, _RELATIVE * abs(expected))
     return bool(expected == found)
