@@ -94,7 +94,7 @@ def min_draft(body: BrepBody, pull: Vec) -> tuple[float, Vec]:
         (steepest(topology, index, pull), steepest(topology, index, against))
         for index in range(len(topology.brep_faces))
     ]
-    if place := _undercut(body, pull, [max(up.amount, down.amount) < UPRIGHT for up, down in spans]):
+    if place := _undercut(body, pull, [(up.amount >= UPRIGHT, down.amount >= UPRIGHT) for up, down in spans]):
         return -math.pi / 2, place
     # A face that leans both ways is parallel to the pull somewhere between.
     least, index = min((max(0.0, -min(span).amount), index) for index, span in enumerate(spans))
@@ -108,20 +108,25 @@ def min_draft(body: BrepBody, pull: Vec) -> tuple[float, Vec]:
     return math.asin(min(least, 1.0)) if least > 1e-7 else 0.0, place
 
 
-def _undercut(body: BrepBody, pull: Vec, upright: list[bool]) -> Vec | None:
-    """A place from which the mould would run into the part as it is drawn away."""
+def _undercut(body: BrepBody, pull: Vec, facings: list[tuple[bool, bool]]) -> Vec | None:
+    """A place from which the mould would run into the part as it is drawn away.
+
+    `facings` says of each face whether any of it faces along the pull, and whether any faces against it.
+    """
     mesh = body.mesh()
     scene, spots, count = Scene(mesh), evenly(_RAYS_BY_AREA, 3), len(mesh.triangles)
     triangles = np.append(np.repeat(np.arange(count), 4), by_area(norms(mesh.area_vectors), spots[:, 2]))
     points = points_in(mesh, triangles, np.vstack([np.tile(_IN_A_TRIANGLE, (count, 1)), spots[:, :2]]))
-    leaning = ~np.array(upright)[mesh.faces] & (norms(mesh.area_vectors) > 1e-12)
+    along, against = np.array(facings)[mesh.faces].T
+    leaning = (along | against) & (norms(mesh.area_vectors) > 1e-12)
     points, triangles = points[leaning[triangles]], triangles[leaning[triangles]]
     if not len(points):
         return None
     # The triangles of a curved face may lean the other way from the face itself, so rays start clear of them.
     curved = np.array([face.analytic.kind != "plane" for face in body.topology.brep_faces])[mesh.faces[triangles]]
     normals, clear = scene.normals[triangles], 4 * scene.grain + 2 * default_chord(body) * curved
-    hits = scene.cast(points + clear[:, None] * normals, np.outer(np.where(normals @ pull < 0, -1.0, 1.0), pull))
+    backward = np.where(along & against, scene.normals @ pull < 0, against)[triangles]
+    hits = scene.cast(points + clear[:, None] * normals, np.outer(np.where(backward, -1.0, 1.0), pull))
     blocked = (hits.triangles >= 0) & ~hits.leaving & leaning[hits.triangles] & (hits.distances > clear)
     if not blocked.any():
         return None
