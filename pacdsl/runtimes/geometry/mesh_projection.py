@@ -11,6 +11,7 @@ from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.compiler.vectors import direction, plane_facing
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.mesh import Mesh
+from pacdsl.runtimes.geometry.polygons import wedge
 from pacdsl.runtimes.geometry.triangle_tree import TriangleTree
 
 
@@ -78,7 +79,7 @@ class MeshView:
         asked, found = self._tree.meeting(np.minimum(starts, ends) - margin, np.maximum(starts, ends) + margin)
         corners = self._tree.corners[found]
         sides = corners[:, [1, 2, 0], :2] - corners[..., :2]
-        seen = abs(_cross(sides[:, 0], sides[:, 1])) > TOUCHING * norms(sides).max(axis=1)
+        seen = abs(wedge(sides[:, 0], sides[:, 1])) > TOUCHING * norms(sides).max(axis=1)
         return asked[seen], corners[seen]
 
     def _spans(self, local: Floats) -> _Spans:
@@ -94,14 +95,10 @@ class MeshView:
         return _Spans(*(column[over] for column in columns))
 
 
-def _cross(one: Floats, other: Floats) -> Floats:
-    return np.asarray(one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0])
-
-
 def _over(corners: Floats, points: Floats) -> tuple[Floats, Floats, Floats]:
     """How far each point is inside each side of its triangle, the depth of its plane there, and which way it faces."""
     sides = corners[:, [1, 2, 0], :2] - corners[..., :2]
-    areas, whole = _cross(sides, points[:, None] - corners), _cross(sides[:, 0], sides[:, 1])
+    areas, whole = wedge(sides, points[:, None] - corners), wedge(sides[:, 0], sides[:, 1])
     rises = areas[:, 2] * (corners[:, 1, 2] - corners[:, 0, 2]) + areas[:, 0] * (corners[:, 2, 2] - corners[:, 0, 2])
     return areas * np.sign(whole)[:, None] / norms(sides), corners[:, 0, 2] + rises / whole, np.sign(whole)
 
