@@ -43,7 +43,7 @@ def batch(plan, count, cores):
         while not ended.done():
             with suppress(psutil.Error):
                 top = psutil.Process(process.pid)
-                peak = max(peak, sum(each.memory_info().rss for each in (top, *top.children())))
+                peak = max(peak, sum(process.memory_info().rss for process in (top, *top.children())))
             time.sleep(0.5)
     status, finished = ended.result()
     if status:

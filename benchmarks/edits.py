@@ -43,7 +43,7 @@ def check():
     pairs = [(timed(PACDSL, "check", "long.pac"), timed(sys.executable, "-c", "import cadquery")) for _ in range(TURNS)]
     show(
         "check, 100 lines, against `import cadquery`",
-        *(median(each.seconds for each in side) for side in zip(*pairs, strict=True)),
+        *(median(timing.seconds for timing in side) for side in zip(*pairs, strict=True)),
     )
 
 
@@ -83,6 +83,6 @@ def last():
 
 if __name__ == "__main__":
     with scratch():
-        for each in (check, parts, first, last):
-            if each.__name__ in sys.argv or len(sys.argv) == 1:
-                each()
+        for benchmark in (check, parts, first, last):
+            if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
+                benchmark()

@@ -31,14 +31,14 @@ def timed(plan: Path, guarded: bool) -> tuple[float, list[float]]:
             removed.enter_context(patch.object(outputs, "judge_output", lambda name, body, parts: []))
         started = process_time()
         report = execute({"plan": str(plan)})
-        return process_time() - started, [round(each["volume"], 3) for each in report["outputs"]]
+        return process_time() - started, [round(output["volume"], 3) for output in report["outputs"]]
 
 
 def main(repeats: int) -> None:
     rows = []
     for plan in PLANS:
         runs = [(timed(plan, guarded=True), timed(plan, guarded=False)) for _ in range(repeats)]
-        (on, right), (off, unchecked) = (min(each) for each in zip(*runs, strict=True))
+        (on, right), (off, unchecked) = (min(timings) for timings in zip(*runs, strict=True))
         if right == unchecked:
             rows.append((on / off - 1, on, off, plan.stem))
         else:

@@ -67,8 +67,8 @@ def serving(folder):
                 yield server, connection
         finally:
             family = [*server.children(recursive=True), server]
-            for each in family:
-                each.terminate()
+            for process in family:
+                process.terminate()
             psutil.wait_procs(family, timeout=10)
 
 
@@ -81,7 +81,7 @@ def move(connection, value):
     reply = json.loads(connection.getresponse().read())
     if reply["errors"]:
         sys.exit("\n".join(reply["errors"]))
-    brep, volume = (json.loads(each["InnerTree"]["{0}"][0]["data"]) for each in reply["values"])
+    brep, volume = (json.loads(output["InnerTree"]["{0}"][0]["data"]) for output in reply["values"])
     if not rhino3dm.CommonObject.Decode(brep).IsSolid:
         sys.exit(f"the Brep for {value} isn't a solid")
     return time.perf_counter() - started, volume
@@ -96,7 +96,9 @@ def rerun(value):
 
 
 def cpu_seconds(server):
-    return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in [server, *server.children(recursive=True)])
+    return time.process_time() + sum(
+        sum(process.cpu_times()[:2]) for process in [server, *server.children(recursive=True)]
+    )
 
 
 def main():
@@ -110,7 +112,7 @@ def main():
         with serving(folder) as (server, connection):
             first, _ = move(connection, 16.0)
             before = cpu_seconds(server)
-            times, volumes = zip(*(move(connection, each) for each in values), strict=True)
+            times, volumes = zip(*(move(connection, value) for value in values), strict=True)
             cpu = (cpu_seconds(server) - before) / len(values)
     script_times, script_cpus, script_volumes = zip(*map(rerun, values[: options.scripts]), strict=True)
     print(f"first answer after starting: {first:.2f} s")

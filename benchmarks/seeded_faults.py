@@ -222,7 +222,7 @@ def tried(text: str) -> Attempt:
 def caught_by(attempt: Attempt) -> tuple[str, str]:
     if not attempt.errors:
         return ("a warning only", attempt.found[0].code) if attempt.found else ("nothing", "")
-    others = [each for each in attempt.errors if not (each.location and each.location.excerpt.startswith("expect"))]
+    others = [error for error in attempt.errors if not (error.location and error.location.excerpt.startswith("expect"))]
     if not others:
         return "an expect", attempt.errors[0].code
     return "a guard" if attempt.built else "the checker", others[0].code
@@ -237,7 +237,7 @@ def main() -> None:
             assert old in case.plan, (name, mistake)
             wrong = case.plan.replace(old, new, 1)
             attempts = tried(wrong), tried(re.sub(r"(?m)^expect .*\n", "", wrong))
-            results = [caught_by(each) for each in attempts]
+            results = [caught_by(attempt) for attempt in attempts]
             for total, (catcher, _) in zip(totals.values(), results, strict=True):
                 total[catcher] += 1
             print(f"{name:10} {mistake:36}", *(f"{catcher:15} {code:20}" for catcher, code in results))

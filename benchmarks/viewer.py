@@ -14,15 +14,15 @@ import psutil
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 MOVES = [
-    ("bracket.pac", "bore", [f"{22 + each / 10}mm" for each in range(10)]),
-    ("enclosure.pac", "lift", [f"{35 + each}mm" for each in range(10)]),
-    ("enclosure.pac", "height", [f"{32 + each}mm" for each in range(4)]),
-    ("sun_facade.pac", "latitude", [f"{48 - each}deg" for each in range(4)]),
+    ("bracket.pac", "bore", [f"{22 + step / 10}mm" for step in range(10)]),
+    ("enclosure.pac", "lift", [f"{35 + step}mm" for step in range(10)]),
+    ("enclosure.pac", "height", [f"{32 + step}mm" for step in range(4)]),
+    ("sun_facade.pac", "latitude", [f"{48 - step}deg" for step in range(4)]),
 ]
 
 
 def cpu_seconds(server):
-    return sum(sum(each.cpu_times()[:2]) for each in (server, *server.children(recursive=True)))
+    return sum(sum(process.cpu_times()[:2]) for process in (server, *server.children(recursive=True)))
 
 
 def measure(plan, name, values, cache):
@@ -39,7 +39,7 @@ def measure(plan, name, values, cache):
                 moves.append((cpu_seconds(server) - cpu, time.perf_counter() - wall, len(reply)))
                 built = json.loads(reply)
                 assert built["ok"], built["diagnostics"]
-                known = [each["key"] for each in built["layers"]]
+                known = [layer["key"] for layer in built["layers"]]
             return map(statistics.median, zip(*moves[1:], strict=True))
         finally:
             server.terminate()

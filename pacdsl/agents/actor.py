@@ -58,8 +58,11 @@ class Checker:
 
     def check(self, attempt: Attempt) -> None:
         checked = self.checked(attempt.text)
-        found = [each._replace(severity="error") if each.code == "no-output" else each for each in checked.diagnostics]
-        attempt.diagnostics = [each.to_json() for each in found]
+        found = [
+            diagnostic._replace(severity="error") if diagnostic.code == "no-output" else diagnostic
+            for diagnostic in checked.diagnostics
+        ]
+        attempt.diagnostics = [diagnostic.to_json() for diagnostic in found]
         attempt.checked, attempt.unit = not has_errors(found), checked.program.unit
         attempt.promises = promises_of(checked)
 
@@ -74,10 +77,10 @@ class Actor(Checker):
         report = self.run(attempt.text, {"inventory": product("inventory")})
         # Only the check tries the ends of the parameters' ranges.
         found = [*map(Diagnostic.from_json, report["diagnostics"]), *attempt.found]
-        attempt.diagnostics = [each.to_json() for each in dict.fromkeys(found)]
+        attempt.diagnostics = [diagnostic.to_json() for diagnostic in dict.fromkeys(found)]
         attempt.outputs = [
-            {key: value for key, value in each.items() if key != "items"} | {"members": len(each.get("items", ()))}
-            for each in report["outputs"]
+            {key: value for key, value in output.items() if key != "items"} | {"members": len(output.get("items", ()))}
+            for output in report["outputs"]
         ]
         attempt.expectations, attempt.inventory = (
             report["expectations"],
@@ -107,9 +110,9 @@ class Actor(Checker):
                 "files_optional": optional,
             }
         )
-        for each in report["diagnostics"]:
-            if each["code"] in NOT_THE_PLANS_FAULT:
-                raise Fault(each["code"], each["message"], each["hint"])
+        for diagnostic in report["diagnostics"]:
+            if diagnostic["code"] in NOT_THE_PLANS_FAULT:
+                raise Fault(diagnostic["code"], diagnostic["message"], diagnostic["hint"])
         return report
 
     def measure(self, text: str, expression: str) -> str:
@@ -123,25 +126,29 @@ class Actor(Checker):
         if isinstance(trial, Define) and trial.binding.type.name == "Bounds":
             expression = f"[({expression}).min, ({expression}).max]"
         report = self.run(f"{text}\noutput {name} = {expression}\n")
-        if found := [each for each in report["outputs"] if each["name"] == name]:
+        if found := [output for output in report["outputs"] if output["name"] == name]:
             return evidence.figures(found[0])
-        errors = [each for each in report["diagnostics"] if each["severity"] == "error"]
-        own = [each for each in errors if (each["line"] or 0) >= first_line] or errors
-        return "; ".join(f"error: {each['message']}" + f" ({each['hint']})" * bool(each["hint"]) for each in own[:3])
+        errors = [diagnostic for diagnostic in report["diagnostics"] if diagnostic["severity"] == "error"]
+        own = [error for error in errors if (error["line"] or 0) >= first_line] or errors
+        return "; ".join(
+            f"error: {problem['message']}" + f" ({problem['hint']})" * bool(problem["hint"]) for problem in own[:3]
+        )
 
     def geometry_steps(self, text: str) -> list[str]:
-        return [each.binding.name for each in _geometry_steps(self.checked(text))]
+        return [step.binding.name for step in _geometry_steps(self.checked(text))]
 
     def checkpoints(self, text: str, every: int) -> list[Checkpoint]:
         """The finished model is not among them."""
         checked = self.checked(text)
-        needed = reached(each.binding for each in checked.program.instructions if isinstance(each, Result))
-        steps = [each for each in _geometry_steps(checked) if each.binding in needed]
+        needed = reached(
+            instruction.binding for instruction in checked.program.instructions if isinstance(instruction, Result)
+        )
+        steps = [step for step in _geometry_steps(checked) if step.binding in needed]
         found = []
         for number in range(every, len(steps), every):
-            so_far = [each.binding for each in steps[:number]]
-            used = reached(read for each in so_far for read in each.reads)
-            standing = tuple(each.name for each in so_far if each not in used)
+            so_far = [step.binding for step in steps[:number]]
+            used = reached(read for step in so_far for read in step.reads)
+            standing = tuple(step.name for step in so_far if step not in used)
             found.append(Checkpoint(number, len(steps), standing, steps[number - 1].value.span.location().end_line))
         return found
 
@@ -153,9 +160,9 @@ def product(function: str, **arguments: Any) -> Product:
 def _geometry_steps(checked: Checked) -> list[Define]:
     program = checked.program
     return [
-        each
-        for each in program.instructions
-        if isinstance(each, Define)
-        and each.binding.type.innermost in types.GEOMETRY
-        and each.value.span.source is program.module.source
+        instruction
+        for instruction in program.instructions
+        if isinstance(instruction, Define)
+        and instruction.binding.type.innermost in types.GEOMETRY
+        and instruction.value.span.source is program.module.source
     ]

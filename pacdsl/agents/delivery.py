@@ -71,7 +71,7 @@ class Delivery:
         if finished and consent and there == record.replaces:
             return plan
         names = (plan.with_name(f"{plan.stem}.draft{number if number > 1 else ''}.pac") for number in count(1))
-        draft = next(each for each in names if each in own or not is_taken(each))
+        draft = next(name for name in names if name in own or not is_taken(name))
         if finished:
             why, hint = (
                 ("isn't replaced without your consent", "to replace it, go on with `--resume --yes`")
@@ -82,12 +82,14 @@ class Delivery:
         return draft
 
     def _export(self, attempt: Attempt, usual: Path) -> None:
-        files = [Path(each) for each in self._record.files] or [usual]
-        names = [str(each.absolute()) for each in files]
+        files = [Path(file) for file in self._record.files] or [usual]
+        names = [str(file.absolute()) for file in files]
         built = self._actor.run(attempt.text, files=names, optional=not self._record.files)
-        known = {(each["code"], each["message"]) for each in attempt.diagnostics}
+        known = {(diagnostic["code"], diagnostic["message"]) for diagnostic in attempt.diagnostics}
         self.problems += [
-            Diagnostic.from_json(each) for each in built["diagnostics"] if (each["code"], each["message"]) not in known
+            Diagnostic.from_json(diagnostic)
+            for diagnostic in built["diagnostics"]
+            if (diagnostic["code"], diagnostic["message"]) not in known
         ]
         self.files += files if built.get("files") else []
 

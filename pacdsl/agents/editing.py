@@ -23,11 +23,11 @@ class Unusable(Exception):
 
 def code_of(text: str) -> list[str]:
     """Without comments or layout."""
-    return [each.text for each in tokenize(text) if each.kind not in ("COMMENT", "\n")]
+    return [token.text for token in tokenize(text) if token.kind not in ("COMMENT", "\n")]
 
 
 def comments_of(text: str) -> list[str]:
-    return [each.text.strip() for each in tokenize(text) if each.kind == "COMMENT"]
+    return [token.text.strip() for token in tokenize(text) if token.kind == "COMMENT"]
 
 
 def is_assumption(comment: str) -> bool:
@@ -53,10 +53,10 @@ def diff(old: str, new: str, name: str) -> str:
 
 def replaced(text: str, old: str, new: str) -> str:
     """`old` is whole lines, which are matched whatever their indentation, or else a part of one line."""
-    lines, wanted = text.split("\n"), [each.strip() for each in old.strip("\n").split("\n")]
+    lines, wanted = text.split("\n"), [line.strip() for line in old.strip("\n").split("\n")]
     if not old.strip():
         return text.rstrip("\n") + "\n" + new
-    bare = [each.strip() for each in lines]
+    bare = [line.strip() for line in lines]
     starts = [at for at, line in enumerate(bare) if line == wanted[0] and bare[at : at + len(wanted)] == wanted]
     if len(starts) == 1:
         lines[starts[0] : starts[0] + len(wanted)] = new.split("\n")[:-1]
@@ -70,7 +70,7 @@ def keeping_hand_work(old: str, new: str, comments: Collection[str]) -> str:
     """A retyped plan, with unchanged lines laid out as they were, and those of `comments` that it lost put back."""
     lost = (set(comments) & set(comments_of(old))) - set(comments_of(new))
     before, after = _paragraphs(old), _paragraphs(new)
-    old_subjects, subjects = ([_subject(line) for _, line in each] for each in (before, after))
+    old_subjects, subjects = ([_subject(line) for _, line in version] for version in (before, after))
     matcher = SequenceMatcher(None, old_subjects, subjects, autojunk=False)
     for block in matcher.get_matching_blocks():
         for step in range(block.size):
@@ -84,9 +84,9 @@ def keeping_hand_work(old: str, new: str, comments: Collection[str]) -> str:
                 line += f"  {old_remarks[0]}"
             if set(comments_of("\n".join(lead))) <= set(comments_of("\n".join(old_lead))):
                 kept = lost.union(comments_of("\n".join(lead)), [""])
-                lead = [each for each in old_lead if each.strip() in kept]
+                lead = [line for line in old_lead if line.strip() in kept]
             after[block.b + step] = lead, line
-    return "\n".join(each for lead, line in after for each in (*lead, line))
+    return "\n".join(written for lead, line in after for written in (*lead, line))
 
 
 def _paragraphs(text: str) -> list[tuple[list[str], str]]:
@@ -107,7 +107,7 @@ def _subject(line: str) -> tuple[str, ...]:
     code = code_of(line)
     if code[:1] == ["param"] or code[1:2] == ["="] or (code[:1] == ["output"] and code[2:3] == ["="]):
         return tuple(code[:2])
-    return tuple("0" if each[0].isdigit() else each for each in code)
+    return tuple("0" if token[0].isdigit() else token for token in code)
 
 
 def one_expression(text: str) -> str:
@@ -122,7 +122,11 @@ def one_expression(text: str) -> str:
 
 def with_defaults(text: str, values: Mapping[str, str]) -> str:
     """The plan itself is changed, so that it builds what was judged."""
-    declared = {each.name.text: each for each in parse(Source(text))[0].statements if isinstance(each, syntax.Param)}
+    declared = {
+        statement.name.text: statement
+        for statement in parse(Source(text))[0].statements
+        if isinstance(statement, syntax.Param)
+    }
     edits = []
     for name, value in values.items():
         if name not in declared:

@@ -28,7 +28,7 @@ def section(tag: str, text: str) -> str:
 
 
 def objective(wanted: Objective) -> str:
-    changes = "\n".join(f"{number}. {each}" for number, each in enumerate(wanted.changes, start=1))
+    changes = "\n".join(f"{number}. {change}" for number, change in enumerate(wanted.changes, start=1))
     heading = "The person has since said this. A later word overrides an earlier one.\n"
     request = wanted.request or "Not known: go by the plan's own title, comments and expectations, and any images."
     return section("request", request) + section("later_instructions", changes and heading + changes)
@@ -43,26 +43,29 @@ def at_most(lines: Sequence[str], most: int, between: str = "\n") -> str:
 
 
 def diagnostics(found: Sequence[Diagnostic]) -> str:
-    ordered = sorted(found, key=lambda each: each.severity != "error")
-    shown = [render(each) + (f"\n   = possible fix: {each.fix.title}" if each.fix else "") for each in ordered]
+    ordered = sorted(found, key=lambda diagnostic: diagnostic.severity != "error")
+    shown = [
+        render(diagnostic) + (f"\n   = possible fix: {diagnostic.fix.title}" if diagnostic.fix else "")
+        for diagnostic in ordered
+    ]
     return at_most(shown, _MOST_DIAGNOSTICS, "\n\n")
 
 
 def documentation(found: Iterable[Diagnostic]) -> str:
     return "\n\n".join(
-        f"[{code}] {text}" for code in dict.fromkeys(each.code for each in found) if (text := explain(code))
+        f"[{code}] {text}" for code in dict.fromkeys(diagnostic.code for diagnostic in found) if (text := explain(code))
     )
 
 
 def expectations(found: Sequence[Entry]) -> str:
     lines = [
-        f"line {each['line']}: `{shortened(each['source'], 200)}` "
+        f"line {expectation['line']}: `{shortened(expectation['source'], 200)}` "
         + (
             "couldn't be measured"
-            if each["measured"] is None
-            else f"{'holds' if each['ok'] else 'FAILS'}: {each['shown']}"
+            if expectation["measured"] is None
+            else f"{'holds' if expectation['ok'] else 'FAILS'}: {expectation['shown']}"
         )
-        for each in sorted(found, key=lambda each: each["ok"])
+        for expectation in sorted(found, key=lambda each: each["ok"])
     ]
     return at_most(lines, _MOST_EXPECTATIONS)
 
@@ -75,7 +78,7 @@ def figures(entry: Entry) -> str:
     if "shown" in entry:
         return shortened(str(entry["shown"]), 200)
     words = [f"{count} items" for count in [entry.get("members") or len(entry.get("items", ()))] if count]
-    amount = next((each for each in (("volume", 3), ("area", 2), ("length", 1)) if entry.get(each[0])), None)
+    amount = next((measure for measure in (("volume", 3), ("area", 2), ("length", 1)) if entry.get(measure[0])), None)
     if amount:
         words.append(f"{amount[0]} {show_length(entry[amount[0]], amount[1])}")
     if "mass" in entry:
@@ -87,22 +90,22 @@ def figures(entry: Entry) -> str:
     if "min" in entry:
         words.append(f"from {show_point(entry['min'])} to {show_point(entry['max'])}")
     words += ["not used by any output"] * bool(entry.get("unused"))
-    words += [f"rescued: {each}" for each in entry.get("rescues", ())]
+    words += [f"rescued: {rescue}" for rescue in entry.get("rescues", ())]
     return ", ".join(words) or "not built"
 
 
 def outputs(found: Sequence[Entry]) -> str:
-    return at_most([f"{each['name']}: {each['type']}, {figures(each)}" for each in found], _MOST_LISTED)
+    return at_most([f"{output['name']}: {output['type']}, {figures(output)}" for output in found], _MOST_LISTED)
 
 
 def trace(steps: Sequence[Entry], found: Sequence[Diagnostic] = ()) -> str:
     """If it is long: its ends, its troubled steps and its largest changes in full, and the rest summed up in runs."""
     rows = [
-        row for step in steps for row in (step, *({**each, "step": "  its stage"} for each in step.get("stages", ())))
+        row for step in steps for row in (step, *({**stage, "step": "  its stage"} for stage in step.get("stages", ())))
     ]
     if len(rows) <= _MOST_ROWS:
         return "\n".join(map(_row, rows))
-    lines = {each.location.line for each in found if each.location}
+    lines = {diagnostic.location.line for diagnostic in found if diagnostic.location}
     troubled = [
         at
         for at, row in enumerate(rows)
@@ -116,7 +119,9 @@ def trace(steps: Sequence[Entry], found: Sequence[Diagnostic] = ()) -> str:
         if in_full or len(members) == 1:
             parts += map(_row, members)
         else:
-            kinds = ", ".join(f"{count} {op}" for op, count in Counter(each["op"] for each in members).most_common(8))
+            kinds = ", ".join(
+                f"{count} {op}" for op, count in Counter(member["op"] for member in members).most_common(8)
+            )
             parts.append(f"... lines {members[0]['line']} to {members[-1]['end_line']}: {kinds}")
     return "\n".join(parts)
 
@@ -127,23 +132,23 @@ def _row(entry: Entry) -> str:
 
 
 def inventory(found: Sequence[Entry]) -> str:
-    plain = [each for each in found if each.get("piece_count") == 1 and not each["holes"]]
-    lines = [f"{', '.join(each['name'] for each in plain)}: one piece, with no whole round hole"] * bool(plain)
-    for each in (each for each in found if each not in plain):
-        if "left_out" in each:
-            lines.append(f"(and {each['left_out']} more solids)")
+    plain = [solid for solid in found if solid.get("piece_count") == 1 and not solid["holes"]]
+    lines = [f"{', '.join(solid['name'] for solid in plain)}: one piece, with no whole round hole"] * bool(plain)
+    for solid in (each for each in found if each not in plain):
+        if "left_out" in solid:
+            lines.append(f"(and {solid['left_out']} more solids)")
             continue
-        holes = sum(group["count"] for group in each["holes"])
-        lines.append(f"{each['name']}: {each['piece_count']} piece(s), {holes} round hole(s)")
-        if each["piece_count"] > 1:
-            lines.append(at_most([f"  piece: {figures(piece)}" for piece in each["pieces"]], 8))
+        holes = sum(group["count"] for group in solid["holes"])
+        lines.append(f"{solid['name']}: {solid['piece_count']} piece(s), {holes} round hole(s)")
+        if solid["piece_count"] > 1:
+            lines.append(at_most([f"  piece: {figures(piece)}" for piece in solid["pieces"]], 8))
         if holes:
-            lines.append(at_most([_holes(group) for group in each["holes"]], _MOST_LISTED))
+            lines.append(at_most([_holes(group) for group in solid["holes"]], _MOST_LISTED))
     return "\n".join(lines)
 
 
 def _holes(group: Entry) -> str:
-    centres = [show_point(each) for each in group["centers"][:12]]
+    centres = [show_point(center) for center in group["centers"][:12]]
     return (
         f"  {group['count']} x d={show_length(group['d'])}, through={str(group['through']).lower()},"
         f" {show_length(group['depth'])} deep, along ({', '.join(map(show_number, group['axis']))}),"
@@ -155,27 +160,27 @@ def fate(attempt: Attempt) -> str:
     """In one line."""
     if attempt.repeats is not None:
         return f"repeated attempt {attempt.repeats + 1}"
-    words = [f"error[{each.code}] {shortened(each.message, 200)}" for each in attempt.errors]
+    words = [f"error[{error.code}] {shortened(error.message, 200)}" for error in attempt.errors]
     told = at_most(words, 2, "; ") or ("built with no errors" if attempt.built else "not built")
     if verdict := attempt.verdict:
-        problems = [shortened(each.problem, 200) for each in verdict.findings if each.severity == "major"]
+        problems = [shortened(finding.problem, 200) for finding in verdict.findings if finding.severity == "major"]
         told += f". Critic: {verdict.decision}. {at_most(problems, 3, ' ') or shortened(verdict.summary, 300)}"
     return " ".join(told.split())
 
 
 def history(attempts: Sequence[Attempt], before: int | None = None) -> str:
     lines = [
-        f"Attempt {number} (round {each.round}, by the {each.author})"
-        + f', "{shortened(" ".join(each.note.split()), 200)}"' * bool(each.note)
-        + f": {fate(each)}"
-        for number, each in enumerate(attempts[:before], start=1)
-        if each.round
+        f"Attempt {number} (round {attempt.round}, by the {attempt.author})"
+        + f', "{shortened(" ".join(attempt.note.split()), 200)}"' * bool(attempt.note)
+        + f": {fate(attempt)}"
+        for number, attempt in enumerate(attempts[:before], start=1)
+        if attempt.round
     ]
     return "\n".join(lines[-_MOST_LISTED:])
 
 
 def changed_expectations(attempt: Attempt) -> str:
     return "\n".join(
-        f"{number}. {each}" + " (already allowed)" * each.allowed
-        for number, each in enumerate(attempt.breaches, start=1)
+        f"{number}. {breach}" + " (already allowed)" * breach.allowed
+        for number, breach in enumerate(attempt.breaches, start=1)
     )

@@ -30,7 +30,7 @@ def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]
     plans = shipped() if examples is None else examples
     plans = plans if _NAMES_FILES.search(request) else _standalone(plans)
     words = {name: _words(f"{name} " * _NAME_WEIGHT + text) for name, text in plans.items()}
-    spread = Counter(word for each in words.values() for word in each)
+    spread = Counter(word for counts in words.values() for word in counts)
     rarity = {word: math.log((1 + len(plans)) / count) for word, count in spread.items()}
     asked = _words(request).keys() - _words(_IN_EVERY_REQUEST).keys()
 
@@ -54,10 +54,10 @@ def _standalone(examples: dict[str, str]) -> dict[str, str]:
 
 @cache
 def shipped() -> dict[str, str]:
-    return {each.stem: each.read_text(encoding="utf-8") for each in sorted(FOLDER.glob("*.pac"))}
+    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob("*.pac"))}
 
 
 def _words(text: str) -> Counter[str]:
     """Roughly stemmed, so that "stairs" and "staircase" meet."""
-    words = (each for each in re.findall(r"[a-z]{3,}", text.lower()) if each not in _COMMON)
-    return Counter(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", each)[:5] for each in words)
+    words = (word for word in re.findall(r"[a-z]{3,}", text.lower()) if word not in _COMMON)
+    return Counter(re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", word)[:5] for word in words)

@@ -34,12 +34,14 @@ _SECTIONS = (((1.0, 0.0, 0.0), 0.8), ((0.0, -1.0, 0.0), 1.0), ((0.0, 0.0, 1.0), 
 
 def inventory(run: Run, steps: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Of the outputs, or of those steps. The first of each list comes before the second of any."""
-    solids = [each for each in _model(run, steps).items if each.kind == "solid"]
-    firsts = {each.part_name: each for each in reversed(solids)}
-    chosen = {each.name for each in sorted(solids, key=lambda each: each is not firsts[each.part_name])[:_MOST_SOLIDS]}
-    listed = [{"name": each.name, **queries.inventory(each.body.as_brep())} for each in solids if each.name in chosen][
-        :_MOST_SOLIDS
-    ]
+    solids = [item for item in _model(run, steps).items if item.kind == "solid"]
+    firsts = {solid.part_name: solid for solid in reversed(solids)}
+    chosen = {
+        solid.name for solid in sorted(solids, key=lambda each: each is not firsts[each.part_name])[:_MOST_SOLIDS]
+    }
+    listed = [
+        {"name": solid.name, **queries.inventory(solid.body.as_brep())} for solid in solids if solid.name in chosen
+    ][:_MOST_SOLIDS]
     return listed + [{"left_out": len(solids) - len(listed)}] * (len(solids) > len(listed))
 
 
@@ -53,12 +55,12 @@ def pictures(run: Run, steps: Sequence[str] = ()) -> list[dict[str, str]]:
     if not model.items:
         return []
     found = [_picture("The model:", model)]
-    solids = [each.body for each in model.items if each.kind == "solid"]
-    if solids and (cut := _telling_section(max(solids, key=lambda each: each.mass.volume).as_brep())):
+    solids = [item.body for item in model.items if item.kind == "solid"]
+    if solids and (cut := _telling_section(max(solids, key=lambda solid: solid.mass.volume).as_brep())):
         views = [cut.normal, tuple(0.45 * side + along for side, along in zip((1, -1, 1), cut.normal, strict=True))]
         found.append(_picture("It has an inside. A section:", model, views, _SMALLER, section=cut))
     radius = math.dist(*bounds_of(model.items)) / 10
-    places = {each.place: each.code for each in run.diagnostics if each.place and not steps}
+    places = {diagnostic.place: diagnostic.code for diagnostic in run.diagnostics if diagnostic.place and not steps}
     for place, code in list(places.items())[:_MOST_CLOSE_UPS]:
         caption = f"A close-up of the `{code}` at {show_point(place)}:"
         found.append(_picture(caption, model, None, _SMALLER, close_up=CloseUp(place, radius)))
@@ -89,9 +91,11 @@ def _picture(caption: str, model: Model, *arguments: Any, **options: Any) -> dic
 
 def _model(run: Run, steps: Sequence[str]) -> Model:
     if not steps or run.plan_builder is None:
-        return run.model._replace(items=tuple(each for each in run.model.items if each.body.counts.pieces))
+        return run.model._replace(items=tuple(item for item in run.model.items if item.body.counts.pieces))
     bindings = [
-        each.binding for each in run.program.instructions if isinstance(each, Define) and each.binding.name in steps
+        instruction.binding
+        for instruction in run.program.instructions
+        if isinstance(instruction, Define) and instruction.binding.name in steps
     ]
     shapes = {
         binding.name + at: value
@@ -99,9 +103,9 @@ def _model(run: Run, steps: Sequence[str]) -> Model:
         for at, value in indexed(run.evaluation.values.get(binding))
         if isinstance(value, Shape)
     }
-    run.plan_builder.settle([each.node for each in shapes.values()])
+    run.plan_builder.settle([shape.node for shape in shapes.values()])
     bodies = {
-        name: run.plan_builder.body(each.node) for name, each in shapes.items() if run.plan_builder.sound(each.node)
+        name: run.plan_builder.body(shape.node) for name, shape in shapes.items() if run.plan_builder.sound(shape.node)
     }
     return run.model._replace(items=tuple(Item(name, "", body) for name, body in bodies.items() if body.counts.pieces))
 
@@ -150,5 +154,5 @@ def _cavities(mesh: Mesh) -> list[Floats]:
     _, skins = connected_components(links, directed=False)
     corners = (mesh.vertices - mesh.vertices[0])[mesh.triangles[:, 0]]
     volumes = np.bincount(skins[mesh.triangles[:, 0]], np.einsum("ij,ij->i", corners, mesh.area_vectors))
-    largest = [mesh.vertices[skins == each] for each in np.argsort(volumes)[:4] if volumes[each] < 0]
-    return [(each.min(axis=0) + each.max(axis=0)) / 2 for each in largest]
+    largest = [mesh.vertices[skins == skin] for skin in np.argsort(volumes)[:4] if volumes[skin] < 0]
+    return [(points.min(axis=0) + points.max(axis=0)) / 2 for points in largest]

@@ -112,7 +112,7 @@ class Loop:
             record.repairs += 1
             return "write"
         # A whole round of nothing new: more would only spend tokens.
-        stuck = all(each.round != record.round for each in record.rivals.values())
+        stuck = all(rival.round != record.round for rival in record.rivals.values())
         return self._conclude() if stuck else self._failed()
 
     def _repeated(self, text: str) -> int | None:
@@ -123,8 +123,9 @@ class Loop:
         return next(
             (
                 at
-                for at, each in earlier.items()
-                if editing.code_of(each.text) == code and (each.errors or editing.comments_of(each.text) == comments)
+                for at, attempt in earlier.items()
+                if editing.code_of(attempt.text) == code
+                and (attempt.errors or editing.comments_of(attempt.text) == comments)
             ),
             None,
         )

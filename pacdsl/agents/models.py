@@ -53,11 +53,11 @@ class Reply(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "\n".join(each["text"] for each in self.content if each["type"] == "text")
+        return "\n".join(block["text"] for block in self.content if block["type"] == "text")
 
     @property
     def tool_calls(self) -> list[Block]:
-        return [each for each in self.content if each["type"] == "tool_use"]
+        return [block for block in self.content if block["type"] == "tool_use"]
 
 
 def text_block(text: str) -> Block:
@@ -133,7 +133,9 @@ class Models:
             raise Fault("model-refused", words, "word the request another way")
         if message.stop_reason == "model_context_window_exceeded":
             raise too_long(model)
-        content = [each.model_dump(exclude_unset=True) for each in message.content if each.type != "text" or each.text]
+        content = [
+            block.model_dump(exclude_unset=True) for block in message.content if block.type != "text" or block.text
+        ]
         reply = Reply(content, message.stop_reason == "max_tokens")
         if reply.truncated and allowance < self._longest[model]:
             raise self._over_budget(role)
@@ -167,13 +169,13 @@ class Models:
             self._stop.wait(seconds)
 
     def _tokens_left(self, role: Role, request: dict[str, Any]) -> int:
-        left = self._settings.budget - sum(each.tokens for each in self._calls) - _estimate(request)
+        left = self._settings.budget - sum(call.tokens for call in self._calls) - _estimate(request)
         if left < _LEAST_REPLY_TOKENS:
             raise self._over_budget(role)
         return left
 
     def _over_budget(self, role: Role) -> Fault:
-        spent, budget = sum(each.tokens for each in self._calls), self._settings.budget
+        spent, budget = sum(call.tokens for call in self._calls), self._settings.budget
         message = f"{spent:,} of the budget of {budget:,} tokens are spent, which leaves too few for the {role.title()}"
         return Fault("token-budget", message, "allow more with `--budget TOKENS`")
 

@@ -29,7 +29,7 @@ class Draft(NamedTuple):
 def write(models: Models, record: Record, pictures: Mapping[str, bytes]) -> Draft:
     wanted = record.objective
     alike = examples.most_like(" ".join([wanted.request, *wanted.changes]))
-    opening = "".join(section("example", each) for each in alike) + evidence.objective(wanted)
+    opening = "".join(section("example", example) for example in alike) + evidence.objective(wanted)
     content = [*images.blocks(pictures), text_block(opening) | CACHED, text_block(_task(record))]
     messages: list[Block] = [{"role": "user", "content": content}]
     for again in range(1 + limits.RETRIES):
@@ -107,10 +107,10 @@ def _draft(reply: Reply, record: Record) -> Draft:
 def _keeping_hand_work(text: str, record: Record) -> str:
     """The person's comments stay unless they speak of comments. Assumptions are the Planner's to keep up to date."""
     theirs = {
-        each
+        comment
         for old in record.attempts
         if old.author == "person" and not any("comment" in change.lower() for change in record.objective.changes[-1:])
-        for each in editing.comments_of(old.text)
-        if not editing.is_assumption(each)
+        for comment in editing.comments_of(old.text)
+        if not editing.is_assumption(comment)
     }
     return editing.keeping_hand_work(record.attempt.text, text, theirs)

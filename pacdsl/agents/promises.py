@@ -61,26 +61,27 @@ class Breach(BaseModel):
 def promises_of(checked: Checked) -> list[Promise]:
     reader = _Reader(checked)
     return [
-        reader.promise(each.condition.span if isinstance(each, syntax.Expect) else each.span)
-        for each in checked.program.module.statements
-        if isinstance(each, syntax.Expect) or (isinstance(each, syntax.Broken) and each.keyword == "expect")
+        reader.promise(statement.condition.span if isinstance(statement, syntax.Expect) else statement.span)
+        for statement in checked.program.module.statements
+        if isinstance(statement, syntax.Expect)
+        or (isinstance(statement, syntax.Broken) and statement.keyword == "expect")
     ]
 
 
 def inherited(made: list[Promise], now: list[Promise]) -> list[Promise]:
     """A plan with errors can't say what all its names stand for, and that mustn't wipe the slate for the next."""
-    facts = [next((old.facts for old in made if old.kept_by(each)), {}) for each in now]
-    return [each.model_copy(update={"facts": old | each.facts}) for each, old in zip(now, facts, strict=True)]
+    facts = [next((old.facts for old in made if old.kept_by(promise)), {}) for promise in now]
+    return [promise.model_copy(update={"facts": old | promise.facts}) for promise, old in zip(now, facts, strict=True)]
 
 
 def breaches(made: list[Promise], open_already: list[Breach], now: list[Promise], reason: str) -> list[Breach]:
     """Of the last plan's promises, and those that were broken before it. One that is restored is no longer broken."""
-    fresh = [each for each in now if not any(old.kept_by(each) for old in made)]
-    found = [each.model_copy() for each in open_already if not any(map(each.promise.kept_by, now))]
+    fresh = [promise for promise in now if not any(old.kept_by(promise) for old in made)]
+    found = [breach.model_copy() for breach in open_already if not any(map(breach.promise.kept_by, now))]
     # Taking back an earlier change is no change.
-    restored = [each for each in fresh if any(old.promise.kept_by(each) for old in open_already)]
+    restored = [promise for promise in fresh if any(old.promise.kept_by(promise) for old in open_already)]
     for promise in made:
-        if not any(map(promise.kept_by, now)) and not any(each.promise == promise for each in found):
+        if not any(map(promise.kept_by, now)) and not any(breach.promise == promise for breach in found):
             successor = _successor(promise, fresh)
             if successor is None or successor not in restored:
                 found.append(Breach(promise=promise, became=_became(promise, successor), reason=reason))
@@ -89,7 +90,8 @@ def breaches(made: list[Promise], open_already: list[Breach], now: list[Promise]
 
 def _successor(promise: Promise, fresh: list[Promise]) -> Promise | None:
     ranked = [
-        (SequenceMatcher(None, promise.general_form, each.general_form).ratio(), -at) for at, each in enumerate(fresh)
+        (SequenceMatcher(None, promise.general_form, candidate.general_form).ratio(), -at)
+        for at, candidate in enumerate(fresh)
     ]
     likeness, at = max(ranked, default=(0.0, 0))
     return fresh[-at] if likeness > 0.6 else None
@@ -108,14 +110,16 @@ class _Reader:
         self._program, self._values = checked.program, checked.evaluation.values
         self._defined = definitions(self._program.module.statements)
         self._named = {span.start: binding for span, binding in self._program.mentions}
-        self._outputs = [each.binding for each in self._program.instructions if isinstance(each, Result)]
+        self._outputs = [
+            instruction.binding for instruction in self._program.instructions if isinstance(instruction, Result)
+        ]
         self._built = reached(self._outputs)
         self._libraries = {name: function.result.span.source.path for name, function in self._program.functions.items()}
 
     def promise(self, span: Span) -> Promise:
-        tokens = [each for each in tokenize(span.text) if each.kind not in ("COMMENT", "\n")]
-        shapes = [each for each in self._outputs if each.type.innermost in types.GEOMETRY or each.type.is_error]
-        general = [_OUTPUT if [self._named.get(span.start + each.start)] == shapes else each.text for each in tokens]
+        tokens = [token for token in tokenize(span.text) if token.kind not in ("COMMENT", "\n")]
+        shapes = [output for output in self._outputs if output.type.innermost in types.GEOMETRY or output.type.is_error]
+        general = [_OUTPUT if [self._named.get(span.start + token.start)] == shapes else token.text for token in tokens]
         facts = {"units": self._program.unit}
         waiting = [span]
         while waiting:
@@ -124,7 +128,7 @@ class _Reader:
                     facts[name] = fact
                     waiting += [definition] if definition else []
         text = " ".join(span.text.split()).removeprefix("expect ")
-        return Promise(text=text, form=[each.text for each in tokens], general_form=general, facts=facts)
+        return Promise(text=text, form=[token.text for token in tokens], general_form=general, facts=facts)
 
     def _facts(self, span: Span) -> Iterator[tuple[str, str, Span | None]]:
         """Each name, what it stands for, and the definition that this depends on in turn."""
@@ -151,7 +155,7 @@ class _Reader:
             yield binding.name, _OUTPUT if binding in self._outputs else "a step toward an output", None
         elif binding.type.innermost in types.GEOMETRY or binding.type.innermost.name == "Query" or binding.measured:
             yield self._as_written(binding.name)
-        elif all(each is not UNKNOWN for each in leaves(value)):
+        elif all(leaf is not UNKNOWN for leaf in leaves(value)):
             yield binding.name, show(value, binding.type, whole=True), None
 
     def _as_written(self, name: str) -> tuple[str, str, Span]:

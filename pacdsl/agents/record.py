@@ -83,11 +83,11 @@ class Attempt(BaseModel):
 
     @property
     def found(self) -> list[Diagnostic]:
-        return [Diagnostic.from_json(each) for each in self.diagnostics]
+        return [Diagnostic.from_json(diagnostic) for diagnostic in self.diagnostics]
 
     @property
     def errors(self) -> list[Diagnostic]:
-        return [each for each in self.found if each.severity == "error"]
+        return [diagnostic for diagnostic in self.found if diagnostic.severity == "error"]
 
     @property
     def sound(self) -> bool:
@@ -100,7 +100,7 @@ class Attempt(BaseModel):
     @property
     def merit(self) -> tuple[Any, ...]:
         # A plan that passes by dropping a promise is no better than one that fails it.
-        failed = len(self.errors) + sum(not each.allowed for each in self.breaches)
+        failed = len(self.errors) + sum(not breach.allowed for breach in self.breaches)
         judged = self.verdict.merit if self.verdict else (0, 0)
         return self.accepted, self.sound and not failed, bool(self.outputs), self.checked, judged, -failed
 
@@ -149,7 +149,11 @@ class Record(BaseModel):
 
     @property
     def rivals(self) -> dict[int, Attempt]:
-        return {at: each for at, each in enumerate(self.attempts) if each.brief == self.brief and each.repeats is None}
+        return {
+            at: attempt
+            for at, attempt in enumerate(self.attempts)
+            if attempt.brief == self.brief and attempt.repeats is None
+        }
 
     @property
     def best(self) -> int | None:
@@ -158,11 +162,11 @@ class Record(BaseModel):
 
     @property
     def rounds(self) -> int:
-        return len({(each.brief, each.round) for each in self.attempts if each.round})
+        return len({(attempt.brief, attempt.round) for attempt in self.attempts if attempt.round})
 
     @property
     def tokens(self) -> int:
-        return sum(each.tokens for each in self.calls)
+        return sum(call.tokens for call in self.calls)
 
 
 def digest(content: str | bytes) -> str:
@@ -190,7 +194,7 @@ def load(path: Path) -> Record:
             raise Fault("saved-run", message, f"use the version of pacdsl that wrote it, or {hint}")
         record = Record.model_validate(data)
         if record.current is not None or record.next not in ("write", "done"):
-            _ = record.attempt, [each.found for each in record.attempts]
+            _ = record.attempt, [attempt.found for attempt in record.attempts]
     except OSError as problem:
         raise Fault("saved-run", f"{path} can't be read: {problem.strerror}") from None
     except (ValueError, LookupError, TypeError, AssertionError):
@@ -200,22 +204,22 @@ def load(path: Path) -> Record:
 
 def free_path(plan: Path) -> Path:
     """For a new run of this plan."""
-    taken = [int(each.stem.rpartition(".")[2]) for each in _paths(plan.parent, plan.stem)]
+    taken = [int(path.stem.rpartition(".")[2]) for path in _paths(plan.parent, plan.stem)]
     return plan.parent / FOLDER / f"{plan.stem}.{max(taken, default=0) + 1}.json"
 
 
 def saved_runs(folder: Path, stem: str | None = None) -> list[tuple[Path, Record]]:
     """The latest first."""
-    runs = [(each, load(each)) for each in _paths(folder, stem)]
+    runs = [(path, load(path)) for path in _paths(folder, stem)]
     return sorted(runs, key=lambda run: run[1].updated, reverse=True)
 
 
 def saved_objective(plan: Path) -> Objective:
     """Of the last run that wrote this file. A revision that was never applied doesn't count."""
     runs = saved_runs(plan.parent, plan.stem) or saved_runs(plan.parent, plan.stem.rpartition(".draft")[0])
-    return next((each.objective for _, each in runs if plan.name in each.kept), Objective())
+    return next((record.objective for _, record in runs if plan.name in record.kept), Objective())
 
 
 def _paths(folder: Path, stem: str | None) -> list[Path]:
-    parts = {each: each.stem.rpartition(".") for each in (folder / FOLDER).glob("*.json")}
-    return [each for each, (name, _, number) in parts.items() if number.isdecimal() and stem in (None, name)]
+    parts = {path: path.stem.rpartition(".") for path in (folder / FOLDER).glob("*.json")}
+    return [path for path, (name, _, number) in parts.items() if number.isdecimal() and stem in (None, name)]

@@ -23,7 +23,7 @@ STANDING: dict[Status, str] = {
 
 def markdown(record: Record, attempt: Attempt, picture: str | None) -> str:
     wanted, verdict = record.objective, attempt.verdict
-    assumed = [each.lstrip("# ") for each in editing.comments_of(attempt.text) if editing.is_assumption(each)]
+    assumed = [comment.lstrip("# ") for comment in editing.comments_of(attempt.text) if editing.is_assumption(comment)]
     with reporting_in(attempt.unit):
         parts = {
             "Request": _items([wanted.request, *wanted.changes]),
@@ -44,17 +44,17 @@ def markdown(record: Record, attempt: Attempt, picture: str | None) -> str:
 
 def changed_expectations(attempt: Attempt) -> list[str]:
     otherwise = "NOT allowed" if attempt.verdict else "not judged"
-    return [f"{each} ({'allowed' if each.allowed else otherwise} by the Critic)" for each in attempt.breaches]
+    return [f"{breach} ({'allowed' if breach.allowed else otherwise} by the Critic)" for breach in attempt.breaches]
 
 
 def cost(record: Record) -> str:
-    calls = {role: sum(each.role == role for each in record.calls) for role in ("planner", "critic")}
-    cached = sum(each.cache_read_tokens for each in record.calls)
+    calls = {role: sum(call.role == role for call in record.calls) for role in ("planner", "critic")}
+    cached = sum(call.cache_read_tokens for call in record.calls)
     return (
         f"rounds: {record.rounds}; calls: {calls['planner']} Planner, {calls['critic']} Critic;"
         f" tokens: {record.tokens:,} ({cached:,} from the cache);"
-        f" time: {sum(each.seconds for each in record.calls):.1f} s in models,"
-        f" {sum(each.seconds for each in record.attempts):.1f} s building"
+        f" time: {sum(call.seconds for call in record.calls):.1f} s in models,"
+        f" {sum(attempt.seconds for attempt in record.attempts):.1f} s building"
     )
 
 
@@ -65,7 +65,7 @@ def _text(words: str) -> str:
 
 
 def _items(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {_text(each)}" for each in lines if each.strip())
+    return "\n".join(f"- {_text(line)}" for line in lines if line.strip())
 
 
 def _block(text: str, language: str = "") -> str:

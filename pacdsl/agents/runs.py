@@ -73,7 +73,7 @@ class Outcome(NamedTuple):
 
     @property
     def first_plan(self) -> str | None:
-        return next((each.text for each in self.record.attempts if each.author == "planner"), None)
+        return next((attempt.text for attempt in self.record.attempts if attempt.author == "planner"), None)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -169,7 +169,7 @@ def resume(
     if record.next == "done":
         raise Fault("saved-run", f"the run in {saved} has ended", f"change its plan with `pacdsl revise {record.plan}`")
     record.settings = Settings(**{**record.settings.model_dump(), **settings})
-    record.files = [str(Path(each).absolute()) for each in files] or record.files
+    record.files = [str(Path(file).absolute()) for file in files] or record.files
     plan = saved.parent.parent / record.plan
 
     def begin(loop: Loop) -> Stage:
@@ -238,9 +238,9 @@ def _with_pictures(objective: Objective, plan: Path, pictures: Files) -> dict[st
 def _persons_plan(checker: Checker, text: str) -> Attempt:
     attempt = Attempt(text=editing.plain(text), author="person", brief=0, round=0)
     checker.check(attempt)
-    for each in attempt.errors:
-        if each.code == "outside-folder":
-            raise Fault(each.code, each.message, "allow a folder that holds both with `--root FOLDER`")
+    for error in attempt.errors:
+        if error.code == "outside-folder":
+            raise Fault(error.code, error.message, "allow a folder that holds both with `--root FOLDER`")
     return attempt
 
 
@@ -265,7 +265,7 @@ def _start(
     begin: Callable[[Loop], Stage],
 ) -> Outcome:
     credential()
-    record.files = [str(Path(each).absolute()) for each in files]
+    record.files = [str(Path(file).absolute()) for file in files]
     return _carry_out(record, records.free_path(plan), given, around, begin)
 
 

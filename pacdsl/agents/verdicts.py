@@ -56,7 +56,7 @@ class Verdict(BaseModel):
         return self.scores.correctness, sum(self.scores.model_dump().values())
 
     def __str__(self) -> str:
-        lines = [f"{self.decision}: {self.summary}", *(f"- {each}" for each in self.findings)]
+        lines = [f"{self.decision}: {self.summary}", *(f"- {finding}" for finding in self.findings)]
         if self.decision == "retry":
             lines.append("- new values: " + ", ".join(f"{name} = {value}" for name, value in self.literals.items()))
         if self.decision == "abort":

@@ -31,7 +31,7 @@ Value = str | float | bool | tuple[Any, ...] | list[Any] | dict[str, Any]
 
 class PlanError(Exception):
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
-        self.diagnostics = tuple(each for each in diagnostics if each.severity == "error")
+        self.diagnostics = tuple(diagnostic for diagnostic in diagnostics if diagnostic.severity == "error")
         super().__init__("\n\n".join(map(render, self.diagnostics)))
 
 
@@ -86,7 +86,7 @@ class Output:
         if "Mesh" in self.type:
             raise TypeError(f"`{self.name}` is {self.type}, which has no exact shape: use `.mesh`")
         if self._brep is None:
-            return cadquery.Compound.makeCompound([each.shape for each in self.items])
+            return cadquery.Compound.makeCompound([item.shape for item in self.items])
         return cadquery.Shape.importBin(BytesIO(b64decode(self._brep)))
 
     @cached_property
@@ -143,7 +143,7 @@ class Session:
         """Builds the plan at that path, or `source` as if it were there, and writes `files` if it has no errors."""
         request = base_request(runtime, cache=cache, timeout=timeout)
         request["plan"], request["parameters"], request["trace"] = _path(plan), _literals(parameters), trace
-        request["files"] = [os.fspath(each) for each in ([files] if isinstance(files, str | os.PathLike) else files)]
+        request["files"] = [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
         request["products"] = {"breps": {"function": "pacdsl.runtimes.emitters.brep:breps", "despite_errors": True}}
         request["writers"] = WRITERS
         if source is not None:
@@ -152,8 +152,11 @@ class Session:
         breps = report.pop("products", {}).get("breps", {})
         return RunResult(
             tuple(map(Diagnostic.from_json, report["diagnostics"])),
-            {each["name"]: _output(each, breps[each["name"]]) for each in report["outputs"]},
-            tuple(Expectation(each["line"], each["ok"], each["measured"]) for each in report["expectations"]),
+            {output["name"]: _output(output, breps[output["name"]]) for output in report["outputs"]},
+            tuple(
+                Expectation(expectation["line"], expectation["ok"], expectation["measured"])
+                for expectation in report["expectations"]
+            ),
             tuple(report["trace"]),
             tuple(report.get("files", ())),
             report,
@@ -198,6 +201,6 @@ def _output(entry: Mapping[str, Any], breps: list[str]) -> Output:
     fields: dict[str, Any] = plain | {key: tuple(entry[key]) for key in ("min", "max", "centroid") if key in entry}
     if "items" in entry:
         return Output(
-            **fields, items=tuple(_output(each, [brep]) for each, brep in zip(entry["items"], breps, strict=True))
+            **fields, items=tuple(_output(item, [brep]) for item, brep in zip(entry["items"], breps, strict=True))
         )
     return Output(**fields, _brep=breps[0] if breps else None)

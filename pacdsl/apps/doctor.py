@@ -55,10 +55,16 @@ def _version(package: str) -> str | None:
 
 
 def _packages() -> Finding:
-    needed = [each.partition("<")[0].partition(">")[0] for each in metadata.requires("pacdsl") or () if ";" not in each]
-    if missing := [each for each in needed if not _version(each)]:
+    needed = [
+        requirement.partition("<")[0].partition(">")[0]
+        for requirement in metadata.requires("pacdsl") or ()
+        if ";" not in requirement
+    ]
+    if missing := [package for package in needed if not _version(package)]:
         return Finding("packages", "failed", f"run `pip install {' '.join(missing)}`")
-    return Finding("packages", "ok", ", ".join(f"{each} {_version(each)}" for each in ("cadquery", "rhino3dm")))
+    return Finding(
+        "packages", "ok", ", ".join(f"{package} {_version(package)}" for package in ("cadquery", "rhino3dm"))
+    )
 
 
 def _cache() -> Finding:

@@ -112,9 +112,15 @@ _TYPES: dict[Any, Type] = {
     bool: types.BOOL,
     str: types.TEXT,
     values.Range: types.RANGE,
-    **{each: Type(each.__name__) for each in (vectors.Point2, vectors.Point, vectors.Direction, vectors.Plane)},
-    **{each: Type(each.__name__) for each in (values.Sketch, values.Curve, values.Surface, values.Solid, values.Mesh)},
-    **{each: Type(each.__name__) for each in (values.Segment, values.Query, values.Bounds)},
+    **{
+        python_type: Type(python_type.__name__)
+        for python_type in (vectors.Point2, vectors.Point, vectors.Direction, vectors.Plane)
+    },
+    **{
+        python_type: Type(python_type.__name__)
+        for python_type in (values.Sketch, values.Curve, values.Surface, values.Solid, values.Mesh)
+    },
+    **{python_type: Type(python_type.__name__) for python_type in (values.Segment, values.Query, values.Bounds)},
     T: types.variable("T"),
     Q: types.variable("Q", types.ANY_QUANTITY),
     R: types.variable("R", types.ANY_QUANTITY),
@@ -135,13 +141,13 @@ def declared_type(annotation: Any) -> Type:
     if origin is None:
         return _TYPES[annotation]
     if origin is Annotated:
-        return next((each for each in reversed(parts) if isinstance(each, Type)), None) or declared_type(parts[0])
+        return next((part for part in reversed(parts) if isinstance(part, Type)), None) or declared_type(parts[0])
     if origin is Literal:
         return types.TEXT
     if origin is list:
         return types.list_of(declared_type(parts[0]))
     assert origin in (typing.Union, UnionType), annotation
-    return types.one_of(*(declared_type(each) for each in parts if each is not NoneType))
+    return types.one_of(*(declared_type(part) for part in parts if part is not NoneType))
 
 
 def _marks(annotation: Any) -> Iterable[Any]:
@@ -185,7 +191,7 @@ class Builtin:
     @cached_property
     def _declared(self) -> list[tuple[inspect.Parameter, Parameter]]:
         found = inspect.signature(self.function).parameters.values()
-        return [(each, _parameter(each)) for each in found if each.name != "context"]
+        return [(parameter, _parameter(parameter)) for parameter in found if parameter.name != "context"]
 
     @cached_property
     def signature(self) -> Signature:
@@ -196,7 +202,7 @@ class Builtin:
     def slots(self) -> dict[str, Slot]:
         found = {}
         for python, parameter in self._declared:
-            rules = tuple(each for each in _marks(python.annotation) if isinstance(each, Rule))
+            rules = tuple(mark for mark in _marks(python.annotation) if isinstance(mark, Rule))
             for label in filter(None, (parameter.name, parameter.twin)):
                 found[label] = Slot(python.name, rules, parameter.choices, label == parameter.twin)
         return found
@@ -212,7 +218,7 @@ def _parameter(python: inspect.Parameter) -> Parameter:
         else None
     )
     twin = re.sub(r"d(\d?)$", r"r\1", name) if re.fullmatch(r"(\w+_)?d\d?", name) else None
-    choices = tuple(each for each in _marks(python.annotation) if isinstance(each, str))
+    choices = tuple(mark for mark in _marks(python.annotation) if isinstance(mark, str))
     by_position = python.kind != python.KEYWORD_ONLY
     return Parameter(name, of_type, not (has_default or variadic), by_position, variadic, twin, shown, choices)
 

@@ -61,7 +61,7 @@ def plain(value: Any, of_type: Type) -> Any:
     if value is UNKNOWN:
         return None
     if of_type.item and isinstance(value, list | Range):
-        return [plain(each, of_type.item) for each in value]
+        return [plain(member, of_type.item) for member in value]
     if of_type.fields:
         return {name: plain(value[name], field) for name, field in of_type.fields}
     if of_type.name in ("Point", "Point2", "Direction"):

@@ -96,11 +96,13 @@ class Evaluation:
         if any(outcome.found for outcome in self._outcomes.values()):
             answerable = self.live | self.program.unused
             # Where a value is unknown, so is what it would have read.
-            doubtful = reached(each for each in answerable if self.values.get(each) is UNKNOWN and each.type.is_error)
+            doubtful = reached(
+                binding for binding in answerable if self.values.get(binding) is UNKNOWN and binding.type.is_error
+            )
             for index, outcome in self._outcomes.items():
                 instruction = self.program.instructions[index]
                 if not isinstance(instruction, Define) or any(
-                    instruction.binding in each for each in (answerable, doubtful)
+                    instruction.binding in bindings for bindings in (answerable, doubtful)
                 ):
                     found += outcome.found
         return found
@@ -170,8 +172,8 @@ class Evaluation:
         if isinstance(allowed, Range):
             of_type = binding.type.innermost
             fits = all(
-                holds(">=", each, allowed.min, of_type, None) and holds("<=", each, allowed.max, of_type, None)
-                for each in leaves(value)
+                holds(">=", leaf, allowed.min, of_type, None) and holds("<=", leaf, allowed.max, of_type, None)
+                for leaf in leaves(value)
             )
         else:
             fits = any(holds("==", value, choice, binding.type, None) for choice in allowed)
@@ -193,14 +195,16 @@ class Evaluation:
         if result is UNKNOWN:
             return Expectation(claim, None, "?", "?")
         direct = _direct_comparisons(claim.condition)
-        compared = [each for each in machine.compared if each.term in direct]
+        compared = [comparison for comparison in machine.compared if comparison.term in direct]
         with reporting_in("mm"):
             measured = _subjects(compared, result, bare=True)
         shown = _subjects(compared, result, bare=False)
         if result:
             return Expectation(claim, result, measured, shown)
         blame = machine.blame(claim.condition)
-        hint = machine.failure(blame, already_told=[each.term.operands[each.term.subject] for each in compared])
+        hint = machine.failure(
+            blame, already_told=[comparison.term.operands[comparison.term.subject] for comparison in compared]
+        )
         message = machine.claim_message(claim) + f": measured {shown}" * bool(compared) + blame.words
         machine.fail(Fault("expect-failed", message, hint, place=blame.place), claim.condition.span)
         return Expectation(claim, result, measured, shown, blame.measurement)
@@ -210,7 +214,7 @@ def _direct_comparisons(condition: Term) -> list[Term]:
     """Those that are joined only by `and`, `or`, `not` and `if`."""
     if isinstance(condition, terms.Choose):
         parts = (condition.condition, condition.then, condition.otherwise)
-        return [each for part in parts for each in _direct_comparisons(part)]
+        return [comparison for part in parts for comparison in _direct_comparisons(part)]
     if isinstance(condition, terms.Operate) and condition.operation == "not":
         return _direct_comparisons(condition.operands[0])
     return [condition]

@@ -85,7 +85,12 @@ class Node:
         """Hashed on first use, because `check` never needs it."""
         if not self._key:
             for node in inputs_first([self], skip=lambda node: bool(node._key)):
-                content = (node.op.name, node.kind, sorted(node.args.items()), [each._key for each in node.inputs])
+                content = (
+                    node.op.name,
+                    node.kind,
+                    sorted(node.args.items()),
+                    [operand._key for operand in node.inputs],
+                )
                 node._key = blake2b(repr(content).encode(), digest_size=16).hexdigest()
         return self._key
 
@@ -108,4 +113,4 @@ def inputs_first(roots: Iterable[Node], skip: Callable[[Node], bool] = lambda _:
             seen.add(id(node))
             if not skip(node):
                 stack.append((node, True))
-                stack.extend((each, False) for each in reversed(node.inputs))
+                stack.extend((operand, False) for operand in reversed(node.inputs))

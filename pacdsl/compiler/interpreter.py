@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 # A call takes about as long as this many plain steps.
 _CALL_COST = 12
-_SHAPES = frozenset(each.name for each in types.GEOMETRY)
+_SHAPES = frozenset(of_type.name for of_type in types.GEOMETRY)
 Watch = Callable[[int], None]
 
 
@@ -129,14 +129,17 @@ class Machine:
     def failure(self, blame: Blame, since: int = 0, already_told: Sequence[Term] = ()) -> str | None:
         """The values in the comparison that failed."""
         compared = self.compared[since:]
-        last = next((each for each in reversed(compared) if not each.holds), compared[-1] if compared else None)
+        last = next(
+            (comparison for comparison in reversed(compared) if not comparison.holds),
+            compared[-1] if compared else None,
+        )
         last = (blame.members and blame.comparison) or last
         if last is None:
             return None
         sides = []
         for term, value in zip(last.term.operands, last.operands, strict=False):
             text, shown = " ".join(term.span.text.split()), show(value, term.type)
-            if any(each.isalpha() for each in text) and text != shown and term not in already_told:
+            if any(character.isalpha() for character in text) and text != shown and term not in already_told:
                 sides.append(f"`{text}` is {shown}")
         return "; ".join(sides) or None
 
@@ -192,7 +195,9 @@ class Machine:
                 if isinstance(term, Apply)
                 else (term.operation, list(term.operands))
             )
-            arguments = {label: (each, value) for each, (label, value) in zip(operands, given.items(), strict=True)}
+            arguments = {
+                label: (operand, value) for operand, (label, value) in zip(operands, given.items(), strict=True)
+            }
             self.uses.record(result, Use(term, op, arguments, self._callers, self.step, self._lenient))
 
     def _read(self, term: terms.Read) -> Any:
@@ -261,7 +266,9 @@ class Machine:
         for known in self._rounds(term.clauses):
             reported = len(self.found)
             item = self.evaluate(term.element)
-            if not known or (item is UNKNOWN and any(each.severity == "error" for each in self.found[reported:])):
+            if not known or (
+                item is UNKNOWN and any(diagnostic.severity == "error" for diagnostic in self.found[reported:])
+            ):
                 # One error speaks for the rounds that are left.
                 if known:
                     self._name_round(term, reported)
@@ -293,12 +300,12 @@ class Machine:
             yield from self._iterations(clause, clauses)
 
     def _iterations(self, clause: Iterate, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
-        lists = [self.evaluate(each) for each in clause.lists]
-        if any(each is UNKNOWN for each in lists):
+        lists = [self.evaluate(source) for source in clause.lists]
+        if any(items is UNKNOWN for items in lists):
             yield from self._unknown_round(clauses)
             return
-        if len({len(each) for each in lists}) > 1:
-            lengths = " and ".join(str(len(each)) for each in lists)
+        if len({len(items) for items in lists}) > 1:
+            lengths = " and ".join(str(len(items)) for items in lists)
             raise Fault("length-mismatch", f"`zip` has lists of {lengths} items", "shorten one: `xs[:-1]` or `xs[1:]`")
         for index, row in enumerate(zip(*lists, strict=True)):
             self.spend(2)
@@ -314,7 +321,7 @@ class Machine:
         yield False
 
     def _apply(self, term: Apply) -> Any:
-        given = {label: self.evaluate(each) for label, each in term.arguments.items()}
+        given = {label: self.evaluate(argument) for label, argument in term.arguments.items()}
         self.spend(_CALL_COST)
         if isinstance(term.callee, Function) and term.callee.plan:
             from pacdsl.compiler.built_plans import build_plan
@@ -335,10 +342,10 @@ class Machine:
                 self.values[binding] = (
                     given[binding.name] if binding.name in given or not default else self.evaluate(default)
                 )
-            for each in function.body:
-                if isinstance(each, Define):
-                    self.values[each.binding] = self.evaluate(each.value)
-                elif not self.require(each):
+            for statement in function.body:
+                if isinstance(statement, Define):
+                    self.values[statement.binding] = self.evaluate(statement.value)
+                elif not self.require(statement):
                     return UNKNOWN
             if function.result.type != types.BOOL:
                 del self.compared[compared:]

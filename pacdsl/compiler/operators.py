@@ -155,7 +155,7 @@ def _difference(left: Any, right: Any) -> Any:
     if isinstance(target, Query):
         return combined("-", [target, *tools])
     target = _leading(target, tools)
-    return target.changed(instructions.cut(target.node, [each.node for each in tools]))
+    return target.changed(instructions.cut(target.node, [tool.node for tool in tools]))
 
 
 def _intersection(left: Any, right: Any) -> Any:
@@ -204,7 +204,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "field": _field,
     "record": _record,
     "list": _list,
-    "flat list": lambda *items: _list(*(each for item in items for each in leaves(item))),
+    "flat list": lambda *items: _list(*(leaf for item in items for leaf in leaves(item))),
     "index": _index,
     "slice": _slice,
     "concatenate": _concatenate,
@@ -221,8 +221,8 @@ def convert(value: Any, actual: Type, wanted: Type, unit: float) -> Any:
         if wanted.name != "List":
             return united(value)
         if actual.depth > wanted.depth:
-            return convert([each for inner in value for each in inner], actual.element, wanted, unit)
-        return [convert(each, actual.element, wanted.element, unit) for each in value]
+            return convert([member for inner in value for member in inner], actual.element, wanted, unit)
+        return [convert(member, actual.element, wanted.element, unit) for member in value]
     if wanted.name == "Range":
         return Range(*(convert(end, actual.element, wanted.element, unit) for end in value))
     if wanted.fields:
@@ -231,7 +231,7 @@ def convert(value: Any, actual: Type, wanted: Type, unit: float) -> Any:
     if wanted.name in (actual.name, "Union"):
         return value
     if wanted == types.BOUNDS:
-        return Bounds(*(Point(*vectors.vec(each)) for each in value))
+        return Bounds(*(Point(*vectors.vec(member)) for member in value))
     if wanted == types.DIRECTION:
         return vectors.direction(value)
     point = Point(*vectors.vec(value))

@@ -29,6 +29,6 @@ def describe_parameters(evaluation: Evaluation) -> list[dict[str, Any]]:
         if isinstance(allowed, Range):
             entry["min"], entry["max"] = (plain(end, binding.type.innermost) for end in allowed)
         elif isinstance(allowed, list):
-            entry["choices"] = [plain(each, binding.type) for each in allowed]
+            entry["choices"] = [plain(choice, binding.type) for choice in allowed]
         described.append(entry)
     return described

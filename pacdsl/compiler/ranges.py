@@ -73,10 +73,10 @@ def _essence(value: Any) -> Any:
 def range_warnings(usual: Evaluation) -> list[Diagnostic]:
     """`usual` is the plan at its defaults, and has no errors."""
     options = {
-        each.binding: len(allowed)
-        for each in usual.program.inputs
-        if (allowed := usual.allowed.get(each.binding)) not in (None, UNKNOWN)
-        and not (isinstance(allowed, Range) and each.binding.type.depth)
+        parameter.binding: len(allowed)
+        for parameter in usual.program.inputs
+        if (allowed := usual.allowed.get(parameter.binding)) not in (None, UNKNOWN)
+        and not (isinstance(allowed, Range) and parameter.binding.type.depth)
     }
     warnings: dict[Any, Diagnostic] = {}
     spent, run = 0, partial(_Trial, usual, earlier={})
@@ -111,14 +111,14 @@ def _trials(options: dict[Binding, int]) -> Iterator[Trial]:
 
 def _failures(evaluation: Evaluation) -> list[Diagnostic]:
     """None if a `require`, or another parameter's range, rules these values out."""
-    errors = [each for each in evaluation.diagnostics if each.severity == "error"]
-    parameters = [each.statement.span.location().line for each in evaluation.program.inputs] if errors else []
-    for each in errors:
-        if each.code == "require-failed" or (
-            each.code == "out-of-range" and each.location and each.location.line in parameters
+    errors = [diagnostic for diagnostic in evaluation.diagnostics if diagnostic.severity == "error"]
+    parameters = [parameter.statement.span.location().line for parameter in evaluation.program.inputs] if errors else []
+    for error in errors:
+        if error.code == "require-failed" or (
+            error.code == "out-of-range" and error.location and error.location.line in parameters
         ):
             return []
-    return [each for each in errors if each.code not in ("expect-failed", "limit")]
+    return [error for error in errors if error.code not in ("expect-failed", "limit")]
 
 
 def _warning(
@@ -129,11 +129,13 @@ def _warning(
         fewer = {other: index for other, index in trial.items() if other is not binding}
         retried = run(fewer)
         if same := [
-            each for each in _failures(retried) if (each.code, each.location) == (failure.code, failure.location)
+            diagnostic
+            for diagnostic in _failures(retried)
+            if (diagnostic.code, diagnostic.location) == (failure.code, failure.location)
         ]:
             trial, evaluation, failure = fewer, retried, same[0]
     with reporting_in(evaluation.program.unit):
-        values = ", ".join(f"{each.name}={show(evaluation.values[each], each.type)}" for each in trial)
+        values = ", ".join(f"{binding.name}={show(evaluation.values[binding], binding.type)}" for binding in trial)
     hint = "narrow the range, or rule these values out with `require`"
     return failure._replace(
         severity="warning", code="fails-in-range", message=f"with {values}: {failure.message}", hint=hint

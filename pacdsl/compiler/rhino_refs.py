@@ -33,13 +33,13 @@ class References:
     def on_layer(self, layer: str, kind: ObjectKind | None) -> list[RhinoObject]:
         """In the file's order, without annotations. They are all of one kind."""
         path = self._layer_path(layer)
-        everything = [each for each in self._objects if each.layer == path]
-        found = [each for each in everything if (each.kind == kind if kind else not each.is_note)]
+        everything = [entry for entry in self._objects if entry.layer == path]
+        found = [entry for entry in everything if (entry.kind == kind if kind else not entry.is_note)]
         where = f"layer `{path}` of `{self._file}`"
         if not found:
             raise Fault("object-kind", f"{where} has no {kind or 'geometry'}", f"it has {_tally(everything)}")
-        if not kind and len({each.kind for each in found}) > 1:
-            example = next(each.kind for each in found if each.kind)
+        if not kind and len({entry.kind for entry in found}) > 1:
+            example = next(entry.kind for entry in found if entry.kind)
             message = f"{where} has {_tally(found)}, but a list is of one type"
             raise Fault("object-kind", message, f'take one kind, as with kind="{example}"')
         self._require_usable(found[0])
@@ -48,11 +48,11 @@ class References:
     def _with_guid(self, text: str) -> RhinoObject:
         guid = text.strip().lower()
         guid = guid[1:-1] if guid[:1] + guid[-1:] == "{}" else guid
-        if found := next((each for each in self._objects if each.guid == guid), None):
+        if found := next((entry for entry in self._objects if entry.guid == guid), None):
             return found
-        if not _GUID.fullmatch(guid) and _matching(text, (each.name for each in self._objects)):
+        if not _GUID.fullmatch(guid) and _matching(text, (entry.name for entry in self._objects)):
             raise Fault("bad-guid", f'"{text}" is an object\'s name, not a GUID', f'write name="{text}"')
-        nearest = min(self._objects, key=lambda each: _unlikeness(guid, each.guid), default=None)
+        nearest = min(self._objects, key=lambda entry: _unlikeness(guid, entry.guid), default=None)
         guess = f"; the nearest is {_described(nearest)}" if nearest else ""
         if not _GUID.fullmatch(guid):
             message = f'"{shortened(text, 60)}" isn\'t a GUID, which has 8-4-4-4-12 hexadecimal digits{guess}'
@@ -60,21 +60,21 @@ class References:
         raise Fault("unknown-object", f"`{self._file}` has no object {guid}{guess}", self._contents())
 
     def _with_name(self, name: str, kind: ObjectKind | None) -> RhinoObject:
-        names = _matching(name, (each.name for each in self._objects))
-        found = [each for each in self._objects if each.name in names]
-        found = [each for each in found if each.kind == kind and kind] or found
+        names = _matching(name, (entry.name for entry in self._objects))
+        found = [entry for entry in self._objects if entry.name in names]
+        found = [entry for entry in found if entry.kind == kind and kind] or found
         if len(found) > 1:
             message = f'{len(found)} objects of `{self._file}` are named "{name}"'
             raise Fault("ambiguous-object", message, f"use the GUID of one: {_listed(found)}")
         if not found:
-            meant = spelling.nearest(name, (each.name for each in self._objects if each.name))
+            meant = spelling.nearest(name, (entry.name for entry in self._objects if entry.name))
             guess = f'; did you mean "{meant}"?' if meant else ""
             raise Fault("unknown-object", f'`{self._file}` has no object named "{name}"{guess}', self._contents())
         return found[0]
 
     def _layer_path(self, layer: str) -> str:
         """A layer within another may go by its own name alone."""
-        paths = list(dict.fromkeys(each.layer for each in self._objects))
+        paths = list(dict.fromkeys(entry.layer for entry in self._objects))
         own_names = _matching(layer, (path.rpartition("::")[2] for path in paths))
         found = sorted(_matching(layer, paths)) or [path for path in paths if path.rpartition("::")[2] in own_names]
         if len(found) > 1:
@@ -93,7 +93,7 @@ class References:
             raise Fault("rhino-unsupported", f"{_described(found)} in `{self._file}` can't be used in a plan", hint)
 
     def _contents(self) -> str:
-        likely_first = sorted(self._objects, key=lambda each: (not each.kind, not each.name))
+        likely_first = sorted(self._objects, key=lambda entry: (not entry.kind, not entry.name))
         return f"it has {_listed(likely_first)}" if self._objects else "it has no objects"
 
 
@@ -119,5 +119,5 @@ def _listed(objects: Sequence[RhinoObject]) -> str:
 
 
 def _tally(objects: Sequence[RhinoObject]) -> str:
-    counts = Counter(each.kind or each.what for each in objects)
+    counts = Counter(entry.kind or entry.what for entry in objects)
     return ", ".join(f"{count} × {what}" for what, count in counts.items())

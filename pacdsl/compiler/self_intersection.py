@@ -80,10 +80,10 @@ def _candidates(a: _Piece, b: _Piece) -> Iterator[complex]:
 
 def check_simple(legs: Loop) -> None:
     pieces = sorted(
-        (_piece(number, leg) for number, leg in enumerate(legs) if leg[0] != "spline"), key=lambda each: each.left
+        (_piece(number, leg) for number, leg in enumerate(legs) if leg[0] != "spline"), key=lambda piece: piece.left
     )
     if all(leg[0] == "line" for leg in legs):
-        longest = max(pieces, key=lambda each: abs(each.end - each.start))
+        longest = max(pieces, key=lambda piece: abs(piece.end - piece.start))
         way = (longest.end - longest.start) / abs(longest.end - longest.start)
         if all(abs(_cross(way, piece.start - longest.start)) < TOUCHING for piece in pieces):
             raise Fault("no-area", "these points are collinear, so the outline has no area", "move one off their line")
@@ -95,7 +95,7 @@ def check_simple(legs: Loop) -> None:
         pieces = sorted(turned, key=lambda piece: piece.left)
     within_reach: list[_Piece] = []
     for piece in pieces:
-        within_reach = [each for each in within_reach if each.right >= piece.left]
+        within_reach = [other for other in within_reach if other.right >= piece.left]
         for other in within_reach:
             if other.top >= piece.bottom and piece.top >= other.bottom:
                 _check_pair(piece, other, len(legs))

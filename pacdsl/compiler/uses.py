@@ -38,7 +38,7 @@ class Use(NamedTuple):
 def shown_span(span: Span, callers: tuple[Apply, ...]) -> Span:
     """A place inside a library is of little use to the plan's author, so it gives way to the plan's own call."""
     plan = callers[0].span.source if callers else span.source
-    return next(each for each in (span, *(call.span for call in reversed(callers))) if each.source is plan)
+    return next(place for place in (span, *(call.span for call in reversed(callers))) if place.source is plan)
 
 
 def located(fault: Fault, span: Span, callers: tuple[Apply, ...]) -> Diagnostic:

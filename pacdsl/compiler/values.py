@@ -150,13 +150,13 @@ class Query(NamedTuple):
 def combined(operator: Any, queries: list[Query]) -> Query:
     if len(queries) == 1:
         return queries[0]
-    if (size := sum(each.size for each in queries)) > _MOST_FILTERS:
+    if (size := sum(query.size for query in queries)) > _MOST_FILTERS:
         raise Fault("limit", f"a query combines at most {_MOST_FILTERS} others")
     others: list[Node] = []
     parts = []
-    for each in queries:
-        parts.append(_shifted(each.selector, len(others)))
-        others += each.others
+    for query in queries:
+        parts.append(_shifted(query.selector, len(others)))
+        others += query.others
     return Query(Combine(operator, tuple(parts)), tuple(others), size)
 
 
@@ -180,14 +180,14 @@ def _is_nested(value: Any) -> bool:
 def indexed(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """Each leaf with its subscripts, such as `[2][0]`."""
     if type(value) is list:
-        for index, each in enumerate(value):
-            yield from indexed(each, f"{path}[{index}]")
+        for index, member in enumerate(value):
+            yield from indexed(member, f"{path}[{index}]")
     else:
         yield path, value
 
 
 def mapped(function: Callable[[Any], Any], value: Any) -> Any:
-    return [mapped(function, each) for each in value] if type(value) is list else function(value)
+    return [mapped(function, member) for member in value] if type(value) is list else function(value)
 
 
 def shapes_in(value: Any, path: str = "") -> Iterator[tuple[str, Shape]]:

@@ -67,7 +67,7 @@ def direction(a: Triple) -> Direction:
     length = math.hypot(*a)
     if length < 1e-12:
         raise Fault("zero-direction", "(0, 0, 0) points nowhere", "a direction needs a part that isn't 0")
-    return Direction(*(each / length + 0.0 for each in vec(a)))
+    return Direction(*(coordinate / length + 0.0 for coordinate in vec(a)))
 
 
 def parallel(a: Triple, b: Triple) -> bool:
@@ -161,20 +161,20 @@ def rotation(axis: Direction, angle: float, centre: Triple) -> Matrix:
     cosine, sine = cos_sin(angle)
     # The matrix's rows are the world axes turned the other way.
     rows = [
-        add(add(scaled(each, cosine), cross(axis, each), -sine), axis, dot(axis, each) * (1 - cosine))
-        if not parallel(axis, each)
-        else each
-        for each in (X, Y, Z)
+        add(add(scaled(basis, cosine), cross(axis, basis), -sine), axis, dot(axis, basis) * (1 - cosine))
+        if not parallel(axis, basis)
+        else basis
+        for basis in (X, Y, Z)
     ]
     return _about(centre, rows)
 
 
 def reflection(plane: Plane) -> Matrix:
-    return _about(plane.at, [add(each, plane.normal, -2 * dot(each, plane.normal)) for each in (X, Y, Z)])
+    return _about(plane.at, [add(basis, plane.normal, -2 * dot(basis, plane.normal)) for basis in (X, Y, Z)])
 
 
 def scaling(factor: float, centre: Triple) -> Matrix:
-    return _about(centre, [scaled(each, factor) for each in (X, Y, Z)])
+    return _about(centre, [scaled(basis, factor) for basis in (X, Y, Z)])
 
 
 def plane_with(at: Point, normal: Direction, u: Triple) -> Plane:

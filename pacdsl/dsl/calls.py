@@ -41,9 +41,9 @@ class _Match:
         if self.signature.argument_rule:
             self.types = dict(self.signature.argument_rule(self.types))
         self.solved = self._solve()
-        self.wanted = {label: _substituted(each.type, self.solved) for label, each in self.parameters.items()}
+        self.wanted = {label: _substituted(parameter.type, self.solved) for label, parameter in self.parameters.items()}
         costs = [
-            types.conversion_cost(self.types[each], self.wanted[each], merging=self.merging) for each in self.types
+            types.conversion_cost(self.types[label], self.wanted[label], merging=self.merging) for label in self.types
         ]
         self.fits = not self.problems and None not in costs
         # Of forms that don't fit, the one meant is likeliest that whose first argument does.
@@ -58,21 +58,25 @@ class _Match:
 
     @property
     def _takes_a_list(self) -> bool:
-        first = [each.type for each in self.signature.parameters[:1]]
-        return any(option.name == "List" for each in first for option in (each, *each.options))
+        first = [parameter.type for parameter in self.signature.parameters[:1]]
+        return any(option.name == "List" for of_type in first for option in (of_type, *of_type.options))
 
     def _fail(self, code: str, message: str, span: Span, hint: str | None = None) -> None:
         self.problems.append(error(code, message, span, hint or f"the form is `{self.signature}`"))
 
     def _assign(self, given: Sequence[Given]) -> None:
         name = self.signature.name
-        open_places = [each for each in self.signature.parameters if each.by_position]
-        unlabelled = [at for at, each in enumerate(given) if each.label is None]
+        open_places = [parameter for parameter in self.signature.parameters if parameter.by_position]
+        unlabelled = [at for at, argument in enumerate(given) if argument.label is None]
         for index, at in enumerate(unlabelled):
             if not open_places:
-                named = [f"{each.name}=" for each in self.signature.parameters if not each.by_position]
+                named = [f"{parameter.name}=" for parameter in self.signature.parameters if not parameter.by_position]
                 hint = f"pass it by name: `{name}` takes {spelling.listed(named)}" if named else None
-                if not named and len({given[each].value.type for each in unlabelled}) == 1 and self._takes_a_list:
+                if (
+                    not named
+                    and len({given[position].value.type for position in unlabelled}) == 1
+                    and self._takes_a_list
+                ):
                     hint = f"for several, pass one list: `{name}([a, b, c])`"
                 message = f"`{name}` takes {index or 'no'} argument{'s' * (index != 1)} without a label"
                 self._fail(
@@ -98,9 +102,9 @@ class _Match:
             return ""
         accepted = f"`{self.signature.name}` takes {spelling.listed(self._labels) or 'no arguments'}"
         sure = next(
-            (each for each in (spelling.LABELS.get(written.text), written.text.lower()) if each in self._labels), ""
+            (guess for guess in (spelling.LABELS.get(written.text), written.text.lower()) if guess in self._labels), ""
         )
-        guesses = [each for each in spelling.LABEL_GUESSES.get(written.text, ()) if each in self._labels]
+        guesses = [guess for guess in spelling.LABEL_GUESSES.get(written.text, ()) if guess in self._labels]
         meant = sure or (guesses[0] if guesses else spelling.nearest(written.text, self._labels))
         hint = (
             f"write `{meant}=`; {accepted}" if sure else f"did you mean `{meant}=`? {accepted}" if meant else accepted
@@ -123,27 +127,29 @@ class _Match:
         signature, name = self.signature, self.signature.name
         # A stray argument was probably meant as the missing one.
         strays = bool(self.problems)
-        present = {each.name for each in self.parameters.values()}
-        for each in signature.parameters:
-            if each.twin and each.twin in self.places and each.name in self.places:
-                message = f"`{name}` has both `{each.twin}` and `{each.name}`"
+        present = {parameter.name for parameter in self.parameters.values()}
+        for parameter in signature.parameters:
+            if parameter.twin and parameter.twin in self.places and parameter.name in self.places:
+                message = f"`{name}` has both `{parameter.twin}` and `{parameter.name}`"
                 self._fail("radius-or-diameter", message, self.span, "give the radius or the diameter, not both")
-            elif each.required and each.name not in present and not strays:
-                if each.twin:
-                    message = f"`{name}` needs `{each.name}=` or `{each.twin}=`"
+            elif parameter.required and parameter.name not in present and not strays:
+                if parameter.twin:
+                    message = f"`{name}` needs `{parameter.name}=` or `{parameter.twin}=`"
                     self._fail("radius-or-diameter", message, self.span, "give the diameter or the radius")
                 else:
                     self._fail(
-                        "missing-argument", f"`{name}` needs `{each.name}{'=' * (not each.by_position)}`", self.span
+                        "missing-argument",
+                        f"`{name}` needs `{parameter.name}{'=' * (not parameter.by_position)}`",
+                        self.span,
                     )
         for group in (*signature.exactly_one, *signature.at_most_one):
-            if len(chosen := [each for each in group if each in present]) > 1:
+            if len(chosen := [label for label in group if label in present]) > 1:
                 message = f"`{name}` takes only one of {spelling.listed(chosen)}"
                 self._fail("conflicting-arguments", message, self.span, "keep one of them")
             elif not chosen and group in signature.exactly_one and not strays:
                 self._fail("missing-argument", f"`{name}` needs one of {spelling.listed(group, 'or')}", self.span)
         for group in signature.together:
-            if present & set(group) and (absent := [each for each in group if each not in present]) and not strays:
+            if present & set(group) and (absent := [label for label in group if label not in present]) and not strays:
                 self._fail("missing-argument", f"{spelling.listed(group)} go together: add `{absent[0]}=`", self.span)
 
     def _solve(self) -> dict[str, Type]:
@@ -158,7 +164,7 @@ def _variable_uses(declared: Type, actual: Type) -> Iterator[tuple[Type, Type]]:
     if declared.name == "Variable":
         yield declared, actual
     elif declared.name == "Union":
-        listy = [each for each in declared.options if (each.name == "List") == (actual.name == "List")]
+        listy = [option for option in declared.options if (option.name == "List") == (actual.name == "List")]
         yield from _variable_uses((listy or list(declared.options))[0], actual)
     elif declared.item:
         inner = actual.item if actual.name == declared.name else ERROR if actual == ERROR else types.NOTHING
@@ -167,7 +173,7 @@ def _variable_uses(declared: Type, actual: Type) -> Iterator[tuple[Type, Type]]:
 
 def _within_bound(variable: Type, found: list[Type]) -> Type:
     """The variable's type. When the arguments don't allow one, a type that the wrong argument fails to fit."""
-    common = types.join_all(found) or next((each for each in found if not each.is_bare), found[0])
+    common = types.join_all(found) or next((of_type for of_type in found if not of_type.is_bare), found[0])
     common = types.settled(common)
     subject = common.innermost if variable.item else common
     bound = variable.options
@@ -180,14 +186,14 @@ def _within_bound(variable: Type, found: list[Type]) -> Type:
         return types.list_of(Type(subject.name) if subject.tag == "bare" else subject, common.depth - subject.depth)
     if not variable.item and Type(common.innermost.name) in bound:
         return common.innermost
-    return types.one_of(*(types.NUMBER if each == types.ANY_QUANTITY else each for each in bound))
+    return types.one_of(*(types.NUMBER if of_type == types.ANY_QUANTITY else of_type for of_type in bound))
 
 
 def _substituted(declared: Type, solved: dict[str, Type]) -> Type:
     if declared.name == "Variable":
         return solved.get(declared.tag, types.NOTHING)
     if declared.name == "Union":
-        return types.one_of(*(_substituted(each, solved) for each in declared.options))
+        return types.one_of(*(_substituted(option, solved) for option in declared.options))
     return declared._replace(item=_substituted(declared.item, solved)) if declared.item else declared
 
 
@@ -206,7 +212,7 @@ def _matches(
 
 
 def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) -> Term:
-    values = tuple([each.value for each in given])
+    values = tuple([argument.value for argument in given])
     callees = scope.callees(name)
     if callees and callees[0].signature.builds_plan:
         callees = _plan_named(scope, given, span)
@@ -216,7 +222,7 @@ def call(scope: Scope, name: syntax.Name, given: Sequence[Given], span: Span) ->
     reported = len(scope.diagnostics)
     scope.diagnostics.extend(best.problems)
     arguments = {label: _argument(scope, best, matches, label, values[at]) for label, at in best.places.items()}
-    unsure = (len(matches) > 1 or best.signature.result_rule) and any(each.type.is_error for each in values)
+    unsure = (len(matches) > 1 or best.signature.result_rule) and any(value.type.is_error for value in values)
     if len(scope.diagnostics) > reported or unsure:
         return Invalid(span, ERROR, values)
     try:
@@ -250,7 +256,7 @@ def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str,
     parameter, wanted = best.parameters[label], best.wanted[label]
     if best.rank[0] and label == next(iter(best.places)):
         # No form takes this first argument, so name what any of them would.
-        wanted = types.one_of(*(next(iter(each.wanted.values())) for each in matches if each.wanted))
+        wanted = types.one_of(*(next(iter(match.wanted.values())) for match in matches if match.wanted))
         if types.conversion_cost(term.type, wanted, merging=best.merging) is not None:
             wanted = best.wanted[label]
     what = f"`{label.partition('#')[0]}` of `{best.signature.name}`"
@@ -262,7 +268,7 @@ def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str,
 
 def not_a_choice(what: str, text: str, choices: Sequence[str]) -> Fault:
     meant = spelling.nearest(text, choices)
-    accepted = "the choices are " + spelling.listed(f'"{each}"' for each in choices)
+    accepted = "the choices are " + spelling.listed(f'"{choice}"' for choice in choices)
     return Fault("not-a-choice", f'{what} can\'t be "{text}"', f'did you mean "{meant}"? ' * bool(meant) + accepted)
 
 

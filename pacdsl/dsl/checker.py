@@ -69,7 +69,9 @@ class _Libraries:
     def _source(self, name: str, user: Source) -> Source:
         source = self.host.library(name, user)
         if source in self.open:
-            cycle = " -> ".join(PurePath(each.path).name for each in [*self.open[self.open.index(source) :], source])
+            cycle = " -> ".join(
+                PurePath(library.path).name for library in [*self.open[self.open.index(source) :], source]
+            )
             raise Fault("cycle", f"these files use each other: {cycle}", "move what they share into a third file")
         is_new = source not in self.checked and source not in self.plans
         if is_new and len(self.checked) + len(self.open) > limits.LIBRARY_FILES:
@@ -130,9 +132,10 @@ class _File:
         return frozenset(self.named) - reached(self.needed)
 
     def _once(self, kind: type[syntax.Statement], keyword: str) -> syntax.Statement | None:
-        found = [each for each in self.module.statements if isinstance(each, kind)]
+        found = [statement for statement in self.module.statements if isinstance(statement, kind)]
         self.problems += [
-            error("rebinding", f"a file has one `{keyword}` line", each.span, "remove this one") for each in found[1:]
+            error("rebinding", f"a file has one `{keyword}` line", statement.span, "remove this one")
+            for statement in found[1:]
         ]
         return found[0] if found else None
 
@@ -282,16 +285,16 @@ class _File:
         measurements, first_local = scope.measurements, len(self.named)
         parameters, inputs = [], []
         with scope.nested():
-            for each in statement.parameters:
-                wanted = scope.named_type(each.type)
+            for parameter in statement.parameters:
+                wanted = scope.named_type(parameter.type)
                 default = (
-                    check_as(scope, each.default, wanted, f"the default of `{each.name.text}`")
-                    if each.default
+                    check_as(scope, parameter.default, wanted, f"the default of `{parameter.name.text}`")
+                    if parameter.default
                     else None
                 )
-                inputs.append((scope.bind(each.name, "argument", wanted), default))
-                shown = each.default.span.text if each.default else None
-                parameters.append(Parameter(each.name.text, wanted, required=default is None, default=shown))
+                inputs.append((scope.bind(parameter.name, "argument", wanted), default))
+                shown = parameter.default.span.text if parameter.default else None
+                parameters.append(Parameter(parameter.name.text, wanted, required=default is None, default=shown))
             scope.local_definitions = tuple(definitions(statement.body))
             body = self._body(statement.body)
             returns = scope.named_type(statement.returns) if statement.returns else None
@@ -304,7 +307,7 @@ class _File:
         result = fitted(scope, result, binding.type, f"the result of `{name.text}`")
         # Steps of a function that is never called are not each worth a warning.
         used = reached(scope.reads)
-        self.named[first_local:] = [each for each in self.named[first_local:] if each not in used]
+        self.named[first_local:] = [binding for binding in self.named[first_local:] if binding not in used]
         if name.text in self.own_functions:
             scope.fail(
                 "rebinding", f"there is already a function `{name.text}`", name.span, "give this one another name"
@@ -334,19 +337,23 @@ def check_plan(source: Source, builtins: Builtins, host: Host, overrides: Mappin
     libraries = _Libraries(builtins, host)
     plan = _File(source, libraries, overrides)
     constants = [
-        Define(each.binding, each.value)
+        Define(instruction.binding, instruction.value)
         for library in libraries.checked.values()
-        for each in library.instructions
-        if isinstance(each, Define | Input)
+        for instruction in library.instructions
+        if isinstance(instruction, Define | Input)
     ]
-    diagnostics = [each for file in (*libraries.checked.values(), plan) for each in file.problems]
+    diagnostics = [problem for file in (*libraries.checked.values(), plan) for problem in file.problems]
     diagnostics += [*libraries.problems, *_unknown_parameters(plan, overrides)]
     diagnostics += _idle(plan, plan.unused, diagnostics)
     return plan.program(constants, diagnostics)
 
 
 def _unknown_parameters(plan: _File, overrides: Mapping[str, str]) -> Iterable[Diagnostic]:
-    declared = [name for name, each in plan.scope.definitions.items() if isinstance(each, syntax.Param | syntax.Broken)]
+    declared = [
+        name
+        for name, definition in plan.scope.definitions.items()
+        if isinstance(definition, syntax.Param | syntax.Broken)
+    ]
     for name in overrides:
         if name not in declared:
             meant = spelling.nearest(name, declared)
@@ -359,13 +366,15 @@ def _unknown_parameters(plan: _File, overrides: Mapping[str, str]) -> Iterable[D
 
 def _idle(plan: _File, unused: frozenset[Binding], found: Iterable[Diagnostic]) -> Iterable[Diagnostic]:
     if any(
-        each.code in ("syntax", "habit", "ambiguous-pipe", "use-before-definition", "cycle", "rebinding")
-        for each in found
+        diagnostic.code in ("syntax", "habit", "ambiguous-pipe", "use-before-definition", "cycle", "rebinding")
+        for diagnostic in found
     ):
         # What depends on what is not known for sure.
         return
-    if not plan.needed and not any(isinstance(each, Claim) and each.keyword == "expect" for each in plan.instructions):
-        shapes = [each for each in plan.named if each.type.innermost in types.GEOMETRY]
+    if not plan.needed and not any(
+        isinstance(instruction, Claim) and instruction.keyword == "expect" for instruction in plan.instructions
+    ):
+        shapes = [binding for binding in plan.named if binding.type.innermost in types.GEOMETRY]
         if (shapes or not plan.own_functions) and not has_errors(found):
             hint = f"add `output {shapes[-1].name if shapes else 'name'}`"
             yield warning("no-output", "the plan has no output", shapes[-1].span if shapes else None, hint)

@@ -16,10 +16,14 @@ Definition = syntax.Param | syntax.Step | syntax.Output | syntax.Function | synt
 def definitions(statements: Iterable[syntax.Statement]) -> dict[str, Definition]:
     """The first definition of each name."""
     found: dict[str, Definition] = {}
-    for each in statements:
-        if isinstance(each, Definition) and each.name and not (isinstance(each, syntax.Output) and not each.value):
-            is_function = isinstance(each, syntax.Function) or getattr(each, "keyword", None) == "fn"
-            found.setdefault(each.name.text + CALLED * is_function, each)
+    for statement in statements:
+        if (
+            isinstance(statement, Definition)
+            and statement.name
+            and not (isinstance(statement, syntax.Output) and not statement.value)
+        ):
+            is_function = isinstance(statement, syntax.Function) or getattr(statement, "keyword", None) == "fn"
+            found.setdefault(statement.name.text + CALLED * is_function, statement)
     return found
 
 
@@ -32,7 +36,7 @@ def _mentioned(node: object) -> Iterator[str]:
     elif isinstance(node, syntax.Record):
         yield from _mentioned(tuple(field.value for field in node.fields))
     elif isinstance(node, syntax.Function):
-        local = {each.name.text for each in node.parameters} | set(definitions(node.body))
+        local = {parameter.name.text for parameter in node.parameters} | set(definitions(node.body))
         yield from (name for name in _mentioned((node.body, node.result)) if name not in local)
     else:
         for child in children(node, (syntax.Expr, syntax.Statement), but=("name", "field", "type", "returns")):

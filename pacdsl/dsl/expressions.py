@@ -66,23 +66,23 @@ def _name(scope: Scope, expr: syntax.Name) -> Term:
 
 
 def _tuple(scope: Scope, expr: syntax.Tuple) -> Term:
-    items = [check(scope, each) for each in expr.items]
-    if len(items) not in (2, 3) or not any(each.type.is_numeric or each.type.is_error for each in items):
+    items = [check(scope, item) for item in expr.items]
+    if len(items) not in (2, 3) or not any(item.type.is_numeric or item.type.is_error for item in items):
         hint = "a point is `(u, v)` or `(x, y, z)`; a list has square brackets"
         scope.fail("type-mismatch", "round brackets with commas make a point, of two or three lengths", expr.span, hint)
         return Invalid(expr.span, ERROR, tuple(items))
-    result = Type("Point2" if len(items) == 2 else "Point", tag="bare" * all(each.type.is_bare for each in items))
-    return Operate(expr.span, result, "point", tuple(fitted(scope, each, LENGTH, "a coordinate") for each in items))
+    result = Type("Point2" if len(items) == 2 else "Point", tag="bare" * all(item.type.is_bare for item in items))
+    return Operate(expr.span, result, "point", tuple(fitted(scope, item, LENGTH, "a coordinate") for item in items))
 
 
 def _list(scope: Scope, expr: syntax.List, mixable: Collection[Type] = ()) -> Term:
-    items = [check(scope, each) for each in expr.items]
-    if len(kinds := dict.fromkeys(each.type.innermost for each in items)) > 1 and set(kinds) <= set(mixable):
+    items = [check(scope, item) for item in expr.items]
+    if len(kinds := dict.fromkeys(item.type.innermost for item in items)) > 1 and set(kinds) <= set(mixable):
         return Operate(expr.span, types.list_of(types.one_of(*kinds)), "flat list", tuple(items))
-    if all(each.type.innermost in types.GEOMETRY for each in items) and {each.type.depth for each in items} == {0, 1}:
+    if all(item.type.innermost in types.GEOMETRY for item in items) and {item.type.depth for item in items} == {0, 1}:
         # As in `on=[plate, bosses]`: beside a list of shapes, one shape is a list of one.
         items = [
-            each if each.type.depth else Operate(each.span, types.list_of(each.type), "list", (each,)) for each in items
+            item if item.type.depth else Operate(item.span, types.list_of(item.type), "list", (item,)) for item in items
         ]
     common, items = joined(scope, items, "a list's items")
     return _not_too_deep(scope, Operate(expr.span, types.list_of(common), "list", tuple(items)), common, items)
@@ -109,8 +109,8 @@ def _comprehension(scope: Scope, expr: syntax.Comprehension) -> Term:
         return scope.fail("limit", f"a loop has at most {limits.NESTING} clauses", expr.span)
     with scope.nested():
         clauses = tuple(
-            _header(scope, each) if isinstance(each, syntax.For) else check_as(scope, each, BOOL, "a condition")
-            for each in expr.clauses
+            _header(scope, clause) if isinstance(clause, syntax.For) else check_as(scope, clause, BOOL, "a condition")
+            for clause in expr.clauses
         )
         element = check(scope, expr.element)
     loop = Loop(expr.span, types.list_of(element.type), element, clauses)
@@ -124,8 +124,8 @@ def _header(scope: Scope, clause: syntax.For) -> Iterate:
     )
     written = [source]
     if isinstance(source, syntax.Call) and form in ("zip", "enumerate"):
-        written = [each.value for each in source.arguments]
-    lists = [_iterable(scope, each) for each in written]
+        written = [argument.value for argument in source.arguments]
+    lists = [_iterable(scope, operand) for operand in written]
     counted = form == "enumerate"
     if len(names) != len(lists) + counted or (counted and len(lists) != 1):
         hint = "write `for x in xs`, `for a, b in zip(xs, ys)` or `for i, x in enumerate(xs)`"
@@ -139,7 +139,9 @@ def _header(scope: Scope, clause: syntax.For) -> Iterate:
         variables = tuple(scope.bind(name, "loop variable", ERROR) for name in names)
         return Iterate(None, variables, (failed,) * len(variables))
     counter = scope.bind(names.pop(0), "loop variable", INT) if counted else None
-    items = [each.type.item if each.type.item and each.type.item != types.NOTHING else ERROR for each in lists]
+    items = [
+        operand.type.item if operand.type.item and operand.type.item != types.NOTHING else ERROR for operand in lists
+    ]
     variables = tuple(scope.bind(name, "loop variable", item) for name, item in zip(names, items, strict=True))
     return Iterate(counter, variables, tuple(lists))
 
@@ -155,7 +157,7 @@ def _iterable(scope: Scope, expr: syntax.Expr) -> Term:
 
 
 def _call(scope: Scope, expr: syntax.Call, piped: Term | None = None) -> Term:
-    given = [Given(each.label, _argument(scope, expr.function.text, each)) for each in expr.arguments]
+    given = [Given(argument.label, _argument(scope, expr.function.text, argument)) for argument in expr.arguments]
     return call(scope, expr.function, [Given(None, piped), *given] if piped else given, expr.span)
 
 
@@ -199,13 +201,13 @@ def _chain(scope: Scope, expr: syntax.Chain) -> Term:
 def _binary(scope: Scope, expr: syntax.Binary) -> Term:
     if expr.operator in ("and", "or"):
         left, right = (
-            check_as(scope, each, BOOL, f"each side of `{expr.operator}`") for each in (expr.left, expr.right)
+            check_as(scope, side, BOOL, f"each side of `{expr.operator}`") for side in (expr.left, expr.right)
         )
         decided = Constant(expr.span, BOOL, expr.operator == "or")
         return Choose(expr.span, BOOL, left, *((decided, right) if decided.value else (right, decided)))
     divisor = expr.right
     known = (scope.values, scope.definitions, CONSTANTS)
-    if expr.operator == "//" and isinstance(divisor, syntax.Name) and all(divisor.text not in each for each in known):
+    if expr.operator == "//" and isinstance(divisor, syntax.Name) and all(divisor.text not in names for names in known):
         message = f"`//` divides, and `{divisor.text}` is not defined"
         comment = expr.span._replace(start=expr.left.span.end)
         scope.fail(
@@ -223,9 +225,9 @@ def _unary(scope: Scope, expr: syntax.Unary) -> Term:
 
 def _comparison(scope: Scope, expr: syntax.Comparison) -> Term:
     operands, interest = [], []
-    for each in expr.operands:
+    for operand in expr.operands:
         before = scope.measurements
-        operands.append(check(scope, each))
+        operands.append(check(scope, operand))
         interest.append((scope.measurements > before, not isinstance(operands[-1], Constant)))
     common, operands = joined(scope, operands, "the sides of a comparison")
     inner = common.innermost
@@ -271,7 +273,9 @@ def _conditional(scope: Scope, expr: syntax.Conditional) -> Term:
 def _subscript(scope: Scope, expr: syntax.Index | syntax.Slice) -> Term:
     subject = check(scope, expr.subject)
     written = (expr.index,) if isinstance(expr, syntax.Index) else (expr.start, expr.stop, expr.step)
-    indices = [check_as(scope, each, INT, "an index") if each else Constant(expr.span, INT, None) for each in written]
+    indices = [
+        check_as(scope, index, INT, "an index") if index else Constant(expr.span, INT, None) for index in written
+    ]
     if subject.type.name != "List":
         if subject.type != ERROR:
             parts = spelling.listed(f".{name}" for name in fields(subject.type))
@@ -303,7 +307,7 @@ def _attribute(scope: Scope, expr: syntax.Attribute) -> Term:
             expr.span, types.settled(known[name]), "field", (subject, Constant(expr.field.span, types.TEXT, name))
         )
     if not subject.type.is_error:
-        hint = f"it has {spelling.listed(f'.{each}' for each in known)}" if known else None
+        hint = f"it has {spelling.listed(f'.{field}' for field in known)}" if known else None
         if name in dict(subject.type.innermost.fields):
             hint = (
                 f"take it from each item, `[row.{name} for row in {expr.subject.span.text}]`, or from one, by its index"

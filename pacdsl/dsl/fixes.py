@@ -34,8 +34,11 @@ def _collides(edit: Edit, accepted: list[Edit]) -> bool:
 def with_certain_fixes(text: str, file: str, diagnose: Callable[[str], Iterable[Diagnostic]]) -> str:
     """Checks again after each round, since one fix can uncover the next."""
     for _ in range(_MOST_ROUNDS):
-        here = [each for each in diagnose(text) if each.location and each.location.file == file]
-        before, text = text, apply_fixes(text, [each.fix for each in here if each.fix and each.fix.certain])
+        here = [diagnostic for diagnostic in diagnose(text) if diagnostic.location and diagnostic.location.file == file]
+        before, text = (
+            text,
+            apply_fixes(text, [diagnostic.fix for diagnostic in here if diagnostic.fix and diagnostic.fix.certain]),
+        )
         if text == before:
             break
     return text

@@ -150,7 +150,7 @@ def _measured(scope: Scope, operation: str, left: Term, right: Term, span: Span,
 
 def _hint(operator: str, left: Type, right: Type) -> str | None:
     names = {left.innermost.name, right.innermost.name}
-    shapes = names & {str(each) for each in types.GEOMETRY}
+    shapes = names & {str(of_type) for of_type in types.GEOMETRY}
     if names == {"Solid", "Sketch"}:
         return "give the sketch a thickness first: `extrude(sketch, z=0..10)`"
     if names == {"Curve"}:

@@ -13,7 +13,7 @@ _WIDEST = 140
 
 def printable(text: str) -> str:
     """A plan's text must not steer the terminal. One character stands for one, so that columns still agree."""
-    return text if text.isprintable() else "".join(_shown(each) for each in text)
+    return text if text.isprintable() else "".join(_shown(character) for character in text)
 
 
 def _shown(character: str) -> str:
@@ -26,7 +26,10 @@ def width(text: str) -> int:
     """In a terminal's cells."""
     if text.isascii():
         return len(text)
-    return sum(0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+    return sum(
+        0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")
+        for character in text
+    )
 
 
 def render(diagnostic: Diagnostic, emphasise: Callable[[str], str] = str) -> str:

@@ -206,8 +206,8 @@ class Scope:
         if frozenset(route) in self._cycles:
             return Invalid(name.span, types.ERROR, ())
         self._cycles.add(frozenset(route))
-        cycle = " -> ".join(each.removesuffix(CALLED) for each in [self.defining, *route])
-        if all(each.endswith(CALLED) for each in route):
+        cycle = " -> ".join(name.removesuffix(CALLED) for name in [self.defining, *route])
+        if all(name.endswith(CALLED) for name in route):
             hint = "there is no recursion, so that every plan ends; repeat with `[... for i in range(n)]`"
             return self.fail("recursion", f"`{self.defining[:-2]}` calls itself: {cycle}", name.span, hint)
         message = f"`{self.defining.removesuffix(CALLED)}` depends on itself: {cycle}"

@@ -69,7 +69,9 @@ class Signature(NamedTuple):
 
     @property
     def labels(self) -> dict[str, Parameter]:
-        return {label: each for each in self.parameters for label in (each.name, each.twin) if label}
+        return {
+            label: parameter for parameter in self.parameters for label in (parameter.name, parameter.twin) if label
+        }
 
 
 class Callee(Protocol):

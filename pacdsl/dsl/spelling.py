@@ -81,7 +81,7 @@ FUNCTIONS = {
 def nearest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
-    folded = {each.casefold(): each for each in known}
+    folded = {name.casefold(): name for name in known}
     word = word[:100].casefold()
     alike = get_close_matches(word, folded, n=5, cutoff=0.6)
     return next((folded[name] for name in alike if _is_likely_slip(word, name)), None)

@@ -172,4 +172,4 @@ class Program(NamedTuple):
 
     @property
     def inputs(self) -> list[Input]:
-        return [each for each in self.instructions if isinstance(each, Input)]
+        return [instruction for instruction in self.instructions if isinstance(instruction, Input)]

@@ -136,7 +136,9 @@ def _paired_fields(first: Type, second: Type) -> list[tuple[str, Type, Type]] | 
 
 def one_of(*options: Type) -> Type:
     flat = tuple(
-        dict.fromkeys(each for option in options for each in (option.options if option.name == "Union" else [option]))
+        dict.fromkeys(
+            member for option in options for member in (option.options if option.name == "Union" else [option])
+        )
     )
     return flat[0] if len(flat) == 1 else Type("Union", options=flat)
 
@@ -168,8 +170,8 @@ ANY_QUANTITY = Type("AnyQuantity")
 EXACT = (SKETCH, CURVE, SURFACE, SOLID)
 GEOMETRY = (*EXACT, MESH)
 NAMED = {
-    str(each): each
-    for each in (
+    str(of_type): of_type
+    for of_type in (
         *(INT, NUMBER, BOOL, TEXT, LENGTH, AREA, VOLUME, ANGLE, MASS, DENSITY, POINT2, POINT, DIRECTION, RANGE, PLANE),
         *(*GEOMETRY, SEGMENT, QUERY, BOUNDS),
     )
@@ -264,8 +266,8 @@ def join(first: Type, second: Type) -> Type | None:
 def join_all(types: Iterable[Type]) -> Type | None:
     """Zeros come last, so that `[0, 5, 90deg]` is refused and `[0, 0, 90deg]` is not."""
     joined: Type | None = NOTHING
-    for each in sorted(dict.fromkeys(types), key=lambda each: each == ZERO):
-        joined = joined and join(joined, each)
+    for of_type in sorted(dict.fromkeys(types), key=lambda each: each == ZERO):
+        joined = joined and join(joined, of_type)
     return joined
 
 

@@ -42,9 +42,9 @@ class LocalHost:
     def library(self, name: str, user: Source) -> Source:
         file = name if name.lower().endswith(".pac") else name + ".pac"
         if file.startswith("std/"):
-            shipped = {f"std/{each.name}": each for each in sorted(SHIPPED.glob("*.pac"))}
+            shipped = {f"std/{path.name}": path for path in sorted(SHIPPED.glob("*.pac"))}
             if file not in shipped:
-                hint = f"those that ship are {spelling.listed(each.removesuffix('.pac') for each in shipped)}"
+                hint = f"those that ship are {spelling.listed(name.removesuffix('.pac') for name in shipped)}"
                 raise Fault("unreadable", f"there is no library `{name}`", hint)
             shown, path = file, shipped[file]
         else:

@@ -72,7 +72,7 @@ def bare_report(diagnostics: Iterable[Diagnostic]) -> Report:
     found = list(diagnostics)
     return {
         "ok": not has_errors(found),
-        "diagnostics": [each.to_json() for each in found],
+        "diagnostics": [diagnostic.to_json() for diagnostic in found],
         "outputs": [],
         "expectations": [],
         "trace": [],

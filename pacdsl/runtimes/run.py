@@ -92,14 +92,15 @@ class Run:
         report["parameters"] = describe_parameters(self.evaluation)
         self._note_diagnostics()
         products = {
-            name: each
-            for name, each in request.get("products", {}).items()
-            if report["ok"] or each.get("despite_errors")
+            name: product
+            for name, product in request.get("products", {}).items()
+            if report["ok"] or product.get("despite_errors")
         }
         try:
             if products:
                 report["products"] = {
-                    name: self._product(each["function"], each.get("arguments", {})) for name, each in products.items()
+                    name: self._product(product["function"], product.get("arguments", {}))
+                    for name, product in products.items()
                 }
             if report["ok"]:
                 self._export()
@@ -121,11 +122,11 @@ class Run:
         )
         evaluation.resume(plan_builder)
         self.diagnostics = [
-            with_clash(each, evaluation, plan_builder) if each.code == "expect-failed" else each
-            for each in (*self.program.diagnostics, *evaluation.diagnostics)
+            with_clash(diagnostic, evaluation, plan_builder) if diagnostic.code == "expect-failed" else diagnostic
+            for diagnostic in (*self.program.diagnostics, *evaluation.diagnostics)
         ]
         self.outputs = build_outputs(evaluation, plan_builder)
-        answerable = {"", *(each.name for each in evaluation.live)}
+        answerable = {"", *(binding.name for binding in evaluation.live)}
         self.diagnostics += _few_of_each([found for use, found in plan_builder.findings if use.step in answerable])
         failed = {use.step for use, found in plan_builder.findings if found.severity == "error"} & answerable
         for output in self.outputs:
@@ -142,13 +143,13 @@ class Run:
     def _expectations(self) -> list[dict[str, Any]]:
         return [
             {
-                "line": each.claim.span.location().line,
-                "ok": bool(each.ok),
-                "measured": each.measured if each.ok is not None else None,
-                "shown": each.shown,
-                "source": " ".join(each.claim.condition.span.text.split()),
+                "line": expectation.claim.span.location().line,
+                "ok": bool(expectation.ok),
+                "measured": expectation.measured if expectation.ok is not None else None,
+                "shown": expectation.shown,
+                "source": " ".join(expectation.claim.condition.span.text.split()),
             }
-            for _, each in sorted(self.evaluation.expectations.items())
+            for _, expectation in sorted(self.evaluation.expectations.items())
         ]
 
     def _product(self, name: str, arguments: dict[str, Any]) -> Any:
@@ -203,8 +204,8 @@ def _open_kernel(request: Request, resources: ExitStack) -> Kernel:
 def _few_of_each(found: list[Diagnostic], most: int = 3) -> list[Diagnostic]:
     """At most a few diagnostics for each place, since a loop can repeat one mistake thousands of times."""
     by_place: dict[Any, list[Diagnostic]] = {}
-    for each in dict.fromkeys(found):
-        by_place.setdefault((each.code, each.location), []).append(each)
+    for diagnostic in dict.fromkeys(found):
+        by_place.setdefault((diagnostic.code, diagnostic.location), []).append(diagnostic)
     kept = []
     for same in by_place.values():
         kept += (

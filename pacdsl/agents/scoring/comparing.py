@@ -54,7 +54,9 @@ class Bench:
         if one.side and other.side:
             found = self.compare_sides(one.side, other.side)
         notes = [*one.diagnostics, *other.diagnostics, *found.diagnostics]
-        notes += [open_mesh(path) for path, each in ((a, found.a), (b, found.b)) if each and each["volume"] is None]
+        notes += [
+            open_mesh(path) for path, figures in ((a, found.a), (b, found.b)) if figures and figures["volume"] is None
+        ]
         return found._replace(diagnostics=list(dict.fromkeys(notes)))
 
     def open(self, path: Path) -> Built:
@@ -92,4 +94,4 @@ def open_mesh(path: Path) -> Diagnostic:
 
 
 def _diagnostics(report: Report) -> list[Diagnostic]:
-    return [Diagnostic.from_json(each) for each in report["diagnostics"]]
+    return [Diagnostic.from_json(diagnostic) for diagnostic in report["diagnostics"]]

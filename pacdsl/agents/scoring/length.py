@@ -12,8 +12,8 @@ _BOOLEANS = ("union", "difference", "intersection")
 def operations(program: Program) -> int:
     """The calls and operators in its own steps and functions that give geometry. Each counts once, even in a loop."""
     functions = program.functions.values()
-    parts = (*program.instructions, *(part for each in functions for part in each.body))
-    terms = (*(each.value for each in parts if isinstance(each, Define)), *(each.result for each in functions))
+    parts = (*program.instructions, *(part for function in functions for part in function.body))
+    terms = (*(part.value for part in parts if isinstance(part, Define)), *(function.result for function in functions))
     own = tuple(term for term in terms if term.span.source is program.module.source)
     return sum(
         term.type.innermost in types.GEOMETRY

@@ -62,7 +62,7 @@ def nearness(these: Floats, those: Floats) -> tuple[float, float]:
 def voxel_iou(one: Mesh, other: Mesh) -> float | None:
     """A voxel is filled if its centre is. None if neither fills any."""
     corners = np.concatenate([one.vertices, other.vertices])
-    pitch = max(_VOXEL_MM, *(float(np.ptp(each.vertices, axis=0).max()) / _MOST_VOXELS for each in (one, other)))
+    pitch = max(_VOXEL_MM, *(float(np.ptp(mesh.vertices, axis=0).max()) / _MOST_VOXELS for mesh in (one, other)))
     xs, ys, zs = (
         (np.arange(np.floor(low / pitch), np.ceil(high / pitch)) + _VOXEL_PHASE) * pitch
         for low, high in zip(corners.min(axis=0), corners.max(axis=0), strict=True)

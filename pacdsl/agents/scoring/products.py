@@ -28,10 +28,10 @@ from pacdsl.runtimes.run import Run
 
 def solids(run: Run) -> dict[str, Any]:
     """The solids among a plan's outputs, and their figures."""
-    bodies = [each.body.as_brep() for each in run.model.items if each.kind == "solid" and each.body.counts.pieces]
+    bodies = [item.body.as_brep() for item in run.model.items if item.kind == "solid" and item.body.counts.pieces]
     if not bodies:
         raise Fault("no-solid", f"`{run.request['plan']}` outputs no solid", "only solids can be scored: `output` one")
-    dumped = [b64encode(CadQueryKernel().dump(each)).decode() for each in bodies]
+    dumped = [b64encode(CadQueryKernel().dump(body)).decode() for body in bodies]
     return {"side": dumped, "figures": specimens.figures_of(bodies)}
 
 
@@ -43,11 +43,11 @@ def compared(run: Run, a: Side, b: Side) -> dict[str, Any]:
 
 def _specimen(side: Side, against: Side) -> specimens.Specimen:
     if not isinstance(side, str):
-        bodies = [CadQueryKernel().restore(b64decode(each), "solid") for each in side]
+        bodies = [CadQueryKernel().restore(b64decode(dump), "solid") for dump in side]
     elif _is_mesh(side):
         return specimens.of_mesh(read_mesh(Path(side)))
     else:
-        bodies = [piece for each in _bodies_in(Path(side)) for piece in each.members]
+        bodies = [piece for body in _bodies_in(Path(side)) for piece in body.members]
     return specimens.of_bodies(bodies, fine=_is_mesh(against))
 
 
@@ -60,20 +60,20 @@ def _bodies_in(path: Path) -> list[BrepBody]:
     if path.suffix.lower() == ".3dm":
         from pacdsl.runtimes.rhino.objects import rhino_file
 
-        held = [each for each in rhino_file(path).objects if not each.is_note]
-        if odd := next((each for each in held if each.kind is None), None):
+        held = [entry for entry in rhino_file(path).objects if not entry.is_note]
+        if odd := next((entry for entry in held if entry.kind is None), None):
             message = f"`{path.name}` holds a {odd.what}, which can't be compared"
             raise Fault("rhino-unsupported", message, "export a mesh as .stl or .3mf, or save only the solids")
         file: Any = {"path": str(path), "digest": ""}
-        calls = [Call(REF, "solid", (), file | {"guid": each.guid}) for each in held if each.kind == "solid"]
+        calls = [Call(REF, "solid", (), file | {"guid": entry.guid}) for entry in held if entry.kind == "solid"]
     else:
         host = LocalHost(path.parent)
         calls = [Call(LOAD, "solid", (), step_file(host, partial(host.locate, user=Source("")), path.name))]
     bodies = []
-    for each in CadQueryKernel().build(calls):
-        if isinstance(each, Fault):
-            raise each
-        bodies.append(each.body)
+    for outcome in CadQueryKernel().build(calls):
+        if isinstance(outcome, Fault):
+            raise outcome
+        bodies.append(outcome.body)
     if not bodies:
         raise Fault("no-solid", f"`{path.name}` holds no solid", "only closed polysurfaces and extrusions are compared")
     return bodies

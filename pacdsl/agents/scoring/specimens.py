@@ -37,7 +37,7 @@ class Specimen(NamedTuple):
 
 
 def of_bodies(bodies: Sequence[BrepBody], *, fine: bool) -> Specimen:
-    mesh = joined([each.mesh(default_chord(each) / _FINER if fine else None) for each in bodies])
+    mesh = joined([body.mesh(default_chord(body) / _FINER if fine else None) for body in bodies])
     return Specimen(figures_of(bodies), mesh, _filled(mesh)[0], bodies)
 
 
@@ -66,7 +66,7 @@ def of_mesh(mesh: Mesh) -> Specimen:
 def _filled(mesh: Mesh) -> tuple[Any, int]:
     """The union of its pieces, and their number. A skin that faces inward is a cavity in a larger one."""
     solid, pieces = Manifold(), 0
-    for skin in sorted(_skins(mesh), key=lambda each: -abs(each.volume)):
+    for skin in sorted(_skins(mesh), key=lambda skin: -abs(skin.volume)):
         outer = skin.volume > 0
         enclosed = manifold_of(skin if outer else _inside_out(skin))
         if enclosed.is_empty():

@@ -46,7 +46,7 @@ class Score:
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "diagnostics": [each.to_json() for each in self.diagnostics]}
+        return {**vars(self), "diagnostics": [diagnostic.to_json() for diagnostic in self.diagnostics]}
 
 
 class Suite:
@@ -57,10 +57,10 @@ class Suite:
     ) -> None:
         self._plans, self._settings, self._runner, self._server = plans, settings, runner, server
         self._bench = Bench(settings, runner)
-        files = [each for each in references.glob("*") if each.suffix.lower() in GEOMETRY_FILES]
+        files = [path for path in references.glob("*") if path.suffix.lower() in GEOMETRY_FILES]
         # Of a task's files, the exact solid is kept rather than the mesh.
-        files.sort(key=lambda each: -GEOMETRY_FILES.index(each.suffix.lower()))
-        self._references = {each.stem: each for each in files}
+        files.sort(key=lambda path: -GEOMETRY_FILES.index(path.suffix.lower()))
+        self._references = {file.stem: file for file in files}
 
     def score(self, task: Task) -> Score:
         """Raises only a Fault that no task could get past, such as a missing key."""
@@ -84,7 +84,7 @@ class Suite:
 
     def _read(self, task: Task, score: Score) -> None:
         places = (self._plans / f"{task.id}.pac", self._plans / task.id / "plan.pac")
-        if (plan := next((each for each in places if each.is_file()), None)) is None:
+        if (plan := next((place for place in places if place.is_file()), None)) is None:
             raise Fault("no-plan", f"there is no plan `{places[0]}`")
         score.plan = str(plan)
         self._judge(task, score, plan, read_source(plan).text, Path(plan.absolute().anchor))
@@ -92,9 +92,9 @@ class Suite:
     def _solve(self, task: Task, score: Score, server: Server) -> None:
         folder, around = self._plans / task.id, runs.Surroundings(server, self._runner)
         outcome = runs.solve(task.prompt or "", folder, around=around, **self._settings.model_dump())
-        for each in outcome.problems:
-            if each.code in _NO_FAULT_OF_THE_TASK:
-                raise Fault(each.code, each.message, each.hint)
+        for problem in outcome.problems:
+            if problem.code in _NO_FAULT_OF_THE_TASK:
+                raise Fault(problem.code, problem.message, problem.hint)
         score.status, score.rounds, score.tokens = outcome.status, outcome.rounds, outcome.tokens
         score.diagnostics += outcome.problems
         if outcome.plan is None:
@@ -125,7 +125,7 @@ class Suite:
         reference = self._bench.open(Path(score.reference))
         found = self._bench.compare_sides(built.side, reference.side) if reference.side else None
         problems = found.diagnostics if found else reference.diagnostics
-        score.diagnostics += [each._replace(severity="warning") for each in problems]
+        score.diagnostics += [problem._replace(severity="warning") for problem in problems]
         if found is None or found.b is None:
             return None
         score.metrics = found.metrics

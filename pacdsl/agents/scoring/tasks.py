@@ -96,7 +96,7 @@ def _values(path: Path) -> Iterator[tuple[str, Any]]:
             reason = problem if isinstance(problem, ValueError) else "it is nested too deeply"
             raise Fault("tasks-file", f"what starts on {where} isn't JSON: {reason}", _EXAMPLE) from None
         if isinstance(value, list):
-            yield from ((f"item {number} of the list on {where}", each) for number, each in enumerate(value, 1))
+            yield from ((f"item {number} of the list on {where}", item) for number, item in enumerate(value, 1))
         else:
             yield where, value
 

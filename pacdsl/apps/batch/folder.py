@@ -95,7 +95,7 @@ class Folder:
                 path.unlink()
             elif os.path.lexists(path):
                 spares = (path.with_stem(f"{path.stem} (changed {number})") for number in count(1))
-                self.set_aside.append(path.rename(next(each for each in spares if not os.path.lexists(each))).name)
+                self.set_aside.append(path.rename(next(spare for spare in spares if not os.path.lexists(spare))).name)
         with self._journal:
             self._journal.execute("DELETE FROM variants WHERE owner = ?", (_fold(stem),))
             self._journal.execute("DELETE FROM files WHERE owner = ?", (_fold(stem),))

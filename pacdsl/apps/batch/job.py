@@ -68,7 +68,7 @@ class Job:
     inputs: Sequence[Path] = ()
 
     def __post_init__(self) -> None:
-        settings = [self.request.get(each) for each in ("runtime", "files_optional")]
+        settings = [self.request.get(key) for key in ("runtime", "files_optional")]
         shared = [version("pacdsl"), self.plan.program.title, sorted(self.plan.digests.items()), settings]
         self._shared = hashlib.sha256(json.dumps([shared, self.plan.fixed, sorted(self.extensions)]).encode())
         self._timeout = self.request.get("timeout") or limits.KERNEL_SECONDS
@@ -95,7 +95,7 @@ class Job:
                 left.append(variant)
         names = [name for variant in left for name in self._names(variant)]
         folder.refuse_others([RESULTS, PLOT, *contact_sheet.page_names(len(variants)), *names])
-        stems = ["", *(each.stem for each in left)]
+        stems = ["", *(variant.stem for variant in left)]
         self._refuse_inputs(name for stem in stems for name in folder.names_of(stem))
         # First, so that an interrupted batch leaves nothing that was built from other inputs.
         for stem in stems:
@@ -103,7 +103,7 @@ class Job:
         reused = len(variants) - len(left)
         on_progress(Standing(reused, failed, len(variants)))
         if left:
-            with closing(build(((each, self._request(each)) for each in left), folder.drafts)) as built:
+            with closing(build(((variant, self._request(variant)) for variant in left), folder.drafts)) as built:
                 for done, (variant, report) in enumerate(built, start=reused + 1):
                     failed += self._has_failed(self._file(folder, variant, report))
                     on_progress(Standing(done, failed, len(variants)))
@@ -124,7 +124,7 @@ class Job:
         return key.hexdigest()
 
     def _names(self, variant: Variant) -> list[str]:
-        return [variant.stem + each for each in self.extensions]
+        return [variant.stem + extension for extension in self.extensions]
 
     def _refuse_inputs(self, names: Iterable[str]) -> None:
         # Names that differ by case are one file on Windows and macOS.
@@ -195,7 +195,7 @@ class Job:
             yield f"ruled out by the plan once they were measured, and not counted: {dropped:,} of the samples"
         if folder.set_aside:
             yield f"changed since a batch wrote them, and so kept: {spelling.listed(folder.set_aside, most=5)}"
-        if others := folder.left_from_others(each.stem for each in self.family.variants):
+        if others := folder.left_from_others(variant.stem for variant in self.family.variants):
             yield f"left as they were: {others:,} files of earlier variants that aren't in this batch"
         now = self.plan.read_digests()
         if changed := [name for name, digest in self.plan.digests.items() if now[name] != digest]:

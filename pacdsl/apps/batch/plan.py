@@ -44,18 +44,20 @@ class Plan:
         self.program = check_plan(self.source, CATALOGUE, self.host, fixed)
         self.unit = self.program.unit
         self.errors = [
-            each._replace(severity="error")
-            for each in self.program.diagnostics
-            if each.severity == "error" or each.code == "no-output"
+            diagnostic._replace(severity="error")
+            for diagnostic in self.program.diagnostics
+            if diagnostic.severity == "error" or diagnostic.code == "no-output"
         ]
-        self.inputs = {each.binding.name: each for each in self.program.inputs}
+        self.inputs = {parameter.binding.name: parameter for parameter in self.program.inputs}
         self.outputs = {
-            each.binding.name: each.binding.type for each in self.program.instructions if isinstance(each, Result)
+            instruction.binding.name: instruction.binding.type
+            for instruction in self.program.instructions
+            if isinstance(instruction, Result)
         }
         self._requires_in_functions = False
         for call in _calls(self.program):
             if isinstance(call.callee, Function):
-                self._requires_in_functions |= any(isinstance(each, Claim) for each in call.callee.body)
+                self._requires_in_functions |= any(isinstance(statement, Claim) for statement in call.callee.body)
             elif "file" in call.arguments:
                 # A missing file is an error only for the variants that read it.
                 with suppress(Fault):
@@ -91,7 +93,7 @@ class Plan:
         """Whether this error says that the plan makes no claim about such values."""
         if found.code == "out-of-range" and found.location:
             where = in_plan(found)
-            lines = (each.statement.span.location().line for each in self.inputs.values())
+            lines = (parameter.statement.span.location().line for parameter in self.inputs.values())
             return not where or (where.file == self.name and where.line in lines)
         return found.code == "require-failed"
 
@@ -104,8 +106,8 @@ def in_plan(found: Diagnostic) -> Location | None:
 def _up_to_last_constraint(program: Program) -> Program:
     ends = [
         index + 1
-        for index, each in enumerate(program.instructions)
-        if isinstance(each, Input) or (isinstance(each, Claim) and each.keyword == "require")
+        for index, instruction in enumerate(program.instructions)
+        if isinstance(instruction, Input) or (isinstance(instruction, Claim) and instruction.keyword == "require")
     ]
     return program._replace(instructions=program.instructions[: max(ends, default=0)])
 

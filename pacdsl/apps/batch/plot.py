@@ -51,7 +51,7 @@ class Plot:
 
     def __init__(self, plan: Plan, variants: Sequence[Variant]) -> None:
         self._plan = plan
-        self.varied = [name for name in plan.inputs if len({each.values.get(name) for each in variants}) > 1]
+        self.varied = [name for name in plan.inputs if len({variant.values.get(name) for variant in variants}) > 1]
         self._values: dict[str, list[Any]] = {name: [] for name in self.varied}
         self._errors: list[str | None] = []
 
@@ -76,8 +76,8 @@ class Plot:
             wspace=0.06, hspace=0.06,
         )  # fmt: skip
         groups, count = self._groups(), len(self._errors)
-        if side > 1 or count > 100 or len(set(zip(*(each.places for each in scales), strict=True))) < count:
-            scales = [each._replace(places=_spread(each, seed)) for seed, each in enumerate(scales)]
+        if side > 1 or count > 100 or len(set(zip(*(scale.places for scale in scales), strict=True))) < count:
+            scales = [scale._replace(places=_spread(scale, seed)) for seed, scale in enumerate(scales)]
         size = max(2.4, min(8.0, (110 if side == 1 else 70) / count**0.5))
         for across, up in combinations(range(len(scales)), 2):
             panel = figure.add_subplot(grid[up - 1, across])
@@ -117,23 +117,23 @@ class Plot:
     def _scale(self, name: str) -> _Scale:
         of_type, values = self._plan.inputs[name].binding.type, self._values[name]
         if not of_type.is_numeric:
-            texts = [" ".join(as_text(each, of_type, 4).split()) for each in values]
+            texts = [" ".join(as_text(value, of_type, 4).split()) for value in values]
             places = {text: float(place) for place, text in enumerate(dict.fromkeys(texts))}
             labelled = list(places.items())[:: (len(places) - 1) // _MOST_LEVELS + 1]
-            return _Scale(name, [places[each] for each in texts], {place: _short(text) for text, place in labelled})
+            return _Scale(name, [places[text] for text in texts], {place: _short(text) for text, place in labelled})
         power = ("", "", "²", "³")[of_type.length]
         unit = " (deg)" if of_type.angle else f" ({self._plan.unit}{power})" if of_type.length else ""
-        distinct = {each for each in values if each is not None}
+        distinct = {value for value in values if value is not None}
         few = of_type.name == "Int" and distinct and max(distinct) - min(distinct) < _MOST_LEVELS
-        levels = {float(each): str(each) for each in sorted(distinct)} if few else {}
-        return _Scale(name + unit, [float("nan") if each is None else each for each in values], levels)
+        levels = {float(value): str(value) for value in sorted(distinct)} if few else {}
+        return _Scale(name + unit, [float("nan") if value is None else value for value in values], levels)
 
     def _separation(self, scale: _Scale) -> float:
         """Larger the more the share of failures differs along it."""
         ranks = {place: rank for rank, place in enumerate(sorted(set(scale.places)))}
         bins = [ranks[place] * _BINS // len(ranks) for place in scale.places]
-        failed = Counter(each for each, error in zip(bins, self._errors, strict=True) if error)
-        return sum(failed[each] ** 2 / count for each, count in Counter(bins).items())
+        failed = Counter(bin_index for bin_index, error in zip(bins, self._errors, strict=True) if error)
+        return sum(failed[bin_index] ** 2 / count for bin_index, count in Counter(bins).items())
 
     def _groups(self) -> list[_Group]:
         """Failures come last, so that they are drawn on top."""
@@ -145,8 +145,8 @@ class Plot:
             rows.setdefault(label, []).append(row)
         styles = (("o", lettering.PASSED), *_STYLES)
         return [
-            (f"{label} ({len(each):,})", *style, each)
-            for (label, each), style in zip(rows.items(), styles, strict=False)
+            (f"{label} ({len(points):,})", *style, points)
+            for (label, points), style in zip(rows.items(), styles, strict=False)
         ]
 
 
@@ -173,7 +173,7 @@ def _spread(scale: _Scale, seed: int) -> list[float]:
         return scale.places
     reach = 0.5 * min(high - low for low, high in pairwise(distinct))
     dice = Random(seed)
-    return [each + (dice.random() - 0.5) * reach for each in scale.places]
+    return [place + (dice.random() - 0.5) * reach for place in scale.places]
 
 
 def _label(axis: Axis, set_limits: Callable[[tuple[float, float]], object], scale: _Scale, *, shown: bool) -> None:

@@ -90,7 +90,7 @@ def build(bundle: Bundle, request: Request) -> tuple[Report, list[bytes]]:
                 "files": [str(Path(drafts, name)) for name in request["files"]],
             }
         )
-        contents = [Path(each).read_bytes() for each in report.get("files", [])]
+        contents = [Path(file).read_bytes() for file in report.get("files", [])]
     # The client may be on a system that writes paths another way.
     report["files"] = request["files"] if contents else []
     return report, contents

@@ -43,18 +43,18 @@ Row = tuple[Variant, Outcome]
 
 def outcome_of(plan: Plan, variant: Variant, report: Report, timeout: float) -> Outcome:
     size = LENGTH_UNITS[plan.unit]
-    errors = [each for each in report["diagnostics"] if each["severity"] == "error"]
-    refusals = [each for each in errors if plan.rules_out(Diagnostic.from_json(each))]
+    errors = [diagnostic for diagnostic in report["diagnostics"] if diagnostic["severity"] == "error"]
+    refusals = [error for error in errors if plan.rules_out(Diagnostic.from_json(error))]
     parameters = {
-        each["name"]: _in_unit(each["value"], plan.inputs[each["name"]].binding.type, plan.unit)
-        for each in report.get("parameters") or plan.describe(variant.values)
+        parameter["name"]: _in_unit(parameter["value"], plan.inputs[parameter["name"]].binding.type, plan.unit)
+        for parameter in report.get("parameters") or plan.describe(variant.values)
     }
-    shapes = [each for each in report["outputs"] if "value" not in each]
+    shapes = [output for output in report["outputs"] if "value" not in output]
     outputs = {
-        each["name"]: _in_unit(each["value"], plan.outputs[each["name"]], plan.unit)
-        if "value" in each
-        else _measured([each], size)
-        for each in report["outputs"]
+        output["name"]: _in_unit(output["value"], plan.outputs[output["name"]], plan.unit)
+        if "value" in output
+        else _measured([output], size)
+        for output in report["outputs"]
     }
     # The total of only some of the outputs would mislead.
     whole = shapes and len(shapes) == len(_shapes(plan))
@@ -62,8 +62,8 @@ def outcome_of(plan: Plan, variant: Variant, report: Report, timeout: float) -> 
         parameters,
         outputs,
         _measured(shapes, size) if whole else {},
-        [Path(each).name for each in report.get("files", [])],
-        sorted({each["code"] for each in report["diagnostics"] if each["severity"] == "warning"}),
+        [Path(file).name for file in report.get("files", [])],
+        sorted({diagnostic["code"] for diagnostic in report["diagnostics"] if diagnostic["severity"] == "warning"}),
         next(iter(refusals or errors), None),
         bool(refusals),
         timeout,
@@ -82,13 +82,13 @@ def _in_unit(value: Any, of_type: Type, unit: str) -> Any:
 
 def _measured(entries: Sequence[dict[str, Any]], size: float) -> dict[str, float]:
     found = {
-        "volume": sum(each["volume"] for each in entries) / size**3,
-        "area": sum(each["area"] for each in entries) / size**2,
-        "solids": sum(each["solids"] for each in entries),
+        "volume": sum(entry["volume"] for entry in entries) / size**3,
+        "area": sum(entry["area"] for entry in entries) / size**2,
+        "solids": sum(entry["solids"] for entry in entries),
     }
-    if boxes := [each for each in entries if "min" in each]:
+    if boxes := [entry for entry in entries if "min" in entry]:
         for axis, name in enumerate("xyz"):
-            extent = max(each["max"][axis] for each in boxes) - min(each["min"][axis] for each in boxes)
+            extent = max(box["max"][axis] for box in boxes) - min(box["min"][axis] for box in boxes)
             found[f"size_{name}"] = extent / size
     return found
 
@@ -99,13 +99,13 @@ def _shapes(plan: Plan) -> list[str]:
 
 def write_results(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
     parameters = {
-        name: each.binding.type
-        for name, each in plan.inputs.items()
-        if each.binding.type.innermost not in types.GEOMETRY
+        name: parameter.binding.type
+        for name, parameter in plan.inputs.items()
+        if parameter.binding.type.innermost not in types.GEOMETRY
     }
     shapes = _shapes(plan)
     measurements = _MEASUREMENTS if shapes else ()
-    apart = [(name, each) for name in shapes for each in ("volume", "area")] if len(shapes) > 1 else []
+    apart = [(name, measure) for name in shapes for measure in ("volume", "area")] if len(shapes) > 1 else []
     values = {name: of_type for name, of_type in plan.outputs.items() if name not in shapes}
     first = "variant" if "name" in parameters else "name"
     taken = {first, "status", *measurements, *_LAST}
@@ -114,7 +114,7 @@ def write_results(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
         *(f"param.{name}" if name in taken else name for name in parameters),
         "status",
         *measurements,
-        *(f"{name}.{each}" for name, each in apart),
+        *(f"{name}.{measure}" for name, measure in apart),
         *(f"output.{name}" if name in taken or name in parameters else name for name in values),
         *_LAST,
     ]
@@ -129,8 +129,8 @@ def write_results(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
                     _cell(variant.name),
                     *(_cell(outcome.parameters.get(name), of_type) for name, of_type in parameters.items()),
                     "error" if error else "ok",
-                    *(_cell(outcome.measurements.get(each)) for each in measurements),
-                    *(_cell(outcome.outputs.get(name, {}).get(each)) for name, each in apart),
+                    *(_cell(outcome.measurements.get(measurement)) for measurement in measurements),
+                    *(_cell(outcome.outputs.get(name, {}).get(measure)) for name, measure in apart),
                     *(_cell(outcome.outputs.get(name), of_type) for name, of_type in values.items()),
                     plan.unit,
                     _cell("|".join(outcome.files)),
@@ -149,7 +149,7 @@ def _cell(value: Any, of_type: Type = types.NUMBER) -> str:
 
 def as_text(value: Any, of_type: Type, digits: int = 12) -> str:
     if isinstance(value, list):
-        parts = [as_text(each, of_type.item or types.NUMBER, digits) for each in value]
+        parts = [as_text(member, of_type.item or types.NUMBER, digits) for member in value]
         if of_type.name == "Range":
             return "..".join(parts)
         return f"[{', '.join(parts)}]" if of_type.name == "List" else f"({', '.join(parts)})"

@@ -32,9 +32,9 @@ def sample(plan: Plan, count: int, seed: int) -> Family:
     check_count(count)
     allowed = plan.evaluate().allowed
     varied = [
-        each.binding
-        for name, each in plan.inputs.items()
-        if name not in plan.fixed and _can_vary(allowed.get(each.binding, UNKNOWN), each.binding.type)
+        parameter.binding
+        for name, parameter in plan.inputs.items()
+        if name not in plan.fixed and _can_vary(allowed.get(parameter.binding, UNKNOWN), parameter.binding.type)
     ]
     if not varied:
         hint = "declare one, as in `param wall: Length = 4mm in 2mm..8mm`"
@@ -64,7 +64,9 @@ def sample(plan: Plan, count: int, seed: int) -> Family:
         notes.append(f"ruled out by the plan, and neither built nor counted: {refused:,} of {len(seen):,} draws")
     if len(kept) < count:
         notes.append(f"only {len(kept):,} different samples were found, of the {count:,} asked for")
-    if still := [name for name, each in plan.inputs.items() if each.binding not in varied and name not in plan.fixed]:
+    if still := [
+        name for name, parameter in plan.inputs.items() if parameter.binding not in varied and name not in plan.fixed
+    ]:
         notes.append(f"with no range to sample, and so at the plan's default: {spelling.listed(still)}")
     return Family(in_turn(plan, kept), notes, sampled=True)
 
@@ -86,9 +88,9 @@ class _Space(NamedTuple):
         )
         # A parameter whose range has an error is left as it is, for the build to report.
         values = {
-            each.name: _literal(value, each.type, plan.unit)
-            for each in self.varied
-            if (value := evaluation.values.get(each, UNKNOWN)) is not UNKNOWN
+            binding.name: _literal(value, binding.type, plan.unit)
+            for binding in self.varied
+            if (value := evaluation.values.get(binding, UNKNOWN)) is not UNKNOWN
         }
         return values, next(filter(plan.rules_out, evaluation.diagnostics), None)
 
@@ -129,7 +131,7 @@ def _draws(dimensions: int, count: int, dice: Random) -> Iterator[Sequence[float
     while True:
         # Only `random` is promised to give the same numbers in every version of Python.
         strata = [sorted(range(size), key=lambda _: dice.random()) for _ in range(dimensions)]
-        yield from ([(each + dice.random()) / size for each in point] for point in zip(*strata, strict=True))
+        yield from ([(cell + dice.random()) / size for cell in point] for point in zip(*strata, strict=True))
 
 
 def _pick(fraction: float, of_type: Type, unit: str, allowed: Any) -> Any:
@@ -150,10 +152,10 @@ def _pick(fraction: float, of_type: Type, unit: str, allowed: Any) -> Any:
 def _literal(value: Any, of_type: Type, unit: str) -> str:
     """As `show`, but with every digit."""
     if of_type.name == "List":
-        return "[" + ", ".join(_literal(each, of_type.element, unit) for each in value) + "]"
+        return "[" + ", ".join(_literal(member, of_type.element, unit) for member in value) + "]"
     if of_type.name in ("Point", "Point2", "Direction"):
         part = types.NUMBER if of_type == types.DIRECTION else measure_of(of_type)
-        return "(" + ", ".join(_literal(each, part, unit) for each in value) + ")"
+        return "(" + ", ".join(_literal(coordinate, part, unit) for coordinate in value) + ")"
     if of_type.fields:
         return "{" + ", ".join(f"{name}: {_literal(value[name], field, unit)}" for name, field in of_type.fields) + "}"
     if of_type.name != "Quantity":

@@ -61,7 +61,9 @@ class _Table:
             return heading
         wanted = folded(heading)
         same = [name for name in inputs if folded(name) == wanted] or [
-            name for name, each in inputs.items() if each.statement.label and folded(each.statement.label) == wanted
+            name
+            for name, parameter in inputs.items()
+            if parameter.statement.label and folded(parameter.statement.label) == wanted
         ]
         return same[0] if len(same) == 1 else None
 

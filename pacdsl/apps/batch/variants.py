@@ -30,7 +30,9 @@ class Variant(NamedTuple):
     @property
     def stem(self) -> str:
         """Its files' name: one that is legal on every system, and has no folder in it."""
-        kept = "".join(each if each.isprintable() else "_" for each in unicodedata.normalize("NFC", self.name))
+        kept = "".join(
+            character if character.isprintable() else "_" for character in unicodedata.normalize("NFC", self.name)
+        )
         stem = kept.encode()[:_NAME_BYTES].decode(errors="ignore")
         stem = re.sub(r'[<>:"/\\|?*]|^[-.=+@~ ]|[. ]$', "_", stem)
         return "_" + stem if _RESERVED.fullmatch(stem.casefold()) else stem
@@ -59,7 +61,7 @@ def check_count(count: int) -> None:
 
 def choices_of(plan: Plan) -> dict[str, list[object]]:
     allowed = plan.evaluate().allowed
-    return {binding.name: each for binding, each in allowed.items() if isinstance(each, list)}
+    return {binding.name: choices for binding, choices in allowed.items() if isinstance(choices, list)}
 
 
 def grid(plan: Plan, axes: Mapping[str, str]) -> Family:

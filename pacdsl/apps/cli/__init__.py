@@ -25,7 +25,7 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         from pkgutil import iter_modules
 
-        return sorted(each.name for each in iter_modules(import_module(f"{__name__}.commands").__path__))
+        return sorted(module.name for module in iter_modules(import_module(f"{__name__}.commands").__path__))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = f"{__name__}.commands.{cmd_name}"
@@ -44,7 +44,7 @@ class _Commands(click.Group):
             commands = {name: command for name in names if (command := self.get_command(ctx, name))}
             with formatter.section(title):
                 formatter.write_dl(
-                    [(name.ljust(widest), each.get_short_help_str(200)) for name, each in commands.items()]
+                    [(name.ljust(widest), command.get_short_help_str(200)) for name, command in commands.items()]
                 )
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:

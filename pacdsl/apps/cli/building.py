@@ -26,7 +26,7 @@ _LOG_SECONDS = 10.0
 
 
 def _parameters(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
-    pairs = [each.partition("=") for each in given]
+    pairs = [setting.partition("=") for setting in given]
     for name, equals, _ in pairs:
         if not equals or not name.strip():
             raise click.BadParameter(f"write NAME=VALUE, as in wall=3mm, not {name + equals!r}")
@@ -109,7 +109,7 @@ def sending(*, no_daemon: bool) -> Iterator[Callable[[Request], Report]]:
 
 
 def diagnostics_of(report: Report) -> list[Diagnostic]:
-    return [Diagnostic.from_json(each) for each in report["diagnostics"]]
+    return [Diagnostic.from_json(diagnostic) for diagnostic in report["diagnostics"]]
 
 
 @contextmanager

@@ -213,7 +213,7 @@ def _resuming(outcome: Outcome, around: Surroundings) -> str:
         words += [option, str(value)] if value else []
     words += ["--answer", "..."] * (outcome.status == "question")
     # Windows' shells don't know single quotes.
-    return shlex.join(words) if os.name == "posix" else " ".join(f'"{each}"' if " " in each else each for each in words)
+    return shlex.join(words) if os.name == "posix" else " ".join(f'"{word}"' if " " in word else word for word in words)
 
 
 def _as_json(outcome: Outcome) -> dict[str, Any]:
@@ -229,10 +229,10 @@ def _as_json(outcome: Outcome) -> dict[str, Any]:
         ),
         "ok": outcome.ok,
         "status": outcome.status,
-        "diagnostics": [*own, *(each.to_json() for each in outcome.problems)],
+        "diagnostics": [*own, *(problem.to_json() for problem in outcome.problems)],
         "plan": outcome.plan,
         "diff": diff(record.before, attempt.text, record.plan) if attempt and record.before is not None else None,
-        "files": [str(each) for each in outcome.files],
+        "files": [str(file) for file in outcome.files],
         "run": str(outcome.saved),
         "rounds": outcome.rounds,
         "tokens": outcome.tokens,

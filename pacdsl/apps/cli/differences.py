@@ -30,31 +30,40 @@ _WIDEST_VALUES = 60
 def show_differences(found: Json) -> None:
     for title in ("parameters", "steps"):
         entries = found[title]
-        if edited := [each for each in entries if each["status"] != "affected"]:
+        if edited := [entry for entry in entries if entry["status"] != "affected"]:
             click.secho(title, bold=True)
-            for each in edited:
-                _show_edit(each)
+            for change in edited:
+                _show_edit(change)
             click.echo()
     if found["statements"]:
         click.secho("other statements", bold=True)
-        for each in found["statements"]:
-            _show_lines(_SIGNS[each["status"]], each["source"].split("\n"))
+        for statement in found["statements"]:
+            _show_lines(_SIGNS[statement["status"]], statement["source"].split("\n"))
         click.echo()
-    affected = [each for each in (*found["parameters"], *found["steps"]) if each["status"] == "affected"]
+    affected = [change for change in (*found["parameters"], *found["steps"]) if change["status"] == "affected"]
     rows = [
-        (each["name"], str(each["new"]["line"]), ", ".join(each["because"]) or "units, or a file", _values(each))
-        for each in affected[:_MOST_AFFECTED]
+        (
+            change["name"],
+            str(change["new"]["line"]),
+            ", ".join(change["because"]) or "units, or a file",
+            _values(change),
+        )
+        for change in affected[:_MOST_AFFECTED]
     ]
     show_table(("affected", "line", "through", "value"), rows, ("line",))
     if affected[_MOST_AFFECTED:]:
         click.echo(f"(and {len(affected) - _MOST_AFFECTED} more; --json lists them all)\n")
     with reporting_in(found["unit"]):
         show_table(
-            ("output", "", "before", "after", "change"), [row for each in found["outputs"] for row in _rows(each)]
+            ("output", "", "before", "after", "change"), [row for output in found["outputs"] for row in _rows(output)]
         )
         claims = [
-            (shortened(each["source"], 90), str(each["line"]), *(_verdict(each[side]) for side in ("old", "new")))
-            for each in found["expectations"]
+            (
+                shortened(expectation["source"], 90),
+                str(expectation["line"]),
+                *(_verdict(expectation[side]) for side in ("old", "new")),
+            )
+            for expectation in found["expectations"]
         ]
         show_table(("expect", "line", "before", "after"), claims, ("line",))
         if material := found.get("material"):
@@ -70,7 +79,7 @@ def _show_edit(entry: Json) -> None:
     )
     texts: list[list[str]] = [entry[side]["source"].split("\n") if entry[side] else [] for side in ("old", "new")]
     old, new = texts
-    bare = [["".join(each.split()) for each in lines] for lines in texts]
+    bare = [["".join(line.split()) for line in lines] for lines in texts]
     matcher = SequenceMatcher(None, bare[0], bare[1])
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if tag == "equal":
@@ -82,8 +91,8 @@ def _show_edit(entry: Json) -> None:
 
 
 def _show_lines(sign: str, lines: list[str]) -> None:
-    for each in lines:
-        click.secho(f"    {sign} {printable(each)}", fg=_COLOURS.get(sign))
+    for line in lines:
+        click.secho(f"    {sign} {printable(line)}", fg=_COLOURS.get(sign))
 
 
 def _values(entry: Json) -> str:

@@ -86,7 +86,7 @@ def show_result(attempt: Attempt) -> None:
         _show(evidence.outputs(attempt.outputs))
     _show(evidence.expectations(attempt.expectations))
     show_diagnostics(attempt.found)
-    _show("\n".join(f"changed: {each}" for each in changed_expectations(attempt)), "yellow")
+    _show("\n".join(f"changed: {expectation}" for expectation in changed_expectations(attempt)), "yellow")
     if verdict := attempt.verdict:
         scores = ", ".join(f"{aspect} {score}" for aspect, score in verdict.scores)
         _show(f"Critic: {verdict}\nscores out of 5: {scores}\n{attempt.overruled}")

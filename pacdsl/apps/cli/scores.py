@@ -18,14 +18,14 @@ _SHARES = {"built": "built", "right": "right", "first_attempt": "first attempt"}
 
 def show_comparison(found: Comparison, names: Sequence[str]) -> None:
     assert found.a and found.b and found.metrics
-    rows = [[name, *_figures(each)] for name, each in zip(names, (found.a, found.b), strict=True)]
+    rows = [[name, *_figures(specimen)] for name, specimen in zip(names, (found.a, found.b), strict=True)]
     show_table(["", "volume", "area", "size", "pieces"], rows, right=["volume", "area", "pieces"])
     labels = {**METRICS, "exact_iou_in_place": "exact IoU, in place"}
     show_table(["metric", "value"], [[label, _score(found.metrics[name])] for name, label in labels.items()], ["value"])
     agreeing = (
         "Their volume, size and pieces agree." if found.a["volume"] and found.b["volume"] else "Their sizes agree."
     )
-    click.echo("\n".join(f"The first has {each}." for each in found.differences or ()) or agreeing)
+    click.echo("\n".join(f"The first has {difference}." for difference in found.differences or ()) or agreeing)
 
 
 def _figures(found: Figures) -> list[str]:
@@ -39,8 +39,8 @@ def _score(value: float | None) -> str:
 
 def fate(score: Score) -> str:
     """In one line."""
-    notes = [f"{each.severity}[{each.code}] {each.message}" for each in score.diagnostics]
-    errors = [note for note, each in zip(notes, score.diagnostics, strict=True) if each.severity == "error"]
+    notes = [f"{diagnostic.severity}[{diagnostic.code}] {diagnostic.message}" for diagnostic in score.diagnostics]
+    errors = [note for note, diagnostic in zip(notes, score.diagnostics, strict=True) if diagnostic.severity == "error"]
     if not score.built:
         return "; ".join(["not built", *errors[:1]])
     words = {True: "right", False: "wrong", None: "built, with no reference to judge it by"}[score.right]

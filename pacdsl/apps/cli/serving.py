@@ -14,7 +14,7 @@ from pacdsl.dsl.diagnostics import Fault
 
 
 def _key(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
-    if given and not all("!" <= each <= "~" for each in given):
+    if given and not all("!" <= character <= "~" for character in given):
         raise click.BadParameter("a key travels in a header, so it may have only ASCII letters, digits and punctuation")
     return given
 

@@ -22,7 +22,7 @@ _FIGURES = ("amount", "change", "solids", "faces", "edges", "time", "line")
 def show_report(report: Report, *, full: bool) -> None:
     with reporting_in(report.get("unit", "mm")):
         _show_steps(report["trace"], full)
-        rows = [(each["name"], each["type"], *_result(each)) for each in report["outputs"]]
+        rows = [(output["name"], output["type"], *_result(output)) for output in report["outputs"]]
         show_table(("output", "type", "size", "value"), rows)
     for output in report["outputs"]:
         if "table" in output:
@@ -32,9 +32,9 @@ def show_report(report: Report, *, full: bool) -> None:
     ]
     show_table(("nest", "sheet", "parts", "used"), rows, ("sheet", "parts", "used"))
     rows = [
-        (_verdict(each), str(each["line"]), shortened(each["source"], 90), each["shown"])
-        for each in report["expectations"]
-        if each["measured"] is not None
+        (_verdict(expectation), str(expectation["line"]), shortened(expectation["source"], 90), expectation["shown"])
+        for expectation in report["expectations"]
+        if expectation["measured"] is not None
     ]
     show_table(("expect", "line", "claim", "measured"), rows, _FIGURES)
     for name in report.get("files", ()):
@@ -84,12 +84,12 @@ def _clipped(text: str, most: int) -> str:
 
 def _operations(entry: dict[str, Any]) -> str:
     """A step's change of volume is that of all its lines, so all of them are named."""
-    done = [each for each in dict.fromkeys(entry.get("ops", ())) if each not in ("style", "value", "list")]
+    done = [op for op in dict.fromkeys(entry.get("ops", ())) if op not in ("style", "value", "list")]
     return ", ".join(done if len(done) <= 3 else [done[0], "...", done[-1]]) or str(entry["op"])
 
 
 def _note(entry: dict[str, Any]) -> str:
-    rescues = [f"rescued: {each}" for each in entry.get("rescues", ())]
+    rescues = [f"rescued: {rescue}" for rescue in entry.get("rescues", ())]
     elsewhere = [f"on {entry['kernel']}"] if "rhino" in entry.get("kernel", "").lower() else []
     return "unused" if entry.get("unused") else "; ".join(["FAILED"] * entry.get("failed", False) + elsewhere + rescues)
 
@@ -103,7 +103,7 @@ def _result(output: dict[str, Any]) -> tuple[str, str]:
 
 
 def _show_steps(trace: list[dict[str, Any]], full: bool) -> None:
-    steps = trace if full else [each for each in trace if "value" not in each and not each.get("unused")]
+    steps = trace if full else [entry for entry in trace if "value" not in entry and not entry.get("unused")]
     hidden = 0 if full else max(len(steps) - _MOST_STEPS, 0)
     rows = []
     for step in steps[hidden:]:

@@ -16,12 +16,14 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
-    for each in diagnostics:
-        click.echo(render(each, partial(click.style, fg=_COLOURS[each.severity], bold=True)) + "\n", err=True)
+    for diagnostic in diagnostics:
+        click.echo(
+            render(diagnostic, partial(click.style, fg=_COLOURS[diagnostic.severity], bold=True)) + "\n", err=True
+        )
 
 
 def tally(diagnostics: Sequence[Diagnostic]) -> str:
-    counts = {severity: sum(each.severity == severity for each in diagnostics) for severity in _COLOURS}
+    counts = {severity: sum(diagnostic.severity == severity for diagnostic in diagnostics) for severity in _COLOURS}
     return ", ".join(f"{count} {severity}{'s' * (count > 1)}" for severity, count in counts.items() if count)
 
 

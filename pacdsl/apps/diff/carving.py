@@ -40,12 +40,12 @@ class Carver:
 
     def carve(self, body: BrepBody, others: Sequence[BrepBody]) -> Carved | None:
         """Its parts outside and inside the others. None if one of them has no watertight mesh."""
-        subject, *tools = solids = [self._solid(each) for each in (body, *others)]
-        if any(each.plain.is_empty() for each in solids):
+        subject, *tools = solids = [self._solid(operand) for operand in (body, *others)]
+        if any(solid.plain.is_empty() for solid in solids):
             return None
         # Swollen, the tools also take the slivers between different meshes of a surface that they share with it.
-        inside, outside = subject.plain.split(Manifold.batch_boolean([each.swollen for each in tools], OpType.Add))
-        rest = Manifold.batch_boolean([each.plain for each in solids], OpType.Subtract)
+        inside, outside = subject.plain.split(Manifold.batch_boolean([tool.swollen for tool in tools], OpType.Add))
+        rest = Manifold.batch_boolean([solid.plain for solid in solids], OpType.Subtract)
         # The rest has the full thickness of what is outside, but also those slivers, so it counts only near that.
         near = Manifold.batch_boolean([self._box_around(piece) for piece in outside.decompose()], OpType.Add)
         return Carved(_mesh(outside), _mesh(inside), (rest ^ near).volume())
@@ -63,7 +63,7 @@ class Carver:
             self._faces += int(mesh.faces.max(initial=0)) + 1
             places = (mesh.vertices, mesh.vertices + THINNEST * self._chord * _outward(mesh))
             self._solids[body] = _Solid(
-                *(Manifold(Mesh64(np.array(each, order="C"), triangles, face_id=faces)) for each in places)
+                *(Manifold(Mesh64(np.array(place, order="C"), triangles, face_id=faces)) for place in places)
             )
         return self._solids[body]
 

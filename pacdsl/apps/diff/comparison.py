@@ -40,10 +40,10 @@ class Comparison:
         if self.diagnostics:
             return
         requests: list[Request] = [
-            {**request, "plan": each.source.path, "source": each.source.text, "parameters": each.parameters}
-            for each in versions
+            {**request, "plan": version.source.path, "source": version.source.text, "parameters": version.parameters}
+            for version in versions
         ]
-        before, after = (self._noted(run(each)) for each in requests)
+        before, after = (self._noted(run(request)) for request in requests)
         self._found |= compare_plans(*versions)
         self._found["unit"] = versions[1].program.unit
         self._found["outputs"] = _outputs(versions[0], versions[1], before, after)
@@ -65,7 +65,7 @@ class Comparison:
             except Fault as fault:
                 self.diagnostics.append(fault.at(None))
         for name in parameters if len(versions) == 2 else ():
-            if not any(name in each.parameters for each in versions):
+            if not any(name in version.parameters for version in versions):
                 self.diagnostics.append(error("unknown-parameter", f"neither plan has a parameter `{name}`", None))
         return versions
 
@@ -77,16 +77,17 @@ class Comparison:
     def to_json(self) -> Json:
         report = bare_report(self.diagnostics)
         differs = any(self._found[key] for key in ("parameters", "steps", "statements")) or any(
-            each["status"] in ("added", "removed", "changed") for each in self._found["outputs"]
+            output["status"] in ("added", "removed", "changed") for output in self._found["outputs"]
         )
         return {"ok": report["ok"], "diagnostics": report["diagnostics"], "changed": differs, **self._found}
 
 
 def _outputs(old: Version, new: Version, before: Report, after: Report) -> list[Json]:
     had, has = (
-        [each.binding.name for each in one.program.instructions if isinstance(each, Result)] for one in (old, new)
+        [instruction.binding.name for instruction in one.program.instructions if isinstance(instruction, Result)]
+        for one in (old, new)
     )
-    built = [{each["name"]: _figures(each) for each in report["outputs"]} for report in (before, after)]
+    built = [{output["name"]: _figures(output) for output in report["outputs"]} for report in (before, after)]
     entries = []
     for name in dict.fromkeys([*has, *had]):
         one, other = built[0].get(name), built[1].get(name)
@@ -133,13 +134,22 @@ def _same(one: Any, other: Any) -> bool:
 
 def _expectations(before: Report, after: Report) -> list[Json]:
     """Those of both plans that held in one and not in the other."""
-    earlier = {"".join(each["source"].split()): each for each in before["expectations"] if each["measured"] is not None}
+    earlier = {
+        "".join(expectation["source"].split()): expectation
+        for expectation in before["expectations"]
+        if expectation["measured"] is not None
+    }
     return [
-        {"source": each["source"], "line": each["line"], "old": _verdict(was), "new": _verdict(each)}
-        for each in after["expectations"]
-        if (was := earlier.get("".join(each["source"].split())))
-        and each["measured"] is not None
-        and was["ok"] != each["ok"]
+        {
+            "source": expectation["source"],
+            "line": expectation["line"],
+            "old": _verdict(was),
+            "new": _verdict(expectation),
+        }
+        for expectation in after["expectations"]
+        if (was := earlier.get("".join(expectation["source"].split())))
+        and expectation["measured"] is not None
+        and was["ok"] != expectation["ok"]
     ]
 
 

@@ -42,10 +42,10 @@ def show_material(run: Run, old: Request) -> dict[str, Any]:
         parts = divided(earlier, run)
         run.on_progress(Progress("the picture", None, 0, 0))
         names = (old["plan"], run.request["plan"])
-        png = draw(parts, [each.body for each in before], [each.body for each in after], names)
+        png = draw(parts, [part.body for part in before], [part.body for part in after], names)
     return {
-        "added": sum(each.volume for each in parts.added),
-        "removed": sum(each.volume for each in parts.removed),
+        "added": sum(piece.volume for piece in parts.added),
+        "removed": sum(piece.volume for piece in parts.removed),
         "undivided": len(parts.undivided),
         "thinnest": parts.thinnest,
         "png": base64.b64encode(png).decode(),
@@ -59,7 +59,7 @@ def divided(earlier: Run, run: Run) -> Parts:
     before, after = _members(earlier), _members(run)
     if not before and not after:
         return Parts([], [], [], [], 0.0)
-    chord = chord_for(*boxes.around([each.body.bounds for each in (*before, *after)])) / 2
+    chord = chord_for(*boxes.around([part.body.bounds for part in (*before, *after)])) / 2
     return _Divider(run.plan_builder.builder, chord).divide(before, after)
 
 
@@ -76,12 +76,12 @@ def _members(run: Run) -> list[_Member]:
 
 def _apart(these: Sequence[_Member], those: Sequence[_Member]) -> tuple[list[_Member], list[_Member]]:
     """Those that have an equal among `those`, whatever its name, and the rest."""
-    spare = Counter(each.node.key for each in those)
+    spare = Counter(part.node.key for part in those)
     equal: list[_Member] = []
     rest: list[_Member] = []
-    for each in these:
-        spare[each.node.key] -= 1
-        (equal if spare[each.node.key] >= 0 else rest).append(each)
+    for part in these:
+        spare[part.node.key] -= 1
+        (equal if spare[part.node.key] >= 0 else rest).append(part)
     return equal, rest
 
 
@@ -93,17 +93,17 @@ class _Divider:
 
     def divide(self, before: Sequence[_Member], after: Sequence[_Member]) -> Parts:
         (same, fresh), (_, gone) = _apart(after, before), _apart(before, after)
-        parts = Parts([self._whole(each.body) for each in same], [], [], [], THINNEST * self._chord)
+        parts = Parts([self._whole(part.body) for part in same], [], [], [], THINNEST * self._chord)
         olds: dict[int, list[_Member]] = {}
         news: dict[int, list[_Member]] = {}
-        for new, old in boxes.meeting([each.body.bounds for each in fresh], [each.body.bounds for each in gone], 1e-6):
+        for new, old in boxes.meeting([part.body.bounds for part in fresh], [part.body.bounds for part in gone], 1e-6):
             if fresh[new].body.kind == gone[old].body.kind:
                 olds.setdefault(new, []).append(gone[old])
                 news.setdefault(old, []).append(fresh[new])
         undivided: set[_Member] = set()
-        for index, each in enumerate(gone):
-            if carved := self._carve(each, news.get(index, [])):
-                parts.removed.append(Piece(each.body, carved.outside, carved.volume))
+        for index, part in enumerate(gone):
+            if carved := self._carve(part, news.get(index, [])):
+                parts.removed.append(Piece(part.body, carved.outside, carved.volume))
             else:
                 undivided.update(news[index])
         for index, each in enumerate(fresh):
@@ -113,7 +113,7 @@ class _Divider:
             else:
                 parts.undivided.append(self._whole(each.body))
         for pieces in (parts.kept, parts.added, parts.removed):
-            pieces[:] = [each for each in pieces if len(each.mesh.triangles) or len(each.mesh.line_points)]
+            pieces[:] = [piece for piece in pieces if len(piece.mesh.triangles) or len(piece.mesh.line_points)]
         return parts
 
     def _whole(self, body: BrepBody) -> Piece:
@@ -125,11 +125,11 @@ class _Divider:
         if not others:
             return Carved(body.mesh(self._chord), EMPTY, body.mass.volume)
         if body.kind == "solid":
-            return self._carver.carve(body, [each.body for each in others])
+            return self._carver.carve(body, [other.body for other in others])
         if body.kind == "sketch":
-            tools = instructions.union([each.node for each in others]) if others[1:] else others[0].node
+            tools = instructions.union([other.node for other in others]) if others[1:] else others[0].node
             with suppress(Fault):
                 found = map(self._builder.body, (instructions.cut(node, [tools]), instructions.intersect(node, tools)))
-                outside, inside = (each.mesh(self._chord) if each.counts.pieces else EMPTY for each in found)
+                outside, inside = (body.mesh(self._chord) if body.counts.pieces else EMPTY for body in found)
                 return Carved(outside, inside, 0.0)
         return None

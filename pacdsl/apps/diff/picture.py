@@ -58,10 +58,12 @@ def draw(parts: Parts, before: Sequence[BrepBody], after: Sequence[BrepBody], na
     page.paste(_together(parts, axes), (0, _TOP))
 
     size = (_WIDTH - _SPLIT, (_HEIGHT - _TOP) // 2)
-    sides = [_items(each, PLAIN_COLOR) for each in (before, after)]
-    stages = [Stage(each, None, chord) if each else None for each in sides]
-    ends = [edge.ends for each in sides if each for edge in measured_edges(axes, *bounds_of(each))]
-    camera = framing(axes, np.concatenate([*(each.points for each in stages if each), *ends]), size, (44, 44, 104, 50))
+    sides = [_items(side, PLAIN_COLOR) for side in (before, after)]
+    stages = [Stage(side, None, chord) if side else None for side in sides]
+    ends = [edge.ends for side in sides if side for edge in measured_edges(axes, *bounds_of(side))]
+    camera = framing(
+        axes, np.concatenate([*(stage.points for stage in stages if stage), *ends]), size, (44, 44, 104, 50)
+    )
     for row, (word, items, stage) in enumerate(zip(("BEFORE", "AFTER"), sides, stages, strict=True)):
         panel = _image(_painted(stage, camera, 1.0))
         overlay = Overlay(panel, 1.0)
@@ -77,7 +79,7 @@ def draw(parts: Parts, before: Sequence[BrepBody], after: Sequence[BrepBody], na
 
 
 def _items(bodies: Sequence[BrepBody], color: Color) -> list[Item]:
-    return [Item("", "", each, color=color) for each in bodies]
+    return [Item("", "", body, color=color) for body in bodies]
 
 
 def _painted(stage: Stage | None, camera: Camera, pen: float) -> Pixels:
@@ -89,8 +91,8 @@ def _image(pixels: Pixels) -> Image.Image:
 
 
 def _staged(*groups: tuple[list[Piece], Color]) -> Stage:
-    items = [item for pieces, color in groups for item in _items([each.body for each in pieces], color)]
-    return Stage(items, None, None, [each.mesh for pieces, _ in groups for each in pieces])
+    items = [item for pieces, color in groups for item in _items([piece.body for piece in pieces], color)]
+    return Stage(items, None, None, [piece.mesh for pieces, _ in groups for piece in pieces])
 
 
 def _together(parts: Parts, axes: Floats) -> Image.Image:
@@ -107,17 +109,17 @@ def _together(parts: Parts, axes: Floats) -> Image.Image:
 
 
 def _head(page: Image.Image, parts: Parts, names: tuple[str, str]) -> None:
-    short = [PurePath(each).name for each in names]
+    short = [PurePath(name).name for name in names]
     overlay = Overlay(page, 1.0)
     overlay.title((24, 16), " → ".join(short if short[0] != short[1] else names), 24)
     keys = [
         (color, word + f", about {roughly(volume, 3)}" * bool(volume))
         for word, pieces, color in (("added", parts.added, ADDED), ("removed", parts.removed, REMOVED))
         if pieces
-        for volume in [sum(each.volume for each in pieces)]
+        for volume in [sum(piece.volume for piece in pieces)]
     ]
     keys += [(UNDIVIDED, "changed, but not divided into added and removed")] * bool(parts.undivided)
     for place, (color, words) in enumerate(keys or [(_KEPT, f"no difference thicker than {roughly(parts.thinnest)}")]):
         left = 24 + 270 * place
-        page.paste(tuple(round(255 * each) for each in color[:3]), (left, 54, left + 16, 70))
+        page.paste(tuple(round(255 * channel) for channel in color[:3]), (left, 54, left + 16, 70))
         overlay.text((left + 24, 52), words, 16, GREY)

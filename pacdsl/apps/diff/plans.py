@@ -36,9 +36,9 @@ class Version:
         self.definitions = definitions(self.program.module.statements)
         meanings = dict(self.program.mentions)
         self.bindings = {
-            key: meanings[each.name.span]
-            for key, each in self.definitions.items()
-            if each.name and each.name.span in meanings
+            key: meanings[statement.name.span]
+            for key, statement in self.definitions.items()
+            if statement.name and statement.name.span in meanings
         }
         self._keys = {binding: key for key, binding in self.bindings.items()}
         self._nodes: dict[Node, str] = {}
@@ -49,7 +49,9 @@ class Version:
 
         Of a function, or a value that needs a kernel, it is a hash of its definition and of what that reads."""
         marks: dict[str, str] = {}
-        valued = {each.binding for each in self.program.instructions if isinstance(each, Define | Input)}
+        valued = {
+            instruction.binding for instruction in self.program.instructions if isinstance(instruction, Define | Input)
+        }
         for key, binding in self.bindings.items():
             value = self.evaluation.values.get(binding, UNKNOWN) if binding in valued else UNKNOWN
             if value is UNKNOWN:
@@ -70,20 +72,20 @@ class Version:
         called: dict[str, list[str]] = {}
         seen, waiting = {binding}, [binding]
         while waiting:
-            for each in waiting.pop().reads - seen:
-                seen.add(each)
-                if each in self._keys:
-                    found[self._keys[each]] = None
+            for read in waiting.pop().reads - seen:
+                seen.add(read)
+                if read in self._keys:
+                    found[self._keys[read]] = None
                     continue
-                waiting.append(each)
-                if each.role == "function" and each.span and each.span.source is not self.source:
-                    called.setdefault(each.name + CALLED, []).append(self._library_marks[each.span.source.path])
+                waiting.append(read)
+                if read.role == "function" and read.span and read.span.source is not self.source:
+                    called.setdefault(read.name + CALLED, []).append(self._library_marks[read.span.source.path])
         # Every plan that is built goes by the one name.
         return found | {name: _hashed(sorted(marks)) for name, marks in called.items()}
 
     @cached_property
     def _library_marks(self) -> dict[str, str]:
-        return {each.path: _hashed(form(parse(each)[0].statements)) for each in self.host.sources.values()}
+        return {source.path: _hashed(form(parse(source)[0].statements)) for source in self.host.sources.values()}
 
     def _content(self, value: Any) -> Any:
         if isinstance(value, Shape):
@@ -95,13 +97,13 @@ class Version:
         if isinstance(value, Node):
             for node in inputs_first([value], skip=self._nodes.__contains__):
                 # Unlike a node's key, this knows a file by its digest alone: the plans may be in two folders.
-                args = sorted((name, self._content(each)) for name, each in node.args.items() if name != "path")
+                args = sorted((name, self._content(argument)) for name, argument in node.args.items() if name != "path")
                 self._nodes[node] = _hashed(
-                    (node.op.name, node.kind, args, [self._nodes[each] for each in node.inputs])
+                    (node.op.name, node.kind, args, [self._nodes[operand] for operand in node.inputs])
                 )
             return self._nodes[value]
         if isinstance(value, list | tuple):
-            return [self._content(each) for each in value]
+            return [self._content(member) for member in value]
         # 0.1 + 0.2 is 0.3, and 5 is 5.0.
         return f"{round(value, 9) + 0.0:.13g}" if type(value) in (int, float) else value
 
@@ -132,17 +134,26 @@ def form(node: object) -> Any:
             return ("Number", float(node.value), node.unit)
         case syntax.Chain():
             first = form(node.first)
-            links = [(each.operator, form(each.operand)) for each in node.links]
+            links = [(link.operator, form(link.operand)) for link in node.links]
             return (*first, *links) if first[0] == "Chain" else ("Chain", first, *links)
         case syntax.Call():
-            labelled = sorted((each for each in node.arguments if each.label), key=lambda each: form(each.label))
-            return ("Call", node.function.text, form((*(each for each in node.arguments if not each.label), *labelled)))
+            labelled = sorted(
+                (argument for argument in node.arguments if argument.label), key=lambda argument: form(argument.label)
+            )
+            return (
+                "Call",
+                node.function.text,
+                form((*(argument for argument in node.arguments if not argument.label), *labelled)),
+            )
         case syntax.Output(value=syntax.Expr() as value):
             return form(syntax.Step(node.span, node.name, None, value))
         case syntax.Broken():
-            return ("Broken", *(each.text for each in tokenize(node.span.text) if each.kind not in ("\n", "COMMENT")))
+            return (
+                "Broken",
+                *(token.text for token in tokenize(node.span.text) if token.kind not in ("\n", "COMMENT")),
+            )
         case syntax.Expr() | syntax.Statement():
-            return (type(node).__name__, *(form(each) for each in vars(node).values() if not isinstance(each, Span)))
+            return (type(node).__name__, *(form(child) for child in vars(node).values() if not isinstance(child, Span)))
         case tuple():
             return tuple(map(form, node))
     return node
@@ -181,9 +192,9 @@ def _other_statements(old: Version, new: Version) -> Iterator[Json]:
     def nameless(version: Version) -> list[tuple[Any, syntax.Statement]]:
         defining = set(version.definitions.values())
         return [
-            (form(each), each)
-            for each in version.program.module.statements
-            if each not in defining and not isinstance(each, syntax.Output)
+            (form(statement), statement)
+            for statement in version.program.module.statements
+            if statement not in defining and not isinstance(statement, syntax.Output)
         ]
 
     before, after = nameless(old), nameless(new)

@@ -45,7 +45,7 @@ def file_values(
 ) -> dict[Binding, Any]:
     """`system` and `tolerance` are the document's. `unit` is the one that the component was described in, if any."""
     ports = ports_of(program, host, unit)
-    if unknown := trees.keys() - {each["Name"] for each in (*ports.inputs, ports.refresh)}:
+    if unknown := trees.keys() - {port["Name"] for port in (*ports.inputs, ports.refresh)}:
         names = sorted(name[:60] for name in unknown if not name.startswith(REFRESH + "#"))[:5]
         reason = f": it has no parameter {spelling.listed(names, 'or')}" if names else ""
         raise Fault("component-changed", f"the plan's inputs or outputs have changed{reason}", "recompute")
@@ -82,7 +82,7 @@ def script_reply(run: Run, trees: dict[str, Tree], system: str | None, tolerance
 
 def is_built(run: Run) -> bool:
     """Whether there is something to show. A scheme that only fails an `expect` is just what a designer wants to see."""
-    return not has_errors(each for each in run.diagnostics if each.code != "expect-failed")
+    return not has_errors(diagnostic for diagnostic in run.diagnostics if diagnostic.code != "expect-failed")
 
 
 def _trees(run: Run, inputs: Mapping[str, Tree], size: float) -> dict[str, Tree]:
@@ -100,7 +100,7 @@ def document_size(program: Program, system: str | None, unit: str | None = None)
 
 def named_values(program: Program, trees: Mapping[str, Tree], document: Document) -> dict[Binding, Any]:
     """For names that a user typed."""
-    names = [each.binding.name for each in settable(program)]
+    names = [parameter.binding.name for parameter in settable(program)]
     for name in trees:
         if name not in names:
             meant = spelling.nearest(name[:60], names)
@@ -124,6 +124,8 @@ def for_hops(run: Run, trees: Mapping[str, Tree]) -> list[dict[str, Any]]:
 
 def _values(program: Program, trees: Mapping[str, Tree], document: Document) -> dict[Binding, Any]:
     """An input with nothing in it leaves its parameter at the default."""
-    bindings = [each.binding for each in settable(program) if any(trees.get(each.binding.name, {}).values())]
+    bindings = [
+        parameter.binding for parameter in settable(program) if any(trees.get(parameter.binding.name, {}).values())
+    ]
     with reporting_in(program.unit):
-        return {each: value_of(each, trees[each.name], document) for each in bindings}
+        return {binding: value_of(binding, trees[binding.name], document) for binding in bindings}

@@ -47,7 +47,7 @@ def _gathered(branches: Sequence[Branch], of_type: Type, document: Document) -> 
         return [_gathered(list(group), of_type.element, document) for _, group in groups]
     items = [item for _, branch in branches for item in branch]
     if of_type.depth:
-        return [_single(each, of_type.element, document) for each in items]
+        return [_single(item, of_type.element, document) for item in items]
     if of_type.name == "Range":
         return _range(items, of_type.element, document.size)
     if of_type == types.SKETCH:
@@ -106,7 +106,7 @@ def _text(text: str) -> str:
 def _range(items: list[Item], of_type: Type, size: float) -> values.Range:
     if len(items) != 2:
         raise Fault("bad-input", f"a Range takes two numbers, but was given {len(items):,}", "give its two ends")
-    low, high = (_number(each, of_type, size) for each in items)
+    low, high = (_number(item, of_type, size) for item in items)
     if low > high:
         raise Fault("bad-input", "a Range goes from low to high, but this descends", "swap its ends")
     return values.Range(low, high)
@@ -116,20 +116,20 @@ def _fields(item: Item) -> dict[str, Any]:
     """Of a JSON object, or of a point written as Grasshopper prints one: `{1, 2, 3}`."""
     if isinstance(fields := wire.parsed(item), dict):
         return fields
-    parts = [_WRITTEN_NUMBER.fullmatch(each.strip()) for each in text_of(item).strip("{}() ").split(",", 3)]
-    numbers = [float(each[1]) if each and not each[2] else None for each in parts]
+    parts = [_WRITTEN_NUMBER.fullmatch(coordinate.strip()) for coordinate in text_of(item).strip("{}() ").split(",", 3)]
+    numbers = [float(part[1]) if part and not part[2] else None for part in parts]
     return dict(zip("XYZ", [*numbers, 0.0], strict=False)) if len(numbers) in (2, 3) else {}
 
 
 def _triple(fields: Any, item: Item, of_type: Type) -> vectors.Triple:
     parts: list[Any] = [fields.get(axis) if isinstance(fields, dict) else None for axis in "XYZ"]
-    if not all(type(each) in (int, float) and abs(each) <= limits.NUMBER_SIZE for each in parts):
+    if not all(type(part) in (int, float) and abs(part) <= limits.NUMBER_SIZE for part in parts):
         raise _unsuitable(item, of_type)
     return parts
 
 
 def _place(triple: vectors.Triple, size: float) -> vectors.Point:
-    return vectors.Point(*(from_document(each, types.LENGTH, size) for each in triple))
+    return vectors.Point(*(from_document(coordinate, types.LENGTH, size) for coordinate in triple))
 
 
 def _point(point: vectors.Point, of_type: Type, document: Document) -> Any:
@@ -147,7 +147,7 @@ def _shape(items: list[Item], of_type: Type, document: Document) -> values.Shape
         if not item["type"].startswith(wire.GEOMETRY) or '"archive3dm"' not in item["data"]:
             raise _unsuitable(item, of_type)
     make, kind = _SHAPES[of_type.name]
-    return make(instructions.given(tuple(each["data"] for each in items), *document, kind))
+    return make(instructions.given(tuple(item["data"] for item in items), *document, kind))
 
 
 def _unsuitable(item: Item, of_type: Type) -> Fault:

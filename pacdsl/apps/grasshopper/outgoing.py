@@ -47,12 +47,12 @@ def fields_of(name: str, of_type: Type, path: tuple[str, ...] = ()) -> Iterator[
 
 def branches_of(output: Output, size: float) -> Iterator[tuple[Field, Branches]]:
     """For each field, each innermost list under its subscripts. `size` is the document's unit in mm."""
-    bodies = (each.body for each in output.items)
+    bodies = (item.body for item in output.items)
 
     def items(value: Any, of_type: Type) -> list[Item]:
         if of_type not in types.GEOMETRY:
             return [_plain(value, of_type, size)]
-        return [_encoded(each) for each in _geometry(next(bodies), size)]
+        return [_encoded(geometry) for geometry in _geometry(next(bodies), size)]
 
     for field in fields_of(output.binding.name, output.binding.type):
         value, depth, single = output.value, field.type.depth, field.type.innermost
@@ -60,7 +60,10 @@ def branches_of(output: Output, size: float) -> Iterator[tuple[Field, Branches]]
             value = mapped(itemgetter(label), value)
         lists = _innermost(value if depth else [value], depth, ())
         try:
-            yield field, {path: [item for each in members for item in items(each, single)] for path, members in lists}
+            yield (
+                field,
+                {path: [item for member in members for item in items(member, single)] for path, members in lists},
+            )
         except Fault as fault:
             raise Fault(fault.code, f"`{field.name}`: {fault.message}", fault.hint) from None
 
@@ -72,15 +75,17 @@ def compound(value: Any, of_type: Type, size: float) -> dict[str, Any]:
         origin = compound(value.at, types.POINT, size)
         return {"Origin": origin, **{key: compound(axis, types.DIRECTION, size) for key, axis in axes.items()}}
     part = types.NUMBER if of_type == types.DIRECTION else types.LENGTH
-    return {axis: to_document(each, part, size) for axis, each in zip("XYZ", vectors.vec(value), strict=True)}
+    return {
+        axis: to_document(coordinate, part, size) for axis, coordinate in zip("XYZ", vectors.vec(value), strict=True)
+    }
 
 
 def _innermost(value: list[Any], depth: int, path: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], list[Any]]]:
     if depth <= 1:
         yield path, value
     else:
-        for index, each in enumerate(value):
-            yield from _innermost(each, depth - 1, (*path, index))
+        for index, member in enumerate(value):
+            yield from _innermost(member, depth - 1, (*path, index))
 
 
 def _plain(value: Any, of_type: Type, size: float) -> Item:
@@ -108,7 +113,7 @@ def _geometry(body: Body, size: float) -> list[Any]:
     if body.original:
         original, matrix = body.original
         motion = [(*row[:3], row[3] / size) for row in matrix]
-        return [placed(each, motion) for each in _geometry(original, size)]
+        return [placed(geometry, motion) for geometry in _geometry(original, size)]
     if body not in _converted or _converted[body][0] != size:
         _converted[body] = size, body_to_rhino(body, 1 / size)
     return _converted[body][1]

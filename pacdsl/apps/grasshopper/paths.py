@@ -27,7 +27,9 @@ def variant_path(trees: Iterable[Tree]) -> Path:
 
 def output_tree(output: Binding, depth: int, branches: Branches, program: Program, trees: Mapping[str, Tree]) -> Tree:
     """An output that is made from a tree input, and has a branch for each of its, takes that input's paths."""
-    whole = {each.binding.name: each.binding for each in program.inputs if levels(each.binding.type) > 1}
+    whole = {
+        parameter.binding.name: parameter.binding for parameter in program.inputs if levels(parameter.binding.type) > 1
+    }
     variant = variant_path(tree for name, tree in trees.items() if name not in whole)
     paths = [(*variant, *path) for path in branches]
     sources = reached([output])

@@ -53,7 +53,7 @@ class Ports(NamedTuple):
 
 def settable(program: Program) -> list[Input]:
     """Grasshopper has nothing to give for a Query, Bounds or a record."""
-    return [each for each in program.inputs if each.binding.type.innermost.name in KINDS]
+    return [parameter for parameter in program.inputs if parameter.binding.type.innermost.name in KINDS]
 
 
 def output_kind(of_type: Type) -> str:
@@ -72,9 +72,13 @@ def ports_of(program: Program, host: Host, unit: str | None) -> Ports:
     `unit` is the document's. Where it isn't known, lengths have no range, and their defaults are in the plan's unit,
     signed so that they are known again.
     """
-    needed = reached(each.binding for each in program.inputs)
-    head = tuple(each for each in program.instructions if isinstance(each, Define | Input) and each.binding in needed)
-    unset = {each.binding: lambda allowed: UNKNOWN for each in program.inputs}
+    needed = reached(parameter.binding for parameter in program.inputs)
+    head = tuple(
+        instruction
+        for instruction in program.instructions
+        if isinstance(instruction, Define | Input) and instruction.binding in needed
+    )
+    unset = {parameter.binding: lambda allowed: UNKNOWN for parameter in program.inputs}
     evaluation = Evaluation(program._replace(instructions=head), host, unset)
 
     def fixed(term: Term | None) -> Any:
@@ -84,14 +88,16 @@ def ports_of(program: Program, host: Host, unit: str | None) -> Ports:
 
     with reporting_in(unit or program.unit):
         size = LENGTH_UNITS[unit or program.unit]
-        inputs = [_input(each, fixed(each.value), fixed(each.allowed), size) for each in settable(program)]
+        inputs = [
+            _input(parameter, fixed(parameter.value), fixed(parameter.allowed), size) for parameter in settable(program)
+        ]
     for parameter, port in zip(settable(program), inputs, strict=True):
         if not unit and _has_length(parameter.binding.type):
             port.pop("Minimum", None)
             port.pop("Maximum", None)
             if "Default" in port:
                 port["Default"] = _signed(port["Default"])
-    results = [each.binding for each in program.instructions if isinstance(each, Result)]
+    results = [instruction.binding for instruction in program.instructions if isinstance(instruction, Result)]
     fields = [field for result in results for field in fields_of(result.name, result.type)]
     return Ports(inputs, [wire.output_port(field.name, output_kind(field.type)) for field in fields])
 

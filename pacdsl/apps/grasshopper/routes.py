@@ -52,10 +52,10 @@ def _is_description(request: HTTPConnection) -> bool:
 
 def components_in(root: Path) -> list[str]:
     """Those in the folder and one level down, as paths of URLs. Deeper ones work too, but aren't looked for."""
-    files = [each.relative_to(root) for pattern in ("*.pac", "*/*.pac") for each in sorted(root.glob(pattern))]
-    shown = [each.as_posix() for each in files if not any(part.startswith(".") for part in each.parts)]
+    files = [path.relative_to(root) for pattern in ("*.pac", "*/*.pac") for path in sorted(root.glob(pattern))]
+    shown = [file.as_posix() for file in files if not any(part.startswith(".") for part in file.parts)]
     # A stem that would be read as something else keeps its extension.
-    names = [each if _plan_named(each[:-4]) != (each, None) or each[:-4] == SOURCE else each[:-4] for each in shown]
+    names = [name if _plan_named(name[:-4]) != (name, None) or name[:-4] == SOURCE else name[:-4] for name in shown]
     return [quote(name, errors="replace") for name in names]
 
 
@@ -73,8 +73,8 @@ class _Hops:
 
     async def menu(self, http: HttpRequest) -> Response:
         pointers = [*await asyncio.to_thread(components_in, self._runner.root), SOURCE]
-        described = [(await self._description(unquote(each)))[0] for each in pointers]
-        return _json([each for each in described if not each["Errors"]])
+        described = [(await self._description(unquote(pointer)))[0] for pointer in pointers]
+        return _json([description for description in described if not description["Errors"]])
 
     async def describe(self, http: HttpRequest) -> Response:
         return _json(*await self._description(http.path_params["pointer"].strip("/")))
@@ -113,7 +113,9 @@ class _Hops:
             "Warnings": wire.messages(found, "warning") + (wire.messages(found, "error") if ports else []),
             "Errors": errors,
         }
-        missing = any(each.code in ("unreadable", "outside-folder") and not each.location for each in found)
+        missing = any(
+            diagnostic.code in ("unreadable", "outside-folder") and not diagnostic.location for diagnostic in found
+        )
         return description, 404 if missing else 200
 
     async def _answer(self, http: HttpRequest, request: Request, component: str, given: dict[str, Any]) -> Response:
@@ -130,7 +132,7 @@ class _Hops:
         finally:
             leaving.cancel()
         found = _diagnostics(report)
-        stale = [wire.DESCRIBE_AGAIN] * any(each.code == "component-changed" for each in found)
+        stale = [wire.DESCRIBE_AGAIN] * any(diagnostic.code == "component-changed" for diagnostic in found)
         reply = {
             "values": report.get("products", {}).get("reply", []),
             "warnings": wire.messages(found, "warning"),
@@ -169,7 +171,7 @@ def _text(body: dict[str, Any], key: str) -> str | None:
 
 
 def _diagnostics(report: Report) -> list[Diagnostic]:
-    return [Diagnostic.from_json(each) for each in report["diagnostics"]]
+    return [Diagnostic.from_json(diagnostic) for diagnostic in report["diagnostics"]]
 
 
 def _json(content: Any, status: int = 200) -> Response:

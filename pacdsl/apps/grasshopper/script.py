@@ -63,7 +63,7 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
         if py.isinstance(value, geometry.GeometryBase):
             return [{"type": "Rhino.Geometry." + kind, "data": value.ToJSON(Rhino.FileIO.SerializationOptions())}]
         if py.hasattr(value, "__iter__"):
-            return [each for member in value for each in items(name, member)]
+            return [item for member in value for item in items(name, member)]
         raise Problem(f'The input `{name}` is a {kind}, which a plan can\'t take. Set it to "No Type Hint".')
 
     def tree(name, value):
@@ -90,15 +90,15 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
 
     def output(branches):
         if py.list(branches) in ([], ["{0}"]):
-            return [decoded(each) for each in branches.get("{0}", [])]
+            return [decoded(item) for item in branches.get("{0}", [])]
         made = Grasshopper.DataTree[py.object]()
         for text, members in branches.items():
             first, *rest = py.map(py.int, text.strip("{}").split(";"))
             # Grasshopper leaves a tree's paths as they are, so each run for a list of inputs takes its own.
             path = Grasshopper.Kernel.Data.GH_Path(first + component.RunCount - 1, *rest)
             made.EnsurePath(path)
-            for each in members:
-                made.Add(decoded(each), path)
+            for member in members:
+                made.Add(decoded(member), path)
         return made
 
     def post(request):
@@ -122,23 +122,23 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
             raise Problem(f"{url} answered HTTP {response.status}, but not as `pacdsl serve` does.") from None
 
     def request():
-        inputs = {each.NickName: ports.get(each.NickName) for each in component.Params.Input}
+        inputs = {port.NickName: ports.get(port.NickName) for port in component.Params.Input}
         source = inputs.pop("plan", None)
         lines = [source] if py.isinstance(source, py.str) else source
-        if not py.hasattr(lines, "__iter__") or not py.all(py.isinstance(each, py.str) for each in lines):
+        if not py.hasattr(lines, "__iter__") or not py.all(py.isinstance(line, py.str) for line in lines):
             raise Problem("Name an input `plan`, and give it the plan's text.")
         trees = {name: tree(name, value) for name, value in inputs.items()}
         document = Rhino.RhinoDoc.ActiveDoc
         return {
             "source": "\n".join(lines),
-            "values": [{"ParamName": name, "InnerTree": each} for name, each in trees.items() if py.any(each.values())],
+            "values": [{"ParamName": name, "InnerTree": tree} for name, tree in trees.items() if py.any(tree.values())],
             "modelunits": document.ModelUnitSystem.ToString() if document else None,
             "absolutetolerance": document.ModelAbsoluteTolerance if document else None,
         }
 
     def solve(wanted):
         errors, warnings, values = post(request())
-        results = {each["ParamName"]: output(each["InnerTree"]) for each in values}
+        results = {tree["ParamName"]: output(tree["InnerTree"]) for tree in values}
         if not errors:
             have = ", ".join(results)
             warnings += [f"The plan has no output `{name}`. It has: {have}." for name in wanted if name not in results]
@@ -148,7 +148,7 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
         return results
 
     # `out` is the component's console.
-    wanted = [each.NickName for each in component.Params.Output if each.NickName != "out"]
+    wanted = [port.NickName for port in component.Params.Output if port.NickName != "out"]
     try:
         results = solve(wanted)
     except Problem as problem:

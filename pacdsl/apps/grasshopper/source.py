@@ -43,9 +43,9 @@ def source_values(
 def _dealt(program: Program, port: str, kind: str, items: list[wire.Item], taken: Container[str]) -> dict[str, Tree]:
     """One to each parameter of that kind, in order. A list takes all that are left, and so does a last Sketch."""
     takers = [
-        each.binding
-        for each in settable(program)
-        if KINDS[each.binding.type.innermost.name] == kind and each.binding.name not in taken
+        parameter.binding
+        for parameter in settable(program)
+        if KINDS[parameter.binding.type.innermost.name] == kind and parameter.binding.name not in taken
     ]
     dealt, left = {}, items
     for binding in takers:

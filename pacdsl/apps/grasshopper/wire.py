@@ -47,7 +47,7 @@ def trees_in(values: Any) -> dict[str, Tree]:
         if name in trees:
             raise ValueError(f"`values` has {name[:60]!r} twice")
         trees[name] = {
-            path: [_item(each) for each in _a(list, branches[path], "a branch", [])]
+            path: [_item(item) for item in _a(list, branches[path], "a branch", [])]
             for path in sorted(branches, key=indices)
         }
     return trees
@@ -103,11 +103,15 @@ def output_port(name: str, kind: str) -> dict[str, Any]:
 
 def messages(diagnostics: Iterable[Diagnostic], severity: str) -> list[str]:
     return [
-        (f"{each.location.file}:{each.location.line}:{each.location.column}: " if each.location else "")
-        + f"{each.message} [{each.code}]"
-        + (f"\nhint: {each.hint}" if each.hint else "")
-        for each in diagnostics
-        if each.severity == severity
+        (
+            f"{diagnostic.location.file}:{diagnostic.location.line}:{diagnostic.location.column}: "
+            if diagnostic.location
+            else ""
+        )
+        + f"{diagnostic.message} [{diagnostic.code}]"
+        + (f"\nhint: {diagnostic.hint}" if diagnostic.hint else "")
+        for diagnostic in diagnostics
+        if diagnostic.severity == severity
     ]
 
 

@@ -51,7 +51,7 @@ class Analysis:
         self.document = document
         self.others = others
         self.encoding = encoding
-        self.host = _EditorHost(root=root, unsaved={path: each.text for path, each in others.items()})
+        self.host = _EditorHost(root=root, unsaved={path: document.text for path, document in others.items()})
         self.source = self.host.plan(to_fs_path(document.uri) or str(document.path), document.text)
         self.program = check_plan(self.source, CATALOGUE, self.host, {})
         self.evaluation: Evaluation | None = None
@@ -75,7 +75,7 @@ class Analysis:
 
     def source_named(self, file: str) -> Source:
         """The one that a diagnostic's location means."""
-        return next(each for each in self.host.sources.values() if each.path == file)
+        return next(source for source in self.host.sources.values() if source.path == file)
 
     def location(self, span: Span) -> lsp.Location:
         document = self.document_of(span.source)

@@ -60,19 +60,19 @@ def complete(analysis: Analysis, offset: int, trigger: str | None = None) -> lis
     place = analysis.positions.between(start, end)
     return [
         lsp.CompletionItem(
-            each.text,
-            kind=each.kind,
-            detail=each.detail,
-            documentation=markdown(about(each.callee)) if each.callee else None,
+            offer.text,
+            kind=offer.kind,
+            detail=offer.detail,
+            documentation=markdown(about(offer.callee)) if offer.callee else None,
             sort_text=f"{rank:05}",
-            text_edit=lsp.TextEdit(place, _inserted(cursor, each)),
+            text_edit=lsp.TextEdit(place, _inserted(cursor, offer)),
         )
-        for rank, each in enumerate({(each.text, each.kind): each for each in offers}.values())
+        for rank, offer in enumerate({(each.text, each.kind): each for each in offers}.values())
     ]
 
 
 def _inserted(cursor: Cursor, offer: _Offer) -> str:
-    has_equals = any(each.kind == "=" for each in cursor.tokens[cursor.index + 1 : cursor.index + 2])
+    has_equals = any(token.kind == "=" for token in cursor.tokens[cursor.index + 1 : cursor.index + 2])
     return offer.text.removesuffix("=") if has_equals else offer.text
 
 
@@ -83,7 +83,10 @@ def _is_invited(cursor: Cursor, trigger: str | None) -> bool:
         case "." | ">":
             return last in (".", "|>", "->")
         case "=":
-            return any(each.choices or each.type in (types.BOOL, types.DIRECTION) for each in _parameters(cursor))
+            return any(
+                parameter.choices or parameter.type in (types.BOOL, types.DIRECTION)
+                for parameter in _parameters(cursor)
+            )
         case '"' | "/":
             return cursor.tokens[cursor.index].kind != "NAME"
         case ":":
@@ -96,8 +99,8 @@ def _is_invited(cursor: Cursor, trigger: str | None) -> bool:
 def _parameters(cursor: Cursor) -> list[Parameter]:
     """Those that the value at the cursor may be for."""
     call = cursor.call
-    found = (call.parameter(each.signature) for each in cursor.likely_forms(call)) if call else ()
-    return [each for each in found if each]
+    found = (call.parameter(form.signature) for form in cursor.likely_forms(call)) if call else ()
+    return [parameter for parameter in found if parameter]
 
 
 def _wanted(cursor: Cursor) -> list[Type]:
@@ -105,7 +108,7 @@ def _wanted(cursor: Cursor) -> list[Type]:
     tokens, call = cursor.tokens, cursor.call
     if call:
         starts_here = call.arguments[call.current].value.start == cursor.index
-        return [each.type for each in _parameters(cursor)] if starts_here else []
+        return [parameter.type for parameter in _parameters(cursor)] if starts_here else []
     named = tokens[3].text if tokens[0].kind == "param" and cursor.index > 4 else ""
     return [types.NAMED[named]] if named in types.NAMED and tokens[cursor.index - 1].kind in ("=", "in", "..") else []
 
@@ -115,18 +118,18 @@ def _choices(cursor: Cursor) -> Iterator[str]:
     before = cursor.before
     if len(before) > 1 and before[-1].kind in ("==", "!="):
         binding = cursor.scope.values.get(before[-2].text)
-        for each in cursor.analysis.program.inputs:
-            if each.binding is binding and isinstance(each.statement.allowed, syntax.List):
-                yield from (item.span.text for item in each.statement.allowed.items)
+        for parameter in cursor.analysis.program.inputs:
+            if parameter.binding is binding and isinstance(parameter.statement.allowed, syntax.List):
+                yield from (item.span.text for item in parameter.statement.allowed.items)
     elif _wanted(cursor):
-        yield from (f'"{choice}"' for each in _parameters(cursor) for choice in each.choices)
+        yield from (f'"{choice}"' for parameter in _parameters(cursor) for choice in parameter.choices)
 
 
 def _in_text(cursor: Cursor) -> Iterable[_Offer]:
     before = cursor.before
     user = before[-2].text if len(before) > 1 and before[-1].kind == "(" else before[-1].kind if before else ""
     if user not in _FILES:
-        return [_Offer(each[1:-1], Kind.EnumMember) for each in _choices(cursor) if each.startswith('"')]
+        return [_Offer(choice[1:-1], Kind.EnumMember) for choice in _choices(cursor) if choice.startswith('"')]
     typed, own = cursor.analysis.source.text[cursor.start + 1 : cursor.offset], Path(cursor.analysis.source.path)
     folder = typed[: typed.rfind("/") + 1] if typed.isprintable() else ""
     root = cursor.analysis.host.root
@@ -134,13 +137,13 @@ def _in_text(cursor: Cursor) -> Iterable[_Offer]:
     _, folders, files = next(os.walk(own.parent / folder) if allowed else iter(()), ("", [], []))
     shipped = sorted(SHIPPED.glob("*.pac")) if user == "use" else []
     return [
-        *(_Offer(f"std/{each.stem}", Kind.Module) for each in shipped),
+        *(_Offer(f"std/{path.stem}", Kind.Module) for path in shipped),
         *(
-            _Offer(folder + each, Kind.File)
-            for each in sorted(files)
-            if each.lower().endswith(_FILES[user]) and folder + each != own.name
+            _Offer(folder + file, Kind.File)
+            for file in sorted(files)
+            if file.lower().endswith(_FILES[user]) and folder + file != own.name
         ),
-        *(_Offer(f"{folder}{each}/", Kind.Folder) for each in sorted(folders) if not each.startswith(".")),
+        *(_Offer(f"{folder}{name}/", Kind.Folder) for name in sorted(folders) if not name.startswith(".")),
     ]
 
 
@@ -150,14 +153,14 @@ def _with_units(cursor: Cursor) -> list[_Offer]:
         return []
     units = {name: types.quantity(*suffix.dimension) for name, suffix in SUFFIXES.items()}
     wanted = _wanted(cursor)
-    suited = [name for name, of_type in units.items() if any(accepts(each, of_type) for each in wanted)]
+    suited = [name for name, of_type in units.items() if any(accepts(wanted_type, of_type) for wanted_type in wanted)]
     names = sorted(suited or units, key=lambda name: (name[-1].isdigit(), name != cursor.analysis.program.unit))
     percent = [_Offer(digits + PERCENT, Kind.Unit)] * (cursor.tokens[cursor.index - 1].kind == "within")
     return percent + [_Offer(digits + name, Kind.Unit, str(units[name])) for name in names]
 
 
 def _wants_type(cursor: Cursor) -> bool:
-    kinds = [each.kind for each in cursor.before]
+    kinds = [token.kind for token in cursor.before]
     while kinds[-1:] == ["["]:
         kinds.pop()
     in_header = kinds[:1] == ["fn"] and len(open_brackets(cursor.tokens[: len(kinds)])) == 1
@@ -165,7 +168,7 @@ def _wants_type(cursor: Cursor) -> bool:
 
 
 def _keywords(words: Iterable[str]) -> list[_Offer]:
-    return [_Offer(each, Kind.Keyword) for each in words]
+    return [_Offer(word, Kind.Keyword) for word in words]
 
 
 def _words(cursor: Cursor) -> Iterable[_Offer]:
@@ -174,9 +177,9 @@ def _words(cursor: Cursor) -> Iterable[_Offer]:
         return _keywords(_IN_FUNCTIONS if cursor.in_function else sorted(STATEMENT_WORDS - {"return"}))
     first, last, brackets = before[0].kind, before[-1].kind, open_brackets(before)
     if last == "units":
-        return [_Offer(each, Kind.Unit) for each in LENGTH_UNITS]
+        return [_Offer(length_unit, Kind.Unit) for length_unit in LENGTH_UNITS]
     if _wants_type(cursor):
-        return [_Offer(each, Kind.Class) for each in types.NAMED]
+        return [_Offer(name, Kind.Class) for name in types.NAMED]
     if last in ("param", "fn", "for", "plan", "use") or (first == "fn" and len(brackets) == 1 and last in ("(", ",")):
         return []
     if last == ".":
@@ -184,13 +187,13 @@ def _words(cursor: Cursor) -> Iterable[_Offer]:
         return [_Offer(name, Kind.Field, str(of_type)) for name, of_type in known.items()]
     if last == "|>":
         subject = cursor.type_of(cursor.subject(cursor.index - 1))
-        fitting = [each for each in _callees(cursor) if takes_first(each.signature, subject)]
-        return _functions(sorted(fitting, key=lambda each: not accepts(each.signature.result, subject)))
+        fitting = [callee for callee in _callees(cursor) if takes_first(callee.signature, subject)]
+        return _functions(sorted(fitting, key=lambda callee: not accepts(callee.signature.result, subject)))
     if last == "output":
         return _values(cursor)
     if last in OPERAND_ENDS:
         in_list = bool(brackets) and before[brackets[-1]].kind == "["
-        nearly = any(each.kind == "~=" for each in before)
+        nearly = any(token.kind == "~=" for token in before)
         return _keywords(
             ["within"] * nearly
             + ["for"] * in_list
@@ -199,54 +202,62 @@ def _words(cursor: Cursor) -> Iterable[_Offer]:
         )
     call = cursor.call
     if call and last in ("(", ",") and call.arguments[call.current].value.start in (cursor.index, cursor.index + 2):
-        labelled = any(each.label for each in call.arguments[: call.current + 1])
+        labelled = any(argument.label for argument in call.arguments[: call.current + 1])
         by_position = not call.forms or (not labelled and _parameters(cursor))
         return [*_labels(cursor, call), *(_operands(cursor) if by_position else ())]
     return _operands(cursor)
 
 
 def _labels(cursor: Cursor, call: Call) -> Iterator[_Offer]:
-    free = [each for form in cursor.likely_forms(call) for each in call.free(form.signature)]
-    for each in sorted(free, key=lambda each: each.by_position):
-        yield _Offer(f"{each.name}=", Kind.Property, str(each))
-        if each.twin:
-            yield _Offer(f"{each.twin}=", Kind.Property, f"{each._replace(name=each.twin)}, the radius for {each.name}")
+    free = [parameter for form in cursor.likely_forms(call) for parameter in call.free(form.signature)]
+    for parameter in sorted(free, key=lambda each: each.by_position):
+        yield _Offer(f"{parameter.name}=", Kind.Property, str(parameter))
+        if parameter.twin:
+            yield _Offer(
+                f"{parameter.twin}=",
+                Kind.Property,
+                f"{parameter._replace(name=parameter.twin)}, the radius for {parameter.name}",
+            )
 
 
 def _operands(cursor: Cursor) -> list[_Offer]:
     wanted = _wanted(cursor)
 
     def misfits(of_type: Type) -> bool:
-        return bool(wanted) and not any(accepts(each, of_type) for each in wanted)
+        return bool(wanted) and not any(accepts(wanted_type, of_type) for wanted_type in wanted)
 
     typed = [
-        *zip(_values(cursor), (each.type for each in reversed(list(cursor.scope.values.values()))), strict=True),
+        *zip(_values(cursor), (binding.type for binding in reversed(list(cursor.scope.values.values()))), strict=True),
         *((_Offer(name, Kind.Constant, str(of_type)), of_type) for name, (of_type, _) in CONSTANTS.items()),
-        *((each, types.BOOL) for each in _keywords(("true", "false", "not"))),
+        *((offer, types.BOOL) for offer in _keywords(("true", "false", "not"))),
         *((offer, offer.callee.signature.result) for offer in _functions(_callees(cursor)) if offer.callee),
     ]
-    choices = [_Offer(each, Kind.EnumMember) for each in _choices(cursor)]
-    return choices + [offer for offer, _ in sorted(typed, key=lambda each: misfits(each[1]))]
+    choices = [_Offer(choice, Kind.EnumMember) for choice in _choices(cursor)]
+    return choices + [offer for offer, _ in sorted(typed, key=lambda pair: misfits(pair[1]))]
 
 
 def _values(cursor: Cursor) -> list[_Offer]:
     """The latest first."""
     return [
-        _Offer(each.name, Kind.Variable, None if each.type.is_error else str(each.type))
-        for each in reversed(list(cursor.scope.values.values()))
+        _Offer(binding.name, Kind.Variable, None if binding.type.is_error else str(binding.type))
+        for binding in reversed(list(cursor.scope.values.values()))
     ]
 
 
 def _callees(cursor: Cursor) -> list[Callee]:
     own = cursor.scope.functions
     # By custom, a library's functions that start with an underscore are its own business.
-    shown = [each for name, each in own.items() if each and (not name.startswith("_") or cursor.word.startswith("_"))]
+    shown = [
+        function
+        for name, function in own.items()
+        if function and (not name.startswith("_") or cursor.word.startswith("_"))
+    ]
     return [*shown, *(form for name in sorted(CATALOGUE.names()) if name not in own for form in CATALOGUE.forms(name))]
 
 
 def _functions(forms: Iterable[Callee]) -> list[_Offer]:
     """Each by its first form."""
     found: dict[str, _Offer] = {}
-    for each in forms:
-        found.setdefault(each.signature.name, _Offer(each.signature.name, Kind.Function, str(each.signature), each))
+    for form in forms:
+        found.setdefault(form.signature.name, _Offer(form.signature.name, Kind.Function, str(form.signature), form))
     return list(found.values())

@@ -50,21 +50,26 @@ class Call(NamedTuple):
 
     def by_position(self, signature: Signature) -> Parameter | None:
         """The parameter that an argument with no label would go to here."""
-        places = [each for each in signature.parameters if each.by_position]
-        index = sum(each.label is None for each in self.arguments[: self.current])
-        return places[index] if index < len(places) else next((each for each in places if each.variadic), None)
+        places = [parameter for parameter in signature.parameters if parameter.by_position]
+        index = sum(argument.label is None for argument in self.arguments[: self.current])
+        return places[index] if index < len(places) else next((place for place in places if place.variadic), None)
 
     def free(self, signature: Signature) -> list[Parameter]:
         """Those that no other argument has taken or ruled out."""
-        labels, places = signature.labels, [each.name for each in signature.parameters if each.by_position]
-        taken = {labels[each.label].name for each in self.others if each.label in labels}
-        taken.update(places[: sum(each.label is None for each in self.others)])
+        labels, places = (
+            signature.labels,
+            [parameter.name for parameter in signature.parameters if parameter.by_position],
+        )
+        taken = {labels[other.label].name for other in self.others if other.label in labels}
+        taken.update(places[: sum(other.label is None for other in self.others)])
         implied = taken.union(*(group for group in signature.together if taken & set(group)))
         for group in (*signature.exactly_one, *signature.at_most_one):
             taken.update(set(group) - implied if implied & set(group) else ())
         for group in signature.together:
             taken.update(group if (taken - implied) & set(group) else ())
-        return [each for each in signature.parameters if each.name not in taken and not each.variadic]
+        return [
+            parameter for parameter in signature.parameters if parameter.name not in taken and not parameter.variadic
+        ]
 
     def parameter(self, signature: Signature) -> Parameter | None:
         label = self.arguments[self.current].label
@@ -79,7 +84,9 @@ class Cursor:
         self.offset = offset
         text, statements = analysis.source.text, analysis.program.module.statements
         above = max(
-            (each for each in statements if each.span.start < offset), key=lambda each: each.span.end, default=None
+            (statement for statement in statements if statement.span.start < offset),
+            key=lambda statement: statement.span.end,
+            default=None,
         )
         self.in_function = isinstance(above, syntax.Function) and (
             offset < above.span.end or not above.span.text.endswith("}")
@@ -109,11 +116,11 @@ class Cursor:
         scope = Scope(program.module._replace(statements=()), program.unit, CATALOGUE, host, plans_for(CATALOGUE, host))
         scope.values.update(self.analysis.names.visible(self._statement_start))
         later = {
-            each.name.text
-            for each in program.module.statements
-            if isinstance(each, syntax.Function) and each.span.end > self.offset
+            statement.name.text
+            for statement in program.module.statements
+            if isinstance(statement, syntax.Function) and statement.span.end > self.offset
         }
-        scope.functions.update((name, each) for name, each in program.functions.items() if name not in later)
+        scope.functions.update((name, function) for name, function in program.functions.items() if name not in later)
         for names, iterable in self._loops():
             scope.mentions.clear()
             for over in (iterable, "[]"):
@@ -146,7 +153,7 @@ class Cursor:
 
     def _text(self, stretch: slice) -> str:
         # On lines of their own, so that no `|>` reads two ways.
-        return "\n".join(each.text for each in self.tokens[stretch])
+        return "\n".join(token.text for token in self.tokens[stretch])
 
     def _checked(self, scope: Scope, text: str) -> Type | None:
         expression, _ = parse_expression(Source(text, origin=self.analysis.source))
@@ -197,13 +204,13 @@ class Cursor:
 
     def likely_forms(self, call: Call) -> list[Callee]:
         """Those that the other arguments allow; all of them if they allow none."""
-        labels = {each.label for each in call.others if each.label}
-        unlabelled = [each for each in call.others if each.label is None]
+        labels = {other.label for other in call.others if other.label}
+        unlabelled = [other for other in call.others if other.label is None]
         first = self.type_of(unlabelled[0].value) if unlabelled and len(call.forms) > 1 else None
         return [
-            each
-            for each in call.forms
-            if labels <= each.signature.labels.keys() and (first is None or takes_first(each.signature, first))
+            form
+            for form in call.forms
+            if labels <= form.signature.labels.keys() and (first is None or takes_first(form.signature, first))
         ] or list(call.forms)
 
 
@@ -212,7 +219,7 @@ def _open_lists(tokens: list[Token]) -> list[int]:
 
 
 def takes_first(signature: Signature, actual: Type) -> bool:
-    return any(each.by_position and accepts(each.type, actual) for each in signature.parameters[:1])
+    return any(parameter.by_position and accepts(parameter.type, actual) for parameter in signature.parameters[:1])
 
 
 def accepts(wanted: Type, actual: Type) -> bool:
@@ -220,10 +227,10 @@ def accepts(wanted: Type, actual: Type) -> bool:
     if actual.is_error or actual.name == "Variable":
         return True
     if wanted.name == "Union":
-        return any(accepts(each, actual) for each in wanted.options)
+        return any(accepts(option, actual) for option in wanted.options)
     if wanted.name == "Variable":
         return not wanted.options or any(
-            accepts(each, actual.innermost if wanted.item else actual) for each in wanted.options
+            accepts(option, actual.innermost if wanted.item else actual) for option in wanted.options
         )
     if wanted == types.ANY_QUANTITY:
         return actual.is_numeric

@@ -30,7 +30,7 @@ def markdown(*parts: str) -> lsp.MarkupContent:
 
 
 def _code(text: str) -> str:
-    fence = "`" * max([3, *(len(each) + 1 for each in re.findall("`+", text))])
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     return f"{fence}pac\n{text}\n{fence}"
 
 
@@ -60,10 +60,15 @@ def value_of(analysis: Analysis, binding: Binding) -> str | None:
 def _binding(analysis: Analysis, binding: Binding) -> list[str]:
     program = analysis.program
     if binding.role == "function":
-        forms = [each for each in program.functions.values() if each.binding is binding]
-        return [part for each in forms for part in (_code(f"fn {each.signature}"), about(each))]
+        forms = [function for function in program.functions.values() if function.binding is binding]
+        return [part for form in forms for part in (_code(f"fn {form.signature}"), about(form))]
     made = next(
-        (each for each in program.instructions if isinstance(each, Define | Input) and each.binding is binding), None
+        (
+            instruction
+            for instruction in program.instructions
+            if isinstance(instruction, Define | Input) and instruction.binding is binding
+        ),
+        None,
     )
     # A function's steps and a loop's variables have a value for each call or round.
     value = value_of(analysis, binding) if made else None
@@ -89,14 +94,14 @@ def _label(name: str, label: str, forms: Sequence[Callee]) -> list[str]:
 def _function(analysis: Analysis, name: str) -> list[str]:
     if name in analysis.program.functions:
         return _binding(analysis, analysis.program.functions[name].binding)
-    return [pages.describe(each) for each in CATALOGUE.forms(name)]
+    return [pages.describe(form) for form in CATALOGUE.forms(name)]
 
 
 def _explained(analysis: Analysis, offset: int) -> tuple[Span, list[str]] | None:
     if mention := analysis.names.at(offset):
         return mention.span, _binding(analysis, mention.binding)
     program = analysis.program
-    for node in nodes(tuple(each for each in program.module.statements if covers(each.span, offset))):
+    for node in nodes(tuple(statement for statement in program.module.statements if covers(statement.span, offset))):
         if isinstance(node, syntax.Call):
             name = node.function.text
             if covers(node.function.span, offset):
@@ -115,10 +120,14 @@ def _explained(analysis: Analysis, offset: int) -> tuple[Span, list[str]] | None
                 return node.span, [_code(f"{of_type} = {show(node.value * factor, of_type)}")]
         elif isinstance(node, syntax.Name) and node.text in CONSTANTS and covers(node.span, offset):
             of_type, value = CONSTANTS[node.text]
-            shown = "(" + ", ".join(f"{each:g}" for each in value) + ")" if isinstance(value, tuple) else f"{value:g}"
+            shown = (
+                "(" + ", ".join(f"{coordinate:g}" for coordinate in value) + ")"
+                if isinstance(value, tuple)
+                else f"{value:g}"
+            )
             return node.span, [_code(f"{node.text}: {of_type} = {shown}")]
         elif isinstance(node, syntax.Broken):
-            for word in (each for each in node.mentions if covers(each.span, offset)):
+            for word in (mention for mention in node.mentions if covers(mention.span, offset)):
                 return word.span, _half_typed(analysis, word)
     return None
 
@@ -159,9 +168,9 @@ def signature_help(analysis: Analysis, offset: int) -> lsp.SignatureHelp | None:
         signature = form.signature
         free = call.free(signature)
         begun = [
-            each
-            for each in free
-            if cursor.word and any(label.startswith(cursor.word) for label in (each.name, each.twin or ""))
+            parameter
+            for parameter in free
+            if cursor.word and any(label.startswith(cursor.word) for label in (parameter.name, parameter.twin or ""))
         ]
         active = call.parameter(signature) or next(iter(begun or free), None)
         signatures.append(_signature(form, active, analysis.encoding))
@@ -172,11 +181,11 @@ def signature_help(analysis: Analysis, offset: int) -> lsp.SignatureHelp | None:
 def _signature(form: Callee, active: Parameter | None, encoding: str) -> lsp.SignatureInformation:
     signature = form.signature
     positions, start, parameters = Positions(str(signature), encoding), len(signature.name) + 1, []
-    for each in signature.parameters:
+    for parameter in signature.parameters:
         # By offsets, since `d: Length` is also a part of `cbore_d: Length`.
-        place = positions.between(start, start + len(str(each)))
-        twin = f"Or the radius, as {each.twin}=" if each.twin else None
+        place = positions.between(start, start + len(str(parameter)))
+        twin = f"Or the radius, as {parameter.twin}=" if parameter.twin else None
         parameters.append(lsp.ParameterInformation((place.start.character, place.end.character), twin))
-        start += len(f"{each}, ")
+        start += len(f"{parameter}, ")
     index = signature.parameters.index(active) if active else len(parameters)
     return lsp.SignatureInformation(str(signature), markdown(about(form)), parameters, index)

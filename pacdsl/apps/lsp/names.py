@@ -55,32 +55,39 @@ class Names:
     def __init__(self, program: Program) -> None:
         self._program = program
         meanings = dict(program.mentions)
-        functions = {each.binding: each for each in program.functions.values()}
+        functions = {function.binding: function for function in program.functions.values()}
         for node in nodes(program.module.statements) if functions else ():
             if isinstance(node, syntax.Call) and (called := meanings.get(node.function.span)) in functions:
                 meanings |= _labels(node, functions[called])
-        for each in program.module.statements:
-            match each:
+        for statement in program.module.statements:
+            match statement:
                 # The checker reads only one of the names in `output a = a`.
                 case syntax.Output(name=name, value=syntax.Name(text=text) as value) if text == name.text:
                     meanings |= {value.span: meanings[name.span]} if name.span in meanings else {}
-        self.mentions = sorted((Mention(*each) for each in meanings.items()), key=lambda each: each.span.start)
+        self.mentions = sorted(
+            (Mention(*meaning) for meaning in meanings.items()), key=lambda mention: mention.span.start
+        )
 
     def at(self, offset: int) -> Mention | None:
-        return next((each for each in self.mentions if covers(each.span, offset)), None)
+        return next((mention for mention in self.mentions if covers(mention.span, offset)), None)
 
     def visible(self, offset: int) -> dict[str, Binding]:
         """The values that a statement starting there may read."""
         statements = self._program.module.statements
         around = next(
-            (each for each in statements if isinstance(each, syntax.Function) and covers(each.span, offset)), None
+            (
+                statement
+                for statement in statements
+                if isinstance(statement, syntax.Function) and covers(statement.span, offset)
+            ),
+            None,
         )
         spans = []
-        for each in (*statements, *(around.parameters if around else ()), *(around.body if around else ())):
-            name = getattr(each, "name", None)
-            if name and name.span.start < offset and not isinstance(each, syntax.Function):
+        for statement in (*statements, *(around.parameters if around else ()), *(around.body if around else ())):
+            name = getattr(statement, "name", None)
+            if name and name.span.start < offset and not isinstance(statement, syntax.Function):
                 spans.append(name.span)
-        defined = {each.span: each.binding for each in self.mentions if each.defines}
+        defined = {mention.span: mention.binding for mention in self.mentions if mention.defines}
         return {defined[span].name: defined[span] for span in spans if span in defined}
 
 

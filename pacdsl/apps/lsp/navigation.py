@@ -42,12 +42,14 @@ def home(analysis: Analysis, binding: Binding) -> Home:
 def definition(analysis: Analysis, offset: int) -> lsp.Location | None:
     if mention := analysis.names.at(offset):
         return mention.binding.span and analysis.location(mention.binding.span)
-    for node in nodes(tuple(each for each in analysis.program.module.statements if covers(each.span, offset))):
+    for node in nodes(
+        tuple(statement for statement in analysis.program.module.statements if covers(statement.span, offset))
+    ):
         if isinstance(node, syntax.Use):
             with suppress(Fault):
                 return analysis.location(Span(analysis.host.library(node.path.value, analysis.source), 0, 0))
         elif isinstance(node, syntax.Broken):
-            for word in (each for each in node.mentions if covers(each.span, offset)):
+            for word in (mention for mention in node.mentions if covers(mention.span, offset)):
                 binding = meaning_in_broken(analysis, word)
                 # A loop's variable in such a statement has no place that the checker knows.
                 if binding and binding.span and binding.role != "loop variable":
@@ -59,30 +61,30 @@ def uses(workspace: Workspace, analysis: Analysis, binding: Binding) -> Iterator
     """By file. Only a function and its parameters can be named in another one."""
     wanted = home(analysis, binding)
     shared = binding.role in ("function", "argument")
-    for each in workspace.mentioning(binding.name, wanted.path) if shared else [analysis]:
+    for file in workspace.mentioning(binding.name, wanted.path) if shared else [analysis]:
         found = [
-            one for one in each.names.mentions if one.binding.name == binding.name and home(each, one.binding) == wanted
+            one for one in file.names.mentions if one.binding.name == binding.name and home(file, one.binding) == wanted
         ]
-        if found or wanted.path in each.host.sources:
-            yield each, found
+        if found or wanted.path in file.host.sources:
+            yield file, found
 
 
 def references(workspace: Workspace, analysis: Analysis, offset: int, with_definition: bool) -> list[lsp.Location]:
     mention = analysis.names.at(offset)
     return [
-        file.location(each.span)
+        file.location(use.span)
         for file, found in (uses(workspace, analysis, mention.binding) if mention else ())
-        for each in found
-        if with_definition or not each.defines
+        for use in found
+        if with_definition or not use.defines
     ]
 
 
 def highlights(analysis: Analysis, offset: int) -> list[lsp.DocumentHighlight]:
     mention, kinds = analysis.names.at(offset), lsp.DocumentHighlightKind
     return [
-        lsp.DocumentHighlight(analysis.positions.range(each.span), kinds.Write if each.defines else kinds.Read)
-        for each in analysis.names.mentions
-        if mention and each.binding is mention.binding
+        lsp.DocumentHighlight(analysis.positions.range(other.span), kinds.Write if other.defines else kinds.Read)
+        for other in analysis.names.mentions
+        if mention and other.binding is mention.binding
     ]
 
 
@@ -90,17 +92,17 @@ def symbols(analysis: Analysis) -> list[lsp.DocumentSymbol]:
     meanings, positions = dict(analysis.program.mentions), analysis.positions
 
     def outline(statements: Iterable[syntax.Statement]) -> Iterator[lsp.DocumentSymbol]:
-        for each in statements:
-            if name := getattr(each, "name", None):
+        for statement in statements:
+            if name := getattr(statement, "name", None):
                 binding = meanings.get(name.span)
                 detail = str(binding.type) if binding and not binding.type.is_error else ""
                 yield lsp.DocumentSymbol(
                     name.text,
-                    lsp.SymbolKind.Function if getattr(each, "keyword", None) == "fn" else _KINDS[type(each)],
-                    positions.range(each.span),
+                    lsp.SymbolKind.Function if getattr(statement, "keyword", None) == "fn" else _KINDS[type(statement)],
+                    positions.range(statement.span),
                     positions.range(name.span),
-                    f"output {detail}".strip() if isinstance(each, syntax.Output) else detail,
-                    children=list(outline(each.body)) if isinstance(each, syntax.Function) else None,
+                    f"output {detail}".strip() if isinstance(statement, syntax.Output) else detail,
+                    children=list(outline(statement.body)) if isinstance(statement, syntax.Function) else None,
                 )
 
     return list(outline(analysis.program.module.statements))

@@ -27,7 +27,7 @@ class Positions:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [self._first, *(each.end() for each in re.finditer(r"\r\n?|\n", self._text))]
+        return [self._first, *(match.end() for match in re.finditer(r"\r\n?|\n", self._text))]
 
     def position(self, offset: int) -> lsp.Position:
         line = max(bisect_right(self._starts, offset) - 1, 0)

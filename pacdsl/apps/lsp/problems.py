@@ -39,15 +39,17 @@ def _converted(analysis: Analysis, found: Diagnostic, span: Span) -> lsp.Diagnos
 def published(analysis: Analysis, diagnostics: Iterable[Diagnostic]) -> list[lsp.Diagnostic]:
     """What is wrong in a library is shown at the `use` that brings it in."""
     shown, brought_by = [], None
-    for each in diagnostics:
-        span = _span(analysis, each)
+    for diagnostic in diagnostics:
+        span = _span(analysis, diagnostic)
         if span.source is analysis.source:
-            shown.append(_converted(analysis, each, span))
+            shown.append(_converted(analysis, diagnostic, span))
             continue
         brought_by = brought_by or _uses(analysis)
         place = f"in {analysis.document_of(span.source).path.name}, line {span.location().line}"
-        at_use = _converted(analysis, each._replace(message=f"{place}: {each.message}"), brought_by[span.source])
-        at_use.related_information = [lsp.DiagnosticRelatedInformation(analysis.location(span), each.message)]
+        at_use = _converted(
+            analysis, diagnostic._replace(message=f"{place}: {diagnostic.message}"), brought_by[span.source]
+        )
+        at_use.related_information = [lsp.DiagnosticRelatedInformation(analysis.location(span), diagnostic.message)]
         shown.append(at_use)
     return shown
 
@@ -57,12 +59,12 @@ def _uses(analysis: Analysis) -> dict[Source, Span]:
     found: dict[Source, Span] = {analysis.source: analysis.source.whole}
 
     def follow(statements: Sequence[syntax.Statement], top: Span | None) -> None:
-        for each in statements:
+        for statement in statements:
             with suppress(Fault):
-                if isinstance(each, syntax.Use):
-                    library = analysis.host.library(each.path.value, each.span.source)
+                if isinstance(statement, syntax.Use):
+                    library = analysis.host.library(statement.path.value, statement.span.source)
                     if library not in found:
-                        found[library] = top or each.path.span
+                        found[library] = top or statement.path.span
                         follow(parse(library)[0].statements, found[library])
 
     follow(analysis.program.module.statements, None)
@@ -72,14 +74,16 @@ def _uses(analysis: Analysis) -> dict[Source, Span]:
 def carried_over(analysis: Analysis, earlier: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     """Those on lines that are still there, so that they don't flicker while the new text is being evaluated."""
     lines: dict[str, list[int]] = {}
-    for each in earlier:
-        where = each.location
+    for diagnostic in earlier:
+        where = diagnostic.location
         if where and where.file == analysis.source.path:
             for number in range(1, analysis.source.text.count("\n") + 2) if not lines else ():
                 lines.setdefault(analysis.source.line(number), []).append(number)
             if same := lines.get(where.excerpt):
                 _, line = min((abs(number - where.line), number) for number in same)
-                yield each._replace(location=where._replace(line=line, end_line=line + where.end_line - where.line))
+                yield diagnostic._replace(
+                    location=where._replace(line=line, end_line=line + where.end_line - where.line)
+                )
 
 
 def actions(analysis: Analysis, start: int, end: int, only: Sequence[str] | None) -> list[lsp.CodeAction]:
@@ -87,24 +91,26 @@ def actions(analysis: Analysis, start: int, end: int, only: Sequence[str] | None
     source, found = analysis.source, []
     first, last = source.position(start)[0], source.position(end)[0]
     certain: list[Fix] = []
-    for each in analysis.program.diagnostics:
-        if each.fix and each.location and each.location.file == source.path:
-            certain += [each.fix] * each.fix.certain
-            if each.location.line <= last and first <= each.location.end_line:
-                edits = [lsp.TextEdit(analysis.positions.between(*edit[:2]), edit.text) for edit in each.fix.edits]
+    for diagnostic in analysis.program.diagnostics:
+        if diagnostic.fix and diagnostic.location and diagnostic.location.file == source.path:
+            certain += [diagnostic.fix] * diagnostic.fix.certain
+            if diagnostic.location.line <= last and first <= diagnostic.location.end_line:
+                edits = [
+                    lsp.TextEdit(analysis.positions.between(*edit[:2]), edit.text) for edit in diagnostic.fix.edits
+                ]
                 found.append(
                     lsp.CodeAction(
-                        each.fix.title,
+                        diagnostic.fix.title,
                         lsp.CodeActionKind.QuickFix,
-                        [_converted(analysis, each, _span(analysis, each))],
-                        is_preferred=each.fix.certain,
+                        [_converted(analysis, diagnostic, _span(analysis, diagnostic))],
+                        is_preferred=diagnostic.fix.certain,
                         edit=lsp.WorkspaceEdit({analysis.document.uri: edits}),
                     )
                 )
     if certain:
         edit = lsp.WorkspaceEdit({analysis.document.uri: rewritten(analysis, apply_fixes(source.text, certain))})
         found.append(lsp.CodeAction("Apply every certain fix", FIX_ALL, edit=edit))
-    return [each for each in found if not only or any(_is_of_kind(each, kind) for kind in only)]
+    return [action for action in found if not only or any(_is_of_kind(action, kind) for kind in only)]
 
 
 def _is_of_kind(action: lsp.CodeAction, kind: str) -> bool:
@@ -119,8 +125,8 @@ def rewritten(analysis: Analysis, text: str) -> list[lsp.TextEdit]:
         return []
     most = min(len(old), len(new)) - 1
     head = next((at for at in range(most) if old[at] != new[at]), most)
-    start = sum(len(each) + 1 for each in old[:head])
+    start = sum(len(line) + 1 for line in old[:head])
     tail = next((at for at in range(most - head) if old[~at] != new[~at]), most - head)
-    kept = max(sum(len(each) + 1 for each in old[len(old) - tail :]) - 1, 0)
+    kept = max(sum(len(line) + 1 for line in old[len(old) - tail :]) - 1, 0)
     place = analysis.positions.between(start, len(analysis.source.text) - kept)
     return [lsp.TextEdit(place, text[start : len(text) - kept])]

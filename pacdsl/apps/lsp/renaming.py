@@ -40,7 +40,9 @@ def rename(workspace: Workspace, analysis: Analysis, offset: int, name: str) -> 
         reason = "is a keyword" if name in RESERVED else "isn't a name: use letters, digits and `_`, and no digit first"
         raise Refused(f"`{name}` {reason}.")
     files = list(uses(workspace, analysis, binding))
-    files += [(each, []) for each in _bystanders(workspace, analysis, offset, name, [file for file, _ in files])]
+    files += [
+        (bystander, []) for bystander in _bystanders(workspace, analysis, offset, name, [file for file, _ in files])
+    ]
     renamed = {file.document.path: file.document._replace(text=_edited(file, found, name)) for file, found in files}
     for file, _ in files:
         _refuse_unparsed(file, binding.name)
@@ -48,7 +50,7 @@ def rename(workspace: Workspace, analysis: Analysis, offset: int, name: str) -> 
         _refuse_clash(file, after, name)
     return lsp.WorkspaceEdit(
         {
-            file.document.uri: [lsp.TextEdit(file.location(each.span).range, name) for each in found]
+            file.document.uri: [lsp.TextEdit(file.location(mention.span).range, name) for mention in found]
             for file, found in files
             if found
         }
@@ -60,14 +62,14 @@ def _bystanders(
 ) -> list[Analysis]:
     """A library's function hides a builtin of its name, even in a plan that never calls the function."""
     binding = renamable(analysis, offset).binding
-    path, paths = home(analysis, binding).path, {each.document.path for each in known}
+    path, paths = home(analysis, binding).path, {analysis.document.path for analysis in known}
     others = workspace.mentioning(name, path) if binding.role == "function" else ()
-    return [each for each in others if path in each.host.sources and each.document.path not in paths]
+    return [other for other in others if path in other.host.sources and other.document.path not in paths]
 
 
 def _edited(file: Analysis, found: Sequence[Mention], name: str) -> str:
     return apply_fixes(
-        file.document.text, [Fix("", tuple(Edit(each.span.start, each.span.end, name) for each in found))]
+        file.document.text, [Fix("", tuple(Edit(mention.span.start, mention.span.end, name) for mention in found))]
     )
 
 
@@ -86,15 +88,18 @@ def _meanings(file: Analysis) -> list[tuple[int, int]]:
     """For each mention, its line and the first mention of the same thing: what a rename leaves as it was."""
     firsts: dict[object, int] = {}
     return [
-        (file.source.position(each.span.start)[0], firsts.setdefault(each.binding, index))
-        for index, each in enumerate(file.names.mentions)
+        (file.source.position(mention.span.start)[0], firsts.setdefault(mention.binding, index))
+        for index, mention in enumerate(file.names.mentions)
     ]
 
 
 def _refuse_clash(before: Analysis, after: Analysis, name: str) -> None:
     def errors(file: Analysis) -> dict[tuple[str, object], str]:
-        found = [each for each in file.program.diagnostics if each.severity == "error"]
-        return {(each.code, each.location and each.location[:2]): each.message for each in found}
+        found = [diagnostic for diagnostic in file.program.diagnostics if diagnostic.severity == "error"]
+        return {
+            (diagnostic.code, diagnostic.location and diagnostic.location[:2]): diagnostic.message
+            for diagnostic in found
+        }
 
     had, file = errors(before), before.document.path.name
     for place, message in errors(after).items():
@@ -102,5 +107,5 @@ def _refuse_clash(before: Analysis, after: Analysis, name: str) -> None:
             raise Refused(f"With the name `{name}`, {file} would have an error: {message}.")
     for one, other in zip_longest(_meanings(before), _meanings(after)):
         if one != other:
-            line = min(each[0] for each in (one, other) if each)
+            line = min(pair[0] for pair in (one, other) if pair)
             raise Refused(f"`{name}` is taken: line {line} of {file} would change its meaning.")

@@ -75,7 +75,7 @@ class Reporter:
             await asyncio.sleep(_GATHERING_SECONDS)
             analysis = self._workspace.analysis(uri)
             this.of_values, this.of_ranges = (
-                list(carried_over(analysis, each)) for each in (this.of_values, this.of_ranges)
+                list(carried_over(analysis, diagnostics)) for diagnostics in (this.of_values, this.of_ranges)
             )
             self._show(analysis, this)
             # On a thread, since a plan may take seconds to evaluate and the next keystroke mustn't wait for that.

@@ -62,7 +62,7 @@ def _watch_files(params: lsp.InitializedParams) -> None:
 
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _files_changed(params: lsp.DidChangeWatchedFilesParams) -> None:
-    for path in filter(None, (to_fs_path(each.uri) for each in params.changes)):
+    for path in filter(None, (to_fs_path(change.uri) for change in params.changes)):
         reporter.refresh(workspace.changed(Path(realpath(path))))
 
 

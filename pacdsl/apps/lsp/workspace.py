@@ -37,7 +37,7 @@ class Workspace:
         return self.changed(document.path) if document else []
 
     def changed(self, path: Path) -> list[str]:
-        stale = [uri for uri, each in self._analyses.items() if path in each.host.reads]
+        stale = [uri for uri, analysis in self._analyses.items() if path in analysis.host.reads]
         for uri in stale:
             del self._analyses[uri]
         return stale
@@ -48,7 +48,7 @@ class Workspace:
         return self._analyses[uri]
 
     def _analysed(self, document: Document) -> Analysis:
-        return Analysis(document, {each.path: each for each in self.documents.values()}, self.encoding)
+        return Analysis(document, {document.path: document for document in self.documents.values()}, self.encoding)
 
     def mentioning(self, name: str, library: Path) -> Iterator[Analysis]:
         """Each plan that has the word: open, in the editor's folders, or beside the library."""
@@ -56,8 +56,8 @@ class Workspace:
             if name in normalize("NFC", document.text):
                 # Afresh, since a library may have changed on disk without a word from the editor.
                 yield self._analysed(document)
-        opened = {each.path for each in self.documents.values()}
-        for path in sorted({each.resolve() for each in (library, *self._plans(library))} - opened):
+        opened = {document.path for document in self.documents.values()}
+        for path in sorted({path.resolve() for path in (library, *self._plans(library))} - opened):
             with suppress(Fault):
                 if path.is_file() and name in normalize("NFC", text := read_source(path).text):
                     yield self._analysed(Document(path.as_uri(), path, text))
@@ -66,5 +66,5 @@ class Workspace:
         yield from library.parent.glob("*.pac")
         for top in self.folders:
             for folder, inner, files in os.walk(top):
-                inner[:] = [each for each in inner if not each.startswith(".") and each != "node_modules"]
-                yield from (Path(folder, each) for each in files if each.lower().endswith(".pac"))
+                inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
+                yield from (Path(folder, file) for file in files if file.lower().endswith(".pac"))

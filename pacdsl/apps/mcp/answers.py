@@ -20,7 +20,7 @@ _MOST_LINES = 40
 
 
 def findings(found: Sequence[Diagnostic]) -> str:
-    errors = [each for each in found if each.severity == "error"]
+    errors = [diagnostic for diagnostic in found if diagnostic.severity == "error"]
     head = f"{len(errors)} error{'s' * (len(errors) > 1)}.\n\n" if errors else "No errors.\n\n"
     return head + section("diagnostics", evidence.diagnostics(found)) + section("codes", evidence.documentation(errors))
 
@@ -41,12 +41,12 @@ def edited(change: Change) -> str:
     """The lines that changed, the figures of the steps on them, and how the whole plan stands."""
     before, after, report = change
     lines = editing.diff(before.text, after.text, after.path.name).split("\n")[2:]
-    written = {each.span.location().line for each in statements.changed(before.text, after.text)}
+    written = {statement.span.location().line for statement in statements.changed(before.text, after.text)}
     with reporting_in(report.get("unit", "mm")):
         steps = [
-            f"{each['step']} ({each['guid']}, line {each['line']}): {each['type']}, {evidence.figures(each)}"
-            for each in report["trace"]
-            if each["line"] in written
+            f"{entry['step']} ({entry['guid']}, line {entry['line']}): {entry['type']}, {evidence.figures(entry)}"
+            for entry in report["trace"]
+            if entry["line"] in written
         ]
     text = section("change", evidence.at_most(lines, _MOST_LINES)) or "The text is as it was.\n\n"
     return text + section("steps", evidence.at_most(steps, _MOST_LINES)) + result(report)
@@ -58,7 +58,7 @@ def listing(name: str, program: Program) -> str:
         return f"`{name}` is empty."
     guids = [
         f"{key}: {guid(program.title, key)}"
-        for key, each in statements.statements(text).items()
-        if isinstance(each, syntax.Step | syntax.Output) and each.value
+        for key, statement in statements.statements(text).items()
+        if isinstance(statement, syntax.Step | syntax.Output) and statement.value
     ]
     return f"`{name}`\n\n" + section("plan", evidence.numbered(text)) + section("guids", "\n".join(guids))

@@ -110,7 +110,7 @@ class Document:
     def undo_step(self, step: str) -> Change:
         """Takes back its last edit that still stands, and keeps later edits of other steps. That is an edit too."""
         with self._turn:
-            versions = [self._now, *takewhile(lambda each: each.home is self._now.home, reversed(self._earlier))]
+            versions = [self._now, *takewhile(lambda version: version.home is self._now.home, reversed(self._earlier))]
             key, undone = self._key_in_any(step, versions), 0
             for later, earlier in pairwise(versions):
                 if statements.differs(earlier.text, later.text, key):
@@ -141,34 +141,38 @@ class Document:
 
     def _keys(self, steps: Sequence[str], plan: Plan | None = None) -> list[str]:
         checked = self._workspace.check(plan or self.plan, ranges=False)
-        return [statements.key_for(each, checked) for each in steps]
+        return [statements.key_for(step, checked) for step in steps]
 
     def _key_in_any(self, step: str, versions: Sequence[Version]) -> str:
         """A step that was removed is only in earlier ones."""
         faults = []
-        for each in versions:
+        for version in versions:
             try:
-                return self._keys([step], each.plan)[0]
+                return self._keys([step], version.plan)[0]
             except Fault as fault:
                 faults.append(fault)
         raise faults[0]
 
     def _fresh(self, found: Sequence[Diagnostic]) -> list[Diagnostic]:
-        known = {(each.code, each.message) for each in self._now.errors}
-        return [each for each in found if each.severity == "error" and (each.code, each.message) not in known]
+        known = {(error.code, error.message) for error in self._now.errors}
+        return [
+            diagnostic
+            for diagnostic in found
+            if diagnostic.severity == "error" and (diagnostic.code, diagnostic.message) not in known
+        ]
 
     def _edit(self, text: str, undoes: str | None = None) -> Change:
         """Mending one error can uncover others. So a plan that has errors is refused only new ones that are on the
         edit's own lines, or about a name that it took away."""
-        written = [each.span.location() for each in statements.changed(self._now.text, text)]
+        written = [statement.span.location() for statement in statements.changed(self._now.text, text)]
 
         def blamed(errors: Sequence[Diagnostic]) -> Sequence[Diagnostic]:
             return [
-                each
-                for each in self._fresh(errors)
-                if not (self._now.errors and each.location)
-                or each.code in ("unknown-name", "unknown-function", "use-before-definition")
-                or any(place.line <= each.location.line <= place.end_line for place in written)
+                error
+                for error in self._fresh(errors)
+                if not (self._now.errors and error.location)
+                or error.code in ("unknown-name", "unknown-function", "use-before-definition")
+                or any(place.line <= error.location.line <= place.end_line for place in written)
             ]
 
         return self._adopt(Version(self._now.home, text, undoes=undoes), blamed)
@@ -178,7 +182,7 @@ class Document:
         if len(plan.text.encode(errors="replace")) > limits.FILE_BYTES:
             raise Fault("limit", f"the plan would be larger than the limit, {limits.FILE_BYTES:,} bytes")
         change = Change(self.plan, plan, self._workspace.build_all(plan, {}))
-        errors = tuple(each for each in diagnostics_of(change.report) if each.severity == "error")
+        errors = tuple(diagnostic for diagnostic in diagnostics_of(change.report) if diagnostic.severity == "error")
         if reasons := blamed(errors):
             raise Refused(reasons, "The edit was refused, and the working document is as it was.")
         if (version.home, version.text) != (self._now.home, self._now.text):

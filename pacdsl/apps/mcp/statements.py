@@ -25,11 +25,11 @@ _KEYWORDS = {syntax.Title: "plan", syntax.Units: "units"}
 def statements(text: str) -> dict[str, syntax.Statement]:
     """In order, by keys that other edits don't change: the name that one defines, or else its own words."""
     found = parse(Source(text))[0].statements
-    names: dict[syntax.Statement, str] = {each: name for name, each in definitions(found).items()}
+    names: dict[syntax.Statement, str] = {statement: name for name, statement in definitions(found).items()}
     keyed, seen = {}, Counter[str]()
-    for each in found:
-        key = names.get(each) or _KEYWORDS.get(type(each)) or _words(each.span.text)
-        keyed[key + "'" * seen[key]] = each
+    for statement in found:
+        key = names.get(statement) or _KEYWORDS.get(type(statement)) or _words(statement.span.text)
+        keyed[key + "'" * seen[key]] = statement
         seen[key] += 1
     return keyed
 
@@ -42,13 +42,13 @@ def key_for(step: str, checked: Checked) -> str:
     """`step` is a name, a GUID, `line N`, or a statement as it is written. A member's GUID stands for its list."""
     program, wanted = checked.program, unicodedata.normalize("NFC", step.strip())
     known = statements(program.module.source.text)
-    if key := next((each for each in (wanted, wanted + CALLED, _words(wanted)) if each in known), None):
+    if key := next((key for key in (wanted, wanted + CALLED, _words(wanted)) if key in known), None):
         return key
     line = re.fullmatch(r"(?:line *)?([0-9]{1,9})", wanted)
     members = {binding.name: value for binding, value in checked.evaluation.values.items()}
-    for key, each in known.items():
-        place = each.span.location()
-        if (line and place.line <= int(line[1]) <= place.end_line) or _words(each.span.text) == _words(wanted):
+    for key, statement in known.items():
+        place = statement.span.location()
+        if (line and place.line <= int(line[1]) <= place.end_line) or _words(statement.span.text) == _words(wanted):
             return key
         names = (key, *(key + at for at, _ in indexed(members.get(key)))) if "-" in wanted else ()
         if any(guid(program.title, name) == wanted.strip("{}").lower() for name in names):
@@ -75,12 +75,12 @@ def replaced(text: str, key: str, code: str) -> str:
     """`code` is statements, or an expression for this one's value, default or condition."""
     statement = statements(text)[key]
     parts = (getattr(statement, name, None) for name in ("value", "default", "condition"))
-    value = next((each for each in parts if isinstance(each, syntax.Expr)), None)
+    value = next((part for part in parts if isinstance(part, syntax.Expr)), None)
     span, code = statement.span, code.strip()
     blanked = code
-    for each in tokenize(code):
-        if each.kind == "COMMENT":
-            blanked = blanked[: each.start] + " " * len(each.text) + blanked[each.end :]
+    for token in tokenize(code):
+        if token.kind == "COMMENT":
+            blanked = blanked[: token.start] + " " * len(token.text) + blanked[token.end :]
     if value and (expression := parse_expression(Source(blanked))[0]):
         # Without any comment after it, which would swallow the rest of the statement.
         span, code = value.span, code[expression.span.start : expression.span.end]
@@ -90,18 +90,18 @@ def replaced(text: str, key: str, code: str) -> str:
 def removed(text: str, key: str) -> str:
     """With the `output` that names it."""
     known = statements(text)
-    for each in sorted(
+    for statement in sorted(
         (known[name] for name in (key, f"output {key}") if name in known), key=lambda each: -each.span.start
     ):
-        start, end = _lines(text, each.span)
+        start, end = _lines(text, statement.span)
         text = text[:start] + text[end:]
     return text
 
 
 def changed(before: str, after: str) -> list[syntax.Statement]:
     """Those that are new or different."""
-    old = {key: each.span.text for key, each in statements(before).items()}
-    return [each for key, each in statements(after).items() if old.get(key) != each.span.text]
+    old = {key: statement.span.text for key, statement in statements(before).items()}
+    return [statement for key, statement in statements(after).items() if old.get(key) != statement.span.text]
 
 
 def differs(one: str, other: str, key: str) -> bool:
@@ -130,7 +130,7 @@ def restored(text: str, key: str, earlier: str, later_key: str) -> str:
     for name in (key, f"output {key}"):
         if name in then and name not in (now := statements(text)):
             start, end = _lines(earlier, then[name].span)
-            above = next((each for each in reversed(order[: order.index(name)]) if each in now), None)
+            above = next((earlier for earlier in reversed(order[: order.index(name)]) if earlier in now), None)
             text = inserted(text, earlier[start:end], above or next(iter(now), None), before=above is None)
     return text
 

@@ -54,14 +54,14 @@ class Tools:
         if not topic.strip():
             return f"{pages.prompt()}\n{prompts.good_plan()}"
         exact, similar = pages.look_up(topic)
-        found = [f"## {each.name}\n\n{each.text}" for each in exact] or [
-            f"{each.name}: {each.summary}" for each in similar
+        found = [f"## {entry.name}\n\n{entry.text}" for entry in exact] or [
+            f"{entry.name}: {entry.summary}" for entry in similar
         ]
         return "\n\n".join(found) or "Nothing matches. Without a topic, this gives the whole language."
 
     def examples(self, request: str) -> str:
         """Up to three finished plans that are most like a request."""
-        return "".join(evidence.section("example", each) for each in examples.most_like(request))
+        return "".join(evidence.section("example", example) for example in examples.most_like(request))
 
     def list_files(self, folder: str = "") -> str:
         """The plans, geometry files and folders in the root, or in a folder under it."""
@@ -108,7 +108,7 @@ class Tools:
                 return f"error: {problem}"
 
         with reporting_in(self._workspace.check(plan, ranges=False).program.unit):
-            return "\n".join(f"{each}: {value(each)}" for each in expressions)
+            return "\n".join(f"{expression}: {value(expression)}" for expression in expressions)
 
     def render(
         self,
@@ -124,10 +124,12 @@ class Tools:
         dimensions, a section if it is hollow, and close-ups of any faults. Lengths are in the plan's unit."""
         workspace, plan = self._workspace, self._plan(source, path)
         checked = workspace.check(plan, ranges=False)
-        names = [statements.key_for(each, checked) for each in steps]
-        outputs = [each.binding for each in checked.program.instructions if isinstance(each, Result)]
-        if not names and not any(each.type.innermost in types.GEOMETRY for each in outputs):
-            names = [each.name for each in workspace.loose_ends(plan) if each.type.innermost in types.GEOMETRY]
+        names = [statements.key_for(step, checked) for step in steps]
+        outputs = [
+            instruction.binding for instruction in checked.program.instructions if isinstance(instruction, Result)
+        ]
+        if not names and not any(output.type.innermost in types.GEOMETRY for output in outputs):
+            names = [binding.name for binding in workspace.loose_ends(plan) if binding.type.innermost in types.GEOMETRY]
         look = Look(views=views, steps=names, section=section, close_up=close_up)
         wanted = look.product(workspace.actor(plan, {}), plan.text, checked.program.unit)
         if not (views or section or close_up):
@@ -135,12 +137,15 @@ class Tools:
         report = workspace.build_all(plan, _with(parameters), {"drawn": wanted})
         drawn, found = report.get("products", {}).get("drawn", []), diagnostics_of(report)
         pictures = drawn if isinstance(drawn, list) else [drawn]
-        if not any("png" in each for each in pictures):
-            reason = " ".join(each["caption"] for each in pictures) or "There is no geometry to draw."
+        if not any("png" in picture for picture in pictures):
+            reason = " ".join(picture["caption"] for picture in pictures) or "There is no geometry to draw."
             raise Refused(found, reason)
         shown: list[str | Image] = [answers.findings(found)] * bool(found)
-        for each in pictures:
-            shown += [each["caption"], *([Image(data=b64decode(each["png"]), format="png")] if "png" in each else [])]
+        for picture in pictures:
+            shown += [
+                picture["caption"],
+                *([Image(data=b64decode(picture["png"]), format="png")] if "png" in picture else []),
+            ]
         return shown
 
     def export(
@@ -241,7 +246,7 @@ class Tools:
 
 
 def _words(parameters: Values) -> dict[str, str]:
-    return {name: each if isinstance(each, str) else json.dumps(each) for name, each in (parameters or {}).items()}
+    return {name: value if isinstance(value, str) else json.dumps(value) for name, value in (parameters or {}).items()}
 
 
 def _with(parameters: Values) -> Request:

@@ -63,11 +63,11 @@ class Workspace:
         """Those with these extensions, and folders. What is hidden, or leads out of the root, is left out."""
         path = self.root if folder in ("", ".", "./") else self.place(folder, [Path(folder).suffix.lower()])
         try:
-            inside = [each for each in path.iterdir() if Path(os.path.realpath(each)).is_relative_to(self.root)]
+            inside = [child for child in path.iterdir() if Path(os.path.realpath(child)).is_relative_to(self.root)]
             return sorted(
-                self.name(each) + "/" * each.is_dir()
-                for each in inside
-                if not each.name.startswith(".") and (each.is_dir() or each.suffix.lower() in extensions)
+                self.name(child) + "/" * child.is_dir()
+                for child in inside
+                if not child.name.startswith(".") and (child.is_dir() or child.suffix.lower() in extensions)
             )
         except OSError as problem:
             raise Fault("unreadable", f"the folder `{folder}` can't be read: {problem.strerror}") from None
@@ -83,31 +83,35 @@ class Workspace:
         """The steps that no other step reads, and that aren't outputs."""
         program = self.check(plan, ranges=False).program
         steps = [
-            each.binding
-            for each in program.instructions
-            if isinstance(each, Define) and each.value.span.source is program.module.source
+            instruction.binding
+            for instruction in program.instructions
+            if isinstance(instruction, Define) and instruction.value.span.source is program.module.source
         ]
-        outputs = [each.binding for each in program.instructions if isinstance(each, Result)]
-        used = reached([*outputs, *(read for each in steps for read in each.reads)])
-        return [each for each in steps if each not in used]
+        outputs = [instruction.binding for instruction in program.instructions if isinstance(instruction, Result)]
+        used = reached([*outputs, *(read for step in steps for read in step.reads)])
+        return [step for step in steps if step not in used]
 
     def build_all(self, plan: Plan, more: Request, products: dict[str, Product] | None = None) -> Report:
         """Every step, though a run builds only what an output needs. A plan that is being written may have none yet."""
         name, last_line = "probe", plan.text.count("\n") + 1
         while name in plan.text:
             name += "_"
-        probes = ["0", *(_probe(each, name) for each in self.loose_ends(plan))]
-        text = plan.text + "".join(f"\noutput {name}{at} = {each}" for at, each in enumerate(probes)) + "\n"
+        probes = ["0", *(_probe(binding, name) for binding in self.loose_ends(plan))]
+        text = plan.text + "".join(f"\noutput {name}{at} = {probe}" for at, probe in enumerate(probes)) + "\n"
         report = self.actor(plan, more).run(text, products, trace=not products)
-        report["outputs"] = [each for each in report["outputs"] if not each["name"].startswith(name)]
-        report["trace"] = [each for each in report["trace"] if each["line"] <= last_line]
+        report["outputs"] = [output for output in report["outputs"] if not output["name"].startswith(name)]
+        report["trace"] = [entry for entry in report["trace"] if entry["line"] <= last_line]
         found = []
-        for each in diagnostics_of(report):
-            if not each.location or each.location.file != plan.path.name or each.location.line <= last_line:
-                found.append(each)
-            elif each.severity == "error":
-                found.append(each._replace(location=None))
-        report["diagnostics"] = [each.to_json() for each in found]
+        for diagnostic in diagnostics_of(report):
+            if (
+                not diagnostic.location
+                or diagnostic.location.file != plan.path.name
+                or diagnostic.location.line <= last_line
+            ):
+                found.append(diagnostic)
+            elif diagnostic.severity == "error":
+                found.append(diagnostic._replace(location=None))
+        report["diagnostics"] = [diagnostic.to_json() for diagnostic in found]
         return report
 
 

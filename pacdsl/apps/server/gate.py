@@ -34,7 +34,7 @@ class Gate:
         self._app = app
         self._loopback = loopback
         own = [] if loopback else [socket.gethostname(), socket.gethostname() + ".local"]
-        self._names = {each.lower() for each in ("localhost", *own, *names)}
+        self._names = {host.lower() for host in ("localhost", *own, *names)}
         self._key = key
         self._keyless = keyless
 

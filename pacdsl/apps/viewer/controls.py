@@ -20,13 +20,13 @@ _LEAST_NOTCHES = 40
 def controls(evaluation: Evaluation) -> list[dict[str, Any]]:
     return [
         {
-            "name": each.binding.name,
-            "label": each.statement.label,
-            "line": each.statement.span.location().line,
-            "default": each.statement.default.span.text,
-            **_control(each, evaluation),
+            "name": parameter.binding.name,
+            "label": parameter.statement.label,
+            "line": parameter.statement.span.location().line,
+            "default": parameter.statement.default.span.text,
+            **_control(parameter, evaluation),
         }
-        for each in evaluation.program.inputs
+        for parameter in evaluation.program.inputs
     ]
 
 
@@ -37,11 +37,11 @@ def _control(parameter: Input, evaluation: Evaluation) -> dict[str, Any]:
         written = parameter.statement.allowed
         # As written where possible, since a number that is shown may be rounded.
         literals = (
-            [each.span.text for each in written.items]
+            [item.span.text for item in written.items]
             if isinstance(written, syntax.List)
-            else [show(each, of_type, whole=True) for each in allowed]
+            else [show(limit, of_type, whole=True) for limit in allowed]
         )
-        labels = [each if of_type == types.TEXT else show(each, of_type) for each in allowed]
+        labels = [choice if of_type == types.TEXT else show(choice, of_type) for choice in allowed]
         chosen = allowed.index(value) if value in allowed else -1
         return {"kind": "choice", "literals": literals, "labels": labels, "value": chosen}
     if of_type in (types.BOOL, types.TEXT):

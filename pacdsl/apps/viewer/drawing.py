@@ -35,7 +35,7 @@ def _drawing(items: Sequence[Item], meshes: Sequence[Mesh], placed: Sequence[Pla
     return {
         "kind": "solid" if all(item.closed for item in items) else items[0].kind,
         "origin": origin.tolist(),
-        "colors": [each.color and hex_color(each.color[:3]) for each in items],
+        "colors": [item.color and hex_color(item.color[:3]) for item in items],
         "boxes": _packed(np.array([item.body.bounds for item in items]) - origin, "<f4"),
         "batches": list(_batches(meshes, placed, origin)),
     }
@@ -43,7 +43,7 @@ def _drawing(items: Sequence[Item], meshes: Sequence[Mesh], placed: Sequence[Pla
 
 def _batches(meshes: Sequence[Mesh], placed: Sequence[Placed], origin: Floats) -> Iterator[dict[str, Any]]:
     """Each is either several items' meshes side by side, or one mesh with a matrix for each item."""
-    copies = Counter(each.mesh for each in placed)
+    copies = Counter(placement.mesh for placement in placed)
     groups: defaultdict[tuple[int | None, float], list[int]] = defaultdict(list)
     for index, (item, mesh, _) in enumerate(placed):
         groups[mesh if copies[mesh] > 1 else None, item.color[3] if item.color else 1.0].append(index)
@@ -59,16 +59,16 @@ def _batches(meshes: Sequence[Mesh], placed: Sequence[Placed], origin: Floats) -
 
 def _arrays(meshes: Sequence[Mesh], origin: Floats) -> dict[str, Any]:
     whole = joined(meshes)
-    counts = [len(each.triangles) for each in meshes]
+    counts = [len(mesh.triangles) for mesh in meshes]
     arrays = {
         "segments": _packed(whole.segments - origin, "<f4"),
         "triangle_counts": counts,
-        "segment_counts": [len(each.line_points) - len(each.line_starts) + 1 for each in meshes],
+        "segment_counts": [len(mesh.line_points) - len(mesh.line_starts) + 1 for mesh in meshes],
     }
     if not len(whole.triangles):
         return arrays
     # Shading tells faces apart by number, and each mesh counts its own from 0.
-    before = np.cumsum([0] + [each.faces.max(initial=0) + 1 for each in meshes[:-1]])
+    before = np.cumsum([0] + [mesh.faces.max(initial=0) + 1 for mesh in meshes[:-1]])
     shaded = shading(replace(whole, faces=whole.faces + np.repeat(before, counts)))
     return arrays | {
         "positions": _packed(whole.vertices[shaded.source] - origin, "<f4"),

@@ -28,7 +28,7 @@ class Layer(NamedTuple):
     @property
     def key(self) -> str:
         """Equal for layers with equal drawings."""
-        content = [(each.node.key, each.style.color) for each in self.shapes.values()]
+        content = [(shape.node.key, shape.style.color) for shape in self.shapes.values()]
         return blake2b(repr(content).encode(), digest_size=12).hexdigest()
 
     def items(self, plan_builder: PlanBuilder) -> list[tuple[Shape, Item]]:
@@ -69,7 +69,7 @@ class Layer(NamedTuple):
 
 
 def shapes_in(name: str, value: Any) -> dict[str, Shape]:
-    return {name + subscripts: each for subscripts, each in indexed(value) if isinstance(each, Shape)}
+    return {name + subscripts: member for subscripts, member in indexed(value) if isinstance(member, Shape)}
 
 
 def layers_of(output: Output) -> list[Layer]:

@@ -24,11 +24,15 @@ def for_the_page(text: str) -> str:
 
 
 def declared(source: Source) -> dict[str, syntax.Param]:
-    return {each.name.text: each for each in parse(source)[0].statements if isinstance(each, syntax.Param)}
+    return {
+        statement.name.text: statement
+        for statement in parse(source)[0].statements
+        if isinstance(statement, syntax.Param)
+    }
 
 
 def defaults(source: Source) -> dict[str, str]:
-    return {name: each.default.span.text for name, each in declared(source).items()}
+    return {name: parameter.default.span.text for name, parameter in declared(source).items()}
 
 
 def listing(text: str) -> dict[str, Any]:
@@ -56,5 +60,7 @@ def _style(before: Token, token: Token, after: Token) -> str | None:
 def diagnostics_for(found: Iterable[dict[str, Any]], plan: str) -> list[dict[str, Any]]:
     """`here` marks those in the plan's own text. A report is sent to others, so `file` names no folder."""
     return [
-        each | {"here": each["file"] == plan, "file": each["file"] and PurePath(each["file"]).name} for each in found
+        diagnostic
+        | {"here": diagnostic["file"] == plan, "file": diagnostic["file"] and PurePath(diagnostic["file"]).name}
+        for diagnostic in found
     ]

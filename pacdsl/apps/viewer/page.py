@@ -24,7 +24,7 @@ def page(title: str, answers: dict[str, Any] | None = None) -> str:
         # No text in a plan can hold the hash of itself, and the same plan gives the same file.
         nonce=sha256((title + data).encode()).hexdigest(),
         style="".join(_read(f"{name}.css") for name in ("theme", "layout", "parts", "panels")),
-        modules=json.dumps({"imports": {each.name: _module(each) for each in scripts}}),
+        modules=json.dumps({"imports": {script.name: _module(script) for script in scripts}}),
         answers=data,
         licence=_read("vendor/three.LICENSE") + "\n" + _read("vendor/codemirror.LICENSE"),
     )

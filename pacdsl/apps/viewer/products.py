@@ -33,11 +33,11 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
     if (plan_builder := run.plan_builder) is None:
         return found
     timeline = moments(run.evaluation)
-    sound = {each.id for each in timeline if all(map(plan_builder.sound, each.nodes))}
+    sound = {moment.id for moment in timeline if all(map(plan_builder.sound, moment.nodes))}
     plan_builder.announce("the drawing of the model", None)
     layers = [
         layer.to_json(plan_builder, known)
-        | {"facts": facts([plan_builder.body(each.node) for each in layer.shapes.values()])}
+        | {"facts": facts([plan_builder.body(shape.node) for shape in layer.shapes.values()])}
         | {"tree": layer.tree(plan_builder)}
         for output in run.outputs
         for layer in layers_of(output)
@@ -45,18 +45,24 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
     return found | {
         "layers": layers,
         "values": [
-            {"name": each.binding.name, "shown": quantity(each.value, each.binding.type)}
-            for each in run.outputs
-            if not (each.shapes or each.table)
+            {"name": output.binding.name, "shown": quantity(output.value, output.binding.type)}
+            for output in run.outputs
+            if not (output.shapes or output.table)
         ],
         "tables": [_listed(output.table) for output in run.outputs if output.table],
         "pins": pins(run),
         "extensions": [*EXTENSIONS, ".html"],
         "formats": [*suited_extensions(run.model), ".html"],
         "moments": [
-            {"id": each.id, "step": each.step, "op": each.op, "unused": each.unused, "failed": each.id not in sound}
-            | {"count": len(each.shapes), **each.span.place()}
-            for each in timeline
+            {
+                "id": moment.id,
+                "step": moment.step,
+                "op": moment.op,
+                "unused": moment.unused,
+                "failed": moment.id not in sound,
+            }
+            | {"count": len(moment.shapes), **moment.span.place()}
+            for moment in timeline
         ],
     }
 
@@ -78,7 +84,7 @@ def moment(run: Run, id: str, known: Collection[str] = ()) -> dict[str, Any] | N
     if run.plan_builder is None:
         return None
     timeline = moments(run.evaluation)
-    index = next((index for index, each in enumerate(timeline) if each.id == id), None)
+    index = next((index for index, moment in enumerate(timeline) if moment.id == id), None)
     if index is None:
         return None
     return show_moment(timeline, index, run.plan_builder, known) | {"pins": pins(run, timeline[index].nodes)}
@@ -111,8 +117,8 @@ def _picked(run: Run, layer: str, key: str, item: int, index: int) -> tuple[Node
     """None unless the plan still has that layer with that drawing: a file that it reads may have changed."""
     if (plan_builder := run.plan_builder) is None:
         return None
-    layers = [each for output in run.outputs for each in layers_of(output)]
-    layers += [Layer(each.id, each.shapes) for each in moments(run.evaluation)]
+    layers = [layer for output in run.outputs for layer in layers_of(output)]
+    layers += [Layer(moment.id, moment.shapes) for moment in moments(run.evaluation)]
     for found in layers:
         if (found.id, found.key) == (layer, key):
             for shape, picked in found.items(plan_builder)[item : item + 1]:

@@ -22,8 +22,8 @@ def _index(value: Any) -> bool:
 
 
 def _point(value: Any) -> bool:
-    numbers = isinstance(value, list) and all(isinstance(each, int | float) for each in value)
-    return numbers and len(value) == 3 and all(abs(each) < NUMBER_SIZE for each in value)
+    numbers = isinstance(value, list) and all(isinstance(coordinate, int | float) for coordinate in value)
+    return numbers and len(value) == 3 and all(abs(coordinate) < NUMBER_SIZE for coordinate in value)
 
 
 def _objects(value: Any, *fields: str) -> bool:

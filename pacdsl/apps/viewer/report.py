@@ -31,20 +31,20 @@ def write(run: Run) -> str:
         "source": {"name": PurePath(source.path).name, "text": (text := for_the_page(source.text))},
         "listing": listing(text),
         "build": built | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)},
-        "moments": _moments(run, run.plan_builder, {each["key"] for each in built["layers"]}),
+        "moments": _moments(run, run.plan_builder, {layer["key"] for layer in built["layers"]}),
         "faces": _faces(run, run.plan_builder),
     }
     return page(run.program.title, answers)
 
 
 def _moments(run: Run, plan_builder: PlanBuilder, known: set[str]) -> dict[str, Any]:
-    timeline = [each for each in moments(run.evaluation) if not each.unused]
+    timeline = [moment for moment in moments(run.evaluation) if not moment.unused]
     views, size, deadline = {}, 0, monotonic() + STEP_SECONDS
-    for index, each in enumerate(timeline):
-        view = show_moment(timeline, index, plan_builder, known) | {"pins": pins(run, each.nodes)}
+    for index, moment in enumerate(timeline):
+        view = show_moment(timeline, index, plan_builder, known) | {"pins": pins(run, moment.nodes)}
         if (size := size + len(str(view))) > MOST_STEP_BYTES:
             break
-        views[each.id] = view
+        views[moment.id] = view
         known.update(layer["key"] for layer in view["layers"])
         if monotonic() > deadline:
             break

@@ -55,10 +55,10 @@ class _View:
         self.notes: list[dict[str, str]] = []
 
     def add_result(self, moment: Moment) -> None:
-        nodes, subject = moment.nodes, [each.node for each in moment.subject.values()]
-        self.facts = facts([self._plan_builder.body(each) for each in nodes])
-        fresh = moment.use is not None and all(each.kind != nodes[0].kind for each in subject)
-        plain = not any(each.style.color for each in moment.shapes.values())
+        nodes, subject = moment.nodes, [shape.node for shape in moment.subject.values()]
+        self.facts = facts([self._plan_builder.body(node) for node in nodes])
+        fresh = moment.use is not None and all(node.kind != nodes[0].kind for node in subject)
+        plain = not any(shape.style.color for shape in moment.shapes.values())
         layer = Layer(moment.id, moment.shapes, "added" if fresh and plain else "model")
         self.layers.append(layer.to_json(self._plan_builder, self._known))
         if fresh or len(subject) != len(nodes):
@@ -97,7 +97,7 @@ class _View:
         def amount(node: Node) -> float:
             return body(node).mass.volume if power == 3 else body(node).mass.area
 
-        threaded = any(each.args.get("pitch") and each.op is REVOLVE for each in inputs_first([after]))
+        threaded = any(node.args.get("pitch") and node.op is REVOLVE for node in inputs_first([after]))
         if not threaded and max(body(before).counts.faces, body(after).counts.faces) <= _MOST_FACES:
             with suppress(Fault):
                 for role, part in [(role, part) for role, part in _differences(before, after) if amount(part)]:
@@ -126,7 +126,7 @@ def _differences(before: Node, after: Node) -> Iterator[tuple[Role, Node]]:
 
 def _standing(so_far: Sequence[Moment]) -> list[Moment]:
     """Earlier steps that nothing has been made from yet."""
-    used = set(inputs_first(each for moment in so_far for node in moment.nodes for each in node.inputs))
+    used = set(inputs_first(operand for moment in so_far for node in moment.nodes for operand in node.inputs))
     standing = []
     for moment in reversed(so_far):
         if moment.step != so_far[-1].step and not moment.unused and used.isdisjoint(moment.nodes):

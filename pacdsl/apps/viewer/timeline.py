@@ -37,12 +37,12 @@ class Moment(NamedTuple):
 
     @property
     def nodes(self) -> list[Node]:
-        return [each.node for each in self.shapes.values()]
+        return [shape.node for shape in self.shapes.values()]
 
 
 def operation(use: Use) -> str:
     """In the plan's own words: for what a library did, the name of the function that the plan called."""
-    if call := next((each for each in use.callers if each.span == use.span), None):
+    if call := next((caller for caller in use.callers if caller.span == use.span), None):
         return call.callee.signature.name
     return use.op if isinstance(use.term, Apply) else _SIGNS.get(use.op, use.op)
 
@@ -50,10 +50,10 @@ def operation(use: Use) -> str:
 def moments(evaluation: Evaluation) -> list[Moment]:
     program, live = evaluation.program, evaluation.live
     return [
-        each._replace(stage=index, unused=step.binding not in live)
+        moment._replace(stage=index, unused=step.binding not in live)
         for step in program.instructions
         if isinstance(step, Define) and step.value.span.source is program.module.source
-        for index, each in enumerate(reversed(list(_backward(step, evaluation))))
+        for index, moment in enumerate(reversed(list(_backward(step, evaluation))))
     ]
 
 
@@ -63,8 +63,8 @@ def _backward(step: Define, evaluation: Evaluation) -> Iterator[Moment]:
     while shapes:
         use = _maker(shapes, uses, name)
         if use is None:
-            made_by = [uses.of[each.node] for each in shapes.values()]
-            own = {operation(each) for each in made_by if each.step == name}
+            made_by = [uses.of[shape.node] for shape in shapes.values()]
+            own = {operation(use) for use in made_by if use.step == name}
             # A name for other steps' shapes is a step, but handing them to an operation is no stage.
             if own or span is step.value.span:
                 op = own.pop() if len(own) == 1 else "list" if len(shapes) > 1 else "="
@@ -82,11 +82,11 @@ def _backward(step: Define, evaluation: Evaluation) -> Iterator[Moment]:
 
 def _maker(shapes: dict[str, Shape], uses: Uses, step: str) -> Use | None:
     """The one operation of the step that gave all these. A list of copies starts with what it was given."""
-    nodes = [each.node for each in shapes.values()]
+    nodes = [shape.node for shape in shapes.values()]
     if not nodes or (use := uses.of[nodes[-1]]).step != step:
         return None
-    given = {each.node for each in _subject(use, step).values()}
-    return use if all(uses.of[each] is use or each in given for each in nodes) else None
+    given = {shape.node for shape in _subject(use, step).values()}
+    return use if all(uses.of[node] is use or node in given for node in nodes) else None
 
 
 def _subject(use: Use, name: str) -> dict[str, Shape]:

@@ -30,7 +30,7 @@ class Watcher:
         """Adds the files of a run that started at that time."""
         new = {path: _signature(path) for path in map(Path, reads) if path not in self._seen}
         self._seen, self._settled = self._seen | new, self._settled | new
-        if any(each and each[0] >= since_ns for each in new.values()):
+        if any(stamp and stamp[0] >= since_ns for stamp in new.values()):
             self._stamp += 1
 
 

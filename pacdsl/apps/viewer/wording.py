@@ -41,7 +41,7 @@ def facts(bodies: Sequence[BrepBody]) -> list[str]:
     if "min" not in found:
         return ["empty"]
     kind = bodies[0].kind
-    pieces = sum(each.counts.pieces for each in bodies)
+    pieces = sum(body.counts.pieces for body in bodies)
     count = [counted(len(bodies), "item")] if len(bodies) > 1 else [counted(pieces, "piece")] if pieces > 1 else []
     name, power = {"solid": ("volume", 3), "curve": ("length", 1)}.get(
         "solid" if found["volume"] else kind, ("area", 2)

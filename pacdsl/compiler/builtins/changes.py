@@ -116,14 +116,16 @@ def offset(shape: G, *, by: Length, corners: Literal["round", "sharp"] = "round"
 def split(context: Context, shape: G, *, by: Cutter | list[Cutter]) -> list[G]:
     """The pieces on each side, ordered by centroid (z, then y, then x). Seams never cut."""
     cutters = leaves(by)
-    planes = tuple((vectors.vec(each.at), vectors.vec(each.normal)) for each in cutters if isinstance(each, Plane))
-    if isinstance(shape, Solid) and any(isinstance(each, Curve) for each in cutters):
+    planes = tuple(
+        (vectors.vec(cutter.at), vectors.vec(cutter.normal)) for cutter in cutters if isinstance(cutter, Plane)
+    )
+    if isinstance(shape, Solid) and any(isinstance(cutter, Curve) for cutter in cutters):
         hint = (
             "split by a surface, such as `extrude(curve, by=...)`, "
             'or split a face of the solid: `find(solid, faces(kind="cylinder"))[0]`'
         )
         raise Fault("type-mismatch", "a curve can't divide a solid", hint)
-    whole, tools = shape.node, [each.node for each in cutters if isinstance(each, Shape)]
+    whole, tools = shape.node, [cutter.node for cutter in cutters if isinstance(cutter, Shape)]
     earlier = whole.inputs[0] if whole.op is ITEM else None
     if earlier and earlier.op is SPLIT and len(members(context, earlier)) == 1:
         # A cut that divided nothing, as one line along a tube, left no mark. It counts together with this one.
@@ -133,7 +135,7 @@ def split(context: Context, shape: G, *, by: Cutter | list[Cutter]) -> list[G]:
     if len(parts) == 1:
         hint = "a cutter must go right across the shape, alone or with others in a list"
         context.warn(Fault("split-misses", "this `split` leaves the shape in one piece", hint, severity="warning"))
-    return [shape.changed(each) for each in parts]
+    return [shape.changed(part) for part in parts]
 
 
 @builtin(_BLOCK + "expect len(pieces(block - box(x=2, y=30, z=20))) == 2")
@@ -141,4 +143,4 @@ def pieces(context: Context, shape: G) -> list[G]:
     """The connected pieces, in the order of `split`. Those of a STEP file keep their names, colours and groups."""
     if isinstance(shape, Solid) and shape.style.imported:
         return [shape.__class__(piece.node, piece.style) for piece, _ in imported_pieces(shape, context.measure)]
-    return [shape.changed(each) for each in members(context, instructions.pieces(shape.node))]
+    return [shape.changed(piece) for piece in members(context, instructions.pieces(shape.node))]

@@ -146,7 +146,7 @@ def join(curves: list[Curve]) -> Curve:
     """One curve from several that meet end to end."""
     if not curves:
         raise Fault("empty-list", "there are no curves to join")
-    return curves[0].changed(instructions.join([each.node for each in curves]))
+    return curves[0].changed(instructions.join([curve.node for curve in curves]))
 
 
 def clamped(fraction: float) -> float:
@@ -180,4 +180,4 @@ def divide(context: Context, curve: Curve, n: Count) -> list[Point]:
     """`n` evenly spaced points. On an open curve both ends are among them."""
     check_length(n)
     gaps = n if context.measure(instructions.measure("closed", [curve.node])) else max(n - 1, 1)
-    return [Point(*each["point"]) for each in _samples(context, curve, *(index / gaps for index in range(n)))]
+    return [Point(*sample["point"]) for sample in _samples(context, curve, *(index / gaps for index in range(n)))]

@@ -76,7 +76,7 @@ def flatten(lists: list[list[T]]) -> list[T]:
 def concat(*lists: list[T]) -> list[T]:
     """Lists end to end. Unlike `+`, it keeps shapes apart."""
     check_length(sum(map(leaf_count, lists)))
-    return [each for items in lists for each in items]
+    return [item for items in lists for item in items]
 
 
 @builtin("expect reverse([1, 2, 3]) == [3, 2, 1]")

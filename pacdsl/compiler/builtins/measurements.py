@@ -23,7 +23,7 @@ Bulk = Solid | Mesh | list[Solid | Mesh]
 
 
 def _total(context: Context, name: instructions.Measurement, shape: Any) -> float:
-    nodes = [each.node for each in leaves(shape)]
+    nodes = [leaf.node for leaf in leaves(shape)]
     return float(context.measure(instructions.measure(name, nodes))) if nodes else 0.0
 
 
@@ -89,19 +89,19 @@ def bounds(context: Context, shape: Anything) -> Bounds:
     """The tight box around it, as `.min`, `.max` and `.center`."""
     found = some(shape)
     if isinstance(found[0], Shape):
-        low, high = context.measure(instructions.measure("bounds", [each.node for each in found]))
+        low, high = context.measure(instructions.measure("bounds", [member.node for member in found]))
     else:
         low, high = ([extreme(parts) for parts in zip(*found, strict=True)] for extreme in (min, max))
     middle = [(a + b) / 2 for a, b in zip(low, high, strict=True)]
-    return Bounds(*(_like(shape, each) for each in (low, high, middle)))
+    return Bounds(*(_like(shape, corner) for corner in (low, high, middle)))
 
 
 @builtin(_BLOCK + "expect distance(block, (0, 0, 25)) ~= 15")
 def distance(context: Context, a: Anything, b: Anything) -> Length:
     """The least distance. It is 0 when they touch or overlap. A sketch lies on z=0."""
     parties = some(a), some(b)
-    nodes = [[each.node for each in party if isinstance(each, Shape)] for party in parties]
-    points = tuple(tuple(vectors.vec(each) for each in party if not isinstance(each, Shape)) for party in parties)
+    nodes = [[member.node for member in party if isinstance(member, Shape)] for party in parties]
+    points = tuple(tuple(vectors.vec(member) for member in party if not isinstance(member, Shape)) for party in parties)
     if all(points):
         context.spend(len(points[0]) * len(points[1]))
         return min(math.dist(here, there) for here in points[0] for there in points[1])
@@ -154,7 +154,7 @@ def _without(context: Context, solids: list[Solid], ignored: list[Solid]) -> lis
 def min_wall(context: Context, solid: Solids) -> Length:
     """The least distance through material: between faces opposed within 30deg, or from a drill point, groove or
     countersink to a face that it doesn't touch."""
-    return min(float(context.measure(instructions.measure("min_wall", [each.node]))) for each in some(solid))
+    return min(float(context.measure(instructions.measure("min_wall", [member.node]))) for member in some(solid))
 
 
 @builtin(
@@ -173,8 +173,8 @@ def sun_hours(
 ) -> list[float] | float:
     """Hours of direct sun in a day on the front of each surface, averaged over it: on `day`, or as the year's mean.
     +Y is north. The surfaces shade each other."""
-    lit = [each.node for each in some(surfaces)]
-    nodes = lit + [each.node for each in leaves(shade or [])]
+    lit = [surface.node for surface in some(surfaces)]
+    nodes = lit + [leaf.node for leaf in leaves(shade or [])]
     hours: list[float] = context.measure(
         instructions.measure("sun_hours", nodes, first=len(lit), latitude=latitude, day=day)
     )

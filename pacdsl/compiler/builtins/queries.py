@@ -34,7 +34,7 @@ def _query(of: Features, given: dict[str, Any]) -> Query:
             filters[label] = vectors.vec(value)
         elif label == "on":
             groups = [
-                [each.node for each in leaves(group)] for group in (value if isinstance(value, list) else [value])
+                [leaf.node for leaf in leaves(group)] for group in (value if isinstance(value, list) else [value])
             ]
             if not groups or not all(groups):
                 raise Fault("empty-list", "`on` has an empty list, so nothing lies on it")
@@ -133,4 +133,4 @@ def find(
     """The matches: faces and holes as surfaces, edges as curves."""
     of_edges = query.selector.of == "edges"
     found = instructions.find(shape.node, query.selector, query.others, "curves" if of_edges else "surfaces")
-    return [(Curve if of_edges else Surface)(each) for each in members(context, found)]
+    return [(Curve if of_edges else Surface)(match) for match in members(context, found)]

@@ -34,7 +34,7 @@ def _kind(known: KnownArguments) -> types.Type:
             if "layer" in given:
                 return _TYPES[references.on_layer(given["layer"], given.get("kind"))[0].kind or ""]
             return _TYPES[references.one(given.get("guid"), given.get("name"), given.get("kind")).kind or ""]
-        kinds = kinds or {each.kind for each in objects if each.kind and (each.name or "name" not in known.types)}
+        kinds = kinds or {entry.kind for entry in objects if entry.kind and (entry.name or "name" not in known.types)}
     if len(kinds) != 1:
         message = (
             "the type of this object isn't known until the plan runs, since the call doesn't spell out which it is"
@@ -83,4 +83,4 @@ def refs(
     path = context.locate(file)
     found = References(file, context.host.rhino_objects(path)).on_layer(layer, kind)
     check_length(len(found))
-    return [_value(context, path, each) for each in found]
+    return [_value(context, path, entry) for entry in found]

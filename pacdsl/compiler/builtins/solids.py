@@ -50,7 +50,7 @@ def cone(
     at: At = ORIGIN,
 ) -> Solid:
     """A cone or frustum. `d1` is at the start; either end may be 0."""
-    start, end = (round(each / 2, 11) + 0.0 for each in (d1, d2))
+    start, end = (round(diameter / 2, 11) + 0.0 for diameter in (d1, d2))
     if not start and not end:
         raise Fault("not-positive", "both ends of this cone are 0 across", "give `d1` or `d2` a size")
     plane, height = run_of(x, y, z, from_, to, at)

@@ -131,7 +131,7 @@ def section_of_surface(
     """The curves where a plane passes through a surface."""
     frame = plane_of(x, y, z, on).matrix
     curves = instructions.section(placed(surface.node, vectors.inverse(frame)))
-    return [Curve(placed(each, frame), surface.style) for each in members(context, curves)]
+    return [Curve(placed(curve, frame), surface.style) for curve in members(context, curves)]
 
 
 def _sample(context: Context, surface: Surface, u: float, v: float) -> Any:

@@ -136,8 +136,8 @@ def _is_profile(context: Context, curve: Curve, at: Point2 | Point, *, helical: 
     low, high = context.measure(instructions.measure("bounds", [curve.node]))
     if max(abs(low[2]), abs(high[2])) > limits.SMALLEST_SIZE_MM:
         return False
-    offsets = [(each.x - at.x, each.y - at.y) for each in divide(context, curve, 8)]
-    spokes = [max(offsets, key=lambda each: math.hypot(*each))] if helical else [(1.0, 0.0), (0.0, 1.0)]
+    offsets = [(point.x - at.x, point.y - at.y) for point in divide(context, curve, 8)]
+    spokes = [max(offsets, key=lambda offset: math.hypot(*offset))] if helical else [(1.0, 0.0), (0.0, 1.0)]
     return not any(
         all(abs(x * v - y * u) <= limits.SMALLEST_SIZE_MM * math.hypot(u, v) for x, y in offsets) for u, v in spokes
     )

@@ -74,7 +74,7 @@ def _not_flat() -> Fault:
 def _copies(shape: Any, n: int, matrix_for: Any) -> list[Any]:
     originals = leaves(shape)
     check_length(n * len(originals))
-    return [each for index in range(n) for each in _transformed(originals, matrix_for(index))]
+    return [moved for index in range(n) for moved in _transformed(originals, matrix_for(index))]
 
 
 @builtin(

@@ -108,17 +108,17 @@ def builtin_entries() -> list[Entry]:
 def code_entries() -> list[Entry]:
     return [
         Entry(
-            each.name,
-            each.area.capitalize(),
-            each.meaning,
-            each.meaning + f"\n\n```pac\n{each.example}```" * bool(each.example),
+            code.name,
+            code.area.capitalize(),
+            code.meaning,
+            code.meaning + f"\n\n```pac\n{code.example}```" * bool(code.example),
         )
-        for each in all_codes().values()
+        for code in all_codes().values()
     ]
 
 
 def section_entries() -> list[Entry]:
-    sections = [each.partition("\n") for each in language().split("\n## ")[1:]]
+    sections = [section.partition("\n") for section in language().split("\n## ")[1:]]
     return [
         Entry(title.lower(), "Language", f"The language's {title.lower()}.", text.strip())
         for title, _, text in sections
@@ -127,9 +127,9 @@ def section_entries() -> list[Entry]:
 
 def page(title: str, introduction: str, entries: Iterable[Entry]) -> str:
     lines, topic = [f"# {title}", introduction], ""
-    for each in entries:
-        lines += [f"## {each.topic}"] * (each.topic != topic) + [f"### {each.name}", each.text]
-        topic = each.topic
+    for entry in entries:
+        lines += [f"## {entry.topic}"] * (entry.topic != topic) + [f"### {entry.name}", entry.text]
+        topic = entry.topic
     return "\n\n".join(lines) + "\n"
 
 
@@ -154,7 +154,7 @@ def _brief_parameter(parameter: Parameter, signature: Signature) -> str:
     if _EXTENT in signature.exactly_one and name in (*_EXTENT, "to"):
         return "EXTENT"
     if group := next((group for group in signature.exactly_one if name in group), None):
-        return " or ".join(f"{each}=" for each in group)
+        return " or ".join(f"{label}=" for label in group)
     if parameter.default:
         return f"{name}={parameter.default}"
     if parameter.by_position:
@@ -175,9 +175,11 @@ def prompt() -> str:
         lines.append(f"\n### {topic}")
         lines += [f"- `{_brief(form)}` {_one_line(form.summary)}" for form in forms]
     topic = ""
-    for each in library_functions():
-        lines += [f'\n### After `use "{each.topic}"`'] * (each.topic != topic) + ["- " + each.text.replace("\n\n", " ")]
-        topic = each.topic
+    for entry in library_functions():
+        lines += [f'\n### After `use "{entry.topic}"`'] * (entry.topic != topic) + [
+            "- " + entry.text.replace("\n\n", " ")
+        ]
+        topic = entry.topic
     return "\n".join(lines) + "\n"
 
 
@@ -186,18 +188,20 @@ def look_up(query: str) -> tuple[list[Entry], list[Entry]]:
     entries = [*builtin_entries(), *code_entries(), *section_entries()]
     wanted = re.sub(r"^(error|warning)\[|[\]()`]", "", query.strip().lower())
     if exact := [
-        each for each in entries if wanted in (each.name, each.topic.lower()) and (wanted == each.name or "/" in wanted)
+        entry
+        for entry in entries
+        if wanted in (entry.name, entry.topic.lower()) and (wanted == entry.name or "/" in wanted)
     ]:
         return exact, []
     from pacdsl.dsl.spelling import FUNCTIONS, nearest
 
-    words = [each.removesuffix("s") for each in re.findall(r"\w\w+", wanted)]
+    words = [word.removesuffix("s") for word in re.findall(r"\w\w+", wanted)]
     likely = {
-        nearest(wanted, [each.name for each in entries]),
+        nearest(wanted, [entry.name for entry in entries]),
         *re.findall(r"(\w+)\(", FUNCTIONS.get(query.strip(), "")),
     }
     # A word counts for more the fewer entries have it.
-    weights = {word: 1 / (1 + sum(word in each.text.lower() for each in entries)) ** 0.5 for word in words}
+    weights = {word: 1 / (1 + sum(word in entry.text.lower() for entry in entries)) ** 0.5 for word in words}
 
     def score(entry: Entry) -> float:
         places = (entry.name, entry.name, entry.summary.lower(), entry.text.lower(), entry.topic.lower())
@@ -205,4 +209,4 @@ def look_up(query: str) -> tuple[list[Entry], list[Entry]]:
             weight * (word in place) for word, weight in weights.items() for place in places
         )
 
-    return [], sorted((each for each in entries if score(each)), key=score, reverse=True)[:12]
+    return [], sorted((entry for entry in entries if score(entry)), key=score, reverse=True)[:12]

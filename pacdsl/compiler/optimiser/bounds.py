@@ -35,7 +35,7 @@ def box_of(node: Node, depth: int = 8) -> Box | None:
         return None
     low, high = known[0]
     if node.op is UNION:
-        return _around([corner for each in known for corner in each])
+        return _around([corner for box in known for corner in box])
     if node.op is TRANSFORM:
         return _moved(low, high, node.args["matrix"])
     if node.op is EXTRUDE and not node.args["twist"] and node.args["taper"] >= 0:

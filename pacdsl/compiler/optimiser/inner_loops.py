@@ -32,8 +32,8 @@ def perforated(target: Node, tools: Sequence[Node]) -> Node | None:
     if len(outer) * len(tools) > _MOST_TESTS or len(holes) > _MOST_HOLES_FOR_EACH_TOOL * len(tools):
         return None
     holds, back = _interior(outer), vectors.inverse(placement)
-    for each in tools:
-        tool, matrix = _placed_region(each)
+    for node in tools:
+        tool, matrix = _placed_region(node)
         if tool is None or tool.args["holes"]:
             return None
         matrix = matrix if placement is vectors.IDENTITY else vectors.compose(back, matrix)
@@ -93,9 +93,9 @@ def _apart(boxes: Sequence[Box]) -> bool:
     for box in boxes:
         column, row = int(box[0][0] // size), int(box[0][1] // size)
         near = [
-            each
+            neighbour
             for cell in product((column - 1, column, column + 1), (row - 1, row, row + 1))
-            for each in cells.get(cell, ())
+            for neighbour in cells.get(cell, ())
         ]
         if len(near) > 200 or not all_apart([box], near):
             return False

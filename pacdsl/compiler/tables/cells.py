@@ -55,7 +55,7 @@ class Reading(NamedTuple):
 def literal_of(text: str, of_type: Type, reading: Reading) -> str:
     """The cell in the language's own words. It raises a Fault whose message follows the cell's name and text."""
     if of_type == types.TEXT:
-        same = [each for each in reading.choices if each.casefold() == text.casefold()]
+        same = [choice for choice in reading.choices if choice.casefold() == text.casefold()]
         return show(same[0] if len(same) == 1 else text.replace("\r\n", "\n").replace("\r", "\n"), of_type)
     if of_type.is_numeric:
         value, unit = number_in(text, of_type, reading)
@@ -68,19 +68,19 @@ def literal_of(text: str, of_type: Type, reading: Reading) -> str:
     if of_type.name == "List":
         items = split_items(_inside(text, "[]"))
         if of_type.element == types.TEXT:
-            items = [_inside(each, '""') for each in items]
+            items = [_inside(item, '""') for item in items]
         elif not text.startswith("[") and reading.decimal != "." and re.search(r"[0-9],[0-9]", text):
             raise _fault("could hold decimal commas", "write a list in brackets, with decimal points: [1.5, 2]")
-        return "[" + ", ".join(literal_of(each, of_type.element, inner) for each in items) + "]"
+        return "[" + ", ".join(literal_of(item, of_type.element, inner) for item in items) + "]"
     if of_type.fields:
         return _record_literal(text, of_type)
     if of_type.name == "Range" and len(ends := text.split("..")) == 2:
-        return "..".join(literal_of(each.strip(), of_type.element, reading) for each in ends)
+        return "..".join(literal_of(end.strip(), of_type.element, reading) for end in ends)
     if of_type == types.DIRECTION and re.fullmatch(r"[-+]?[XYZxyz]", text):
         return text.upper().removeprefix("+")
     if len(parts := split_items(_inside(text, "()"))) in _SIZES.get(of_type.name, ()):
         each_type = types.NUMBER if of_type == types.DIRECTION else types.LENGTH
-        return "(" + ", ".join(literal_of(each, each_type, inner) for each in parts) + ")"
+        return "(" + ", ".join(literal_of(part, each_type, inner) for part in parts) + ")"
     examples = {"Point2": "(10, 2.5)", "Point": "(10, 2.5, 0)", "Direction": "-Z or (1, 1, 0)", "Range": "0..5"}
     if of_type.name in examples:
         raise _fault(f"is not {a(of_type)}", f"write it like {examples[of_type.name]}")
@@ -234,7 +234,7 @@ def _unit_hint(of_type: Type) -> str:
     if of_type.mass:
         return f"write a number with a unit, such as {shown_unit(of_type.dimension, 'm')[1]}"
     power = str(of_type.length) * (of_type.length > 1)
-    units = ANGLE_UNITS if of_type.angle else [each + power for each in LENGTH_UNITS]
+    units = ANGLE_UNITS if of_type.angle else [length_unit + power for length_unit in LENGTH_UNITS]
     return f"write a number; its unit may be {spelling.listed(units, 'or')}"
 
 

@@ -84,7 +84,7 @@ def _distance(bodies: Sequence[BrepBody], first: int, points: tuple[Sequence[Vec
         for party, spots in zip((bodies[:first], bodies[first:]), points, strict=True)
     )
     these, those = sorted((these, those), key=len)
-    corners = np.array([_box(each) for each in those])
+    corners = np.array([_box(body) for body in those])
 
     def nearest(one: BrepBody | Vec, limit: float) -> float:
         found = boxes.nearest_first(_box(one), corners, lambda index: _apart(one, those[index]), -1e-9, limit)

@@ -119,7 +119,7 @@ class _Search:
             if query.operator == "+":
                 found = list(dict.fromkeys(found + result))
             else:
-                found = [each for each in found if (each in members) == (query.operator == "&")]
+                found = [match for match in found if (match in members) == (query.operator == "&")]
         if not found and self.insist:
             self.failure = query_messages.no_match(
                 self.body, query, f"the `{query.operator}` leaves none of these", before
@@ -242,7 +242,7 @@ def _as(features: list[Feature], of: Features) -> list[Feature]:
             return feature.edges
         return feature.faces if of == "faces" and isinstance(feature, Hole) else [feature]
 
-    return list(dict.fromkeys(each for feature in features for each in standing_for(feature)))
+    return list(dict.fromkeys(member for feature in features for member in standing_for(feature)))
 
 
 def _faces_toward(face: Face, direction: Vec) -> bool:

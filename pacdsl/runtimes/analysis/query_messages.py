@@ -155,7 +155,7 @@ def no_match(body: BrepBody, query: Selector, why: str, there: Sequence[Feature]
     if not there:
         there = body.topology.faces or body.topology.edges
         why += ", only these" if there else ""
-    found = _listed(_describe(each, about) for each in there[:_MOST_DESCRIBED])
+    found = _listed(_describe(feature, about) for feature in there[:_MOST_DESCRIBED])
     hint = _HINTS.get(about or "", "change the query to describe one of these")
     if query.of == "holes" and not holes_of(body.topology):
         hint = 'a hole goes all the way round; for part of a bore, use `faces(kind="cylinder")`'

@@ -70,7 +70,9 @@ class PlanBuilder:
         It gives False on an error, or on a fact that can't be traced to one use, and the plain graph then says which.
         """
         optimiser = self.optimiser
-        if optimiser is None or any(each in self._faulty for node in (*roots, *fresh) for each in (node, *node.inputs)):
+        if optimiser is None or any(
+            related in self._faulty for node in (*roots, *fresh) for related in (node, *node.inputs)
+        ):
             return False
         fast = [optimiser.result(root) for root in roots]
         self.builder.build(fast)
@@ -87,7 +89,7 @@ class PlanBuilder:
         facts = {node: notes.get(optimiser.witnesses[node].key, Note()) if doubts else Note() for node in fresh}
         if any(is_error(node, note, self.uses) for node, note in facts.items()):
             return False
-        if doubts and doubts - {each.key for plain, each in optimiser.witnesses.items() if plain.op.may_miss}:
+        if doubts and doubts - {witness.key for plain, witness in optimiser.witnesses.items() if plain.op.may_miss}:
             return False
         verdicts = self._verdicts(facts)
         if any(fault.severity == "error" for _, fault in verdicts):

@@ -50,7 +50,7 @@ def cap(surface: Shape) -> Shape:
     faces = distinct(surface.copy().wrapped, TopAbs_FACE)
     openings: list[Shape] = []
     loops = [(polyline(loop), loop) for loop in rims(surface.wrapped)]
-    for points, loop in sorted(loops, key=lambda each: -np.linalg.norm(area_vector(each[0]))):
+    for points, loop in sorted(loops, key=lambda pair: -np.linalg.norm(area_vector(pair[0]))):
         normal = unit(area_vector(points))
         warp = float(np.ptp(points @ normal))
         if warp > CLEARANCE / 10 or not normal.any():

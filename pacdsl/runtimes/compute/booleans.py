@@ -70,7 +70,7 @@ def _pieces(bodies: Sequence[BrepBody]) -> tuple[list[BrepBody], list[int]]:
 
 
 def _near(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[int, int]]:
-    return sorted(meeting([each.bounds for each in these], [each.bounds for each in those], TOLERANCE))
+    return sorted(meeting([body.bounds for body in these], [body.bounds for body in those], TOLERANCE))
 
 
 def _overlapping(these: Sequence[BrepBody], those: Sequence[BrepBody]) -> list[tuple[int, int]] | None:
@@ -98,7 +98,7 @@ def _reaches_into(guest: BrepBody, host: BrepBody) -> bool:
     """
     source: Any
     source, matrix = guest.original or (guest, None)
-    return any(host.contains([apply(matrix, each) if matrix else each])[0] for each in _inner_points(source))
+    return any(host.contains([apply(matrix, point) if matrix else point])[0] for point in _inner_points(source))
 
 
 @lru_cache(maxsize=64)

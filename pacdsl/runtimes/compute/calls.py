@@ -183,7 +183,7 @@ def _solid_orientation(solid: Any, multiple: bool = False) -> Any:
     """compute-rhino3d has no wrappers for properties."""
     endpoint = "rhino/geometry/brep/getsolidorientation-brep"
     return Util.ComputeFetch(
-        endpoint + "?multiple=true" * multiple, [[each] for each in solid] if multiple else [solid]
+        endpoint + "?multiple=true" * multiple, [[member] for member in solid] if multiple else [solid]
     )
 
 

@@ -27,7 +27,7 @@ def conform(run: Callable[[Request], Report], settings: Mapping[str, str]) -> It
         theirs = run({**request, "runtime": "rhino", "runtime_settings": dict(settings)})
         if problems := _errors(theirs, ""):
             yield Verdict(plan.stem, problems)
-            if any(each["code"] in _SERVER_CODES for each in theirs["diagnostics"]):
+            if any(diagnostic["code"] in _SERVER_CODES for diagnostic in theirs["diagnostics"]):
                 return
         else:
             ours = run({**request, "runtime": "cadquery"})
@@ -36,9 +36,9 @@ def conform(run: Callable[[Request], Report], settings: Mapping[str, str]) -> It
 
 def _errors(report: Report, where: str) -> list[str]:
     return [
-        where + (f"line {each['line']}: " if each["line"] else "") + each["message"]
-        for each in report["diagnostics"]
-        if each["severity"] == "error"
+        where + (f"line {diagnostic['line']}: " if diagnostic["line"] else "") + diagnostic["message"]
+        for diagnostic in report["diagnostics"]
+        if diagnostic["severity"] == "error"
     ]
 
 

@@ -93,7 +93,7 @@ class RhinoKernel:
     def _geometry(self, value: Any) -> Any:
         """The value with each body in it replaced by its Rhino form."""
         if isinstance(value, (list, tuple)):
-            return [self._geometry(each) for each in value]
+            return [self._geometry(member) for member in value]
         if isinstance(value, RhinoBody):
             return value.geometry
         if not isinstance(value, OcctBody):

@@ -154,7 +154,9 @@ def _sweep(call: Call[SweepArgs]) -> Work | None:
     sketch, path = call.inputs
     regions = _regions(sketch)
     any_way = is_round([polyline(loop) for loops in regions for loop in loops])
-    laws, joints = frame_laws([sampled(each)[1] for each in path_of(path.shape.wrapped)], call.args["up"], any_way)
+    laws, joints = frame_laws(
+        [sampled(segment)[1] for segment in path_of(path.shape.wrapped)], call.args["up"], any_way
+    )
     sealed = path.closed and any(len(loops) > 1 for loops in regions)
     if sealed or any(joint and (joint.sharp or not joint.flush) for joint in joints):
         return None

@@ -47,7 +47,7 @@ def graph(run: Run) -> str:
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "_asdict"):
-        return {name: _plain(each) for name, each in value._asdict().items() if each not in (None, ())}
+        return {name: _plain(field) for name, field in value._asdict().items() if field not in (None, ())}
     if isinstance(value, dict):
-        return {name: _plain(each) for name, each in value.items()}
-    return [_plain(each) for each in value] if isinstance(value, tuple) else value
+        return {name: _plain(field) for name, field in value.items()}
+    return [_plain(member) for member in value] if isinstance(value, tuple) else value

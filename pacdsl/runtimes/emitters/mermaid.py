@@ -16,12 +16,13 @@ def flowchart(program: Program) -> str:
 
     def arrows(reads: set[Binding], to: str, style: str = "-->") -> list[str]:
         found, waiting = set(reads), list(reads)
-        for each in waiting:
+        for read in waiting:
             # A function, or one of its own steps, passes on what it reads.
-            waiting += fresh if each not in ids and (fresh := each.reads - found) else ()
+            waiting += fresh if read not in ids and (fresh := read.reads - found) else ()
             found.update(waiting)
         return [
-            f"  {ids[each]} {style} {to}" for each in sorted(found & ids.keys(), key=lambda each: int(ids[each][1:]))
+            f"  {ids[source]} {style} {to}"
+            for source in sorted(found & ids.keys(), key=lambda each: int(ids[each][1:]))
         ]
 
     for instruction in program.instructions:
@@ -57,4 +58,6 @@ def flowchart(program: Program) -> str:
 def _text(text: str) -> str:
     """Mermaid's entity codes keep a plan's text from being read as markup."""
     line = shortened(" ".join(text.split()), _LONGEST).replace("…", "...")
-    return "".join(each if each.isalnum() or each in " .,=+-/()[]_" else f"#{ord(each)};" for each in line)
+    return "".join(
+        character if character.isalnum() or character in " .,=+-/()[]_" else f"#{ord(character)};" for character in line
+    )

@@ -79,7 +79,7 @@ def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
             names.setdefault(body, []).append(name)
         if node.op is TRANSFORM:
             made_by.setdefault(body, Call(node.op, node.kind, (builder.body(node.inputs[0]),), node.args))
-    for body in [each for each in made_by if each.kind in SINGULAR]:
+    for body in [body for body in made_by if body.kind in SINGULAR]:
         for index, member in enumerate(body.members):
             made_by.setdefault(member, Call(ITEM, member.kind, (body,), {"index": index}))
     # Guards move shapes too, with no call to the kernel.

@@ -85,7 +85,7 @@ def piece(solids: Sequence[Any], count: int, low: Sequence[float], high: Sequenc
         ]
         columns = zip(*((place.X, place.Y, place.Z) for place in places), strict=True)
         return float(
-            sum(abs(min(each) - a) + abs(max(each) - b) for each, a, b in zip(columns, low, high, strict=True))
+            sum(abs(min(column) - a) + abs(max(column) - b) for column, a, b in zip(columns, low, high, strict=True))
         )
 
     return min(solids, key=unlikeness)
@@ -93,9 +93,9 @@ def piece(solids: Sequence[Any], count: int, low: Sequence[float], high: Sequenc
 
 def _check(compute: Compute, outputs: Sequence[Output]) -> None:
     """The script has none of pacdsl's guards, so each solid must at least have the volume that pacdsl found."""
-    solids = [(output, each) for output in outputs if output.volume for each in output.geometry]
+    solids = [(output, geometry) for output in outputs if output.volume for geometry in output.geometry]
     totals = {id(output): 0.0 for output, _ in solids}
-    volumes = cook(compute, together([ask(Brep.GetVolume, each) for _, each in solids]))
+    volumes = cook(compute, together([ask(Brep.GetVolume, geometry) for _, geometry in solids]))
     for (output, _), volume in zip(solids, volumes, strict=True):
         if isinstance(volume, Failed):
             raise volume
@@ -118,7 +118,7 @@ def main(build: Callable[[Callable[..., list[Any]]], list[Output]], unit: str) -
         _check(compute, outputs)
         document = Document(unit)
         for output in outputs:
-            for geometry in (each.Duplicate() for each in output.geometry):
+            for geometry in (piece.Duplicate() for piece in output.geometry):
                 geometry.Scale(document.scale)
                 document.add(geometry, output.name, output.guid, output.layer, output.color, output.data)
         with TemporaryDirectory(dir=path.parent) as folder:

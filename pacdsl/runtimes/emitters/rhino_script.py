@@ -58,7 +58,9 @@ def _library() -> str:
     imports, code = {}, []
     for module in (archive, tables, document, client, calls, rhino_prelude):
         source = inspect.getsource(module)
-        found = [each for each in ast.parse(source).body if isinstance(each, (ast.Import, ast.ImportFrom))]
+        found = [
+            statement for statement in ast.parse(source).body if isinstance(statement, (ast.Import, ast.ImportFrom))
+        ]
         imports.update(dict.fromkeys(text for text in map(ast.unparse, found) if not text.startswith("from pacdsl")))
         code.append("\n".join(source.splitlines()[found[-1].end_lineno :]).strip())
     return "\n".join(imports) + "\n\n\n" + "\n\n\n".join(code)
@@ -79,7 +81,7 @@ class _Steps:
         waiting = [root]
         while waiting:
             body = waiting[-1]
-            if needed := [each for each in self._needs(body) if each not in self._names]:
+            if needed := [operand for operand in self._needs(body) if operand not in self._names]:
                 waiting += reversed(needed)
             elif waiting.pop() not in self._names:
                 label, value = self._definition(body)
@@ -132,7 +134,7 @@ class _Steps:
 
 def _bodies_in(value: Any) -> list[BrepBody]:
     if isinstance(value, (list, tuple)):
-        return [body for each in value for body in _bodies_in(each)]
+        return [body for member in value for body in _bodies_in(member)]
     return [value] if isinstance(value, OcctBody) else []
 
 

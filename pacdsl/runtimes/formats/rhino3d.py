@@ -103,7 +103,7 @@ def _geometries(body: Body, scale: float, originals: dict[Body, list[Any]]) -> l
         source, matrix = body.original
         if source not in originals:
             originals[source] = body_to_rhino(source, scale)
-        copies = [placed(each, [(*row[:3], row[3] * scale) for row in matrix]) for each in originals[source]]
-        if all(each.IsValid for each in copies):
+        copies = [placed(geometry, [(*row[:3], row[3] * scale) for row in matrix]) for geometry in originals[source]]
+        if all(copy.IsValid for copy in copies):
             return copies
     return body_to_rhino(body, scale)

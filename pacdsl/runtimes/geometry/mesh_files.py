@@ -51,7 +51,7 @@ def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
     if not usable:
         raise Fault("bad-geometry-file", f"`{path.name}` has coordinates that are too large, or aren't numbers", hint)
     # Objects that touch stay apart, unless they are only the faces of one solid.
-    mesh = joined([welded(*each) for each in parts])
+    mesh = joined([welded(*part) for part in parts])
     if not mesh.area_vectors.any():
         raise Fault("bad-geometry-file", f"`{path.name}` holds no triangles: it is empty, or cut short", hint)
     return mesh if len(parts) == 1 or mesh.watertight else welded(mesh.vertices, mesh.triangles)

@@ -120,7 +120,10 @@ def chord_error(loops: Sequence[Floats]) -> float:
     starts, ends = sides_of(loops)
     steps = ends - starts
     following = np.vstack(
-        [np.roll(each, -1, axis=0) for each in np.split(steps, np.cumsum([len(loop) for loop in loops])[:-1])]
+        [
+            np.roll(loop_steps, -1, axis=0)
+            for loop_steps in np.split(steps, np.cumsum([len(loop) for loop in loops])[:-1])
+        ]
     )
     turns = np.abs(np.arctan2(wedge(steps, following), (steps * following).sum(axis=1)))
     return float((np.minimum(norms(steps), 4 * norms(following)) * turns * (turns < 0.1)).max() / 4)

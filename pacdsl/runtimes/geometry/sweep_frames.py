@@ -116,7 +116,9 @@ def _reference(samples: CurveSamples, upward: Floats, any_way: bool) -> Floats:
     normal = flattest(samples.tangents)
     if np.abs(samples.tangents @ normal).max() < ALIGNED and (any_way or abs(normal @ upward) < ALIGNED):
         return normal
-    choices = unit(np.array([normal, *(each for each in product((0.0, 1, -1, 2), repeat=3) if any(each))]))
+    choices = unit(
+        np.array([normal, *(direction for direction in product((0.0, 1, -1, 2), repeat=3) if any(direction))])
+    )
     clearest = choices[np.abs(samples.tangents @ choices.T).max(axis=0).argmin()]
     if any_way:
         return np.asarray(clearest)

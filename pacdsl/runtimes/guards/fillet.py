@@ -94,7 +94,7 @@ def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
         return None
     blend = blend_of(job)
     size = largest_below(job, "size", blend.size)
-    pinch = min(blend.pinches(), key=lambda each: round(each.room, 6), default=None)
+    pinch = min(blend.pinches(), key=lambda pinch: round(pinch.room, 6), default=None)
     # If much smaller blends fail too, a face that is only a little too narrow isn't the reason.
     if pinch and (size or pinch.room < blend.size):
         return _misfit(job, pinch, size)

@@ -112,7 +112,7 @@ def check_offset(job: Job[OffsetArgs], built: Built) -> None:
 def _check_covered(job: Job[Any], loops: Sequence[Floats], result: Sequence[Floats], slack: float) -> None:
     """Points on both sides of the new outline are inside it or not, as their depth in the old one says."""
     by = job.call.args["by"]
-    starts, ends = (spread(each, 100) for each in sides_of(loops))
+    starts, ends = (spread(points, 100) for points in sides_of(loops))
     middles, outward = (starts + ends) / 2, unit(ends - starts)[:, ::-1] * (1, -1)
     points = np.vstack([middles + share * by * outward for share in (0.5, 1.1)])
     expected, found = depths(points, loops) + by, depths(points, result)

@@ -241,7 +241,7 @@ def _limits(offset: OffsetSurface) -> list[tuple[float, float, Vec]]:
             width = round(hit[0], 4)
             if (limit := width if hit[1] in offset.open else width / 2) <= offset.depth:
                 found[limit] = (limit, width, add(point, way, width / 2))
-    return sorted((each for each in found.values() if each[0] > 0), reverse=True)
+    return sorted((pair for pair in found.values() if pair[0] > 0), reverse=True)
 
 
 def _failed(job: Job[Any], problem: str, place: Vec | None = None) -> Fault:

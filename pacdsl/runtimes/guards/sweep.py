@@ -89,7 +89,7 @@ def _check_apart(legs: Sequence[Leg], loops: Sequence[Floats]) -> None:
         for law, *_ in legs
     ]
     starts, ends = (np.vstack([track[part] for track in tracks]) for part in (slice(-1), slice(1, None)))
-    lows, highs = (each[:, 0] + middle @ each[:, 1:3] for each in (starts, ends))
+    lows, highs = (frames[:, 0] + middle @ frames[:, 1:3] for frames in (starts, ends))
     lengths = norms(highs - lows)
     marks = np.cumsum(lengths) - lengths
     lap = lengths.sum() if legs[0][1] else math.inf
@@ -157,7 +157,7 @@ def _probes(loops: Sequence[Floats], reach: float) -> Floats:
 
 
 def _first_inside(points: Floats, starts: Floats, ends: Floats, loops: Sequence[Floats], reach: float) -> Floats | None:
-    near, far = (np.einsum("spk,sak->spa", points - each[:, :1], each[:, 1:]) for each in (starts, ends))
+    near, far = (np.einsum("spk,sak->spa", points - frames[:, :1], frames[:, 1:]) for frames in (starts, ends))
     slab, which = np.nonzero((near[..., 2] > TOUCHING) & (far[..., 2] < -TOUCHING))
     if not len(which):
         return None

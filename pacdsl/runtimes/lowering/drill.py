@@ -254,7 +254,7 @@ def _apart(boxes: Sequence[Box]) -> list[list[int]]:
 def _turned(corners: Sequence[tuple[float, float]]) -> Node:
     """The solid of revolution under z=0 with these radii and heights."""
     (radius, _), (_, bottom) = corners[0], corners[-1]
-    if all(each == radius for each, _ in corners):
+    if all(corner_radius == radius for corner_radius, _ in corners):
         return ops.extrude(ops.region((("circle", (0.0, 0.0, 0.0), radius),)), bottom)
     ring = list(dict.fromkeys([(0.0, 0.0), *corners, (0.0, bottom)]))
     # A corner in the middle of a straight wall would divide its face.

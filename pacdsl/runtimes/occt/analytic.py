@@ -128,4 +128,4 @@ def _fitted(surface: BRepAdaptor_Surface, flipped: bool) -> Analytic:
         return analytic
     # A bump can hide between a few samples of a surface with many knots.
     dense = (spread(knot, 2, 8)[1:-1] for knot in knots)
-    return fit(*(each[:: 1 + len(each) // _MOST_SAMPLES] for each in dense))
+    return fit(*(samples[:: 1 + len(samples) // _MOST_SAMPLES] for samples in dense))

@@ -88,7 +88,7 @@ def _common(
     one: TopoDS_Shape, other: TopoDS_Shape, without: Sequence[TopoDS_Shape], fuzzy: float
 ) -> TopoDS_Shape | None:
     """One attempt at the common part, or None if the kernel reports a failure."""
-    for make, tool in [(BRepAlgoAPI_Common, other), *((BRepAlgoAPI_Cut, each) for each in without)]:
+    for make, tool in [(BRepAlgoAPI_Common, other), *((BRepAlgoAPI_Cut, body) for body in without)]:
         boolean, arguments, tools = make(), TopTools_ListOfShape(), TopTools_ListOfShape()
         arguments.Append(one)
         tools.Append(tool)

@@ -77,7 +77,7 @@ def surface_at(shape: Shape, fractions: Sequence[tuple[float, float]]) -> list[d
         # At a pole one slope vanishes, and the directions are those just beside it.
         if along.CrossMagnitude(across) < 1e-9 * (along.SquareMagnitude() + across.SquareMagnitude()):
             along, across = patch.slopes(s + 1e-7 * (0.5 - s), t + 1e-7 * (0.5 - t))
-        normal, heading = (list(each.Normalized().Coord()) for each in (along.Crossed(across), along))
+        normal, heading = (list(vector.Normalized().Coord()) for vector in (along.Crossed(across), along))
         found.append({"point": list(patch.point(s, t)), "normal": normal, "u_direction": heading})
     return found
 
@@ -120,7 +120,7 @@ def _bends(face: TopoDS_Face) -> list[tuple[float, ...]]:
         normals = [along.Crossed(across) for along, across in (patch.slopes(at, at) for at in (0.01, 0.4, 0.99))]
         gentle = all(normals[1].Dot(normal) > 0.95 * normals[1].Magnitude() * normal.Magnitude() for normal in normals)
         breaks = [np.array(sorted([0.0, *patch.knots(axis), 1.0])) for axis in (0, 1)]
-        ss, ts = (divided(each, 2 if gentle and len(each) < 4 else max(2, 32 // len(each))) for each in breaks)
+        ss, ts = (divided(knots, 2 if gentle and len(knots) < 4 else max(2, 32 // len(knots))) for knots in breaks)
         places = [(s, t) for s in ss[:: 1 + len(ss) // 300].tolist() for t in ts[:: 1 + len(ts) // 300].tolist()]
         inside = BRepTopAdaptor_FClass2d(face, 1e-6) if len(places) > 25 else None
     rows = []

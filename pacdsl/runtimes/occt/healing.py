@@ -103,9 +103,9 @@ def _own_axis(faces: list[TopoDS_Shape]) -> gp_Ax1 | None:
                 axes.append(curve.Circle().Axis())
     # A ball turns about any line through its centre, and a skew one moves its poles too.
     axis = axes[0] if axes else gp_Ax1(centres[0], gp_Dir(2, 3, 5))
-    points = [*centres, *(each.Location() for each in axes)]
+    points = [*centres, *(axis.Location() for axis in axes)]
     on_axis = all(gp_Lin(axis).Distance(point) < 1e-9 for point in points)
-    return axis if on_axis and all(each.IsParallel(axis, 1e-12) for each in axes) else None
+    return axis if on_axis and all(other.IsParallel(axis, 1e-12) for other in axes) else None
 
 
 def unpinched(surface: TopoDS_Shape) -> TopoDS_Shape:

@@ -57,7 +57,7 @@ def _described(found: Diagnostic, overlap: Node, use: Use, plan_builder: PlanBui
     low, high = corners.min(axis=0), corners.max(axis=0)
     # The mesh is good to about a thousandth of a part, and more digits would be noise.
     digits = 2 - int(np.floor(np.log10(max(float((high - low).max()), 1e-9))))
-    ends = [show_point((each.round(digits) + 0.0).tolist()) for each in (low, high)]
+    ends = [show_point((corner.round(digits) + 0.0).tolist()) for corner in (low, high)]
     x, y, z = ((low + high) / 2).tolist()
     words = f"`{a}` and `{b}` overlap most from about {ends[0]} to {ends[1]}{others}"
     return _hinted(found, words)._replace(place=(x, y, z))

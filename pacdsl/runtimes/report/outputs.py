@@ -67,8 +67,8 @@ class Output(NamedTuple):
         entry = {**head, **_described(self.items)}
         if of_type.depth:
             entry["items"] = [
-                {"name": name, "guid": each.guid, "type": str(of_type.innermost), **_described([each])}
-                for name, each in zip(self.shapes, self.items, strict=True)
+                {"name": name, "guid": item.guid, "type": str(of_type.innermost), **_described([item])}
+                for name, item in zip(self.shapes, self.items, strict=True)
             ]
         return entry
 
@@ -102,7 +102,7 @@ def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Out
         if isinstance(instruction, Result)
     ]
     shapes = {
-        binding: {binding.name + at: each for at, each in indexed(value) if isinstance(each, Shape)}
+        binding: {binding.name + at: member for at, member in indexed(value) if isinstance(member, Shape)}
         for binding, value in wanted
     }
     plan_builder.settle([member.node for members in shapes.values() for member in members.values()])
@@ -114,8 +114,8 @@ def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Out
 
     outputs = []
     for binding, value in wanted:
-        if value is not UNKNOWN and all(plan_builder.sound(each.node) for each in shapes[binding].values()):
-            members = [part_of(name, each) for name, each in shapes[binding].items()]
+        if value is not UNKNOWN and all(plan_builder.sound(shape.node) for shape in shapes[binding].values()):
+            members = [part_of(name, shape) for name, shape in shapes[binding].items()]
             parts = []
             for member in members:
                 pieces = imported_parts(member.shape, plan_builder)

@@ -32,4 +32,4 @@ def figures(bodies: Sequence[Body], densities: Sequence[float] | None = None) ->
 
 
 def _tidy(point: Sequence[float]) -> list[float]:
-    return [round(each, 9) + 0.0 for each in point]
+    return [round(coordinate, 9) + 0.0 for coordinate in point]

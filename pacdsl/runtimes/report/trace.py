@@ -38,7 +38,7 @@ class Tracer:
         self._at_hand: dict[Node, BrepBody] = {}
         if full:
             # First, so that a step which was merged away has its own time too.
-            live = {each.name for each in evaluation.live}
+            live = {binding.name for binding in evaluation.live}
             for node in plan_builder.uses.names:
                 if plan_builder.uses.of[node].step in live:
                     self._body(node)
@@ -86,7 +86,7 @@ class Tracer:
     def _entry(self, step: Define, used: bool) -> dict[str, Any]:
         binding, value = step.binding, self._evaluation.values.get(step.binding, UNKNOWN)
         assert binding.span
-        nodes = [each.node for each in leaves(value) if isinstance(each, Shape)]
+        nodes = [leaf.node for leaf in leaves(value) if isinstance(leaf, Shape)]
         entry = {
             "step": binding.name,
             "guid": guid(self._evaluation.program.title, binding.name),

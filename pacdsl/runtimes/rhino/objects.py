@@ -92,7 +92,7 @@ class RhinoFile:
             return RhinoObject(guid, name, layer, f"{what} of both Breps and meshes", None)
         if not parts or None in kinds:
             return RhinoObject(guid, name, layer, what, None, is_note=not parts)
-        kind = next(each for each in _BY_DIMENSION if each in kinds)
+        kind = next(kind for kind in _BY_DIMENSION if kind in kinds)
         if kind != "point":
             return RhinoObject(guid, name, layer, what, kind)
         if len(parts) > 1:
@@ -118,7 +118,7 @@ class RhinoFile:
 
     def _members(self, instance: Any) -> list[str]:
         definition = self._model.InstanceDefinitions.FindId(instance.ParentIdefId)
-        members = [str(each) for each in definition.GetObjectIds()] if definition else []
+        members = [str(guid) for guid in definition.GetObjectIds()] if definition else []
         if not members or any(member not in self._entries for member in members):
             raise Fault("rhino-unsupported", "block instance whose contents are in another file")
         return members

@@ -106,7 +106,7 @@ def pack_tables(tables: Tables) -> Chunk:
 
 
 def _objects(objects: list[Chunk]) -> Chunk:
-    return anonymous(version(1, 0), ints(len(objects)), *(part for each in objects for part in (ints(1), each)))
+    return anonymous(version(1, 0), ints(len(objects)), *(part for chunk in objects for part in (ints(1), chunk)))
 
 
 def _records(records: Iterable[bytes]) -> Chunk:

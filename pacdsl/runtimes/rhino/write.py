@@ -161,7 +161,7 @@ class _BrepWriter:
         face = TopoDS.Face(oriented.Oriented(TopAbs_FORWARD))
         loops = []
         for wire in uses(face, TopAbs_WIRE):
-            edges = [TopoDS.Edge(each) for each in uses(wire, TopAbs_EDGE)]
+            edges = [TopoDS.Edge(use) for use in uses(wire, TopAbs_EDGE)]
             bounding = [edge for edge in edges if edge.Orientation() in (TopAbs_FORWARD, TopAbs_REVERSED)]
             loops += in_loops([trim_of(edge, face, *self._edge(edge)) for edge in bounding])
         if len(loops) > 1:

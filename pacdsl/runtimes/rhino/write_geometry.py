@@ -72,8 +72,11 @@ class Spline(NamedTuple):
 
 def _control(points: list[list[float]], weights: list[float] | None) -> bytes:
     if weights:
-        points = [[*(each * weight for each in point), weight] for point, weight in zip(points, weights, strict=True)]
-    return ints(len(points)) + doubles(*(each for point in points for each in point))
+        points = [
+            [*(coordinate * weight for coordinate in point), weight]
+            for point, weight in zip(points, weights, strict=True)
+        ]
+    return ints(len(points)) + doubles(*(coordinate for point in points for coordinate in point))
 
 
 def _knots(sequence: Any) -> list[float]:
@@ -108,7 +111,7 @@ def pack_curve(curve: Any, part: Interval, closed: bool, same_parameter: bool = 
         frame = circle.Position()
         # Turned to start at 0, a whole circle's angle is 2 pi to the last bit.
         frame.Rotate(frame.Axis(), part[0])
-        marks = (each for turn in (0, 0.25, 0.5) for each in adaptor.Value(part[0] + turn * tau).Coord())
+        marks = (coordinate for turn in (0, 0.25, 0.5) for coordinate in adaptor.Value(part[0] + turn * tau).Coord())
         sizes = doubles(circle.Radius(), *marks, 0, tau if closed else min(part[1] - part[0], tau), *part)
         plane = _plane(frame.Location(), frame.XDirection(), frame.YDirection())
         return archived("ArcCurve", version(1, 0), plane, sizes, ints(3)), part

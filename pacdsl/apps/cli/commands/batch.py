@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from pacdsl.apps.batch.plan import Plan
     from pacdsl.apps.batch.variants import Family
 
-_FORMATS = ", ".join(each[1:] for each in EXTENSIONS)
+_FORMATS = ", ".join(extension[1:] for extension in EXTENSIONS)
 _PATH = click.Path(readable=False, path_type=Path)
 _ONLY_WITH = {"ignore": "table", "decimal": "table", "encoding": "table", "seed": "samples"}
 
 
 def _formats(context: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str] | None:
-    words = [word.strip().lower().removeprefix(".") for each in given for word in each.split(",")]
+    words = [word.strip().lower().removeprefix(".") for listed in given for word in listed.split(",")]
     if words == ["none"]:
         return []
     for word in words:
@@ -35,10 +35,10 @@ def _formats(context: click.Context, option: click.Parameter, given: Sequence[st
 
 def _axes(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str] | None:
     axes: dict[str, str] = {}
-    for each in given:
-        name, _, values = map(str.strip, each.partition("="))
+    for setting in given:
+        name, _, values = map(str.strip, setting.partition("="))
         if not name or not values:
-            raise click.BadParameter(f"write NAME=A,B,C, as in wall=2,3,4, not {each!r}")
+            raise click.BadParameter(f"write NAME=A,B,C, as in wall=2,3,4, not {setting!r}")
         if name in axes:
             raise click.BadParameter(f"{name!r} is given twice; list all its values at once")
         axes[name] = values
@@ -85,7 +85,7 @@ def command(
     DIR gets each variant's files, results.csv, a contact sheet and a plot. A variant that fails doesn't stop the
     others, and makes the exit status 1. The time limit is for each one. Run the same command again to resume.
     """
-    if sum(source[each] is not None for each in ("table", "grid", "samples")) != 1:
+    if sum(source[option] is not None for option in ("table", "grid", "samples")) != 1:
         raise click.UsageError("Give exactly one of --table, --grid and --samples.")
     for option, needed in _ONLY_WITH.items():
         if source[option] not in (None, ()) and source[needed] is None:

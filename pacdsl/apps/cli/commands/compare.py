@@ -36,7 +36,7 @@ def command(a: str, b: str, no_cache: bool, as_json: bool, no_daemon: bool, **se
     except Fault as fault:
         found = Comparison([fault.at(None)])
     if as_json:
-        diagnostics = [each.to_json() for each in found.diagnostics]
+        diagnostics = [diagnostic.to_json() for diagnostic in found.diagnostics]
         show_json(
             {"ok": bool(found.metrics), **found._asdict(), "diagnostics": diagnostics, "differences": found.differences}
         )

@@ -27,7 +27,7 @@ def command(plan: str, request: str | None, **options: Any) -> None:
     with designing.surroundings(options) as around:
         settings = Settings(**designing.settings_of(options))
         attempt, objective, calls = runs.critique(Path(plan), request, settings, around, pictures=options["pictures"])
-    tokens = sum(each.tokens for each in calls)
+    tokens = sum(call.tokens for call in calls)
     if options["as_json"]:
         shown = attempt.model_dump(include={"diagnostics", "outputs", "expectations", "verdict", "overruled"})
         show_json({"ok": attempt.accepted, **shown, "objective": objective.model_dump(), "tokens": tokens})

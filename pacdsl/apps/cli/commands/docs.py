@@ -31,8 +31,8 @@ def command(words: tuple[str, ...], prompt: bool, write: Path | None) -> None:
             raise click.ClickException(unwritable(problem).message) from None
     elif not words:
         topics: dict[str, list[str]] = {}
-        for each in (*pages.section_entries(), *pages.builtin_entries()):
-            topics.setdefault(each.topic, []).append(each.name)
+        for entry in (*pages.section_entries(), *pages.builtin_entries()):
+            topics.setdefault(entry.topic, []).append(entry.name)
         for topic, names in topics.items():
             click.echo(f"{click.style(topic, bold=True)}\n{_wrapped(', '.join(names))}\n")
         click.echo("Look one up with `pacdsl docs fillet`, or a diagnostic with `pacdsl docs cut-misses`.")
@@ -66,5 +66,8 @@ def _for_terminal(markdown: str) -> str:
             blocks.append(textwrap.indent(part.rstrip(), "      "))
         else:
             paragraphs = part.strip().split("\n\n") if part.strip() else []
-            blocks += [textwrap.indent(each, "  ") if "\n" in each else _wrapped(each) for each in paragraphs]
+            blocks += [
+                textwrap.indent(paragraph, "  ") if "\n" in paragraph else _wrapped(paragraph)
+                for paragraph in paragraphs
+            ]
     return "\n\n".join(blocks)

@@ -86,9 +86,9 @@ def command(tasks: Path, as_json: bool, **options: Any) -> None:
     except KeyboardInterrupt:
         status = INTERRUPTED
     if as_json:
-        diagnostics, mode = [each.to_json() for each in problems], options["mode"] or "full"
+        diagnostics, mode = [problem.to_json() for problem in problems], options["mode"] or "full"
         head = {"ok": not status, "diagnostics": diagnostics, "mode": "plans" if options["plans"] else mode}
-        show_json({**head, **summary(scores), "tasks": [each.to_json() for each in scores]})
+        show_json({**head, **summary(scores), "tasks": [score.to_json() for score in scores]})
     elif scores:
         click.echo(err=True)
         show_summary(summary(scores))
@@ -103,13 +103,13 @@ def _chosen(path: Path, patterns: Sequence[str], *, prompts: bool) -> list[Task]
 
     tasks = read_tasks(path)
     matches = {
-        pattern: {each.id for each in tasks if fnmatchcase(each.id, pattern) or pattern in (each.id, each.group)}
+        pattern: {task.id for task in tasks if fnmatchcase(task.id, pattern) or pattern in (task.id, task.group)}
         for pattern in patterns
     }
     if unmatched := [pattern for pattern, ids in matches.items() if not ids]:
         raise click.BadParameter(f"no id or tier matches {unmatched[0]!r}", param_hint="--only")
-    tasks = [each for each in tasks if not patterns or any(each.id in ids for ids in matches.values())]
-    if prompts and (silent := [each.id for each in tasks if not (each.prompt or "").strip()]):
+    tasks = [task for task in tasks if not patterns or any(task.id in ids for ids in matches.values())]
+    if prompts and (silent := [task.id for task in tasks if not (task.prompt or "").strip()]):
         raise Fault("tasks-file", f"the task `{silent[0]}` has no `prompt`", "add one, or score plans with `--plans`")
     return tasks
 
@@ -129,7 +129,7 @@ def _scored(tasks: Sequence[Task], references: Path, options: dict[str, Any]) ->
         credential()
         folder = options["out"] or Path("out", f"eval-{settings.mode}-{time.strftime('%Y%m%d-%H%M%S')}")
         server = Server(options["base_url"])
-        if taken := [each.id for each in tasks if is_taken(folder / each.id)]:
+        if taken := [task.id for task in tasks if is_taken(folder / task.id)]:
             hint = "choose another `--out`, or score what is there with `--plans`"
             raise Fault("file-exists", f"`{folder / taken[0]}` is already there", hint)
         click.echo(printable(f"The plans go to {folder}"), err=True)

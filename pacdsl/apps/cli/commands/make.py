@@ -35,8 +35,8 @@ def command(request: str | None, outputs: tuple[str, ...], force: bool, **option
     \b
     pacdsl make "a 90° elbow, 20 mm outside, 2 mm wall" -o elbow.pac
     """
-    plans = [Path(each) for each in outputs if each.lower().endswith(".pac")]
-    files = building.checked_formats([each for each in outputs if not each.lower().endswith(".pac")])
+    plans = [Path(output) for output in outputs if output.lower().endswith(".pac")]
+    files = building.checked_formats([output for output in outputs if not output.lower().endswith(".pac")])
     if len(plans) > 1:
         raise click.BadParameter("name one .pac file", param_hint="-o")
     if request is None and not options["resume"]:
@@ -65,7 +65,7 @@ def command(request: str | None, outputs: tuple[str, ...], force: bool, **option
 
 def _free_name(request: str) -> Path:
     subject = re.split(r"[,:;(\n]|\. |\b(?:with|for|that|which)\b", request.lower())[0]
-    words = [each for each in re.findall(r"\b[^\W\d_]{2,}\b", subject) if each not in _FILLER]
+    words = [word for word in re.findall(r"\b[^\W\d_]{2,}\b", subject) if word not in _FILLER]
     stem = "_".join(words[:4])[:40] or "part"
     names = (Path(f"{stem}{f'_{number}' * (number > 1)}.pac") for number in count(1))
-    return next(each for each in names if not os.path.lexists(each))
+    return next(name for name in names if not os.path.lexists(name))

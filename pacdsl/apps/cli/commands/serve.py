@@ -49,8 +49,8 @@ def command(
         server = hops_server(folder, settings, Address(host, port, key, names), unit)
         click.echo(f"{click.format_filename(folder)} is at {server.url}  (Ctrl-C stops it)")
         components = components_in(folder)
-        for each in components[:_MOST_LISTED]:
-            click.echo(f"  {server.url}/{each}")
+        for component in components[:_MOST_LISTED]:
+            click.echo(f"  {server.url}/{component}")
         if len(components) > _MOST_LISTED:
             click.echo(f"  and {len(components) - _MOST_LISTED} more")
         click.echo(f"  {server.url}/{SOURCE}  takes a plan as text")

@@ -77,7 +77,7 @@ class Blend:
                 if overrun := self.overrun(crease, fraction, side, size):
                     found.append(overrun)
             if len(found) > overruns:
-                return min(found, key=lambda each: round(each.room, 6))
+                return min(found, key=lambda pinch: round(pinch.room, 6))
         return self._swallowed(crease, size) or self._breach(crease, size)
 
     @cached_property
@@ -209,7 +209,9 @@ class Blend:
             scale = crease.brep_edge.length / sum(chords)
             parts = [(crease.station((at + 0.5) / 8), chord * scale) for at, chord in enumerate(chords)]
         sections = ((self.section(station, self.size), station, length) for station, length in parts)
-        return -crease.sense * sum(each.area * at.stretch(each.centroid) * length for each, at, length in sections)
+        return -crease.sense * sum(
+            section.area * at.stretch(section.centroid) * length for section, at, length in sections
+        )
 
     def end_doubt(self, crease: Crease, end: int) -> float:
         """The most that a slanting end, or a corner with other blends, should change its volume."""
@@ -282,7 +284,9 @@ class Blend:
     def _border(self, crease: Crease, fraction: float, side: int) -> Border | None:
         key = (crease.index, fraction, side)
         if key not in self._borders:
-            self._borders[key] = min(self._crossed(crease, fraction, side), key=lambda each: each.width, default=None)
+            self._borders[key] = min(
+                self._crossed(crease, fraction, side), key=lambda border: border.width, default=None
+            )
         return self._borders[key]
 
     def _crossed(self, crease: Crease, fraction: float, side: int) -> Iterator[Border]:

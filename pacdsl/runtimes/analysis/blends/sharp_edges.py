@@ -180,7 +180,7 @@ class Creases:
         for other, theirs in self.meeting(crease, end):
             if -dot(leaving, other.brep_edge.ends[theirs][1]) > _IN_LINE and other.sense == crease.sense:
                 mine, its = crease.brep_edge.joint(float(end)).normals, other.brep_edge.joint(float(theirs)).normals
-                if all(max(dot(normal, each) for each in its) > _IN_LINE for normal in mine):
+                if all(max(dot(normal, other) for other in its) > _IN_LINE for normal in mine):
                     return other
         return None
 

@@ -56,7 +56,7 @@ def swept(brep_edge: BrepEdge, profile: TopoDS_Shape, before: float = 0.0, after
     centre, radius = brep_edge.analytic.origin, brep_edge.analytic.radius
     axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(subtract(brep_edge.joint(0.0).point, centre), way)))
     spare = max(math.tau - brep_edge.length / radius, 0.0)
-    before, after = (min(each / radius, spare / 3) for each in (before, after))
+    before, after = (min(length / radius, spare / 3) for length in (before, after))
     motion.SetRotation(axis, -before)
     turn = math.tau - spare + before + after
     return BRepPrimAPI_MakeRevol(profile.Moved(TopLoc_Location(motion)), axis, turn, True).Shape()
@@ -87,7 +87,7 @@ def _profile(blend: Blend, crease: Crease) -> TopoDS_Shape:
     assert section is not None
 
     def side(start: complex, middle: complex, end: complex, curved: bool) -> Edge:
-        a, b, c = (Vector(station.placed(each)) for each in (start, middle, end))
+        a, b, c = (Vector(station.placed(point)) for point in (start, middle, end))
         return Edge.makeThreePointArc(a, b, c) if curved else Edge.makeLine(a, c)
 
     one, other = (
@@ -139,7 +139,7 @@ def _corner(blend: Blend, crease: Crease, end: int) -> _Corner:
     if dot(way, into_face) > 0:
         return overshooting
     alike = abs(crease.station().flanks[1].way - partner.station().flanks[1].way) < 1e-9
-    flat = all(each.analytic.kind == "plane" for each in (*crease.brep_faces, *partner.brep_faces))
+    flat = all(brep_face.analytic.kind == "plane" for brep_face in (*crease.brep_faces, *partner.brep_faces))
     if not alike or (third and (not flat or dot(way, leaving) > 0.9)):
         raise ValueError("two blends meet in no simple mitre")
     return _Corner(fenced=False, partner=way, round=not third)
@@ -190,7 +190,7 @@ def _fences(blend: Blend, crease: Crease, tool: TopoDS_Shape, fenced_ends: Seque
             beyond.update(dict.fromkeys(set(other.brep_edge.brep_faces) - own))
     fenced: list[BrepFace] = []
     for brep_face in (blend.topology.brep_faces[index] for index in beyond):
-        if not any(_one_surface(brep_face, each) for each in (*fenced, *crease.brep_faces)):
+        if not any(_one_surface(brep_face, other) for other in (*fenced, *crease.brep_faces)):
             fenced.append(brep_face)
             larger = TopoDS_Face()
             by = 8 * blend.reach(crease) + (crease.brep_edge.length if brep_face.analytic.kind != "freeform" else 0.0)
@@ -227,7 +227,7 @@ def _stands(blend: Blend, crease: Crease, part: TopoDS_Shape) -> bool:
         for index, support in zip(crease.brep_edge.brep_faces, crease.brep_faces, strict=True):
             if foot.analytic.kind == support.analytic.kind and math.dist(support.foot(foot.point)[0], foot.point) < _ON:
                 whole = topology.face_of[index].brep_faces
-                verdicts |= {any(each.touches(point, _ON) for each in whole) for point in foot.samples}
+                verdicts |= {any(brep_face.touches(point, _ON) for brep_face in whole) for point in foot.samples}
     if len(verdicts) != 1:
         raise ValueError("a blend runs off its face where nothing stops it")
     return verdicts.pop()

@@ -147,7 +147,9 @@ def _offset_curve(path: list[CurveSegment], by: float, corners: str) -> Shape:
     else:
         found = chains(segments_in(compound(parallel_edges([flat], by, corners == "sharp"))))
     back = down.Inverted()
-    return together([as_curve([(curve.Transformed(back), a, b) for curve, a, b in each]).wrapped for each in found])
+    return together(
+        [as_curve([(curve.Transformed(back), a, b) for curve, a, b in segments]).wrapped for segments in found]
+    )
 
 
 def _from_origin(loop: list[CurveSegment]) -> list[CurveSegment]:

@@ -133,7 +133,7 @@ def _off_axis(curve: Geom_Curve, first: float, last: float, axis: gp_Ax1, side: 
 
     cuts = [first] if beside(first) else []
     for index in range(32):
-        low, high = (first + (last - first) * each / 32 for each in (index, index + 1))
+        low, high = (first + (last - first) * step / 32 for step in (index, index + 1))
         if (was := beside(low)) != beside(high):
             for _ in range(50):
                 middle = (low + high) / 2

@@ -127,7 +127,7 @@ class _Layers:
         places, steps = start.copy(), np.array([(0.0, 0.0), (1e-6, 0.0), (0.0, 1e-6)])
         for _ in range(12):
             one, other = (self._both(patch, place + steps)[:, 1] for patch, place in zip(pair, places, strict=True))
-            here, there = ((each[1:] - each[0]).T / 1e-6 for each in (one, other))
+            here, there = ((points[1:] - points[0]).T / 1e-6 for points in (one, other))
             system = np.vstack([np.hstack([here, -there]), planes @ np.hstack([here, there])])
             wanted = np.append(other[0] - one[0], planes @ (2 * tables[0][0] - one[0] - other[0]))
             step = np.linalg.lstsq(system, wanted, rcond=None)[0].reshape(2, 2)

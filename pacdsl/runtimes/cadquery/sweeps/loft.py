@@ -56,7 +56,7 @@ def _wound(loops: Sequence[list[CurveSegment]], normals: Sequence[Floats]) -> li
 def _running_alike(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegment]]:
     alike = [paths[0]]
     for path in paths[1:]:
-        spans = [np.subtract(end_of(each[-1]), start_of(each[0])) for each in (alike[-1], path)]
+        spans = [np.subtract(end_of(segments[-1]), start_of(segments[0])) for segments in (alike[-1], path)]
         alike.append(reverse(path) if spans[0] @ spans[1] < -1e-9 * norms(spans[0]) * norms(spans[1]) else path)
     return alike
 

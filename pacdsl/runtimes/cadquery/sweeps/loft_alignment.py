@@ -68,7 +68,7 @@ def matched(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Floats] |
         alike = len(before.loop) == len(section.loop) and not (before.smooth or section.smooth)
         shift = 0.0
         if normals is not None:
-            one, other = (each.corners() if alike else each.ring() for each in (before, section))
+            one, other = (profile.corners() if alike else profile.ring() for profile in (before, section))
             if normals[index] @ normals[index + 1] > 1e-9 - 1:
                 one = turned(one, normals[index], normals[index + 1])
             else:

@@ -37,7 +37,7 @@ def revolve(shape: Shape, angle: float, pitch: float, kind: str) -> Shape:
     # Standing up, the sketch faces -Y, and on the +X side a positive angle carries it toward +Y.
     side = math.copysign(1.0, shape.Center().x)
     backward = angle * side > 0
-    outlines = [[[_off_axis(each, side) for each in loop] for loop in loops_of(face)] for face in faces]
+    outlines = [[[_off_axis(segment, side) for segment in loop] for loop in loops_of(face)] for face in faces]
     tubes = [[screw_rows(reverse(loop) if backward else loop, angle, rise) for loop in loops] for loops in outlines]
     return together([solid_through(tube) for tube in tubes])
 

@@ -60,7 +60,7 @@ def _swept(sketch: Shape, path: Shape, up: Vec | None, analytic: bool, sew: bool
     flush = [joint if sew and joint and joint.flush else None for joint in joints]
     solids = []
     for profile in profiles:
-        legs = [profile.leg(*each) for each in zip(segments, laws, ends, strict=True)]
+        legs = [profile.leg(*parts) for parts in zip(segments, laws, ends, strict=True)]
         solids.append(fused(_sewn_legs(legs, laws, flush), glue=sew))
     if any(joint and not joint.flush for joint in joints):
         return fused(solids)
@@ -104,7 +104,9 @@ class _Profile:
         self._face, self._loops = face, loops_of(face)
         self.outlines = [polyline(loop) for loop in self._loops]
         self._reach = float(norms(self.outlines[0]).max())
-        self._cylinders = analytic and any(isinstance(each[0], Geom_Circle) for loop in self._loops for each in loop)
+        self._cylinders = analytic and any(
+            isinstance(segment[0], Geom_Circle) for loop in self._loops for segment in loop
+        )
 
     def leg(self, segment: CurveSegment, law: FrameLaw, ends: tuple[End, End]) -> TopoDS_Shape:
         mitres = {end: joint for end, joint in zip((0, -1), ends, strict=True) if joint and joint.sharp}

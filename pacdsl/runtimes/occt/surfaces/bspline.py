@@ -114,11 +114,11 @@ def plane_of(wall: BSplineSurface) -> Geom_Plane | None:
 def round_patch(wall: BSplineSurface, bottom: CurveSegment | None, top: CurveSegment | None) -> Patch | None:
     """A cone or cylinder between two arcs, or the cylinder that an upright line lies on as it is screwed about Z."""
     start, end = wall.poles[0, 0], wall.poles[0, -1]
-    arc = next((each for each in (bottom, top) if each and isinstance(each[0], Geom_Circle)), None)
+    arc = next((side for side in (bottom, top) if side and isinstance(side[0], Geom_Circle)), None)
     if arc and wall.poles.shape[1] == 2:
         centre, axis, x = (
-            np.array(each.Coord())
-            for each in (arc[0].Location(), arc[0].Axis().Direction(), arc[0].XAxis().Direction())
+            np.array(vector.Coord())
+            for vector in (arc[0].Location(), arc[0].Axis().Direction(), arc[0].XAxis().Direction())
         )
         rise, radius, flare = (end - start) @ axis, (start - centre) @ x, (end - start) @ x
         if abs(rise) < 1e-4 * abs(flare) or not rise:

@@ -218,7 +218,7 @@ def _skin(rows: Rows, solid: bool) -> _Skin:
         for curves, ring in zip(ring_curves, vertices, strict=True)
     ]
     rails = [
-        [_side(*each, tolerance) for each in zip(curves, vertices[level], vertices[level + 1], strict=True)]
+        [_side(*parts, tolerance) for parts in zip(curves, vertices[level], vertices[level + 1], strict=True)]
         for level, curves in enumerate(rail_curves)
     ]
     faces = [

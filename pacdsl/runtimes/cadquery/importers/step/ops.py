@@ -172,7 +172,7 @@ def _named(
         raise Fault("no-such-part", f"`{file.name}` has {len(matches)} parts called `{name}`", hint)
     if bodies:
         return [], bodies
-    within = [each for each in instances if any(step is matches[0] for step in (*each.path, each))]
+    within = [instance for instance in instances if any(step is matches[0] for step in (*instance.path, instance))]
     return within, [(instance, body) for instance in within for body in instance.use.product.bodies]
 
 
