@@ -1,6 +1,6 @@
 """Builds random chains of ordinary features, and judges each step and the STEP and STL files.
 
-    python benchmarks/feature_chains.py 300 [--first 0]
+    python benchmarks/feature_chains.py 300 [--first 0] [--results FOLDER]
 
 right                     every step is the right solid, and both files read back as it
 refused                   with a diagnostic, and plain CadQuery doesn't build that step rightly either
@@ -14,7 +14,6 @@ The plan of each bad seed is printed. The exit status is 1 if any chain was wron
 """
 
 import sys
-from textwrap import indent
 
 from seeds import tally
 
@@ -27,21 +26,16 @@ def make_judge(if_lost):
     from tests.feature_chains.judge import judge
 
     worker = Worker()
-
-    def run(request):
-        # The limit is on CPU time, so the worker's own, by the clock, is put out of the way.
-        return worker.run({**request, "timeout": 3600})
-
-    run({"source": "output block = box(x=1, y=1, z=1)"})
-    return lambda seed: judge(random_chain(seed), run, if_lost)
+    worker.run({"source": "output block = box(x=1, y=1, z=1)"})
+    return lambda seed: judge(random_chain(seed), worker.run, if_lost)
 
 
-def show(seed, verdict):
+def plan(seed, verdict):
     from tests.feature_chains.chains import plan_of, random_chain
 
-    return "" if verdict == "refused" else "\n" + indent(plan_of(random_chain(seed)), "    ")
+    return "" if verdict == "refused" else plan_of(random_chain(seed)) + "\n"
 
 
 if __name__ == "__main__":
-    counts = tally(__doc__, make_judge, VERDICTS, seconds=15, show=show)
+    counts = tally(__doc__, make_judge, VERDICTS, seconds=15, plan=plan)
     sys.exit(1 if counts["wrong"] + counts["crashed"] + counts["hung"] else 0)

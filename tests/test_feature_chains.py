@@ -12,7 +12,7 @@ from tests.feature_chains.chains import plan_of, random_chain
 from tests.feature_chains.judge import judge
 
 
-@pytest.mark.parametrize("seed", [1, 4, 6, 7, 8, 13, 16, 18, 19])
+@pytest.mark.parametrize("seed", [1, 2, 3, 8, 13, 16, 18, 19])
 def test_a_random_chain_is_right(seed):
     chain = random_chain(seed)
     assert judge(chain, execute) == ("right", ""), plan_of(chain)

@@ -27,16 +27,20 @@ FEATURES = {
 }
 
 
+def _drawn(seed, weights):
+    """The kinds in a weighted random order, each with the `Random` for its sizes.
+
+    Each kind has a stream of its own, so a new kind changes only the chains that it is drawn for.
+    """
+    streams = {kind: Random(f"{seed} {kind.__name__}") for kind in weights}
+    return sorted(streams.items(), key=lambda pair: pair[1].expovariate(weights[pair[0]]))
+
+
 def random_chain(seed):
-    random = Random(seed)
-    [start] = random.choices(list(STARTS), STARTS.values())
+    start, random = _drawn(seed, STARTS)[0]
     first, stock = start(random)
-    chain, left = [first], dict(FEATURES)
-    for _ in range(random.choice([2, 2, 3, 3, 4])):
-        [feature] = random.choices(list(left), left.values())
-        del left[feature]
-        chain.append(feature(random, stock))
-    return chain
+    features = _drawn(seed, FEATURES)[: Random(seed).choice([2, 2, 3, 3, 4])]
+    return [first, *(feature(random, stock) for feature, random in features)]
 
 
 def plan_of(chain):

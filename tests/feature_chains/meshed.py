@@ -1,4 +1,4 @@
-"""Where a solid is, by OpenCASCADE's own mesher, trimesh's rays and VTK's nearest points. None of it is pacdsl's."""
+"""Where a solid is, by OpenCASCADE's own mesher, Embree's rays and VTK's nearest points. None of it is pacdsl's."""
 
 from functools import cached_property
 from pathlib import Path
@@ -6,11 +6,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import trimesh
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore import EmbreeDevice
+from embreex.rtcore_scene import EmbreeScene
 from OCP.BRep import BRep_Tool
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.StlAPI import StlAPI_Writer
 from OCP.TopLoc import TopLoc_Location
-from trimesh.ray.ray_pyembree import RayMeshIntersector
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 from vtkmodules.vtkCommonCore import reference, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkGenericCell, vtkPolyData, vtkStaticCellLocator
@@ -18,6 +20,7 @@ from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkGenericCell, vtkPolyD
 # How far a mesh may stray from its solid, in mm.
 CHORD = 0.015
 _RAYS = trimesh.unitize([(0.31, 0.52, 0.79), (-0.83, 0.37, -0.41), (0.23, -0.91, -0.33)])
+_EMBREE = EmbreeDevice()
 _STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 
 
@@ -39,7 +42,7 @@ class Triangles:
     def holds(self, points):
         """A point is inside if most rays from it first meet the back of a triangle."""
         rays = np.tile(_RAYS, (len(points), 1))
-        met = self._rays.intersects_first(np.repeat(points, len(_RAYS), axis=0), rays)
+        met = self._scene.run(np.repeat(points, len(_RAYS), axis=0).astype(np.float32), rays.astype(np.float32))
         leaving = (met >= 0) & ((self.normals[met] * rays).sum(axis=1) > 0)
         return leaving.reshape(-1, len(_RAYS)).sum(axis=1) >= 2
 
@@ -71,8 +74,9 @@ class Triangles:
         )
 
     @cached_property
-    def _rays(self):
-        return RayMeshIntersector(self.mesh)
+    def _scene(self):
+        TriangleMesh(scene := EmbreeScene(_EMBREE), self.corners.astype(np.float32))
+        return scene
 
     @cached_property
     def _locator(self):
