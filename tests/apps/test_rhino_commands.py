@@ -23,4 +23,4 @@ def test_run_and_compile_for_rhino(tmp_path, monkeypatch):
         assert not (tmp_path / "a.3dm").exists()
         assert run()["outputs"][0]["volume"] == pytest.approx(729 - 3 * math.pi)
     assert [each["code"] for each in run(RHINO_COMPUTE_URL=None)["diagnostics"]] == ["rhino-settings"]
-    assert "def build(run)" in CliRunner().invoke(main, ["compile", "a.pac", "--to", "rhino"]).stdout
+    assert "def build()" in CliRunner().invoke(main, ["compile", "a.pac", "--to", "rhino"]).stdout

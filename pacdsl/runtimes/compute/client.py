@@ -1,8 +1,6 @@
 """The Rhino.Compute client.
 
 compute-rhino3d's wrappers give each call its URL and argument order, and this module sends it.
-
-A standalone script gets a copy of this module, so it refers to nothing else of pacdsl.
 """
 
 from __future__ import annotations

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import rhino3dm
@@ -19,16 +19,18 @@ from pacdsl.compiler.instructions import (
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
-from pacdsl.runtimes.compute.calls import TOLERANCE, WITHOUT_SERVER, Recipe, cook, every, together
+from pacdsl.runtimes.compute.batching import side_by_side, together
+from pacdsl.runtimes.compute.calls import TOLERANCE, WITHOUT_SERVER, extrude
 from pacdsl.runtimes.compute.client import Compute, Failed, ServerError
 from pacdsl.runtimes.compute.lowering import work_for
-from pacdsl.runtimes.compute.tasks import Work
+from pacdsl.runtimes.compute.tasks import Task, Work
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import Halt, cause_of
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.occt.mass import in_piece_order
 from pacdsl.runtimes.rhino.document import placed
 from pacdsl.runtimes.rhino.read import from_rhino
+from pacdsl.runtimes.rhino.tables import with_tolerances
 from pacdsl.runtimes.rhino.write import to_rhino
 
 
@@ -63,14 +65,14 @@ class RhinoKernel:
         # A server that can't be used is reported even by a plan that happens to need nothing from it.
         assert self.identity
         with _halting():
-            outcomes: list[Built | Fault] = cook(self._compute, together(map(self._attempt, calls)))
-        return outcomes
+            outcomes = together(self._attempt, calls, self._compute.answer)
+        return cast(list[Built | Fault], outcomes)
 
-    def _attempt(self, call: Call[Any]) -> Recipe:
+    def _attempt(self, call: Call[Any]) -> Built | Fault:
         try:
             if call.rescue or (work := work_for(call)) is None:
                 return self._local.build([call])[0]
-            made = yield from every([recipe(*self._geometry(arguments)) for recipe, arguments in work.tasks])
+            made = [geometry for pieces in side_by_side(self._made, work.tasks) for geometry in pieces]
             body = _gathered(call.kind, work, made)
             if work.tasks and body not in work.kept:
                 body.kernel = "rhino3dm" if work.tasks[0].recipe in WITHOUT_SERVER else "Rhino.Compute"
@@ -89,6 +91,10 @@ class RhinoKernel:
         except Exception as failure:
             message = f"this `{call.op}` couldn't be carried to Rhino and back: {cause_of(failure)}"
             return Fault("rhino-conversion", message, "try `--runtime cadquery`")
+
+    def _made(self, task: Task) -> list[Any]:
+        made = task.recipe(*self._geometry(task.arguments))
+        return made if task.gives_list else [with_tolerances(made) if task.recipe is extrude else made]
 
     def _geometry(self, value: Any) -> Any:
         """The value with each body in it replaced by its Rhino form."""

@@ -90,7 +90,7 @@ def _regions(sketch: BrepBody) -> list[list[list[CurveSegment]]]:
 
 
 def _transform(call: Call[TransformArgs]) -> Work:
-    return Work([task(calls.transform, piece, call.args["matrix"]) for piece in call.inputs[0].members])
+    return Work([task(placed, piece, call.args["matrix"]) for piece in call.inputs[0].members])
 
 
 def _extrude(call: Call[ExtrudeArgs]) -> Work | None:
@@ -121,7 +121,7 @@ def _revolve(call: Call[RevolveArgs]) -> Work | None:
         legs = [leg for loop in loops_of(face) for leg in loop if np.abs(sampled(leg)[1].points[:, 0]).max() > TOUCHING]
         stances = [] if whole else [_UPRIGHT, compose(rotation(Z, angle, ORIGIN), _UPRIGHT)]
         ends = [placed(to_brep(face), stance) for stance in stances]
-        tasks.append(task(calls.revolve, [placed(_curve([leg]), _UPRIGHT) for leg in legs], ends, angle))
+        tasks.append(task(calls.revolve, [placed(_curve([leg]), _UPRIGHT) for leg in legs], angle, ends))
     return Work(tasks)
 
 
@@ -176,9 +176,9 @@ def _blend(call: Call[BlendArgs]) -> Work:
     for point in call.args["edges"]:
         gaps = [piece.gap(point).distance for piece in pieces] if len(pieces) > 1 else [0.0]
         points[gaps.index(min(gaps))].append(point)
-    size, rounded = call.args["size"], call.op is FILLET
+    recipe = calls.fillet if call.op is FILLET else calls.chamfer
     return Work(
-        [task(calls.blend, pieces[index], edges, size, rounded) for index, edges in points.items()],
+        [task(recipe, pieces[index], edges, call.args["size"]) for index, edges in points.items()],
         [piece for index, piece in enumerate(pieces) if index not in points],
     )
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from pacdsl.runtimes.compute.calls import Recipe
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call
 
@@ -13,8 +12,12 @@ from pacdsl.runtimes.kernel.protocol import Call
 class Task(NamedTuple):
     """A recipe's arguments are plain values, rhino3dm curves and Breps, bodies of one piece, and lists of those."""
 
-    recipe: Callable[..., Recipe]
+    recipe: Callable[..., Any]
     arguments: tuple[Any, ...]
+
+    @property
+    def gives_list(self) -> bool:
+        return str(self.recipe.__annotations__["return"]).startswith("list")
 
 
 class Work(NamedTuple):
@@ -28,9 +31,9 @@ class Work(NamedTuple):
 Lowering = Callable[[Call[Any]], Work | None]
 
 
-def task(recipe: Callable[..., Recipe], *arguments: Any) -> Task:
+def task(recipe: Callable[..., Any], *arguments: Any) -> Task:
     return Task(recipe, arguments)
 
 
-def single(recipe: Callable[..., Recipe], *arguments: Any) -> Work:
+def single(recipe: Callable[..., Any], *arguments: Any) -> Work:
     return Work([Task(recipe, arguments)])

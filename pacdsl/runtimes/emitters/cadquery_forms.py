@@ -18,7 +18,8 @@ from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Kind, Op
 from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.runtimes.cadquery.selection import edges_at, faces_at
-from pacdsl.runtimes.emitters.cadquery_primitives import moved, number, placement_of, point, rectangle_of, shifted, wire
+from pacdsl.runtimes.emitters.cadquery_primitives import moved, rectangle_of, shifted, wire
+from pacdsl.runtimes.emitters.script_text import number, placement_of, point
 
 # The functions that a script gets if it calls them.
 HELPERS = {

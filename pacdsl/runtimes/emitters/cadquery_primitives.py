@@ -1,40 +1,18 @@
-"""Numbers, placements, outlines and primitive solids, as a CadQuery user writes them. `cf` is `cadquery.func`."""
+"""Moves, outlines and primitive solids, as a CadQuery user writes them. `cf` is `cadquery.func`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import groupby
-from math import atan2, degrees, hypot, isclose, tau
+from math import hypot, isclose, tau
 
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import EXTRUDE, REGION, REVOLVE, Leg, Loop, Matrix, Vec
-
-# The arguments of `Shape.moved` that aren't zero, as text.
-Placement = Mapping[str, str]
-PLACEMENT_KEYS = ("x", "y", "z", "rx", "ry", "rz")
-
-
-def number(value: float, places: int = 9) -> str:
-    """Nine places are a hundred times finer than the kernel's tolerance."""
-    return repr(round(float(value), places) + 0.0).removesuffix(".0")
-
-
-def point(at: Iterable[float], places: int = 9) -> str:
-    return f"({', '.join(number(value, places) for value in at)})"
-
-
-def placement_of(matrix: Matrix) -> Placement:
-    """Of a rigid motion. CadQuery turns about X, then Y, then Z, in degrees, and then shifts."""
-    (xx, _, _, x), (yx, yy, yz, y), (zx, zy, zz, z) = matrix
-    level = hypot(xx, yx)
-    about_x, about_z = (atan2(zy, zz), atan2(yx, xx)) if level > 1e-9 else (atan2(-yz, yy), 0.0)
-    angles = (number(degrees(angle), 11) for angle in (about_x, atan2(-zx, level), about_z))
-    values = (*map(number, (x, y, z)), *angles)
-    return {key: value for key, value in zip(PLACEMENT_KEYS, values, strict=True) if value != "0"}
+from pacdsl.compiler.instructions import EXTRUDE, REGION, REVOLVE, Leg, Loop, Vec
+from pacdsl.runtimes.emitters.script_text import Placement, as_arguments, number, point
 
 
 def moved(code: str, placement: Placement) -> str:
-    arguments = ", ".join(f"{key}={placement[key]}" for key in PLACEMENT_KEYS if key in placement)
+    arguments = as_arguments(placement)
     return f"{code}.moved({arguments})" if arguments else code
 
 

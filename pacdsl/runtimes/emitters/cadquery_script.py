@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import re
-import textwrap
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.values import Shape
-from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.parsing.tokens import tokenize
-from pacdsl.dsl.terms import Define, Input, Program
-from pacdsl.runtimes.builder.graph import Builder, Failure
+from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.emitters.cadquery_forms import HELPERS
-from pacdsl.runtimes.emitters.cadquery_lines import WIDTH, BuildFunction, Nodes, identifier, leaves_of, wrapped
-from pacdsl.runtimes.emitters.cadquery_steps import Step, Translator, agrees, faces_the_same_way
-from pacdsl.runtimes.emitters.recording import refuse_meshes
+from pacdsl.runtimes.emitters.cadquery_primitives import moved
+from pacdsl.runtimes.emitters.cadquery_steps import Translator, agrees, faces_the_same_way
+from pacdsl.runtimes.emitters.script_lines import (
+    BuildFunction,
+    Dialect,
+    Nodes,
+    Step,
+    identifier,
+    leaves_of,
+    plan_shapes,
+)
+from pacdsl.runtimes.emitters.script_text import wrapped
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.run import Run
 
+_DIALECT = Dialect({"cf", *HELPERS}, moved)
 _HEAD = '''"""A pacdsl plan as a CadQuery script, in millimetres and degrees.
 
     python SCRIPT [OUTPUT.step]
@@ -40,29 +43,7 @@ _MAIN = """if __name__ == "__main__":
 def script(run: Run) -> str:
     """A `Product`."""
     assert run.plan_builder
-    builder, built_as = run.plan_builder.builder, run.plan_builder.built_as
-    refuse_meshes(roots := [shape.node for output in run.outputs for shape in output.shapes.values()])
-    # The plain graph is preferred, because it has every named step.
-    builder.build(roots)
-
-    def nodes_of(value: Any) -> Nodes:
-        if not isinstance(value, Shape):
-            return list(map(nodes_of, value))
-        node = value.node
-        return built_as.get(node, node) if isinstance(builder.results.get(node.key), Failure) else node
-
-    values, live = run.evaluation.values, run.evaluation.live
-    bindings = [step.binding for step in run.program.instructions if isinstance(step, Define | Input)]
-    named = {
-        binding.name: nodes_of(values[binding])
-        for binding in bindings
-        if binding.type.innermost in types.GEOMETRY and binding in live
-    }
-    outputs = {
-        output.binding.name: nodes_of(output.value)
-        for output in run.outputs
-        if output.binding.type.innermost in types.GEOMETRY
-    }
+    builder, (named, outputs) = run.plan_builder.builder, plan_shapes(run)
     translator = Translator(builder, {node.key for node in leaves_of(list(named.values()))})
     translator.translate(leaves_of(list(outputs.values())))
     for _ in range(2):
@@ -90,30 +71,19 @@ def _wrong_outputs(text: str, outputs: Mapping[str, Nodes], builder: Builder) ->
 
 
 def _text(run: Run, steps: Mapping[str, Step], named: Mapping[str, Nodes], outputs: Mapping[str, Nodes]) -> str:
-    function, comments = BuildFunction(steps, leaves_of(list(outputs.values()))), _comments(run.program)
-    for name, nodes in (dict(named) | dict(outputs)).items():
-        if name in outputs or function.needs(nodes):
-            function.lines += [""] * bool(comments[name]) + comments[name]
-            function.assign(name, nodes)
+    function = BuildFunction(steps, leaves_of(list(outputs.values())), _DIALECT)
+    function.write_plan(run, {**named, **outputs}, outputs)
     returned = [
         f"{_quoted(name)}: {function.variables[name] if name in outputs else ascii(output.to_json()['value'])},"
         for output in run.outputs
         for name in [output.binding.name]
     ]
-    settings = ", ".join(f"{parameter['name']} = {parameter['shown']}" for parameter in run.report["parameters"])
-    about = _comment(run.program.title + f", with {settings}" * bool(settings))
-    lines = [*(f"# {line}" for line in textwrap.wrap(about, WIDTH - 6)), *comments[""]]
-    lines += [*function.lines, "return {", *(f"    {line}" for line in returned), "}"]
     code = "\n".join(line for line in (*function.lines, *function.outlines) if not line.startswith("#"))
     helpers = [source for name, source in HELPERS.items() if re.search(rf"(?<![\w.]){name}\(", code)]
     modules = [name for name in ("base64", "io", "math", "sys", "zlib") if f"{name}." in " ".join([*helpers, _MAIN])]
     imports = "".join(f"import {name}\n" for name in modules) + "\nimport cadquery.func as cf"
-    parts = [f"{_HEAD}\n\n{imports}", "def build():\n" + textwrap.indent("\n".join(lines), "    ")]
-    parts += [*helpers, *function.outlines]
-    if function.stored:
-        parts.append(
-            "STORED = {\n" + "".join(f'    "{key}": "{data}",\n' for key, data in function.stored.items()) + "}"
-        )
+    build = function.source(["return {", *(f"    {line}" for line in returned), "}"])
+    parts = [f"{_HEAD}\n\n{imports}", *build, *helpers, *function.stored_source()]
     return "\n\n\n".join([*parts, _ending(run, outputs)]) + "\n"
 
 
@@ -127,7 +97,7 @@ def _ending(run: Run, outputs: Mapping[str, Nodes]) -> str:
     result = shapes[0] if alone else f"cf.Compound.makeCompound([{', '.join(shapes)}])"
     # These come last, since an output may have the name of something that the script uses.
     names = [
-        f"{name if identifier(name) == name else f'globals()[{_quoted(name)}]'} = outputs[{_quoted(name)}]"
+        f"{name if _is_free(name) else f'globals()[{_quoted(name)}]'} = outputs[{_quoted(name)}]"
         for name in (output.binding.name for output in run.outputs)
         if name not in ("outputs", "result")
     ]
@@ -135,23 +105,9 @@ def _ending(run: Run, outputs: Mapping[str, Nodes]) -> str:
     return "\n\n".join(filter(None, [built, _MAIN * bool(leaves_of(list(outputs.values()))), "\n".join(names)]))
 
 
+def _is_free(name: str) -> bool:
+    return identifier(name) == name and name not in _DIALECT.names
+
+
 def _quoted(name: str) -> str:
     return f'"{name}"'
-
-
-def _comment(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text).rstrip()
-
-
-def _comments(program: Program) -> defaultdict[str, list[str]]:
-    """By step, the comments above it and on its lines. Those above the plan's first statement are under no name."""
-    source, statements = program.module.source, program.module.statements
-    last_lines = [source.position(statement.span.end)[0] for statement in statements]
-    found: defaultdict[str, list[str]] = defaultdict(list)
-    for token in tokenize(source.text):
-        at = bisect_left(last_lines, source.position(token.start)[0])
-        if token.kind == "COMMENT" and at < len(statements):
-            name = getattr(statements[at], "name", None)
-            if name or not at:
-                found[name.text if name else ""].append(_comment(token.text))
-    return found

@@ -8,14 +8,14 @@ import math
 import zlib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import cadquery.func
 import numpy as np
 from cadquery import Shape, Vector
 from OCP.BinTools import BinTools, BinTools_FormatVersion
 
-from pacdsl.compiler.graph import Node, Op
+from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import CUT, DRILL, ITEM, REGION, SINGULAR, TRANSFORM
 from pacdsl.compiler.vectors import IDENTITY, compose, translation
 from pacdsl.dsl.diagnostics import Fault
@@ -23,7 +23,9 @@ from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.selection import faces_at
 from pacdsl.runtimes.emitters.cadquery_forms import FORMS, HELPERS, Task
-from pacdsl.runtimes.emitters.cadquery_primitives import Placement, moved, placement_of, primitive_of
+from pacdsl.runtimes.emitters.cadquery_primitives import moved, primitive_of
+from pacdsl.runtimes.emitters.script_lines import PRIMITIVE, Step
+from pacdsl.runtimes.emitters.script_text import placement_of
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.body import Body, BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
@@ -33,24 +35,12 @@ from pacdsl.runtimes.lowering.drill import drill_graph
 from pacdsl.runtimes.lowering.selection import resolved
 from pacdsl.runtimes.occt.far import site_of
 
-# A call such as `cf.box(1, 2, 3)`, which is the node's `code`.
-PRIMITIVE = Op("primitive", dict)
 # A form is given up if it crashes or passes the first limit, and all that remain are given up after the second.
 _TRIAL_SECONDS, _ALL_TRIALS_SECONDS = 20.0, 60.0
 # Shapes agree within this share of their measures. With unlike numbers of faces a small feature may be missing, so
 # they must then agree as closely as arithmetic allows.
 _SHARE, _STRICT_SHARE = 1e-6, 1e-9
 _MOMENT_SHARE, _PLACE_MM = 1e-5, 1e-4
-
-
-class Step(NamedTuple):
-    """One with a `placement` only moves its operand. One that is stored has `data`, and a `reason` for that."""
-
-    form: str
-    operands: tuple[Node, ...] = ()
-    placement: Placement | None = None
-    data: str = ""
-    reason: str = ""
 
 
 class Translator:

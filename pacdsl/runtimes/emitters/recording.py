@@ -27,11 +27,13 @@ REPEAT_SLICE = Op("repeat_slice", dict)
 
 
 class Recording(NamedTuple):
-    """Besides a kernel's operations, a call may be `item`, `empty` or `repeat_slice`."""
+    """Besides a kernel's operations, a call may be `item`, `empty` or `repeat_slice`.
+
+    `bodies` has the roots, and all that they are made from.
+    """
 
     bodies: dict[Node, BrepBody]
     made_by: dict[BrepBody, Call[Any]]
-    names: dict[BrepBody, list[str]]
 
 
 class Recorder(CadQueryKernel):
@@ -57,14 +59,8 @@ class Recorder(CadQueryKernel):
         return body
 
 
-def refuse_meshes(roots: Sequence[Node]) -> None:
-    if any(node.kind == "mesh" for node in inputs_first(roots)):
-        raise Fault("not-exact", "a script can't be written for a plan that uses meshes", "write a file with `run -o`")
-
-
 def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
     """The plain graph is preferred, because it has every named step."""
-    refuse_meshes(roots)
     recorder = Recorder()
     builder = Builder(recorder)
     builder.build(roots)
@@ -72,11 +68,9 @@ def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
         root: plan_builder.built_as[root] if isinstance(builder.results[root.key], Failure) else root for root in roots
     }
     bodies = {root: builder.body(node) for root, node in built.items()}
-    made_by, names = recorder.made_by, dict[BrepBody, list[str]]()
+    made_by = recorder.made_by
     for node in inputs_first(built.values()):
-        body = builder.body(node)
-        if name := plan_builder.uses.names.get(node):
-            names.setdefault(body, []).append(name)
+        body = bodies.setdefault(node, builder.body(node))
         if node.op is TRANSFORM:
             made_by.setdefault(body, Call(node.op, node.kind, (builder.body(node.inputs[0]),), node.args))
     for body in [body for body in made_by if body.kind in SINGULAR]:
@@ -86,4 +80,4 @@ def record(plan_builder: PlanBuilder, roots: Sequence[Node]) -> Recording:
     for result in builder.results.values():
         if isinstance(result, Entry) and result.body and (original := result.body.original):
             made_by.setdefault(result.body, Call(TRANSFORM, result.body.kind, original[:1], {"matrix": original[1]}))
-    return Recording(bodies, made_by, names)
+    return Recording(bodies, made_by)

@@ -1,4 +1,4 @@
-"""A .3dm file of named, coloured objects on layers. A standalone script gets a copy of this module."""
+"""A .3dm file of named, coloured objects on layers. A standalone script gets a copy of `Document`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The lines of a CadQuery script's `build`: which shapes get variables, and which become loops."""
+"""The lines of a script's `build`: which shapes get variables, and which become loops."""
 
 from __future__ import annotations
 
@@ -7,18 +7,22 @@ import re
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
-from pacdsl.compiler.graph import Node
+from pacdsl.compiler.graph import Node, Op, inputs_first
 from pacdsl.compiler.instructions import ITEM
-from pacdsl.runtimes.emitters.cadquery_forms import HELPERS
-from pacdsl.runtimes.emitters.cadquery_primitives import PLACEMENT_KEYS, moved
-from pacdsl.runtimes.emitters.cadquery_steps import PRIMITIVE, Step
+from pacdsl.compiler.values import Shape
+from pacdsl.dsl import types
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.terms import Define, Input
+from pacdsl.runtimes.builder.graph import Failure
+from pacdsl.runtimes.emitters.script_text import PLACEMENT_KEYS, WIDTH, Placement, comments_of, printable, wrapped
+from pacdsl.runtimes.run import Run
 
-_RESERVED = {"cf", "list", "at", "__debug__", *HELPERS, *PLACEMENT_KEYS, *keyword.kwlist}
-WIDTH, _INLINE_WIDTH = 120, 70
+_RESERVED = {"list", "at", "__debug__", *PLACEMENT_KEYS, *keyword.kwlist}
+_INLINE_WIDTH = 70
 # An outline with more text than this gets a function of its own, below `build`.
 _LONG_OUTLINE = 500
 _SIZE = re.compile(r"\b([dh])=([^,)]+)")
@@ -27,6 +31,56 @@ _LOOP = 3
 
 # A node, or lists of them to any depth.
 Nodes = Node | list["Nodes"]
+# A call such as `cf.box(1, 2, 3)`, which is the node's `code`.
+PRIMITIVE = Op("primitive", dict)
+
+
+class Step(NamedTuple):
+    """One with a `placement` only moves its operand. One that is stored has `data`, and a `reason` for that."""
+
+    form: str
+    operands: tuple[Node, ...] = ()
+    placement: Placement | None = None
+    data: str = ""
+    reason: str = ""
+
+
+class Dialect(NamedTuple):
+    """The names that a script needs for itself, and how it writes a move of a shape."""
+
+    names: Collection[str]
+    moved: Callable[[str, Placement], str]
+
+
+def plan_shapes(run: Run) -> tuple[dict[str, Nodes], dict[str, Nodes]]:
+    """The nodes of the steps that are geometry, and those of the outputs that are, by name."""
+    assert run.plan_builder
+    builder, built_as = run.plan_builder.builder, run.plan_builder.built_as
+    roots = [shape.node for output in run.outputs for shape in output.shapes.values()]
+    if any(node.kind == "mesh" for node in inputs_first(roots)):
+        raise Fault("not-exact", "a script can't be written for a plan that uses meshes", "write a file with `run -o`")
+    # The plain graph is preferred, because it has every named step.
+    builder.build(roots)
+
+    def nodes_of(value: Any) -> Nodes:
+        if not isinstance(value, Shape):
+            return list(map(nodes_of, value))
+        node = value.node
+        return built_as.get(node, node) if isinstance(builder.results.get(node.key), Failure) else node
+
+    values, live = run.evaluation.values, run.evaluation.live
+    bindings = [step.binding for step in run.program.instructions if isinstance(step, Define | Input)]
+    named = {
+        binding.name: nodes_of(values[binding])
+        for binding in bindings
+        if binding.type.innermost in types.GEOMETRY and binding in live
+    }
+    outputs = {
+        output.binding.name: nodes_of(output.value)
+        for output in run.outputs
+        if output.binding.type.innermost in types.GEOMETRY
+    }
+    return named, outputs
 
 
 def leaves_of(nodes: Any) -> list[Any]:
@@ -41,25 +95,17 @@ def identifier(name: str, taken: Callable[[str], bool] = lambda name: False) -> 
     return plain
 
 
-def wrapped(line: str) -> list[str]:
-    """Broken after commas and before `for`, which are all within brackets, but not within a short pair of them."""
-    unbroken = r"\([^()]{0,60}\)|(?<= )for .*? in |(?<!,) (?!for )"
-    glued = re.sub(unbroken, lambda match: match[0].replace(" ", "\0"), line)
-    pieces = textwrap.wrap(glued, WIDTH - 4, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
-    return [piece.replace("\0", " ") for piece in pieces]
-
-
 class BuildFunction:
     """The lines of `build`. A shape that has no name and serves once is written in place, if it is short."""
 
-    def __init__(self, steps: Mapping[str, Step], roots: Sequence[Node]) -> None:
+    def __init__(self, steps: Mapping[str, Step], roots: Sequence[Node], dialect: Dialect) -> None:
         self.lines: list[str] = []
         self.variables: dict[str, str] = {}
         self.stored: dict[str, str] = {}
         self.outlines: list[str] = []
-        self._steps = steps
+        self._steps, self._moved = steps, dialect.moved
         self._code: dict[str, str] = {}
-        self._taken: set[str] = set()
+        self._taken = set(dialect.names)
         # The keys of the nodes that a variable holds, and each named list by the key of its first member.
         self._held: set[str] = set()
         self._lists: dict[str, tuple[str, list[str]]] = {}
@@ -74,10 +120,32 @@ class BuildFunction:
                 waiting += [operand.key] * (operand.key not in self._servings)
                 self._servings[operand.key] += 1
 
-    def needs(self, nodes: Nodes) -> bool:
-        return bool(leaves := leaves_of(nodes)) and all(node.key in self._servings for node in leaves)
+    def write_plan(self, run: Run, named: Mapping[str, Nodes], outputs: Collection[str]) -> None:
+        """Writes the plan's title and parameters, and then, with their comments, the steps that the roots need."""
+        comments = comments_of(run.program)
+        settings = ", ".join(f"{parameter['name']} = {parameter['shown']}" for parameter in run.report["parameters"])
+        about = printable(run.program.title + f", with {settings}" * bool(settings))
+        self.lines += [*(f"# {line}" for line in textwrap.wrap(about, WIDTH - 6)), *comments[""]]
+        for name, nodes in named.items():
+            leaves = leaves_of(nodes)
+            if name in outputs or (leaves and all(node.key in self._servings for node in leaves)):
+                self.lines += [""] * bool(comments[name]) + comments[name]
+                self._assign(name, nodes)
 
-    def assign(self, name: str, nodes: Nodes) -> None:
+    def expression(self, nodes: Nodes) -> str:
+        for node in leaves_of(nodes):
+            self._define(node, "shape", None)
+        return self._value(nodes)
+
+    def source(self, ending: Sequence[str]) -> list[str]:
+        """The definitions of `build`, which ends with these lines, and of its long outlines."""
+        return ["def build():\n" + textwrap.indent("\n".join([*self.lines, *ending]), "    "), *self.outlines]
+
+    def stored_source(self) -> list[str]:
+        rows = "".join(f'    "{key}": "{data}",\n' for key, data in self.stored.items())
+        return [f"STORED = {{\n{rows}}}"] * bool(rows)
+
+    def _assign(self, name: str, nodes: Nodes) -> None:
         leaves = leaves_of(nodes)
         for node in leaves:
             self._define(node, name, nodes.key if isinstance(nodes, Node) else None)
@@ -125,7 +193,12 @@ class BuildFunction:
             return f"{function}()"
         several = {"rest": step.operands[1:], "all": step.operands}
         listed = {key: ", ".join(self._listed(nodes)) for key, nodes in several.items() if f"{{{key}}}" in step.form}
-        return step.form.format(*(self._code[operand.key] for operand in step.operands), **listed)
+        form = step.form
+        for key, text in list(listed.items()):
+            # A list that is given whole needn't be unpacked into another.
+            if f"[{{{key}}}]" in form and len(self._listed(several[key])) == 1 and text.startswith("*"):
+                form, listed[key] = form.replace(f"[{{{key}}}]", f"{{{key}}}"), text[1:]
+        return form.format(*(self._code[operand.key] for operand in step.operands), **listed)
 
     def _value(self, nodes: Nodes) -> str:
         if isinstance(nodes, Node):
@@ -150,7 +223,7 @@ class BuildFunction:
                 whole = indices == list(range(len(run)))
                 parts.append(f"*{source}[:{len(run)}]" if whole else f"*[{source}[at] for at in {indices}]")
             else:
-                parts.append("*" + _loop(source, list(map(self._arguments, run))))
+                parts.append("*" + _loop(source, list(map(self._arguments, run)), self._moved))
         return parts
 
     def _source(self, node: Node) -> tuple[str, bool]:
@@ -175,7 +248,7 @@ def _indexed(nodes: Nodes, path: str = "") -> Iterator[tuple[str, Node]]:
             yield from _indexed(member, f"{path}[{index}]")
 
 
-def _loop(shape: str, placements: Sequence[Mapping[str, str]]) -> str:
+def _loop(shape: str, placements: Sequence[Placement], moved: Callable[[str, Placement], str]) -> str:
     keys = ("d", "h", *PLACEMENT_KEYS)
     varying = [key for key in keys if len({placement.get(key) for placement in placements}) > 1] or ["x"]
     rows = [", ".join(placement.get(key, "0") for key in varying) for placement in placements]
