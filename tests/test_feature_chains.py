@@ -7,8 +7,8 @@ import pytest
 import trimesh
 
 from pacdsl.runtimes.run import execute
-from tests.feature_chains import blends, booleans, face_edits, starts, walls
-from tests.feature_chains.chains import plan_of, random_chain
+from tests.feature_chains import blends, booleans, constructions, face_edits, sheets, starts, uneven, walls
+from tests.feature_chains.chains import STARTS, plan_of, random_chain
 from tests.feature_chains.judge import judge
 
 
@@ -22,7 +22,7 @@ def chain_with(operation, pattern):
     """The first chain that ends in this operation, on a block, and whose last step has the pattern."""
     for seed in range(1000):
         random = Random(seed)
-        if operation in starts.STARTS:
+        if operation in STARTS:
             chain = [operation(random)[0]]
         else:
             first, stock = starts.extrude(random)
@@ -59,14 +59,23 @@ def building(chain):
         (walls.offset, r"by="),
         (face_edits.push, r"by="),
         (face_edits.draft, r"angle="),
+        (constructions.constructed, r"hull\(\[circle\(r="),
+        (sheets.flanged, r"length="),
+        (sheets.unfolded, r"r="),
+        (walls.outward_shell, r"wall="),
+        (uneven.variable_fillet, r"r=\[(?=[23])"),
+        (uneven.uneven_chamfer, r"size2="),
+        (uneven.scale, r"z="),
+        (uneven.post, r"circle\(d="),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )
 def test_the_judge_sees_a_size_that_is_off(operation, before_size, error):
     pattern = rf"({before_size})(-?\d+(?:\.\d+)?)"
     *earlier, last = chain = chain_with(operation, pattern)
-    # A bend or an angle that is off moves the surface by much less.
-    error *= 3 if operation in (starts.sweep, starts.taper, face_edits.draft) else 1
+    # A bend, an angle or one end's radius that is off moves the surface by much less, and a factor by much more.
+    gentle = operation in (starts.sweep, starts.taper, face_edits.draft, uneven.variable_fillet)
+    error *= 3 if gentle else 0.1 if operation is uneven.scale else 1
     text = re.sub(pattern, lambda found: f"{found[1]}{float(found[2]) + error:g}", last.text, count=1)
     verdict, detail = judge(chain, building([*earlier, last._replace(text=text)]))
     assert (verdict, detail[:2]) == (("wrong", f"s{len(earlier)}") if error else ("right", ""))

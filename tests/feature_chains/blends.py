@@ -14,7 +14,7 @@ from tests.feature_chains.edges import SPACING, edges_of, unit
 from tests.feature_chains.steps import EITHER, MARGIN, Rule, Step, both_sides, sides
 
 
-def _chosen(edges, matches):
+def chosen_edges(edges, matches):
     """The sharp edges that match, and those that they run on into."""
     points = np.vstack([edge.points for edge in edges])
     chosen = [edge for edge in edges if matches(edge, points[:, 2].min(), points[:, 2].max()) and edge.turns]
@@ -26,7 +26,7 @@ def _chosen(edges, matches):
     return chosen
 
 
-def _ball(edge, share, radius):
+def ball(edge, share, radius):
     """Where a fillet touches its two faces, and its middle."""
     point, tangent = edge.at(share)
     depth, centre = math.copysign(radius, edge.turn(share)), point
@@ -38,7 +38,7 @@ def _ball(edge, share, radius):
     return [centre + depth * normal for normal in normals], centre + depth * outward, outward
 
 
-def _bevel(edge, share, setback):
+def bevel(edge, share, setback):
     """The same of a chamfer."""
     point, tangent = edge.at(share)
     normals = [surface.foot(point)[1] for surface in edge.surfaces]
@@ -47,9 +47,10 @@ def _bevel(edge, share, setback):
     return feet, (feet[0] + feet[1]) / 2, unit(normals[0] + normals[1])
 
 
-def _rule(before, matches, section, size):
+def blend_rule(before, matches, section, size):
+    """With no `section`, the blend itself is left free."""
     edges = edges_of(before.shape)
-    chosen = _chosen(edges, matches)
+    chosen = chosen_edges(edges, matches)
     if not chosen:
         return Rule(lambda points: sides(before.holds(points)), both_sides(before, 300))
     everything = KDTree(np.vstack([edge.points for edge in edges]))
@@ -57,7 +58,7 @@ def _rule(before, matches, section, size):
     sharpest = max(abs(turn) for edge in chosen for turn in edge.turns)
     reach = size * max(1.0, math.tan(min(sharpest, 2.8) / 2))
     middles, outwards = [np.full(3, 1e9)], [np.zeros(3)]
-    for edge in chosen:
+    for edge in chosen if section else ():
         for share in (0.3, 0.7):
             near = everything.query_ball_point(edge.at(share)[0], 2 * reach + SPACING / 2)
             if len(set(owners[near])) == 1 and abs(edge.turn(share)) > 0.2:
@@ -77,7 +78,7 @@ def _rule(before, matches, section, size):
     return Rule(side, np.vstack([*probes, both_sides(before, 300)]))
 
 
-def _level(edge, z):
+def is_level(edge, z):
     return np.abs(edge.points[:, 2] - z).max() < 1e-4
 
 
@@ -89,11 +90,11 @@ def _query(random, stock):
     """A query, and a test of an edge that is also given the solid's lowest and highest z."""
     top = stock.top
     queries = {
-        "edges(side=Z)": (3 * stock.flat_top, lambda edge, _, high: _level(edge, high)),
-        "edges(side=-Z)": (2 * stock.flat_bottom, lambda edge, low, _: _level(edge, low)),
+        "edges(side=Z)": (3 * stock.flat_top, lambda edge, _, high: is_level(edge, high)),
+        "edges(side=-Z)": (2 * stock.flat_bottom, lambda edge, low, _: is_level(edge, low)),
         "edges(along=Z)": (3 * stock.upright_edges, lambda edge, *_: _upright(edge)),
         "edges(convex=false)": (0.1 + 3 * stock.inside_edges, lambda edge, *_: edge.inside),
-        f"edges(z={top:g})": (stock.flat_top, lambda edge, *_: _level(edge, top)),
+        f"edges(z={top:g})": (stock.flat_top, lambda edge, *_: is_level(edge, top)),
     }
     [text] = random.choices(list(queries), [weight for weight, _ in queries.values()])
     stock.upright_edges &= text != "edges(along=Z)"
@@ -105,17 +106,17 @@ def _blend(random, stock, text, section, apply):
     (query, matches), size = _query(random, stock), random.choice([0.4, 0.5, 0.8, 1, 1, 1.5, 2, 3])
 
     def plain(shape):
-        edges = [edge.edge for edge in _chosen(edges_of(shape), matches)]
+        edges = [edge.edge for edge in chosen_edges(edges_of(shape), matches)]
         return apply(cq.Compound.makeCompound([shape]), size, edges)
 
-    return Step(text.format("{0}", query, size), lambda before: _rule(before, matches, section, size), plain)
+    return Step(text.format("{0}", query, size), lambda before: blend_rule(before, matches, section, size), plain)
 
 
 def fillet(random, stock):
-    return _blend(random, stock, "fillet({}, {}, r={})", _ball, lambda shape, size, edges: shape.fillet(size, edges))
+    return _blend(random, stock, "fillet({}, {}, r={})", ball, lambda shape, size, edges: shape.fillet(size, edges))
 
 
 def chamfer(random, stock):
     return _blend(
-        random, stock, "chamfer({}, {}, size={})", _bevel, lambda shape, size, edges: shape.chamfer(size, None, edges)
+        random, stock, "chamfer({}, {}, size={})", bevel, lambda shape, size, edges: shape.chamfer(size, None, edges)
     )

@@ -5,10 +5,19 @@ To add an operation, write a function that takes a `Random` and the `Stock` and 
 
 from random import Random
 
-from tests.feature_chains import blends, booleans, face_edits, walls
-from tests.feature_chains.starts import STARTS
+from tests.feature_chains import blends, booleans, constructions, face_edits, sheets, starts, uneven, walls
 
-# How often each is chosen. A chain has each at most once.
+# How often each is chosen. A chain has one start, and each feature at most once.
+STARTS = {
+    starts.extrude: 4,
+    starts.taper: 2,
+    starts.revolve: 2,
+    starts.loft: 1,
+    starts.sweep: 1,
+    constructions.constructed: 1,
+    sheets.flanged: 0.5,
+    sheets.unfolded: 0.3,
+}
 FEATURES = {
     booleans.boss: 5,
     booleans.side_boss: 2,
@@ -24,6 +33,11 @@ FEATURES = {
     face_edits.draft: 1,
     face_edits.push: 1,
     face_edits.remove: 1,
+    walls.outward_shell: 0.5,
+    uneven.variable_fillet: 0.7,
+    uneven.uneven_chamfer: 0.5,
+    uneven.scale: 0.3,
+    uneven.post: 0.7,
 }
 
 

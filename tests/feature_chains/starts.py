@@ -11,12 +11,12 @@ from tests.feature_chains.outlines import ALL, CONVEX, outline, polygon, prism
 from tests.feature_chains.steps import EITHER, INSIDE, OUTSIDE, Rule, Step, Stock, both_sides, sides, size
 
 
-def _sizes(random):
+def stock_sizes(random):
     width = size(random, 36, 80)
     return width, size(random, 24, min(width - 2, 50)), size(random, 8, 26)
 
 
-def _made_as(text, make, slack=0.0):
+def made_as(text, make, slack=0.0):
     """A step that must give what CadQuery makes, to within `slack`."""
 
     def rule(_):
@@ -31,14 +31,14 @@ def _made_as(text, make, slack=0.0):
 
 
 def extrude(random):
-    width, depth, height = _sizes(random)
+    width, depth, height = stock_sizes(random)
     base = outline(random.choice(ALL), width, depth)
-    step = _made_as(f"extrude({base.text}, z={height})", lambda: prism(base.face(), 0, height))
+    step = made_as(f"extrude({base.text}, z={height})", lambda: prism(base.face(), 0, height))
     return step, Stock(*base.core, height, upright_edges=base.cornered)
 
 
 def taper(random):
-    width, depth, height = _sizes(random)
+    width, depth, height = stock_sizes(random)
     base, angle = outline(random.choice(ALL), width, depth), random.choice([1, 2, 3, 5, 10, -2, -5])
     slope = math.tan(math.radians(angle))
 
@@ -87,7 +87,7 @@ def revolve(random):
     def make():
         return cq.Solid.revolve(profile().Faces()[0].rotate((0, 0, 0), (1, 0, 0), 90), 360, (0, 0, 0), (0, 0, 1))
 
-    return _made_as(f"revolve({text})", make), stock
+    return made_as(f"revolve({text})", make), stock
 
 
 def _point(point):
@@ -95,7 +95,7 @@ def _point(point):
 
 
 def loft(random):
-    width, depth, height = _sizes(random)
+    width, depth, height = stock_sizes(random)
     kind, shrink = random.choice(CONVEX), random.uniform(0.6, 0.9)
     lower, upper = outline(kind, width, depth), outline(kind, round(width * shrink), round(depth * shrink) - 1)
     style = random.choice(["alike", "alike", "smooth", "to a circle"])
@@ -120,7 +120,7 @@ def loft(random):
         return Rule(side, both_sides(inner, 200))
 
     # Kernels space a smooth loft's sections differently.
-    step = _made_as(text, make, slack=0.5 if style == "smooth" else 0.0)
+    step = made_as(text, make, slack=0.5 if style == "smooth" else 0.0)
     return step._replace(rule=between) if style == "to a circle" else step, Stock(*upper.core, height)
 
 
@@ -139,7 +139,4 @@ def sweep(random):
     flat = not section.text.startswith("ellipse")
     top = height if flat else round(0.8 * height, 1)
     stock = Stock(18, 0.8 * section.core[0], top, flat_top=flat, flat_bottom=flat, upright_edges=section.cornered)
-    return _made_as(f"sweep(move({section.text}, y={height / 2:g}), {route})", make), stock
-
-
-STARTS = {extrude: 4, taper: 2, revolve: 2, loft: 1, sweep: 1}
+    return made_as(f"sweep(move({section.text}, y={height / 2:g}), {route})", make), stock

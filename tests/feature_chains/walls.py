@@ -32,6 +32,13 @@ def offset(random, stock):
     return Step(f"offset({{0}}, by={by})", rule, plain)
 
 
+def _without_opening(before, way):
+    """The level of the bottom or the top, and the solid's other faces."""
+    level = before.bounds[way > 0][2]
+    in_plane = (np.abs(before.corners[..., 2] - level) < 1e-4).all(axis=1)
+    return level, before.without((np.bincount(before.faces, ~in_plane) == 0)[before.faces] & bool(way))
+
+
 def shell(random, stock):
     wall = random.choice([1, 1.2, 1.5, 2, 2, 2.5, 3])
     # The opening is at the bottom, at the top, or nowhere.
@@ -41,11 +48,7 @@ def shell(random, stock):
         stock.top, stock.half_x, stock.half_y = stock.bottom + wall, stock.half_x - wall, stock.half_y - wall
 
     def rule(before):
-        level = before.bounds[way > 0][2]
-        in_plane = (np.abs(before.corners[..., 2] - level) < 1e-4).all(axis=1)
-        opening = (np.bincount(before.faces, ~in_plane) == 0)[before.faces] & bool(way)
-        closed = before.without(opening)
-
+        level, closed = _without_opening(before, way)
         roots = KDTree(np.vstack([(1e9, 1e9, 1e9), *(edge.points for edge in edges_of(before.shape) if edge.inside)]))
 
         def side(points):
@@ -74,3 +77,26 @@ def shell(random, stock):
 
     opening = f", open=faces(side={'Z' if way > 0 else '-Z'})" if way else ""
     return Step(f"shell({{0}}, wall={wall}{opening})", rule, plain)
+
+
+def outward_shell(random, stock):
+    wall, way = random.choice([1, 1.5, 2, 3]), random.choice([0, *[-1] * 4 * stock.flat_bottom])
+    stock.top, stock.bottom, stock.inside_edges = stock.top + wall, stock.bottom - wall * (not way), True
+
+    def rule(before):
+        level, closed = _without_opening(before, way)
+
+        def side(points):
+            feet, outside = closed.nearest(points), ~before.holds(points)
+            distances = np.linalg.norm(feet - points, axis=1)
+            # At the rim of the opening, a leaning wall may be carried on or rounded off.
+            free = outside & (np.abs(feet[:, 2] - level) < 1e-4) & (distances < 3 * wall) & bool(way)
+            return np.where(free, EITHER, sides(outside & (distances < wall)))
+
+        return Rule(side, np.vstack([_around_level(closed, wall), both_sides(before, 150)]))
+
+    def plain(shape):
+        solid = cq.Workplane(obj=shape.Solids()[0] if len(shape.Solids()) == 1 else shape)
+        return (solid.faces("<Z") if way else solid).shell(wall).val()
+
+    return Step(f"shell({{0}}, wall={wall}{', open=faces(side=-Z)' * bool(way)}, outward=true)", rule, plain)
