@@ -75,13 +75,13 @@ def _edge_fans(scene: Scene) -> Iterator[_Fan]:
     shared = np.flatnonzero(codes[order[1:]] == codes[order[:-1]])
     # Each side is here twice, once from each of its triangles.
     mine, theirs = (np.concatenate([order[shared + a], order[shared + b]]) for a, b in ((0, 1), (1, 0)))
-    turns = _dots(normals[mine // 3], normals[theirs // 3])
+    turns = np.vecdot(normals[mine // 3], normals[theirs // 3])
     sharp = (turns < _SHARP) & (mesh.faces[mine // 3] != mesh.faces[theirs // 3])
     mine, theirs, turns = mine[sharp], theirs[sharp], turns[sharp]
     tails, heads = (mesh.vertices[mesh.triangles[mine // 3, (mine + step) % 3]] for step in (0, 1))
     own, other = normals[mine // 3], normals[theirs // 3]
     across = unit(np.cross(heads - tails, other))
-    inside = _dots(across, own) > 0
+    inside = np.vecdot(across, own) > 0
     lengths = np.linalg.norm(heads - tails, axis=1)
     chosen: dict[CreaseKind, Ints] = {
         "groove": np.flatnonzero(inside & (mine < theirs)),
@@ -114,10 +114,10 @@ def _pit_fan(scene: Scene) -> _Fan:
         unit(mesh.vertices[np.roll(mesh.triangles, step, axis=1).ravel()] - mesh.vertices[corners]) for step in (-1, 1)
     )
     normals = np.repeat(scene.normals, 3, axis=0)
-    weighted = normals * np.arccos(np.clip(_dots(ahead, behind), -1, 1))[:, None]
+    weighted = normals * np.arccos(np.clip(np.vecdot(ahead, behind), -1, 1))[:, None]
     outward = unit(np.column_stack([np.bincount(corners, part) for part in weighted.T]))[corners]
-    rising = np.bincount(corners, _dots(ahead, outward) < sin(radians(1))) == 0
-    pointed = np.bincount(corners, _dots(normals, outward) < _SHARP) > 0
+    rising = np.bincount(corners, np.vecdot(ahead, outward) < sin(radians(1))) == 0
+    pointed = np.bincount(corners, np.vecdot(normals, outward) < _SHARP) > 0
     at = np.repeat(np.flatnonzero((rising & pointed)[corners]), _RAYS_A_CORNER)
     spread = evenly(len(at), 4)
     ways = -outward[at] * (1 - spread[:, :1]) - (normals[at] + 0.5 * (spread[:, 1:] - 0.5)) * spread[:, :1]
@@ -131,10 +131,10 @@ def _shortest(scene: Scene, fan: _Fan, limit: float) -> Iterator[Ray]:
     far, faces, targets = scene.normals[hits.triangles], mesh.faces[fan.triangles], mesh.faces[hits.triangles]
     own, other = scene.normals[fan.triangles.T]
     keys = fan.sources * (mesh.faces.max() + 1) + targets
-    useful = hits.leaving & (hits.distances < limit) & (_dots(fan.ways, far) > _SLANT[fan.kind])
+    useful = hits.leaving & (hits.distances < limit) & (np.vecdot(fan.ways, far) > _SLANT[fan.kind])
     if fan.kind != "pit":
         useful &= (targets != faces[:, 0]) & (targets != faces[:, 1])
-    opposed = np.minimum(_dots(own, far), _dots(other, far)) < -_OPPOSED[fan.kind]
+    opposed = np.minimum(np.vecdot(own, far), np.vecdot(other, far)) < -_OPPOSED[fan.kind]
     for ray in shortest_each(np.flatnonzero(useful), keys, hits.distances):
         if not opposed[ray]:
             one, two = faces[ray].tolist()
@@ -148,8 +148,3 @@ def _shortest(scene: Scene, fan: _Fan, limit: float) -> Iterator[Ray]:
                 as_vec(fan.ways[ray]),
                 (as_vec(own[ray]), as_vec(far[ray])),
             )
-
-
-def _dots(these: Floats, those: Floats) -> Floats:
-    products: Floats = np.einsum("ij,ij->i", these, those)
-    return products

@@ -84,10 +84,6 @@ def _morton_order(points: Floats) -> Ints:
     return np.argsort(cells[:, 0] | cells[:, 1] << 1 | cells[:, 2] << 2)
 
 
-def _dot(one: Floats, other: Floats) -> Floats:
-    return np.asarray((one * other).sum(axis=-1))
-
-
 def _share(part: Floats, whole: Floats) -> Floats:
     """The quotient kept within 0..1, and 0 where there is none."""
     return np.asarray(np.clip(part / np.where(whole == 0, inf, whole), 0, 1))[..., None]
@@ -96,11 +92,11 @@ def _share(part: Floats, whole: Floats) -> Floats:
 def nearest_in(triangles: Floats, points: Floats) -> Floats:
     """Each triangle's nearest point to the point that goes with it."""
     sides, offsets = triangles[:, [1, 2, 0]] - triangles, points[:, None] - triangles
-    on_sides = triangles + sides * _share(_dot(offsets, sides), _dot(sides, sides))
+    on_sides = triangles + sides * _share(np.vecdot(offsets, sides), np.vecdot(sides, sides))
     on_rim = on_sides[np.arange(len(points)), norms(on_sides - points[:, None]).argmin(axis=1)]
     normals = np.cross(sides[:, 0], sides[:, 1])
-    over = np.asarray(_dot(np.cross(sides, offsets), normals[:, None]).min(axis=1) > 0)
-    heights = _dot(offsets[:, 0], normals) / np.where(over, _dot(normals, normals), 1.0)
+    over = np.asarray(np.vecdot(np.cross(sides, offsets), normals[:, None]).min(axis=1) > 0)
+    heights = np.vecdot(offsets[:, 0], normals) / np.where(over, np.vecdot(normals, normals), 1.0)
     return np.where(over[:, None], points - normals * heights[:, None], on_rim)
 
 
@@ -124,5 +120,5 @@ def _toward(these: Floats, those: Floats) -> Floats:
     facing = np.broadcast_to(np.cross(others[:, 0], others[:, 1])[:, None, None], (len(these), 3, 1, 3))
     normals = np.concatenate([across, facing], axis=2)
     offsets = those[:, None, [0, 1, 2, 0]] - these[:, :, None]
-    shares = _share(_dot(offsets, normals), _dot(sides[:, :, None], normals))
+    shares = _share(np.vecdot(offsets, normals), np.vecdot(sides[:, :, None], normals))
     return np.asarray(these[:, :, None] + sides[:, :, None] * shares).reshape(len(these), -1, 3)

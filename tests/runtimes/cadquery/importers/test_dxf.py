@@ -235,7 +235,7 @@ REFUSED = {
     "a side with its fillet": ([HOLE, lines((0, 0), (40, 0)), arc(1, 270, 360, (40, 1))], "isn't closed"),
     "a loose notch": ([PLATE, arc(2, 0, 180, (5, 0))], "ends on an outline"),
     "a notch on the edge": ([PLATE, ring((2, 0), (4, 0), (4, 2), (2, 2))], "branch"),
-    "layers that cross": ([PLATE, circle(6, layer="B")], "the layers are `0`, `B`"),
+    "layers that cross": ([PLATE, circle(6, layer="B")], "the layers are `0` and `B`"),
     "a hole at a tangent": ([PLATE, circle(2, (5, 2))], "cross or touch"),
     "a named frame": ([PLATE, circle(30, layer="Border")], "may be a frame"),
     "a sheet": ([PLATE, HOLE, ring(*FRAME)], "sheet of paper"),
@@ -307,7 +307,7 @@ def test_layers_by_name(tmp_path, version):
     drawing.saveas(path := tmp_path / "a.dxf")
     areas = [loaded(path, *layers).mass.area for layers in [(), ("OLD",), ("рез", "old"), ("孔",)]]
     assert areas == pytest.approx([5 * pi, pi, 3 * pi, 9 * pi])
-    assert "`old`, `Рез`, `孔`" in refusal(path, "cut").message
+    assert "`old`, `Рез` and `孔`" in refusal(path, "cut").message
 
 
 @pytest.mark.parametrize("kind", ["AEC_WALL", "ACAD_PROXY_ENTITY", "REGION", "3DSOLID"])

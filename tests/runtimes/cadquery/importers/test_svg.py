@@ -141,7 +141,7 @@ def test_curves(run):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        (LAYERS, "`Cut`, `Words`"),
+        (LAYERS, "`Cut` and `Words`"),
         (PLATE + "\n<image/>", "`<image>` on line 2"),
         (PLATE + '<circle cx="9" cy="9" r="2" fill="red"/>', "lies on another"),
         (f'{PLATE}<path {CUT} d="M5 5h9v9h-9v-8"/>', "gap of 1mm at (5, -"),

@@ -229,22 +229,3 @@ def _heading(segment: CurveSegment, backward: bool) -> float:
     reach = origin.Distance(curve.Value(start + (end - start) / 4))
     x, y, _ = curve.Value(start + (end - start) / 4 * min(1.0, 0.05 / max(reach, 1e-9))).Coord()
     return math.atan2(y - origin.Y(), x - origin.X())
-
-
-class Groups:
-    """Things that have been linked to one another, directly or not."""
-
-    def __init__(self) -> None:
-        self._parents: dict[object, object] = {}
-
-    def root(self, member: object) -> object:
-        while (parent := self._parents.get(member, member)) != member:
-            self._parents[member] = self._parents.get(parent, parent)
-            member = parent
-        return member
-
-    def link(self, one: object, other: object) -> bool:
-        """Whether they were apart until now."""
-        one, other = self.root(one), self.root(other)
-        self._parents[one] = other
-        return one != other

@@ -8,7 +8,7 @@ from functools import cache
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, Groups, directed, edges_of, head_of, joined, walks
+from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, directed, edges_of, head_of, joined, walks
 from pacdsl.runtimes.cadquery.importers.drawings.strays import STRAIGHT, check_strays, straightness
 from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, closes
 from pacdsl.runtimes.occt.curves.segments import start_of
@@ -70,9 +70,11 @@ def _closed_and_open(edges: Sequence[Edge]) -> tuple[list[Edge], list[Edge]]:
 
 
 def _connected(edges: Sequence[Edge]) -> list[list[Edge]]:
-    groups, found = Groups(), defaultdict(list)
+    from scipy.cluster.hierarchy import DisjointSet
+
+    groups, found = DisjointSet(end for edge in edges for end in (edge.start, edge.end)), defaultdict(list)
     for edge in edges:
-        groups.link(edge.start, edge.end)
+        groups.merge(edge.start, edge.end)
     for edge in edges:
-        found[groups.root(edge.start)].append(edge)
+        found[groups[edge.start]].append(edge)
     return list(found.values())

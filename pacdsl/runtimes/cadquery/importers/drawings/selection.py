@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from pacdsl.compiler.tolerances import DRAWING_GAP
+from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, edges_of, joined, middle_of
@@ -42,8 +43,7 @@ _PAPER = (
 
 
 def listed(layers: Iterable[str]) -> str:
-    names = [f"`{name}`" for name in sorted(set(layers))]
-    return ", ".join(names[:30]) + (f" and {len(names) - 30} more" if len(names) > 30 else "")
+    return spelling.listed(sorted(set(layers)))
 
 
 def layers_in(strokes: Iterable[Stroke]) -> set[str]:

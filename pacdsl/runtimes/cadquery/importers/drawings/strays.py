@@ -12,7 +12,6 @@ from OCP.Geom import Geom_Line
 from pacdsl.compiler.tolerances import DRAWING_GAP
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.cadquery.importers.drawings.network import Groups
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.boxes import meeting, overlapping
 from pacdsl.runtimes.geometry.polygons import side_distances, sides_of, wedge
@@ -61,9 +60,11 @@ def check_strays(strays: Sequence[Path], loops: Sequence[Path], name: str) -> No
         (index, ("loop", loop)) for index in free.tolist() for loop in resting[index].tolist() if loop >= 0
     }
     links |= {(int(free[index]), place) for index, place in _corners(ends[free])}
-    groups = Groups()
+    from scipy.cluster.hierarchy import DisjointSet
+
+    groups = DisjointSet(member for link in links for member in link)
     for index, joint in sorted(links, key=repr):
-        if not groups.link(index, joint):
+        if not groups.merge(index, joint):
             raise _gap(ends, index, name)
     if not loops:
         raise _gap(ends, 0, name)
