@@ -14,6 +14,7 @@ from pacdsl.apps.checking import diagnose
 from pacdsl.apps.viewer import WRITERS
 from pacdsl.dsl.diagnostics import Diagnostic, has_errors
 from pacdsl.dsl.rendering import render
+from pacdsl.runtimes.formats.picture.choices import picture_of
 from pacdsl.runtimes.messages import Report
 from pacdsl.runtimes.worker.process import Worker
 from pacdsl.runtimes.worker.settings import base_request
@@ -139,13 +140,22 @@ class Session:
         trace: bool = False,
         cache: bool = True,
         timeout: float | None = None,
+        views: str | Iterable[str | Point] = (),
+        section: str | tuple[Point, Point] | None = None,
+        size: str | tuple[int, int] | None = None,
+        hidden_lines: bool = False,
+        bare: bool = False,
     ) -> RunResult:
-        """Builds the plan at that path, or `source` as if it were there, and writes `files` if it has no errors."""
+        """Builds the plan at that path, or `source` as if it were there, and writes `files` if it has no errors.
+
+        The options from `views` on are for a `.png` file, as on the command line. A section may also be a point, in the
+        plan's unit, and a normal.
+        """
         request = base_request(runtime, cache=cache, timeout=timeout)
         request["plan"], request["parameters"], request["trace"] = _path(plan), _literals(parameters), trace
         request["files"] = [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
         request["products"] = {"breps": {"function": "pacdsl.runtimes.emitters.brep:breps", "despite_errors": True}}
-        request["writers"] = WRITERS
+        request["writers"], request["picture"] = WRITERS, picture_of(views, section, size, hidden_lines, bare)
         if source is not None:
             request["source"] = source
         report = self._worker.run(request)

@@ -14,6 +14,7 @@ from pacdsl.compiler.selectors import Combine, Select, Selector
 from pacdsl.compiler.vectors import IDENTITY, Point, Point2, compose
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.terms import Term
 
 
 class _Unknown:
@@ -67,6 +68,13 @@ class Imported(NamedTuple):
     frame: Matrix = IDENTITY
 
 
+class GradientColor(str):
+    """The text that `gradient` gives. It remembers the call's argument, from which a picture's legend is worked out."""
+
+    argument: Term
+    label: str | None
+
+
 class Style(NamedTuple):
     """`data` is pairs of a key and its text, which Rhino calls user text. `groups` has the outermost first.
 
@@ -85,6 +93,7 @@ class Style(NamedTuple):
     # In g/mm3.
     density: float | None = None
     referenced: tuple[type[Shape], Style] | None = None
+    gradient: GradientColor | None = None
 
     def on(self, kind: type[Shape]) -> Style:
         """What is made from a Rhino object, as a tower is from its lot, doesn't take its name, layer or colour."""

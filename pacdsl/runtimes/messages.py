@@ -17,6 +17,16 @@ class Product(TypedDict):
     despite_errors: NotRequired[bool]
 
 
+class Picture(TypedDict, total=False):
+    """How a `.png` file is drawn, in the user's own words. `formats/picture/choices.py` reads them."""
+
+    views: list[str]
+    section: str
+    size: str
+    hidden_lines: bool
+    bare: bool
+
+
 class Request(TypedDict, total=False):
     """Every setting of a run: a worker reads none from its own environment or working directory."""
 
@@ -29,6 +39,7 @@ class Request(TypedDict, total=False):
     build: bool  # the default is true; false only checks
     files: list[str]
     files_optional: bool  # a plan whose outputs hold no geometry then writes nothing, and that is no error
+    picture: Picture
     writers: dict[str, str]  # by extension, a function as for a `Product` that returns the text of such a file
     runtime: str
     runtime_settings: dict[str, str]

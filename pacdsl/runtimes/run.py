@@ -18,6 +18,7 @@ from pacdsl.runtimes.cache import open_store
 from pacdsl.runtimes.formats.export import Writer, export
 from pacdsl.runtimes.formats.marks import marks_of
 from pacdsl.runtimes.formats.model import Model
+from pacdsl.runtimes.formats.picture.choices import check_picture
 from pacdsl.runtimes.formats.targets import files_for
 from pacdsl.runtimes.host import LocalHost, refuse_input
 from pacdsl.runtimes.kernel.errors import Halt
@@ -37,6 +38,7 @@ def warm_up() -> None:
 def execute(request: Request, on_progress: OnProgress = lambda progress: None) -> Report:
     host = LocalHost(request.get("directory", "."), request.get("root"))
     try:
+        check_picture(request)
         with ExitStack() as resources:
             run = Run(request, host, on_progress)
             with reporting_in(run.program.unit):
@@ -75,7 +77,7 @@ class Run:
         tables = tuple(output.table for output in outputs if output.table)
         title = self.program.title
         marks = tuple(mark for output in outputs for mark in marks_of(title, output.binding.name, output.value))
-        return Model(title, self.program.unit, items, marks=marks, tables=tables)
+        return Model(title, self.program.unit, items, marks=marks, tables=tables, picture=self.request.get("picture"))
 
     def carry_out(self, resources: ExitStack) -> Report:
         report, request = self.report, self.request

@@ -17,7 +17,7 @@ from pacdsl.runtimes.formats.picture.camera import Camera, axes_of, framing
 from pacdsl.runtimes.formats.picture.painter import paint
 from pacdsl.runtimes.formats.picture.sheet import png_bytes
 from pacdsl.runtimes.formats.picture.stage import Stage
-from pacdsl.runtimes.formats.picture.strokes import Pixels
+from pacdsl.runtimes.formats.picture.strokes import Pixels, image_of
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -59,17 +59,17 @@ def draw(parts: Parts, before: Sequence[BrepBody], after: Sequence[BrepBody], na
 
     size = (_WIDTH - _SPLIT, (_HEIGHT - _TOP) // 2)
     sides = [_items(side, PLAIN_COLOR) for side in (before, after)]
-    stages = [Stage(side, None, chord) if side else None for side in sides]
+    stages = [Stage(side, chord) if side else None for side in sides]
     ends = [edge.ends for side in sides if side for edge in measured_edges(axes, *bounds_of(side))]
     camera = framing(
         axes, np.concatenate([*(stage.points for stage in stages if stage), *ends]), size, (44, 44, 104, 50)
     )
     for row, (word, items, stage) in enumerate(zip(("BEFORE", "AFTER"), sides, stages, strict=True)):
-        panel = _image(_painted(stage, camera, 1.0))
+        panel = image_of(_painted(stage, camera, 1.0))
         overlay = Overlay(panel, 1.0)
         overlay.text((14, 10), word, 13, GREY)
         if items:
-            overlay.dimensions(camera, *bounds_of(items), REPORT_UNIT.get())
+            overlay.dimensions(camera, measured_edges(axes, *bounds_of(items)), REPORT_UNIT.get())
         top = _TOP + row * size[1]
         page.paste(panel, (_SPLIT, top))
         page.paste(RULE, (_SPLIT * row, top, _WIDTH, top + 1))
@@ -86,13 +86,9 @@ def _painted(stage: Stage | None, camera: Camera, pen: float) -> Pixels:
     return paint(stage, camera, pen) if stage else np.ones((*camera.size[::-1], 3), np.float32)
 
 
-def _image(pixels: Pixels) -> Image.Image:
-    return Image.fromarray((np.clip(pixels, 0, 1) * 255 + 0.5).astype(np.uint8))
-
-
 def _staged(*groups: tuple[list[Piece], Color]) -> Stage:
     items = [item for pieces, color in groups for item in _items([piece.body for piece in pieces], color)]
-    return Stage(items, None, None, [piece.mesh for pieces, _ in groups for piece in pieces])
+    return Stage(items, None, [piece.mesh for pieces, _ in groups for piece in pieces])
 
 
 def _together(parts: Parts, axes: Floats) -> Image.Image:
@@ -103,7 +99,7 @@ def _together(parts: Parts, axes: Floats) -> Image.Image:
     pixels = paint(whole, camera, 1.3)
     if parts.added or parts.removed:
         pixels += _SEEN_THROUGH * (paint(_staged(*changes), camera, 1.3) - pixels)
-    panel = _image(pixels)
+    panel = image_of(pixels)
     Overlay(panel, 1.0).axes(camera, 38)
     return panel
 

@@ -11,7 +11,7 @@ from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.compiler.instructions.uneven import stretch
 from pacdsl.compiler.materials import density_of_material
 from pacdsl.compiler.placement import ONE_PLANE, on_axis, placed, plane_of
-from pacdsl.compiler.values import Shape, Sketch, check_length, leaves, mapped
+from pacdsl.compiler.values import GradientColor, Shape, Sketch, check_length, leaves, mapped
 from pacdsl.compiler.vectors import ORIGIN, Direction, Plane, Point, Point2, Z
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
@@ -243,6 +243,8 @@ def style(
     chosen: dict[str, Any] = {"layer": layer, "name": name, "material": material, "density": density}
     chosen["color"] = None if color is None else _color(color)
     changes = {field: value for field, value in chosen.items() if value is not None}
+    if color is not None:
+        changes["gradient"] = color if isinstance(color, GradientColor) else None
     texts = {key: as_text(data[key], of_type) for key, of_type in context.type_of("data").fields} if data else {}
 
     def styled(one: Shape) -> Shape:
@@ -265,10 +267,19 @@ def _color(css: str) -> tuple[float, ...]:
     return tuple(min(max(float(part), 0.0), 1.0) for part in color.to("srgb"))
 
 
-@builtin('expect gradient(1) == "#fde725"')
-def gradient(t: Fraction) -> str:
-    """A colour for `style`, from dark violet at 0 to yellow at 1."""
+def gradient_rgb(t: float) -> tuple[int, ...]:
     position = min(max(t, 0.0), 1.0) * (len(_VIRIDIS) - 1)
     below = min(int(position), len(_VIRIDIS) - 2)
     ends = zip(_VIRIDIS[below], _VIRIDIS[below + 1], strict=True)
-    return "#" + "".join(f"{round(low + (high - low) * (position - below)):02x}" for low, high in ends)
+    return tuple(round(low + (high - low) * (position - below)) for low, high in ends)
+
+
+@builtin('expect gradient(1) == "#fde725"')
+def gradient(context: Context, t: Fraction, *, label: str | None = None) -> str:
+    """A colour for `style`, from dark violet at 0 to yellow at 1. Pictures get a legend.
+
+    The legend shows the values and the unit of `x` if `t` is written as `x / most` or `remap(x, low..high, 0..1)`,
+    with or without `clamp`. `label` is its heading."""
+    color = GradientColor("#" + bytes(gradient_rgb(t)).hex())
+    color.argument, color.label = context.call.arguments["t"], label
+    return color

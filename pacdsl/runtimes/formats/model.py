@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pacdsl.compiler.color_scales import ColorScale
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
 from pacdsl.compiler.tables.columns import Table
@@ -15,6 +16,7 @@ from pacdsl.runtimes.formats.marks import Mark
 from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.mesh_body import MeshBody
+from pacdsl.runtimes.messages import Picture
 
 # What an item with no colour of its own is shown in.
 PLAIN_COLOR = (0.66, 0.74, 0.83, 1.0)
@@ -26,7 +28,7 @@ class Item(NamedTuple):
     `color` is red, green, blue and alpha in 0..1, in sRGB. `part` names what it is an instance of, such as the list
     that it is a member of. `groups` are those that it is in, the outermost first. `data` is its user text. An
     `imported` shape was made from someone else's, and may have flaws that the plan can't be blamed for. `density` is
-    in g/mm3.
+    in g/mm3. `color_scale` is what its colour stands for, if that came from `gradient`.
     """
 
     name: str
@@ -40,6 +42,7 @@ class Item(NamedTuple):
     imported: bool = False
     material: str | None = None
     density: float | None = None
+    color_scale: ColorScale | None = None
 
     @property
     def kind(self) -> Kind:
@@ -74,13 +77,17 @@ class Assembly(NamedTuple):
 
 
 class Model(NamedTuple):
-    """`items` are the leaves of the tree, each in its place. Geometry is in mm; `unit` is the plan's."""
+    """`items` are the leaves of the tree, each in its place. Geometry is in mm; `unit` is the plan's.
+
+    `picture` is how the user wants it drawn.
+    """
 
     title: str
     unit: str
     items: tuple[Item, ...]
     marks: tuple[Mark, ...] = ()
     tables: tuple[Table, ...] = ()
+    picture: Picture | None = None
 
     @property
     def tree(self) -> Assembly:

@@ -9,6 +9,7 @@ from textwrap import shorten
 from typing import Any, NamedTuple
 
 from pacdsl.compiler import instructions
+from pacdsl.compiler.color_scales import ColorScales
 from pacdsl.compiler.display import plain, show
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node
@@ -107,9 +108,12 @@ def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Out
     }
     plan_builder.settle([member.node for members in shapes.values() for member in members.values()])
     imported = made_from_imports([member.node for members in shapes.values() for member in members.values()])
+    scales = ColorScales(evaluation)
 
     def part_of(name: str, shape: Shape) -> Part:
         item = item_of(name, guid(program.title, name), shape, plan_builder.body(shape.node))
+        if shape.style.gradient:
+            item = item._replace(color_scale=scales.of(shape.style.gradient))
         return Part(name, shape, item._replace(imported=True) if shape.node in imported else item)
 
     outputs = []

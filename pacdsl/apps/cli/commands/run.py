@@ -10,6 +10,8 @@ from pacdsl.apps.cli.summary import show_report
 from pacdsl.apps.cli.terminal import quoted, show_diagnostics, show_json, tally
 from pacdsl.apps.viewer import WRITERS
 from pacdsl.runtimes.formats import export
+from pacdsl.runtimes.formats.picture.choices import picture_of
+from pacdsl.runtimes.messages import Picture
 
 EXTENSIONS = (*export.EXTENSIONS, *WRITERS)
 
@@ -27,6 +29,18 @@ EXTENSIONS = (*export.EXTENSIONS, *WRITERS)
     help=f"Write this file: {', '.join(EXTENSIONS)}. May repeat. `cut.dxf:blank,bends` holds only those outputs, "
     "and `{output}.stl` is a file for each output.  [default: out/<stem>.step]",
 )
+@click.option(
+    "--view",
+    "views",
+    multiple=True,
+    metavar="VIEW",
+    help="A view in a .png: iso, iso-back, iso-below, front, back, left, right, top, bottom, or the direction to the "
+    "eye, as in 1,-2,0.5. May repeat.",
+)
+@click.option("--section", metavar="PLANE", help="Cut the picture open: y=0, z=1.2m, or x for the middle.")
+@click.option("--size", metavar="WxH", help="The picture's size in pixels.  [default: 1400x900]")
+@click.option("--hidden-lines", is_flag=True, help="Draw hidden edges dashed in the picture.")
+@click.option("--bare", is_flag=True, help="Leave the title, dimensions and axes out of the picture.")
 @building.build_options
 @click.option("--trace", is_flag=True, help="Measure every step, and show it.")
 @building.json_option
@@ -36,7 +50,9 @@ def command(plan: str, files: list[str], trace: bool, as_json: bool, no_daemon: 
 
     If there is any error, no file is written or replaced.
     """
+    picture = picture_of(**{name: settings.pop(name) for name in Picture.__annotations__})
     request = building.request_for(plan, **settings)
+    request["picture"] = picture
     request["files"] = files or [str(PurePath("out", PurePath(plan).stem + ".step"))]
     request["files_optional"], request["trace"], request["writers"] = not files, trace, WRITERS
     report = building.send(request, no_daemon=no_daemon)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -25,6 +25,8 @@ DARK, GREY, RULE = (28, 36, 48), (104, 115, 130), (226, 230, 235)
 _AXIS_COLORS = ((208, 62, 62), (48, 150, 82), (48, 104, 214))
 _OVERSIZE = 4
 _GUIDE = (190, 197, 207)
+# The room that rulers take.
+RULER_LEFT, RULER_BOTTOM = 46, 28
 
 
 def figure(millimetres: float, plan_unit: str) -> str:
@@ -39,6 +41,14 @@ class MeasuredEdge(NamedTuple):
     ends: Floats
     outward: Floats
     witness: Floats
+
+    def label(self, plan_unit: str) -> str:
+        return f"{figure(math.dist(*self.ends), plan_unit)} {plan_unit}"
+
+    def label_box(self, plan_unit: str, zoom: float) -> tuple[Floats, Floats]:
+        """The label's middle, in pixels from that of the edge, and half its size."""
+        half = np.array([text_width(self.label(plan_unit), 16 * zoom) / 2, 6 * zoom])
+        return self.witness * 20 * zoom + self.outward * (np.abs(self.outward) @ half + 7 * zoom), half
 
 
 def measured_edges(axes: Floats, low: Vec, high: Vec) -> Iterator[MeasuredEdge]:
@@ -64,27 +74,49 @@ def _font(size: int, title: bool = False) -> ImageFont.FreeTypeFont | ImageFont.
     return ImageFont.truetype(_TITLE_FONT, size) if title else ImageFont.load_default(size)
 
 
+def text_width(words: str, pixels: float) -> float:
+    return _font(round(pixels * _OVERSIZE)).getlength(words) / _OVERSIZE
+
+
+def round_numbers(low: float, high: float, most: float) -> list[float]:
+    """Those in a range that are multiples of 1, 2 or 5 times a power of ten, in no more than `most` steps."""
+    least = (high - low) / max(most, 1)
+    power = 10 ** math.floor(math.log10(least))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
+    return [step * count for count in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+
 class Overlay:
     """Draws on an image. Sizes are in units of `zoom` pixels, so that a larger picture looks the same."""
 
     def __init__(self, image: Image.Image, zoom: float) -> None:
         self._image, self._draw, self._zoom = image, ImageDraw.Draw(image), zoom
 
-    def title(self, at: Sequence[float], words: str, size: float) -> None:
-        """On one line, cut short if it would leave the picture."""
+    def title(self, at: Sequence[float], words: str, size: float, width: float | None = None) -> None:
+        """On one line, shortened to fit that width, or else the picture."""
         font, words = _font(round(size * self._zoom), True), shortened(" ".join(words.split()), 300)
-        while len(words) > 1 and font.getlength(words) > self._image.width - 2 * at[0]:
+        while len(words) > 1 and font.getlength(words) > (width or self._image.width - 2 * at[0]):
             words = shortened(words, len(words) - 1)
         self._draw.text((round(at[0]), round(at[1])), words, DARK, font)
 
     def text(self, at: Sequence[float] | Floats, words: str, size: float, color: Color, anchor: str = "la") -> None:
+        """It is set smaller, or moved, if it would leave the picture."""
+        size *= min(1, (self._image.width - 6) / (text_width(words, size * self._zoom) * 1.04 + 1))
         # Set large and then reduced: at this size, fitting each letter to the pixels spoils the spacing.
         font = _font(round(size * self._zoom * _OVERSIZE))
         left, top, right, bottom = font.getbbox(words, anchor=anchor)
         mask = Image.new("L", (int(right - left) + _OVERSIZE, int(bottom - top) + _OVERSIZE))
         ImageDraw.Draw(mask).text((-left, -top), words, 255, font, anchor)
-        corner = (round(at[0] + left / _OVERSIZE), round(at[1] + top / _OVERSIZE))
-        self._image.paste(color, corner, mask.reduce(_OVERSIZE))
+        mask = mask.reduce(_OVERSIZE)
+        room = np.subtract(self._image.size, mask.size) - 2
+        x, y = np.clip([at[0] + left / _OVERSIZE, at[1] + top / _OVERSIZE], 2, room).round().astype(int).tolist()
+        self._image.paste(color, (x, y), mask)
+
+    def name(self, words: str) -> None:
+        """In the top left corner, on white, since a close-up may reach there."""
+        zoom = self._zoom
+        self._draw.rectangle((0, 0, text_width(words, 13 * zoom) + 22 * zoom, 28 * zoom), "white")
+        self.text((14 * zoom, 10 * zoom), words, 13, GREY)
 
     def lines(self, segments: Sequence[Sequence[Floats]], color: Color, width: float = 1.0) -> None:
         dots = dots_along(np.array(segments))[0]
@@ -109,13 +141,33 @@ class Overlay:
                 self.lines([(origin, tip)], color, 1.6)
                 self.text(tip + unit(seen) * 9 * self._zoom, name, 13, color, "mm")
 
-    def dimensions(self, camera: Camera, low: Vec, high: Vec, plan_unit: str) -> None:
-        for edge in measured_edges(camera.axes, low, high):
-            start, end = camera.project(edge.ends)[:, :2]
-            label = f"{figure(math.dist(*edge.ends), plan_unit)} {plan_unit}"
-            self._dimension(start, end, edge.witness, edge.outward, label)
+    def rulers(self, camera: Camera, plan_unit: str) -> None:
+        """Coordinates along the bottom and the left of a view that is along an axis."""
+        zoom, (width, height), size = self._zoom, camera.size, LENGTH_UNITS[plan_unit]
+        left, bottom = RULER_LEFT * zoom, height - RULER_BOTTOM * zoom
+        self._draw.rectangle((0, 0, left, height), "white")
+        self._draw.rectangle((0, bottom, width, height), "white")
+        corner = np.array([left, bottom])
+        for way, end, pitch, anchor in ((0, (width - 34 * zoom, bottom), 70, "ma"), (1, (left, 44 * zoom), 40, "rm")):
+            axis, run = int(np.abs(camera.axes[way]).argmax()), end - corner
+            first, last = camera.unproject(np.array([(*corner, 0), (*end, 0)]))[:, axis] / size
+            outward = np.array([-way, 1 - way]) * zoom
+            self.lines([(corner, corner + run)], _GUIDE)
+            for value in round_numbers(min(first, last), max(first, last), np.hypot(*run) / (pitch * zoom)):
+                at = corner + run * (value - first) / (last - first)
+                self.lines([(at, at + 5 * outward)], GREY)
+                self.text(at + 7 * outward, f"{value + 0.0:.10g}", 12, GREY, anchor)
+            name = ("-" if last < first else "+") + "XYZ"[axis]
+            self.text(end + unit(run) * (16 - 6 * way) * zoom, name, 13, _AXIS_COLORS[axis], "mm")
 
-    def _dimension(self, start: Floats, end: Floats, way: Floats, outward: Floats, label: str) -> None:
+    def dimensions(self, camera: Camera, edges: Iterable[MeasuredEdge], plan_unit: str) -> None:
+        for edge in edges:
+            start, end = camera.project(edge.ends)[:, :2]
+            self._dimension(start, end, edge.witness, edge.outward)
+            middle = (start + end) / 2 + edge.label_box(plan_unit, self._zoom)[0]
+            self.text(middle, edge.label(plan_unit), 16, DARK, "mm")
+
+    def _dimension(self, start: Floats, end: Floats, way: Floats, outward: Floats) -> None:
         zoom = self._zoom
         self.lines([(at + way * 5 * zoom, at + way * 25 * zoom) for at in (start, end)], _GUIDE)
         start, end = start + way * 20 * zoom, end + way * 20 * zoom
@@ -127,5 +179,3 @@ class Overlay:
         self.lines(
             [(tip, tip + back + barb) for tip, back in ((start, inward), (end, -inward)) for barb in barbs], GREY
         )
-        half = np.array([_font(round(16 * zoom)).getlength(label) / 2, 6 * zoom])
-        self.text((start + end) / 2 + outward * (np.abs(outward) @ half + 7 * zoom), label, 16, DARK, "mm")

@@ -9,30 +9,20 @@ import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.formats.picture.choices import View, named_view
 from pacdsl.runtimes.geometry.arrays import Floats, unit
-
-# The direction from the model to the eye.
-VIEWS: dict[str, Vec] = {
-    "iso": (1.0, -1.0, 1.0),
-    "front": (0.0, -1.0, 0.0),
-    "top": (0.0, 0.0, 1.0),
-    "right": (1.0, 0.0, 0.0),
-    "back": (0.0, 1.0, 0.0),
-    "bottom": (0.0, 0.0, -1.0),
-    "left": (-1.0, 0.0, 0.0),
-    "iso-back": (-1.0, 1.0, 1.0),
-    "iso-below": (1.0, -1.0, -1.0),
-}
-View = str | Vec
 
 
 def axes_of(view: View) -> Floats:
     """Rows: rightward, downward, and away from the eye. Z is up, or Y in a view along Z."""
-    if isinstance(view, str) and view not in VIEWS:
-        raise Fault("picture-invalid", f"there is no view named {view!r}", "the views are " + ", ".join(VIEWS))
-    toward = direction(VIEWS[view] if isinstance(view, str) else view, "a view")
+    toward = direction(named_view(view) if isinstance(view, str) else view, "a view")
     right = unit(np.cross((0, 0, 1), toward)) if abs(toward[2]) < 1 - 1e-9 else np.array([1.0, 0, 0])
     return np.array([right, np.cross(right, toward), -toward])
+
+
+def is_square(axes: Floats) -> bool:
+    """Whether the view is along X, Y or Z."""
+    return bool(np.abs(axes[2]).max() > 1 - 1e-9)
 
 
 def direction(given: Vec, of: str) -> Floats:

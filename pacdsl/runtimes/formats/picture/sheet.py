@@ -1,11 +1,10 @@
-"""Laying views out on a page."""
+"""A page of views, with its title and its legend."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 from io import BytesIO
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -13,28 +12,29 @@ from PIL import Image
 from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.model import Model, bounds_of
-from pacdsl.runtimes.formats.picture.annotations import GREY, RULE, Overlay, figure, measured_edges
-from pacdsl.runtimes.formats.picture.camera import Camera, View, axes_of, framing
-from pacdsl.runtimes.formats.picture.painter import paint
-from pacdsl.runtimes.formats.picture.stage import Section, Stage
+from pacdsl.runtimes.formats.picture import choices, layout
+from pacdsl.runtimes.formats.picture.annotations import GREY, RULE, Overlay, figure
+from pacdsl.runtimes.formats.picture.camera import axes_of, direction, is_square
+from pacdsl.runtimes.formats.picture.choices import USUAL_SIZE, VIEWS, Section, View
+from pacdsl.runtimes.formats.picture.legend import draw_legend, scales_of
+from pacdsl.runtimes.formats.picture.panel import CloseUp, Lettering, Panel, Shot, signed, triple
+from pacdsl.runtimes.formats.picture.stage import Stage
+from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.mesh import chord_for
 
 __all__ = ["CloseUp", "Section", "encode", "png_bytes", "render", "thumbnail"]
 
-SIDE_PIXELS = range(16, 4097)
-MOST_VIEWS = 16
-_Box = tuple[int, int, int, int]
-
-
-class CloseUp(NamedTuple):
-    """Fills each view with the ball of this radius, in mm."""
-
-    centre: Vec
-    radius: float
+_HEADER = 84
 
 
 def encode(model: Model) -> bytes:
-    return png_bytes(render(model))
+    picture = model.picture or {}
+    section = choices.section_in(picture, model.unit, as_vec(np.mean(bounds_of(model.items), axis=0)))
+    if section:
+        check_cuts(section, model)
+    views, size = choices.views_in(picture), choices.size_in(picture)
+    bare, hidden_lines = picture.get("bare", False), picture.get("hidden_lines", False)
+    return png_bytes(render(model, views, size, section=section, bare=bare, hidden_lines=hidden_lines, shadows=True))
 
 
 def png_bytes(image: Image.Image) -> bytes:
@@ -44,147 +44,133 @@ def png_bytes(image: Image.Image) -> bytes:
 
 
 def thumbnail(model: Model, size: tuple[int, int] = (320, 240), view: View | None = None) -> Image.Image:
-    return render(model, [view or _usual_views(model)[0]], size, bare=True)
+    return draw(model, [Shot(view or usual_views(model)[0])], size, bare=True, legend=False)
 
 
 def render(
     model: Model,
     views: Sequence[View] | None = None,
-    size: tuple[int, int] = (1400, 900),
+    size: tuple[int, int] = USUAL_SIZE,
     *,
     section: Section | None = None,
     close_up: CloseUp | None = None,
-    bare: bool = False,
+    hidden_lines: bool = False,
+    **options: bool,
 ) -> Image.Image:
-    """A view is a name in `camera.VIEWS`, or the direction from the model to the eye.
+    """A view is a name in `choices.VIEWS`, or the direction from the model to the eye. `options` are those of `draw`.
 
-    Of three or four views the first is drawn large; otherwise they share the page evenly. An item whose colour has an
-    alpha below 1 is translucent. `bare` leaves out the title, dimensions and axes.
+    Hidden lines are drawn in the views that are along an axis, or in all if there is no such view.
     """
-    _check(model, views, size, close_up)
-    views = views or _usual_views(model)
-    all_axes = [axes_of(view) for view in views]
-    low, high = bounds_of(model.items)
+    views = views or usual_views(model, section)
+    square = [is_square(axes_of(view)) for view in views]
+    dashed = [hidden_lines and (along_an_axis or not any(square)) for along_an_axis in square]
+    shots = [Shot(view, section, close_up, None, dashes) for view, dashes in zip(views, dashed, strict=True)]
+    return draw(model, shots, size, **options)
+
+
+def draw(
+    model: Model,
+    shots: Sequence[Shot],
+    size: tuple[int, int],
+    *,
+    bare: bool = False,
+    shadows: bool = False,
+    rulers: bool = False,
+    legend: bool = True,
+) -> Image.Image:
+    """`bare` leaves out the title, dimensions and axes. With `rulers`, views along an axis show their coordinates and
+    each fills its frame; without, they share a scale, as on a drawing."""
+    _check(shots, size)
+    bounds = _bounds(model)
     # A close-up needs finer facets, up to a point: the whole model is meshed that finely.
-    usual = chord_for(low, high)
-    finer = max(close_up.radius / 400, usual / 8) if close_up else usual
-    stage = Stage(model.items, section, finer if finer < usual else None)
-    zoom = max(0.75, min(size[0] / 1400, size[1] / 900))
-    top = 0 if bare else min(round(84 * zoom), size[1] // 3)
-    boxes = _layout(len(views), (0, top, *size))
-    cameras = _cameras(stage, (low, high), all_axes, boxes, close_up, None if bare else zoom)
+    usual = chord_for(*bounds)
+    finer = max(min((shot.close_up.radius for shot in shots if shot.close_up), default=math.inf) / 400, usual / 8)
+    stage = Stage(model.items, finer if finer < usual else None)
+    zoom = max(0.75, min(max(size) / 1400, min(size) / 900))
+    lettering = Lettering(model.unit, zoom, bare, rulers)
+    panels = [Panel(shot, stage.cut(shot.section) if shot.section else stage, bounds, lettering) for shot in shots]
 
     page = Image.new("RGB", size, "white")
-    for view, camera, box in zip(views, cameras, boxes, strict=True):
-        large = min(camera.size) > 450 * zoom
-        pixels = paint(stage, camera, max(0.9, zoom * (1.3 if large else 1.0)))
-        panel = Image.fromarray((np.clip(pixels, 0, 1) * 255 + 0.5).astype(np.uint8))
+    top = 0 if bare or size[1] < 3 * _HEADER * zoom or size[0] < 200 else round(_HEADER * zoom)
+    bottom = draw_legend(page, scales_of(model.items), zoom) if legend else size[1]
+    room, footprints = (0, top, size[0], bottom), [panel.footprint for panel in panels]
+    if len(panels) in (3, 4) and not panels[0].square and min(size) > 200:
+        boxes = layout.with_first_large(footprints, room)
+    else:
+        boxes = layout.shared(footprints, room, one_scale=not rulers)
+    scales = [panel.scale_in(box) for panel, box in zip(panels, boxes, strict=True)]
+    common = min((scale for scale, panel in zip(scales, panels, strict=True) if panel.square), default=0.0)
+    for shot, panel, box, scale in zip(shots, panels, boxes, scales, strict=True):
+        named = len(shots) > 1 or bool(shot.name)
+        page.paste(panel.draw(box, common if panel.square and not rulers else scale, named=named, sunny=shadows), box)
         if not bare:
-            overlay = Overlay(panel, zoom)
-            if not close_up:
-                overlay.dimensions(camera, low, high, model.unit)
-            overlay.axes(camera, 38 if large else 20)
-            if len(views) > 1:
-                overlay.text((14 * zoom, 10 * zoom), _name(view), 13, GREY)
-        page.paste(panel, box[:2])
-        if not bare:
-            page.paste(RULE, (box[0], box[1], box[2], box[1] + 1))
-            page.paste(RULE, (box[0] - 1, box[1], box[0], box[3]))
-    if not bare:
+            page.paste(RULE, (box[0], box[1], box[2], box[1] + bool(box[1])))
+            page.paste(RULE, (box[0], box[1], box[0] + bool(box[0]), box[3]))
+            page.paste(RULE, (0, bottom, size[0], bottom + 1))
+    if top:
         overlay = Overlay(page, zoom)
         overlay.title((24 * zoom, 16 * zoom), model.title, 24)
-        overlay.text((24 * zoom, 52 * zoom), _caption(model, section, close_up), 16, GREY)
+        overlay.text((24 * zoom, 52 * zoom), _caption(model, shots), 16, GREY)
     return page
 
 
-def _check(model: Model, views: Sequence[View] | None, size: tuple[int, int], close_up: CloseUp | None) -> None:
+def usual_views(model: Model, section: Section | None = None) -> list[View]:
+    low, high = _bounds(model)
+    if high[2] - low[2] < 1e-6:
+        return ["top"]
+    if not section:
+        return ["iso", "front", "top", "right"]
+    normal = direction(section.normal, "a section")
+    corner = max(("iso", "iso-back", "iso-below"), key=lambda name: round(float(normal @ VIEWS[name]), 6))
+    return [corner, facing(section)]
+
+
+def facing(section: Section) -> View:
+    """The view that looks straight at the cut."""
+    normal = direction(section.normal, "a section")
+    return next((name for name, eye in VIEWS.items() if np.allclose(eye, normal)), section.normal)
+
+
+def check_cuts(section: Section, model: Model) -> None:
+    """A plane that misses the model would show all of it, or nothing, under the name of a section."""
+    normal = as_vec(direction(section.normal, "a section"))
+    low, high = np.sort(np.multiply(_bounds(model), normal), axis=0).sum(axis=1)
+    if not low < np.dot(section.point, normal) < high:
+        first, last = (triple(corner, model.unit) for corner in _bounds(model))
+        message = f"the section {plane_name(section, model.unit)} doesn't pass through the model"
+        raise Fault("picture-invalid", message, f"the model reaches from {first} to {last}, in {model.unit}")
+
+
+def plane_name(section: Section, unit: str) -> str:
+    if len(axes := np.flatnonzero(np.abs(direction(section.normal, "a section")) > 1e-9)) == 1:
+        return f"at {'xyz'[axes[0]]} = {signed(section.point[axes[0]], unit)} {unit}"
+    return f"through {triple(section.point, unit)}, facing {triple(section.normal)}"
+
+
+def _bounds(model: Model) -> tuple[Vec, Vec]:
     if not model.items:
         raise Fault("output-no-geometry", "there is nothing to draw", "`output` a shape")
-    if any(side not in SIDE_PIXELS for side in size):
-        sides = f"{SIDE_PIXELS[0]} to {SIDE_PIXELS[-1]}"
-        raise Fault("picture-invalid", f"a picture can't be {size[0]}×{size[1]}", f"each side may be {sides} pixels")
-    if views and len(views) > MOST_VIEWS:
-        raise Fault("picture-invalid", f"a picture can't have {len(views)} views", f"the most is {MOST_VIEWS}")
-    if close_up and not (close_up.radius > 1e-6 and all(map(math.isfinite, (*close_up.centre, close_up.radius)))):
-        raise Fault("picture-invalid", "a close-up needs a place, and a radius above 0")
+    return bounds_of(model.items)
 
 
-def _usual_views(model: Model) -> list[View]:
-    low, high = bounds_of(model.items)
-    return ["top"] if high[2] - low[2] < 1e-6 else ["iso", "front", "top", "right"]
+def _check(shots: Sequence[Shot], size: tuple[int, int]) -> None:
+    choices.check_limits(len(shots), size)
+    for close_up in (shot.close_up for shot in shots if shot.close_up):
+        if not (close_up.radius > 1e-6 and all(map(math.isfinite, (*close_up.centre, close_up.radius)))):
+            raise Fault("picture-invalid", "a close-up needs a place, and a radius above 0")
 
 
-def _layout(count: int, page: _Box) -> list[_Box]:
-    left, top, right, bottom = page
-    if count in (3, 4):
-        split = round(right * 0.68)
-        return [(left, top, split, bottom), *_grid(1, count - 1, (split, top, right, bottom))]
-    columns = math.ceil(math.sqrt(count))
-    return _grid(columns, math.ceil(count / columns), page)[:count]
-
-
-def _grid(columns: int, rows: int, box: _Box) -> list[_Box]:
-    xs, ys = (
-        np.linspace(box[at], box[at + 2], count + 1).round().astype(int).tolist()
-        for at, count in enumerate((columns, rows))
-    )
-    return [(xs[x], ys[y], xs[x + 1], ys[y + 1]) for y in range(rows) for x in range(columns)]
-
-
-def _cameras(
-    stage: Stage,
-    bounds: tuple[Vec, Vec],
-    all_axes: list[np.ndarray],
-    boxes: list[_Box],
-    close_up: CloseUp | None,
-    zoom: float | None,
-) -> list[Camera]:
-    """`zoom` is that of the dimensions, if room is to be left for them."""
-    sizes = [(right - left, bottom - top) for left, top, right, bottom in boxes]
-    if close_up:
-        centre = np.array(close_up.centre, float)
-        return [
-            Camera(axes, centre, min(size) / 2 / close_up.radius, size, (size[0] / 2, size[1] / 2))
-            for axes, size in zip(all_axes, sizes, strict=True)
-        ]
-    if zoom is None:
-        return [
-            framing(axes, stage.points, size, (0.05 * min(size),) * 4)
-            for axes, size in zip(all_axes, sizes, strict=True)
-        ]
-    cameras = []
-    for axes, size in zip(all_axes, sizes, strict=True):
-        margins = (64, 48, 116, 72) if min(size) > 450 * zoom else (56, 30, 106, 50)
-        points = np.concatenate([stage.points, *(edge.ends for edge in measured_edges(axes, *bounds))])
-        cameras.append(framing(axes, points, size, [min(margin * zoom, min(size) * 0.4) for margin in margins]))
-    # The small views share a scale, as on a drawing.
-    first = 1 if len(cameras) in (3, 4) else 0
-    scale = min(camera.scale for camera in cameras[first:])
-    return cameras[:first] + [camera._replace(scale=scale) for camera in cameras[first:]]
-
-
-def _name(view: View) -> str:
-    return (
-        view.upper().replace("ISO", "ISOMETRIC").replace("-", ", ")
-        if isinstance(view, str)
-        else "FROM " + _triple(view)
-    )
-
-
-def _triple(values: Sequence[float], unit: str = "mm") -> str:
-    return "(" + ", ".join(("-" if value < -1e-9 else "") + figure(abs(value), unit) for value in values) + ")"
-
-
-def _caption(model: Model, section: Section | None, close_up: CloseUp | None) -> str:
+def _caption(model: Model, shots: Sequence[Shot]) -> str:
     sizes = [high - low for low, high in zip(*bounds_of(model.items), strict=True)]
     parts = [
         " x ".join(figure(size, model.unit) for size in (sizes if sizes[2] > 1e-6 else sizes[:2])) + f" {model.unit}"
     ]
     if len(model.items) > 1:
         parts.append(f"{len(model.items):,} objects")
-    if section:
-        parts.append(f"section through {_triple(section.point, model.unit)}, facing {_triple(section.normal)}")
-    if close_up:
+    # Shots that have names say for themselves what they show.
+    if not shots[0].name and (section := shots[0].section):
+        parts.append(f"section {plane_name(section, model.unit)}")
+    if not shots[0].name and (close_up := shots[0].close_up):
         across = f"{figure(2 * close_up.radius, model.unit)} {model.unit}"
-        parts.append(f"close-up of {across} around {_triple(close_up.centre, model.unit)}")
+        parts.append(f"close-up of {across} around {triple(close_up.centre, model.unit)}")
     return "   |   ".join(parts)

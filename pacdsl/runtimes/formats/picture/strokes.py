@@ -40,7 +40,11 @@ def coverage(dots: Floats, width: float, size: tuple[int, int]) -> tuple[Pixels,
     return covered, nearest
 
 
-def blurred(values: Pixels | Floats, radius: int) -> Pixels:
+def blurred(values: Pixels | Floats, radius: float) -> Pixels:
     """Of values in 0..1, to 8 bits."""
     image = Image.fromarray((values * 255 + 0.5).astype(np.uint8)).filter(ImageFilter.GaussianBlur(radius))
     return np.asarray(image, np.float32) / np.float32(255)
+
+
+def image_of(pixels: Pixels) -> Image.Image:
+    return Image.fromarray((np.clip(pixels, 0, 1) * 255 + 0.5).astype(np.uint8))
