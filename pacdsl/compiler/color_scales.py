@@ -18,7 +18,7 @@ from pacdsl.dsl.units import shown_unit
 
 
 class ColorScale(NamedTuple):
-    """`start` and `end` are the values at 0 and at 1, in `unit`. If it is `clamped`, values beyond them look the same."""
+    """`start` and `end` are the values at 0 and at 1, in `unit`. If `clamped`, those beyond look the same."""
 
     label: str
     start: float

@@ -7,6 +7,7 @@ from PIL import Image
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.picture.annotations import Overlay
+from pacdsl.runtimes.formats.picture.panel import Panel
 from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, render, thumbnail
 from tests.runtimes.formats.shapes import AWKWARD, ball, item, model, solid, written
 
@@ -21,10 +22,6 @@ def seen(shown, view, **options):
 
 def mostly(channel, pixels):
     return pixels[..., channel] > np.delete(pixels, channel, axis=-1).max(axis=-1) + 60
-
-
-def inked(pixels):
-    return pixels.max(axis=-1) < 150
 
 
 @pytest.mark.parametrize(
@@ -66,6 +63,54 @@ def test_a_section_seen_from_behind_or_beside_shows_no_cut():
     assert mostly(1, seen(box, "back", section=half)).sum() / 64 == pytest.approx(400, rel=0.04)
     above = mostly(1, seen(box, "top", section=half))
     assert (above[:100].sum() / 64, above[101:].sum()) == (pytest.approx(200, rel=0.04), 0)
+
+
+def test_a_pin_that_fills_its_bore_is_cut_whole():
+    pin = Solid.makeCylinder(5, 16, (0, 0, -8))
+    ring = Solid.makeCylinder(10, 16, (0, 0, -8)).cut(pin).rotate((0, 0, 0), (0, 0, 1), 7)
+    pixels = seen(model(item(ring, color=RED), item(pin, color=GREEN)), "front", section=Section((0, 0, 0), (0, -1, 0)))
+    assert mostly(1, pixels[40:160, 64:136]).all()
+    assert mostly(0, pixels[40:160, 24:56]).all()
+
+
+def test_hidden_lines_are_dashed_where_the_edges_are():
+    block = Solid.makeBox(20, 20, 20, (-10, -10, -10)).cut(Solid.makeCylinder(3, 8, (0, 0, 2)))
+    plain, dashed = (seen(model(block), "front", hidden_lines=on)[24:176, 24:176, 0] for on in (False, True))
+    assert np.ptp(plain) == 0
+    rows, columns = np.nonzero(dashed < dashed.max() - 30)
+    walls, floor = abs(abs(columns - 75.5) - 24) < 1.1, abs(rows - 59.5) < 1.1
+    assert (walls | floor).all()
+    assert 0.4 < len(set(rows[walls])) / 60 < 0.8 and 0.4 < len(set(columns[floor])) / 48 < 0.8
+
+
+def test_a_seam_between_two_halves_of_a_face_is_no_edge():
+    halves = [
+        Solid.makeCylinder(8, 16, (0, 0, -8), angleDegrees=180).rotate((0, 0, 0), (0, 0, 1), at) for at in (70, 250)
+    ]
+    split, whole = halves[0].fuse(halves[1]).Solids()[0], Solid.makeCylinder(8, 16, (0, 0, -8))
+    assert len(split.Faces()) == 6
+    for view in ("front", "top"):
+        assert np.abs(seen(model(split), view) - seen(model(whole), view))[60:140, 60:140].max() < 6
+
+
+@pytest.mark.parametrize("size", [(1400, 900), (500, 700), (420, 300), (230, 230)])
+def test_no_label_or_line_reaches_the_edge_of_its_frame(size, monkeypatch):
+    monkeypatch.setattr(
+        "pacdsl.runtimes.formats.picture.panel.paint", lambda _, camera, *rest, **more: np.ones((*camera.size[::-1], 3))
+    )
+    frames, draw = [], Panel.draw
+    monkeypatch.setattr(Panel, "draw", lambda *given, **more: frames.append(draw(*given, **more)) or frames[-1])
+    site = model(Solid.makeBox(123456.78, 23456.78, 34567.89), title="Wide " * 40)
+    page = render(
+        site, size=size, section=Section((0, 12345.67, 0), (0.123, -1, 0.456)), views=["iso", "front", "left"]
+    )
+    for pixels in map(np.asarray, [*frames, page]):
+        assert min(pixels[:, [0, 1, -2, -1]].min(), pixels[[0, 1, -2, -1]].min()) > 220
+
+
+def test_a_long_part_fills_its_frames():
+    page = np.asarray(render(model(item(Solid.makeBox(300, 10, 10), color=GREEN)), ["front", "top"], (700, 450)))
+    assert [np.ptp(np.nonzero(mostly(1, half.astype(int)))[1]) > 560 for half in np.split(page[64:], 2)] == [True] * 2
 
 
 def test_a_curve_alone_even_seen_end_on():

@@ -58,11 +58,11 @@ def _key(page: Image.Image, scale: ColorScale, corner: tuple[int, int], width: i
     marks = [(0.0, first, "la"), (width - 1.0, last, "ra")]
     free_from, free_to = text_width(first, 14 * zoom), width - text_width(last, 14 * zoom)
     widest = max(text_width(shown(end), 14 * zoom) for end in (scale.start, scale.end)) + 36 * zoom
-    for value in round_numbers(*sorted((scale.start, scale.end)), most=width / widest):
+    for value in round_numbers(min(scale.start, scale.end), max(scale.start, scale.end), width / widest):
         at, half = (value - scale.start) / span * (width - 1), text_width(shown(value), 14 * zoom) / 2 + 10 * zoom
         if free_from + half < at < free_to - half:
             marks.append((at, shown(value), "ma"))
     for at, words, anchor in marks:
-        foot = np.array([left + at + 0.5, bottom])
-        overlay.lines([(foot, foot + (0, 5 * zoom))], GREY)
-        overlay.text(foot + (0, 7 * zoom), words, 14, DARK, anchor)
+        foot, down = np.array([(left + at + 0.5, bottom), (0, zoom)])
+        overlay.lines([(foot, foot + 5 * down)], GREY)
+        overlay.text(foot + 7 * down, words, 14, DARK, anchor)

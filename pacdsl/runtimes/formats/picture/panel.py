@@ -93,7 +93,9 @@ class Panel:
     def _fitted(self, box: Box) -> Footprint:
         """The labels are given up where they would leave little room for the model."""
         side, plain = min(size_of(box)), self._plain(0 if self._shot.close_up else _BARE_MARGIN * min(size_of(box)))
-        roomy = side >= _LEAST_LABELLED * self._lettering.zoom and self.footprint.scale_in(box) > plain.scale_in(box) / 8
+        roomy = (
+            side >= _LEAST_LABELLED * self._lettering.zoom and self.footprint.scale_in(box) > plain.scale_in(box) / 8
+        )
         return self.footprint if roomy and not self._lettering.bare else plain
 
     def scale_in(self, box: Box) -> float:

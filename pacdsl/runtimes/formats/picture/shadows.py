@@ -14,6 +14,7 @@ from pacdsl.runtimes.geometry.rays import Scene, evenly
 # The ground's shadow is soft, so it is worked out at only this many places across the view.
 _GROUND_SAMPLES = 150
 _SKY_RAYS = 8
+_UP = np.array([0, 0, 1.0])
 
 
 def openness(depth: Floats) -> Pixels:
@@ -57,7 +58,7 @@ def ground(stage: Stage, rays: Scene, camera: Camera) -> Pixels:
     floor = stage.points[:, 2].min() + 10 * rays.grain
     points += np.outer((floor - points[:, 2]) / camera.axes[2, 2], camera.axes[2])
     # Each point has directions of its own, or the shadow would show as so many copies of the model.
-    sky = unit(_sun(camera) + (0, 0, 1.2) + 0.9 * (evenly(_SKY_RAYS * len(points), 3) - 0.5))
+    sky = unit(_sun(camera) + 1.2 * _UP + 0.9 * (evenly(_SKY_RAYS * len(points), 3) - 0.5))
     shade = _blocked(stage, rays, points.repeat(_SKY_RAYS, axis=0), sky).reshape(rows, columns, -1).mean(axis=2)
     fade = np.clip(12 * np.minimum(np.minimum(across, 1 - across), np.minimum(down, 1 - down)) - 0.1, 0, 1)
     soft = Image.fromarray(blurred(shade * fade, 1.7)).resize(camera.size, Image.Resampling.BILINEAR)
@@ -67,13 +68,13 @@ def ground(stage: Stage, rays: Scene, camera: Camera) -> Pixels:
 def _sun(camera: Camera) -> Floats:
     """High, over the viewer's left shoulder."""
     right = camera.axes[0]
-    return unit(-0.62 * right + 0.2 * np.cross(right, (0, 0, 1)) + (0, 0, 0.8))
+    return unit(-0.62 * right + 0.2 * np.cross(right, _UP) + 0.8 * _UP)
 
 
 def _blocked(stage: Stage, rays: Scene, starts: Floats, ways: Floats) -> Floats:
     """The opacity of the first thing in that direction from each point."""
     ways = np.broadcast_to(ways, starts.shape)
     if stage.opaque:
-        return 1.0 - rays.clear(starts, ways)
+        return np.where(rays.clear(starts, ways), 0.0, 1.0)
     triangles = rays.cast(starts, ways).triangles
     return np.where(triangles >= 0, stage.colors[stage.owners[triangles], 3], 0)

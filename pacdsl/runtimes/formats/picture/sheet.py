@@ -57,15 +57,17 @@ def render(
     hidden_lines: bool = False,
     **options: bool,
 ) -> Image.Image:
-    """A view is a name in `choices.VIEWS`, or the direction from the model to the eye. `options` are those of `draw`.
+    """A view is a name in `choices.VIEWS`, or the direction from the model to the eye. `options` are as for `draw`."""
+    return draw(model, shots_of(views or usual_views(model, section), section, close_up, hidden_lines), size, **options)
 
-    Hidden lines are drawn in the views that are along an axis, or in all if there is no such view.
-    """
-    views = views or usual_views(model, section)
+
+def shots_of(
+    views: Sequence[View], section: Section | None = None, close_up: CloseUp | None = None, hidden_lines: bool = False
+) -> list[Shot]:
+    """Hidden lines are drawn in the views that are along an axis, or in all if there is no such view."""
     square = [is_square(axes_of(view)) for view in views]
     dashed = [hidden_lines and (along_an_axis or not any(square)) for along_an_axis in square]
-    shots = [Shot(view, section, close_up, None, dashes) for view, dashes in zip(views, dashed, strict=True)]
-    return draw(model, shots, size, **options)
+    return [Shot(view, section, close_up, None, dashes) for view, dashes in zip(views, dashed, strict=True)]
 
 
 def draw(

@@ -174,7 +174,9 @@ def _shapes(meshes: Sequence[Mesh], items: dict[int, Item]) -> list[_Shape]:
     vertices, normals, inward = whole.vertices[source], shaded.normals[order], -unit(outward)[source]
     folds = edges.folds[np.argsort(edges.folds[:, 0])]
 
-    sizes = [(len(mesh.vertices), len(mesh.triangles), len(mesh.line_points) - len(mesh.line_starts) + 1) for mesh in meshes]
+    sizes = [
+        (len(mesh.vertices), len(mesh.triangles), len(mesh.line_points) - len(mesh.line_starts) + 1) for mesh in meshes
+    ]
     starts = np.cumsum([(0, 0, 0), *sizes], axis=0)
     starts = np.c_[np.searchsorted(source, starts[:, 0]), starts[:, 1:], np.searchsorted(folds[:, 0], 3 * starts[:, 1])]
     shapes = []

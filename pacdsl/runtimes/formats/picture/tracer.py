@@ -25,7 +25,7 @@ _NOTHING, _CUT = -1, -2
 
 
 class Seen(NamedTuple):
-    """What each ray found. `region` differs between faces. `depth`, in pixels, and `triangle` are of the first surface."""
+    """What each ray found. `region` differs between faces. `depth` (in pixels) and `triangle` are its first."""
 
     color: Floats
     region: Ints
@@ -147,12 +147,12 @@ class Tracer:
         return np.minimum(own * light[:, None] + np.where(drawn, 0, glint)[:, None], 1)
 
     def _hatched(self, pixels: Floats, own: Floats, owners: Ints) -> Floats:
-        """Neighbouring items are hatched in opposite directions, as on a drawing, and keep more of their own colours."""
+        """Neighbouring items are hatched in opposite directions, and keep a tint of their own colours."""
         pitch = 8 * self._pen
         across = np.abs((pixels[:, 0] + pixels[:, 1] * (1 - owners % 2 * 2)) % pitch - pitch / 2)
         lines: Floats = np.clip(self._pen * 1.1 - across, 0, 1)
-        kept = np.where(self._stage.graded[owners], 1, 0.2 if len(self._stage.colors) == 1 else 0.55)[:, None]
-        return np.asarray((_CUT_COLOR + kept * (own - _CUT_COLOR)) * (1 - 0.25 * lines[:, None]))
+        tint = 0.8 * _CUT_COLOR + 0.2 * own if len(self._stage.colors) == 1 else 0.35 + 0.65 * own
+        return np.asarray(np.where(self._stage.graded[owners, None], own, tint) * (1 - 0.25 * lines[:, None]))
 
 
 def _lit(normals: Floats) -> tuple[Floats, Floats]:
