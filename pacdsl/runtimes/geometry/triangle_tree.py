@@ -97,7 +97,7 @@ def nearest_in(triangles: Floats, points: Floats) -> Floats:
     normals = np.cross(sides[:, 0], sides[:, 1])
     over = np.asarray(np.vecdot(np.cross(sides, offsets), normals[:, None]).min(axis=1) > 0)
     heights = np.vecdot(offsets[:, 0], normals) / np.where(over, np.vecdot(normals, normals), 1.0)
-    return np.where(over[:, None], points - normals * heights[:, None], on_rim)
+    return np.asarray(np.where(over[:, None], points - normals * heights[:, None], on_rim))
 
 
 def _nearest_points(these: Floats, those: Floats) -> tuple[Floats, Floats]:
