@@ -2,71 +2,24 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel
 
 from pacdsl.agents import editing, evidence, images, limits, prompts
 from pacdsl.agents.actor import Actor, Checkpoint, product
+from pacdsl.agents.critic_tools import Look, Measure, Zoom, parsed, tool_of
 from pacdsl.agents.editing import Unusable
 from pacdsl.agents.evidence import section
 from pacdsl.agents.models import CACHED, Block, Models, text_block
 from pacdsl.agents.record import Attempt, Objective, digest
 from pacdsl.agents.verdicts import Verdict
-from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.shortening import shortened
-from pacdsl.dsl.units import LENGTH_UNITS, reporting_in
-from pacdsl.runtimes.messages import Product
+from pacdsl.dsl.units import reporting_in
 
-Triple = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
 _MOST_CALLS_A_TURN = 6
-
-
-class Cut(BaseModel):
-    point: Triple
-    normal: Triple = Field(description="What lies on this side is taken away, so look from this side.")
-
-
-class Zoom(BaseModel):
-    center: Triple
-    radius: FiniteFloat
-
-
-class Look(BaseModel):
-    """Draw the model, or some of its steps, from other sides, cut open or close up. Lengths are in the plan's unit."""
-
-    views: list[str | Triple] = Field(
-        default=[],
-        max_length=4,
-        description="iso, iso-back, iso-below, front (from -Y), back, left, right (from +X), top, bottom; or the"
-        " direction from the model to the eye.",
-    )
-    steps: list[str] = Field(default=[], description="Steps to draw in place of the outputs.")
-    section: Cut | None = None
-    close_up: Zoom | None = None
-
-    def product(self, actor: Actor, text: str, unit: str) -> Product:
-        known = actor.geometry_steps(text) if self.steps else []
-        if unknown := [each for each in self.steps if each not in known]:
-            raise Unusable(f"`{unknown[0]}` is not a step with geometry. Those are {spelling.listed(known[-40:])}.")
-        size, cut, zoom = LENGTH_UNITS[unit], self.section, self.close_up
-        return product(
-            "look",
-            steps=self.steps,
-            views=self.views or ([cut.normal] if cut else []),
-            section=cut and ([each * size for each in cut.point], cut.normal),
-            close_up=zoom and ([each * size for each in zoom.center], zoom.radius * size),
-        )
-
-
-class Measure(BaseModel):
-    """Evaluate expressions in the plan's language on the built model. They may use any step or parameter."""
-
-    expressions: list[str] = Field(
-        min_length=1, max_length=12, description='Such as "min_wall(part)", or a shape for its volume and bounds.'
-    )
 
 
 class Critic:
@@ -141,8 +94,8 @@ class Critic:
 
     def _converse(self, checkpoint: Checkpoint | None) -> tuple[Verdict, str]:
         messages: list[Block] = [{"role": "user", "content": self._case(checkpoint)}]
-        kinds: list[type[BaseModel]] = [Verdict, Measure, *[Look] * self._vision]
-        tools = [_tool(each) for each in kinds]
+        kinds: list[type[BaseModel]] = [Verdict, Measure, *[Look] * self._vision, *[Zoom] * bool(self._pictures)]
+        tools = [tool_of(each) for each in kinds]
         wasted, objected, complaint = 0, False, ""
         for turn in range(1, limits.CRITIC_TURNS + 1):
             reply = self._models.ask("critic", prompts.system("critic"), messages, tools)
@@ -152,9 +105,12 @@ class Critic:
                 try:
                     if number >= _MOST_CALLS_A_TURN:
                         raise Unusable(f"At most {_MOST_CALLS_A_TURN} calls are answered in a turn.")
-                    asked = _parsed(call, kinds)
+                    asked = parsed(call, kinds)
                     if not isinstance(asked, Verdict):
-                        results.append(_result(call, self._answer(asked)))
+                        answer = self._answer(asked)
+                        if len(json.dumps([messages, results, answer])) > limits.MESSAGE_BYTES:
+                            raise Unusable("There is no room for more pictures. Call `verdict` with what you have.")
+                        results.append(_result(call, answer))
                         continue
                     if any(each.get("name") != "verdict" for each in calls):
                         raise Unusable("Give the verdict on its own, once you have seen what you asked for.")
@@ -222,6 +178,8 @@ class Critic:
         text = self._attempt.text
         if isinstance(asked, Measure):
             return [text_block("\n".join(f"{each}: {self._measured(each)}" for each in asked.expressions))]
+        if isinstance(asked, Zoom):
+            return images.jpeg_blocks(f"That part of image {asked.image}:", asked.enlarged([*self._pictures.values()]))
         assert isinstance(asked, Look)
         wanted = asked.product(self._actor, text, self._attempt.unit)
         drawn = self._actor.run(text, {"look": wanted}).get("products", {}).get("look")
@@ -238,33 +196,6 @@ def _shown(picture: Mapping[str, str]) -> list[Block]:
     return (
         images.captioned(picture["caption"], picture["png"]) if "png" in picture else [text_block(picture["caption"])]
     )
-
-
-def _tool(kind: type[BaseModel]) -> Block:
-    schema = kind.model_json_schema()
-    definitions, description = schema.pop("$defs", {}), schema.pop("description")
-
-    def inlined(part: Any) -> Any:
-        """Small local models do badly with references."""
-        if isinstance(part, list):
-            return [inlined(each) for each in part]
-        if not isinstance(part, dict):
-            return part
-        part = {**definitions.get(part.get("$ref", "").rpartition("/")[2], {}), **part}
-        return {key: inlined(value) for key, value in part.items() if key not in ("$ref", "title")}
-
-    return {"name": kind.__name__.lower(), "description": description, "input_schema": inlined(schema)}
-
-
-def _parsed(call: Block, kinds: Sequence[type[BaseModel]]) -> BaseModel:
-    named = {each.__name__.lower(): each for each in kinds}
-    if (name := str(call.get("name"))) not in named:
-        raise Unusable(f"There is no tool `{name}`. The tools are {spelling.listed(named)}.")
-    try:
-        return named[name].model_validate(call.get("input"))
-    except ValidationError as problem:
-        faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in problem.errors()]
-        raise Unusable(f"That is not valid input for `{name}`: {'; '.join(faults[:5])}.") from None
 
 
 def _result(call: Block, content: list[Block]) -> Block:

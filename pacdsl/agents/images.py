@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pacdsl.agents import limits
 from pacdsl.agents.record import digest
 from pacdsl.dsl.diagnostics import Fault
 
-# Enough to read a dimension written on a sketch, and far below the API's limit on an image's size.
-_LONGEST_SIDE = 1568
+if TYPE_CHECKING:
+    from PIL import Image
+
+# The Messages API scales down a longer one, for some models.
+_LONGEST_SENT = 1568
+# An A2 sheet scanned at 300 dots an inch, for zooming into.
+_LONGEST_KEPT = 7016
+_MOST_ENLARGEMENT = 4
+EXTENSIONS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 
 
 def prepare(paths: Iterable[str | Path]) -> dict[str, bytes]:
@@ -38,10 +47,36 @@ def within_limit(images: dict[str, bytes]) -> dict[str, bytes]:
 
 def blocks(images: Mapping[str, bytes]) -> list[dict[str, Any]]:
     return [
-        each
+        block
         for number, content in enumerate(images.values(), start=1)
-        for each in captioned(f"Image {number} from the person:", b64encode(content).decode(), "image/jpeg")
+        for block in jpeg_blocks(f"Image {number} from the person:", _reduced(content))
     ]
+
+
+def jpeg_blocks(caption: str, content: bytes) -> list[dict[str, Any]]:
+    return captioned(caption, b64encode(content).decode(), "image/jpeg")
+
+
+def enlarged(content: bytes, region: Sequence[float], turn: int) -> bytes:
+    """`region` is the left, top, right and bottom as fractions. `turn` is in degrees clockwise."""
+    from PIL import Image
+
+    whole = Image.open(BytesIO(content))
+    left, top, right, bottom = (share * side for share, side in zip(region, whole.size * 2, strict=True))
+    part = whole.crop((int(left), int(top), math.floor(right - 1e-9) + 1, math.floor(bottom - 1e-9) + 1))
+    factor = min(_LONGEST_SENT / max(*part.size, 1), _MOST_ENLARGEMENT)
+    size = (max(round(part.width * factor), 1), max(round(part.height * factor), 1))
+    return _jpeg(part.resize(size, Image.Resampling.LANCZOS).rotate(-turn, expand=True))
+
+
+@lru_cache(limits.IMAGES)
+def _reduced(content: bytes) -> bytes:
+    from PIL import Image
+
+    if max((picture := Image.open(BytesIO(content))).size) <= _LONGEST_SENT:
+        return content
+    picture.thumbnail((_LONGEST_SENT, _LONGEST_SENT))
+    return _jpeg(picture)
 
 
 def captioned(caption: str, base64: str, media_type: str = "image/png") -> list[dict[str, Any]]:
@@ -76,10 +111,14 @@ def _prepared(path: Path) -> bytes:
         why = getattr(problem, "strerror", None) or "it is damaged, or not an image"
         hint = "give a PNG, JPEG, GIF, WebP, BMP or TIFF file"
         raise Fault("image-unreadable", f"{path} can't be read: {why}", hint) from None
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    picture.thumbnail((_LONGEST_KEPT, _LONGEST_KEPT))
     # Dark lines on nothing would otherwise come out as a black page.
     page = Image.new("RGB", picture.size, "white")
     page.paste(picture, mask=picture)
+    return _jpeg(page)
+
+
+def _jpeg(picture: Image.Image) -> bytes:
     stream = BytesIO()
-    page.save(stream, "JPEG", quality=92)
+    picture.save(stream, "JPEG", quality=92)
     return stream.getvalue()

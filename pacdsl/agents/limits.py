@@ -14,3 +14,5 @@ REQUEST_CHARACTERS = 50_000
 IMAGES = 8
 IMAGE_BYTES = 50_000_000
 IMAGE_PIXELS = 80_000_000
+# The Messages API takes a request of 32 MB, which holds the instructions too.
+MESSAGE_BYTES = 28_000_000

@@ -12,9 +12,5 @@ def no_real_server(monkeypatch):
 @pytest.fixture
 def small_pictures(monkeypatch):
     """Drawing is most of a run's time."""
-    render = inspection.render
-    monkeypatch.setattr(
-        inspection,
-        "render",
-        lambda model, views=None, size=None, **more: render(model, views, (48, 32), bare=True, **more),
-    )
+    draw = inspection.draw
+    monkeypatch.setattr(inspection, "draw", lambda model, shots, size, **_: draw(model, shots[:1], (48, 32), bare=True))

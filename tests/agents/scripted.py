@@ -2,11 +2,14 @@
 
 import json
 import threading
+from base64 import b64decode
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
 from itertools import count
 
 import httpx2
+from PIL import Image
 
 from pacdsl.agents.models import Server
 from pacdsl.agents.runs import Surroundings
@@ -119,6 +122,13 @@ def _check(request):
     assert [each["role"] for each in messages] == ["user", "assistant"] * (len(messages) // 2) + ["user"]
     assert all(each["text"].strip() for each in blocks_of(request) if each["type"] == "text")
     assert sum("cache_control" in each for each in [*request["system"], *blocks_of(request)]) <= 4
+    # The limits on images are those of the API's guide to vision.
+    sent = images_of(request)
+    assert len(sent) <= 100 and len(json.dumps(request)) <= 32e6
+    for source in sent:
+        image = Image.open(BytesIO(b64decode(source["data"])))
+        assert image.get_format_mimetype() == source["media_type"] and len(source["data"]) <= 5e6
+        assert max(image.size) <= (2000 if len(sent) > 20 else 8000)
     for said, answer in zip(messages[1::2], messages[2::2], strict=True):
         asked = [each["id"] for each in blocks_of({"messages": [said]}) if each["type"] == "tool_use"]
         assert [each["tool_use_id"] for each in answer["content"][: len(asked)]] == asked

@@ -1,6 +1,7 @@
 from base64 import b64decode
 from io import BytesIO
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -27,15 +28,19 @@ def judged(folder, text, *replies, **settings):
 
 @pytest.fixture
 def drawn(monkeypatch, small_pictures):
-    """The names and the options of each picture."""
-    calls, render = [], inspection.render
+    """The names of the items in each picture, and its shots."""
+    calls, draw = [], inspection.draw
 
-    def spy(model, *arguments, **options):
-        calls.append({"names": [each.name for each in model.items], **options})
-        return render(model, *arguments, **options)
+    def spy(model, shots, *arguments, **options):
+        calls.append({"names": [item.name for item in model.items], "shots": shots})
+        return draw(model, shots, *arguments, **options)
 
-    monkeypatch.setattr(inspection, "render", spy)
+    monkeypatch.setattr(inspection, "draw", spy)
     return calls
+
+
+def plane_of(shot):
+    return next(f"{axis}={round(at)}" for axis, at, cut in zip("xyz", *shot.section, strict=True) if cut)
 
 
 def test_it_sees_the_evidence_and_nothing_is_written(tmp_path):
@@ -49,8 +54,10 @@ def test_it_sees_the_evidence_and_nothing_is_written(tmp_path):
         "holds: (60, 30, 5)",
     ):
         assert words in text_of(request)
-    (picture,) = images_of(request)
-    assert Image.open(BytesIO(b64decode(picture["data"]))).size == (1400, 900)
+    assert [Image.open(BytesIO(b64decode(sent["data"]))).size for sent in images_of(request)] == [
+        (1560, 730),
+        (1330, 860),
+    ]
     assert (attempt.accepted, [each.name for each in tmp_path.iterdir()]) == (True, ["plan.pac"])
 
 
@@ -66,15 +73,39 @@ def test_it_sees_the_evidence_and_nothing_is_written(tmp_path):
 )
 def test_a_hollow_part_is_cut_through_its_hollow(tmp_path, drawn, shape, planes):
     judged(tmp_path, f"output part = {shape}\n", verdict())
-    point, normal = drawn[1]["section"]
-    assert next(f"{axis}={round(at)}" for axis, at, cut in zip("xyz", point, normal, strict=True) if cut) in planes
+    assert [(shot.view, shot.hidden_lines) for shot in drawn[1]["shots"]] == [
+        ("front", True),
+        ("top", True),
+        ("right", True),
+    ]
+    assert plane_of(drawn[2]["shots"][0]) in planes
+
+
+def test_one_hidden_feature_of_each_kind_is_cut_and_a_small_one_is_enlarged(tmp_path, drawn):
+    text = """\
+output part = box(x=200, y=120, z=30)
+  |> drill(d=12, depth=20, at=[(-60, 20), (-60, -25), (20, -45)])
+  |> drill(d=16, depth=24, at=(50, -25))
+  |> drill(d=2, depth=4, at=(80, 45))
+"""
+    judged(tmp_path, text, verdict())
+    first, second, detail = drawn[2]["shots"]
+    assert [plane_of(first), plane_of(second)] == ["y=-25", "y=45"]
+    assert detail.close_up.centre == pytest.approx((80, 45, 28))
+
+
+def test_a_slanting_hole_is_cut_along_its_axis(tmp_path, drawn):
+    text = "output part = box(x=60, y=60, z=30) - cylinder(d=4, from=(5, 5, 15), to=(15, 20, 40))\n"
+    judged(tmp_path, text, verdict())
+    point, normal = drawn[2]["shots"][0].section
+    assert (np.array([(5, 5, 15), (15, 20, 40)]) - point) @ normal == pytest.approx([0, 0], abs=1e-6)
 
 
 def test_a_thin_joint_gets_a_close_up(tmp_path, drawn):
     text = "hub = cylinder(d=36, z=0..3)\narm = box(x=17.99..60, y=10, z=0..3)\noutput frame = hub + arm\n"
     _, (request,) = judged(tmp_path, text, verdict())
     assert "warning[thin-joint]" in text_of(request)
-    assert drawn[-1]["close_up"].centre[:2] == pytest.approx((18, 0), abs=0.7)
+    assert drawn[-1]["shots"][0].close_up.centre[:2] == pytest.approx((18, 0), abs=0.7)
 
 
 def test_it_can_ask_for_measurements_and_views_in_the_plans_unit(tmp_path, drawn):
@@ -90,6 +121,7 @@ def test_it_can_ask_for_measurements_and_views_in_the_plans_unit(tmp_path, drawn
     ]
     cut = {"point": [0, 1, 0], "normal": [0, -1, 0]}
     looks = [call("look", steps=["b"], section=cut), call("look", steps=["z"]), call("look", views=["inside"])]
+    looks.append(call("look", section={"point": [0, 0, 30], "normal": [0, 0, 1]}))
     first = tools(thinking, call("measure", expressions=asked), *looks, call("paint"))
     _, requests = judged(tmp_path, "units cm\n" + STACK, first, verdict())
     for words in (
@@ -103,9 +135,10 @@ def test_it_can_ask_for_measurements_and_views_in_the_plans_unit(tmp_path, drawn
         "`z` is not a step",
         "no view named 'inside'",
         "no tool `paint`",
+        "the section at z = 30 cm doesn't pass through the model",
     ):
         assert words in text_of(requests[1])
-    assert (drawn[-2]["names"], drawn[-2]["section"].point) == (["b"], [0, 10, 0])
+    assert (drawn[-1]["names"], drawn[-1]["shots"][0].section.point) == (["b"], [0, 10, 0])
     assert len(images_of(requests[1])) == len(images_of(requests[0])) + 1
     assert thinking in blocks_of(requests[1])
 
@@ -143,7 +176,7 @@ def test_a_plan_that_builds_nothing_is_not_put_to_it(tmp_path):
 )
 def test_any_kind_of_output_can_be_judged(tmp_path, drawn, output):
     attempt, _ = judged(tmp_path, f"output part = {output}\n", verdict())
-    assert (attempt.accepted, len(drawn)) == (True, output != "3 + 4")
+    assert (attempt.accepted, len(drawn)) == (True, 0 if output == "3 + 4" else 1 if "circle" in output else 2)
 
 
 def test_every_n_steps_the_model_is_judged_as_it_stands(tmp_path, drawn):
@@ -151,7 +184,12 @@ def test_every_n_steps_the_model_is_judged_as_it_stands(tmp_path, drawn):
     script = Script(plan(STACK), verdict(), verdict("revise", 2, "too small"), plan(mended), verdict(), verdict())
     outcome = runs.solve("a stack", tmp_path, around=script.around(), critic_every=2)
     assert (outcome.ok, script.roles) == (True, "PCCPCC")
-    assert [each["names"] for each in drawn[:4]] == [["b"], ["d"], ["d"], ["e"]]
+    assert [picture["names"] for picture in drawn if picture["shots"][0].view == "iso"][:4] == [
+        ["b"],
+        ["d"],
+        ["d"],
+        ["e"],
+    ]
     first = text_of(script.requests[1])
     assert ["after step 2 of 5" in first, "b (line 2" in first, "c (line 3" in first] == [True, True, False]
 

@@ -1,18 +1,22 @@
 from base64 import b64decode
 from io import BytesIO
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from pacdsl.agents import images, runs
+from pacdsl.agents import images, limits, runs
 from pacdsl.agents.settings import Settings
 from pacdsl.dsl.diagnostics import Fault
-from tests.agents.scripted import PLATE, Script, edit, failure, images_of, plan, verdict
+from tests.agents.scripted import PLATE, Script, call, edit, failure, images_of, plan, text_of, tools, verdict
+
+
+def opened(source):
+    return Image.open(BytesIO(b64decode(source["data"])))
 
 
 def prepared(path):
-    (content,) = images.prepare([path]).values()
-    return Image.open(BytesIO(content))
+    return opened(images.blocks(images.prepare([path]))[1]["source"])
 
 
 def test_a_photograph_is_turned_upright_shrunk_and_stripped(tmp_path):
@@ -56,7 +60,7 @@ def test_both_models_see_it_even_after_it_is_gone(tmp_path, small_pictures):
     assert runs.resume(first.saved, script.around()).ok
     assert runs.revise(path, "call it a lid", Settings(), script.around(yes=True)).ok
     for request in script.requests:
-        assert Image.open(BytesIO(b64decode(images_of(request)[0]["data"]))).size == (30, 20)
+        assert opened(images_of(request)[0]).size == (30, 20)
 
 
 def test_a_picture_that_was_drawn_on_and_given_back_is_never_replaced(tmp_path, small_pictures):
@@ -68,3 +72,36 @@ def test_a_picture_that_was_drawn_on_and_given_back_is_never_replaced(tmp_path, 
         around = Script(change, verdict(allowed_changes=[1])).around(yes=True)
         outcome = runs.revise(path, "thicker", Settings(mode="no-vision"), around, pictures=pictures)
         assert outcome.ok and marked.read_bytes() == theirs and marked.with_name("plate.2.png") in outcome.files
+
+
+def zoomed(folder, scan, *calls):
+    """The Critic's request that answers these calls."""
+    scan.save(folder / "scan.png", compress_level=1)
+    (folder / "plate.pac").write_text(PLATE)
+    script = Script(tools(*calls), verdict())
+    runs.critique(
+        folder / "plate.pac", "this", Settings(mode="no-vision"), script.around(), pictures=[folder / "scan.png"]
+    )
+    return script.requests[1]
+
+
+def test_the_critic_can_zoom_into_detail_that_it_was_not_sent(tmp_path):
+    scan = np.full((400, 4000), 255, np.uint8)
+    scan[200:300, 3000:3200:2] = 0
+    calls = [call("zoom", region=[0.75, 0.5, 0.8, 0.75], turn=90), call("zoom", image=2, region=[0, 0, 1, 1])]
+    calls += [
+        call("zoom", region=region) for region in ([0.5, 0, 0.5, 1], [0, 0, 900, 700], [0.5, 0.5, 0.5001, 0.5001])
+    ]
+    request = zoomed(tmp_path, Image.fromarray(scan), *calls)
+    whole, part, speck = (np.asarray(opened(sent).convert("L")).astype(int) for sent in images_of(request))
+    assert np.ptp(whole[98, 1185:1245]) < 40
+    assert (part.shape, np.count_nonzero(np.diff(part[:, 200] > 128)), speck.shape) == ((800, 400), 199, (4, 4))
+    for words in ("There is no image 2", "left must be less than right", "less than or equal to 1"):
+        assert words in text_of(request)
+
+
+def test_pictures_stop_before_the_request_is_too_large(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGE_BYTES", 400_000)
+    noise = Image.fromarray(np.random.default_rng(1).integers(0, 256, (150, 150), np.uint8))
+    request = zoomed(tmp_path, noise, *[call("zoom", region=[0, 0, 1, 1]) for _ in range(6)])
+    assert 1 < len(images_of(request)) < 7 and "no room for more pictures" in text_of(request)

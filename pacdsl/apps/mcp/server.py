@@ -31,7 +31,7 @@ Call `reference` first: the language is not one that you know. Then give a whole
 with `add_step`. State each dimension and count of the request as an `expect`. Before you call a part done, `run` it, \
 `render` it and compare it with the request; then `save_plan` and `export`. Tools act on this working document unless \
 you give them a `source` or a `path`. Paths start from {root}, and can't leave it."""
-_READERS = ("reference", "examples", "list_files", "check", "run", "measure", "render", "show_plan")
+_READERS = ("reference", "examples", "list_files", "check", "run", "measure", "render", "view_image", "show_plan")
 _EDITORS = ("new_plan", "open_plan", "add_step", "replace_step", "remove_step", "undo")
 _WRITERS = ("save_plan", "export")
 _WORKERS = 2

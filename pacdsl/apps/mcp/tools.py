@@ -10,9 +10,9 @@ from typing import Annotated
 from mcp.server.mcpserver import Image
 from pydantic import Field
 
-from pacdsl.agents import evidence, examples, prompts
+from pacdsl.agents import evidence, examples, images, prompts
 from pacdsl.agents.actor import product
-from pacdsl.agents.critic import Cut, Look, Triple, Zoom
+from pacdsl.agents.critic_tools import Ball, Cut, Look, Region, Triple, Turn, Zoom
 from pacdsl.agents.editing import Unusable
 from pacdsl.apps.cli.building import diagnostics_of
 from pacdsl.apps.mcp import answers, statements
@@ -25,6 +25,7 @@ from pacdsl.dsl.diagnostics import Fault, has_errors
 from pacdsl.dsl.terms import Result
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.formats import export
+from pacdsl.runtimes.formats.picture.choices import picture_of
 from pacdsl.runtimes.formats.targets import EACH_OUTPUT, Target
 from pacdsl.runtimes.messages import Request
 
@@ -39,6 +40,9 @@ Values = Annotated[
 ]
 Step = Annotated[str, Field(description="A name, a GUID, `line 12`, or an unnamed statement as it is written.")]
 Code = Annotated[str, Field(pattern=r"\S")]
+Views = Annotated[list[str | Triple], Look.model_fields["views"]]
+HiddenLines = Annotated[bool, Field(description="Draw hidden edges dashed.")]
+Size = Annotated[list[int] | None, Field(min_length=2, max_length=2, description="Width and height in pixels.")]
 Overwrite = Annotated[bool, Field(description="Replace what is there. Only if the person wants that.")]
 
 
@@ -64,8 +68,8 @@ class Tools:
         return "".join(evidence.section("example", example) for example in examples.most_like(request))
 
     def list_files(self, folder: str = "") -> str:
-        """The plans, geometry files and folders in the root, or in a folder under it."""
-        found = self._workspace.files(folder, (".pac", *_WRITTEN))
+        """The plans, geometry files, images and folders in the root, or in a folder under it."""
+        found = self._workspace.files(folder, (".pac", *_WRITTEN, *images.EXTENSIONS))
         return evidence.at_most(found, _MOST_FILES) or "There are none."
 
     def check(self, source: Text = None, path: PathOf = None, parameters: Values = None) -> str:
@@ -112,16 +116,19 @@ class Tools:
 
     def render(
         self,
-        views: Annotated[list[str | Triple], Look.model_fields["views"]] = [],  # noqa: B006 - never changed
+        views: Views = [],  # noqa: B006 - never changed
         steps: Annotated[list[str], Field(description="Names or GUIDs to draw in place of the outputs.")] = [],  # noqa: B006
         section: Cut | None = None,
-        close_up: Zoom | None = None,
+        close_up: Ball | None = None,
+        hidden_lines: HiddenLines = False,
+        size: Size = None,
         source: Text = None,
         path: PathOf = None,
         parameters: Values = None,
     ) -> list[str | Image]:
-        """Pictures of the outputs, or of the last steps while there is no output. By default: four views with
-        dimensions, a section if it is hollow, and close-ups of any faults. Lengths are in the plan's unit."""
+        """Pictures of the outputs, or of the last steps while there is no output. By default: two corners, three
+        sides with hidden lines and rulers, sections through hollows and hidden features, and close-ups of any faults.
+        Lengths are in the plan's unit."""
         workspace, plan = self._workspace, self._plan(source, path)
         checked = workspace.check(plan, ranges=False)
         names = [statements.key_for(step, checked) for step in steps]
@@ -130,9 +137,9 @@ class Tools:
         ]
         if not names and not any(output.type.innermost in types.GEOMETRY for output in outputs):
             names = [binding.name for binding in workspace.loose_ends(plan) if binding.type.innermost in types.GEOMETRY]
-        look = Look(views=views, steps=names, section=section, close_up=close_up)
-        wanted = look.product(workspace.actor(plan, {}), plan.text, checked.program.unit)
-        if not (views or section or close_up):
+        look = Look(views=views, steps=names, section=section, close_up=close_up, hidden_lines=hidden_lines)
+        wanted = look.product(workspace.actor(plan, {}), plan.text, checked.program.unit, size)
+        if not (views or section or close_up or hidden_lines or size):
             wanted = product("pictures", steps=names)
         report = workspace.build_all(plan, _with(parameters), {"drawn": wanted})
         drawn, found = report.get("products", {}).get("drawn", []), diagnostics_of(report)
@@ -148,17 +155,33 @@ class Tools:
             ]
         return shown
 
+    def view_image(
+        self,
+        path: Annotated[str, Field(description="A sketch, scan or photograph under the root.")],
+        region: Region = [0, 0, 1, 1],  # noqa: B006 - never changed
+        turn: Turn = 0,
+    ) -> Image:
+        """Show an image, or enlarge a part of it at its full resolution, to read small figures and details."""
+        given = images.prepare([self._workspace.place(path, images.EXTENSIONS)])
+        return Image(data=Zoom(region=region, turn=turn).enlarged([*given.values()]), format="jpeg")
+
     def export(
         self,
         files: Annotated[list[str], Field(min_length=1, description=f"Under the root: {', '.join(_WRITTEN)}.")],
         overwrite: Overwrite = False,
+        views: Views = [],  # noqa: B006 - never changed
+        section: Cut | None = None,
+        size: Size = None,
+        hidden_lines: HiddenLines = False,
         source: Text = None,
         path: PathOf = None,
         parameters: Values = None,
     ) -> str:
         """Build a plan and write its outputs, in the format of each file's extension. With any error, a failed `expect`
-        included, nothing is written. `cut.dxf:blank,bends` holds only those outputs."""
+        included, nothing is written. `cut.dxf:blank,bends` holds only those outputs. `views`, `section`, `size` and
+        `hidden_lines` are for a .png file, which is drawn for people."""
         workspace, plan = self._workspace, self._plan(source, path)
+        picture = picture_of(views, section and [section.point, section.normal], size, hidden_lines, bare=False)
         with self._exporting:
             targets = [Target.of(name) for name in files]
             if any(EACH_OUTPUT in target.file for target in targets):
@@ -169,7 +192,7 @@ class Tools:
             places = [workspace.place(target.file, _WRITTEN) for target in targets]
             for each in () if overwrite else places:
                 workspace.refuse_existing(each)
-            actor = workspace.actor(plan, {**_with(parameters), "writers": WRITERS})
+            actor = workspace.actor(plan, {**_with(parameters), "writers": WRITERS, "picture": picture})
             names = [
                 f"{place}{name.removeprefix(target.file)}"
                 for place, name, target in zip(places, files, targets, strict=True)

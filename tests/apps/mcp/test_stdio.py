@@ -200,6 +200,18 @@ def test_pictures(use):
     assert "no geometry" in use("render", source="output n = 1", fails=True)
 
 
+def test_a_client_chooses_a_pictures_size_and_can_enlarge_an_image(use):
+    def shown(tool, **arguments):
+        return Image.open(BytesIO(b64decode(use.call(tool, **arguments).content[-1].data)))
+
+    assert shown("render", views=["front"], hidden_lines=True, size=[300, 200]).size == (300, 200)
+    cut = {"point": [0, 0, 0], "normal": [0, -1, 0]}
+    use("export", files=["cut.png"], views=["front"], section=cut, size=[400, 300])
+    assert shown("view_image", path="cut.png", region=[0, 0, 0.5, 0.25], turn=90).size == (300, 800)
+    assert "outside-folder" in use("view_image", path="../cut.png", fails=True)
+    assert "image-unreadable" in use("view_image", path="none.jpg", fails=True)
+
+
 def test_files_are_replaced_only_when_asked(use):
     assert "Wrote out/p.step, out/p.stl." in use("export", files=["out/p.step", "out/p.stl"])
     use("save_plan", path="p.pac")

@@ -69,8 +69,8 @@ def test_a_pin_that_fills_its_bore_is_cut_whole():
     pin = Solid.makeCylinder(5, 16, (0, 0, -8))
     ring = Solid.makeCylinder(10, 16, (0, 0, -8)).cut(pin).rotate((0, 0, 0), (0, 0, 1), 7)
     pixels = seen(model(item(ring, color=RED), item(pin, color=GREEN)), "front", section=Section((0, 0, 0), (0, -1, 0)))
-    assert mostly(1, pixels[40:160, 64:136]).all()
-    assert mostly(0, pixels[40:160, 24:56]).all()
+    assert (pixels[40:160, 64:136].argmax(axis=-1) == 1).all()
+    assert (pixels[40:160, 24:56].argmax(axis=-1) == 0).all()
 
 
 def test_hidden_lines_are_dashed_where_the_edges_are():

@@ -58,9 +58,9 @@ def check_limits(views: int, size: tuple[int, int]) -> None:
 
 
 def picture_of(
-    views: str | Iterable[View],
-    section: str | tuple[Vec, Vec] | None,
-    size: str | tuple[int, int] | None,
+    views: str | Iterable[str | Sequence[float]],
+    section: str | Sequence[Sequence[float]] | None,
+    size: str | Sequence[int] | None,
     hidden_lines: bool,
     bare: bool,
 ) -> Picture:

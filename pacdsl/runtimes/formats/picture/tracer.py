@@ -151,8 +151,8 @@ class Tracer:
         pitch = 8 * self._pen
         across = np.abs((pixels[:, 0] + pixels[:, 1] * (1 - owners % 2 * 2)) % pitch - pitch / 2)
         lines: Floats = np.clip(self._pen * 1.1 - across, 0, 1)
-        tint = 0.8 * _CUT_COLOR + 0.2 * own if len(self._stage.colors) == 1 else 0.35 + 0.65 * own
-        return np.asarray(np.where(self._stage.graded[owners, None], own, tint) * (1 - 0.25 * lines[:, None]))
+        tint = 0.8 * _CUT_COLOR + 0.2 * own if len(self._stage.colors) == 1 else 0.55 + 0.45 * own
+        return np.asarray(np.where(self._stage.graded[owners, None], own, tint) * (1 - 0.4 * lines[:, None]))
 
 
 def _lit(normals: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,141 @@
+"""Where to cut a model, so that a few sections show all that is hidden in it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, cross, direction, dot
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.formats.model import Item, Model, bounds_of
+from pacdsl.runtimes.formats.picture.choices import VIEWS, Section
+from pacdsl.runtimes.formats.picture.panel import CloseUp, Shot, triple
+from pacdsl.runtimes.formats.picture.sheet import facing, plane_name, usual_views
+from pacdsl.runtimes.geometry import rays
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.holes import holes_of
+
+_MOST_PLANES, _MOST_FRAMES = 4, 6
+# Planes are tried through only so many features, since each is compared with them all.
+_MOST_TRIED = 60
+# A feature under this share of the model's size gets a close-up too.
+_SMALL = 0.08
+_RAYS = 4000
+# The share of a solid's surface that must face more of it for a section to be worth its tokens.
+_HOLLOW = 0.06
+# Normals toward the standard views, and how much a reader prefers each.
+_SECTIONS = ((VIEWS["right"], 0.8), (VIEWS["front"], 1.0), (VIEWS["top"], 0.7))
+
+
+class HiddenPlace(NamedTuple):
+    at: Vec
+    axis: Vec
+    size: float
+    length: float
+    likeness: Hashable
+
+
+def _hidden_places(body: Body) -> list[HiddenPlace]:
+    places = []
+    for hole in holes_of(body.as_brep().topology):
+        _, origin, axis, radius, *_ = hole.analytic
+        if not hole.through:
+            at = add(origin, axis, sum(hole.reach(axis)) / 2 - dot(origin, axis))
+            places.append(HiddenPlace(at, axis, 2 * radius, hole.depth, (round(radius, 3), round(hole.depth, 3))))
+    return places
+
+
+def telling_shots(model: Model, solids: Sequence[Item]) -> list[Shot]:
+    """A section through the largest hollow, and others through one of each kind of these solids' hidden features."""
+    closed = [item.body for item in model.items if item.closed]
+    hollow = _through_the_hollow(max(closed, key=lambda body: body.mass.volume)) if closed else None
+    places = [place for solid in solids for place in _hidden_places(solid.body)]
+    cuts: list[Section] = []
+    shown: dict[Hashable, tuple[HiddenPlace, Section]] = {}
+    cut = hollow or _through_most(places)
+    while cut and len(cuts) < _MOST_PLANES:
+        cuts.append(cut)
+        shown |= {place.likeness: (place, cut) for place in places if _lays_open(cut, place)}
+        places = [place for place in places if place.likeness not in shown]
+        cut = _through_most(places)
+    shots = [Shot(facing(cut), cut, name=f"SECTION {plane_name(cut, model.unit)}") for cut in cuts]
+    for place, cut in sorted(shown.values(), key=lambda pair: _span(pair[0])):
+        if _span(place) < _SMALL * math.dist(*bounds_of(model.items)):
+            name = f"DETAIL at {triple(place.at, model.unit)}"
+            shots.append(Shot(facing(cut), cut, CloseUp(place.at, _span(place)), name))
+    if len(shots) == 1:
+        shots.append(Shot(usual_views(model, cuts[0])[0], cuts[0]))
+    return shots[:_MOST_FRAMES]
+
+
+def _span(place: HiddenPlace) -> float:
+    return max(place.size, place.length)
+
+
+def _lays_open(cut: Section, place: HiddenPlace) -> bool:
+    off_centre = abs(dot(cut.normal, place.at) - dot(cut.normal, cut.point))
+    return abs(dot(cut.normal, place.axis)) < 1e-3 and off_centre < 0.05 * place.size
+
+
+def _through_most(places: Sequence[HiddenPlace]) -> Section | None:
+    """The plane that holds the axes of most kinds of feature. It is square to X, Y or Z if any such plane will do."""
+    options = []
+    for place in places[:_MOST_TRIED]:
+        square = [(normal, preference) for normal, preference in _SECTIONS if abs(dot(normal, place.axis)) < 1e-3]
+        for normal, preference in square or [(direction(cross(place.axis, VIEWS["top"])), 0.5)]:
+            cut = Section(place.at, normal)
+            options.append((len({other.likeness for other in places if _lays_open(cut, other)}) + preference / 2, cut))
+    return max(options, key=lambda option: option[0])[1] if options else None
+
+
+def _through_the_hollow(body: Body) -> Section | None:
+    """The plane, square to an axis, that lays open most space that a view along that axis wouldn't show."""
+    try:
+        mesh = body.mesh()
+    except Fault:
+        return None
+    # Rays from all over the surface, along its normal. Those that hit it again have crossed a hollow.
+    scene, fractions = rays.Scene(mesh), rays.evenly(_RAYS, 3)
+    triangles = rays.by_area(np.linalg.norm(mesh.area_vectors, axis=1), fractions[:, 0])
+    points, normals = rays.points_in(mesh, triangles, fractions[:, 1:]), scene.normals[triangles]
+    widths = scene.cast(points + 10 * scene.grain * normals, normals).distances
+    inner = np.isfinite(widths)
+    cavities = _cavities(mesh)
+    if inner.mean() < _HOLLOW and not cavities:
+        return None
+    points, normals, widths = points[inner], normals[inner], widths[inner]
+    middles = points + normals * widths[:, None] / 2
+    low, high = np.array(body.bounds)
+    centre, width = (low + high) / 2, math.dist(low, high) / 50
+    # No other view shows a sealed cavity, however small it is.
+    candidates = cavities or [centre, *middles[:: len(middles) // 8 + 1]]
+    options = []
+    for axis, (normal, preference) in enumerate(_SECTIONS):
+        ways = np.tile(normal, (len(middles), 1))
+        hidden = ~(scene.clear(middles, ways) | scene.clear(middles, -ways)) if len(middles) else np.zeros(0, bool)
+        for at, point in enumerate(candidates):
+            near = hidden & (abs(points[:, axis] - point[axis]) < width) & (abs(middles[:, axis] - point[axis]) < width)
+            # The first candidate is the most natural, and gives way only to a much better one.
+            worth = (scene.grain + widths[near].sum()) * preference * (0.7 if at else 1.0)
+            options.append((worth, Section(tuple(np.where(np.abs(normal), point, centre).tolist()), normal)))
+    return max(options)[1]
+
+
+def _cavities(mesh: Mesh) -> list[Floats]:
+    """The middles of the largest few: they are the skins that enclose a negative volume."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    starts, ends = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
+    links = coo_array((np.ones(len(starts)), (starts, ends)), shape=(len(mesh.vertices),) * 2)
+    _, skins = connected_components(links, directed=False)
+    corners = (mesh.vertices - mesh.vertices[0])[mesh.triangles[:, 0]]
+    volumes = np.bincount(skins[mesh.triangles[:, 0]], np.einsum("ij,ij->i", corners, mesh.area_vectors))
+    largest = [mesh.vertices[skins == skin] for skin in np.argsort(volumes)[:4] if volumes[skin] < 0]
+    return [(points.min(axis=0) + points.max(axis=0)) / 2 for points in largest]
