@@ -181,7 +181,8 @@ class Tools:
         included, nothing is written. `cut.dxf:blank,bends` holds only those outputs. `views`, `section`, `size` and
         `hidden_lines` are for a .png file, which is drawn for people."""
         workspace, plan = self._workspace, self._plan(source, path)
-        picture = picture_of(views, section and [section.point, section.normal], size, hidden_lines, bare=False)
+        cut = [section.point, section.normal] if section else None
+        picture = picture_of(views, cut, size, hidden_lines, bare=False)
         with self._exporting:
             targets = [Target.of(name) for name in files]
             if any(EACH_OUTPUT in target.file for target in targets):

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.picture.annotations import Overlay
 from pacdsl.runtimes.formats.picture.panel import Panel
 from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, render, thumbnail
+from pacdsl.runtimes.formats.picture.stage import Stage
+from pacdsl.runtimes.geometry.mesh import EMPTY
 from tests.runtimes.formats.shapes import AWKWARD, ball, item, model, solid, written
 
 RED, GREEN = (1, 0, 0, 1), (0, 1, 0, 1)
@@ -52,7 +55,8 @@ def test_hidden_edges_show_only_through_translucent_material():
 
 
 def test_a_section_shows_the_cut_face_and_the_cavity():
-    cut = mostly(0, seen(model(solid("cavity")), "front", section=Section((0, -3, 0), (0, -1, 0))))
+    pixels = seen(model(solid("cavity")), "front", section=Section((0, -3, 0), (0, -1, 0)))
+    cut = pixels[..., 0] > pixels[..., 2] + 45
     # The outline takes about a pixel all round.
     assert cut.sum() / 64 == pytest.approx(19.7**2 - math.pi * 4.15**2, rel=0.03)
     assert not cut[100, 100]
@@ -111,6 +115,15 @@ def test_no_label_or_line_reaches_the_edge_of_its_frame(size, monkeypatch):
 def test_a_long_part_fills_its_frames():
     page = np.asarray(render(model(item(Solid.makeBox(300, 10, 10), color=GREEN)), ["front", "top"], (700, 450)))
     assert [np.ptp(np.nonzero(mostly(1, half.astype(int)))[1]) > 560 for half in np.split(page[64:], 2)] == [True] * 2
+
+
+def test_a_triangle_with_no_area_draws_no_line():
+    corners = np.array([(-9, 0, -9), (9, 0, -9), (9, 0, 0), (9, 0, 9), (-9, 0, 9), (-9, 0, 0), (0, 0, 1e-13)], float)
+    triangles = np.array([(0, 1, 6), (1, 2, 6), (0, 6, 5), (5, 6, 2), (5, 2, 3), (5, 3, 4)])
+    sheet = replace(EMPTY, vertices=corners, triangles=triangles, faces=np.zeros(6, int))
+    assert not len(
+        Stage([item(Face.makePlane(1, 1), kind="surface")], None, [sheet]).lines(np.array([0, 1.0, 0])).owners
+    )
 
 
 def test_a_curve_alone_even_seen_end_on():

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.runtimes.formats.normals import Shading
-from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.mesh import Mesh, first_alike, side_codes
 
 _TANGENT = math.cos(math.radians(0.5))
@@ -42,7 +42,14 @@ def edges_of(mesh: Mesh, shaded: Shading, are_one_face: Callable[[int, int], boo
     neighbours, rows = np.unique(np.sort(faces[joins], axis=1), axis=0, return_inverse=True)
     seams = np.array([are_one_face(*pair) for pair in neighbours.tolist()], bool)[rows.ravel()]
     found = _matches(mesh.segments, mesh.vertices[side_ends(mesh.triangles, pairs[joins, 0])])
-    return Edges(found >= 0, np.append(seams, False)[found], pairs[smooth])
+    return Edges(found >= 0, np.append(seams, False)[found], _bent(mesh, pairs[smooth]))
+
+
+def _bent(mesh: Mesh, pairs: Ints) -> Ints:
+    """Those whose triangles aren't in one plane. One with no area faces any way, and would draw a false silhouette."""
+    one, other = mesh.area_vectors[pairs.T // 3]
+    start, end = mesh.vertices[side_ends(mesh.triangles, pairs[:, 0]).T]
+    return pairs[norms(np.cross(one, other)) > 1e-9 * (norms(one) + norms(other)) * norms(end - start) ** 2]
 
 
 def side_ends(triangles: Ints, sides: Ints) -> Ints:

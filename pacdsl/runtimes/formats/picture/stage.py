@@ -78,6 +78,7 @@ class Stage:
         numbers, counts = np.arange(len(items)), [len(part.mesh.triangles) for part in parts]
         self.mesh = joined([part.mesh for part in parts])
         self.normals = np.concatenate([part.normals for part in parts])
+        self._facings = unit(self.mesh.area_vectors)
         self.owners = np.repeat(numbers, counts)
         self._edges = Lines(
             np.concatenate([part.segments for part in parts]),
@@ -114,13 +115,12 @@ class Stage:
 
     def lines(self, forward: Floats) -> Lines:
         """Edges, curves, silhouettes as seen looking that way, and the outline of the section."""
-        found = [self._edges]
-        if self.rays:
-            facing = self.rays.normals @ forward
-            # Shrinking tilts a face that is seen edge on, by a little.
-            one, other = (facing > 1e-3)[self._folds.T // 3]
-            sides = self._folds[one != other, 0]
-            found.append(_sharp(self.mesh.vertices[side_ends(self.mesh.triangles, sides)], self.owners[sides // 3]))
+        one, other = (self._facings @ forward > 1e-9)[self._folds.T // 3]
+        sides = self._folds[one != other, 0]
+        found = [
+            self._edges,
+            _sharp(self.mesh.vertices[side_ends(self.mesh.triangles, sides)], self.owners[sides // 3]),
+        ]
         if self.plane:
             found = [clipped(lines, *self.plane) for lines in found] + [self.outline]
         return Lines(*map(np.concatenate, zip(*found, strict=True)))
