@@ -1,0 +1,160 @@
+"""A scheme while it is chosen: what there is to fix, the datums, and the dimensions so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import atan2, degrees, dist
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, dot, scaled, subtract
+from pacdsl.runtimes.analysis.dimensions.equations import Form
+from pacdsl.runtimes.analysis.dimensions.freedoms import Freedoms
+from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension, HoleTable, PitchCircle, Wording
+from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace
+from pacdsl.runtimes.analysis.features.inventory import Inventory
+from pacdsl.runtimes.geometry.vectors import sine
+
+# No sheet holds more. What is still free by then is left to the model.
+MOST_DIMENSIONS = 120
+# Toward the viewers of the front, top and right views, and then those opposite.
+_VIEWERS: tuple[Vec, ...] = ((0, -1, 0), (0, 0, 1), (1, 0, 0), (0, 1, 0), (0, 0, -1), (-1, 0, 0))
+_MOST_ANCHORS = 200
+
+
+@dataclass
+class Level:
+    """A place along a world axis, with the flat faces, the axes or centres, and the bare points that are there."""
+
+    axis: int
+    value: float
+    flats: list[MeasuredFace] = field(default_factory=list)
+    rounds: list[MeasuredFace] = field(default_factory=list)
+    points: list[Vec] = field(default_factory=list)
+
+    @property
+    def faces(self) -> list[MeasuredFace]:
+        return self.flats + self.rounds
+
+    @property
+    def area(self) -> float:
+        return sum(face.area for face in self.faces)
+
+
+class Layout:
+    def __init__(self, inventory: Inventory, faces: Sequence[MeasuredFace]) -> None:
+        """The faces are those that need a place: plain ones, and a bore for each hole."""
+        self.inventory, self.faces, self.has = inventory, faces, set(faces).__contains__
+        self.low, self.high = inventory.bounds
+        self.freedoms = Freedoms(dist(self.low, self.high))
+        self.equations = self.freedoms.equations
+        self.dimensions: list[Dimension] = []
+        self.tables: list[HoleTable] = []
+        self.pitch_circles: dict[PitchCircle, None] = {}
+        self.turned: CentreLine | None = None
+        self.datums: dict[int, Level] = {}
+        # The faces that are mirrored in the datum of each axis, and the axes in which the whole part is.
+        self.mirrored: dict[int, set[MeasuredFace]] = {}
+        self.symmetric: set[int] = set()
+        self.left_to_model: set[MeasuredFace] = set()
+        self.levels: tuple[dict[float, Level], ...] = ({}, {}, {})
+        for face in faces:
+            for axis in range(3):
+                if face.kind == "plane":
+                    if face.world_axis == axis:
+                        self.level(axis, face.origin[axis]).flats.append(face)
+                elif face.kind in ("sphere", "torus") or not face.axis[axis]:
+                    self.level(axis, face.origin[axis]).rounds.append(face)
+
+    def level(self, axis: int, value: float) -> Level:
+        value = self.freedoms.snap(value)
+        return self.levels[axis].setdefault(value, Level(axis, value))
+
+    def form(self, level: Level) -> Form:
+        return self.freedoms.level(level.axis, level.value)
+
+    def is_news(self, *equations: Form) -> bool:
+        """Whether a dimension that says these is needed and has room. If so, they are taken as said."""
+        return len(self.dimensions) < MOST_DIMENSIONS and sum(map(self.equations.add, equations)) > 0
+
+    def add_linear(
+        self,
+        direction: Vec,
+        ends: tuple[Sequence[Vec], Sequence[Vec]],
+        faces: Iterable[MeasuredFace],
+        *,
+        repeats: int = 1,
+        best_view: Vec | None = None,
+        wording: Wording | None = None,
+    ) -> None:
+        end = ends[1][0]
+        start = min(ends[0], key=lambda point: dist(point, end))
+        value = abs(dot(subtract(end, start), direction))
+        wording = wording or Wording(times(repeats) + "{}", (value,))
+        anchors = tuple(tuple(points[:: len(points) // _MOST_ANCHORS + 1]) for points in ends)
+        views = views_across(direction, best_view)
+        self.dimensions.append(
+            Dimension("linear", value, wording, (start, end), direction, views, numbers(faces), repeats, ends=anchors)
+        )
+
+
+def anchors(faces: Sequence[MeasuredFace]) -> list[Vec]:
+    """Where extension lines may start: the borders of flat faces, the ends of axes, and centres."""
+    largest = sorted(faces, key=lambda face: -face.area)[:_MOST_ANCHORS]
+    return [point for face in largest for point in (face.border if face.kind == "plane" else axis_ends(face))]
+
+
+def axis_ends(face: MeasuredFace) -> list[Vec]:
+    if face.kind in ("sphere", "torus"):
+        return [face.origin]
+    return [face.on_axis(height) for height in reversed(face.span(face.axis))]
+
+
+def numbers(faces: Iterable[MeasuredFace]) -> tuple[int, ...]:
+    return tuple(sorted({face.number for face in faces}))
+
+
+def times(count: int) -> str:
+    return f"{count}× " if count > 1 else ""
+
+
+def show_degrees(angle: float) -> str:
+    return f"{round(degrees(angle), 2):g}°"
+
+
+def views_along(axis: Vec) -> tuple[Vec, ...]:
+    return tuple(scaled(viewer, 1.0) for viewer in _VIEWERS if sine(viewer, axis) < PARALLEL)
+
+
+def views_across(direction: Vec, best: Vec | None = None) -> tuple[Vec, ...]:
+    views = [scaled(viewer, 1.0) for viewer in _VIEWERS if abs(dot(viewer, direction)) < PARALLEL]
+    return tuple(sorted(views, key=lambda view: best is not None and sine(view, best) > PARALLEL))
+
+
+def views_facing(normal: Vec) -> tuple[Vec, ...]:
+    """For a leader, which needs no true view."""
+    return tuple(scaled(v, 1.0) for v in sorted(_VIEWERS, key=lambda viewer: -dot(viewer, normal))[:5])
+
+
+def with_coordinate(point: Vec, axis: int, value: float) -> Vec:
+    x, y, z = (value if index == axis else part for index, part in enumerate(point))
+    return x, y, z
+
+
+def is_round(length: float) -> bool:
+    """Whether a designer may have typed it, in millimetres or in inches."""
+    return any(abs(length / step - round(length / step)) * step < 1e-4 for step in (0.05, 0.127, 25.4 / 64))
+
+
+def is_round_angle(angle: float) -> bool:
+    return abs(4 * degrees(angle) - round(4 * degrees(angle))) < 2e-3
+
+
+def angle_dimension(
+    vertex: Vec, arms: tuple[Vec, Vec], reach: float, normal: Vec, faces: Iterable[MeasuredFace], repeats: int = 1
+) -> Dimension:
+    """The arms are unit directions."""
+    value = atan2(sine(*arms), dot(*arms))
+    points = (vertex, *(add(vertex, arm, reach) for arm in arms))
+    wording = Wording(times(repeats) + show_degrees(value))
+    return Dimension("angle", value, wording, points, normal, views_along(normal), numbers(faces), repeats)

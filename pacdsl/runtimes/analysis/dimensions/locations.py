@@ -1,0 +1,260 @@
+"""The dimensions along the world's axes: overall sizes, widths, depths, and distances from the datums."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import pi
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import add, dot, scaled, subtract
+from pacdsl.runtimes.analysis.dimensions.equations import difference
+from pacdsl.runtimes.analysis.dimensions.freedoms import Probe
+from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, anchors, is_round, with_coordinate
+from pacdsl.runtimes.analysis.dimensions.relations import mirror_point
+from pacdsl.runtimes.analysis.features.blends import beyond
+from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, sweep
+from pacdsl.runtimes.geometry.vectors import AXES
+
+# Two faces this share of the part apart, or nearer, are the sides of a wall or a groove, and have a size of their own.
+_NARROW = 0.26
+# How many faces further along an axis are tried as the other side of one.
+_LOOK_AHEAD = 6
+Pair = tuple[MeasuredFace, MeasuredFace]
+
+
+def dimension_overall(layout: Layout) -> None:
+    for axis in range(3):
+        low, high = (layout.level(axis, corner[axis]) for corner in (layout.low, layout.high))
+        if low.flats and high.flats:
+            _between(layout, *((high, low) if layout.datums[axis] is high else (low, high)), flats_only=True)
+
+
+def add_auxiliary_overall(layout: Layout) -> None:
+    """An overall size that no dimension gives is what the stock is cut to, so it is given in brackets."""
+    for axis, direction in enumerate(AXES):
+        size = layout.high[axis] - layout.low[axis]
+        across_spindle = layout.turned is not None and layout.turned.start[axis] == layout.turned.end[axis]
+        given = (d for d in layout.dimensions if abs(d.value - size) < CLEARANCE)
+        if across_spindle or any(d.kind == ("linear" if abs(d.direction[axis]) > 0.5 else "diameter") for d in given):
+            continue
+        low, high = (_furthest(layout, axis, sign) for sign in (-1, 1))
+        layout.add_linear(direction, ([low], [high]), ())
+        made = layout.dimensions.pop()
+        layout.dimensions.append(made._replace(wording=made.wording._replace(template="({})"), auxiliary=True))
+
+
+def _furthest(layout: Layout, axis: int, sign: int) -> Vec:
+    limit = (layout.high if sign > 0 else layout.low)[axis]
+    reaching = [face for face in layout.inventory.faces if sign * (face.face.box[sign > 0][axis] - limit) > -CLEARANCE]
+    point = max((point for face in reaching for point in face.border), key=lambda point: sign * point[axis])
+    if abs(point[axis] - limit) > CLEARANCE:
+        face = max(reaching, key=lambda face: sign * face.span(AXES[axis])[sign > 0])
+        far = add(face.centroid, AXES[axis], sign * 100 * layout.freedoms.size)
+        point = max((part.nearest(far) for part in face.face.brep_faces), key=lambda point: sign * point[axis])
+    return with_coordinate(point, axis, limit)
+
+
+def _between(layout: Layout, start: Level, end: Level, *, flats_only: bool = False) -> None:
+    if layout.is_news(difference(layout.form(start), layout.form(end))):
+        faces = [level.flats if flats_only else level.faces for level in (start, end)]
+        ends = [anchors(own) + level.points * (not flats_only) for own, level in zip(faces, (start, end), strict=True)]
+        _add(layout, start, end, (ends[0], ends[1]), faces[0] + faces[1], _best_view(faces[1] or faces[0], end.axis))
+
+
+def _add(
+    layout: Layout,
+    start: Level,
+    end: Level,
+    ends: tuple[list[Vec], list[Vec]],
+    faces: Sequence[MeasuredFace],
+    best_view: Vec | None,
+) -> None:
+    """A datum that is only a centre line has no points of its own."""
+    starts = ends[0] or [with_coordinate(point, start.axis, start.value) for point in ends[1]]
+    layout.add_linear(AXES[end.axis], (starts, ends[1]), faces, best_view=best_view)
+
+
+def _best_view(faces: Sequence[MeasuredFace], axis: int) -> Vec | None:
+    """Along an axis, or along the shorter side of a flat face, where it is a part of an outline."""
+    if not faces:
+        return None
+    face = max(faces, key=lambda face: (face.kind != "plane", face.area))
+    if face.kind != "plane":
+        return face.axis
+    others = [direction for index, direction in enumerate(AXES) if index != axis]
+    shown = [sum(o.area for o in face.neighbours if o.is_square_to(direction)) for direction in others]
+    return others[shown[1] > shown[0]] if shown[0] != shown[1] else None
+
+
+def dimension_widths(layout: Layout) -> None:
+    """Walls, ribs, grooves and pockets get sizes of their own, and then one side of each gets a place."""
+    _dimension_flats(layout)
+    walls = set()
+    for axis in range(3):
+        used: set[float] = set()
+        pairs = sorted(_facing_pairs(layout, axis), key=lambda pair: round(_gap(pair), 4))
+        for alike in grouped(pairs, lambda pair: (layout.freedoms.snap(_gap(pair)), pair[0].axis)).values():
+            chosen = []
+            for pair in alike:
+                levels = {layout.level(axis, face.origin[axis]).value for face in pair}
+                # Sizes that followed each other would be a chain, whose errors add up.
+                if used.isdisjoint(levels):
+                    used |= levels
+                    chosen.append(pair)
+            if chosen and _add_pairs(layout, chosen) and chosen[0][0].axis[axis] < 0:
+                walls.add(layout.freedoms.snap(_gap(chosen[0])))
+    _dimension_depths(layout, walls)
+
+
+def _add_pairs(layout: Layout, pairs: Sequence[Pair]) -> bool:
+    """One dimension, with a count, for parallel faces that are equally far apart."""
+    first, other = pairs[0]
+    axis = first.world_axis or 0
+    gaps = [difference(*(layout.freedoms.level(axis, face.origin[axis]) for face in pair)) for pair in pairs]
+    if not layout.is_news(*gaps):
+        return False
+    faces = [face for pair in pairs for face in pair]
+    view = _best_view([min(first, other, key=lambda face: face.area)], axis)
+    layout.add_linear(AXES[axis], (first.border, other.border), faces, repeats=len(pairs), best_view=view)
+    return True
+
+
+def _gap(pair: Pair) -> float:
+    return abs(dot(subtract(pair[1].origin, pair[0].origin), pair[0].axis))
+
+
+def _facing_pairs(layout: Layout, axis: int) -> Iterator[Pair]:
+    """Opposite faces, the lower first, that are near each other and have a face between them, or are a recess's."""
+    inventory, narrow = layout.inventory, _NARROW * (layout.high[axis] - layout.low[axis])
+    flats = [face for level in layout.levels[axis].values() for face in level.flats]
+    meets = ((other, face) for face in flats for j in face.joins for other, _ in beyond(face, j, inventory.blends))
+    beside = grouped(dict.fromkeys(meets), lambda pair: pair[0])
+    groups = [
+        ([face for _, face in pairs], narrow) for other, pairs in beside.items() if other not in inventory.hole_of
+    ]
+    for recess in inventory.recesses:
+        walls = [wall for wall in recess.walls if wall.kind == "plane" and wall.world_axis == axis and layout.has(wall)]
+        # The inside of a box follows from its walls.
+        if len(walls) == 2 and not recess.ends:
+            groups.append((walls, layout.high[axis] - layout.low[axis]))
+    found: dict[Pair, None] = {}
+    for faces, widest in groups:
+        faces.sort(key=lambda face: face.origin[axis])
+        for index, face in enumerate(faces):
+            ahead = (o for o in faces[index + 1 : index + 1 + _LOOK_AHEAD] if o.axis != face.axis and _overlap(face, o))
+            if (other := next(ahead, None)) and CLEARANCE < _gap((face, other)) <= widest:
+                found[face, other] = None
+    yield from found
+
+
+def _overlap(face: MeasuredFace, other: MeasuredFace) -> bool:
+    """Whether two parallel faces hide a part of each other."""
+    spans = ((face.span(side), other.span(side)) for index, side in enumerate(AXES) if index != face.world_axis)
+    return all(min(one[1], two[1]) - max(one[0], two[0]) > CLEARANCE for one, two in spans)
+
+
+def _dimension_depths(layout: Layout, walls: set[float]) -> None:
+    """A floor counts from its mouth, unless it is as thick as the walls are."""
+    snap, pairs = layout.freedoms.snap, []
+    for recess in layout.inventory.recesses:
+        floor = recess.floor
+        if floor and layout.has(floor) and (axis := floor.world_axis) is not None:
+            under = (layout.low if floor.axis[axis] > 0 else layout.high)[axis]
+            thin = snap(abs(floor.origin[axis] - under)) in walls
+            level = layout.level(axis, under if thin else recess.centre[axis])
+            if level.flats:
+                pairs.append((max(level.flats, key=lambda face: face.area), floor))
+    for alike in grouped(
+        pairs, lambda pair: (pair[1].axis, *snap.all(f.origin[pair[1].world_axis or 0] for f in pair))
+    ).values():
+        _add_pairs(layout, alike[:1])
+
+
+def _dimension_flats(layout: Layout) -> None:
+    """A keyway's floor or a flat on a shaft is measured from the far side of the shaft or bore, as calipers do."""
+    keyways = {recess.floor: recess.walls for recess in layout.inventory.recesses if recess.kind == "keyway"}
+    for face in layout.faces:
+        if face.kind != "plane" or (axis := face.world_axis) is None:
+            continue
+        joins = (join for wall in keyways.get(face, [face]) for join in wall.joins if join.sense > 0)
+        shafts = [
+            j.other for j in joins if j.other.kind == "cylinder" and not j.other.axis[axis] and layout.has(j.other)
+        ]
+        if len(shafts) < 2 or shafts.count(shafts[0]) < 2 or sweep(shafts[:1]) < pi:
+            continue
+        shaft = shafts[0]
+        if face not in keyways and shaft.analytic.concave and dot(subtract(shaft.origin, face.origin), face.axis) < 0:
+            continue
+        away = scaled(face.axis, 1 if shaft.analytic.concave else -1)
+        far = add(shaft.on_axis(dot(face.centroid, shaft.axis)), away, shaft.analytic.radius)
+        normal = scaled(face.axis, -1)
+        across = difference(
+            layout.freedoms.shift(face, Probe(face.origin, face.axis)),
+            {v: -c for v, c in layout.freedoms.shift(shaft, Probe(far, normal)).items()},
+        )
+        if layout.is_news(across):
+            layout.add_linear(AXES[axis], ([far], face.border), [face], best_view=shaft.axis)
+
+
+def dimension_hole_spacings(layout: Layout) -> None:
+    """Two alike holes, or four at the corners of a rectangle, have the spacing of whatever is screwed to them."""
+    holes = (
+        hole
+        for hole in layout.inventory.holes
+        if hole.bore.world_axis is not None and hole.bore not in layout.left_to_model
+    )
+    for (_, along), alike in grouped(holes, lambda hole: (hole.size, hole.bore.world_axis)).items():
+        places = {
+            axis: grouped((hole.bore for hole in alike), lambda bore: layout.level(axis, bore.origin[axis]).value)  # noqa: B023
+            for axis in range(3)
+            if axis != along
+        }
+        if any(len(levels) > 2 for levels in places.values()):
+            continue
+        for axis, levels in places.items():
+            if len(levels) == 2:
+                (low, one), (high, other) = sorted(levels.items())
+                if layout.is_news(difference(*(layout.freedoms.level(axis, value) for value in (low, high)))):
+                    layout.add_linear(AXES[axis], (anchors(one), anchors(other)), one + other, best_view=one[0].axis)
+
+
+def dimension_levels(layout: Layout, *, holes: bool, only_round: bool) -> None:
+    """Axes come before flat faces, so that what is tangent to a round follows from its centre."""
+    hole_of = layout.inventory.hole_of
+    for axis, datum in layout.datums.items():
+        levels = [
+            level
+            for level in layout.levels[axis].values()
+            if level.points
+            or any((holes or face not in hole_of) and face not in layout.left_to_model for face in level.faces)
+        ]
+        levels.sort(key=lambda level: (not (level.rounds or level.points), abs(level.value - datum.value)))
+        for level in levels:
+            start = _start_for(layout, level)
+            if not layout.equations.implies(layout.form(level)) and (
+                is_round(level.value - start.value) or not only_round
+            ):
+                _between(layout, start, level)
+
+
+def _start_for(layout: Layout, level: Level) -> Level:
+    """The level's mirror image, or the nearer end of a turned part, or else the datum."""
+    axis, datum = level.axis, layout.datums[level.axis]
+    if axis in layout.symmetric or not layout.mirrored.get(axis, set()).isdisjoint(level.faces):
+        image = layout.level(axis, 2 * datum.value - level.value)
+        if image.faces:
+            return image
+    elif layout.turned and axis not in layout.mirrored:
+        ends = [end for corner in (layout.low, layout.high) if (end := layout.level(axis, corner[axis])).flats]
+        known = (end for end in ends if layout.equations.implies(layout.form(end)))
+        return min([datum, *known], key=lambda end: round(abs(end.value - level.value), 4))
+    return datum
+
+
+def coordinate_ends(layout: Layout, point: Vec, axis: int) -> tuple[list[Vec], list[Vec]]:
+    """The ends of the dimension that would place a bare point along an axis."""
+    datum = layout.datums[axis]
+    if axis in layout.symmetric:
+        return [mirror_point(point, axis, datum.value)], [point]
+    return anchors(datum.faces) + datum.points or [with_coordinate(point, axis, datum.value)], [point]

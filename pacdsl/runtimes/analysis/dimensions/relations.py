@@ -1,0 +1,153 @@
+"""What a drawing shows with no number: its datums, tangency and symmetry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from math import pi
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import subtract
+from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, difference
+from pacdsl.runtimes.analysis.dimensions.freedoms import Probe, normal_at
+from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, with_coordinate
+from pacdsl.runtimes.analysis.dimensions.model import CentreLine
+from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, mean, points_along, sweep, world_axis
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.vectors import AXES, halfway, sine
+
+
+def add_tangencies(layout: Layout) -> None:
+    freedoms = layout.freedoms
+    for face in layout.faces:
+        for join in face.joins:
+            if not join.sense and join.other.number > face.number and layout.has(join.other):
+                for point in points_along(join.edge)[:5]:
+                    probe = Probe(point, normal_at(face, point))
+                    layout.equations.add(difference(freedoms.shift(face, probe), freedoms.shift(join.other, probe)))
+
+
+def add_copy(
+    layout: Layout,
+    face: MeasuredFace,
+    copy: MeasuredFace,
+    moved: Callable[[Probe], Probe],
+    carried: Callable[[Probe, Probe], Form] = lambda probe, image: {},
+) -> None:
+    """Says that a copy shifts as its original does, and besides by what the mirror, centre or pitch `carried` it."""
+    freedoms = layout.freedoms
+    for probe in freedoms.probes(face, may_turn=copy.world_axis is None):
+        image = moved(probe)
+        shifts = difference(freedoms.shift(copy, image), freedoms.shift(face, probe))
+        layout.equations.add(combined((1, shifts), (-1, carried(probe, image))))
+
+
+def choose_datums(layout: Layout) -> None:
+    """Across a turned part the datum is its axis, and across a symmetric one its middle. Otherwise it is a face."""
+    turned = layout.turned = _turned_axis(layout)
+    spindle = world_axis(subtract(turned.end, turned.start)) if turned else None
+    middle = halfway(layout.low, layout.high)
+    for axis in range(3):
+        centre = turned.start[axis] if turned and axis != spindle else middle[axis]
+        pairs = [] if axis == spindle else list(_mirror_pairs(layout, axis, centre))
+        mirrored = {face for pair in pairs for face in pair}
+        inner = any(_is_inside(layout, face, axis) for face in layout.faces)
+        if inner and len(mirrored) == len(layout.faces):
+            layout.symmetric.add(axis)
+        if axis in layout.symmetric or (turned and axis != spindle):
+            datum: Level | None = layout.level(axis, centre)
+            layout.mirrored[axis] = mirrored
+        else:
+            datum, pairs = _datum_face(layout, axis), []
+        if datum:
+            layout.datums[axis] = datum
+            layout.equations.add(layout.form(datum))
+        for face, copy in pairs:
+            add_copy(layout, face, copy, _mirror(axis, centre))
+
+
+def mirror_point(point: Vec, axis: int, centre: float) -> Vec:
+    return with_coordinate(point, axis, 2 * centre - point[axis])
+
+
+def _mirror(axis: int, centre: float) -> Callable[[Probe], Probe]:
+    return lambda probe: Probe(mirror_point(probe.point, axis, centre), mirror_point(probe.normal, axis, 0))
+
+
+def _is_inside(layout: Layout, face: MeasuredFace, axis: int) -> bool:
+    """Whether the face needs a place along the axis that the overall size doesn't give."""
+    if face.kind == "plane" and face.world_axis == axis:
+        return layout.low[axis] + CLEARANCE < face.origin[axis] < layout.high[axis] - CLEARANCE
+    return not face.runs_along(AXES[axis])
+
+
+def _mirror_pairs(layout: Layout, axis: int, centre: float) -> Iterator[tuple[MeasuredFace, MeasuredFace]]:
+    """A face that runs along the axis is its own image, and only the places of surfaces are compared."""
+    across = [face for face in layout.faces if not face.runs_along(AXES[axis])]
+    yield from ((face, face) for face in layout.faces if face.runs_along(AXES[axis]))
+    places = [_place(face) for face in across]
+    images = [mirror_point(place, axis, centre) for place in places]
+    for one, other in meeting([(p, p) for p in images], [(p, p) for p in places], CLEARANCE / 2):
+        face, copy = across[one], across[other]
+        if one <= other and _is_image(layout, face, copy, axis):
+            yield face, copy
+
+
+def _place(face: MeasuredFace) -> Vec:
+    if face.kind == "plane" and face.world_axis is not None:
+        # The middle of its extent, which no hole or lettering in it moves.
+        lows, highs = zip(*(face.span(direction) for direction in AXES), strict=True)
+        return mean([lows, highs])
+    return face.origin
+
+
+def _is_image(layout: Layout, face: MeasuredFace, copy: MeasuredFace, axis: int) -> bool:
+    one, other, holes = face.analytic, copy.analytic, layout.inventory.hole_of
+    sizes = [holes[bore].size if bore in holes else None for bore in (face, copy)]
+    if (one.kind, one.concave, sizes[0]) != (other.kind, other.concave, sizes[1]):
+        return False
+    if max(abs(one.radius - other.radius), abs(one.minor - other.minor)) > CLEARANCE / 2:
+        return False
+    image = mirror_point(face.axis, axis, 0)
+    if face.kind in ("plane", "cone"):
+        return max(map(abs, subtract(image, copy.axis))) < 1e-4
+    return face.kind == "sphere" or sine(image, copy.axis) < 1e-4
+
+
+def _datum_face(layout: Layout, axis: int) -> Level | None:
+    """The lower end, unless the upper is much larger. With no flat end, the largest flat face or else round one."""
+    ends = [layout.levels[axis].get(layout.freedoms.snap(corner[axis])) for corner in (layout.low, layout.high)]
+
+    def worth(level: Level) -> tuple[bool, float, float]:
+        flat = sum(face.area for face in level.flats)
+        radius = max((face.analytic.radius for face in level.rounds), default=0.0)
+        return bool(flat) and any(level is end for end in ends), flat * (2 if level is ends[0] else 1), radius
+
+    return max(layout.levels[axis].values(), key=worth, default=None)
+
+
+def _turned_axis(layout: Layout) -> CentreLine | None:
+    """It has a whole outside of revolution, and nothing stands out from it but in a ring."""
+    rounds = (face for face in layout.faces if face.kind in ("cylinder", "cone", "torus"))
+    outside = (face for face in rounds if not face.analytic.concave and face.world_axis is not None)
+    for faces in grouped(outside, layout.freedoms.line).values():
+        first = faces[0]
+        axis = first.world_axis or 0
+        centre = first.on_axis(0)
+        sides = [side for side in range(3) if side != axis]
+        reach = max(abs(corner[side] - centre[side]) for side in sides for corner in (layout.low, layout.high))
+        rings = (ring for ring in layout.inventory.patterns[0] if ring.axis == axis and ring.copies > 4)
+        teeth = [
+            series[0]
+            for ring in rings
+            if max(map(abs, subtract(ring.centre, centre))) < CLEARANCE
+            for series in ring.series
+        ]
+        widest = max(
+            face.analytic.radius + face.analytic.minor if face.kind == "torus" else face.radii[1] for face in faces
+        )
+        widest = max([widest, *(sine(subtract(p, centre), AXES[axis]) for tooth in teeth for p in tooth.border)])
+        if widest > reach - CLEARANCE and sweep(faces) > 1.4 * pi:
+            start, end = (with_coordinate(centre, axis, corner[axis]) for corner in (layout.low, layout.high))
+            return CentreLine(start, end, widest)
+    return None

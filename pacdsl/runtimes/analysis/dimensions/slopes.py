@@ -1,0 +1,232 @@
+"""The dimensions of what isn't square to the world's axes: sloping faces, cones, and tilted cylinders and holes.
+
+Each such face offers several dimensions, and takes those that tell something new. Round figures go first, since they
+are likely to be what the designer typed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from math import asin, dist, hypot, pi, radians, remainder, tan
+from typing import NamedTuple
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
+from pacdsl.runtimes.analysis.dimensions.corners import Corner, corners_of
+from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, difference
+from pacdsl.runtimes.analysis.dimensions.freedoms import Probe, along, hinge_of
+from pacdsl.runtimes.analysis.dimensions.layout import (
+    MOST_DIMENSIONS,
+    Layout,
+    angle_dimension,
+    axis_ends,
+    is_round,
+    is_round_angle,
+    numbers,
+    show_degrees,
+    views_facing,
+    with_coordinate,
+)
+from pacdsl.runtimes.analysis.dimensions.locations import coordinate_ends
+from pacdsl.runtimes.analysis.dimensions.model import Dimension, PitchCircle, Wording
+from pacdsl.runtimes.analysis.dimensions.patterns import centre_motion
+from pacdsl.runtimes.analysis.dimensions.sizes import circle_dimension
+from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace, Snap, grouped, sweep
+from pacdsl.runtimes.analysis.features.patterns import Ring, bearing
+from pacdsl.runtimes.analysis.frames import upward
+from pacdsl.runtimes.geometry.vectors import AXES, across, perpendiculars, unit
+
+_STEEPEST_DRAFT = radians(10.1)
+_FEWEST_DRAFTED = 4
+
+
+class _Offer(NamedTuple):
+    """A dimension that could be given, which `give` adds to the layout."""
+
+    is_round: bool
+    equation: Form
+    give: Callable[[], None]
+
+
+def dimension_draft(layout: Layout) -> None:
+    """Many faces at one small angle to an axis share a note."""
+    snap = Snap(PARALLEL)
+    drafted = (
+        (face, axis, snap(angle))
+        for face in layout.faces
+        for axis in range(3)
+        if 0 < (angle := _draft(face, axis)) < _STEEPEST_DRAFT and is_round_angle(angle)
+    )
+    for (axis, angle), found in grouped(drafted, lambda entry: entry[1:]).items():
+        faces = [face for face, *_ in found]
+        freedoms = layout.freedoms
+        tilts = (freedoms.taper(face) if face.kind == "cone" else freedoms.turn(face)[0][1] for face in faces)
+        if len(faces) >= _FEWEST_DRAFTED and layout.is_news(*tilts):
+            face = max(faces, key=lambda face: face.area)
+            point, normal = face.face.brep_faces[0].foot(face.point)
+            wording = Wording(f"DRAFT {show_degrees(angle)} ON {len(faces)} FACES")
+            views = tuple(sorted(views_facing(normal), key=lambda view: abs(dot(view, normal)) + abs(view[axis])))
+            layout.dimensions.append(
+                Dimension("note", angle, wording, (point,), normal, views, numbers(faces), len(faces))
+            )
+
+
+def _draft(face: MeasuredFace, axis: int) -> float:
+    if face.kind == "cone":
+        return face.analytic.minor if face.world_axis == axis else 0.0
+    is_drafted = face.kind == "plane" and (axis == 2 or hinge_of(face) not in (None, 2))
+    return asin(min(abs(face.axis[axis]), 1.0)) if is_drafted else 0.0
+
+
+def dimension_slopes(layout: Layout, *, only_round: bool) -> None:
+    freedoms = layout.freedoms
+    rings = layout.inventory.ring_of
+    sloped = [
+        face for face in layout.faces if face.kind == "cone" or (face.world_axis is None and face.kind != "sphere")
+    ]
+    planes = (face for face in sloped if face.kind == "plane")
+    parallel = grouped(planes, lambda face: freedoms.snap.all(scaled(upward(face.axis), 20)))
+
+    def rank(face: MeasuredFace) -> tuple[float, ...]:
+        # The dimensions of a ring gather on the copy that is nearest to a centre line.
+        ring = rings.get(face)
+        away = abs(bearing(subtract(face.centroid, ring.centre), ring.axis) - 1e-3) if ring else 0.0
+        return face.kind == "plane", round(away, 1), -round(face.area, 2)
+
+    for face in sorted(sloped, key=rank):
+        if len(layout.dimensions) >= MOST_DIMENSIONS or face in layout.left_to_model or freedoms.is_fixed(face):
+            continue
+        corners = corners_of(layout, face)
+        others = parallel.get(freedoms.snap.all(scaled(upward(face.axis), 20)), []) if face.kind == "plane" else []
+        offers = [
+            *(offer for corner in corners for offer in _diameters(layout, face, corner)),
+            *_thicknesses(layout, face, others),
+            *(offer for corner in corners if face in rings for offer in _polar(layout, face, corner, rings[face])),
+            *_angles(layout, face, corners),
+            *(offer for corner in corners for offer in _coordinates(layout, face, corner)),
+        ]
+        for offer in sorted(offers, key=lambda offer: not offer.is_round):
+            if (offer.is_round or not only_round) and not freedoms.is_fixed(face) and layout.is_news(offer.equation):
+                offer.give()
+
+
+def _offer(layout: Layout, dimension: Dimension, equation: Form) -> _Offer:
+    typed = is_round_angle(dimension.value) if dimension.kind == "angle" else is_round(dimension.value)
+    return _Offer(typed, equation, partial(layout.dimensions.append, dimension))
+
+
+def _diameters(layout: Layout, face: MeasuredFace, corner: Corner) -> Iterator[_Offer]:
+    if corner.radius:
+        spoke = face.spoke(face.centroid)
+        whole = sweep([face]) > 1.1 * pi
+        rim = add(corner.point, perpendiculars(face.axis)[0] if whole else unit(spoke), corner.radius)
+        dimension = circle_dimension((corner.point, rim), face.axis, [face], whole=whole)
+        yield _offer(layout, dimension, layout.freedoms.radius(face, corner.radius))
+
+
+def _thicknesses(layout: Layout, face: MeasuredFace, parallel: Sequence[MeasuredFace]) -> Iterator[_Offer]:
+    """The distance to the nearest parallel face."""
+
+    def gap(other: MeasuredFace) -> float:
+        return abs(dot(subtract(other.origin, face.origin), face.axis))
+
+    apart = [other for other in parallel[:200] if gap(other) > CLEARANCE and hinge_of(face) is not None]
+    if not apart:
+        return
+    other = min(apart, key=lambda other: dist(other.centroid, face.centroid))
+    aside = hypot(*across(subtract(other.centroid, face.centroid), face.axis))
+    if aside < max(dist(point, face.centroid) for point in face.border):
+        probe = Probe(face.centroid, face.axis)
+        equation = difference(layout.freedoms.motion(face, *probe), layout.freedoms.motion(other, *probe))
+        give = partial(layout.add_linear, face.axis, (other.border, face.border), [face, other])
+        yield _Offer(is_round(gap(other)), equation, give)
+
+
+def _polar(layout: Layout, face: MeasuredFace, corner: Corner, ring: Ring) -> Iterator[_Offer]:
+    """The circle through a corner of a tooth, and the corner's angle from a centre line."""
+    direction = AXES[ring.axis]
+    centre = with_coordinate(ring.centre, ring.axis, corner.point[ring.axis])
+    radius, out = dist(corner.point, centre), unit(subtract(corner.point, centre))
+    if radius < CLEARANCE or any(side not in corner.axes for side in range(3) if side != ring.axis):
+        return
+    place, hub = layout.freedoms.place(corner.point), centre_motion(layout, ring)
+    faces = next(members for members in ring.series if face in members)
+    dimension = circle_dimension((centre, corner.point), direction, faces, whole=True)
+
+    def give() -> None:
+        layout.pitch_circles[PitchCircle(centre, direction, radius)] = None
+        layout.dimensions.append(dimension._replace(views=dimension.views[-2:]))
+
+    yield _Offer(is_round(2 * radius), difference(along(place, out), along(hub, out)), give)
+    if abs(remainder(bearing(out, ring.axis), pi / 2)) > PARALLEL:
+        onward = cross(direction, out)
+        angle = angle_dimension(centre, (_nearest_axis(out), out), radius, direction, faces)
+        equation = difference(along(place, onward), along(hub, onward))
+        # A half or a quarter of the pitch is as deliberate as a round figure.
+        share = angle.value * ring.copies * 2 / pi
+        yield _offer(layout, angle, equation)._replace(
+            is_round=is_round_angle(angle.value) or abs(share - round(share)) < 1e-4
+        )
+
+
+def _nearest_axis(direction: Vec) -> Vec:
+    return max((scaled(axis, sign) for axis in AXES for sign in (1, -1)), key=lambda axis: dot(axis, direction))
+
+
+def _angles(layout: Layout, face: MeasuredFace, corners: Sequence[Corner]) -> Iterator[_Offer]:
+    freedoms = layout.freedoms
+    if face.kind == "cone":
+        yield _offer(layout, _cone_angle(face), freedoms.taper(face))
+    turn = freedoms.turn(face)
+    if face.kind == "plane" and (hinge := hinge_of(face)) is not None:
+        run = cross(face.axis, AXES[hinge])
+        start, end = face.span(run)
+        sharp = [corner.point for corner in corners if hinge not in corner.axes]
+        # It opens from the lower corner, over the face.
+        vertex = min(sharp or face.border, key=lambda point: point[::-1])
+        arm = scaled(run, 1 if dot(vertex, run) < (start + end) / 2 else -1)
+        reach = max(abs(limit - dot(vertex, run)) for limit in (start, end))
+        yield _offer(layout, angle_dimension(vertex, (_nearest_axis(arm), arm), reach, AXES[hinge], [face]), turn[0][1])
+    elif turn and face.kind != "plane":
+        ends = axis_ends(face)
+        vertex = corners[0].point if corners else ends[0]
+        arm = scaled(face.axis, 1 if dot(subtract(face.centroid, vertex), face.axis) >= 0 else -1)
+        reach = max(dist(vertex, end) for end in ends) or face.analytic.radius
+        # An axis that is tilted two ways has an angle in each of two views.
+        hinges = [hinge_of(face)] if len(turn) == 1 else sorted(range(3), key=lambda axis: abs(face.axis[axis]))[:2]
+        for normal in (AXES[hinge or 0] for hinge in hinges):
+            seen = unit(across(arm, normal))
+            sideways = cross(normal, seen)
+            equation = combined(*((dot(cross(about, arm), sideways), amount) for about, amount in turn))
+            yield _offer(layout, angle_dimension(vertex, (_nearest_axis(seen), seen), reach, normal, [face]), equation)
+
+
+def _cone_angle(cone: MeasuredFace) -> Dimension:
+    """The included angle of a whole cone. That of a slender one, or of a part, is between its side and its axis."""
+    half, axis = cone.analytic.minor, cone.axis
+    out = perpendiculars(axis)[0] if (hinge := hinge_of(cone)) is None else cross(axis, AXES[hinge])
+    if dot(out, cone.spoke(cone.centroid)) < -CLEARANCE:
+        out = scaled(out, -1)
+    low, high = (height - dot(cone.origin, axis) for height in cone.span(axis))
+    sides = [unit(add(axis, out, sign * tan(half))) for sign in (1, -1)]
+    normal = cross(axis, out)
+    if low < 2 * (high - low) and sweep([cone]) > 1.1 * pi:
+        return angle_dimension(cone.origin, (sides[0], sides[1]), high / dot(sides[0], axis), normal, [cone])
+    vertex = add(cone.origin, sides[0], low / dot(sides[0], axis))
+    return angle_dimension(vertex, (axis, sides[0]), (high - low) / dot(sides[0], axis), normal, [cone])
+
+
+def _coordinates(layout: Layout, face: MeasuredFace, corner: Corner) -> Iterator[_Offer]:
+    for axis in corner.axes:
+        level = layout.level(axis, corner.point[axis])
+        if axis not in layout.datums:
+            layout.datums[axis] = level
+            level.points.append(corner.point)
+            layout.equations.add(layout.form(level))
+        shown = add(corner.point, perpendiculars(face.axis)[0], corner.radius * (face.world_axis == axis))
+        ends = coordinate_ends(layout, shown, axis)
+        hinge = hinge_of(face)
+        give = partial(layout.add_linear, AXES[axis], ends, [face], best_view=None if hinge is None else AXES[hinge])
+        yield _Offer(is_round(ends[1][0][axis] - ends[0][0][axis]), layout.form(level), give)

@@ -1,0 +1,1 @@
+"""The features of a solid, found from its geometry alone. Start at `inventory.py`."""

@@ -1,0 +1,219 @@
+"""An inventory as lines of text, in the plan's own words and unit. What a bound leaves out is counted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import asin, hypot, pi
+
+from pacdsl.compiler.callouts import Callout
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import add, dot
+from pacdsl.dsl.units import show_angle, show_length, show_number, show_point
+from pacdsl.runtimes.analysis.features.blends import Blend
+from pacdsl.runtimes.analysis.features.faces import MeasuredFace, Snap, connected, grouped, sweep, world_axis
+from pacdsl.runtimes.analysis.features.holes import DrilledHole, Seat
+from pacdsl.runtimes.analysis.features.inventory import Inventory
+from pacdsl.runtimes.analysis.features.patterns import Series
+from pacdsl.runtimes.analysis.features.recesses import Recess
+from pacdsl.runtimes.geometry.vectors import AXES, across
+
+
+def listing(inventory: Inventory, most: int = 12) -> list[str]:
+    """At most `most` lines for each kind of feature, and that many places or levels in a line."""
+    lister = _Lister(inventory, most)
+    kinds = {
+        "kinds of hole": lister.holes(),
+        "kinds of slot, pocket or opening": lister.recesses(),
+        "directions of flat faces": lister.levels(),
+        "slopes": lister.slopes(),
+        "kinds of round face": lister.rounds(),
+        "sizes of fillet or chamfer": lister.blends(),
+        "patterns": lister.patterns(),
+        "lines on freeform faces": lister.freeform(),
+    }
+    lines = []
+    for noun, found in kinds.items():
+        all_lines = list(found)
+        lines += all_lines[:most] + [f"(and {len(all_lines) - most} more {noun})"] * (len(all_lines) > most)
+    return lines
+
+
+class _Lister:
+    def __init__(self, inventory: Inventory, most: int) -> None:
+        self._inventory, self._most, self._snap = inventory, most, Snap()
+        self._plain = sorted(inventory.plain, key=lambda face: -face.area)
+
+    def _some(self, words: Sequence[str], most: int | None = None) -> str:
+        most = most or self._most
+        return ", ".join(words[:most]) + f" and {len(words) - most} more" * (len(words) > most)
+
+    def _places(self, points: Sequence[Vec], most: int | None = None) -> str:
+        return self._some([show_point(point) for point in sorted(map(self._snap.all, points))], most)
+
+    def holes(self) -> Iterator[str]:
+        def kind(hole: DrilledHole) -> tuple[object, ...]:
+            return hole.size, self._snap(hole.length), self._snap.all(hole.axis), *map(_surface, hole.opens_on)
+
+        for alike in sorted(grouped(self._inventory.holes, kind).values(), key=lambda holes: -holes[0].size.d):
+            hole, size = alike[0], alike[0].size
+            words = [f"{len(alike)} x hole d={_length(size.d)}{_callout(size.callout)}"]
+            words.append(f"blind, {_length(size.depth)} deep" if size.depth else f"through {_length(hole.length)}")
+            words += [f"drill point {_angle(size.tip)}"] * bool(size.tip)
+            words += [*map(_seat, size.seats), *(f"{_seat(seat)} at the far end" for seat in size.far_seats)]
+            mouths = self._places([hole.mouth for hole in alike])
+            opens = f"opens toward {_direction(hole.axis)} on {_surface(hole.opens_on[0])}, at {mouths}"
+            yield "; ".join([", ".join(words), opens, *(f"comes out on {_surface(far)}" for far in hole.opens_on[1:])])
+
+    def recesses(self) -> Iterator[str]:
+        def words(recess: Recess) -> str:
+            depth = f"{_length(recess.depth)} deep" if recess.floor else f"through {_length(recess.depth)}"
+            return (
+                f"{recess.kind}{' with round ends' * bool(recess.ends)}, {_length(recess.length)} along"
+                f" {_direction(recess.along)}, {_length(recess.width)} wide, {depth};"
+                f" opens toward {_direction(recess.axis)}"
+            )
+
+        largest_first = sorted(self._inventory.recesses, key=lambda recess: -recess.length * recess.width)
+        for text, alike in grouped(largest_first, words).items():
+            yield f"{len(alike)} x {text}, centred at {self._places([recess.centre for recess in alike])}"
+
+    def levels(self) -> Iterator[str]:
+        flats = (face for face in self._plain if face.kind == "plane" and face.world_axis is not None)
+        for normal, faces in sorted(
+            grouped(flats, lambda face: face.axis).items(), key=lambda p: _direction(p[0])[::-1]
+        ):
+            axis = faces[0].world_axis or 0
+            levels = list(grouped(faces, lambda face: self._snap(face.origin[axis])).items())  # noqa: B023
+            words = [
+                _length(level) + f" ({len(alike)} faces)" * (len(alike) > 1)
+                for level, alike in [*sorted(levels[: self._most]), *levels[self._most :]]
+            ]
+            yield f"flat, facing {_direction(normal)}: {'xyz'[axis]}={self._some(words)}"
+
+    def slopes(self) -> Iterator[str]:
+        def slope(face: MeasuredFace) -> str:
+            # A face that is parallel to one axis slopes from the nearer of the other two.
+            part, name = min((abs(part), name) for part, name in zip(face.axis, "XYZ", strict=True) if part)
+            return f"{_angle(asin(part))} from {name}"
+
+        flats = (face for face in self._plain if face.kind == "plane" and face.world_axis is None)
+        for text, alike in grouped(flats, slope).items():
+            words = [f"facing {_direction(face.axis)} at {show_point(face.centroid)}" for face in alike[:4]]
+            yield f"{len(alike)} x flat, sloping {text}: {self._some(words + [''] * (len(alike) - 4), 4)}"
+
+    def rounds(self) -> Iterator[str]:
+        ends = {end for recess in self._inventory.recesses for end in recess.ends}
+        curved = (face for face in self._plain if face.kind not in ("plane", "freeform") and face not in ends)
+        surfaces = grouped(
+            curved,
+            lambda face: (
+                self._round(face),
+                self._snap.all(face.on_axis(0) if face.kind == "cylinder" else face.origin),
+                self._snap.all(face.span(face.axis)),
+            ),
+        )
+
+        def words(faces: list[MeasuredFace]) -> str:
+            first = faces[0]
+            if first.kind == "sphere":
+                return self._round(first)
+            low, high = first.span(first.axis)
+            turn = sweep(faces)
+            long = f", {_length(high - low)} long" * (first.kind != "torus")
+            return self._round(first) + long + f", an arc of {_angle(turn)}" * (turn < 1.4 * pi)
+
+        for text, alike in grouped(surfaces.values(), words).items():
+            yield f"{len(alike)} x {text}, centred at {self._places([_middle(faces[0]) for faces in alike])}"
+
+    def _round(self, face: MeasuredFace) -> str:
+        analytic = face.analytic
+        head = f"{'inside' if analytic.concave else 'outside'} {face.kind}"
+        along = f"along {_direction(face.axis)}"
+        if face.kind == "cone":
+            low = face.span(face.axis)[0]
+            inner = 0.0 if abs(low - dot(face.origin, face.axis)) < 1e-3 else face.radii[0]
+            sizes = f"from d={_length(2 * inner)} to d={_length(2 * face.radii[1])}"
+            return f"{head} {sizes} {along}, {_angle(analytic.minor)} a side"
+        if face.kind == "torus":
+            return (
+                f"{head} about {_direction(face.axis)}, r={_length(analytic.radius)}, tube r={_length(analytic.minor)}"
+            )
+        callout = _callout(self._inventory.callouts.get(face, Callout()))
+        return f"{head} d={_length(2 * analytic.radius)}{callout}" + f" {along}" * (face.kind == "cylinder")
+
+    def blends(self) -> Iterator[str]:
+        def words(blend: Blend) -> str:
+            legs = " x ".join(map(_length, blend.size))
+            return f"{'inside' if blend.concave else 'outside'} {'fillet r=' if blend.is_fillet else 'chamfer '}{legs}"
+
+        largest_first = sorted(self._inventory.blends.values(), key=lambda blend: -blend.size[0])
+        for text, alike in grouped(largest_first, words).items():
+            chains = connected([blend.face for blend in alike])
+            places = self._places([max(chain, key=lambda face: face.area).centroid for chain in chains], 4)
+            yield f"{len(chains)} x {text}{f', of {len(alike)} faces' * (len(alike) > len(chains))}, near {places}"
+
+    def patterns(self) -> Iterator[str]:
+        rings, rows = self._inventory.patterns
+        for ring in rings:
+            direction = AXES[ring.axis]
+            for text, series in grouped(ring.series, self._repeated).items():
+                first = series[0][0]
+                radius = hypot(*across(add(first.origin, ring.centre, -1), direction))
+                circle = f", on d={_length(2 * radius)}" * (first.kind != "plane" and first.world_axis == ring.axis)
+                about = f"about {_direction(direction)} through {show_point(ring.centre)}"
+                yield f"ring of {ring.copies}, equally spaced {about}: {text}{circle}"
+        for row in rows:
+            for text, series in grouped(row.series, self._repeated).items():
+                rows_of = f"{len(series)} rows" if len(series) > 1 and series[0][0].kind != "plane" else "row"
+                yield f"{rows_of} of {row.copies} along {'XYZ'[row.axis]}, pitch {_length(row.pitch)}: {text}"
+
+    def _repeated(self, series: Series) -> str:
+        face = series[0]
+        if hole := self._inventory.hole_of.get(face):
+            return f"hole d={_length(hole.size.d)}"
+        return "flat faces" if face.kind == "plane" else self._round(face)
+
+    def freeform(self) -> Iterator[str]:
+        if faces := [face for face in self._plain if face.kind == "freeform"]:
+            groups = connected(faces)
+            yield f"{len(faces)} x freeform face, near {self._places([group[0].centroid for group in groups], 4)}"
+
+
+def _middle(face: MeasuredFace) -> Vec:
+    return face.origin if face.kind in ("sphere", "torus") else face.on_axis(sum(face.span(face.axis)) / 2)
+
+
+def _surface(face: MeasuredFace) -> str:
+    if face.kind == "plane":
+        axis = face.world_axis
+        return "a sloping face" if axis is None else f"the face at {'xyz'[axis]}={_length(face.origin[axis])}"
+    if face.kind == "cylinder":
+        return f"the {'inside' if face.analytic.concave else 'outside'} of d={_length(2 * face.analytic.radius)}"
+    return f"a {face.kind} face"
+
+
+def _seat(seat: Seat) -> str:
+    if seat.angle:
+        return f"countersink d={_length(seat.d)} of {_angle(seat.angle)}"
+    return f"counterbore d={_length(seat.d)} and {_length(seat.depth)} deep"
+
+
+def _callout(callout: Callout) -> str:
+    thread = f", thread {callout.thread.name}" if callout.thread else ""
+    depth = f" to {_length(callout.thread_depth)}" if callout.thread_depth else ""
+    return thread + depth + f", fit {callout.fit}" * bool(callout.fit)
+
+
+def _direction(direction: Vec) -> str:
+    axis = world_axis(direction)
+    if axis is None:
+        return "(" + ", ".join(show_number(round(part, 4)) for part in direction) + ")"
+    return "-+"[direction[axis] > 0] + "XYZ"[axis]
+
+
+def _length(length: float) -> str:
+    return show_length(round(length, 4))
+
+
+def _angle(angle: float) -> str:
+    return show_angle(round(angle * 180 / pi, 3) * pi / 180)
