@@ -1,21 +1,24 @@
 """What a run announces to its supervisor, and what it does about attempts that were lost."""
 
+import json
 from contextvars import copy_context
 from math import pi
 
 import pytest
 
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.kernel import watch
 from pacdsl.runtimes.kernel.watch import WATCH, Watch
 from tests.plans import errors, run_plan
 
 ROUNDED = "output part = fillet(box(x=20, y=20, z=10), edges(along=Z), r=2)"
 
 
-def watched(text, lost=None):
+def watched(text, lost=None, **more):
     """The report, and the limit of each attempt that had one, by its key."""
     announced = []
     context = copy_context()
-    context.run(WATCH.set, Watch(lost, announce=announced.append))
+    context.run(WATCH.set, Watch(lost, announce=announced.append, **more))
     report = context.run(run_plan, text)
     return report, {attempt.key: attempt.seconds for attempt in reversed(announced) if attempt and attempt.seconds}
 
@@ -55,4 +58,42 @@ def test_many_faces_or_many_control_points_get_longer(large):
         next(iter(watched(f"output part = {shape} & rotate(box(x=9, y=9, z=-1..3), 5deg, axis=X)")[1].values()))
         for shape in ("sphere(r=5)", large)
     )
-    assert small < 7 < 30 < longer
+    assert small < 7 < 15 < longer
+
+
+def test_lost_attempts_use_up_the_time_of_their_operation():
+    text = "output part = sphere(r=5) & box(x=9, y=9, z=-1..3)"
+    first, *_ = watched(text)[1]
+    report, limits = watched(text, {first: 6.0})
+    assert report["ok"]
+    assert max(seconds for key, seconds in limits.items() if key.split()[0] == first.split()[0]) <= 9 - 6
+    (error,) = errors(watched(text, {first: 9.0})[0])
+    assert "--timeout" in error["hint"]
+
+
+def test_an_attempt_that_was_stopped_early_is_tried_again_when_it_has_more_time():
+    first, *_ = watched(ROUNDED)[1]
+    assert not watched(ROUNDED, {first: 0.3})[0]["trace"][-1].get("rescues")
+
+
+def test_a_slow_failure_is_passed_on_and_not_repeated(monkeypatch):
+    monkeypatch.setattr(watch, "_SLOW_SECONDS", -1)
+    announced = []
+    first = Watch(announce=announced.append)
+    with pytest.raises(Fault), first.attempt("one", "do it"):
+        raise Fault("shell-failed", "its faces don't meet", place=(1, 2, 3))
+    with first.attempt("two", "do it"):
+        again = Watch(failed=json.loads(json.dumps(announced[-1].failed)))
+    with pytest.raises(Fault, match="don't meet") as raised, again.attempt("one", "do it"):
+        pytest.fail("it was tried again")
+    assert raised.value.place == (1, 2, 3)
+
+
+def test_an_attempt_has_no_longer_than_the_one_that_it_is_part_of():
+    announced = []
+    timed = Watch(announce=announced.append)
+    with timed.attempt("outer", "do it", 0.05), timed.attempt("inner", "do part of it", 60):
+        assert announced[-1].seconds <= 0.05
+        with pytest.raises(Fault, match="do part of it within"):
+            while True:
+                timed.keep_time()

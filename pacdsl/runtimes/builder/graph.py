@@ -106,7 +106,7 @@ class Builder:
                 continue
             # A rescue's own operations belong to the step that is being rescued.
             if self._depth == 1:
-                WATCH.get().losses.clear()
+                WATCH.get().begin_step()
                 self._on_start(node, len(self.seconds), self._total)
             call = Call(node.op, node.kind, tuple(self.body(operand) for operand in node.inputs), node.args)
             if node.kind == "value":

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import takewhile
 from typing import Any
 
 from pacdsl.compiler.instructions import (
@@ -15,14 +14,14 @@ from pacdsl.compiler.instructions import (
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.mesh import EMPTY
 from pacdsl.runtimes.guards import registry
-from pacdsl.runtimes.guards.largest_size import trials_are_over
-from pacdsl.runtimes.guards.patience import RESCUE_SECONDS, attempt_seconds, patience
+from pacdsl.runtimes.guards.largest_size import timing_trials
+from pacdsl.runtimes.guards.patience import CHECK_SECONDS, OPERATION_SECONDS, attempt_seconds, limited
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import check_solid
 from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
 from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody
 from pacdsl.runtimes.kernel.protocol import Built, Kernel, RunsInProcess
-from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Stopwatch, attempt_key
+from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Allowance, attempt_key
 from pacdsl.runtimes.lowering.selection import resolved
 
 
@@ -32,7 +31,7 @@ def perform(kernel: Kernel, jobs: Sequence[Job[Any]]) -> list[Built | Fault]:
     ready: dict[int, tuple[Job[Any], list[str | None]]] = {}
     for index, job in enumerate(jobs):
         try:
-            with kernel_trying(f"examine the shapes for this `{job.call.op}`"):
+            with kernel_trying(f"examine the shapes for this `{job.call.op}`"), timing_trials(job):
                 if quick := _with_empty_inputs(job) or _on_meshes(job) or _shortcut(job := _prepared(job)):
                     results[index] = quick
                 else:
@@ -40,13 +39,13 @@ def perform(kernel: Kernel, jobs: Sequence[Job[Any]]) -> list[Built | Fault]:
                     ready[index] = _using(job, first), rest
         except Fault as fault:
             results[index] = fault
-    stopwatch, firsts = Stopwatch(), [job for job, _ in ready.values()]
-    if isinstance(kernel, RunsInProcess) or not firsts:
-        outcomes = list(map(_attempted, firsts))
-    else:
-        outcomes = list(map(_checked, firsts, kernel.build([job.call for job in firsts])))
-    for (index, (job, rest)), outcome in zip(ready.items(), outcomes, strict=True):
-        results[index] = _rescued(job, outcome, rest, stopwatch) if isinstance(outcome, Fault) else outcome
+    at_once = []
+    if ready and not isinstance(kernel, RunsInProcess):
+        at_once = kernel.build([job.call for job, _ in ready.values()])
+    for number, (index, (job, rest)) in enumerate(ready.items()):
+        allowance = Allowance(WATCH.get(), limited(kernel, job.call, OPERATION_SECONDS))
+        outcome = _checked(job, at_once[number]) if at_once else _attempted(job, allowance)
+        results[index] = _rescued(job, outcome, rest, allowance) if isinstance(outcome, Fault) else outcome
     return [results[index] for index in range(len(jobs))]
 
 
@@ -115,19 +114,23 @@ def _using(job: Job[Any], rescue: str | None) -> Job[Any]:
     return job._replace(call=job.call._replace(rescue=rescue))
 
 
-def _attempted(job: Job[Any]) -> Built | Fault:
+def _attempted(job: Job[Any], allowance: Allowance) -> Built | Fault:
     """One strategy's result, checked. A crash or a spin, in the making or in the checking, costs only this attempt."""
     watch, kernel, call = WATCH.get(), job.kernel, job.call
     key, to = attempt_key(job.node.key, call.rescue), f"build this `{call.op}`"
     if len(watch.losses) >= MOST_LOSSES:
         return Fault("kernel-failed", f"the kernel crashed or stalled each time that it tried to {to}", HINT)
     try:
-        with kernel_trying(to), watch.attempt(key, to, attempt_seconds(kernel, call)):
+        with watch.attempt(key, to, min(attempt_seconds(kernel, call), allowance.left)), kernel_trying(to):
             (built,) = kernel.build([call])
             if isinstance(built, Fault):
-                return built
-            with watch.attempt(key, to, attempt_seconds(kernel, call, built.body)):
-                return _checked(job, built)
+                raise built
+        with kernel_trying(to):
+            seconds = max(allowance.left, limited(kernel, call, CHECK_SECONDS, built.body))
+        with watch.attempt(key, to, seconds):
+            if isinstance(outcome := _checked(job, built), Fault):
+                raise outcome
+            return outcome
     except Fault as fault:
         return fault
 
@@ -143,28 +146,28 @@ def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
     return attempt
 
 
-def _rescued(job: Job[Any], fault: Fault, rescues: Sequence[str | None], stopwatch: Stopwatch) -> Built | Fault:
-    watch, seconds = WATCH.get(), RESCUE_SECONDS * patience(job.kernel, job.call)
-
-    def is_late() -> bool:
-        return stopwatch.seconds > seconds or trials_are_over()
-
-    for rescue in takewhile(lambda _: not is_late(), rescues):
-        if isinstance(outcome := _attempted(_using(job, rescue)), Built):
+def _rescued(job: Job[Any], fault: Fault, rescues: Sequence[str | None], allowance: Allowance) -> Built | Fault:
+    watch, key = WATCH.get(), job.node.key
+    faults = [fault]
+    for rescue in rescues:
+        if isinstance(outcome := _attempted(_using(job, rescue), allowance), Built):
             return outcome
-        if outcome.place and not fault.place:
-            fault = outcome
+        faults.append(outcome)
+    fault = next((found for found in faults if found.place), fault)
     job = _using(job, None)
-    if late := is_late():
-        hint = ", or ".join(filter(None, (fault.hint, f"{LONGER} to try more ways")))
-        fault = Fault(fault.code, fault.message, hint, place=fault.place)
-    for number, detour in enumerate(() if late else registry.detour.functions[job.call.op]):
-        with suppress(Fault), kernel_trying("rescue it"), watch.attempt(f"{job.node.key} detour {number}", "rescue it"):
+    for number, detour in enumerate(registry.detour.functions[job.call.op]):
+        timed = watch.attempt(f"{key} detour {number}", "rescue it", allowance.left)
+        with suppress(Fault), kernel_trying("rescue it"), timed:
             for attempt in detour(job):
                 if isinstance(outcome := _checked(job, attempt), Built):
                     return outcome
+    cut_short = allowance.left <= 0 or any(LONGER in (found.hint or "") for found in faults)
     for number, explain in enumerate(registry.explain.functions[job.call.op]):
-        with suppress(Fault), kernel_trying("explain it"), watch.attempt(f"{job.node.key} why {number}", "explain it"):
+        watched = watch.attempt(f"{key} why {number}", "explain it")
+        with suppress(Fault), kernel_trying("explain it"), watched, timing_trials(job, allowance):
             if reason := explain(job, fault):
-                return reason
+                fault = reason
+                break
+    if cut_short and LONGER not in (fault.hint or ""):
+        return Fault(fault.code, fault.message, ", or ".join(filter(None, (fault.hint, LONGER))), place=fault.place)
     return fault

@@ -19,7 +19,7 @@ from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, 
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, order, prepare
 from pacdsl.runtimes.kernel.protocol import Built, Call
 from pacdsl.runtimes.kernel.topology import Topology
-from pacdsl.runtimes.kernel.watch import LONGER, WATCH, attempt_key
+from pacdsl.runtimes.kernel.watch import WATCH, attempt_key
 
 _SMALLER = "use a smaller size"
 
@@ -69,7 +69,7 @@ def _best_first(job: Job[BlendArgs], strategies: list[str | None]) -> list[str |
         return direct
     # It fails where a face is used up exactly, and may crash.
     if blend.uses_up_a_face:
-        return [name for name in strategies if name not in (None, "loose")] or strategies
+        return [name for name in strategies if name] or strategies
     # Its variations are kept for the one group of edges that needs them, and would crash or spin where it does.
     if len(blend.groups) > 1 or WATCH.get().has_lost(attempt_key(job.node.key, None)):
         strategies = [None, *direct]
@@ -101,8 +101,6 @@ def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
     place = min(blend.creases, key=lambda crease: crease.brep_edge.length).brep_edge.point
     edges = "the edge" if len(blend.creases) == 1 else f"these {len(blend.creases)} edges, of which the shortest is"
     others = ["blend the edges in separate steps (the largest first)", "round the sketch instead"]
-    if any(WATCH.get().losses):
-        others.append(LONGER)
     return Fault(
         "blend-failed",
         f"a {job.call.op} of {_asked(job)} can't be built on {edges} at {show_point(place)}; {found_by_trial(size)}",

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cached_property
 from typing import Any
 
 from pacdsl.compiler.graph import Node
@@ -14,12 +15,35 @@ from pacdsl.dsl.limits import SMALLEST_SIZE_MM
 from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length
 from pacdsl.runtimes.guards.patience import TRIAL_SECONDS, patience
 from pacdsl.runtimes.guards.registry import Job
-from pacdsl.runtimes.kernel.watch import Stopwatch
+from pacdsl.runtimes.kernel.watch import WATCH, Allowance
 
+_LEAST_SECONDS = 0.3
 # Set while another size or a part of the work is tried, whose failure needs no explanation.
 TRYING: ContextVar[bool] = ContextVar("trying", default=False)
-# Set during a search: its stopwatch, and how many seconds it may take.
-_SEARCH: ContextVar[tuple[Stopwatch, float] | None] = ContextVar("search", default=None)
+
+
+class Trials:
+    """The time for trying other sizes in one operation. It starts at the first, and ends with the operation's own."""
+
+    def __init__(self, job: Job[Any], operation: Allowance | None = None) -> None:
+        self._job, self._operation = job, operation
+
+    @cached_property
+    def allowance(self) -> Allowance:
+        seconds = TRIAL_SECONDS * patience(self._job.kernel, self._job.call)
+        return Allowance(WATCH.get(), min(seconds, self._operation.left if self._operation else seconds))
+
+
+_TRIALS: ContextVar[Trials] = ContextVar("trials")
+
+
+@contextmanager
+def timing_trials(job: Job[Any], operation: Allowance | None = None) -> Iterator[None]:
+    token = _TRIALS.set(Trials(job, operation))
+    try:
+        yield
+    finally:
+        _TRIALS.reset(token)
 
 
 @contextmanager
@@ -34,8 +58,10 @@ def unexplained() -> Iterator[None]:
 def builds(job: Job[Any], name: str, value: float) -> bool:
     """Whether the operation works with that value for one of its arguments."""
     node = Node(job.node.op, job.node.kind, *job.node.inputs, **{**job.node.args, name: value})
+    if trials_are_over():
+        return False
     try:
-        with unexplained():
+        with unexplained(), WATCH.get().attempt(f"{node.key} trial", "try it", _TRIALS.get().allowance.left):
             return abs(value) >= SMALLEST_SIZE_MM and job.build(node).body.counts.pieces > 0
     except Fault:
         return False
@@ -50,26 +76,27 @@ def rounded_down(size: float, digits: int) -> float:
 
 def largest_below(job: Job[Any], name: str, failing: float) -> float | None:
     """The largest size that builds, found by trial to within a tenth or so. It has the sign of `failing`."""
-    token = _SEARCH.set((Stopwatch(), TRIAL_SECONDS * patience(job.kernel, job.call)))
-    try:
-        low, high = 0.0, abs(failing)
-        for _ in range(7):
-            size = rounded_down((low + high) / 2 if low else high / 2.5, 2)
-            if size <= max(low, abs(failing) / 50) or high - low < 0.05 * high or trials_are_over():
-                break
-            low, high = (size, high) if builds(job, name, math.copysign(size, failing)) else (low, size)
-    finally:
-        _SEARCH.reset(token)
+    low, high = 0.0, abs(failing)
+    for _ in range(7):
+        size = rounded_down((low + high) / 2 if low else high / 2.5, 2)
+        if size <= max(low, abs(failing) / 50) or high - low < 0.05 * high:
+            break
+        # A trial that is cut short may cost a process, so none starts with less time than the last one took.
+        before = _TRIALS.get().allowance.left
+        low, high = (size, high) if builds(job, name, math.copysign(size, failing)) else (low, size)
+        if _TRIALS.get().allowance.left < before / 2:
+            _TRIALS.get().allowance.seconds = 0.0
     return math.copysign(low, failing) or None
 
 
 def trials_are_over() -> bool:
-    """Whether a search for a size is going on, and has used up its time."""
-    return (search := _SEARCH.get()) is not None and search[0].seconds > search[1]
+    return _TRIALS.get().allowance.left < _LEAST_SECONDS
 
 
 def found_by_trial(size: float | None) -> str:
-    return f"{show_length(size)} does build" if size else "no smaller size was found that builds"
+    if size:
+        return f"{show_length(size)} does build"
+    return "no smaller size was found that builds" + " in the time allowed" * trials_are_over()
 
 
 def remedies(size: float | None, smaller: str, *others: str) -> str:

@@ -5,21 +5,23 @@ from __future__ import annotations
 from math import inf
 from typing import Any
 
-from pacdsl.compiler.instructions import BLENDS
+from pacdsl.compiler.instructions import BLENDS, OFFSET, SHELL
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Call, Kernel, RunsInProcess
 from pacdsl.runtimes.kernel.watch import WATCH
 
-# A blend of a small part takes hundredths of a second. A boolean of tangent faces can honestly take seconds.
-_BLEND_SECONDS = 2.0
+# For all that is tried for one operation: the usual way, the rescues, and the trials of other sizes.
+OPERATION_SECONDS = 9.0
+TRIAL_SECONDS = 2.5
+# A result that came late may still be checked for this long.
+CHECK_SECONDS = 2.0
+# The kernel's own blends and offsets take tenths of a second. A boolean of tangent faces can honestly take seconds.
+_QUICK_SECONDS = 2.0
 _ATTEMPT_SECONDS = 6.0
-# No further rescue starts after the first of these, and no further trial size after the second.
-RESCUE_SECONDS = 8.0
-TRIAL_SECONDS = 3.0
-# At this weight the limits have doubled. They grow with its square, as the kernel's slowest algorithms do.
-_SMALL = 200
-# Splines are intersected by marching along them, which can take seconds for a single pair of faces.
-_FOR_SPLINES = 6
+# A part of up to this weight is small. Past it the limits grow with the square, as the kernel's slowest algorithms do.
+_SMALL = 300
+# Splines are intersected by marching along them, which can take seconds for a single pair of large surfaces.
+_FOR_SPLINE_SURFACES = 6
 
 
 def patience(kernel: Kernel, call: Call[Any], *results: BrepBody) -> float:
@@ -28,19 +30,21 @@ def patience(kernel: Kernel, call: Call[Any], *results: BrepBody) -> float:
     for body in (*call.inputs, *results):
         weight += body.counts.faces + body.counts.edges
         # Weighing stops where the limits are far past the run's own.
-        if weight > 50 * _SMALL:
+        if weight > 30 * _SMALL:
             return inf
         points += kernel.control_points(body) if isinstance(kernel, RunsInProcess) else 0
-    growth = 1 + ((weight + points / 5) / _SMALL) ** 2
-    return WATCH.get().patience * growth * (_FOR_SPLINES if points and call.op.boolean else 1)
+    # A fitted blend has many control points, but only a boolean has to march along all of them.
+    weight += points // (5 if call.op.boolean else 20)
+    growth = 1 + (2 * max(weight / _SMALL - 1, 0)) ** 2
+    on_splines = points and call.op.boolean and call.inputs[0].kind != "solid"
+    return WATCH.get().patience * growth * (_FOR_SPLINE_SURFACES if on_splines else 1)
 
 
-def attempt_seconds(kernel: Kernel, call: Call[Any], *results: BrepBody) -> float | None:
-    """The limit on one attempt, or on checking its result.
+def limited(kernel: Kernel, call: Call[Any], seconds: float, *results: BrepBody) -> float:
+    """A limit for this call. There is none unless it has rescues, and inputs that tell how much work there is."""
+    return seconds * patience(kernel, call, *results) if call.inputs and kernel.rescues(call) else inf
 
-    There is none unless there is another way to try, and inputs that tell how much work there is.
-    """
-    if not (call.inputs and kernel.rescues(call)):
-        return None
-    seconds = (_BLEND_SECONDS if call.op in BLENDS else _ATTEMPT_SECONDS) * patience(kernel, call, *results)
-    return None if seconds == inf else seconds
+
+def attempt_seconds(kernel: Kernel, call: Call[Any]) -> float:
+    quick = call.op in BLENDS or (call.op in (SHELL, OFFSET) and call.kind == "solid" and not call.rescue)
+    return limited(kernel, call, _QUICK_SECONDS if quick else _ATTEMPT_SECONDS)

@@ -21,7 +21,15 @@ from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.geometry.vectors import AXES, unit
-from pacdsl.runtimes.guards.largest_size import TRYING, builds, found_by_trial, largest_below, remedies, rounded_down
+from pacdsl.runtimes.guards.largest_size import (
+    TRYING,
+    builds,
+    found_by_trial,
+    largest_below,
+    remedies,
+    rounded_down,
+    trials_are_over,
+)
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, order
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
@@ -91,7 +99,7 @@ def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
     smaller = "use a thinner wall" if name == "wall" else "offset by less"
     for limit, width, place in _limits(offset)[:_MOST_LIMITS_TRIED]:
         near = rounded_down(0.99 * limit, 2)
-        if builds(job, name, sign * near) and not builds(job, name, sign * limit):
+        if builds(job, name, sign * near) and not builds(job, name, sign * limit) and not trials_are_over():
             problem = f"{asked} {emptied} in a body that is {show_length(width)} across at {show_point(place)}"
             bound = f"{'under' if sign > 0 else 'above'} {show_length(sign * limit)}"
             advice = f"it must be {bound}, and {show_length(sign * near)} does build"

@@ -34,8 +34,8 @@ def main() -> None:
         # Not before: on Windows, a library that is loading can wait for ever on a pipe that is being read.
         threading.Thread(target=_read, args=[requests, waiting, closed], daemon=True).start()
         for line in iter(waiting.get, b""):
-            _, (request, umask, lost, patience) = decode(line)
-            WATCH.set(Watch(lost, patience, lambda attempt: send("attempt", attempt)))
+            _, (request, umask, lost, patience, failed) = decode(line)
+            WATCH.set(Watch(lost, patience, failed, lambda attempt: send("attempt", attempt)))
             if umask is not None:
                 os.umask(umask)
             send("started", os.getpid())

@@ -8,7 +8,7 @@ from typing import Self
 
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic
-from pacdsl.runtimes.kernel.watch import Attempt, Stopwatch
+from pacdsl.runtimes.kernel.watch import Attempt, Failures, Stopwatch
 from pacdsl.runtimes.messages import OnProgress, Report, Request, bare_report
 from pacdsl.runtimes.worker import endings
 from pacdsl.runtimes.worker.lines import with_directory
@@ -33,6 +33,7 @@ class Worker:
         self._spare: Link | None = None  # loads while an attempt that looks lost runs out its time
         # Attempts that cost a process, as `Watch` takes them. They are kept so that an edit doesn't pay for them again.
         self._lost: dict[str, float | None] = {}
+        self._failed: Failures = {}  # in the present run, before it had to start again
         self._patience = 1.0
         self._deadline: float | None = None  # of the present run, however often it starts again
 
@@ -93,6 +94,7 @@ class Worker:
         if patience != self._patience or len(self._lost) > REMEMBERED_LOSSES:
             self._lost, self._patience = {}, patience
         self._deadline = outcome = None
+        self._failed = {}
         try:
             while outcome is None:
                 link = self.warm_up()
@@ -127,7 +129,7 @@ class Worker:
         """None if the run should start again in a fresh process: an attempt was lost, or a process that has served
         earlier runs ended before it began this one.
         """
-        link.send("run", [request, umask, self._lost, self._patience])
+        link.send("run", [request, umask, self._lost, self._patience, self._failed])
         deadline = monotonic() + START_SECONDS
         started, shown = False, None
         timed: tuple[Attempt, Stopwatch] | None = None
@@ -147,7 +149,7 @@ class Worker:
             elif kind == "failed":
                 return Diagnostic.from_json(content)._replace(location=endings.location(progress))
             elif kind == "ended" and attempt and content != endings.KILLED:
-                self._lost[attempt.key] = None
+                self._lose(attempt, None)
                 return None
             elif kind == "ended":
                 return endings.crash(content, progress) if started else endings.crash_while_loading(content)
@@ -162,10 +164,14 @@ class Worker:
             elif not timed or timed[0] != attempt:
                 timed = attempt, Stopwatch(self._processor_time)
             elif (spent := timed[1].seconds) > attempt.seconds:
-                self._lost[attempt.key] = attempt.seconds
+                self._lose(attempt, attempt.seconds)
                 return None
             elif spent > max(attempt.seconds - LOAD_SECONDS, attempt.seconds / 2):
                 self._spare = self._spare or Link()
+
+    def _lose(self, attempt: Attempt, seconds: float | None) -> None:
+        self._lost[attempt.key] = seconds
+        self._failed.update(attempt.failed)
 
     def _processor_time(self) -> float:
         import psutil

@@ -16,6 +16,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, unit
 from pacdsl.runtimes.kernel.topology import BrepEdge, BrepFace, Topology
+from pacdsl.runtimes.kernel.watch import WATCH
 
 # How far a wall may run on past its face to reach an opening at a slant, in walls. Not round, so as to end on nothing.
 RUN_ON = 3.37
@@ -170,6 +171,8 @@ class OffsetSurface:
 
     def near(self, point: Vec, within: float) -> list[int]:
         """The faces that may be that near the point, nearest first."""
+        # All long work on an offset, in making it or checking it, passes through here.
+        WATCH.get().keep_time()
         lows, highs, margins = self._face_boxes
         gaps = norms(np.maximum(np.maximum(lows - point, point - highs), 0.0))
         found = np.flatnonzero(gaps < within + margins)

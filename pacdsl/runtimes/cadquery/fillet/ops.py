@@ -31,7 +31,7 @@ from pacdsl.runtimes.occt.topology import describe
 
 _MANY = 24
 # How far apart faces may be where they are said to meet, as a share of the blend's size.
-_TIGHT, _LOOSE = 0.02, 0.1
+_GAP = 0.02
 
 
 @operation(*BLENDS)
@@ -51,14 +51,14 @@ def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shap
     return Shape.cast(with_rims_blended(creases, chosen, op, size))
 
 
-def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str, looseness: float = _TIGHT) -> Shape:
+def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     # The algorithm changes the edges that it is given, and these are shared with other steps.
     copy = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
     maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(copy.wrapped)
     for edge in edges_at(copy, edges):
         maker.Add(size, edge.wrapped)
     # Where it finds no corner, it declares faces that are far apart to meet, and its validity test accepts that.
-    if _loosest(maker.Shape()) > _loosest(solid.wrapped) + max(CLEARANCE, looseness * size):
+    if _loosest(maker.Shape()) > _loosest(solid.wrapped) + max(CLEARANCE, _GAP * size):
         raise ValueError("its faces don't meet")
     return Shape.cast(maker.Shape())
 
@@ -85,11 +85,6 @@ def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Sh
 @operation(*BLENDS, rescue="by_outline", done="made the blend from offsets of the face's outline")
 def blend_by_outlines(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     return Shape.cast(with_outlines_blended(solid.wrapped, edges, op, size))
-
-
-@operation(*BLENDS, rescue="loose", done="let its faces meet loosely at a corner")
-def blend_loosely(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return blend(solid, edges, size, op, _LOOSE)
 
 
 def _without_slivers(shape: TopoDS_Shape, width: float) -> Shape:

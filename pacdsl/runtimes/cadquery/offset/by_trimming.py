@@ -27,6 +27,7 @@ from pacdsl.runtimes.cadquery.boolean.bop import run_builder
 from pacdsl.runtimes.cadquery.offset import sheets
 from pacdsl.runtimes.cadquery.offset.closing import closed_up
 from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, real_edges
@@ -157,6 +158,7 @@ def _is_buried(offset: OffsetSurface, sheet: _Sheet) -> bool:
 
 
 def _crossings(one: TopoDS_Shape, other: TopoDS_Shape) -> list[TopoDS_Shape]:
+    WATCH.get().keep_time()
     section = BRepAlgoAPI_Section(one, other, False)
     section.SetNonDestructive(True)
     section.SetToFillHistory(False)

@@ -46,13 +46,12 @@ class Form(NamedTuple):
 
 
 def faithful(shape: TopoDS_Shape, name: str, encode: Callable[[Form], bytes]) -> Form:
-    """The first form of the shape that reads back valid and of the same size, or failing that of the same size."""
+    """The first form of the shape that reads back valid and of the same size."""
     if not (doubtful := _doubtful_faces(shape)):
         return Form(shape)
     whole = len(distinct(shape, TopAbs_FACE)) <= _MOST_FACES_READ_WHOLE
     dimension = 3 if whole and distinct(shape, TopAbs_SOLID) else 2
     measured = mass_of(shape, dimension) if whole else None
-    same_size = []
     for form in _forms(shape):
         with suppress(Fault), kernel_trying("read this back"):
             sample = form.shape if whole else compound(_doubtful_faces(form.shape) or distinct(form.shape, TopAbs_FACE))
@@ -62,13 +61,11 @@ def faithful(shape: TopoDS_Shape, name: str, encode: Callable[[Form], bytes]) ->
                 # A shape that came in flawed can't go out better.
                 if closed and (is_valid(back) or not is_valid(shape)):
                     return form
-                same_size += [form] * closed
-    if same_size:
-        return same_size[0]
     place = mass_of(doubtful[0], 2).centroid
     raise Fault(
         "step-unfaithful",
-        f"`{name}` doesn't read back from STEP as the same shape; the face around {show_point(place)} may be the cause",
+        f"`{name}` doesn't read back from STEP as the same valid shape; "
+        f"the face around {show_point(place)} may be the cause",
         "write .3dm or a mesh instead, or move a cut away from a pole of that face",
         place=place,
     )
