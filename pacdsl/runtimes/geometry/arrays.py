@@ -10,6 +10,8 @@ from pacdsl.compiler.instructions import Vec
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+_NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 def as_vec(point: Floats) -> Vec:
     return float(point[0]), float(point[1]), float(point[2])
@@ -22,6 +24,11 @@ def norms(vectors: Floats) -> Floats:
 def unit(vectors: Floats) -> Floats:
     """The vectors at length 1. Zero stays zero."""
     return vectors / np.maximum(norms(vectors), 1e-300)[..., None]
+
+
+def crossed(one: Floats, other: Floats) -> Floats:
+    """The cross products. On small arrays, NumPy's own spends most of its time on its options."""
+    return np.asarray(one[..., _NEXT] * other[..., _PREVIOUS] - one[..., _PREVIOUS] * other[..., _NEXT])
 
 
 def flattest(vectors: Floats) -> Floats:

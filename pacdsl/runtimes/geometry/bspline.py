@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 # How far a fitted curve or surface may lie from the true one, in mm.
 FIT = 1e-6
 # With this degree, this many spans to a turn hold a small circle within FIT.
 ROUND_DEGREE = 7
 SPANS_PER_TURN = 10
+# Small splines come again and again with the same knots and parameters, so their weights are kept.
+_MOST_KEPT_NUMBERS = 300
 
 
 class Basis(NamedTuple):
@@ -35,22 +37,25 @@ class Basis(NamedTuple):
         sites[0], sites[-1] = self.knots[0], self.knots[-1]
         return sites
 
-    def weights(self, at: Floats) -> tuple[NDArray[np.int64], Floats]:
+    def blend(self, at: Floats, order: int = 0) -> tuple[Ints, Floats]:
+        """For each parameter: the first pole that matters there, and a row of weights for each derivative from 0."""
+        if len(at) + len(self.knots) > _MOST_KEPT_NUMBERS:
+            return _blend(self.degree, self.knots, at, order)
+        return _kept_blend(self.degree, *(np.asarray(row, float).tobytes() for row in (self.knots, at)), order)
+
+    def weights(self, at: Floats) -> tuple[Ints, Floats]:
         """For each parameter, the poles that matter there and their weights."""
-        degree, knots = self
-        spans = np.clip(np.searchsorted(knots, at, "right") - 1, degree, len(knots) - degree - 2)[:, None]
-        weights = np.ones((len(at), 1))
-        for order in range(1, degree + 1):
-            ahead = spans + np.arange(1, order + 1)
-            rising = weights * (at[:, None] - knots[ahead - order]) / (knots[ahead] - knots[ahead - order])
-            falling, weights = weights - rising, np.zeros((len(at), order + 1))
-            weights[:, :-1] = falling
-            weights[:, 1:] += rising
-        return spans + np.arange(-degree, 1), weights
+        first, weights = self.blend(at)
+        return first[:, None] + np.arange(self.degree + 1), weights[:, 0]
+
+    def derivatives(self, poles: Floats, at: Floats, order: int) -> Floats:
+        """The values and their derivatives up to this order, indexed by order and then by parameter."""
+        first, weights = self.blend(at, order)
+        found = weights @ poles.reshape(len(poles), -1)[first[:, None] + np.arange(self.degree + 1)]
+        return np.asarray(found.swapaxes(0, 1).reshape(order + 1, len(at), *poles.shape[1:]))
 
     def values(self, poles: Floats, at: Floats) -> Floats:
-        which, weights = self.weights(at)
-        return np.asarray(np.einsum("pk,pk...->p...", weights, poles[which]))
+        return np.asarray(self.derivatives(poles, at, 0)[0])
 
     def poles(self, values: Floats, at: Floats | None = None) -> Floats:
         """The poles of the spline that takes these values at its sites, or else at `at`."""
@@ -68,6 +73,30 @@ class Basis(NamedTuple):
         matrix = np.zeros((count, count))
         matrix[rows, which] = weights
         return np.asarray(np.linalg.solve(matrix, flat), dtype=float).reshape(values.shape)
+
+
+def _blend(degree: int, knots: Floats, at: Floats, order: int) -> tuple[Ints, Floats]:
+    """De Boor's recurrence. The nth derivative takes its last n steps by differences."""
+    first = np.searchsorted(knots[degree + 1 : -degree - 1], at, "right")
+    near = knots[np.arange(1, 2 * degree + 1)[:, None] + first]
+    past = at - near[:degree]
+    weights = np.ones((order + 1, 1, len(at)))
+    weights[degree + 1 :] = 0.0
+    for step in range(1, degree + 1):
+        rising = weights / (near[degree : degree + step] - near[degree - step : degree])
+        plain, grown = degree - step + 1, np.zeros((order + 1, step + 1, len(at)))
+        rising[:plain] *= past[degree - step :]
+        rising[plain:] *= step
+        grown[:plain, :-1] = weights[:plain]
+        grown[:, :-1] -= rising
+        grown[:, 1:] += rising
+        weights = grown
+    return first, np.ascontiguousarray(weights.transpose(2, 0, 1))
+
+
+@lru_cache(maxsize=256)
+def _kept_blend(degree: int, knots: bytes, at: bytes, order: int) -> tuple[Ints, Floats]:
+    return _blend(degree, np.frombuffer(knots), np.frombuffer(at), order)
 
 
 def fitted(

@@ -34,6 +34,9 @@ from pacdsl.runtimes.guards.registry import Job, after, before, explain
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 
+# The least cosine at which a wall faces away from a point, with room for what lies between its samples.
+_CLEARLY_AWAY = 0.3
+
 
 def _unlike(index: int, problem: str, hint: str) -> Fault:
     return Fault("loft-sections", f"`sections[{index}]` {problem}", hint)
@@ -144,6 +147,24 @@ def _is_plain(job: Job[LoftArgs]) -> bool:
     return True
 
 
+def _winds_plainly(job: Job[LoftArgs], solid: BrepBody) -> bool:
+    """Whether the sections are parallel, and all of the wall clearly faces away from a line through their centres.
+
+    Each slice of the wall then goes once round that line without turning back, so none crosses itself.
+    """
+    faces = [section.samples.loops[0] for section in job.call.inputs]
+    normal = facing_alike([loops[0] for loops in faces])[0]
+    centres = np.array([centre_of(loops[0]) for loops in faces])
+    levels = centres @ normal
+    if any(len(loops) > 1 or np.ptp(loops[0] @ normal) > TOUCHING for loops in faces) or np.diff(levels).min() <= 0:
+        return False
+    points, normals, _ = solid.samples.skin
+    heights = points @ normal
+    on_wall = (np.abs(heights[:, None] - levels[[0, -1]]).min(axis=1) > TOUCHING) | (np.abs(normals @ normal) < 0.999)
+    spokes = unit(points - np.column_stack([np.interp(heights, levels, column) for column in centres.T]))
+    return bool(on_wall.any() and (normals * spokes).sum(axis=1)[on_wall].min() > _CLEARLY_AWAY)
+
+
 @after(LOFT)
 def check_through_sections(job: Job[LoftArgs], built: Built) -> None:
     """The walls pass through every section, and go no further than the first and the last."""
@@ -164,7 +185,9 @@ def check_through_sections(job: Job[LoftArgs], built: Built) -> None:
 
 @after(LOFT)
 def check_lofted(job: Job[LoftArgs], built: Built) -> None:
-    if job.call.kind == "solid" and not _is_plain(job) and (place := self_crossing(built.body)):
+    if job.call.kind != "solid" or _is_plain(job) or _winds_plainly(job, built.body):
+        return
+    if place := self_crossing(built.body):
         raise _overshoot(job, place)
 
 

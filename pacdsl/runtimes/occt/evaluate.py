@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from cadquery import Shape
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
-from OCP.Geom import Geom_Plane
+from OCP.Geom import Geom_BSplineSurface, Geom_Plane
 from OCP.GeomLProp import GeomLProp_SLProps
 from OCP.gp import gp_Pnt2d
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_OUT, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS, TopoDS_Face
 
-from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.arrays import Floats, crossed, norms
 from pacdsl.runtimes.geometry.samples import CurveSamples, SurfaceSamples
 from pacdsl.runtimes.occt.curves.segments import (
     Ruler,
@@ -29,7 +29,9 @@ from pacdsl.runtimes.occt.curves.segments import (
     segments_in,
 )
 from pacdsl.runtimes.occt.explore import compound, distinct
-from pacdsl.runtimes.occt.surfaces.patch import patch_of
+from pacdsl.runtimes.occt.quadrature import fills_its_range
+from pacdsl.runtimes.occt.splines import SplineSurface
+from pacdsl.runtimes.occt.surfaces.patch import Patch, mesh_of, patch_of
 from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
 
 
@@ -104,30 +106,60 @@ class OcctSamples:
 
     @cached_property
     def skin(self) -> SurfaceSamples:
-        rows = np.array([row for face in distinct(self._shape, TopAbs_FACE) for row in _bends(TopoDS.Face_s(face))])
-        rows = rows.reshape(-1, 8)
+        faces = map(TopoDS.Face_s, distinct(self._shape, TopAbs_FACE))
+        rows = np.vstack([np.empty((0, 8)), *map(_bends, faces)])
         return SurfaceSamples(rows[:, :3], rows[:, 3:6], rows[:, 6:])
 
 
-def _bends(face: TopoDS_Face) -> list[tuple[float, ...]]:
+def _bends(face: TopoDS_Face) -> Floats:
+    """Rows of a point, its normal and its two principal curvatures."""
     patch = patch_of(face)
-    local = GeomLProp_SLProps(patch.surface, 2, 1e-9)
-    sign = -1 if face.Orientation() == TopAbs_REVERSED else 1
-    inside = None
-    if isinstance(patch.surface, Geom_Plane):
-        places = [(0.5, 0.5)]
+    ss, ts = (np.clip(shares, 1e-4, 1 - 1e-4) for shares in _stations(patch))
+    natives = np.stack(patch.native(*mesh_of(ss, ts).transpose(2, 0, 1)), axis=-1)  # type: ignore[misc]
+    spline = SplineSurface.of(patch.surface) if isinstance(patch.surface, Geom_BSplineSurface) else None
+    if spline and not spline.rational and patch.is_box:
+        rows = _bends_on_grid(spline.on_grid(natives[:, 0, 0], natives[0, :, 1], 2).reshape(3, 3, -1, 3))
     else:
-        normals = [along.Crossed(across) for along, across in (patch.slopes(at, at) for at in (0.01, 0.4, 0.99))]
-        gentle = all(normals[1].Dot(normal) > 0.95 * normals[1].Magnitude() * normal.Magnitude() for normal in normals)
-        breaks = [np.array(sorted([0.0, *patch.knots(axis), 1.0])) for axis in (0, 1)]
-        ss, ts = (divided(knots, 2 if gentle and len(knots) < 4 else max(2, 32 // len(knots))) for knots in breaks)
-        places = [(s, t) for s in ss[:: 1 + len(ss) // 300].tolist() for t in ts[:: 1 + len(ts) // 300].tolist()]
-        inside = BRepTopAdaptor_FClass2d(face, 1e-6) if len(places) > 25 else None
-    rows = []
-    for place in places:
-        native = patch.native(*(min(max(share, 1e-4), 1 - 1e-4) for share in place))
-        local.SetParameters(*native)
-        if local.IsCurvatureDefined() and not (inside and inside.Perform(gp_Pnt2d(*native)) == TopAbs_OUT):
-            signed = (*local.Normal().Coord(), local.MinCurvature(), local.MaxCurvature())
-            rows.append((*local.Value().Coord(), *(sign * value for value in signed)))
+        rows = _bends_by_kernel(patch, natives.reshape(-1, 2))
+    kept = np.isfinite(rows).all(axis=1)
+    if len(rows) > 25 and not fills_its_range(face):
+        inside = BRepTopAdaptor_FClass2d(face, 1e-6)
+        kept &= [inside.Perform(gp_Pnt2d(u, v)) != TopAbs_OUT for u, v in natives.reshape(-1, 2).tolist()]
+    rows[:, 3:] *= -1 if face.Orientation() == TopAbs_REVERSED else 1
+    return np.asarray(rows[kept])
+
+
+def _stations(patch: Patch) -> list[Floats]:
+    """The fractions of the patch at which to sample it, in each direction."""
+    if isinstance(patch.surface, Geom_Plane):
+        return [np.array([0.5])] * 2
+    normals = [along.Crossed(across) for along, across in (patch.slopes(at, at) for at in (0.01, 0.4, 0.99))]
+    gentle = all(normals[1].Dot(normal) > 0.95 * normals[1].Magnitude() * normal.Magnitude() for normal in normals)
+    breaks = [np.array(sorted([0.0, *patch.knots(axis), 1.0])) for axis in (0, 1)]
+    stations = (divided(own, 2 if gentle and len(own) < 4 else max(2, 32 // len(own))) for own in breaks)
+    return [shares[:: 1 + len(shares) // 300] for shares in stations]
+
+
+def _bends_on_grid(found: Floats) -> Floats:
+    """From the two fundamental forms. `found` is indexed by the orders of the derivative in u and in v."""
+    along, across = found[1, 0], found[0, 1]
+    sizes = norms(normals := crossed(along, across))
+    sizes[sizes <= 1e-9 * norms(along) * norms(across)] = np.nan
+    normals /= sizes[:, None]
+    e, f, g, along_bend, twist, across_bend = np.einsum(
+        "kni,kni->kn",
+        [along, along, across, found[2, 0], found[1, 1], found[0, 2]],
+        [along, across, across, normals, normals, normals],
+    )
+    mean = (along_bend * g - 2 * twist * f + across_bend * e) / (2 * sizes**2)
+    apart = np.sqrt(np.maximum(mean**2 - (along_bend * across_bend - twist**2) / sizes**2, 0.0))
+    return np.column_stack([found[0, 0], normals, mean - apart, mean + apart])
+
+
+def _bends_by_kernel(patch: Patch, natives: Floats) -> Floats:
+    local, rows = GeomLProp_SLProps(patch.surface, 2, 1e-9), np.full((len(natives), 8), np.nan)
+    for row, (u, v) in enumerate(natives.tolist()):
+        local.SetParameters(u, v)
+        if local.IsCurvatureDefined():
+            rows[row] = (*local.Value().Coord(), *local.Normal().Coord(), local.MinCurvature(), local.MaxCurvature())
     return rows

@@ -16,6 +16,11 @@ _SMOOTH_SPANS = 2
 _NARROWEST_SPAN = 1e-7
 
 
+def knots_in(table: Any) -> list[Any]:
+    """The kernel's array as a list. Iterating over it would end in an exception, which costs a third of a millisecond."""
+    return [table.Value(index) for index in range(table.Lower(), table.Upper() + 1)]
+
+
 def curve_knots(curve: Any) -> list[float]:
     """The knots of any curve adaptor, with both ends."""
     return _knots(curve.NbIntervals, curve.Intervals, curve.FirstParameter(), curve.LastParameter(), _smooth(curve))

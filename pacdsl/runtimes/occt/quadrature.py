@@ -13,7 +13,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from math import ceil, pi
+from math import ceil, isclose, pi
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,9 +30,10 @@ from pacdsl.compiler.tolerances import FUZZY
 from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.occt.explore import uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
-from pacdsl.runtimes.occt.surface_points import evaluator, lattice
+from pacdsl.runtimes.occt.splines import MANY_POINTS, SplineCurve
+from pacdsl.runtimes.occt.surface_points import evaluator, on_grid
 
-_LARGEST_GRID = 200
+_LARGEST_GRID = 400
 
 
 class _Rule(NamedTuple):
@@ -50,8 +51,7 @@ def face_elements(face: TopoDS_Face) -> NDArray[Any]:
     """Rows of a point, the vector area that it stands for, and the area, which may be negative. The face's own
     orientation is ignored."""
     surface = BRepAdaptor_Surface(face)
-    places, weights = _face_nodes(TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)), _surface_rules(surface))
-    points, normals = evaluator(surface)(places)
+    points, normals, weights = _face_nodes(TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)), surface)
     return np.column_stack([points, normals * weights[:, None], norms(normals) * weights])
 
 
@@ -63,8 +63,12 @@ def curve_nodes(curve: Any) -> Iterator[tuple[float, float]]:
     return _nodes(spread(_curve_rule(curve, curve_knots(curve)).knots, 2, 8), 10)
 
 
-def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> tuple[Floats, Floats]:
-    """The (u, v) and the weight of each quadrature node on the face."""
+def _face_nodes(face: TopoDS_Face, surface: BRepAdaptor_Surface) -> tuple[Floats, Floats, Floats]:
+    """The point, the normal and the weight of each quadrature node on the face."""
+    rules = _surface_rules(surface)
+    if fills_its_range(face):
+        (us, in_u), (vs, in_v) = map(_node_table, rules)
+        return *on_grid(surface, us, vs), np.outer(in_u, in_v).ravel()
     # Across in the direction that takes fewer points.
     inner = min((0, 1), key=lambda axis: rules[axis].size)
     ends, levels, weights = _border_nodes(face, rules, inner)
@@ -72,17 +76,38 @@ def _face_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule]) -> tuple[Floats, 
     if along.size <= _LARGEST_GRID and across.size * along.size + 100 < len(ends) * rules[inner].size * 0.6:
         # An intricate border on a plain surface: interpolate the integrand on one grid, and integrate that.
         shares = (_lagrange(across, ends, integrated=True).T * weights) @ _lagrange(along, levels, integrated=False)
-        places = lattice(*(np.array([at for at, _ in _nodes(*rule)]) for rule in (across, along)))
-    else:
-        knots, (fractions, parts) = np.array(rules[inner].knots), np.transpose(_gauss(rules[inner].order))
-        counts = np.maximum(1, np.searchsorted(knots, ends - 1e-12))
-        rows = np.repeat(np.arange(len(ends)), counts)
-        spans = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
-        widths = np.where(spans + 1 == counts[rows], ends[rows], np.append(knots, 0)[spans + 1]) - knots[spans]
-        shares = np.outer(widths * weights[rows], parts)
-        stations = knots[spans, None] + np.outer(widths, fractions)
-        places = np.stack([stations.ravel(), np.repeat(levels[rows], len(parts))], axis=1)
-    return places[:, ::-1] if inner else places, shares.ravel()
+        stations = _node_table(across)[0], _node_table(along)[0]
+        return *on_grid(surface, *stations[:: -1 if inner else 1]), (shares.T if inner else shares).ravel()
+    knots, (fractions, parts) = np.array(rules[inner].knots), _gauss_table(rules[inner].order)
+    counts = np.maximum(1, np.searchsorted(knots, ends - 1e-12))
+    rows = np.repeat(np.arange(len(ends)), counts)
+    spans = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+    widths = np.where(spans + 1 == counts[rows], ends[rows], np.append(knots, 0)[spans + 1]) - knots[spans]
+    places = np.empty((len(rows), len(parts), 2))
+    places[..., inner], places[..., 1 - inner] = knots[spans, None] + widths[:, None] * fractions, levels[rows, None]
+    return *evaluator(surface)(places.reshape(-1, 2)), np.outer(widths * weights[rows], parts).ravel()
+
+
+def fills_its_range(face: TopoDS_Face) -> bool:
+    """Whether the face's border runs once round all of its range in u and v, with the face on its left."""
+    face, sides = TopoDS.Face_s(face.Oriented(TopAbs_FORWARD)), []
+    for edge in uses(face, TopAbs_EDGE):
+        border, way = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), face), edge.Orientation()
+        if way not in (TopAbs_FORWARD, TopAbs_REVERSED) or not _is_straight(border):
+            return False
+        ends = border.Value(border.FirstParameter()).Coord(), border.Value(border.LastParameter()).Coord()
+        sides.append(ends if way == TopAbs_FORWARD else ends[::-1])
+    if not sides:
+        return False
+    us, vs = zip(*(end for side in sides for end in side), strict=True)
+    u, v = min(us), min(vs)
+    area = sum((u0 - u) * (v1 - v) - (v0 - v) * (u1 - u) for (u0, v0), (u1, v1) in sides) / 2
+    return isclose(area, (max(us) - u) * (max(vs) - v), rel_tol=1e-10)
+
+
+def _is_straight(border: BRepAdaptor_Curve2d) -> bool:
+    kind = border.GetType()
+    return bool(kind == GeomAbs.GeomAbs_Line or (kind == GeomAbs.GeomAbs_BSplineCurve and border.NbPoles() == 2))
 
 
 def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> Floats:
@@ -95,7 +120,13 @@ def _border_nodes(face: TopoDS_Face, rules: tuple[_Rule, _Rule], inner: int) -> 
             continue
         sense = -1.0 if edge.Orientation() == TopAbs_REVERSED else 1.0
         border = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), face)
-        for parameter, weight in _nodes(*_border_rule(border, rules, inner)):
+        rule = _border_rule(border, rules, inner)
+        if rule.size > MANY_POINTS and border.GetType() == GeomAbs.GeomAbs_BSplineCurve:
+            parameters, shares = _node_table(rule)
+            found = SplineCurve.of(border.BSpline()).derivatives(parameters, 1)
+            values.frombytes(np.column_stack([*found, sense * shares]).tobytes())
+            continue
+        for parameter, weight in _nodes(*rule):
             border.D1(parameter, place, velocity)
             values.extend((*place.Coord(), *velocity.Coord(), sense * weight))
     table = np.reshape(values, (-1, 5)).T
@@ -150,7 +181,9 @@ def _legendre_series(order: int, integrated: bool) -> NDArray[Any]:
 def _border_rule(border: BRepAdaptor_Curve2d, rules: tuple[_Rule, _Rule], inner: int) -> _Rule:
     """A rule that breaks at the border's own knots, and about where it crosses the surface's."""
     own = _curve_rule(border, curve_knots(border))
-    straight = border.GetType() == GeomAbs.GeomAbs_Line
+    straight = _is_straight(border)
+    if not straight and len(rules[0].knots) == len(rules[1].knots) == 2:
+        return _Rule(own.knots, max(own.order, rules[1 - inner].order, rules[inner].order + 1))
     breaks, order = set(own.knots), max(own.order, rules[1 - inner].order)
     stations = own.knots if straight else spread(own.knots, 2, 8)
     path = [(at, border.Value(at).Coord()) for at in stations]
@@ -211,6 +244,18 @@ def _nodes(knots: Sequence[float], order: int) -> Iterator[tuple[float, float]]:
     for start, end in pairwise(knots):
         for at, weight in _gauss(order):
             yield start + (end - start) * at, (end - start) * weight
+
+
+def _node_table(rule: _Rule) -> tuple[Floats, Floats]:
+    """The parameters and the weights of `_nodes`."""
+    knots, (fractions, parts) = np.array(rule.knots)[:, None], _gauss_table(rule.order)
+    widths = knots[1:] - knots[:-1]
+    return (knots[:-1] + widths * fractions).ravel(), (widths * parts).ravel()
+
+
+@cache
+def _gauss_table(order: int) -> Floats:
+    return np.transpose(_gauss(order))
 
 
 @cache

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
-from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
+from OCP.GeomAbs import GeomAbs_BSplineSurface, GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Plane, GeomAbs_Sphere, GeomAbs_Torus
 from OCP.gp import gp_Ax3, gp_Pnt, gp_Vec
 
-from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.arrays import Floats, crossed
+from pacdsl.runtimes.occt.splines import MANY_POINTS, SplineSurface
 
 # From rows of (u, v) to rows of points, and of the cross products of the two derivatives there.
 Evaluator = Callable[[Floats], tuple[Floats, Floats]]
@@ -43,7 +44,12 @@ def turned_form(surface: BRepAdaptor_Surface) -> Turned | None:
 
 
 def evaluator(surface: BRepAdaptor_Surface) -> Evaluator:
-    """Lines and circles that are turned about an axis are worked out here. The kernel is asked about the rest."""
+    """Planes, splines, and lines and circles that are turned about an axis are worked out here. The kernel is asked
+    about the rest."""
+    if (kind := surface.GetType()) == GeomAbs_Plane:
+        return partial(_on_plane, surface.Plane().Position())
+    if kind == GeomAbs_BSplineSurface:
+        return partial(_on_spline, surface, SplineSurface.of(surface.BSpline()))
     if not (form := turned_form(surface)):
         return partial(_by_kernel, surface)
     frame, radius, tube, slope = form
@@ -65,9 +71,30 @@ def evaluator(surface: BRepAdaptor_Surface) -> Evaluator:
     return evaluate
 
 
+def on_grid(surface: BRepAdaptor_Surface, us: Floats, vs: Floats) -> tuple[Floats, Floats]:
+    """What the surface's evaluator gives for `lattice(us, vs)`, but several times sooner on a spline."""
+    if surface.GetType() != GeomAbs_BSplineSurface:
+        return evaluator(surface)(lattice(us, vs))
+    found = SplineSurface.of(surface.BSpline()).on_grid(us, vs)
+    return found[0, 0].reshape(-1, 3), crossed(found[1, 0], found[0, 1]).reshape(-1, 3)
+
+
 def lattice(us: Floats, vs: Floats) -> Floats:
     """Every (u, v), with v changing fastest."""
     return np.stack([np.repeat(us, len(vs)), np.tile(vs, len(us))], axis=1)
+
+
+def _on_plane(frame: gp_Ax3, places: Floats) -> tuple[Floats, Floats]:
+    x, y = frame.XDirection(), frame.YDirection()
+    points = places @ (x.Coord(), y.Coord()) + frame.Location().Coord()
+    return points, np.full(points.shape, x.Crossed(y).Coord())
+
+
+def _on_spline(surface: BRepAdaptor_Surface, spline: SplineSurface, places: Floats) -> tuple[Floats, Floats]:
+    if len(places) < MANY_POINTS:
+        return _by_kernel(surface, places)
+    found = spline.at(places)
+    return found[0, 0], crossed(found[1, 0], found[0, 1])
 
 
 def _by_kernel(surface: BRepAdaptor_Surface, places: Floats) -> tuple[Floats, Floats]:

@@ -17,7 +17,7 @@ from pacdsl.runtimes.geometry.hulls import Hull, hull_of_points
 from pacdsl.runtimes.occt.bounds import is_ruled
 from pacdsl.runtimes.occt.explore import compound, real_edges
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
-from pacdsl.runtimes.occt.surface_points import evaluator, lattice
+from pacdsl.runtimes.occt.surface_points import lattice, on_grid
 
 # A shape may stray a little further from its samples than it does halfway between them.
 _SAFETY = 1.5
@@ -54,11 +54,10 @@ def _along(edge: TopoDS_Edge, steps: int) -> Hull:
 
 def _over(face: TopoDS_Face) -> Hull:
     surface = BRepAdaptor_Surface(face)
-    evaluate = evaluator(surface)
     us, vs = (np.array(spread(knots, 2, least)) for knots, least in zip(surface_knots(surface), (20, 10), strict=True))
     places = lattice(us, vs)
-    grid = evaluate(places)[0].reshape(len(us), len(vs), 3)
-    middles, normals = evaluate(lattice(_halved(us)[1::2], _halved(vs)[1::2]))
+    grid = on_grid(surface, us, vs)[0].reshape(len(us), len(vs), 3)
+    middles, normals = on_grid(surface, _halved(us)[1::2], _halved(vs)[1::2])
     diagonals = np.array([grid[1:, 1:] + grid[:-1, :-1], grid[1:, :-1] + grid[:-1, 1:]]).reshape(2, -1, 3) / 2
     slack = _SAFETY * float(np.abs(((diagonals - middles) * unit(normals)).sum(axis=-1)).max())
     classifier = BRepTopAdaptor_FClass2d(face, 1e-7)

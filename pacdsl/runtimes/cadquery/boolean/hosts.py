@@ -32,7 +32,7 @@ from pacdsl.runtimes.geometry.vectors import across
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.explore import uses
 from pacdsl.runtimes.occt.knots import spread, surface_knots
-from pacdsl.runtimes.occt.surface_points import evaluator, lattice
+from pacdsl.runtimes.occt.surface_points import lattice, on_grid
 
 Place = tuple[float, float]
 TURNED = ("cylinder", "cone", "sphere", "torus", "revolution")
@@ -73,9 +73,9 @@ class Survey(NamedTuple):
 
     @staticmethod
     def _over(surface: BRepAdaptor_Surface, us: Floats, vs: Floats) -> Survey:
-        points, normals = evaluator(surface)(places := lattice(us, vs))
+        points, normals = on_grid(surface, us, vs)
         steps = np.gradient(points.reshape(len(us), len(vs), 3), axis=(0, 1))
-        return Survey(places, points, unit(normals), 0.75 * (norms(steps[0]) + norms(steps[1])).ravel())
+        return Survey(lattice(us, vs), points, unit(normals), 0.75 * (norms(steps[0]) + norms(steps[1])).ravel())
 
     def seen_from(self, placement: Floats) -> Survey:
         turn = placement[:3, :3]

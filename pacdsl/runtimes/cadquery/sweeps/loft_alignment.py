@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -11,7 +12,7 @@ from OCP.Geom import Geom_BSplineCurve
 
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.samples import closed_up, points_along, travelled, turned
-from pacdsl.runtimes.occt.curves.segments import Ruler, polyline, samples_at, start_of
+from pacdsl.runtimes.occt.curves.segments import Ruler, evenly_along, polyline, samples_at, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 _SAMPLES = 360
@@ -33,10 +34,10 @@ class _Section:
         points = np.array([start_of(segment) for segment in self.loop])
         return np.asarray(points - points.mean(axis=0))
 
+    @cached_property
     def ring(self) -> Floats:
         if self.smooth:
-            places = (self.ruler.place(step / _SAMPLES)[1] for step in range(_SAMPLES))
-            points = np.array([self.loop[0][0].Value(place).Coord() for place in places])
+            points = evenly_along(self.loop[0], _SAMPLES)
         else:
             points = closed_up(polyline(self.loop))
             points = points_along(points, np.arange(_SAMPLES) / _SAMPLES * travelled(points)[-1])
@@ -68,7 +69,7 @@ def matched(loops: Sequence[Sequence[CurveSegment]], normals: Sequence[Floats] |
         alike = len(before.loop) == len(section.loop) and not (before.smooth or section.smooth)
         shift = 0.0
         if normals is not None:
-            one, other = (profile.corners() if alike else profile.ring() for profile in (before, section))
+            one, other = (profile.corners() if alike else profile.ring for profile in (before, section))
             if normals[index] @ normals[index + 1] > 1e-9 - 1:
                 one = turned(one, normals[index], normals[index + 1])
             else:

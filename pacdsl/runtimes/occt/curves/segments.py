@@ -12,7 +12,7 @@ import numpy as np
 from OCP.BRep import BRep_Tool
 from OCP.BRepTools import BRepTools
 from OCP.GCPnts import GCPnts_AbscissaPoint
-from OCP.Geom import Geom_BSplineCurve, Geom_Circle, Geom_Curve, Geom_Line, Geom_TrimmedCurve
+from OCP.Geom import Geom_BSplineCurve, Geom_Circle, Geom_Curve, Geom_Ellipse, Geom_Line, Geom_TrimmedCurve
 from OCP.GeomAdaptor import GeomAdaptor_Curve
 from OCP.gp import gp_Pnt, gp_Vec
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_REVERSED, TopAbs_WIRE
@@ -23,9 +23,11 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
-from pacdsl.runtimes.geometry.samples import SAMPLE_TURN, CurveSamples
+from pacdsl.runtimes.geometry.samples import SAMPLE_TURN, CurveSamples, travelled
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import uses
+from pacdsl.runtimes.occt.knots import knots_in
+from pacdsl.runtimes.occt.splines import MANY_POINTS, SplineCurve
 
 
 def backward(segment: CurveSegment) -> CurveSegment:
@@ -121,7 +123,7 @@ def loops_of(face: TopoDS_Shape) -> list[list[CurveSegment]]:
 def breaks_of(segment: CurveSegment) -> list[float]:
     """The segment's end parameters, and the knots between."""
     curve, first, last = segment
-    knots = list(curve.Knots()) if isinstance(curve, Geom_BSplineCurve) else []
+    knots = knots_in(curve.Knots()) if isinstance(curve, Geom_BSplineCurve) else []
     if knots and curve.IsPeriodic():
         knots = sorted({first + (knot - first) % curve.Period() for knot in knots[:-1]})
     margin = 1e-6 * (last - first)
@@ -129,19 +131,35 @@ def breaks_of(segment: CurveSegment) -> list[float]:
 
 
 def points_at(curve: Geom_Curve, parameters: Floats) -> Floats:
+    if (found := _together(curve, parameters, 0)) is not None:
+        return np.asarray(found[0])
     return np.array([curve.Value(parameter).Coord() for parameter in parameters.tolist()])
 
 
+def _together(curve: Geom_Curve, parameters: Floats, order: int) -> Floats | None:
+    """The points and their derivatives, indexed by order, if arrays are quicker than asking the kernel for each."""
+    if isinstance(curve, Geom_BSplineCurve) and len(parameters) > MANY_POINTS:
+        return SplineCurve.of(curve).derivatives(parameters, order)
+    if not isinstance(curve, Geom_Circle | Geom_Ellipse):
+        return None
+    axes = curve.Position()
+    radii = [curve.Radius()] * 2 if isinstance(curve, Geom_Circle) else [curve.MajorRadius(), curve.MinorRadius()]
+    frame = np.array([axes.XDirection().Coord(), axes.YDirection().Coord()]) * np.array(radii)[:, None]
+    cos, sin = np.cos(parameters), np.sin(parameters)
+    found: Floats = np.array([(cos, sin), (-sin, cos), (-cos, -sin)][: order + 1]).swapaxes(1, 2) @ frame
+    found[0] += axes.Location().Coord()
+    return found
+
+
 def samples_at(segment: CurveSegment, parameters: Floats) -> CurveSamples:
+    return _samples(_derivatives(segment, parameters))
+
+
+def _derivatives(segment: CurveSegment, parameters: Floats) -> Floats:
+    """The points, and their first and second derivatives."""
     curve, first, last = segment
-    if isinstance(curve, Geom_Circle):
-        axes, radius = curve.Position(), curve.Radius()
-        frame = np.array([axes.XDirection().Coord(), axes.YDirection().Coord()])
-        turns = np.column_stack([np.cos(parameters), np.sin(parameters)])
-        spokes = turns @ frame
-        return CurveSamples(
-            radius * spokes + axes.Location().Coord(), turns @ (frame[::-1] * [[1], [-1]]), -spokes / radius
-        )
+    if (found := _together(curve, parameters, 2)) is not None and norms(found[1]).min(initial=1.0) > 1e-10:
+        return found
     point, speed, change = gp_Pnt(), gp_Vec(), gp_Vec()
     rows = []
     for parameter in parameters.tolist():
@@ -151,8 +169,12 @@ def samples_at(segment: CurveSegment, parameters: Floats) -> CurveSamples:
         if speed.SquareMagnitude() < 1e-20:
             curve.D2(parameter + 1e-7 * ((first + last) / 2 - parameter), point, speed, change)
             change.SetCoord(0.0, 0.0, 0.0)
-        rows.append((position, speed.Coord(), change.Coord()))
-    points, speeds, changes = np.array(rows).transpose(1, 0, 2)
+        rows.append(position + speed.Coord() + change.Coord())
+    return np.array(rows).reshape(-1, 3, 3).swapaxes(0, 1)
+
+
+def _samples(derivatives: Floats) -> CurveSamples:
+    points, speeds, changes = derivatives
     tangents = unit(speeds)
     across = changes - (changes * tangents).sum(axis=1, keepdims=True) * tangents
     return CurveSamples(points, tangents, across / np.maximum(norms(speeds)[:, None] ** 2, 1e-100))
@@ -167,17 +189,23 @@ def sampled(segment: CurveSegment) -> tuple[Floats, CurveSamples]:
         )
         return parameters, samples_at(segment, parameters)
     parameters = divided(np.array(breaks_of(segment)), 4)
-    samples = samples_at(segment, parameters)
+    found = _derivatives(segment, parameters)
     for _ in range(12):
-        wide = np.flatnonzero(norms(np.diff(samples.tangents, axis=0)) > SAMPLE_TURN)
-        if not len(wide):
+        tangents = unit(found[1])
+        if not (wide := norms(tangents[1:] - tangents[:-1]) > SAMPLE_TURN).any():
             break
-        middles = (parameters[wide] + parameters[wide + 1]) / 2
-        parameters = np.insert(parameters, wide + 1, middles)
-        samples = CurveSamples(
-            *(np.insert(old, wide + 1, new, 0) for old, new in zip(samples, samples_at(segment, middles), strict=True))
-        )
-    return parameters, samples
+        middles = (parameters[:-1][wide] + parameters[1:][wide]) / 2
+        order = (parameters := np.concatenate([parameters, middles])).argsort()
+        parameters, found = parameters[order], np.concatenate([found, _derivatives(segment, middles)], axis=1)[:, order]
+    return parameters, _samples(found)
+
+
+def evenly_along(segment: CurveSegment, count: int) -> Floats:
+    """Points at equal steps of length from the start, without the end. They are right to about a millionth of it."""
+    breaks = np.array(breaks_of(segment))
+    parameters = divided(breaks, 1 + 4 * count // (len(breaks) - 1))
+    marks = travelled(points_at(segment[0], parameters))
+    return points_at(segment[0], np.interp(np.arange(count) / count * marks[-1], marks, parameters))
 
 
 def divided(breaks: Floats, parts: int) -> Floats:

@@ -20,10 +20,11 @@ from OCP.Geom import (
 from OCP.gp import gp_Ax2, gp_Ax3, gp_Dir, gp_Pnt
 from OCP.TColgp import TColgp_Array2OfPnt
 
-from pacdsl.runtimes.geometry.arrays import Floats, flattest, norms, unit
+from pacdsl.runtimes.geometry.arrays import Floats, crossed, flattest, norms, unit
 from pacdsl.runtimes.geometry.bspline import ROUND_DEGREE, Basis, fitted, round_basis
 from pacdsl.runtimes.occt.curves.segments import breaks_of, points_at
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of
+from pacdsl.runtimes.occt.knots import knots_in
 from pacdsl.runtimes.occt.surfaces.patch import Patch
 
 # A fitted spline is exact at its sites, so there it is told from a simpler form by rounding error alone.
@@ -49,7 +50,7 @@ def basis_for(segments: Sequence[CurveSegment], lost: int = 0) -> Basis:
             degree = max(degree, ROUND_DEGREE if lost or curve.IsRational() else curve.Degree())
             if inner := breaks_of(segment)[1:-1]:
                 knots += [(knot - first) / (last - first) for knot in inner]
-                repeats = max(list(curve.Multiplicities())[1:-1], default=1)
+                repeats = max(knots_in(curve.Multiplicities())[1:-1], default=1)
                 smoothness = min(smoothness, curve.Degree() - repeats)
         elif not isinstance(curve, Geom_Line):
             degree, turn = max(degree, ROUND_DEGREE), max(turn, min(last - first, math.tau))
@@ -86,10 +87,10 @@ def simplest_curve(basis: Basis, poles: Floats) -> CurveSegment | None:
     if basis.degree == ROUND_DEGREE and np.abs((poles - poles[0]) @ flattest(poles - poles[0])).max() < EXACT:
         points = basis.values(poles, sites) - poles[0]
         one, other = points[len(points) // 3], points[2 * len(points) // 3]
-        normal = np.cross(one, other)
+        normal = crossed(one, other)
         if norms(normal) > 1e-6 * (other @ other):
-            centre = np.cross((one @ one) * other - (other @ other) * one, normal) / (2 * normal @ normal)
-            x, y = -centre, np.cross(unit(normal), -centre)
+            centre = crossed((one @ one) * other - (other @ other) * one, normal) / (2 * normal @ normal)
+            x, y = -centre, crossed(unit(normal), -centre)
             angles = np.unwrap(np.arctan2((points - centre) @ y, (points - centre) @ x))
             even = (sites * angles[-1])[:, None]
             if (
@@ -104,7 +105,7 @@ def simplest_curve(basis: Basis, poles: Floats) -> CurveSegment | None:
 def plane_of(wall: BSplineSurface) -> Geom_Plane | None:
     """The surface's plane, if it is flat: with x along its first side, and with its own normal."""
     poles = wall.poles - wall.poles[0, 0]
-    quads = np.cross(poles[1:, 1:] - poles[:-1, :-1], poles[:-1, 1:] - poles[1:, :-1]).reshape(-1, 3)
+    quads = crossed(poles[1:, 1:] - poles[:-1, :-1], poles[:-1, 1:] - poles[1:, :-1]).reshape(-1, 3)
     normal = unit(quads.sum(axis=0))
     if not normal.any() or np.abs(poles @ normal).max() > EXACT or norms(poles[-1, 0]) < 10 * EXACT:
         return None

@@ -43,6 +43,8 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.occt.curves.segments import segments_in
 from pacdsl.runtimes.occt.explore import compound, distinct
+from pacdsl.runtimes.occt.knots import knots_in
+from pacdsl.runtimes.occt.splines import MANY_POINTS, SplineSurface
 
 Pair = tuple[float, float]
 
@@ -81,13 +83,19 @@ class Patch(NamedTuple):
         a, b, c, d = np.array(self.corners)
         s, t, warp = places[..., :1], places[..., 1:], a - b + c - d
         along_s, along_t = b - a + t * warp, d - a + s * warp
-        point, along_u, along_v, rows = gp_Pnt(), gp_Vec(), gp_Vec(), []
-        for u, v in (a + s * along_s + t * (d - a)).reshape(-1, 2).tolist():
-            self.surface.D1(u, v, point, along_u, along_v)
-            rows.append(point.Coord() + along_u.Coord() + along_v.Coord())
-        found = np.array(rows).reshape(*places.shape[:-1], 3, 3)
+        found = self._slopes((a + s * along_s + t * (d - a)).reshape(-1, 2)).reshape(*places.shape[:-1], 3, 3)
         found[..., 1:, :] = np.stack([along_s, along_t], axis=-2) @ found[..., 1:, :]
         return found
+
+    def _slopes(self, natives: Floats) -> Floats:
+        if isinstance(self.surface, Geom_BSplineSurface) and len(natives) > MANY_POINTS:
+            found = SplineSurface.of(self.surface).at(natives)
+            return np.stack([found[0, 0], found[1, 0], found[0, 1]], axis=1)
+        point, along_u, along_v, rows = gp_Pnt(), gp_Vec(), gp_Vec(), []
+        for u, v in natives.tolist():
+            self.surface.D1(u, v, point, along_u, along_v)
+            rows.append(point.Coord() + along_u.Coord() + along_v.Coord())
+        return np.array(rows)
 
     def knots(self, axis: int) -> list[float]:
         """The knots inside the patch, as fractions of its u (axis 0) or v (axis 1)."""
@@ -96,11 +104,11 @@ class Patch(NamedTuple):
             surface = surface.BasisSurface()
         knots: Iterable[float] = ()
         if isinstance(surface, Geom_BSplineSurface):
-            knots = surface.VKnots() if axis else surface.UKnots()
+            knots = knots_in(surface.VKnots() if axis else surface.UKnots())
         elif isinstance(surface, Geom_SweptSurface) and axis == isinstance(surface, Geom_SurfaceOfRevolution):
             curve = surface.BasisCurve()
             curve = curve.BasisCurve() if isinstance(curve, Geom_TrimmedCurve) else curve
-            knots = curve.Knots() if isinstance(curve, Geom_BSplineCurve) else ()
+            knots = knots_in(curve.Knots()) if isinstance(curve, Geom_BSplineCurve) else ()
         first, last = self.corners[0][axis], self.corners[2][axis]
         return [share for knot in knots if 1e-6 < (share := (knot - first) / (last - first)) < 1 - 1e-6]
 
