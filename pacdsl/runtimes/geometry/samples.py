@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
+from pacdsl.runtimes.geometry.arrays import Floats, crossed, norms, unit
 
 # The most that a sampled curve turns from one point to the next, in radians.
 SAMPLE_TURN = 0.05
@@ -65,7 +65,7 @@ def closed_up(loop: Floats) -> Floats:
 def area_vector(loop: Floats) -> Floats:
     """The vector that is normal to the loop by the right-hand rule, and as long as the area inside."""
     spokes = loop - loop[0]
-    return np.asarray(np.cross(spokes[:-1], spokes[1:]).sum(axis=0) / 2)
+    return np.asarray(crossed(spokes[:-1], spokes[1:]).sum(axis=0) / 2)
 
 
 def turned(vectors: Floats, start: Floats, end: Floats) -> Floats:

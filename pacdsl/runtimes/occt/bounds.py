@@ -33,6 +33,7 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import AXES, across, unit
 from pacdsl.runtimes.occt.explore import real_edges, uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
+from pacdsl.runtimes.occt.surface_points import on_grid
 
 _RULED = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_SurfaceOfExtrusion)
 _KNOTS_AT_ONCE = 8
@@ -169,7 +170,7 @@ def _round_summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]]) ->
 
 def _summits(surface: BRepAdaptor_Surface, ways: list[tuple[int, int]], beyond: Beyond) -> Iterator[Place]:
     us, vs = (spread(knots, 3, 8) for knots in surface_knots(surface))
-    grid = np.array([[surface.Value(u, v).Coord() for v in vs] for u in us])
+    grid = on_grid(surface, np.array(us), np.array(vs))[0].reshape(len(us), len(vs), 3)
     padded = grid[[0, *range(len(us)), -1]][:, [0, *range(len(vs)), -1]]
     around = np.array([padded[i : i + len(us), j : j + len(vs)] for i, j in product(range(3), repeat=2)])
     extremes = {-1: around.min(axis=0), 1: around.max(axis=0)}

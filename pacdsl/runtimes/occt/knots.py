@@ -17,7 +17,7 @@ _NARROWEST_SPAN = 1e-7
 
 
 def knots_in(table: Any) -> list[Any]:
-    """The kernel's array as a list. Iterating over it would end in an exception, which costs a third of a millisecond."""
+    """The kernel's array as a list. Iterating over it would end in a slow C++ exception."""
     return [table.Value(index) for index in range(table.Lower(), table.Upper() + 1)]
 
 

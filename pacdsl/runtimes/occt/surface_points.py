@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
-from OCP.GeomAbs import GeomAbs_BSplineSurface, GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Plane, GeomAbs_Sphere, GeomAbs_Torus
+from OCP.GeomAbs import (
+    GeomAbs_BSplineSurface,
+    GeomAbs_Cone,
+    GeomAbs_Cylinder,
+    GeomAbs_Plane,
+    GeomAbs_Sphere,
+    GeomAbs_Torus,
+)
 from OCP.gp import gp_Ax3, gp_Pnt, gp_Vec
 
 from pacdsl.runtimes.geometry.arrays import Floats, crossed
@@ -50,8 +57,10 @@ def evaluator(surface: BRepAdaptor_Surface) -> Evaluator:
         return partial(_on_plane, surface.Plane().Position())
     if kind == GeomAbs_BSplineSurface:
         return partial(_on_spline, surface, SplineSurface.of(surface.BSpline()))
-    if not (form := turned_form(surface)):
-        return partial(_by_kernel, surface)
+    return turned_evaluator(form) if (form := turned_form(surface)) else partial(_by_kernel, surface)
+
+
+def turned_evaluator(form: Turned) -> Evaluator:
     frame, radius, tube, slope = form
     basis = np.array([frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Direction().Coord()])
     origin, hand = np.array(frame.Location().Coord()), 1.0 if frame.Direct() else -1.0

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise, product
 from math import atan2, dist
 
 import numpy as np
@@ -43,8 +42,10 @@ from pacdsl.runtimes.occt.analytic import analytic_curve, analytic_surface, norm
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.distance import nearest_point, surface_gap
 from pacdsl.runtimes.occt.explore import distinct, indexed, real_edges, uses
-from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
+from pacdsl.runtimes.occt.knots import curve_knots, spread
 from pacdsl.runtimes.occt.mass import curve_length, mass_of
+from pacdsl.runtimes.occt.quadrature import fills_its_range
+from pacdsl.runtimes.occt.spline_search import SplineSearch
 
 
 def describe(shape: TopoDS_Shape) -> Topology:
@@ -161,12 +162,24 @@ class OcctFace(_OcctEntity):
         return [self.point, *(point for uv, point in grid if self._classifier.Perform(uv) == TopAbs_IN)]
 
     def touches(self, point: Vec, tolerance: float) -> bool:
-        uv = self._project(point)
-        near = dist(self.surface.Value(*uv.Coord()).Coord(), point) <= tolerance
-        return near and bool(self._classifier.Perform(uv) != TopAbs_OUT)
+        if self._search:
+            return any(self._holds(gp_Pnt2d(*place)) for place in self._search.places_of(point, tolerance))
+        uv = self.parameters(point)
+        return dist(self.surface.Value(*uv.Coord()).Coord(), point) <= tolerance and self._holds(uv)
+
+    def _holds(self, place: gp_Pnt2d) -> bool:
+        (u, v), surface = place.Coord(), self.surface
+        in_u = surface.FirstUParameter() <= u <= surface.LastUParameter()
+        if in_u and surface.FirstVParameter() <= v <= surface.LastVParameter() and self._is_whole:
+            return True
+        return bool(self._classifier.Perform(place) != TopAbs_OUT)
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        return fills_its_range(self.shape)
 
     def foot(self, point: Vec) -> tuple[Vec, Vec]:
-        u, v = self._project(point).Coord()
+        u, v = self.parameters(point).Coord()
         return normal_at(self.surface, self.flipped, u, v)
 
     def gap(self, other: OcctFace) -> Gap:
@@ -180,24 +193,18 @@ class OcctFace(_OcctEntity):
             for at in range(1, found.NbPnt() + 1)
         ]
 
-    def _project(self, point: Vec) -> gp_Pnt2d:
+    def parameters(self, point: Vec) -> gp_Pnt2d:
         target = gp_Pnt(*point)
         kind = self.surface.GetType()
         if kind in (GeomAbs_Cone, GeomAbs_Torus):
             return gp_Pnt2d(*parameters_near(self.surface, target))
-        if kind != GeomAbs_BSplineSurface:
-            return within_range(self.surface, self._projector.ValueOfUV(target, 1e-7))
-        # The kernel's own search of a spline is slow, and too coarse for a long one.
-        places, points = self._grid
-        seeds = np.argpartition(((points - point) ** 2).sum(axis=1), 3)[:3]
-        found = (self._projector.NextValueOfUV(gp_Pnt2d(*places[seed]), target, 1e-7) for seed in seeds)
-        return min(found, key=lambda uv: self.surface.Value(*uv.Coord()).Distance(target))
+        if self._search:
+            return gp_Pnt2d(*self._search.nearest(point))
+        return within_range(self.surface, self._projector.ValueOfUV(target, 1e-7))
 
     @cached_property
-    def _grid(self) -> tuple[list[tuple[float, float]], Floats]:
-        us, vs = ([(a + b) / 2 for a, b in pairwise(spread(knots, 3, 10))] for knots in surface_knots(self.surface))
-        places = list(product(us, vs))
-        return places, np.array([self.surface.Value(*place).Coord() for place in places])
+    def _search(self) -> SplineSearch | None:
+        return SplineSearch(self.surface) if self.surface.GetType() == GeomAbs_BSplineSurface else None
 
     def _at(self, u: float, v: float) -> tuple[gp_Pnt2d, Vec]:
         surface = self.surface

@@ -39,18 +39,24 @@ def tubes_through(sections: Sequence[Shape], kind: str, normal: Floats | None = 
     """The matching parts of the sections' outlines, and then of each hole. Sketches all have one `normal`."""
     if kind == "surface":
         paths = [path_of(section.wrapped) for section in sections]
-        facing = facing_alike([polyline(path) for path in paths]) if is_closed(paths[0]) else None
-        return [_columns(_wound(paths, facing) if facing else _running_alike(paths), facing)]
+        if not is_closed(paths[0]):
+            return [_columns(_running_alike(paths), None)]
+        facing = facing_alike(outlines := list(map(polyline, paths)))
+        return [_columns(_wound(paths, outlines, facing), facing)]
     loops = [loops_of(distinct(section.wrapped, TopAbs_FACE)[0]) for section in sections]
-    normals = facing_alike([polyline(loop[0]) for loop in loops]) if normal is None else [normal] * len(loops)
-    tubes = [_columns(_wound([loop[0] for loop in loops], normals), normals)]
+    outlines = [polyline(loop[0]) for loop in loops]
+    normals = facing_alike(outlines) if normal is None else [normal] * len(loops)
+    tubes = [_columns(_wound([loop[0] for loop in loops], outlines, normals), normals)]
     inward = [-outward for outward in normals]
-    return tubes + [_columns(_wound(holes, inward), normals) for holes in _paired_holes(loops, normals)]
+    holes = _paired_holes(loops, normals)
+    return tubes + [_columns(_wound(hole, list(map(polyline, hole)), inward), normals) for hole in holes]
 
 
-def _wound(loops: Sequence[list[CurveSegment]], normals: Sequence[Floats]) -> list[list[CurveSegment]]:
-    pairs = zip(loops, normals, strict=True)
-    return [loop if area_vector(polyline(loop)) @ normal > 0 else reverse(loop) for loop, normal in pairs]
+def _wound(
+    loops: Sequence[list[CurveSegment]], polylines: Sequence[Floats], normals: Sequence[Floats]
+) -> list[list[CurveSegment]]:
+    given = zip(loops, polylines, normals, strict=True)
+    return [loop if area_vector(points) @ normal > 0 else reverse(loop) for loop, points, normal in given]
 
 
 def _running_alike(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegment]]:
