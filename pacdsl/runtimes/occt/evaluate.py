@@ -115,13 +115,13 @@ def _bends(face: TopoDS_Face) -> Floats:
     """Rows of a point, its normal and its two principal curvatures."""
     patch = patch_of(face)
     ss, ts = (np.clip(shares, 1e-4, 1 - 1e-4) for shares in _stations(patch))
-    natives = np.stack(patch.native(*mesh_of(ss, ts).transpose(2, 0, 1)), axis=-1)  # type: ignore[misc]
+    natives = np.stack(patch.native(*mesh_of(ss, ts).transpose(2, 0, 1)), axis=-1)
     spline = SplineSurface.of(patch.surface) if isinstance(patch.surface, Geom_BSplineSurface) else None
     if spline and not spline.rational and patch.is_box:
         rows = _bends_on_grid(spline.on_grid(natives[:, 0, 0], natives[0, :, 1], 2).reshape(3, 3, -1, 3))
     else:
         rows = _bends_by_kernel(patch, natives.reshape(-1, 2))
-    kept = np.isfinite(rows).all(axis=1)
+    kept = np.asarray(np.isfinite(rows).all(axis=1))
     if len(rows) > 25 and not fills_its_range(face):
         inside = BRepTopAdaptor_FClass2d(face, 1e-6)
         kept &= [inside.Perform(gp_Pnt2d(u, v)) != TopAbs_OUT for u, v in natives.reshape(-1, 2).tolist()]
