@@ -76,7 +76,8 @@ class ColorScales:
     def _traced(self, reading: _Reading) -> _Reading:
         """Undoes each step that only shifts, scales or clamps, by amounts that are the same throughout the plan."""
         term, start, end, clamped = reading
-        if behind := self._behind(term):
+        # A name is looked behind only while it holds the fraction itself.
+        if {start, end} == {0, 1} and not any(term.type.dimension) and (behind := self._behind(term)):
             # What is written in place says more than what it stands for, unless that has other values.
             traced = self._traced(reading._replace(subject=behind))
             return reading if traced[1:] == reading[1:] else traced
@@ -115,7 +116,8 @@ class ColorScales:
             subject, sign = right, -1 if operation == "-" else 1
         else:
             return None
-        if operation == "*" and not amount:
+        loses_its_unit = any(reading.subject.type.dimension) and not any(subject.type.dimension)
+        if loses_its_unit or (operation == "*" and not amount):
             return None
         factor = amount if operation == "/" else 1 / amount if operation == "*" else sign
         shift = {"+": -amount, "-": amount}.get(operation, 0)

@@ -30,6 +30,8 @@ def towers(share, before="", options=""):
             ("x", 3, 6, "m", True),
         ),
         (towers("shares[i]", "shares = [x * x / 100m2 for x in heights]"), ("x * x", 0, 100, "m2", False)),
+        (towers("tall[i] / 20m", "tall = [2 * x + 1m for x in heights]"), ("tall", 0, 20, "m", False)),
+        (towers("3m * i / 9m"), ("3m * i", 0, 9, "m", False)),
         (towers("0.1 * i"), ("i", 0, 10, "", False)),
         # These are no even scale of any one value, so the legend shows the fraction itself.
         (towers("h / (h + 1m)"), ("h / (h + 1m)", 0, 1, "", False)),

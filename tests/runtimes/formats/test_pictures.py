@@ -57,8 +57,7 @@ def test_hidden_edges_show_only_through_translucent_material():
 def test_a_section_shows_the_cut_face_and_the_cavity():
     pixels = seen(model(solid("cavity")), "front", section=Section((0, -3, 0), (0, -1, 0)))
     cut = pixels[..., 0] > pixels[..., 2] + 45
-    # The outline takes about a pixel all round.
-    assert cut.sum() / 64 == pytest.approx(19.7**2 - math.pi * 4.15**2, rel=0.03)
+    assert cut.sum() / 64 == pytest.approx(20**2 - math.pi * 4**2, rel=0.02)
     assert not cut[100, 100]
 
 

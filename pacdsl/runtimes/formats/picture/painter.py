@@ -15,7 +15,7 @@ _INK = np.array([0.11, 0.14, 0.19])
 _SUBPIXELS = np.array([(-0.375, -0.125), (0.125, -0.375), (0.375, 0.125), (-0.125, 0.375)])
 # A view must look down at least this steeply to show the ground.
 _FROM_ABOVE = 0.15
-_TANGENT_STRENGTH, _GRADED_STRENGTH, _HIDDEN_STRENGTH = 0.3, 0.35, 0.85
+_TANGENT_STRENGTH, _GRADED_STRENGTH, _HIDDEN_STRENGTH = 0.3, 0.45, 0.85
 # In pen widths.
 _DASH, _DASH_PITCH = 4.5, 8.0
 

@@ -62,7 +62,7 @@ def ground(stage: Stage, rays: Scene, camera: Camera) -> Pixels:
     shade = _blocked(stage, rays, points.repeat(_SKY_RAYS, axis=0), sky).reshape(rows, columns, -1).mean(axis=2)
     fade = np.clip(12 * np.minimum(np.minimum(across, 1 - across), np.minimum(down, 1 - down)) - 0.1, 0, 1)
     soft = Image.fromarray(blurred(shade * fade, 1.7)).resize(camera.size, Image.Resampling.BILINEAR)
-    return 1 - np.float32(0.24) * np.asarray(soft, np.float32)
+    return 1 - np.float32(0.2) * np.asarray(soft, np.float32)
 
 
 def _sun(camera: Camera) -> Floats:
