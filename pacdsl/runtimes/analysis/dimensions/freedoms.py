@@ -66,7 +66,9 @@ class Freedoms:
         if face.world_axis is not None or face.kind == "sphere":
             return []
         if (hinge := hinge_of(face)) is not None:
-            slope = self._snap_angle(bearing(face.axis, hinge) % (pi / 2))
+            # At 45°, square to each other and symmetric together would imply an angle that no reader could be sure of.
+            slope = bearing(face.axis, hinge)
+            slope = self._snap_angle(slope % (pi if abs(slope % (pi / 2) - pi / 4) < PARALLEL else pi / 2))
             return [(AXES[hinge], self.equations.variable("tilt", hinge, slope))]
         direction = self._snap_angle.all(axis := upward(face.axis))
         level = unit(cross(AXES[2], axis))

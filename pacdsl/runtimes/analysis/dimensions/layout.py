@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import atan2, degrees, dist
+from math import atan2, degrees, dist, remainder
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
@@ -13,13 +13,15 @@ from pacdsl.runtimes.analysis.dimensions.freedoms import Freedoms
 from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension, HoleTable, PitchCircle, Wording
 from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace
 from pacdsl.runtimes.analysis.features.inventory import Inventory
-from pacdsl.runtimes.geometry.vectors import sine
+from pacdsl.runtimes.geometry.vectors import AXES, sine
 
 # No sheet holds more. What is still free by then is left to the model.
 MOST_DIMENSIONS = 120
 # Toward the viewers of the front, top and right views, and then those opposite.
 _VIEWERS: tuple[Vec, ...] = ((0, -1, 0), (0, 0, 1), (1, 0, 0), (0, 1, 0), (0, 0, -1), (-1, 0, 0))
 _MOST_ANCHORS = 200
+_ROUND_STEPS = ((0.5, 25.4 / 16), (0.05, 0.127, 25.4 / 64))
+ODD = len(_ROUND_STEPS)
 
 
 @dataclass
@@ -63,7 +65,7 @@ class Layout:
                 if face.kind == "plane":
                     if face.world_axis == axis:
                         self.level(axis, face.origin[axis]).flats.append(face)
-                elif face.kind in ("sphere", "torus") or not face.axis[axis]:
+                elif face.kind in ("sphere", "torus") or not (face.axis[axis] or rounds_a_corner(face)):
                     self.level(axis, face.origin[axis]).rounds.append(face)
 
     def level(self, axis: int, value: float) -> Level:
@@ -141,9 +143,14 @@ def with_coordinate(point: Vec, axis: int, value: float) -> Vec:
     return x, y, z
 
 
+def oddness(length: float) -> int:
+    """How unlikely it is that a designer typed it, in millimetres or in inches: from 0 to `ODD`."""
+    fits = ([abs(remainder(length, step)) < 1e-4 for step in steps] for steps in _ROUND_STEPS)
+    return next((grade for grade, fit in enumerate(fits) if any(fit)), ODD)
+
+
 def is_round(length: float) -> bool:
-    """Whether a designer may have typed it, in millimetres or in inches."""
-    return any(abs(length / step - round(length / step)) * step < 1e-4 for step in (0.05, 0.127, 25.4 / 64))
+    return oddness(length) < ODD
 
 
 def is_round_angle(angle: float) -> bool:
@@ -158,3 +165,12 @@ def angle_dimension(
     points = (vertex, *(add(vertex, arm, reach) for arm in arms))
     wording = Wording(times(repeats) + show_degrees(value))
     return Dimension("angle", value, wording, points, normal, views_along(normal), numbers(faces), repeats)
+
+
+def nearest_axis(direction: Vec) -> Vec:
+    return max((scaled(axis, sign) for axis in AXES for sign in (1, -1)), key=lambda axis: dot(axis, direction))
+
+
+def rounds_a_corner(face: MeasuredFace) -> bool:
+    """Whether it is a cone between two drafted walls. Those are placed first, and it follows from them."""
+    return face.kind == "cone" and sum(not join.sense and join.other.kind == "plane" for join in face.joins) > 1

@@ -11,6 +11,7 @@ from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.analysis.dimensions.equations import difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import Probe
 from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, anchors, is_round, with_coordinate
+from pacdsl.runtimes.analysis.dimensions.model import Dimension
 from pacdsl.runtimes.analysis.dimensions.relations import mirror_point
 from pacdsl.runtimes.analysis.features.blends import beyond
 from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, sweep
@@ -36,12 +37,19 @@ def add_auxiliary_overall(layout: Layout) -> None:
         size = layout.high[axis] - layout.low[axis]
         across_spindle = layout.turned is not None and layout.turned.start[axis] == layout.turned.end[axis]
         given = (d for d in layout.dimensions if abs(d.value - size) < CLEARANCE)
-        if across_spindle or any(d.kind == ("linear" if abs(d.direction[axis]) > 0.5 else "diameter") for d in given):
+        if across_spindle or any(_spans(dimension, axis) for dimension in given):
             continue
         low, high = (_furthest(layout, axis, sign) for sign in (-1, 1))
         layout.add_linear(direction, ([low], [high]), ())
         made = layout.dimensions.pop()
         layout.dimensions.append(made._replace(wording=made.wording._replace(template="({})"), auxiliary=True))
+
+
+def _spans(dimension: Dimension, axis: int) -> bool:
+    along = abs(dimension.direction[axis]) > 0.5
+    if dimension.kind == "diameter":
+        return not along or dimension.wording.template.startswith("S")
+    return dimension.kind == "linear" and along
 
 
 def _furthest(layout: Layout, axis: int, sign: int) -> Vec:

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import hypot, pi, remainder, tau
 
+from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.compiler.vectors import ORIGIN, Direction, add, apply, cross, dot, rotation, scaled, subtract
+from pacdsl.compiler.vectors import ORIGIN, Direction, add, apply, cross, rotation, subtract
 from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import Motion, Probe, along, normal_at
 from pacdsl.runtimes.analysis.dimensions.layout import (
     Layout,
     anchors,
     angle_dimension,
+    nearest_axis,
     numbers,
     times,
     views_along,
@@ -21,9 +23,11 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
 )
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, PitchCircle, Wording
 from pacdsl.runtimes.analysis.dimensions.relations import add_copy
-from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace
+from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace, grouped
 from pacdsl.runtimes.analysis.features.patterns import Ring, Row, Series, bearing
 from pacdsl.runtimes.geometry.vectors import AXES, across, unit
+
+_FEWEST_STEPS = 3
 
 
 def dimension_patterns(layout: Layout) -> None:
@@ -41,6 +45,7 @@ def dimension_patterns(layout: Layout) -> None:
             together[-1].append(members)
         for group in together:
             _row(layout, row, group)
+    _lattices(layout)
 
 
 def _start(members: Series, row: Row) -> float:
@@ -95,23 +100,22 @@ def _pitch_circle(layout: Layout, ring: Ring, members: Series) -> None:
     spoke = across(subtract(at, centre), direction)
     radius, out = hypot(*spoke), unit(spoke)
 
-    def moves(way: tuple[float, float, float]) -> Form:
+    def moves(way: Vec) -> Form:
         return difference(layout.freedoms.motion(face, at, way), along(hub, way))
 
     views = views_along(direction)
     known = [circle for circle in layout.pitch_circles if _is_same(circle, PitchCircle(centre, direction, radius))]
-    if layout.equations.add(moves(out)) and not known:
+    # The circle and the angle are given even where symmetry implies them, since the holes are made by them.
+    layout.equations.add(moves(out))
+    layout.equations.add(moves(cross(direction, out)))
+    if not known:
         wording = Wording("⌀{}", (2 * radius,))
         layout.dimensions.append(
             Dimension("diameter", 2 * radius, wording, (centre, at), direction, views, numbers(members))
         )
-    if not known:
         layout.pitch_circles[PitchCircle(centre, direction, radius)] = None
-    # The angle is given even where symmetry implies it, since the holes are made by it.
-    layout.equations.add(moves(cross(direction, out)))
     if abs(off_centre_line(face)) > 5 * PARALLEL:
-        nearest = max((scaled(axis, sign) for axis in AXES for sign in (1, -1)), key=lambda axis: dot(axis, out))
-        angle = angle_dimension(centre, (nearest, out), radius, direction, members)
+        angle = angle_dimension(centre, (nearest_axis(out), out), radius, direction, members)
         said = (other for other in layout.dimensions if other.kind == "angle" and other.direction == direction)
         if not any(
             abs(other.value - angle.value) < PARALLEL
@@ -143,7 +147,32 @@ def _row(layout: Layout, row: Row, together: Sequence[Series]) -> None:
         if first.world_axis is None:
             start = start[:1]
         end = [add(point, direction, steps * row.pitch) for point in start]
-        wording = Wording(f"{steps}× {{}} (={{}})", (row.pitch, steps * row.pitch))
+        wording = _pitch_wording(steps, row.pitch)
         faces = (face for members in together for face in members)
         best_view = None if first.kind == "plane" else first.axis
         layout.add_linear(direction, (start, end), faces, repeats=steps, best_view=best_view, wording=wording)
+
+
+def _lattices(layout: Layout) -> None:
+    """Holes that aren't in full rows may still stand on lines at one pitch, as in a perforated disc."""
+    holes = (hole for hole in layout.inventory.holes if hole.bore.world_axis is not None)
+    for along_axis, parallel in grouped(holes, lambda hole: hole.bore.world_axis).items():
+        for alike in (parallel, *grouped(parallel, lambda hole: hole.size).values()):
+            for axis in (axis for axis in range(3) if axis != along_axis):
+                _lattice(layout, [hole.bore for hole in alike], axis)
+
+
+def _lattice(layout: Layout, bores: Sequence[MeasuredFace], axis: int) -> None:
+    lines = sorted(grouped(bores, lambda bore: layout.freedoms.snap(bore.origin[axis])).items())
+    if (steps := len(lines) - 1) < _FEWEST_STEPS or len(bores) < 2 * len(lines):
+        return
+    start, pitch = lines[0][0], (lines[-1][0] - lines[0][0]) / steps
+    if all(abs(value - start - step * pitch) < CLEARANCE for step, (value, _) in enumerate(lines)):
+        levels = [layout.freedoms.level(axis, value) for value, _ in lines]
+        if layout.is_news(*(difference(*pair) for pair in pairwise(levels))):
+            ends, wording = (anchors(lines[0][1]), anchors(lines[-1][1])), _pitch_wording(steps, pitch)
+            layout.add_linear(AXES[axis], ends, bores, repeats=steps, best_view=bores[0].axis, wording=wording)
+
+
+def _pitch_wording(steps: int, pitch: float) -> Wording:
+    return Wording(f"{steps}× {{}} (={{}})", (pitch, steps * pitch))

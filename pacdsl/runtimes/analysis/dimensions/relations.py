@@ -147,6 +147,8 @@ def _turned_axis(layout: Layout) -> CentreLine | None:
             face.analytic.radius + face.analytic.minor if face.kind == "torus" else face.radii[1] for face in faces
         )
         widest = max([widest, *(sine(subtract(p, centre), AXES[axis]) for tooth in teeth for p in tooth.border)])
+        balls = (face for face in layout.faces if face.kind == "sphere" and first.is_coaxial(face))
+        widest = max([widest, *(ball.analytic.radius for ball in balls)])
         if widest > reach - CLEARANCE and sweep(faces) > 1.4 * pi:
             start, end = (with_coordinate(centre, axis, corner[axis]) for corner in (layout.low, layout.high))
             return CentreLine(start, end, widest)

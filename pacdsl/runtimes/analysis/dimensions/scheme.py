@@ -54,7 +54,7 @@ def dimension_scheme(body: BrepBody, remembered: Sequence[RememberedHole] = ()) 
     symmetries = [
         Symmetry(with_coordinate(middle, axis, layout.datums[axis].value), AXES[axis]) for axis in layout.mirrored
     ]
-    if layout.symmetric and not layout.turned:
+    if layout.symmetric and not layout.turned and len(layout.faces) > 1:
         layout.dimensions.append(Dimension("note", 0.0, Wording("SYMMETRICAL ABOUT THE CENTRE LINES")))
     return Scheme(
         tuple(sorted(layout.dimensions, key=lambda dimension: not _is_overall(layout, dimension))),
@@ -85,3 +85,8 @@ def _centre_lines(layout: Layout) -> Iterator[CentreLine]:
             start, end = min(low for low, _ in spans), max(high for _, high in spans)
             radius = max(face.radii[1] for face in members)
             yield CentreLine(first.on_axis(start), first.on_axis(end), radius)
+    for ring in layout.inventory.patterns[0]:
+        first = ring.series[0][0]
+        ends = [with_coordinate(ring.centre, ring.axis, height) for height in first.span(AXES[ring.axis])]
+        if layout.has(first) and not layout.level((ring.axis + 1) % 3, ring.centre[(ring.axis + 1) % 3]).rounds:
+            yield CentreLine(ends[0], ends[1], layout.freedoms.size / 30)

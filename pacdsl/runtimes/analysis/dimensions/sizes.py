@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import hypot, pi
+from math import hypot, pi, tan
 
 from pacdsl.compiler.callouts import Callout
 from pacdsl.compiler.instructions import Vec
@@ -23,8 +23,8 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
     views_facing,
 )
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, Wording
-from pacdsl.runtimes.analysis.features.blends import Blend
-from pacdsl.runtimes.analysis.features.faces import MeasuredFace, connected, grouped, mean, sweep
+from pacdsl.runtimes.analysis.features.blends import Blend, by_edge
+from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, sweep
 from pacdsl.runtimes.analysis.features.recesses import Recess
 from pacdsl.runtimes.geometry.vectors import AXES, across, perpendiculars, unit
 
@@ -127,7 +127,7 @@ def _size(alike: Sequence[Sequence[MeasuredFace]], callout: Callout | None) -> D
 def _outward(face: MeasuredFace) -> Vec:
     """From the axis toward the middle of the face, or some way if it goes all round."""
     spoke = face.spoke(face.centroid)
-    return unit(spoke) if hypot(*spoke) > 1e-3 * face.analytic.radius else perpendiculars(face.axis)[0]
+    return unit(spoke) if hypot(*spoke) > 1e-3 * face.radii[1] else perpendiculars(face.axis)[0]
 
 
 def _arc(face: MeasuredFace, whole: bool = False) -> tuple[Vec, Vec, Vec]:
@@ -183,7 +183,7 @@ def dimension_blends(layout: Layout) -> None:
 
 def _fillet(alike: Sequence[Blend]) -> Dimension:
     faces, radius = [blend.face for blend in alike], alike[0].size[0]
-    count = _edge_count(alike)
+    count = len(by_edge(alike))
     wording = Wording(times(count) + "R{}", (radius,))
     arcs = [
         _arc(face)
@@ -201,16 +201,11 @@ def _fillet(alike: Sequence[Blend]) -> Dimension:
     )
 
 
-def _edge_count(alike: Sequence[Blend]) -> int:
-    """Blends that run smoothly into each other are along one edge."""
-    return len(connected([blend.face for blend in alike if blend.supports], lambda face, join: not join.sense)) or 1
-
-
 def _chamfer(alike: Sequence[Blend]) -> Dimension:
     shown = sorted((blend for blend in alike if blend.supports), key=lambda blend: -blend.face.area)[:_MOST_OTHERS]
     places = sorted((_chamfer_place(blend) for blend in shown), key=lambda place: not views_along(place[2]))
     point, normal, edge = places[0]
-    first, count = shown[0], _edge_count(alike)
+    first, count = shown[0], len(by_edge(alike))
     if is_round_angle(first.angle) or abs(first.angle - pi / 4) < 1e-3:
         angle = pi / 4 if abs(first.angle - pi / 4) < 1e-3 else first.angle
         wording = Wording(f"{times(count)}{{}}×{show_degrees(angle)}", first.size[:1])
@@ -229,7 +224,10 @@ def _chamfer_place(chamfer: Blend) -> tuple[Vec, Vec, Vec]:
     face = chamfer.face
     if face.kind == "plane":
         return face.centroid, face.axis, unit(cross(*(support.axis for support in chamfer.supports)))
-    spoke = face.spoke(face.centroid)
-    out = unit(spoke) if hypot(*spoke) > 1e-3 * face.radii[1] else perpendiculars(face.axis)[0]
-    point = add(mean([face.on_axis(height) for height in face.span(face.axis)]), out, sum(face.radii) / 2)
-    return point, normal_at(face, point), cross(face.axis, out)
+    point = middle_of(face)
+    return point, normal_at(face, point), cross(face.axis, _outward(face))
+
+
+def middle_of(cone: MeasuredFace) -> Vec:
+    height = sum(cone.span(cone.axis)) / 2
+    return add(cone.on_axis(height), _outward(cone), tan(cone.analytic.minor) * (height - dot(cone.origin, cone.axis)))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import asin, dist, hypot, pi, radians, remainder, tan
+from math import asin, dist, pi, radians, remainder, tan
 from typing import NamedTuple
 
 from pacdsl.compiler.instructions import Vec
@@ -16,15 +16,18 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.dimensions.corners import Corner, corners_of
 from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, difference
-from pacdsl.runtimes.analysis.dimensions.freedoms import Probe, along, hinge_of
+from pacdsl.runtimes.analysis.dimensions.freedoms import Probe, along, hinge_of, normal_at
 from pacdsl.runtimes.analysis.dimensions.layout import (
     MOST_DIMENSIONS,
+    ODD,
     Layout,
     angle_dimension,
     axis_ends,
-    is_round,
     is_round_angle,
+    nearest_axis,
     numbers,
+    oddness,
+    rounds_a_corner,
     show_degrees,
     views_facing,
     with_coordinate,
@@ -32,7 +35,7 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
 from pacdsl.runtimes.analysis.dimensions.locations import coordinate_ends
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, PitchCircle, Wording
 from pacdsl.runtimes.analysis.dimensions.patterns import centre_motion
-from pacdsl.runtimes.analysis.dimensions.sizes import circle_dimension
+from pacdsl.runtimes.analysis.dimensions.sizes import circle_dimension, middle_of
 from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace, Snap, grouped, sweep
 from pacdsl.runtimes.analysis.features.patterns import Ring, bearing
 from pacdsl.runtimes.analysis.frames import upward
@@ -40,12 +43,13 @@ from pacdsl.runtimes.geometry.vectors import AXES, across, perpendiculars, unit
 
 _STEEPEST_DRAFT = radians(10.1)
 _FEWEST_DRAFTED = 4
+_MOST_PARALLEL = 200
 
 
 class _Offer(NamedTuple):
     """A dimension that could be given, which `give` adds to the layout."""
 
-    is_round: bool
+    oddness: int
     equation: Form
     give: Callable[[], None]
 
@@ -86,35 +90,43 @@ def dimension_slopes(layout: Layout, *, only_round: bool) -> None:
     sloped = [
         face for face in layout.faces if face.kind == "cone" or (face.world_axis is None and face.kind != "sphere")
     ]
-    planes = (face for face in sloped if face.kind == "plane")
-    parallel = grouped(planes, lambda face: freedoms.snap.all(scaled(upward(face.axis), 20)))
+
+    def slope(face: MeasuredFace) -> tuple[object, ...]:
+        if face.kind == "cone":
+            return tuple(freedoms.taper(face))
+        return face.kind, freedoms.snap.all(scaled(upward(face.axis), 20))
+
+    parallel = grouped(sloped, slope)
 
     def rank(face: MeasuredFace) -> tuple[float, ...]:
         # The dimensions of a ring gather on the copy that is nearest to a centre line.
         ring = rings.get(face)
         away = abs(bearing(subtract(face.centroid, ring.centre), ring.axis) - 1e-3) if ring else 0.0
-        return face.kind == "plane", round(away, 1), -round(face.area, 2)
+        return rounds_a_corner(face), face.kind == "plane", round(away, 1), -round(face.area, 2)
 
     for face in sorted(sloped, key=rank):
         if len(layout.dimensions) >= MOST_DIMENSIONS or face in layout.left_to_model or freedoms.is_fixed(face):
             continue
         corners = corners_of(layout, face)
-        others = parallel.get(freedoms.snap.all(scaled(upward(face.axis), 20)), []) if face.kind == "plane" else []
         offers = [
             *(offer for corner in corners for offer in _diameters(layout, face, corner)),
-            *_thicknesses(layout, face, others),
+            *_thicknesses(layout, face, parallel[slope(face)]),
             *(offer for corner in corners if face in rings for offer in _polar(layout, face, corner, rings[face])),
             *_angles(layout, face, corners),
             *(offer for corner in corners for offer in _coordinates(layout, face, corner)),
         ]
-        for offer in sorted(offers, key=lambda offer: not offer.is_round):
-            if (offer.is_round or not only_round) and not freedoms.is_fixed(face) and layout.is_news(offer.equation):
+        for offer in sorted(offers, key=lambda offer: offer.oddness):
+            if (
+                (offer.oddness < ODD or not only_round)
+                and not freedoms.is_fixed(face)
+                and layout.is_news(offer.equation)
+            ):
                 offer.give()
 
 
 def _offer(layout: Layout, dimension: Dimension, equation: Form) -> _Offer:
-    typed = is_round_angle(dimension.value) if dimension.kind == "angle" else is_round(dimension.value)
-    return _Offer(typed, equation, partial(layout.dimensions.append, dimension))
+    odd = ODD * (not is_round_angle(dimension.value)) if dimension.kind == "angle" else oddness(dimension.value)
+    return _Offer(odd, equation, partial(layout.dimensions.append, dimension))
 
 
 def _diameters(layout: Layout, face: MeasuredFace, corner: Corner) -> Iterator[_Offer]:
@@ -127,21 +139,42 @@ def _diameters(layout: Layout, face: MeasuredFace, corner: Corner) -> Iterator[_
 
 
 def _thicknesses(layout: Layout, face: MeasuredFace, parallel: Sequence[MeasuredFace]) -> Iterator[_Offer]:
-    """The distance to the nearest parallel face."""
+    """The distance to the nearest parallel plane or cone."""
+    if face.kind == "cone":
+        here = middle_of(face)
+    elif face.kind == "plane" and hinge_of(face) is not None:
+        here = face.centroid
+    else:
+        return
+    normal = normal_at(face, here)
 
     def gap(other: MeasuredFace) -> float:
-        return abs(dot(subtract(other.origin, face.origin), face.axis))
+        return dot(subtract(other.origin, here), normal)
 
-    apart = [other for other in parallel[:200] if gap(other) > CLEARANCE and hinge_of(face) is not None]
+    apart = [other for other in parallel[:_MOST_PARALLEL] if abs(gap(other)) > CLEARANCE]
     if not apart:
         return
     other = min(apart, key=lambda other: dist(other.centroid, face.centroid))
-    aside = hypot(*across(subtract(other.centroid, face.centroid), face.axis))
-    if aside < max(dist(point, face.centroid) for point in face.border):
-        probe = Probe(face.centroid, face.axis)
-        equation = difference(layout.freedoms.motion(face, *probe), layout.freedoms.motion(other, *probe))
-        give = partial(layout.add_linear, face.axis, (other.border, face.border), [face, other])
-        yield _Offer(is_round(gap(other)), equation, give)
+    there = add(here, normal, gap(other))
+    run = unit(subtract(here, face.origin)) if face.kind == "cone" else cross(normal, AXES[hinge_of(face) or 0])
+    reach = [dot(point, run) for point in _outline(other, here)]
+    if min(reach) - CLEARANCE < dot(there, run) < max(reach) + CLEARANCE:
+        far_normal = normal_at(other, there)
+        shifts = (
+            layout.freedoms.shift(face, Probe(here, normal)),
+            layout.freedoms.shift(other, Probe(there, far_normal)),
+        )
+        ends = ([there], [here]) if face.kind == "cone" else (other.border, face.border)
+        give = partial(layout.add_linear, normal, ends, [face, other])
+        yield _Offer(oddness(gap(other)), combined((1, shifts[0]), (-dot(normal, far_normal), shifts[1])), give)
+
+
+def _outline(face: MeasuredFace, toward: Vec) -> list[Vec]:
+    """The border of a plane, or the ends of the side of a cone that is toward a point."""
+    if face.kind == "plane":
+        return face.border
+    out, slope = unit(face.spoke(toward)), tan(face.analytic.minor)
+    return [add(face.on_axis(h), out, slope * (h - dot(face.origin, face.axis))) for h in face.span(face.axis)]
 
 
 def _polar(layout: Layout, face: MeasuredFace, corner: Corner, ring: Ring) -> Iterator[_Offer]:
@@ -159,20 +192,15 @@ def _polar(layout: Layout, face: MeasuredFace, corner: Corner, ring: Ring) -> It
         layout.pitch_circles[PitchCircle(centre, direction, radius)] = None
         layout.dimensions.append(dimension._replace(views=dimension.views[-2:]))
 
-    yield _Offer(is_round(2 * radius), difference(along(place, out), along(hub, out)), give)
+    yield _Offer(oddness(2 * radius), difference(along(place, out), along(hub, out)), give)
     if abs(remainder(bearing(out, ring.axis), pi / 2)) > PARALLEL:
         onward = cross(direction, out)
-        angle = angle_dimension(centre, (_nearest_axis(out), out), radius, direction, faces)
+        angle = angle_dimension(centre, (nearest_axis(out), out), radius, direction, faces)
         equation = difference(along(place, onward), along(hub, onward))
         # A half or a quarter of the pitch is as deliberate as a round figure.
         share = angle.value * ring.copies * 2 / pi
-        yield _offer(layout, angle, equation)._replace(
-            is_round=is_round_angle(angle.value) or abs(share - round(share)) < 1e-4
-        )
-
-
-def _nearest_axis(direction: Vec) -> Vec:
-    return max((scaled(axis, sign) for axis in AXES for sign in (1, -1)), key=lambda axis: dot(axis, direction))
+        offer = _offer(layout, angle, equation)
+        yield offer._replace(oddness=0) if abs(share - round(share)) < 1e-4 else offer
 
 
 def _angles(layout: Layout, face: MeasuredFace, corners: Sequence[Corner]) -> Iterator[_Offer]:
@@ -188,7 +216,7 @@ def _angles(layout: Layout, face: MeasuredFace, corners: Sequence[Corner]) -> It
         vertex = min(sharp or face.border, key=lambda point: point[::-1])
         arm = scaled(run, 1 if dot(vertex, run) < (start + end) / 2 else -1)
         reach = max(abs(limit - dot(vertex, run)) for limit in (start, end))
-        yield _offer(layout, angle_dimension(vertex, (_nearest_axis(arm), arm), reach, AXES[hinge], [face]), turn[0][1])
+        yield _offer(layout, angle_dimension(vertex, (nearest_axis(arm), arm), reach, AXES[hinge], [face]), turn[0][1])
     elif turn and face.kind != "plane":
         ends = axis_ends(face)
         vertex = corners[0].point if corners else ends[0]
@@ -200,7 +228,7 @@ def _angles(layout: Layout, face: MeasuredFace, corners: Sequence[Corner]) -> It
             seen = unit(across(arm, normal))
             sideways = cross(normal, seen)
             equation = combined(*((dot(cross(about, arm), sideways), amount) for about, amount in turn))
-            yield _offer(layout, angle_dimension(vertex, (_nearest_axis(seen), seen), reach, normal, [face]), equation)
+            yield _offer(layout, angle_dimension(vertex, (nearest_axis(seen), seen), reach, normal, [face]), equation)
 
 
 def _cone_angle(cone: MeasuredFace) -> Dimension:
@@ -229,4 +257,4 @@ def _coordinates(layout: Layout, face: MeasuredFace, corner: Corner) -> Iterator
         ends = coordinate_ends(layout, shown, axis)
         hinge = hinge_of(face)
         give = partial(layout.add_linear, AXES[axis], ends, [face], best_view=None if hinge is None else AXES[hinge])
-        yield _Offer(is_round(ends[1][0][axis] - ends[0][0][axis]), layout.form(level), give)
+        yield _Offer(oddness(ends[1][0][axis] - ends[0][0][axis]), layout.form(level), give)

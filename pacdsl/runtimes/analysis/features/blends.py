@@ -11,7 +11,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.analysis.blends.recognition import as_fillet
-from pacdsl.runtimes.analysis.features.faces import PARALLEL, Join, MeasuredFace, Snap, grouped
+from pacdsl.runtimes.analysis.features.faces import PARALLEL, Join, MeasuredFace, Snap, connected, grouped
 from pacdsl.runtimes.geometry.vectors import across, sine
 
 # An arc that turns further is a round end, which has a centre of its own.
@@ -53,6 +53,12 @@ def beyond(face: MeasuredFace, join: Join, blends: Mapping[MeasuredFace, Blend])
         yield join.other, join.sense
     elif face in blend.supports:
         yield from ((other, -1 if blend.concave else 1) for other in blend.supports if other is not face)
+
+
+def by_edge(blends: Sequence[Blend]) -> list[list[MeasuredFace]]:
+    """Blends that run smoothly into each other are along one edge. Those at corners belong to none."""
+    along_edges = [blend.face for blend in blends if blend.supports] or [blend.face for blend in blends]
+    return connected(along_edges, lambda face, join: not join.sense)
 
 
 def _fillets(free: Sequence[MeasuredFace], faces: Sequence[MeasuredFace]) -> dict[MeasuredFace, Blend]:

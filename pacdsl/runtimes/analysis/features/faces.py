@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from math import atan2, floor, fsum, hypot, tau
+from math import atan2, dist, floor, fsum, hypot, tau
 from typing import NamedTuple, TypeVar
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.analysis.frames import upward
-from pacdsl.runtimes.geometry.analytic import Analytic
+from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import AXES, across, perpendiculars, sine, unit
 from pacdsl.runtimes.kernel.body import BrepBody, Mass
@@ -46,6 +46,9 @@ class MeasuredFace:
         self.area = fsum(mass.area for mass in masses)
         self.centroid = mean([mass.centroid for mass in masses], [mass.area for mass in masses])
         self.analytic = _tidied(face.analytic, self.centroid)
+        if world_axis(self.analytic.axis) is None and self.area < 2 * CLEARANCE * dist(*face.box):
+            # A sliver fits almost any surface.
+            self.analytic = FREEFORM
         self.kind, self.axis, self.origin = self.analytic.kind, self.analytic.axis, self.analytic.origin
         self.world_axis = None if self.kind in ("freeform", "sphere") else world_axis(self.axis)
         self.joins: list[Join] = []

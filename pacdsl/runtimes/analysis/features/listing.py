@@ -7,13 +7,13 @@ from math import asin, hypot, pi
 
 from pacdsl.compiler.callouts import Callout
 from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import add, dot
+from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.units import show_angle, show_length, show_number, show_point
-from pacdsl.runtimes.analysis.features.blends import Blend
+from pacdsl.runtimes.analysis.features.blends import Blend, by_edge
 from pacdsl.runtimes.analysis.features.faces import MeasuredFace, Snap, connected, grouped, sweep, world_axis
 from pacdsl.runtimes.analysis.features.holes import DrilledHole, Seat
 from pacdsl.runtimes.analysis.features.inventory import Inventory
-from pacdsl.runtimes.analysis.features.patterns import Series
+from pacdsl.runtimes.analysis.features.patterns import Ring, Series
 from pacdsl.runtimes.analysis.features.recesses import Recess
 from pacdsl.runtimes.geometry.vectors import AXES, across
 
@@ -41,7 +41,12 @@ def listing(inventory: Inventory, most: int = 12) -> list[str]:
 class _Lister:
     def __init__(self, inventory: Inventory, most: int) -> None:
         self._inventory, self._most, self._snap = inventory, most, Snap()
-        self._plain = sorted(inventory.plain, key=lambda face: -face.area)
+        self._slot_of = {wall: recess for recess in inventory.recesses if recess.ends for wall in recess.walls}
+        # The first of a ring's sloping faces stands for the rest.
+        series = (members for ring in inventory.patterns[0] if ring.copies > 4 for members in ring.series)
+        copies = {face for members in series for face in members[1:] if face.world_axis is None}
+        listed = (face for face in inventory.plain if face not in self._slot_of and face not in copies)
+        self._plain = sorted(listed, key=lambda face: -face.area)
 
     def _some(self, words: Sequence[str], most: int | None = None) -> str:
         most = most or self._most
@@ -51,8 +56,17 @@ class _Lister:
         return self._some([show_point(point) for point in sorted(map(self._snap.all, points))], most)
 
     def holes(self) -> Iterator[str]:
+        def radial(hole: DrilledHole) -> bool:
+            ring = self._inventory.ring_of.get(hole.bore)
+            return ring is not None and ring.axis != hole.bore.world_axis
+
         def kind(hole: DrilledHole) -> tuple[object, ...]:
-            return hole.size, self._snap(hole.length), self._snap.all(hole.axis), *map(_surface, hole.opens_on)
+            return (
+                hole.size,
+                self._snap(hole.length),
+                radial(hole) or self._snap.all(hole.axis),
+                *map(_surface, hole.opens_on),
+            )
 
         for alike in sorted(grouped(self._inventory.holes, kind).values(), key=lambda holes: -holes[0].size.d):
             hole, size = alike[0], alike[0].size
@@ -61,7 +75,8 @@ class _Lister:
             words += [f"drill point {_angle(size.tip)}"] * bool(size.tip)
             words += [*map(_seat, size.seats), *(f"{_seat(seat)} at the far end" for seat in size.far_seats)]
             mouths = self._places([hole.mouth for hole in alike])
-            opens = f"opens toward {_direction(hole.axis)} on {_surface(hole.opens_on[0])}, at {mouths}"
+            toward = _direction(hole.axis) + ", turning with its ring," * radial(hole)
+            opens = f"opens toward {toward} on {_surface(hole.opens_on[0])}, at {mouths}"
             yield "; ".join([", ".join(words), opens, *(f"comes out on {_surface(far)}" for far in hole.opens_on[1:])])
 
     def recesses(self) -> Iterator[str]:
@@ -94,7 +109,9 @@ class _Lister:
         def slope(face: MeasuredFace) -> str:
             # A face that is parallel to one axis slopes from the nearer of the other two.
             part, name = min((abs(part), name) for part, name in zip(face.axis, "XYZ", strict=True) if part)
-            return f"{_angle(asin(part))} from {name}"
+            ring = self._inventory.ring_of.get(face)
+            in_ring = f", the first in a ring of {ring.copies}" if ring and ring.copies > 4 else ""
+            return f"{_angle(asin(part))} from {name}{in_ring}"
 
         flats = (face for face in self._plain if face.kind == "plane" and face.world_axis is None)
         for text, alike in grouped(flats, slope).items():
@@ -102,8 +119,7 @@ class _Lister:
             yield f"{len(alike)} x flat, sloping {text}: {self._some(words + [''] * (len(alike) - 4), 4)}"
 
     def rounds(self) -> Iterator[str]:
-        ends = {end for recess in self._inventory.recesses for end in recess.ends}
-        curved = (face for face in self._plain if face.kind not in ("plane", "freeform") and face not in ends)
+        curved = (face for face in self._plain if face.kind not in ("plane", "freeform"))
         surfaces = grouped(
             curved,
             lambda face: (
@@ -148,35 +164,45 @@ class _Lister:
 
         largest_first = sorted(self._inventory.blends.values(), key=lambda blend: -blend.size[0])
         for text, alike in grouped(largest_first, words).items():
-            chains = connected([blend.face for blend in alike])
+            chains = by_edge(alike)
             places = self._places([max(chain, key=lambda face: face.area).centroid for chain in chains], 4)
             yield f"{len(chains)} x {text}{f', of {len(alike)} faces' * (len(alike) > len(chains))}, near {places}"
 
     def patterns(self) -> Iterator[str]:
         rings, rows = self._inventory.patterns
         for ring in rings:
-            direction = AXES[ring.axis]
-            for text, series in grouped(ring.series, self._repeated).items():
-                first = series[0][0]
-                radius = hypot(*across(add(first.origin, ring.centre, -1), direction))
-                circle = f", on d={_length(2 * radius)}" * (first.kind != "plane" and first.world_axis == ring.axis)
-                about = f"about {_direction(direction)} through {show_point(ring.centre)}"
-                yield f"ring of {ring.copies}, equally spaced {about}: {text}{circle}"
+            about = f"about {_direction(AXES[ring.axis])} through {show_point(ring.centre)}"
+            for text in dict.fromkeys(self._repeated(series) + _reach(series[0], ring) for series in ring.series):
+                yield f"ring of {ring.copies}, equally spaced {about}: {text}"
         for row in rows:
             for text, series in grouped(row.series, self._repeated).items():
-                rows_of = f"{len(series)} rows" if len(series) > 1 and series[0][0].kind != "plane" else "row"
+                side_by_side = len(series) if series[0][0] in self._inventory.hole_of else 1
+                rows_of = f"{side_by_side} rows" if side_by_side > 1 else "row"
                 yield f"{rows_of} of {row.copies} along {'XYZ'[row.axis]}, pitch {_length(row.pitch)}: {text}"
 
     def _repeated(self, series: Series) -> str:
         face = series[0]
         if hole := self._inventory.hole_of.get(face):
             return f"hole d={_length(hole.size.d)}"
+        if slot := self._slot_of.get(face):
+            return f"{slot.kind} {_length(slot.width)} wide"
         return "flat faces" if face.kind == "plane" else self._round(face)
 
     def freeform(self) -> Iterator[str]:
         if faces := [face for face in self._plain if face.kind == "freeform"]:
             groups = connected(faces)
             yield f"{len(faces)} x freeform face, near {self._places([group[0].centroid for group in groups], 4)}"
+
+
+def _reach(face: MeasuredFace, ring: Ring) -> str:
+    """The pitch circle of a round face, or the circles between which any other lies."""
+    on_circle = face.kind != "plane" and face.world_axis == ring.axis
+    if not on_circle and face.kind != "plane":
+        return ""
+    points = [face.origin] if on_circle else face.border
+    diameters = [2 * hypot(*across(subtract(point, ring.centre), AXES[ring.axis])) for point in points]
+    least, most = _length(min(diameters)), _length(max(diameters))
+    return f", on d={least}" if least == most else f", with corners from d={least} to d={most}"
 
 
 def _middle(face: MeasuredFace) -> Vec:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import atan2, hypot, log, pi, remainder, tau
@@ -54,7 +55,15 @@ def patterns_of(candidates: Candidates, faces: Sequence[MeasuredFace]) -> tuple[
 
 def _rows(candidates: Candidates, axis: int) -> list[Row]:
     snap = Snap()
-    runs = grouped(_along(candidates, axis), lambda run: (snap(_pitch(run, axis)), len(run)))
+    found = list(_along(candidates, axis))
+    # Among many holes, a few stand in rows by chance.
+    in_rows, totals = Counter(candidates[face] for run in found for face in run), Counter(candidates.values())
+    lengths = grouped(found, lambda run: candidates[run[0]])
+    regular = {
+        size for size, runs in lengths.items() if len(set(map(len, runs))) <= 3 and 2 * in_rows[size] >= totals[size]
+    }
+    kept = (run for run in found if candidates[run[0]] in regular or candidates[run[0]] is None)
+    runs = grouped(kept, lambda run: (snap(_pitch(run, axis)), len(run)))
     return [Row(axis, pitch, copies, tuple(series)) for (pitch, copies), series in runs.items()]
 
 
@@ -102,6 +111,7 @@ def _round(candidates: Candidates, axis: int, centre: Vec, rim: float) -> list[S
         lambda entry: (candidates[entry[0]], _likeness(entry[0], snap), snap.all(entry[2])),
     )
     found: list[Series] = []
+    lattice_like: Counter[Hashable] = Counter()
     for orbit in (orbit for orbit in orbits.values() if len(orbit) >= _FEWEST):
         at = {angles((bearing(spoke, axis) + 1e-3) % tau): face for face, spoke, _ in orbit}
         turns = sorted(at)
@@ -113,9 +123,11 @@ def _round(candidates: Candidates, axis: int, centre: Vec, rim: float) -> list[S
         elif copies == 4 and first.world_axis is not None:
             copies *= first.world_axis == axis and hypot(*spoke) < rim
         if copies:
+            lattice_like[candidates[first]] += copies in (4, 6)
             each_turn = len(turns) // copies
             found += [tuple(at[turn] for turn in turns[start::each_turn]) for start in range(each_turn)]
-    return found
+    # The holes of a square or a staggered grid stand in many rings of four or six.
+    return [series for series in found if not candidates[series[0]] or lattice_like[candidates[series[0]]] <= 2]
 
 
 def _polar(face: MeasuredFace, axis: Vec, centre: Vec) -> tuple[Vec, tuple[float, ...]] | None:

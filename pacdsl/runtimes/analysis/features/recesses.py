@@ -16,6 +16,8 @@ from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine, unit
 
 Blends = Mapping[MeasuredFace, Blend]
+Kind = Literal["slot", "keyway", "pocket", "opening"]
+Span = tuple[float, float]
 
 
 class Recess(NamedTuple):
@@ -24,7 +26,7 @@ class Recess(NamedTuple):
     One that goes through has no `floor`. `ends` are a slot's two round ends, if it has them.
     """
 
-    kind: Literal["slot", "keyway", "pocket", "opening"]
+    kind: Kind
     centre: Vec
     axis: Vec
     along: Vec
@@ -41,10 +43,13 @@ def recesses_of(faces: Sequence[MeasuredFace], blends: Blends, in_holes: Collect
     taken = {*in_holes, *blends}
 
     def keep(recess: Recess | None) -> None:
-        members = [*recess.walls, *filter(None, [recess.floor])] if recess else []
-        if recess and recess.floor not in taken and (recess.floor or taken.isdisjoint(members)):
+        if not recess or recess.floor in taken:
+            return
+        # Pockets may share walls, as the bays of a tray do.
+        shares = recess.kind == "pocket" or (recess.floor and not taken.issuperset(recess.walls))
+        if shares or taken.isdisjoint(recess.walls):
             found.append(recess)
-            taken.update(members)
+            taken.update(recess.walls, filter(None, [recess.floor]))
 
     for slot in _round_ended(faces, blends):
         keep(slot)
@@ -76,9 +81,8 @@ def _round_ended(faces: Sequence[MeasuredFace], blends: Blends) -> Iterator[Rece
         floor = next((other for other, sense in met if sense < 0), None)
         if floor is None or floor.is_square_to(axis):
             along = upward(unit(across(subtract(ends[1].origin, ends[0].origin), axis)))
-            yield _measured("slot", walls, floor.axis if floor else axis, along, floor, blends)._replace(
-                ends=tuple(ends)
-            )
+            slot = _all_round("slot", walls, floor, along, floor.axis if floor else axis, blends)
+            yield _as_keyway(slot._replace(ends=tuple(ends)), blends)
 
 
 def _above(floor: MeasuredFace, blends: Blends) -> Recess | None:
@@ -93,14 +97,34 @@ def _above(floor: MeasuredFace, blends: Blends) -> Recess | None:
         for direction in (along, cross(floor.axis, along))
         for sign in (-1, 1)
     ]
-    if all(sides):
+    if len(walled := [side for side in sides if side]) == 4:
         inner = {id(join) for loop in _inner_loops(floor) for join in loop}
         walls = tuple(dict.fromkeys(other for join, other in rising if id(join) not in inner))
-        return _measured("pocket", walls, floor.axis, along, floor, blends)
+        sideways = cross(floor.axis, along)
+        spans = _between(walled[0], walled[1], along), _between(walled[2], walled[3], sideways)
+        top = min(_height(wall, walls, floor.axis, blends)[1] for wall in walled)
+        return _recess("pocket", walls, floor, (along, floor.axis), (*spans, (dot(floor.origin, floor.axis), top)))
     for (one, other), run in ((sides[2:], along), (sides[:2], cross(floor.axis, along))):
         if one and other and one.kind == other.kind == "plane" and dot(one.axis, other.axis) < -0.4:
-            return _measured("slot", (one, other), floor.axis, upward(run), floor, blends)
+            return _groove(floor, (one, other), upward(run), blends)
     return None
+
+
+def _between(low: MeasuredFace, high: MeasuredFace, direction: Vec) -> Span:
+    return low.span(direction)[0], high.span(direction)[1]
+
+
+def _groove(floor: MeasuredFace, walls: tuple[MeasuredFace, MeasuredFace], along: Vec, blends: Blends) -> Recess | None:
+    """Its length is what its walls share, since a cross hole may have parted its floor."""
+    starts, ends = zip(*(wall.span(along) for wall in walls), strict=True)
+    start, end = floor.span(along)
+    if 4 * (end - start) < min(ends) - max(starts):
+        # It is the top of a rib between two walls.
+        return None
+    top = min(_height(wall, walls, floor.axis, blends)[1] for wall in walls)
+    length, width = (min(start, max(starts)), max(end, min(ends))), _span(walls, cross(floor.axis, along))
+    groove = _recess("slot", walls, floor, (along, floor.axis), (length, width, (dot(floor.origin, floor.axis), top)))
+    return _as_keyway(groove, blends)
 
 
 def _grain(joins: Sequence[Join], normal: Vec) -> Vec:
@@ -138,55 +162,53 @@ def _opening(plane: MeasuredFace, loop: Sequence[Join], blends: Blends) -> Reces
         if any(sense < 0 and other not in members for j in wall.joins for other, sense in beyond(wall, j, blends)):
             return None
     outward = upward(plane.axis)
-    return _measured("opening", walls, outward, _grain(loop, outward), None, blends)
+    return _all_round("opening", walls, None, _grain(loop, outward), outward, blends)
 
 
-def _measured(
-    kind: Literal["slot", "pocket", "opening"],
-    walls: tuple[MeasuredFace, ...],
-    axis: Vec,
-    along: Vec,
-    floor: MeasuredFace | None,
-    blends: Blends,
+def _all_round(
+    kind: Kind, walls: tuple[MeasuredFace, ...], floor: MeasuredFace | None, along: Vec, axis: Vec, blends: Blends
 ) -> Recess:
-    sideways = cross(axis, along)
-    members = set(walls)
-    # The fillets of its corners may reach further than any wall does.
-    corners = [
-        other
-        for wall in walls
-        for other in wall.neighbours
-        if other in blends and blends[other].supports and members.issuperset(blends[other].supports)
-    ]
-    is_groove = floor is not None and len(walls) == 2 and kind == "slot"
-    start, end = _span([floor] if floor and is_groove else [*walls, *corners], along)
-    left, right = _span([*walls, *corners], sideways)
-    if is_groove and all(wall.runs_along(axis) for wall in walls):
-        left, right = sorted(dot(wall.origin, sideways) for wall in walls)
-    spans = [_span([wall, *_edge_blends(wall, members, blends)], axis) for wall in walls]
-    bottom = dot(floor.origin, axis) if floor else min(low for low, _ in spans)
-    top = (min if is_groove else max)(high for _, high in spans)
-    shafts = (
-        other for wall in walls for join in wall.joins for other, sense in beyond(wall, join, blends) if sense > 0
-    )
-    shaft = next((other for other in shafts if other.kind == "cylinder" and other.runs_along(along)), None)
-    is_keyway = bool(
-        kind == "slot" and floor and shaft and abs(dot(shaft.origin, sideways) - (left + right) / 2) < CLEARANCE
-    )
-    if shaft and is_keyway:
-        # Its depth counts from where the round surface would have been.
-        top = dot(shaft.origin, axis) + shaft.analytic.radius * (-1 if shaft.analytic.concave else 1)
-    centre = add(add(scaled(along, (start + end) / 2), sideways, (left + right) / 2), axis, top)
-    return Recess(
-        "keyway" if is_keyway else kind, centre, axis, along, end - start, right - left, top - bottom, walls, floor
-    )
+    """Of walls that close up. The fillets of its corners may reach further than any of them."""
+    beside = (blends[other] for wall in walls for other in wall.neighbours if other in blends)
+    outline = [*walls, *(blend.face for blend in beside if blend.supports and set(blend.supports) <= set(walls))]
+    lows, highs = zip(*(_height(wall, walls, axis, blends) for wall in walls), strict=True)
+    spans = _span(outline, along), _span(outline, cross(axis, along)), (min(lows), max(highs))
+    return _recess(kind, walls, floor, (along, axis), spans)
 
 
-def _edge_blends(wall: MeasuredFace, members: set[MeasuredFace], blends: Blends) -> list[MeasuredFace]:
+def _recess(
+    kind: Kind,
+    walls: tuple[MeasuredFace, ...],
+    floor: MeasuredFace | None,
+    directions: tuple[Vec, Vec],
+    spans: tuple[Span, Span, Span],
+) -> Recess:
+    """The directions are along it and out of it, and the spans along, across and out."""
+    along, axis = directions
+    centre = add(add(scaled(along, sum(spans[0]) / 2), cross(axis, along), sum(spans[1]) / 2), axis, spans[2][1])
+    length, width, depth = (high - low for low, high in spans)
+    return Recess(kind, centre, axis, along, length, width, depth, walls, floor)
+
+
+def _as_keyway(slot: Recess, blends: Blends) -> Recess:
+    """A slot along the middle of a shaft or a bore is one. Its depth counts from where that surface would have been."""
+    sideways = cross(slot.axis, slot.along)
+    for other, sense in (pair for wall in slot.walls for join in wall.joins for pair in beyond(wall, join, blends)):
+        offset = subtract(other.origin, slot.centre)
+        is_shaft = sense > 0 and other.kind == "cylinder" and other.runs_along(slot.along)
+        if slot.floor and is_shaft and abs(dot(offset, sideways)) < CLEARANCE:
+            rise = dot(offset, slot.axis) + other.analytic.radius * (-1 if other.analytic.concave else 1)
+            return slot._replace(kind="keyway", centre=add(slot.centre, slot.axis, rise), depth=slot.depth + rise)
+    return slot
+
+
+def _height(wall: MeasuredFace, walls: Sequence[MeasuredFace], axis: Vec, blends: Blends) -> Span:
+    """With the blends of its top and bottom edges."""
     beside = (blends[other] for other in wall.neighbours if other in blends)
-    return [blend.face for blend in beside if wall in blend.supports and not members.issuperset(blend.supports)]
+    edges = (blend for blend in beside if wall in blend.supports and not set(blend.supports) <= set(walls))
+    return _span([wall, *(blend.face for blend in edges)], axis)
 
 
-def _span(faces: Sequence[MeasuredFace], direction: Vec) -> tuple[float, float]:
+def _span(faces: Sequence[MeasuredFace], direction: Vec) -> Span:
     lows, highs = zip(*(face.span(direction) for face in faces), strict=True)
     return min(lows), max(highs)
