@@ -58,17 +58,22 @@ def _part(index: int, body: BrepBody, room: Floats, turns: Sequence[float]) -> _
     if (error := _chord_error(body)) > TOUCHING:
         cover = outline.buffer(error, join_style="mitre", mitre_limit=2)
     part, sizes = _Part(outline, [], [], []), []
+    covers: list[Region] = []
     for turn in turns:
         cos, sin = cos_sin(turn)
         low, high = np.transpose([body.reach((cos, -sin, 0.0)), body.reach((sin, cos, 0.0))])
         sizes.append(size := high - low)
         if (size > room + TOUCHING).any():
             continue
-        region = shifted(rotated(cover, turn), -low)
-        region = shapely.normalize(region if cover is outline else region & shapely.box(0, 0, *size))
-        if not any(region.equals_exact(pose.region, TOUCHING / 100) for pose in part.poses):
+        # A symmetric part looks the same at several turns, and is tried at only the first.
+        turned = shifted(rotated(outline, turn), -low)
+        alike = (held for held, pose in zip(covers, part.poses, strict=True) if abs(pose.size - size).max() < TOUCHING)
+        if not any(held.covers(turned) for held in alike):
+            covers.append(turned if cover is outline else shifted(rotated(cover, turn), -low))
+            shapely.prepare(covers[-1])
             part.turns.append(turn)
             part.lows.append(low)
+            region = turned if cover is outline else covers[-1] & shapely.box(0, 0, *size)
             part.poses.append(Pose(region, size))
     if not part.poses:
         nearest = min(sizes, key=lambda size: (size - room).max())

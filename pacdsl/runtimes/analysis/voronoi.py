@@ -20,7 +20,7 @@ from pacdsl.runtimes.kernel.body import BrepBody
 
 
 def voronoi(bodies: Sequence[BrepBody], points: Sequence[tuple[float, float]]) -> list[dict[str, Any]]:
-    """Each cell's corners, and its area within the sketch: None if it is near the outline, and so must be clipped."""
+    """Each cell's corners, and its area within the sketch: None if the kernel must clip it."""
     (sketch,) = bodies
     if not sketch.counts.pieces:
         raise Fault("nothing-to-measure", "`inside` is empty, so it has no cells", "check the step that makes it")
@@ -38,10 +38,21 @@ def voronoi(bodies: Sequence[BrepBody], points: Sequence[tuple[float, float]]) -
     # A cell that only touches the sketch has nothing to clip.
     empty = np.flatnonzero(clipped)[shapely.area(shapely.intersection(cells[clipped], region)) < CLEARANCE**2]
     clipped[empty], areas[empty] = False, 0.0
+    # Where the outline is straight, its samples are exact, and the kernel isn't needed.
+    curved = [edge.box for edge in sketch.topology.brep_edges if edge.analytic.kind != "line"]
+    bends = shapely.box(*(np.reshape(curved, (-1, 2, 3))[..., :2] + [[-slack], [slack]]).reshape(-1, 4).T)
+    for index in np.setdiff1d(np.flatnonzero(clipped), shapely.STRtree(cells).query(bends)[1]):
+        if _is_plain(part := cells[index] & region):
+            cells[index], areas[index], clipped[index] = part, part.area, False
     return [
         {"corners": _corners(cell), "area": None if is_clipped else area}
         for cell, is_clipped, area in zip(cells, clipped.tolist(), areas.tolist(), strict=True)
     ]
+
+
+def _is_plain(part: Any) -> bool:
+    """Whether it is one piece, with no hole, and no side or neck so slight that it may be an error of rounding."""
+    return bool(part.geom_type == "Polygon" and not part.interiors and part.minimum_clearance > CLEARANCE)
 
 
 def _corners(cell: Any) -> list[list[float]]:

@@ -15,12 +15,14 @@ from cadquery import Compound, Shape
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import (
     EXTRUDE,
+    REGION,
     Vec,
 )
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
 from pacdsl.runtimes.cadquery.boolean import thread_repeat
 from pacdsl.runtimes.cadquery.far import near_origin
+from pacdsl.runtimes.cadquery.polygon_body import region_body
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, OpResult
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
@@ -75,6 +77,8 @@ def _attempt(call: Call[Any]) -> Built | Fault:
         return fault
     if isinstance(made, list):
         return Built(OcctBody.of_members(made, call.kind), rescue=done)
+    if call.op is REGION:
+        return Built(region_body(made, **call.args))
     if call.op is EXTRUDE and isinstance(made, OpResult):
         return Built(PrismBody(made.shape, call.inputs[0], call.args["height"]), stages=())
     return _built(call, made if isinstance(made, OpResult) else OpResult(made), done)

@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy import fft
 
 from pacdsl.compiler.tolerances import TOUCHING
-from pacdsl.runtimes.geometry.arrays import Floats
-from pacdsl.runtimes.geometry.regions import Region, raster, shifted
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.regions import Region, pixel_runs, shifted
 
 _PIXELS = 40_000
+_FEW_CORNERS = 30
 # How much a part's right side and its top count against a place: sheets fill from the left, or else from the bottom.
 _LEFT, _DOWN = np.array([(1.0, 0.05), (0.05, 1.0)])
 # Each attempt has a gravity, and may keep every part's long side along one axis, which leaves neater rows.
@@ -84,15 +84,33 @@ def _packed(parts: Sequence[Sequence[Pose]], grid: _Grid, gravity: Floats, axis:
 
 
 class _Grid:
+    """The pixels of a sheet. A set of them is the bits of one integer, column after column, so that a shift moves all
+    of them at once."""
+
     def __init__(self, room: Floats, gap: float) -> None:
         self.room, self.gap = room, gap
         self.pixel = max(math.sqrt(room.prod() / _PIXELS), float(room.max()) / 2000)
-        self.shape = tuple(fft.next_fast_len(math.ceil(side / self.pixel), real=True) for side in room)
+        self.columns, self.rows = (math.ceil(side / self.pixel) + 1 for side in room)
 
-    def touched(self, region: Region, margin: float = 0.0) -> Floats:
-        """The pixels that come within `margin` of the region."""
-        rough = shapely.simplify(region, self.pixel / 16)
-        return raster(rough.buffer(margin + 0.75 * self.pixel, quad_segs=3), self.shape, self.pixel)
+    def runs(self, region: Region, margin: float, within: Floats) -> Ints:
+        """The first bit and length of each run of pixels, up to `within`, that are within `margin` of the region."""
+        if shapely.get_num_coordinates(region) > _FEW_CORNERS:
+            region = shapely.simplify(region, self.pixel / 16)
+        rough = region.buffer(margin + 0.75 * self.pixel, quad_segs=3)
+        columns, starts, ends = pixel_runs(rough, np.ceil(within / self.pixel).astype(int), self.pixel)
+        return np.column_stack([columns * self.rows + starts, ends - starts])
+
+    def block(self, columns: int, rows: int) -> int:
+        pixels = np.zeros((columns, self.rows), bool)
+        pixels[:, :rows] = True
+        return int.from_bytes(np.packbits(pixels, bitorder="little").tobytes(), "little")
+
+    def lowest(self, bits: int) -> Floats:
+        """The corner of the lowest pixel in each column that has any."""
+        data = np.frombuffer(bits.to_bytes(self.columns * self.rows // 8 + 1, "little"), np.uint8)
+        pixels = np.unpackbits(data, count=self.columns * self.rows, bitorder="little").reshape(-1, self.rows)
+        columns = np.flatnonzero(pixels.any(axis=1))
+        return np.asarray(self.pixel * np.column_stack([columns, pixels[columns].argmax(axis=1)]))
 
 
 class _Part:
@@ -105,12 +123,14 @@ class _Part:
         self.is_box = all(self.area > pose.size.prod() * (1 - 1e-9) for pose in poses)
 
     @cached_property
-    def spectra(self) -> list[Floats]:
-        found = []
+    def rasters(self) -> list[tuple[int, list[list[int]]]]:
+        """For each pose, the pixels at which it stays on the sheet, and its runs: the longest, which rule out most
+        places, first."""
+        grid, found = self._grid, []
         for region, size in self.poses.values():
-            pixels, (columns, rows) = self._grid.touched(region), np.ceil(size / self._grid.pixel).astype(int)
-            pixels[columns:], pixels[:, rows:] = 0, 0
-            found.append(fft.rfft2(pixels).conj())
+            runs, slack = grid.runs(region, 0.0, size), np.maximum(grid.room - size, 0.0)
+            starts = grid.block(*(slack / grid.pixel).astype(int) + 1)
+            found.append((starts, runs[np.argsort(-runs[:, 1], kind="stable")].tolist()))
         return found
 
 
@@ -125,10 +145,13 @@ class _Sheet:
         self._spare, self._only_boxes = float(grid.room.prod()), True
         self._refused: _Part | None = None
         self._least_refused = math.inf
-        self._taken, self._drawn, self._spectrum = np.zeros(grid.shape, bool), 0, np.empty(0)
+        self._open, self._drawn = {1: grid.block(grid.columns, grid.rows)}, 0
 
     def add(self, part: _Part, searching: bool) -> tuple[int, Floats] | None:
         """Places the part if there is room, and gives its pose and corner."""
+        if not searching:
+            # The runs of every length, on every sheet of a large job, would fill the memory.
+            self._open = {1: self._open[1]}
         if self._regions and (part is self._refused or part.area > self._spare * (1 + 1e-9)):
             return None
         if not searching and part.area > _SMALLER * self._least_refused:
@@ -154,27 +177,36 @@ class _Sheet:
 
     def _by_outline(self, part: _Part) -> Iterator[tuple[int, Floats]]:
         grid = self._grid
-        if self._drawn < len(self._regions):
-            for region in self._regions[self._drawn :]:
-                self._taken |= grid.touched(region, grid.gap) > 0
-            self._drawn, self._spectrum = len(self._regions), fft.rfft2(self._taken.astype(np.float32))
-        for (number, pose), spectrum in zip(part.poses.items(), part.spectra, strict=True):
-            slack = np.maximum(grid.room - pose.size, 0.0)
-            columns, rows = (slack / grid.pixel).astype(int) + 1
-            # The count of pixels that clash, at every offset.
-            clear = fft.irfft2(self._spectrum * spectrum, grid.shape)[:columns, :rows] < 0.5
-            if len(open_columns := np.flatnonzero(clear.any(axis=1))):
-                corners = grid.pixel * np.column_stack([open_columns, clear[open_columns].argmax(axis=1)])
+        for region in self._regions[self._drawn :]:
+            runs = grid.runs(region, grid.gap, grid.room).tolist()
+            self._open = {1: self._open[1] & ~sum(((1 << length) - 1) << start for start, length in runs)}
+        self._drawn = len(self._regions)
+        for (number, pose), (clear, runs) in zip(part.poses.items(), part.rasters, strict=True):
+            for start, length in runs:
+                if not (clear := clear & self._open_for(length) >> start):
+                    break
+            if clear:
+                corners = grid.lowest(clear)
                 yield number, corners[(corners @ self._gravity).argmin()]
             else:
+                slack = np.maximum(grid.room - pose.size, 0.0)
                 yield from ((number, slack * side) for side in ((1, 0), (0, 1), (1, 1)))
             for hole in self._holes[_hold(self._holes, pose.size + 2 * grid.gap)][-4:]:
                 yield number, (hole[:2] + hole[2:] - pose.size) / 2
 
+    def _open_for(self, length: int) -> int:
+        """The pixels from which a run of this length is free."""
+        if length not in self._open:
+            half = self._open_for((length + 1) // 2)
+            self._open[length] = half & half >> length // 2
+        return self._open[length]
+
     def _is_clear(self, pose: Pose, corner: Floats) -> bool:
-        gap, boxes = self._grid.gap - TOUCHING / 100, self._boxes
-        near = ((boxes[:, :2] < corner + pose.size + gap) & (boxes[:, 2:] > corner - gap)).all(axis=1)
-        region, others = shifted(pose.region, corner), [self._regions[at] for at in np.flatnonzero(near).tolist()]
+        gap = self._grid.gap - TOUCHING / 100
+        (x, y), (width, height) = corner.tolist(), pose.size.tolist()
+        left, bottom, right, top = self._boxes.T
+        near = (left < x + width + gap) & (right > x - gap) & (bottom < y + height + gap) & (top > y - gap)
+        region, others = shifted(pose.region, corner), [self._regions[at] for at in near.nonzero()[0].tolist()]
         if gap > 0:
             return not any(shapely.dwithin(other, region, gap) for other in others)
         return not any(other.intersects(region) and not other.touches(region) for other in others)

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from pacdsl.compiler.vectors import cos_sin
-from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 # A Shapely polygon, or several as one.
 Region = Any
@@ -31,8 +31,8 @@ def rotated(region: Region, angle: float) -> Region:
     return shapely.transform(region, lambda points: points @ np.array([[cos, sin], [-sin, cos]]))
 
 
-def raster(region: Region, shape: tuple[int, int], pixel: float) -> Floats:
-    """1 at each pixel whose centre is in the region, and else 0. Pixels are indexed by x and then y."""
+def pixel_runs(region: Region, shape: Ints, pixel: float) -> tuple[Ints, Ints, Ints]:
+    """The runs of pixels whose centres are in the region: the column of each, its first row, and the row past it."""
     points, rings = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(region)), return_index=True)
     points, joined = points / pixel - 0.5, rings[1:] == rings[:-1]
     starts, ends = points[:-1][joined], points[1:][joined]
@@ -40,7 +40,9 @@ def raster(region: Region, shape: tuple[int, int], pixel: float) -> Floats:
     sides = np.repeat(np.arange(len(starts)), last - first)
     columns = np.arange(len(sides)) + (last - np.cumsum(last - first))[sides]
     start, step = starts[sides], (ends - starts)[sides]
-    rows = np.ceil(start[:, 1] + (columns - start[:, 0]) * step[:, 1] / step[:, 0])
-    crossings = np.zeros((shape[0], shape[1] + 1), np.uint8)
-    np.add.at(crossings, (columns, np.clip(rows, 0, shape[1]).astype(int)), 1)
-    return np.asarray(np.bitwise_xor.accumulate(crossings & 1, axis=1)[:, :-1], np.float32)
+    rows = np.clip(np.ceil(start[:, 1] + (columns - start[:, 0]) * step[:, 1] / step[:, 0]), 0, shape[1]).astype(int)
+    # Up each column, the outline is crossed inward and outward in turn.
+    order = np.lexsort((rows, columns))
+    bottoms, tops = rows[order].reshape(-1, 2).T
+    full = tops > bottoms
+    return columns[order[::2]][full], bottoms[full], tops[full]
