@@ -20,6 +20,7 @@ LIBRARIES = {path.stem: path.read_text(encoding="utf-8") for path in OTHERS}
 # Plain CadQuery builds a script three times in its test, which takes up to a minute for each of the other examples.
 QUICK_IN_CADQUERY = {"bracket", "burr_puzzle", "chassis", "enclosure", "flanged_elbow", "lever", "lot_massing"}
 QUICK_IN_CADQUERY |= {"fan", "office_tower", "voronoi_screen"}
+SMALL_SHELL = {"columns": "5", "rows": "4"}
 
 
 def built(text, **request):
@@ -63,9 +64,9 @@ def test_the_gallery_shows_an_example(name):
     assert (PROJECT / f"docs/images/{name}.png").stat().st_size < 150_000
 
 
-def test_the_tower_at_eight_turns():
-    found = outputs(built(PLANS["helical_tower"], parameters={"turns": "8"}))
-    assert [len(found[name]["items"]) for name in ("inner", "outer")] == [5, 4]
+def test_the_tower_with_more_floors_and_fewer_ribbons():
+    found = outputs(built(PLANS["helical_tower"], parameters={"floors": "30", "ribbons": "3", "twist": "270deg"}))
+    assert [len(found[name]["items"]) for name in ("slabs", "screens")] == [30, 3]
 
 
 def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order():
@@ -89,8 +90,10 @@ def test_the_burr_at_no_clearance_is_solid_and_comes_apart_in_the_stated_order()
 @pytest.mark.parametrize(
     ("name", "right", "wrong", "parameters", "caught_by"),
     [
-        ("helical_tower", "by=step_out", "by=-step_out", {}, "half the skin moves outward"),
-        ("helical_tower", "by=[spiral, upright]", "by=[spiral, rotate(upright, 90deg)]", {}, "strip_area / 2"),
+        ("helical_tower", "by=step_out", "by=-step_out", {"ribbons": "3"}, "skin moves outward"),
+        ("helical_tower", "by=spirals", "by=spirals[1:]", {"ribbons": "3"}, "the strips are uneven"),
+        ("gridshell", "by=-joint / 2", "by=-joint", SMALL_SHELL, "doesn't fit its bay"),
+        ("gridshell", "length(axis) - hub_d, to", "length(axis), to", SMALL_SHELL, "isn't of these bars"),
         ("pavilion", "loft(arches)", "loft(arches[0::2])", {"rib_count": "5"}, "misses an arch"),
         ("sun_facade", ", shade=neighbour", "", {"columns": "8", "rows": "8"}, "the neighbour shades"),
         ("sun_facade", "latitude=latitude", "latitude=-latitude", {"columns": "8", "rows": "8"}, "all day"),

@@ -18,6 +18,7 @@ VIEWS = {
     "flanged_elbow": (0.7, -1.0, 0.5),
     "gear_pair": (0.15, -0.8, 1.2),
     "gearbox": (0.45, -1.0, 0.75),
+    "gridshell": (0.3, -1.0, 0.62),
     "helical_tower": (1.0, -1.0, 0.5),
     "office_tower": (1.0, -1.0, 0.45),
     "pavilion": (1.0, -0.8, 0.45),
