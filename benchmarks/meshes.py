@@ -1,9 +1,9 @@
 """Times meshes against the libraries that they are built on, in CPU seconds within one process.
 
-    python benchmarks/meshes.py [SCALE]
+    python benchmarks/meshes.py [SCALE]...
 
-At a scale of 1 it has 10,000 survey points, two balls of 80,000 triangles, and a million triangles of shade. Plans run
-whole, from text to report, with no cache.
+At a scale of 1 it has 10,000 survey points, meshes of 80,000 triangles to cut, and a million triangles of shade. The
+default scales are 1 and 10. Plans run whole, from text to report, with no cache.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from time import process_time
 
 import numpy as np
 import trimesh
-from manifold3d import Manifold, Mesh64
+from manifold3d import CrossSection, Manifold, Mesh64
 from scipy.spatial import Delaunay
 
 from pacdsl.runtimes.run import execute
@@ -63,26 +63,39 @@ def manifold_of(mesh: trimesh.Trimesh) -> Manifold:
     return Manifold(Mesh64(np.array(mesh.vertices), np.array(mesh.faces, np.uint64)))
 
 
-def booleans(folder: Path, triangles: int) -> None:
+def ball(triangles: int) -> Manifold:
+    return Manifold.sphere(10, 4 * round((triangles / 8) ** 0.5))
+
+
+def ring(triangles: int) -> Manifold:
+    sides = round((triangles / 4) ** 0.5)
+    return CrossSection.circle(3, sides).translate((8, 0)).revolve(2 * sides)
+
+
+def booleans(folder: Path, label: str, solid: Manifold) -> None:
     for name, centre in ("a", (0, 0, 0)), ("b", (7, 3, 1)):
-        ball = Manifold.sphere(10, 4 * round((triangles / 8) ** 0.5)).translate(centre).to_mesh64()
-        trimesh.Trimesh(ball.vert_properties, ball.tri_verts, process=False).export(folder / f"{name}.stl")
+        made = solid.translate(centre).to_mesh64()
+        trimesh.Trimesh(made.vert_properties, made.tri_verts, process=False).export(folder / f"{name}.stl")
+    meshes: list[trimesh.Trimesh] = []
 
     def theirs(cuts: int) -> object:
-        first, second = (manifold_of(trimesh.load_mesh(folder / f"{name}.stl")) for name in "ab")
+        first, second = map(manifold_of, meshes)
         results = [first - second.translate((0, 0, step / 10)) for step in range(cuts)]
         return [(result.to_mesh64(), result.volume(), result.surface_area()) for result in results]
 
     def ours(cuts: int) -> object:
-        made = f"[a - move(b, z=step / 10) for step in range({cuts})]"
+        made = f"[a - move(b, z=step / 10) for step in range({cuts})]" if cuts else "size([a, b])"
         return run(f'a = load("a.stl")\nb = load("b.stl")\noutput cuts = {made}', folder)
 
-    (first, more), (their_first, their_more) = (
-        [seconds(partial(job, cuts)) for cuts in (1, 11)] for job in (ours, theirs)
+    their_reading = seconds(lambda: meshes.extend(trimesh.load_mesh(folder / f"{name}.stl") for name in "ab"))
+    their_first, their_more = (seconds(partial(theirs, cuts)) for cuts in (1, 4))
+    reading, first, more = (seconds(partial(ours, cuts)) for cuts in (0, 1, 4))
+    whole = first / (their_reading + their_first)
+    print(f"two {label} of {solid.num_tri():,} triangles, read and cut: {first:.2f} s, {whole:.2f} × the libraries")
+    print(
+        f"  the cut alone, with its checks: {first - reading:.2f} s, {(first - reading) / their_first:.2f} × manifold3d"
     )
-    print(f"two files of {triangles:,} triangles, read, checked and cut: {first:.2f} s, {first / their_first:.2f} ×")
-    ratio = (more - first) / (their_more - their_first)
-    print(f"  each further cut: {(more - first) / 10:.2f} s, {ratio:.2f} × the time of trimesh and manifold3d")
+    print(f"  each further cut: {(more - first) / 3:.2f} s, {(more - first) / (their_more - their_first):.2f} ×")
 
 
 def sun(folder: Path, triangles: int) -> None:
@@ -95,13 +108,15 @@ def sun(folder: Path, triangles: int) -> None:
 
 
 def main() -> None:
-    scale = float(sys.argv[1]) if sys.argv[1:] else 1.0
     with TemporaryDirectory() as name:
+        folder = Path(name)
         # The first run pays for imports.
-        run("ball = mesh(sphere(r=1)) - box(x=1, y=1, z=1)\noutput h = sun_hours(ball, latitude=0deg)", Path(name))
-        survey(Path(name), round(10_000 * scale))
-        booleans(Path(name), round(80_000 * scale))
-        sun(Path(name), round(1_000_000 * scale))
+        run("ball = mesh(sphere(r=1)) - box(x=1, y=1, z=1)\noutput h = sun_hours(ball, latitude=0deg)", folder)
+        for scale in map(float, sys.argv[1:] or (1, 10)):
+            survey(folder, round(10_000 * scale))
+            booleans(folder, "balls", ball(round(80_000 * scale)))
+            booleans(folder, "rings", ring(round(80_000 * scale)))
+            sun(folder, round(1_000_000 * scale))
 
 
 if __name__ == "__main__":

@@ -119,7 +119,7 @@ def overlap_of(solids: Sequence[Solid], first: int | None, measure: Measure) -> 
         for hole in holes
         if (sleeve := _sleeve_size(hole))
     ]
-    if not tapped:
+    if not tapped or any(node.kind == "mesh" for node in nodes):
         return instructions.measure("overlap", nodes, first=first)
     nodes += (_sleeve(*size) for size in sleeves)
     return instructions.measure("overlap", nodes, first=first, tapped=tuple(tapped), pitches=tuple(map(_pitch, solids)))

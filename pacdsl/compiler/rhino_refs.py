@@ -26,14 +26,14 @@ class References:
         found = self._with_guid(guid) if guid is not None else self._with_name(name or "", kind)
         self._require_usable(found)
         if kind and found.kind != kind:
-            message = f"{_described(found)} in `{self._file}` is a {found.kind}, not a {kind}"
+            message = f"{_described(found)} in `{self._file}` is {_a(found.kind)}, not {_a(kind)}"
             raise Fault("object-kind", message, f'write kind="{found.kind}", or choose another object')
         return found
 
     def on_layer(self, layer: str, kind: ObjectKind | None) -> list[RhinoObject]:
-        """In the file's order, without annotations. They are all of one kind."""
-        path = self._layer_path(layer)
-        everything = [entry for entry in self._objects if entry.layer == path]
+        """In the file's order, without annotations. They are all of one kind, and a cloud counts as points."""
+        path, kind = self._layer_path(layer), _singular(kind)
+        everything = [entry._replace(kind=_singular(entry.kind)) for entry in self._objects if entry.layer == path]
         found = [entry for entry in everything if (entry.kind == kind if kind else not entry.is_note)]
         where = f"layer `{path}` of `{self._file}`"
         if not found:
@@ -89,12 +89,16 @@ class References:
 
     def _require_usable(self, found: RhinoObject) -> None:
         if not found.kind:
-            hint = "plans take Breps, extrusions, meshes, SubDs, curves, points and blocks"
+            hint = "plans take Breps, extrusions, meshes, SubDs, curves, points, point clouds and blocks"
             raise Fault("rhino-unsupported", f"{_described(found)} in `{self._file}` can't be used in a plan", hint)
 
     def _contents(self) -> str:
         likely_first = sorted(self._objects, key=lambda entry: (not entry.kind, not entry.name))
         return f"it has {_listed(likely_first)}" if self._objects else "it has no objects"
+
+
+def _singular(kind: ObjectKind | None) -> ObjectKind | None:
+    return "point" if kind == "points" else kind
 
 
 def _matching(wanted: str, names: Iterable[str]) -> set[str]:
@@ -106,6 +110,10 @@ def _unlikeness(text: str, guid: str) -> int:
     """Compared from both ends, so that a dropped or doubled digit costs little."""
     ends = zip(text, guid, strict=False), zip(reversed(text), reversed(guid), strict=False)
     return -sum(one == other != "-" for pairs in ends for one, other in pairs)
+
+
+def _a(kind: ObjectKind | None) -> str:
+    return "a list of points" if kind == "points" else f"a {kind}"
 
 
 def _described(found: RhinoObject) -> str:

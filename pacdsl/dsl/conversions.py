@@ -21,6 +21,10 @@ _HINTS = {
     ("Solid", "Mesh"): "take its triangles: `mesh(solid)`",
     ("Surface", "Mesh"): "take its triangles: `mesh(surface)`",
     ("Mesh", "Solid"): "a mesh has no exact faces: work on a solid, and then combine them with `+`, `-` or `&`",
+    (
+        "Mesh",
+        "Surface",
+    ): "a mesh has no exact faces: `section(mesh, on=)` and `project(curve, onto=mesh)` give curves on it",
     ("Solid", "Sketch"): "cut through it: `section(solid, z=5)`",
     ("Point", "Point2"): "a sketch has two coordinates: `(p.x, p.y)`",
     ("Direction", "Point"): "say how far: `Z * 10mm`",

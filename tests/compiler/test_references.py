@@ -31,6 +31,9 @@ def folder(tmp_path_factory):
     site.add(site.definition(block(0, 1, 0, 1, 0, 1), triangle_mesh())(T.Identity()), "Mixed", "Blocks")
     site.add(site.definition(r3.Point(P(1, 0, 0)))(T.Translation(0, 2, 0)), "Pin", "Blocks")
     site.save(folder / "site.3dm")
+    cloud, survey = r3.PointCloud([P(0, 0, 0), P(4, 0, 3), P(4, 1, 3)]), File("Meters")
+    survey.add(cloud, "Scan", "Survey").add(r3.Point(P(0, 1, 0)), "Peg", "Survey")
+    survey.add(survey.definition(cloud)(T.Translation(0, 0, 10)), "Raised", "Blocks").save(folder / "survey.3dm")
     File("CustomUnits").add(block(0, 1, 0, 1, 0, 1), "Slab").save(folder / "custom.3dm")
     File().add(block(0, 1, 0, 1, 0, 1), "A").add(block(0, 2, 0, 1, 0, 1), "B").save(folder / "solids.3dm")
     (folder / "text.3dm").write_text("not a model")
@@ -112,6 +115,18 @@ def test_a_layer_gives_its_geometry(folder):
     )
 
 
+def test_a_point_cloud_is_a_list_of_points(folder):
+    holds(
+        folder,
+        """
+        output ground = terrain(refs("survey.3dm", layer="Survey"))
+        expect area(ground) ~= 5m2
+        expect ref("survey.3dm", name="Scan") ~= [(0, 0, 0), (4m, 0, 3m), (4m, 1m, 3m)]
+        expect [ref("survey.3dm", name=name, kind="points")[1].z for name in ["Scan", "Raised"]] ~= [3m, 13m]
+        """,
+    )
+
+
 def test_a_name_may_be_worked_out_when_the_type_is_clear(folder):
     holds(
         folder,
@@ -138,6 +153,7 @@ def test_a_name_may_be_worked_out_when_the_type_is_clear(folder):
         ('ref("site.3dm", name="")', "unknown-object", 'the curve "Lot"'),
         ('ref("site.3dm", name="Post")', "ambiguous-object", "2 objects"),
         ('ref("site.3dm", name="Scan", kind="solid")', "object-kind", 'the mesh "Scan"'),
+        ('ref("survey.3dm", name="Scan", kind="point")', "object-kind", "is a list of points, not a point"),
         ('ref("site.3dm", name="Mixed")', "rhino-unsupported", "block instance of both Breps and meshes"),
         ('ref("site.3dm", name="Lot", kind="solid")', "object-kind", "is a curve, not a solid"),
         ('[ref("site.3dm", name=each) for each in ["Lot"]]', "object-kind", 'add kind="solid"'),

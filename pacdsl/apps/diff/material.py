@@ -17,14 +17,15 @@ from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.mesh import EMPTY, chord_for
 from pacdsl.runtimes.host import LocalHost
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.mesh_body import MeshBody
 from pacdsl.runtimes.messages import Progress, Request
 from pacdsl.runtimes.run import Run
 
 
 class _Member(NamedTuple):
     node: Node
-    body: BrepBody
+    body: Body
 
 
 def show_material(run: Run, old: Request) -> dict[str, Any]:
@@ -67,10 +68,10 @@ def _members(run: Run) -> list[_Member]:
     if run.plan_builder is None:
         return []
     return [
-        _Member(run.plan_builder.built_as[shape.node], item.body.as_brep())
+        _Member(run.plan_builder.built_as[shape.node], item.body)
         for output in run.outputs
         for shape, item in zip(output.shapes.values(), output.items, strict=True)
-        if item.body.counts.pieces and item.kind != "mesh"
+        if item.body.counts.pieces
     ]
 
 
@@ -85,6 +86,11 @@ def _apart(these: Sequence[_Member], those: Sequence[_Member]) -> tuple[list[_Me
     return equal, rest
 
 
+def _class_of(body: Body) -> str:
+    """A closed mesh is compared as a solid is, and with solids, since a boolean turns one into the other."""
+    return "solid" if isinstance(body, MeshBody) and body.closed else body.kind
+
+
 class _Divider:
     def __init__(self, builder: Builder, chord: float) -> None:
         self._builder = builder
@@ -97,7 +103,7 @@ class _Divider:
         olds: dict[int, list[_Member]] = {}
         news: dict[int, list[_Member]] = {}
         for new, old in boxes.meeting([part.body.bounds for part in fresh], [part.body.bounds for part in gone], 1e-6):
-            if fresh[new].body.kind == gone[old].body.kind:
+            if _class_of(fresh[new].body) == _class_of(gone[old].body):
                 olds.setdefault(new, []).append(gone[old])
                 news.setdefault(old, []).append(fresh[new])
         undivided: set[_Member] = set()
@@ -116,15 +122,15 @@ class _Divider:
             pieces[:] = [piece for piece in pieces if len(piece.mesh.triangles) or len(piece.mesh.line_points)]
         return parts
 
-    def _whole(self, body: BrepBody) -> Piece:
+    def _whole(self, body: Body) -> Piece:
         return Piece(body, body.mesh(self._chord), body.mass.volume)
 
     def _carve(self, member: _Member, others: Sequence[_Member]) -> Carved | None:
-        """None for surfaces and curves, which have no inside."""
+        """None for surfaces, open meshes and curves, which have no inside."""
         node, body = member
         if not others:
             return Carved(body.mesh(self._chord), EMPTY, body.mass.volume)
-        if body.kind == "solid":
+        if _class_of(body) == "solid":
             return self._carver.carve(body, [other.body for other in others])
         if body.kind == "sketch":
             tools = instructions.union([other.node for other in others]) if others[1:] else others[0].node

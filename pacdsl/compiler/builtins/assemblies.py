@@ -8,16 +8,18 @@ from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Context, builtin
 from pacdsl.compiler.part_names import step_of
 from pacdsl.compiler.step_files import STEP_SUFFIXES, contents_of, parts_in, step_file
-from pacdsl.compiler.values import Group, Query, Sketch, Solid, Surface
+from pacdsl.compiler.values import Group, Mesh, Query, Sketch, Solid, Surface
 from pacdsl.compiler.vectors import Plane, Point
+from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 
 
 @builtin(
     'wheel = cylinder(d=30, y=-4..4)\naxle = assembly("axle", [move(wheel, y=-40), move(wheel, y=40)])\n'
-    'output cart = assembly("cart", repeat(axle, 2, by=(60, 0)))\nexpect len(cart) == 4'
+    'output cart = assembly("cart", repeat(axle, 2, by=(60, 0)))\nexpect len(cart) == 4',
+    result_rule=lambda call: types.list_of(types.MESH if call.types["parts"].innermost == types.MESH else types.SOLID),
 )
-def assembly(context: Context, name: str, parts: list[Solid]) -> list[Solid]:
+def assembly(context: Context, name: str, parts: list[Solid | Mesh]) -> list[Solid | Mesh]:
     """Puts the parts in a named group, which files keep. Nest with `concat`. A moved copy is another instance."""
     if not name.strip():
         raise Fault("bad-assembly", "an assembly needs a name")
@@ -26,7 +28,7 @@ def assembly(context: Context, name: str, parts: list[Solid]) -> list[Solid]:
     for number, part in enumerate(parts):
         groups = (Group(name, source, number), *part.style.groups)
         step = part.style.part or step_of(part.node, context)
-        members.append(Solid(part.node, part.style._replace(groups=groups, part=step)))
+        members.append(type(part)(part.node, part.style._replace(groups=groups, part=step)))
     return members
 
 

@@ -118,20 +118,20 @@ def contains(context: Context, solid: Solid | Sketch | Mesh, point: Point | list
 
 
 @builtin(_BLOCK + "expect overlap(block, move(block, z=9)) ~= 800")
-def overlap(context: Context, a: Solids, b: Solids) -> Volume:
+def overlap(context: Context, a: Bulk, b: Bulk) -> Volume:
     """The volume that they share. A screw in a hole that has its `thread` shares none."""
     first, second = some(a), some(b)
     return float(context.measure(overlap_of(first + second, len(first), context.measure)))
 
 
 @builtin(_BLOCK + "expect overlap(repeat(block, 3, by=(0, 0, 10))) ~= 0", "overlap")
-def worst_overlap(context: Context, list: list[Solid], *, ignore: Solids | None = None) -> Volume:
+def worst_overlap(context: Context, list: list[Solid | Mesh], *, ignore: Bulk | None = None) -> Volume:
     """That of the worst pair, leaving out pairs with a member in `ignore`."""
     solids = _without(context, list, leaves(ignore)) if ignore else list
     return float(context.measure(overlap_of(solids, None, context.measure))) if len(solids) > 1 else 0.0
 
 
-def _without(context: Context, solids: list[Solid], ignored: list[Solid]) -> list[Solid]:
+def _without(context: Context, solids: list[Any], ignored: list[Solid]) -> list[Solid]:
     """A solid that isn't in the list itself stands for its moved copies there, as when its assembly has been moved."""
     keys = {solid.node.key for solid in ignored}
     absent = keys - {solid.node.key for solid in solids}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Annotated, TypedDict
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.builtins.measurements import Bulk, Solids
+from pacdsl.compiler.builtins.measurements import Bulk
 from pacdsl.compiler.declare import Context, Density, Mass, builtin
 from pacdsl.compiler.materials import densities_of
 from pacdsl.compiler.part_names import part_name
@@ -39,7 +39,7 @@ def mass(context: Context, shape: Bulk, *, density: Density | None = None) -> Ma
 @builtin(_BAR + "expect inertia(bar, axis=X) ~= 78.5g * 200mm2 / 12")
 def inertia(
     context: Context,
-    shape: Solids,
+    shape: Bulk,
     *,
     axis: Direction = Z,
     at: Point2 | Point | None = None,
@@ -90,7 +90,7 @@ class PartRow(TypedDict):
     _BAR + "output parts = bom(around(move(bar, x=60), 3))\n"
     'expect parts[0].name == "bar" and parts[0].count == 3 and parts[0].mass ~= 78.5g'
 )
-def bom(context: Context, parts: list[Solid]) -> list[PartRow]:
+def bom(context: Context, parts: list[Solid | Mesh]) -> list[PartRow]:
     """A parts list: a row for each distinct shape, name and material. `mass` is of one, and 0 with no density.
 
     Rows are in the order first seen. Parts are one shape if a rigid move makes one the other, however they were built.

@@ -19,6 +19,7 @@ _TYPES = {
     "mesh": types.MESH,
     "curve": types.CURVE,
     "point": types.POINT,
+    "points": types.list_of(types.POINT),
 }
 _SHAPES = {"solid": Solid, "surface": Surface, "mesh": Mesh, "curve": Curve}
 
@@ -39,17 +40,17 @@ def _kind(known: KnownArguments) -> types.Type:
         message = (
             "the type of this object isn't known until the plan runs, since the call doesn't spell out which it is"
         )
-        raise Fault("object-kind", message, 'add kind="solid", "surface", "mesh", "curve" or "point"')
+        raise Fault("object-kind", message, 'add kind="solid", "surface", "mesh", "curve", "point" or "points"')
     return _TYPES[kinds.pop()]
 
 
-def _value(context: Context, path: Path, found: RhinoObject) -> Any:
-    if found.point:
-        return Point(*found.point)
-    assert found.kind and found.kind != "point"
+def _values(context: Context, path: Path, found: RhinoObject) -> list[Any]:
+    if found.points:
+        return [Point(*point) for point in found.points()]
+    assert found.kind and found.kind != "point" and found.kind != "points"
     node = ops.ref(str(path), context.host.digest(path), found.guid, found.kind)
     kind, style = _SHAPES[found.kind], Style(found.layer or None, found.color, found.name or None, found.data)
-    return kind(node, style._replace(referenced=(kind, style)))
+    return [kind(node, style._replace(referenced=(kind, style)))]
 
 
 @builtin(
@@ -64,17 +65,21 @@ def ref(
     context: Context, file: str, guid: str | None = None, *, name: str | None = None, kind: ObjectKind | None = None
 ) -> Solid | Surface | Mesh | Curve | Point:
     """The object of a Rhino .3dm file with this GUID or name, with the file's units converted. It has its type,
-    name, layer, colour and user text. `kind` states the type, where the other arguments aren't written out."""
+    name, layer, colour and user text. `kind` states the type, where the other arguments aren't written out.
+
+    A point cloud is a `[Point]`, and its `kind` is "points". `refs` gives a cloud's points among the others."""
     path = context.locate(file)
-    found: Solid = _value(context, path, References(file, context.host.rhino_objects(path)).one(guid, name, kind))
-    return found
+    found = References(file, context.host.rhino_objects(path)).one(guid, name, kind)
+    values = _values(context, path, found)
+    value: Solid = values if found.kind == "points" else values[0]
+    return value
 
 
 @builtin(
     """
     output neighbours = refs("site.3dm", layer="Neighbours")
     """,
-    result_rule=lambda known: types.list_of(_kind(known)),
+    result_rule=lambda known: types.list_of(_kind(known).innermost),
 )
 def refs(
     context: Context, file: str, layer: str, *, kind: ObjectKind | None = None
@@ -82,5 +87,6 @@ def refs(
     """The geometry on a layer of a Rhino .3dm file, in the file's order. `kind` takes one kind from a mixed layer."""
     path = context.locate(file)
     found = References(file, context.host.rhino_objects(path)).on_layer(layer, kind)
-    check_length(len(found))
-    return [_value(context, path, entry) for entry in found]
+    values = [value for entry in found for value in _values(context, path, entry)]
+    check_length(len(values))
+    return values

@@ -10,7 +10,7 @@ from pacdsl.compiler.instructions import surfaces as on_surfaces
 from pacdsl.compiler.members import members
 from pacdsl.compiler.placement import ONE_PLANE, placed, plane_of, span_of
 from pacdsl.compiler.tolerances import TOUCHING
-from pacdsl.compiler.values import Curve, Range, Sketch, Solid, Surface, check_length
+from pacdsl.compiler.values import Curve, Mesh, Range, Sketch, Solid, Surface, check_length
 from pacdsl.compiler.vectors import Direction, Plane, Point, Point2
 from pacdsl.dsl import types
 
@@ -68,7 +68,7 @@ def intersect(context: Context, a: Surface, b: Surface) -> list[Curve]:
 
 
 @builtin(_DRUM + "expect intersect(line((-9, 3, 1), (9, 3, 1)), drum) ~= [(-4, 3, 1), (4, 3, 1)]", "intersect")
-def intersect_curve(context: Context, a: Curve, b: Curve | Surface) -> list[Point]:
+def intersect_curve(context: Context, a: Curve, b: Curve | Surface | Mesh) -> list[Point]:
     """In order along the curve.
 
     Where the two run together, the ends of that stretch count."""
@@ -76,7 +76,7 @@ def intersect_curve(context: Context, a: Curve, b: Curve | Surface) -> list[Poin
 
 
 @builtin(_DRUM + "expect intersect(drum, line((0, 3, 1), (9, 3, 1))) ~= [(4, 3, 1)]", "intersect")
-def intersect_with_curve(context: Context, a: Surface, b: Curve) -> list[Point]:
+def intersect_with_curve(context: Context, a: Surface | Mesh, b: Curve) -> list[Point]:
     """Likewise."""
     return intersect_curve(context, b, a)
 

@@ -49,6 +49,9 @@ class _Shape:
             return False
         if not self.body.counts.pieces:
             return True
+        if self.body.kind == "mesh":
+            # Triangles have no faces to serve as landmarks, so only moved copies of one mesh are known to be alike.
+            return False
         # A rigid move keeps each face's distance from the centroid, and nearly all unlike shapes fail on that.
         mine, theirs = np.sort(norms(self.face_centres)), np.sort(norms(other.face_centres))
         if len(mine) != len(theirs) or np.abs(mine - theirs).max() > CLEARANCE:

@@ -23,6 +23,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.mesh_body import MeshBody, as_mesh
 from pacdsl.runtimes.kernel.topology import Topology
 
 # Surfaces that cross by less than this are the same surface: the kernel builds a helical face no more exactly.
@@ -116,6 +117,8 @@ def _shared(one: BrepBody, other: BrepBody, without: Sequence[BrepBody], to_beat
     if not boxes.meeting([one.bounds], [other.bounds], -1e-7):
         return 0.0
     bodies = (one, other, *without)
+    if any(isinstance(body, MeshBody) for body in bodies):
+        return _shared_by_meshes(bodies)
     chord = sum(default_chord(body) for body in bodies if _curved_faces(body).any())
     solids = [_manifold(body) for body in bodies]
     rough = None if any(solid.is_empty() for solid in solids) else reduce(sub, solids[2:], solids[0] ^ solids[1])
@@ -142,6 +145,13 @@ def _shared(one: BrepBody, other: BrepBody, without: Sequence[BrepBody], to_beat
         hint = "move one of them slightly, so that their faces don't nearly coincide"
         raise Fault("unmeasurable", "these solids overlap, but the kernel couldn't find by how much", hint)
     return _corrected(rough, bodies)
+
+
+def _shared_by_meshes(bodies: Sequence[BrepBody]) -> float:
+    """Beside a mesh, a solid counts as its triangles, as it does in `&`."""
+    one, other, *without = (as_mesh(body).manifold for body in bodies)
+    shared = reduce(sub, without, one ^ other)
+    return float(shared.volume()) if shared.volume() > 1e-7 * shared.surface_area() else 0.0
 
 
 def _curved_faces(body: BrepBody) -> NDArray[np.bool_]:

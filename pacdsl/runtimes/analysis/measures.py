@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from math import dist, fsum, inf
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -28,6 +28,8 @@ from pacdsl.runtimes.kernel.body import Body, BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.mesh_body import MeshBody
 
+_Body = TypeVar("_Body", bound=Body)
+
 
 def measure(op: str, bodies: Sequence[Body], args: Mapping[str, Any]) -> Any:
     """The JSON value of one measurement."""
@@ -43,7 +45,7 @@ def present(bodies: Sequence[BrepBody], wanted: str) -> list[BrepBody]:
     return found
 
 
-def _enclosing(bodies: Sequence[Body]) -> Sequence[Body]:
+def _enclosing(bodies: Sequence[_Body]) -> Sequence[_Body]:
     """The bodies, of which any that is a mesh must have a clear inside."""
     for body in bodies:
         if isinstance(body, MeshBody):
@@ -64,6 +66,7 @@ def _centroid(bodies: Sequence[BrepBody], densities: Sequence[float] | None = No
 
 
 def _inertia(bodies: Sequence[BrepBody], densities: Sequence[float], axis: Vec, at: Vec | None) -> float:
+    _enclosing(bodies)
     centre = _centroid(bodies, densities) if at is None else at
 
     def moment(body: BrepBody) -> float:
@@ -136,7 +139,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "count": lambda bodies, query: queries.placed_count(bodies[0], query, bodies[1:]),
     "distance": _distance,
     "contains": _contains,
-    "overlap": overlap,
+    "overlap": lambda bodies, **args: overlap(_enclosing(bodies), **args),
     "min_wall": lambda bodies: placed(*min(map(min_wall, present(bodies, "wall")))),
     "min_draft": lambda bodies, pull: placed(*min_draft(present(bodies, "draft")[0], pull)),
     "sun_hours": sun_hours,

@@ -10,6 +10,7 @@ import numpy as np
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.arrays import unit as units
 from pacdsl.runtimes.geometry.mesh import Mesh, joined
+from pacdsl.runtimes.geometry.mesh_topology import mesh_of
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 from pacdsl.runtimes.kernel.mesh_body import as_mesh
@@ -26,7 +27,10 @@ def sun_hours(bodies: Sequence[BrepBody], first: int, latitude: float, day: int 
     meshes = [as_mesh(body).facets if body.counts.faces else None for body in bodies]
     if not any(meshes[:first]):
         return [0.0] * first
-    scene = Scene(joined([mesh for mesh in meshes if mesh]))
+    # The sun is above the horizon, so what is lower than every surface casts no shadow on any.
+    lowest = min(mesh.vertices[:, 2].min() for mesh in meshes[:first] if mesh) - 40 * max(chords[:first])
+    shades = [_above(mesh, lowest) for mesh in meshes[first:] if mesh]
+    scene = Scene(joined([*filter(None, meshes[:first]), *shades]))
     count = int(np.clip(_RAYS_IN_ALL // first, *_RAYS_EACH))
     spread = evenly(count, 4)
     suns, hours = _sun_path(latitude, day, spread[:, 3])
@@ -46,6 +50,12 @@ def sun_hours(bodies: Sequence[BrepBody], first: int, latitude: float, day: int 
         return float(hours[rays] @ scene.clear(starts, suns[rays]))
 
     return [lit(mesh, chord) if mesh else 0.0 for mesh, chord in zip(meshes[:first], chords, strict=False)]
+
+
+def _above(mesh: Mesh, level: float) -> Mesh:
+    """The triangles that reach that level."""
+    a, b, c = (mesh.vertices[:, 2] >= level)[mesh.triangles.T]
+    return mesh_of(mesh.vertices, mesh.triangles[a | b | c])
 
 
 def _sun_path(latitude: float, day: int | None, seasons: Floats) -> tuple[Floats, Floats]:

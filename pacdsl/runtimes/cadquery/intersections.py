@@ -24,10 +24,12 @@ from pacdsl.runtimes.geometry.arrays import feet_on_segments
 from pacdsl.runtimes.geometry.samples import travelled
 from pacdsl.runtimes.guards.intersections import flaw_in_points
 from pacdsl.runtimes.guards.solid import HINT
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.mesh_body import MeshBody
 from pacdsl.runtimes.occt.curves.segments import chains, end_of, is_closed, segments_in, start_of
 from pacdsl.runtimes.occt.explore import compound, distinct, real_edges
 from pacdsl.runtimes.occt.mass import in_piece_order
+from pacdsl.runtimes.occt.projection import polyline_within
 
 
 def _section(first: Shape, second: Shape, fuzzy: float) -> TopoDS_Shape:
@@ -55,10 +57,13 @@ def intersection_curves_snapped(first: Shape, second: Shape) -> list[Shape]:
 
 
 def crossings(bodies: Sequence[BrepBody]) -> list[list[float]]:
-    """The points where a curve meets a curve or a surface, in order along it."""
+    """The points where a curve meets a curve, a surface or a mesh, in order along it."""
     curve, other = bodies
     if not (curve.counts.pieces and other.counts.pieces):
         return []
+    if isinstance(other, MeshBody):
+        courses = (polyline_within(piece.shape.wrapped, default_chord(curve) / 100) for piece in curve.members)
+        return [list(point) for point in _in_order(curve, [p for line in courses for p in other.crossed_by(line)])]
     # Curves that were fitted to one surface cross only to within the fit.
     for fuzzy in (FUZZY, FUZZY_COARSE):
         points = _points(_section(curve.shape, other.shape, fuzzy))

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+from trimesh.exchange.stl import load_stl
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import COORDINATE_MM
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import Mesh, joined
-from pacdsl.runtimes.geometry.mesh_topology import welded
+from pacdsl.runtimes.geometry.mesh_topology import mesh_of, welded
 
 _UNITS_OF_3MF = {"micron": 1e-3, "millimeter": 1.0, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "meter": 1e3}
 # glTF is in metres with Y up.
@@ -30,6 +31,22 @@ def _instances(scene: trimesh.Scene) -> Iterator[tuple[Floats, Ints]]:
             yield points, corners[:, ::-1] if np.linalg.det(linear) < 0 else corners
 
 
+def _scene_objects(data: bytes, kind: str, scale: float) -> list[tuple[Floats, Ints]]:
+    scene = trimesh.load_scene(BytesIO(data), file_type=kind, process=False, skip_materials=True)
+    unit = _UNITS_OF_3MF[scene.units or "millimeter"] if kind == "3mf" else scale
+    to_mm = _FROM_GLTF if kind == "glb" else unit * np.eye(3)
+    # A point that no triangle uses may be anything, as a scan's holes are.
+    meshes = (mesh_of(points @ to_mm, corners) for points, corners in _instances(scene))
+    return [(mesh.vertices, mesh.triangles) for mesh in meshes]
+
+
+def _stl_solids(data: bytes, scale: float) -> list[tuple[Floats, Ints]]:
+    """A scene would check the file's normals, which takes longer than all the rest."""
+    found = load_stl(BytesIO(data))
+    solids = found["geometry"].values() if "geometry" in found else [found]
+    return [(np.array(solid["vertices"], float) * scale, np.array(solid["faces"], np.int64)) for solid in solids]
+
+
 def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
     """`scale` is the unit, in mm, of a format that has none."""
     kind, hint = path.suffix.lower()[1:], "export it again"
@@ -38,11 +55,8 @@ def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
         if kind == "obj":
             # trimesh passes over a line that has a byte order mark or a tab in its keyword's place.
             data = data.decode("utf-8-sig", "replace").expandtabs(1).encode()
-        scene = trimesh.load_scene(BytesIO(data), file_type=kind, process=False, skip_materials=True)
-        unit = _UNITS_OF_3MF[scene.units or "millimeter"] if kind == "3mf" else scale
-        to_mm = _FROM_GLTF if kind == "glb" else unit * np.eye(3)
-        parts = [(points @ to_mm, corners) for points, corners in _instances(scene)]
-        usable = all((np.abs(points).max(axis=1)[corners] <= COORDINATE_MM).all() for points, corners in parts)
+        parts = _stl_solids(data, scale) if kind == "stl" else _scene_objects(data, kind, scale)
+        usable = all((np.abs(points) <= COORDINATE_MM).all() for points, _ in parts)
     except (ImportError, MemoryError):
         raise
     # trimesh has no exception of its own for a damaged file.

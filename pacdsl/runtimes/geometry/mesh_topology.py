@@ -97,10 +97,11 @@ def turned(mesh: Mesh, chosen: np.ndarray | bool = True) -> Mesh:
 
 def facing_alike(mesh: Mesh) -> Mesh:
     """The mesh with each triangle that faces against most of its piece turned over."""
+    # Triangles that face alike never run the same way along a side.
+    if np.diff(np.sort(mesh.triangles << 32 | mesh.triangles[:, [1, 2, 0]], axis=None)).all():
+        return mesh
     one, other = paired_sides(mesh)
     against = mesh.triangles.ravel()[one] == mesh.triangles.ravel()[other]
-    if not against.any():
-        return mesh
     # Where more than two triangles meet, nothing tells which belong together.
     alone = ~(np.isin(one, other) | np.isin(other, one))
     one, other, against, count = one[alone], other[alone], against[alone], len(mesh.triangles)

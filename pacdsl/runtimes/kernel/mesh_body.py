@@ -18,7 +18,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
 from pacdsl.runtimes.geometry.mesh import Mesh
-from pacdsl.runtimes.geometry.mesh_crossings import self_crossing
+from pacdsl.runtimes.geometry.mesh_crossings import meeting_points, self_crossing
 from pacdsl.runtimes.geometry.mesh_projection import MeshView
 from pacdsl.runtimes.geometry.mesh_topology import facing_alike, mesh_of, piece_numbers, rim_of, turned, with_creases
 from pacdsl.runtimes.geometry.triangle_tree import TriangleTree, nearest_in
@@ -249,6 +249,9 @@ class MeshBody:
 
     def nearest(self, point: Vec) -> Vec:
         return as_vec(self._tree.nearest(TriangleTree(np.array([[point] * 3], float)))[0])
+
+    def crossed_by(self, polyline: Floats) -> list[Vec]:
+        return list(map(as_vec, meeting_points(self._tree, polyline)))
 
     def gap(self, other: Body | Vec) -> Gap:
         """An exact shape is measured by triangles that are within a tenth of its usual chord tolerance."""

@@ -17,6 +17,7 @@ from pacdsl.compiler.instructions.meshes import (
     TerrainArgs,
     TessellateArgs,
 )
+from pacdsl.compiler.instructions.uneven import STRETCH, StretchArgs
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import determinant, is_rigid
 from pacdsl.dsl.diagnostics import Fault
@@ -64,6 +65,13 @@ def _transform(job: Job[TransformArgs]) -> Built:
         return body.moved(matrix).built()
     mesh = body.facets.moved(matrix)
     return MeshBody(turned(mesh) if determinant(matrix) < 0 else mesh, sound=body.sound).built()
+
+
+@on_meshes(STRETCH)
+def _stretch(job: Job[StretchArgs]) -> Built:
+    body = as_mesh(job.call.inputs[0])
+    stretched = mesh_of(body.facets.vertices * job.call.args["factors"], body.facets.triangles)
+    return MeshBody(stretched, sound=body.sound).built()
 
 
 @on_meshes(ops.PIECES)

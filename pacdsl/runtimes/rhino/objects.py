@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rhino_objects import ObjectKind, RhinoObject
 
-_BY_DIMENSION: tuple[ObjectKind, ...] = ("solid", "surface", "mesh", "curve", "point")
+_BY_DIMENSION: tuple[ObjectKind, ...] = ("solid", "surface", "mesh", "curve", "points", "point")
 _NOTES = ("Annotation", "TextDot", "Hatch", "Light", "Detail", "ClipPlane")
 _BLACK = (0, 0, 0, 255)
 _WORDS = {"SubD": "SubD", "Brep": "Brep", "InstanceReference": "block instance", "PointSet": "point cloud"}
@@ -31,6 +31,8 @@ def kind_of(geometry: Any) -> ObjectKind | None:
         return None
     if isinstance(geometry, (rhino3dm.Mesh, rhino3dm.SubD)):
         return "mesh"
+    if isinstance(geometry, rhino3dm.PointCloud):
+        return "points"
     if isinstance(geometry, (rhino3dm.Brep, rhino3dm.Surface)):
         return "solid" if geometry.IsSolid else "surface"
     return (
@@ -93,14 +95,24 @@ class RhinoFile:
         if not parts or None in kinds:
             return RhinoObject(guid, name, layer, what, None, is_note=not parts)
         kind = next(kind for kind in _BY_DIMENSION if kind in kinds)
-        if kind != "point":
+        if kind not in ("point", "points"):
             return RhinoObject(guid, name, layer, what, kind)
-        if len(parts) > 1:
-            return RhinoObject(guid, name, layer, f"{what} of several points", None)
-        at = parts[0][0].Location.Transform(parts[0][1])
         return RhinoObject(
-            guid, name, layer, what, kind, point=(at.X * self.scale, at.Y * self.scale, at.Z * self.scale)
+            guid, name, layer, what, "points" if parts[1:] else kind, points=partial(self._points, parts)
         )
+
+    def _points(self, parts: Sequence[tuple[Any, Any]]) -> list[tuple[float, float, float]]:
+        """A cloud is read only if a plan asks for it, since it may be a scan of millions."""
+        count = sum(part.Count if isinstance(part, rhino3dm.PointCloud) else 1 for part, _ in parts)
+        if count > limits.LIST_LENGTH:
+            message = f"this cloud has {count:,} points; the limit of a list is {limits.LIST_LENGTH:,}"
+            raise Fault("limit", message, "thin it out in Rhino with `ReducePointCloud`, or mesh it there")
+        placed = (
+            point.Transform(placement)
+            for part, placement in parts
+            for point in (part.GetPoints() if isinstance(part, rhino3dm.PointCloud) else [part.Location])
+        )
+        return [(at.X * self.scale, at.Y * self.scale, at.Z * self.scale) for at in placed]
 
     def parts(self, guid: str) -> Iterator[tuple[Any, Any]]:
         """The object itself or, for a block instance, all that is in it, each with the transform that places it."""

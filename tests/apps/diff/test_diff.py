@@ -152,6 +152,18 @@ def test_a_surface_that_both_share_leaves_no_slivers():
     assert (added, removed, colours()) == (pytest.approx(12.13, rel=0.1), 0, {"green"})
 
 
+def test_a_closed_mesh_is_divided_as_a_solid_is_and_an_open_one_is_marked():
+    block = "box(x=20, y=20, z=10)"
+    dug = f"output a = mesh({block}) - box(x=5, y=4, z=7..11) + box(x=10..12, y=5, z=10)"
+    for old in (block, f"mesh({block})"):
+        assert material(diff(f"output a = {old}", dug, "--json", "-o", "diff.png")) == pytest.approx(
+            (100, 60), rel=0.01
+        )
+        assert colours() == {"green", "red"}
+    ground = "output a = terrain([(0, 0, 0), (9, 0, 0), (0, 9, {})])"
+    assert "in yellow: 1 changed shape" in diff(ground.format(1), ground.format(2), "-o", "diff.png")
+
+
 def test_members_of_a_list_are_matched_by_place():
     plan = "output a = box(x=2, y=2, z=2, at=[(i * 5, 0) for i in range({})])"
     found = diff(plan.format("1, 3"), plan.format("0, 4"), "--json", "-o", "diff.png")

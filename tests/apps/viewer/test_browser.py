@@ -30,6 +30,16 @@ def test_sliders_rebuild_and_the_latest_move_wins(view):
         expect(slider(page, "width")).to_have_value("40")
 
 
+def test_a_mesh_is_drawn_picked_and_cut_open(view):
+    with view("output ball = mesh(sphere(r=10)) - box(x=30, y=30, z=8..12)") as page:
+        whole = picture(page)
+        assert model_pixels(whole) > 10_000
+        click_model(page)
+        expect(page.get_by_text("triangles")).to_be_visible()
+        page.click("#section")
+        assert (picture(page) != whole).any()
+
+
 def test_breaking_and_mending_the_file_keeps_the_model_and_the_camera(view, plan):
     with view(PLATE) as page:
         first = picture(page)

@@ -31,6 +31,20 @@ def holds(text, **request):
         "volume(cube - repeat(box(x=1..2, y=1..2, z=-1..11), 3, by=(2, 0))) ~= 970",
         "volume(cube & move(cube, x=10)) ~= 0",
         "volume(mirror(cube, x=0)) ~= 1000 and centroid(scale(rotate(cube, 90deg), 2)) ~= (-10, 10, 10)",
+        "volume(scale(cube, x=2, z=3)) ~= 6000 and size(scale(hill, z=2)) ~= (20, 20, 20)",
+        "inertia(cube, density=1g / 1cm3) ~= 1g * 100mm2 / 6",
+        "inertia(cube, at=(0, 0), density=1g / 1cm3) ~= 200g * 1mm2 / 3",
+        "overlap(cube, box(x=5..15, y=5..15, z=5..15)) ~= 125 and overlap(repeat(cube, 3, by=(10, 0))) ~= 0",
+        "overlap([cube, move(cube, x=9), move(cube, x=-8)]) ~= 200",
+        "overlap(cube, repeat(cube, 2, by=(1, 0))) ~= 1000",
+        '[row.count for row in bom(assembly("row", [cube, move(cube, x=20), scale(cube, 2)]))] == [2, 1]',
+        'attribute(assembly("row", [cube])[0], "group") == "row"',
+        'volume(assembly("row", [cube])[0] - box(x=40, y=40, z=1)) ~= 900',
+        "intersect(line((-20, 0, 5), (20, 0, 5)), hill) ~= [(-5, 0, 5), (5, 0, 5)]",
+        "intersect(hill, line((0, 0, 20), (0, 0, 0))) ~= [(0, 0, 10)]",
+        "len(intersect(line((0, 0), (1, 0)), hill)) == 0",
+        "intersect(line((15, 2, 10), (-5, 2, 10)), cube) ~= [(10, 2, 10), (0, 2, 10)]",
+        "intersect(outline(circle(r=5)) |> move(z=1), cube) ~= [(5, 0, 1), (0, 5, 1)]",
         'mass(style(cube, material="steel")) ~= 7.85g',
         "length(section(hill, z=5)) ~= 40 and length(section(hill, z=0)) ~= 80 and len(section(hill, x=0)) == 1",
         "length(section(cube, z=0)) ~= 40 and length(section(cube, z=10)) ~= 40",
@@ -95,6 +109,11 @@ def test_a_curve_is_projected_in_a_national_grid():
 expect length(project(line((499980m, 4000000m), (500020m, 4000000.5m)), onto=slab)) ~= length((20m, 0.25m))""")
 
 
+def test_a_failed_overlap_names_the_meshes_and_the_place():
+    (found,) = errors(run_plan(CUBE + "output row = [cube, move(cube, x=8)]\nexpect overlap(row) ~= 0"))
+    assert "`cube`" in found["hint"] and found["place"] == pytest.approx((9, 5, 5))
+
+
 def test_a_mesh_shades_as_its_solid_does():
     holds("""yard = place(rect(u=4m, v=4m), z=0)
 wall = box(x=20m, y=-4m..-3m, z=5m)
@@ -122,6 +141,9 @@ def test_refused_with_no_kernel(step, code):
     [
         ("cube - hill", "mesh-open"),
         ("volume(hill)", "mesh-open"),
+        ("intersect(outline(rect(u=20, v=20)), hill)", "no-ends"),
+        ("overlap(cube, move(hill, x=100))", "mesh-open"),
+        ("inertia(hill, density=1g / 1cm3)", "mesh-open"),
         ("extrude(hill, by=(10, 0, 1))", "mesh-folds"),
         ("extrude(cube, by=(0, 0, 1))", "mesh-folds"),
         ("cube - move(cube, x=10)", "cut-misses"),
@@ -145,6 +167,13 @@ def cubes(*corners, size=10):
     return trimesh.util.concatenate([trimesh.creation.box(bounds=[at, np.add(at, size)]) for at in corners])
 
 
+def wound_twice():
+    """A double pyramid on a five-pointed star. Every triangle faces away from its middle."""
+    star = [(10 * math.cos(0.8 * math.pi * k), 10 * math.sin(0.8 * math.pi * k), 0) for k in range(5)]
+    faces = [face for k in range(5) for face in ((k, (k + 1) % 5, 5), ((k + 1) % 5, k, 6))]
+    return trimesh.Trimesh([*star, (0, 0, 10), (0, 0, -10)], faces, process=False)
+
+
 def dented_ball():
     ball = trimesh.creation.icosphere(3, 10)
     ball.vertices[0] *= -1.5
@@ -158,8 +187,9 @@ def dented_ball():
         cubes((0, 0, 0), (5, 0, 0)),
         cubes((0, 0, 0)) + cubes((4, 4, 4), size=2),
         dented_ball(),
+        wound_twice(),
     ],
-    ids=["overlapping", "flush", "nested", "dented"],
+    ids=["overlapping", "flush", "nested", "dented", "wound twice"],
 )
 def test_a_mesh_that_crosses_itself_is_refused_with_the_place(mesh, tmp_path):
     mesh.export(tmp_path / "scan.stl")
