@@ -18,7 +18,7 @@ from pacdsl.compiler.instructions import DRILL, INTERSECT, TRANSFORM, UNION, Mat
 from pacdsl.compiler.selectors import Combine, Selector
 from pacdsl.compiler.standard_sizes import thread_named
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.compiler.values import Query, Solid
+from pacdsl.compiler.values import Query, Shape
 from pacdsl.dsl.diagnostics import Fault
 
 Measure = Callable[[Node], Any]
@@ -109,7 +109,7 @@ def with_threads(query: Query, solid: Node, measure: Measure) -> Query:
     return query._replace(selector=told(query.selector))
 
 
-def overlap_of(solids: Sequence[Solid], first: int | None, measure: Measure) -> Node:
+def overlap_of(solids: Sequence[Shape], first: int | None, measure: Measure) -> Node:
     """The measurement of their overlap, which is told of their tapped holes."""
     nodes = [solid.node for solid in solids]
     sleeves: dict[tuple[float, float, float, float], int] = {}
@@ -141,7 +141,7 @@ def _sleeve(inner: float, outer: float, start: float, end: float) -> Node:
     return instructions.transform(instructions.extrude(ring, end - start), vectors.translation((0.0, 0.0, start)))
 
 
-def _pitch(screw: Solid) -> float | None:
+def _pitch(screw: Shape) -> float | None:
     with suppress(Fault, KeyError):
         return thread_named(dict(screw.style.data)["thread"]).pitch
     return None

@@ -13,7 +13,7 @@ from manifold3d import Manifold, Mesh64, OpType
 
 from pacdsl.runtimes.geometry.arrays import Floats, unit
 from pacdsl.runtimes.geometry.mesh import Mesh, side_codes
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import Body
 
 # In chords: two meshes of one surface lie no further apart than one.
 THINNEST = 1.5
@@ -35,10 +35,10 @@ class _Solid(NamedTuple):
 class Carver:
     def __init__(self, chord: float) -> None:
         self._chord = chord
-        self._solids: dict[BrepBody, _Solid] = {}
+        self._solids: dict[Body, _Solid] = {}
         self._faces = 0
 
-    def carve(self, body: BrepBody, others: Sequence[BrepBody]) -> Carved | None:
+    def carve(self, body: Body, others: Sequence[Body]) -> Carved | None:
         """Its parts outside and inside the others. None if one of them has no watertight mesh."""
         subject, *tools = solids = [self._solid(operand) for operand in (body, *others)]
         if any(solid.plain.is_empty() for solid in solids):
@@ -54,7 +54,7 @@ class Carver:
         low, high = np.reshape(solid.bounding_box(), (2, 3)) + np.array([[-3], [3]]) * THINNEST * self._chord
         return Manifold.cube(high - low).translate(low)
 
-    def _solid(self, body: BrepBody) -> _Solid:
+    def _solid(self, body: Body) -> _Solid:
         if body not in self._solids:
             mesh = body.mesh(self._chord)
             triangles = np.array(mesh.triangles, np.uint64, order="C")

@@ -20,7 +20,7 @@ from pacdsl.runtimes.formats.picture.stage import Stage
 from pacdsl.runtimes.formats.picture.strokes import Pixels, image_of
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import Body
 
 Color = tuple[float, float, float, float]
 # A bluish green and a vermilion, which people who confuse red with green can tell apart.
@@ -35,7 +35,7 @@ _SEEN_THROUGH = 0.5
 class Piece(NamedTuple):
     """All or a part of a body."""
 
-    body: BrepBody
+    body: Body
     mesh: Mesh
     volume: float
 
@@ -51,7 +51,7 @@ class Parts(NamedTuple):
     thinnest: float
 
 
-def draw(parts: Parts, before: Sequence[BrepBody], after: Sequence[BrepBody], names: tuple[str, str]) -> bytes:
+def draw(parts: Parts, before: Sequence[Body], after: Sequence[Body], names: tuple[str, str]) -> bytes:
     low, high = bounds_of(_items([*before, *after], PLAIN_COLOR))
     axes, chord = axes_of("top" if high[2] - low[2] < 1e-6 else "iso"), chord_for(low, high)
     page = Image.new("RGB", (_WIDTH, _HEIGHT), "white")
@@ -78,7 +78,7 @@ def draw(parts: Parts, before: Sequence[BrepBody], after: Sequence[BrepBody], na
     return png_bytes(page)
 
 
-def _items(bodies: Sequence[BrepBody], color: Color) -> list[Item]:
+def _items(bodies: Sequence[Body], color: Color) -> list[Item]:
     return [Item("", "", body, color=color) for body in bodies]
 
 

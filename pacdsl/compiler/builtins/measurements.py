@@ -131,7 +131,7 @@ def worst_overlap(context: Context, list: list[Solid | Mesh], *, ignore: Bulk | 
     return float(context.measure(overlap_of(solids, None, context.measure))) if len(solids) > 1 else 0.0
 
 
-def _without(context: Context, solids: list[Any], ignored: list[Solid]) -> list[Solid]:
+def _without(context: Context, solids: list[Solid | Mesh], ignored: list[Shape]) -> list[Solid | Mesh]:
     """A solid that isn't in the list itself stands for its moved copies there, as when its assembly has been moved."""
     keys = {solid.node.key for solid in ignored}
     absent = keys - {solid.node.key for solid in solids}

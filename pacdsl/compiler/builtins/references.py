@@ -1,7 +1,7 @@
 """Outside geometry"""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.declare import Context, builtin
@@ -71,8 +71,7 @@ def ref(
     path = context.locate(file)
     found = References(file, context.host.rhino_objects(path)).one(guid, name, kind)
     values = _values(context, path, found)
-    value: Solid = values if found.kind == "points" else values[0]
-    return value
+    return cast(Solid, values if found.kind == "points" else values[0])
 
 
 @builtin(
