@@ -148,7 +148,7 @@ class Overlay:
         self._draw.rectangle((0, 0, left, height), "white")
         self._draw.rectangle((0, bottom, width, height), "white")
         corner = np.array([left, bottom])
-        for way, end, pitch, anchor in ((0, (width - 34 * zoom, bottom), 70, "ma"), (1, (left, 44 * zoom), 40, "rm")):
+        for way, end, pitch, anchor in ((0, (width - 48 * zoom, bottom), 70, "ma"), (1, (left, 56 * zoom), 40, "rm")):
             axis, run = int(np.abs(camera.axes[way]).argmax()), end - corner
             first, last = camera.unproject(np.array([(*corner, 0), (*end, 0)]))[:, axis] / size
             outward = np.array([-way, 1 - way]) * zoom
@@ -158,7 +158,7 @@ class Overlay:
                 self.lines([(at, at + 5 * outward)], GREY)
                 self.text(at + 7 * outward, f"{value + 0.0:.10g}", 12, GREY, anchor)
             name = ("-" if last < first else "+") + "XYZ"[axis]
-            self.text(end + unit(run) * (16 - 6 * way) * zoom, name, 13, _AXIS_COLORS[axis], "mm")
+            self.text(end + unit(run) * (34 - 17 * way) * zoom + 7 * outward, name, 13, _AXIS_COLORS[axis], anchor)
 
     def dimensions(self, camera: Camera, edges: Iterable[MeasuredEdge], plan_unit: str) -> None:
         for edge in edges:

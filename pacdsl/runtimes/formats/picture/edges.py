@@ -39,8 +39,12 @@ def edges_of(mesh: Mesh, shaded: Shading, are_one_face: Callable[[int, int], boo
     one, other = side_ends(shaded.triangles, pairs[between, 0]), side_ends(shaded.triangles, pairs[between, 1])[:, ::-1]
     joins = between[(np.einsum("sex,sex->se", shaded.normals[one], shaded.normals[other]) > _TANGENT).any(axis=1)]
     smooth[joins] = True
+    # A flat face and a curved one are never one, and asking takes time.
+    flat = np.ptp(shaded.normals[shaded.triangles[pairs[joins] // 3]], axis=2).max(axis=2) < 1e-9
     neighbours, rows = np.unique(np.sort(faces[joins], axis=1), axis=0, return_inverse=True)
-    seams = np.array([are_one_face(*pair) for pair in neighbours.tolist()], bool)[rows.ravel()]
+    alike = np.bincount(rows.ravel(), flat[:, 0] == flat[:, 1]) > 0
+    one_face = [asked and are_one_face(*pair) for asked, pair in zip(alike, neighbours.tolist(), strict=True)]
+    seams = np.array(one_face, bool)[rows.ravel()]
     found = _matches(mesh.segments, mesh.vertices[side_ends(mesh.triangles, pairs[joins, 0])])
     return Edges(found >= 0, np.append(seams, False)[found], _bent(mesh, pairs[smooth]))
 

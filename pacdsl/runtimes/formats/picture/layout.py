@@ -25,12 +25,10 @@ class Footprint(NamedTuple):
     before: Floats
     after: Floats
 
-    def ends(self, scale: float) -> tuple[Floats, Floats]:
-        return (self.places * scale + self.before).min(axis=0), (self.places * scale + self.after).max(axis=0)
-
-    def size(self, scale: float) -> Floats:
-        low, high = self.ends(scale)
-        return high - low
+    def sizes(self, scales: Floats) -> Floats:
+        """The width and the height at each scale."""
+        places = self.places * scales[:, None, None]
+        return np.asarray((places + self.after).max(axis=1) - (places + self.before).min(axis=1))
 
     def scale_in(self, box: Box) -> float:
         """The largest that fits, in pixels a millimetre. It is 0 or less if the labels alone don't."""
@@ -42,7 +40,8 @@ class Footprint(NamedTuple):
 
     def camera(self, axes: Floats, middle: Floats, box: Box, scale: float) -> Camera:
         """`middle` is the point that `places` are measured from."""
-        x, y = ((np.array(size_of(box)) - np.add(*self.ends(scale))) / 2).tolist()
+        start = (self.places * scale + self.before).min(axis=0)
+        x, y = ((size_of(box) - self.sizes(np.array([scale]))[0]) / 2 - start).tolist()
         return Camera(axes, middle, scale, size_of(box), (x, y))
 
 
@@ -66,9 +65,9 @@ def with_first_large(footprints: Sequence[Footprint], page: Box) -> list[Box]:
 
 
 def shared(footprints: Sequence[Footprint], page: Box, *, one_scale: bool) -> list[Box]:
-    """Without `one_scale`, a view that is small in mm has as much claim to the page as any."""
+    """Without `one_scale`, a view that is small in mm claims more of the page than it otherwise would."""
     if not one_scale:
-        footprints = [one._replace(places=one.places / np.ptp(one.places, axis=0).max()) for one in footprints]
+        footprints = [one._replace(places=one.places / np.ptp(one.places, axis=0).max() ** 0.6) for one in footprints]
     return _packed(footprints, page)[1]
 
 
@@ -77,7 +76,7 @@ def _packed(footprints: Sequence[Footprint], page: Box) -> tuple[float, list[Box
     count, room = len(footprints), np.array(size_of(page))
     largest = max(min(one.scale_in(page) for one in footprints), 1e-12)
     scales = largest * np.append(np.geomspace(1, 0.02, 160), 0)
-    sizes = np.array([[one.size(scale) for scale in scales] for one in footprints])
+    sizes = np.array([one.sizes(scales) for one in footprints])
     options = []
     for along in (0, 1):
         for strips in (np.array_split(np.arange(count), number) for number in range(1, count + 1)):

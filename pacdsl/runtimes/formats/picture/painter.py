@@ -36,7 +36,7 @@ def paint(stage: Stage, camera: Camera, pen: float, *, hidden_lines: bool = Fals
         sunny = sunny and not stage.plane and camera.axes[2, 2] < -_FROM_ABOVE
         pixels = np.stack(np.meshgrid(np.arange(left, right) + 0.5, np.arange(top, bottom) + 0.5), axis=-1)
         color, _, depth, triangles = _traced(tracer, pixels)
-        light = shadows.openness(depth)
+        light = np.ones(depth.shape, np.float32) if hidden_lines else shadows.openness(depth)
         # On a sun study, a sun of the picture's own would mislead.
         if sunny and not stage.graded.any():
             light *= shadows.sunlight(stage, stage.rays, camera, np.dstack([pixels, depth]), triangles, pen)

@@ -38,7 +38,8 @@ def openness(depth: Floats) -> Pixels:
 
 
 def sunlight(stage: Stage, rays: Scene, camera: Camera, pixels: Floats, triangles: Ints, pen: float) -> Pixels:
-    """`pixels` is (rows, columns, 3), with the depth of each one's triangle."""
+    """`pixels` is (rows, columns, 3), with their depths. Shadows are soft, so every other will do."""
+    (rows, columns), pixels, triangles = triangles.shape, pixels[::2, ::2], triangles[::2, ::2]
     sun, normals = _sun(camera), rays.normals[triangles]
     normals *= -np.sign(normals @ camera.axes[2])[..., None]
     # A surface that the sun only grazes is dark already, and would show its facets.
@@ -46,7 +47,8 @@ def sunlight(stage: Stage, rays: Scene, camera: Camera, pixels: Floats, triangle
     lit = exposure > 0
     starts = camera.unproject(pixels[lit]) + normals[lit] * (0.5 / camera.scale + 10 * rays.grain)
     exposure[lit] *= _blocked(stage, rays, starts, sun)
-    return (1 - 0.24 * blurred(exposure, 1.2 * pen)).astype(np.float32)
+    soft = blurred(exposure.repeat(2, axis=0).repeat(2, axis=1)[:rows, :columns], 1.6 * pen)
+    return (1 - 0.24 * soft).astype(np.float32)
 
 
 def ground(stage: Stage, rays: Scene, camera: Camera) -> Pixels:
