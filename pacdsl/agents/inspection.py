@@ -23,7 +23,7 @@ from pacdsl.runtimes.run import Run
 _MOST_SOLIDS = 12
 _MOST_CLOSE_UPS = 3
 # The Messages API scales down a picture of over 1.15 megapixels, for some models.
-_SIZE, _WIDE = (1330, 860), (1560, 730)
+_SIZE, _WIDE, _SMALL = (1330, 860), (1560, 730), (1000, 700)
 _CORNERS: list[View] = ["iso", (-1.0, 1.0, -1.0)]
 # With more, as in a building, the dashes would hide all else.
 _MOST_DASHED_EDGES = 3000
@@ -66,13 +66,16 @@ def pictures(run: Run, steps: Sequence[str] = ()) -> list[dict[str, str]]:
             _picture("The model, from opposite corners:", model, lambda: shots_of(_CORNERS), _WIDE),
             _picture(caption, model, lambda: shots_of(views[1:], hidden_lines=dashed)),
         ]
-    if shots := telling_shots(model, _chosen_solids(model)):
-        found.append(_picture("Sections through what is hidden. Cut material is hatched:", model, lambda: shots))
+    sections, details = telling_shots(model, _chosen_solids(model))
+    if sections:
+        found.append(_picture("Sections through what is hidden. Cut material is hatched:", model, lambda: sections))
+    if details:
+        found.append(_picture("Its small features, cut and enlarged:", model, lambda: details, _SMALL))
     radius = math.dist(*bounds_of(model.items)) / 10
     places = {diagnostic.place: diagnostic.code for diagnostic in run.diagnostics if diagnostic.place and not steps}
     for place, code in list(places.items())[:_MOST_CLOSE_UPS]:
         caption = f"A close-up of the `{code}` at {show_point(place)}:"
-        found.append(_picture(caption, model, partial(shots_of, views, None, CloseUp(place, radius))))
+        found.append(_picture(caption, model, partial(shots_of, views, None, CloseUp(place, radius)), _SMALL))
     return found
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import add, cross, direction, dot
+from pacdsl.compiler.vectors import cross, direction, dot
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.analysis.features.inventory import HiddenPlace, Inventory
 from pacdsl.runtimes.formats.model import Item, Model, bounds_of
 from pacdsl.runtimes.formats.picture.choices import VIEWS, Section
 from pacdsl.runtimes.formats.picture.panel import CloseUp, Shot, triple
@@ -19,13 +18,12 @@ from pacdsl.runtimes.geometry import rays
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh
 from pacdsl.runtimes.kernel.body import Body
-from pacdsl.runtimes.kernel.holes import holes_of
 
-_MOST_PLANES, _MOST_FRAMES = 4, 6
+_MOST_PLANES = _MOST_DETAILS = 4
 # Planes are tried through only so many features, since each is compared with them all.
 _MOST_TRIED = 60
 # A feature under this share of the model's size gets a close-up too.
-_SMALL = 0.08
+_SMALL = 0.06
 _RAYS = 4000
 # The share of a solid's surface that must face more of it for a section to be worth its tokens.
 _HOLLOW = 0.06
@@ -33,29 +31,14 @@ _HOLLOW = 0.06
 _SECTIONS = ((VIEWS["right"], 0.8), (VIEWS["front"], 1.0), (VIEWS["top"], 0.7))
 
 
-class HiddenPlace(NamedTuple):
-    at: Vec
-    axis: Vec
-    size: float
-    length: float
-    likeness: Hashable
+def telling_shots(model: Model, solids: Sequence[Item]) -> tuple[list[Shot], list[Shot]]:
+    """A section through the largest hollow, and others through one of each kind of these solids' hidden features.
 
-
-def _hidden_places(body: Body) -> list[HiddenPlace]:
-    places = []
-    for hole in holes_of(body.as_brep().topology):
-        _, origin, axis, radius, *_ = hole.analytic
-        if not hole.through:
-            at = add(origin, axis, sum(hole.reach(axis)) / 2 - dot(origin, axis))
-            places.append(HiddenPlace(at, axis, 2 * radius, hole.depth, (round(radius, 3), round(hole.depth, 3))))
-    return places
-
-
-def telling_shots(model: Model, solids: Sequence[Item]) -> list[Shot]:
-    """A section through the largest hollow, and others through one of each kind of these solids' hidden features."""
+    The second list has close-ups of the small ones.
+    """
     closed = [item.body for item in model.items if item.closed]
-    hollow = _through_the_hollow(max(closed, key=lambda body: body.mass.volume)) if closed else None
-    places = [place for solid in solids for place in _hidden_places(solid.body)]
+    places = [place for solid in solids for place in Inventory(solid.body.as_brep()).hidden_places()]
+    hollow = _through_the_hollow(max(closed, key=lambda body: body.mass.volume), places) if closed else None
     cuts: list[Section] = []
     shown: dict[Hashable, tuple[HiddenPlace, Section]] = {}
     cut = hollow or _through_most(places)
@@ -65,13 +48,15 @@ def telling_shots(model: Model, solids: Sequence[Item]) -> list[Shot]:
         places = [place for place in places if place.likeness not in shown]
         cut = _through_most(places)
     shots = [Shot(facing(cut), cut, name=f"SECTION {plane_name(cut, model.unit)}") for cut in cuts]
-    for place, cut in sorted(shown.values(), key=lambda pair: _span(pair[0])):
-        if _span(place) < _SMALL * math.dist(*bounds_of(model.items)):
-            name = f"DETAIL at {triple(place.at, model.unit)}"
-            shots.append(Shot(facing(cut), cut, CloseUp(place.at, _span(place)), name))
-    if len(shots) == 1:
+    if len(cuts) == 1:
         shots.append(Shot(usual_views(model, cuts[0])[0], cuts[0]))
-    return shots[:_MOST_FRAMES]
+    small = _SMALL * math.dist(*bounds_of(model.items))
+    details = [
+        Shot(facing(cut), cut, CloseUp(place.at, _span(place)), f"DETAIL at {triple(place.at, model.unit)}")
+        for place, cut in sorted(shown.values(), key=lambda pair: _span(pair[0]))
+        if _span(place) < small
+    ]
+    return shots, details[:_MOST_DETAILS]
 
 
 def _span(place: HiddenPlace) -> float:
@@ -94,7 +79,7 @@ def _through_most(places: Sequence[HiddenPlace]) -> Section | None:
     return max(options, key=lambda option: option[0])[1] if options else None
 
 
-def _through_the_hollow(body: Body) -> Section | None:
+def _through_the_hollow(body: Body, places: Sequence[HiddenPlace]) -> Section | None:
     """The plane, square to an axis, that lays open most space that a view along that axis wouldn't show."""
     try:
         mesh = body.mesh()
@@ -113,16 +98,18 @@ def _through_the_hollow(body: Body) -> Section | None:
     middles = points + normals * widths[:, None] / 2
     low, high = np.array(body.bounds)
     centre, width = (low + high) / 2, math.dist(low, high) / 50
+    natural = [centre, *(np.array(place.at) for place in places[:8])]
+    sampled = middles[:: len(middles) // 8 + 1].round(-math.floor(math.log10(width / 2)))
     # No other view shows a sealed cavity, however small it is.
-    candidates = cavities or [centre, *middles[:: len(middles) // 8 + 1]]
+    candidates = cavities or [*natural, *sampled]
     options = []
     for axis, (normal, preference) in enumerate(_SECTIONS):
         ways = np.tile(normal, (len(middles), 1))
         hidden = ~(scene.clear(middles, ways) | scene.clear(middles, -ways)) if len(middles) else np.zeros(0, bool)
         for at, point in enumerate(candidates):
             near = hidden & (abs(points[:, axis] - point[axis]) < width) & (abs(middles[:, axis] - point[axis]) < width)
-            # The first candidate is the most natural, and gives way only to a much better one.
-            worth = (scene.grain + widths[near].sum()) * preference * (0.7 if at else 1.0)
+            # A natural place gives way only to a much better one.
+            worth = (scene.grain + widths[near].sum()) * preference * (1.0 if at < len(natural) else 0.6)
             options.append((worth, Section(tuple(np.where(np.abs(normal), point, centre).tolist()), normal)))
     return max(options)[1]
 

@@ -89,9 +89,20 @@ output part = box(x=200, y=120, z=30)
   |> drill(d=2, depth=4, at=(80, 45))
 """
     judged(tmp_path, text, verdict())
-    first, second, detail = drawn[2]["shots"]
+    (first, second), (detail,) = drawn[2]["shots"], drawn[3]["shots"]
     assert [plane_of(first), plane_of(second)] == ["y=-25", "y=45"]
     assert detail.close_up.centre == pytest.approx((80, 45, 28))
+
+
+def test_a_slot_a_pocket_and_a_counterbore_are_cut(tmp_path, drawn):
+    text = """\
+output part = box(x=200, y=120, z=30)
+  - extrude(slot(from=(-60, 30), to=(0, 30), d=16), z=22..30)
+  - box(x=20..60, y=-50..-30, z=0..5)
+  |> drill(d=9, at=(70, 0), cbore_d=15, cbore_depth=9)
+"""
+    judged(tmp_path, text, verdict())
+    assert {plane_of(shot) for shot in drawn[2]["shots"]} == {"y=30", "y=-40", "y=0"}
 
 
 def test_a_slanting_hole_is_cut_along_its_axis(tmp_path, drawn):
