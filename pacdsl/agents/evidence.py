@@ -132,28 +132,18 @@ def _row(entry: Entry) -> str:
 
 
 def inventory(found: Sequence[Entry]) -> str:
-    plain = [solid for solid in found if solid.get("piece_count") == 1 and not solid["holes"]]
-    lines = [f"{', '.join(solid['name'] for solid in plain)}: one piece, with no whole round hole"] * bool(plain)
-    for solid in (each for each in found if each not in plain):
+    lines = []
+    for solid in found:
         if "left_out" in solid:
             lines.append(f"(and {solid['left_out']} more solids)")
             continue
-        holes = sum(group["count"] for group in solid["holes"])
-        lines.append(f"{solid['name']}: {solid['piece_count']} piece(s), {holes} round hole(s)")
-        if solid["piece_count"] > 1:
-            lines.append(at_most([f"  piece: {figures(piece)}" for piece in solid["pieces"]], 8))
-        if holes:
-            lines.append(at_most([_holes(group) for group in solid["holes"]], _MOST_LISTED))
+        count, pieces = solid["piece_count"], solid["pieces"]
+        lines.append(f"{solid['name']}: {'one piece' if count == 1 else f'{count} pieces'}")
+        if count > 1:
+            lines += [f"  piece: {figures(piece)}" for piece in pieces]
+            lines += [f"  (and {count - len(pieces)} more pieces)"] * (count > len(pieces))
+        lines += [f"  {line}" for line in solid.get("features", ())]
     return "\n".join(lines)
-
-
-def _holes(group: Entry) -> str:
-    centres = [show_point(center) for center in group["centers"][:12]]
-    return (
-        f"  {group['count']} x d={show_length(group['d'])}, through={str(group['through']).lower()},"
-        f" {show_length(group['depth'])} deep, along ({', '.join(map(show_number, group['axis']))}),"
-        f" centred at {', '.join(centres)}{', ...' * (group['count'] > len(centres))}"
-    )
 
 
 def fate(attempt: Attempt) -> str:

@@ -9,18 +9,28 @@ from functools import partial
 from typing import Any
 
 from pacdsl.agents.sections import telling_shots
+from pacdsl.compiler.hole_memory import Remembered
 from pacdsl.compiler.values import Shape, indexed
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.terms import Define
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.analysis import queries
+from pacdsl.runtimes.analysis.features.inventory import Inventory
+from pacdsl.runtimes.analysis.features.listing import listing
 from pacdsl.runtimes.formats.model import Item, Model, bounds_of
 from pacdsl.runtimes.formats.picture.choices import USUAL_SIZE, Section, View
 from pacdsl.runtimes.formats.picture.panel import CloseUp, Shot
 from pacdsl.runtimes.formats.picture.sheet import check_cuts, draw, facing, png_bytes, shots_of, usual_views
+from pacdsl.runtimes.kernel.body import Body
+from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.report.holes import threads_and_fits
+from pacdsl.runtimes.report.properties import figures
 from pacdsl.runtimes.run import Run
 
 _MOST_SOLIDS = 12
+_MOST_PIECES = 8
+_MOST_FACES = 20_000
+# The solids share this many lines for each kind of feature, but none gets fewer than the second.
+_LINES_OF_A_KIND, _FEWEST_LINES = 20, 4
 _MOST_CLOSE_UPS = 3
 # The Messages API scales down a picture of over 1.15 megapixels, for some models.
 _SIZE, _WIDE, _SMALL = (1330, 860), (1560, 730), (1000, 700)
@@ -32,9 +42,33 @@ _MOST_DASHED_EDGES = 3000
 def inventory(run: Run, steps: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Of the outputs, or of those steps."""
     model = _model(run, steps)
-    listed = [{"name": solid.name, **queries.inventory(solid.body.as_brep())} for solid in _chosen_solids(model)]
+    solids = _chosen_solids(model)
+    shapes = {part.item.guid: part.shape for output in run.outputs for part in output.parts} | _step_shapes(run, steps)
+    most = max(_LINES_OF_A_KIND // max(len(solids), 1), _FEWEST_LINES)
+    listed: list[dict[str, Any]] = []
+    originals: dict[Body, Item] = {}
+    for solid in solids:
+        body = solid.body
+        first = originals.setdefault(body.original[0] if body.original else body, solid)
+        if first is solid and run.plan_builder:
+            features = _features(body, threads_and_fits(shapes[solid.guid or solid.name].node, run.plan_builder), most)
+        else:
+            features = [f"a copy of {first.name}, from {show_point(body.bounds[0])} to {show_point(body.bounds[1])}"]
+        pieces = [figures([piece]) for piece in body.members[:_MOST_PIECES]] if body.counts.pieces > 1 else []
+        listed.append({"name": solid.name, "piece_count": body.counts.pieces, "pieces": pieces, "features": features})
     left_out = sum(item.kind == "solid" for item in model.items) - len(listed)
     return listed + [{"left_out": left_out}] * bool(left_out)
+
+
+def _features(body: Body, remembered: Remembered, most: int) -> list[str]:
+    """A solid whose features can't be found must not fail the plan."""
+    if body.counts.faces > _MOST_FACES:
+        return [f"its features aren't listed, since it has {body.counts.faces} faces"]
+    try:
+        with kernel_trying("find its features"):
+            return listing(Inventory(body.as_brep(), remembered), most)
+    except Fault as fault:
+        return [f"its features aren't listed: {fault.message}"]
 
 
 def _chosen_solids(model: Model) -> list[Item]:
@@ -114,19 +148,23 @@ def _picture(
 def _model(run: Run, steps: Sequence[str]) -> Model:
     if not steps or run.plan_builder is None:
         return run.model._replace(items=tuple(item for item in run.model.items if item.body.counts.pieces))
-    bindings = [
-        instruction.binding
-        for instruction in run.program.instructions
-        if isinstance(instruction, Define) and instruction.binding.name in steps
-    ]
-    shapes = {
-        binding.name + at: value
-        for binding in bindings
-        for at, value in indexed(run.evaluation.values.get(binding))
-        if isinstance(value, Shape)
-    }
+    shapes = _step_shapes(run, steps)
     run.plan_builder.settle([shape.node for shape in shapes.values()])
     bodies = {
         name: run.plan_builder.body(shape.node) for name, shape in shapes.items() if run.plan_builder.sound(shape.node)
     }
     return run.model._replace(items=tuple(Item(name, "", body) for name, body in bodies.items() if body.counts.pieces))
+
+
+def _step_shapes(run: Run, steps: Sequence[str]) -> dict[str, Shape]:
+    bindings = [
+        instruction.binding
+        for instruction in run.program.instructions
+        if isinstance(instruction, Define) and instruction.binding.name in steps
+    ]
+    return {
+        binding.name + at: value
+        for binding in bindings
+        for at, value in indexed(run.evaluation.values.get(binding))
+        if isinstance(value, Shape)
+    }

@@ -50,7 +50,7 @@ def test_it_sees_the_evidence_and_nothing_is_written(tmp_path):
         "  6 | plate = blank",
         "blank (line 5, box): volume 9000mm3",
         "change -196.35mm3",
-        "2 x d=5mm, through=true, 5mm deep, along (0, 0, 1), centred at (-20, 0, 2.5), (20, 0, 2.5)",
+        "2 x hole d=5mm, through 5mm; opens toward +Z on the face at z=5mm, at (-20, 0, 5), (20, 0, 5)",
         "holds: (60, 30, 5)",
     ):
         assert words in text_of(request)

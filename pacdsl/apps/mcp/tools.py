@@ -86,7 +86,7 @@ class Tools:
         as_json: Annotated[bool, Field(description="Give the report of `pacdsl run --json`, in mm.")] = False,
     ) -> str:
         """Build a plan. Gives its errors, its outputs' volumes and bounds, each expectation's measured value, and its
-        holes and pieces. Writes no file."""
+        features: holes, slots, pockets, faces, blends and patterns. Writes no file."""
         plan = self._plan(source, path)
         report = self._workspace.actor(plan, _with(parameters)).run(
             plan.text, {"inventory": product("inventory")}, trace=trace

@@ -90,11 +90,6 @@ def suggest(body: BrepBody, face_index: int) -> str:
     return query_messages.show_query(query)
 
 
-def inventory(body: BrepBody) -> dict[str, Any]:
-    """The body's holes and pieces as JSON, in mm. Like holes come together, the largest first."""
-    return query_messages.inventory(body)
-
-
 class _Search:
     def __init__(self, body: BrepBody, others: Sequence[BrepBody], insist: bool) -> None:
         self.body = body

@@ -18,7 +18,6 @@ from pacdsl.runtimes.kernel.topology import Edge, Feature
 
 _MOST_LISTED = 8
 _MOST_DESCRIBED = 2000
-_MOST_PLACES = 50
 _WHOLLY = "a match must lie wholly there"
 _HINTS = {
     "side": f"`side=` is the extreme of the whole shape, and {_WHOLLY}; try `facing=`, a coordinate or `near=`",
@@ -187,30 +186,3 @@ def tie(query: Select, found: Sequence[Feature]) -> Fault:
     return Fault(
         "near-tie", message, "move the point toward the middle of the one meant, or add a filter", place=query.near
     )
-
-
-def inventory(body: BrepBody) -> dict[str, Any]:
-    groups: dict[tuple[float, float, Vec, bool], list[Hole]] = {}
-    for hole in holes_of(body.topology):
-        key = (round(2 * hole.analytic.radius, 3), round(hole.depth, 3), _unsigned(hole.analytic.axis), hole.through)
-        groups.setdefault(key, []).append(hole)
-    holes = [
-        {
-            "d": d,
-            "depth": depth,
-            "axis": list(axis),
-            "through": through,
-            "count": len(alike),
-            "centers": sorted(list(rounded(_centre(hole))) for hole in alike[:_MOST_PLACES]),
-        }
-        for (d, depth, axis, through), alike in sorted(groups.items(), reverse=True)
-    ]
-    pieces = [
-        {
-            "volume": round(piece.mass.volume, 3),
-            "min": list(rounded(piece.bounds[0])),
-            "max": list(rounded(piece.bounds[1])),
-        }
-        for piece in body.members[:_MOST_PLACES]
-    ]
-    return {"holes": holes, "piece_count": body.counts.pieces, "pieces": pieces}

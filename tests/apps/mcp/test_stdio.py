@@ -90,7 +90,7 @@ def test_check_run_and_measure(use):
     assert "error[bare-angle]" in use("check", source="output a = box(x=1, y=1, z=1) |> rotate(45)")
     assert "error[out-of-range]" in use("check", parameters={"thickness": "1in"})
     assert volume(use, parameters={"thickness": 2}) == pytest.approx(2 * (1800 - math.pi * 6.25))
-    assert all(each in use("run", trace=True) for each in ("1 x d=5mm, through=true", "holds", "blank (line 4"))
+    assert all(each in use("run", trace=True) for each in ("1 x hole d=5mm, through", "holds", "blank (line 4"))
     measured = use("measure", expressions=["volume(blank)", "plaet", "1 +"]).split("\n")
     assert measured[0] == "volume(blank): 9000mm3"
     assert ["error" in each for each in measured[1:]] == [True, True]

@@ -1,4 +1,3 @@
-import json
 import math
 
 import cadquery as cq
@@ -227,13 +226,3 @@ def test_find_lists_matches_in_the_order_of_pieces():
     assert [rim.length / math.pi for rim in rims] == pytest.approx([10, 6, 10, 4])
     (floor,) = body(ops.find(PART, Select("faces", side=DOWN), [], "surfaces")).members
     assert floor.topology.faces[0].analytic.axis == pytest.approx(DOWN)
-
-
-def test_inventory():
-    found = json.loads(json.dumps(queries.inventory(body(PART))))
-    assert [(each["d"], each["depth"], each["through"], each["centers"]) for each in found["holes"]] == [
-        (6, 2, False, [[30, 10, 9]]),
-        (4, 16, True, [[10, 10, 8]]),
-        (3, 5, False, [[30, 10, 5.5]]),
-    ]
-    assert [piece["max"] for piece in found["pieces"]] == [[40, 20, 16]]
