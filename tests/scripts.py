@@ -3,6 +3,7 @@
 import runpy
 
 import pytest
+import trimesh
 
 from pacdsl.runtimes.cadquery.body import OcctBody
 
@@ -25,7 +26,9 @@ def assert_script_agrees(report, folder):
         if "value" in output:
             assert made == output["value"]
         for shape, item in zip(flat(made), output["items"], strict=True) if "items" in output else [(made, output)]:
-            if "area" in item:
+            if item["type"] == "Mesh":
+                assert trimesh.Trimesh(*shape, process=False).area == pytest.approx(item["area"])
+            elif "area" in item:
                 mass = OcctBody(shape, item["type"].lower()).mass
                 assert (mass.volume, mass.area) == pytest.approx((item["volume"], item["area"]), rel=1e-5)
                 assert mass.centroid == pytest.approx(item["centroid"], rel=1e-5, abs=1e-3)

@@ -34,12 +34,10 @@ def outputs(report):
     return {each["name"]: each for each in report["outputs"]}
 
 
-def test_the_hillside_builds_but_has_no_script():
+def test_the_hillside_has_a_road_of_its_section():
     found = outputs(built(PLANS["hillside"]))
     # The road is 5 m wide and 0.3 m thick, and its centreline is a little longer on the ground than in plan.
     assert 0.97 < found["road"]["volume"] / (5000 * 300 * found["centreline"]["length"]) < 1
-    report = run_plan(PLANS["hillside"], directory=str(FOLDER), products=SCRIPT)
-    assert [each["code"] for each in report["diagnostics"]] == ["not-exact"]
 
 
 @pytest.mark.parametrize("name", PLANS)

@@ -45,6 +45,9 @@ HELPERS = {
     "stored": '''def stored(name):
     """A shape from STORED, which holds OpenCASCADE's binary form."""
     return cf.Shape.importBin(io.BytesIO(zlib.decompress(base64.b64decode(STORED[name]))))''',
+    "stored_mesh": '''def stored_mesh(name):
+    """The vertices and the triangles of a mesh from STORED. CadQuery has no shape for them."""
+    return tuple(json.loads(zlib.decompress(base64.b64decode(STORED[name]))))''',
 }
 _SELECTORS = [sign + axis for sign in "><|#" for axis in "ZXY"] + ["%CIRCLE", "%LINE"]
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from pacdsl.compiler.graph import Node
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.types import MESH
 from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.emitters.cadquery_forms import HELPERS
 from pacdsl.runtimes.emitters.cadquery_primitives import moved
@@ -28,6 +29,7 @@ from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.run import Run
 
 _DIALECT = Dialect({"cf", *HELPERS}, moved)
+_MODULES = ("base64", "io", "json", "math", "sys", "zlib")
 _HEAD = '''"""A pacdsl plan as a CadQuery script, in millimetres and degrees.
 
     python SCRIPT [OUTPUT.step]
@@ -63,9 +65,10 @@ def _wrong_outputs(text: str, outputs: Mapping[str, Nodes], builder: Builder) ->
         exec(text, scope)
         made = leaves_of([scope["outputs"][name] for name in outputs])
         for key, shape in dict(zip((node.key for node in nodes), made, strict=True)).items():
-            body = builder.body(wrong[key]).as_brep()
+            body = builder.body(wrong[key])
             with suppress(Fault), kernel_trying("compare it"):
-                if agrees(shape, body) and faces_the_same_way(shape, body):
+                # A mesh is stored whole, so no step of the script can have changed it.
+                if body.kind == "mesh" or (agrees(shape, body) and faces_the_same_way(shape, body)):
                     del wrong[key]
     return list(wrong.values())
 
@@ -80,7 +83,7 @@ def _text(run: Run, steps: Mapping[str, Step], named: Mapping[str, Nodes], outpu
     ]
     code = "\n".join(line for line in (*function.lines, *function.outlines) if not line.startswith("#"))
     helpers = [source for name, source in HELPERS.items() if re.search(rf"(?<![\w.]){name}\(", code)]
-    modules = [name for name in ("base64", "io", "math", "sys", "zlib") if f"{name}." in " ".join([*helpers, _MAIN])]
+    modules = [name for name in _MODULES if f"{name}." in " ".join([*helpers, _MAIN])]
     imports = "".join(f"import {name}\n" for name in modules) + "\nimport cadquery.func as cf"
     build = function.source(["return {", *(f"    {line}" for line in returned), "}"])
     parts = [f"{_HEAD}\n\n{imports}", *build, *helpers, *function.stored_source()]
@@ -88,9 +91,10 @@ def _text(run: Run, steps: Mapping[str, Step], named: Mapping[str, Nodes], outpu
 
 
 def _ending(run: Run, outputs: Mapping[str, Nodes]) -> str:
-    shapes = []
+    shapes, meshes = [], [output.binding.name for output in run.outputs if output.binding.type.innermost == MESH]
+    exact = {name: nodes for name, nodes in outputs.items() if name not in meshes}
     for output in run.outputs:
-        if output.binding.name in outputs:
+        if output.binding.name in exact:
             code, depth = f"outputs[{_quoted(output.binding.name)}]", output.binding.type.depth
             shapes.append("*" * bool(depth) + "sum(" * (depth - 1) + code + ", [])" * (depth - 1))
     alone = len(shapes) == 1 and not shapes[0].startswith("*")
@@ -102,7 +106,11 @@ def _ending(run: Run, outputs: Mapping[str, Nodes]) -> str:
         if name not in ("outputs", "result")
     ]
     built = "\n".join(["outputs = build()", *wrapped(f"result = {result}")])
-    return "\n\n".join(filter(None, [built, _MAIN * bool(leaves_of(list(outputs.values()))), "\n".join(names)]))
+    main = _MAIN * bool(leaves_of(list(exact.values())))
+    if meshes:
+        left_out = f"a STEP file holds no meshes, so these are only in `outputs`: {', '.join(meshes)}"
+        main = (main or _MAIN.partition("\n")[0]) + f"\n    print({left_out!a})"
+    return "\n\n".join(filter(None, [built, main, "\n".join(names)]))
 
 
 def _is_free(name: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import json
 import math
 import zlib
 from collections.abc import Collection, Sequence
@@ -29,6 +30,7 @@ from pacdsl.runtimes.emitters.script_text import placement_of
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.body import Body, BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody
 from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.kernel.watch import WATCH, Stopwatch
 from pacdsl.runtimes.lowering.drill import drill_graph
@@ -70,17 +72,22 @@ class Translator:
                 self.store(root, "plain CadQuery takes too long over its steps")
 
     def store(self, node: Node, reason: str) -> None:
+        if isinstance(body := self._builder.body(node), MeshBody):
+            tables = json.dumps([body.facets.vertices.tolist(), body.facets.triangles.tolist()])
+            self.steps[node.key] = Step("{0}", data=_packed(tables.encode()), reason=reason, reader="stored_mesh")
+            return
         binary, version = io.BytesIO(), BinTools_FormatVersion.BinTools_FormatVersion_VERSION_3
         BinTools.Write_s(self._body(node).shape.wrapped, binary, False, False, version)
         shape, plural = Shape.importBin(io.BytesIO(binary.getvalue())), node.kind in SINGULAR
-        data = base64.b64encode(zlib.compress(binary.getvalue())).decode()
-        self.steps[node.key] = Step("list({0})" if plural else "{0}", data=data, reason=reason)
+        self.steps[node.key] = Step("list({0})" if plural else "{0}", data=_packed(binary.getvalue()), reason=reason)
         self._values[node.key] = list(shape) if plural else shape
 
     def _draft(self, node: Node) -> Step:
         """Its operands. It has a form already if that needs no trial, and a reason if it must be stored."""
         if node.op is PRIMITIVE:
             return Step(node.args["code"])
+        if any(source.kind in MESH_KINDS for source in (node, *node.inputs)):
+            return Step("", reason="CadQuery doesn't work on meshes")
         if node.op is ITEM:
             return Step(f"{{0}}[{node.args['index']}]", node.inputs)
         if placed := self._as_placed(node):
@@ -147,6 +154,10 @@ class Translator:
                     if agrees(made, body) and (op is not REGION or faces_the_same_way(made, body)):
                         return form, made
         return None
+
+
+def _packed(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data)).decode()
 
 
 def agrees(made: Any, body: Body) -> bool:

@@ -69,7 +69,8 @@ def script(run: Run) -> str:
 
 def _attributes(item: Item) -> list[str]:
     color = item.color and tuple(round(channel, 4) for channel in item.color)
-    volume = float(f"{item.body.mass.volume:.7g}")
+    # A mesh is stored whole, so there is nothing for the script to check.
+    volume = 0.0 if item.kind == "mesh" else float(f"{item.body.mass.volume:.7g}")
     fields = {"volume": volume, "layer": item.layer, "color": color, "data": item.data}
     others = "".join(f", {key}={value!a}" for key, value in fields.items() if value)
     line = f"dict(name={item.name!a}, guid={item.guid!a}"

@@ -26,8 +26,8 @@ from pacdsl.runtimes.emitters.rhino_helpers import packed
 from pacdsl.runtimes.emitters.script_lines import PRIMITIVE, Step
 from pacdsl.runtimes.emitters.script_text import Placement, as_arguments, number, placement_of, point
 from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.rhino.meshes import body_to_rhino
 from pacdsl.runtimes.rhino.tables import with_tolerances
-from pacdsl.runtimes.rhino.write import to_rhino
 
 # What the script's nodes are. Their steps say the rest.
 _EXPRESSION = Op("expression", dict)
@@ -110,7 +110,7 @@ class Translator:
             )
         call = self._made_by.get(body)
         reason = f"Rhino.Compute has no call for this `{call.op.name}`" if call else "pacdsl made it without Rhino"
-        shapes = to_rhino(body.shape.wrapped)
+        shapes = body_to_rhino(body, 1.0)
         if len(shapes) == 1 and (form := _curve_text(shapes[0])):
             return self._node(Step(form))
         return self._stored(shapes, "it comes from another file" if call and call.op.imports else reason)

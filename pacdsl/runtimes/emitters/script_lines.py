@@ -11,11 +11,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from pacdsl.compiler.graph import Node, Op, inputs_first
+from pacdsl.compiler.graph import Node, Op
 from pacdsl.compiler.instructions import ITEM
 from pacdsl.compiler.values import Shape
 from pacdsl.dsl import types
-from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.terms import Define, Input
 from pacdsl.runtimes.builder.graph import Failure
 from pacdsl.runtimes.emitters.script_text import PLACEMENT_KEYS, WIDTH, Placement, comments_of, printable, wrapped
@@ -36,13 +35,15 @@ PRIMITIVE = Op("primitive", dict)
 
 
 class Step(NamedTuple):
-    """One with a `placement` only moves its operand. One that is stored has `data`, and a `reason` for that."""
+    """One with a `placement` only moves its operand. One that is stored has `data`, a `reason` for that, and the
+    name of the script's function that reads it."""
 
     form: str
     operands: tuple[Node, ...] = ()
     placement: Placement | None = None
     data: str = ""
     reason: str = ""
+    reader: str = "stored"
 
 
 class Dialect(NamedTuple):
@@ -57,8 +58,6 @@ def plan_shapes(run: Run) -> tuple[dict[str, Nodes], dict[str, Nodes]]:
     assert run.plan_builder
     builder, built_as = run.plan_builder.builder, run.plan_builder.built_as
     roots = [shape.node for output in run.outputs for shape in output.shapes.values()]
-    if any(node.kind == "mesh" for node in inputs_first(roots)):
-        raise Fault("not-exact", "a script can't be written for a plan that uses meshes", "write a file with `run -o`")
     # The plain graph is preferred, because it has every named step.
     builder.build(roots)
 
@@ -186,7 +185,7 @@ class BuildFunction:
         if step.data:
             self.stored[key := f"{name} {len(self.stored) + 1}"] = step.data
             self.lines.append(f'# "{key}" is stored as data, because {step.reason}.')
-            return step.form.format(f'stored("{key}")')
+            return step.form.format(f'{step.reader}("{key}")')
         if not step.operands and len(step.form) > _LONG_OUTLINE:
             self._taken.add(function := identifier(f"{name}_outline", self._taken.__contains__))
             self.outlines.append("\n    ".join([f"def {function}():", *wrapped(f"return {step.form}")]))
