@@ -265,10 +265,10 @@ class _File:
             return
         if name.text in self.outputs:
             scope.fail("rebinding", f"`{name.text}` is already an output", name.span, "remove this line")
-        elif binding.type.innermost not in (*types.GEOMETRY, types.PLANE) and any(
+        elif binding.type.innermost not in (*types.GEOMETRY, types.PLANE, types.DRAWING) and any(
             part.name not in _OUTPUTS for part in binding.type.parts
         ):
-            hint = "an output is geometry, a number, text, a record of numbers and text, or a list of them"
+            hint = "an output is geometry, a drawing, a number, text, a record of numbers and text, or a list of them"
             if fields := [label for label, of_type in binding.type.innermost.fields if of_type.holds_geometry]:
                 field = fields[0]
                 taken = f"[item.{field} for item in {name.text}]" if binding.type.depth else f"{name.text}.{field}"

@@ -155,6 +155,7 @@ POINT2, POINT, DIRECTION, PLANE = Type("Point2"), Type("Point"), Type("Direction
 SKETCH, CURVE, SURFACE, SOLID = Type("Sketch"), Type("Curve"), Type("Surface"), Type("Solid")
 MESH = Type("Mesh")
 SEGMENT, QUERY, BOUNDS, BOUNDS2 = Type("Segment"), Type("Query"), Type("Bounds"), Type("Bounds2")
+DRAWING, DIMENSION = Type("Drawing"), Type("Dimension")
 RANGE = range_of(LENGTH)
 # The literal 0, the one bare number that is also an Angle.
 ZERO = Type("Int", tag="zero")
@@ -173,7 +174,7 @@ NAMED = {
     str(of_type): of_type
     for of_type in (
         *(INT, NUMBER, BOOL, TEXT, LENGTH, AREA, VOLUME, ANGLE, MASS, DENSITY, POINT2, POINT, DIRECTION, RANGE, PLANE),
-        *(*GEOMETRY, SEGMENT, QUERY, BOUNDS),
+        *(*GEOMETRY, SEGMENT, QUERY, BOUNDS, DRAWING, DIMENSION),
     )
 }
 # A list of these stands for its union.

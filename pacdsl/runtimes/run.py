@@ -15,9 +15,11 @@ from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors, in_order
 from pacdsl.dsl.units import reporting_in
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.cache import open_store
+from pacdsl.runtimes.drafting.outputs import Draughtsman
+from pacdsl.runtimes.drafting.source import Source
 from pacdsl.runtimes.formats.export import Writer, export
 from pacdsl.runtimes.formats.marks import marks_of
-from pacdsl.runtimes.formats.model import Model
+from pacdsl.runtimes.formats.model import Drawings, Model
 from pacdsl.runtimes.formats.picture.choices import check_picture
 from pacdsl.runtimes.formats.targets import files_for
 from pacdsl.runtimes.host import LocalHost, refuse_input
@@ -66,6 +68,7 @@ class Run:
         )
         self.plan_builder: PlanBuilder | None = None
         self.outputs: list[Output] = []
+        self._draughtsman: Draughtsman | None = None
         self.report = bare_report([])
 
     @property
@@ -77,7 +80,8 @@ class Run:
         tables = tuple(output.table for output in outputs if output.table)
         title = self.program.title
         marks = tuple(mark for output in outputs for mark in marks_of(title, output.binding.name, output.value))
-        return Model(title, self.program.unit, items, marks=marks, tables=tables, picture=self.request.get("picture"))
+        drawings = self._draughtsman.drawings_of(outputs) if self._draughtsman else Drawings()
+        return Model(title, self.program.unit, items, marks, tables, self.request.get("picture"), drawings)
 
     def carry_out(self, resources: ExitStack) -> Report:
         report, request = self.report, self.request
@@ -128,6 +132,7 @@ class Run:
             for diagnostic in (*self.program.diagnostics, *evaluation.diagnostics)
         ]
         self.outputs = build_outputs(evaluation, plan_builder)
+        self._draughtsman = Draughtsman(Source(plan_builder, self.program.title, self.program.unit))
         answerable = {"", *(binding.name for binding in evaluation.live)}
         self.diagnostics += _few_of_each([found for use, found in plan_builder.findings if use.step in answerable])
         failed = {use.step for use, found in plan_builder.findings if found.severity == "error"} & answerable

@@ -25,6 +25,7 @@ TOPICS = (
     "layouts",
     "sheet_metal",
     "meshes",
+    "drawings",
 )
 for _topic in TOPICS:
     import_module(f"{__name__}.{_topic}")

@@ -472,7 +472,7 @@ Measurement = Literal[
     "curve_at", "closed", "surface_at", "sun_hours", "min_draft", "hits", "closest",
     "flat_normal", "flat_pattern",
     "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
-    "corners", "crossings", "voronoi", "nest",
+    "corners", "crossings", "voronoi", "nest", "dimension", "hidden_lines",
 ]
 # fmt: on
 MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
@@ -505,6 +505,8 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     min_wall -> a length, `placed`       min_draft(pull) -> an angle, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]
+    dimension(queries, name; the parts, then the queries' others) -> as `asked_dimension` gives it
+    hidden_lines(axes, hidden) -> the `Linework` of a view
     sun_hours(first: how many are surfaces, the rest being shade, latitude, day or None) -> hours for each surface
     """
     return Node(MEASUREMENTS[name], "value", *shapes, **args)

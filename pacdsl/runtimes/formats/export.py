@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pacdsl.dsl.diagnostics import Fault
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from pathlib import Path
 
+    from pacdsl.runtimes.formats.drawing.sheet import Sheet
     from pacdsl.runtimes.formats.marks import Mark
     from pacdsl.runtimes.formats.model import Item, Model
 
@@ -31,8 +32,8 @@ class Writer(NamedTuple):
     hint: str = ".3dm holds points and planes, and .dxf points"
 
 
-def _in_module(name: str, function: str = "encode") -> Callable[[Model], bytes]:
-    return lambda model: getattr(import_module(f"{__package__}.{name}"), function)(model)
+def _in_module(name: str, function: str = "encode") -> Callable[[Any], bytes]:
+    return lambda held: getattr(import_module(f"{__package__}.{name}"), function)(held)
 
 
 _STEP = (_EXACT, "exact shapes", ".3dm holds meshes, points and planes, .stl meshes, and .dxf points")
@@ -55,7 +56,14 @@ _WRITERS = {
     ".csv": Writer(_in_module("tables", "encode_csv"), ("table",)),
     ".xlsx": Writer(_in_module("tables", "encode_xlsx"), ("table",)),
 }
-EXTENSIONS = tuple(_WRITERS)
+# These are given sheets. Only a PDF draws solids that the plan has no drawing of.
+_SHEET_WRITERS = {
+    ".pdf": _in_module("drawing.pdf"),
+    ".svg": _in_module("drawing.svg"),
+    ".dxf": _in_module("drawing.dxf"),
+    ".png": _in_module("drawing.pdf", "encode_png"),
+}
+EXTENSIONS = tuple({**_WRITERS, **_SHEET_WRITERS})
 _LEVEL_MM = 1e-5
 _NAMES_SHOWN = 5
 
@@ -74,28 +82,82 @@ def export(
     """
     from pacdsl.dsl.atomic import check_writable, destination, unwritable, write_files
 
-    chosen = {path: (writers or {}).get(path.suffix.lower()) or _writer_of(path) for path in paths}
     firsts: dict[Path, Path] = {}
-    for path in chosen:
+    for path in paths:
         if (first := firsts.setdefault(destination(path), path)).suffix.lower() != path.suffix.lower():
             raise Fault("output-unwritable", f"{first.name} and {path.name} are links to one file", "write only one")
-    shares = {path: _share((limited or {}).get(path, model), path, writer) for path, writer in chosen.items()}
+    warnings: list[Fault] = []
+    encoders = {path: _encoder((limited or {}).get(path, model), path, writers or {}, warnings) for path in paths}
     try:
-        for path in shares:
+        for path in encoders:
             check_writable(path)
         contents = {}
-        for path, (held, _) in shares.items():
+        for path, encode in encoders.items():
             on_start(path)
-            contents[path] = chosen[path].encode(held)
+            contents[path] = encode()
         write_files(contents)
     except OSError as problem:
         raise unwritable(problem) from problem
-    return [warning for _, warnings in shares.values() for warning in warnings]
+    return warnings
+
+
+def _encoder(
+    model: Model, path: Path, writers: Mapping[str, Writer], warnings: list[Fault]
+) -> Callable[[], bytes | str]:
+    """What makes the file's content. It adds to the `warnings`, now and when it is called."""
+    extension = path.suffix.lower()
+    if draw := _sheets_for(model, extension):
+        warnings += _beside_drawing(model, path)
+
+        def encode() -> bytes:
+            sheets = draw()
+            warnings.extend(warning for sheet in sheets for warning in sheet.warnings)
+            return _SHEET_WRITERS[extension](sheets)
+
+        return encode
+    writer = writers.get(extension) or _writer_of(path)
+    held, left_out = _share(model, path, writer)
+    warnings += left_out
+    return lambda: writer.encode(held)
+
+
+def _sheets_for(model: Model, extension: str) -> Callable[[], list[Sheet]] | None:
+    if extension == ".pdf":
+        return model.drawings.every
+    # A picture's own options, such as its view, ask for a picture.
+    return (
+        model.drawings.asked
+        if extension in _SHEET_WRITERS and not (extension == ".png" and model.picture and model.items)
+        else None
+    )
+
+
+def _beside_drawing(model: Model, path: Path) -> list[Fault]:
+    """A warning about the shapes that a file of sheets leaves out."""
+    is_pdf = path.suffix.lower() == ".pdf"
+    left = [
+        item for item in model.items if item.guid not in model.drawings.shown and not (is_pdf and item.kind == "solid")
+    ]
+    if not left:
+        return []
+    rule = ".pdf holds only drawings and solids" if is_pdf else "it holds the drawing"
+    example = f"{path.stem}{'.dxf' if is_pdf else path.suffix}:{left[0].name.partition('[')[0]}"
+    hint = f"to choose, name the outputs after the file, as in `-o {example}`"
+    return [Fault("output-left-out", f"{path.name} leaves out {_listed(left)}: {rule}", hint, severity="warning")]
+
+
+def _listed(left: Sequence[Item | Mark]) -> str:
+    names = ", ".join(f"`{item.name}` (a {item.kind})" for item in left[:_NAMES_SHOWN])
+    return names + f" and {len(left) - _NAMES_SHOWN:,} more" * (len(left) > _NAMES_SHOWN)
 
 
 def suited_extensions(model: Model) -> list[str]:
     """The extensions of the formats that can hold some of the model."""
-    return [extension for extension, writer in _WRITERS.items() if _holds_any(model, writer)]
+    return [
+        extension
+        for extension in EXTENSIONS
+        if _sheets_for(model, extension) or (extension in _WRITERS and _holds_any(model, _WRITERS[extension]))
+    ]
 
 
 def _holds_any(model: Model, writer: Writer) -> bool:
@@ -104,6 +166,9 @@ def _holds_any(model: Model, writer: Writer) -> bool:
 
 
 def _writer_of(path: Path) -> Writer:
+    if path.suffix.lower() == ".pdf":
+        hint = "`output` a solid or a `drawing`; .svg and .dxf hold sketches, and .png any shape"
+        raise Fault("output-format-unsuited", f"{path.name} holds drawings of solids, and there is none to draw", hint)
     if (found := _WRITERS.get(path.suffix.lower())) is None:
         message = f"the name {path.name} doesn't end in a format that can be written"
         raise Fault("output-format-unknown", message, "end it in one of " + ", ".join(EXTENSIONS))
@@ -120,7 +185,8 @@ def _share(model: Model, path: Path, writer: Writer) -> tuple[Model, list[Fault]
             raise Fault("output-no-table", f"there is no table to write to {path.name}", hint)
         return model, []
     if not model.items and not model.marks:
-        raise Fault("output-no-geometry", f"there is no geometry to write to {path.name}", "`output` a shape")
+        hint = "`output` a shape" + "; a drawing goes in .pdf, .svg, .dxf or .png" * bool(model.drawings.asked)
+        raise Fault("output-no-geometry", f"there is no geometry to write to {path.name}", hint)
     held: list[Item] = []
     left: list[Item | Mark] = []
     for item in model.items:
@@ -131,9 +197,7 @@ def _share(model: Model, path: Path, writer: Writer) -> tuple[Model, list[Fault]
     left += [mark for mark in model.marks if mark.kind not in writer.kinds]
     if not left:
         return model, []
-    names = ", ".join(f"`{item.name}` (a {item.kind})" for item in left[:_NAMES_SHOWN])
-    if len(left) > _NAMES_SHOWN:
-        names += f" and {len(left) - _NAMES_SHOWN:,} more"
+    names = _listed(left)
     rule = f"{path.suffix.lower()} holds only {writer.holds}"
     if not held and not marks:
         raise Fault("output-format-unsuited", f"{path.name} can't hold {names}: {rule}", writer.hint)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from pacdsl.compiler.color_scales import ColorScale
 from pacdsl.compiler.graph import Kind
@@ -17,6 +17,9 @@ from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.mesh_body import MeshBody
 from pacdsl.runtimes.messages import Picture
+
+if TYPE_CHECKING:
+    from pacdsl.runtimes.formats.drawing.sheet import Sheet
 
 # What an item with no colour of its own is shown in.
 PLAIN_COLOR = (0.66, 0.74, 0.83, 1.0)
@@ -76,6 +79,17 @@ class Assembly(NamedTuple):
     label: str | None = None
 
 
+class Drawings(NamedTuple):
+    """Each function draws its sheets when it is first called, and is None if there would be none.
+
+    `asked` has the Drawing outputs, which show the items whose guids are `shown`. `every` adds the other solids.
+    """
+
+    asked: Callable[[], list[Sheet]] | None = None
+    every: Callable[[], list[Sheet]] | None = None
+    shown: frozenset[str] = frozenset()
+
+
 class Model(NamedTuple):
     """`items` are the leaves of the tree, each in its place. Geometry is in mm; `unit` is the plan's.
 
@@ -88,6 +102,7 @@ class Model(NamedTuple):
     marks: tuple[Mark, ...] = ()
     tables: tuple[Table, ...] = ()
     picture: Picture | None = None
+    drawings: Drawings = Drawings()
 
     @property
     def tree(self) -> Assembly:

@@ -20,7 +20,7 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.compiler.optimiser.prisms import is_plain_prism
 from pacdsl.compiler.tables.columns import Table, table_of
-from pacdsl.compiler.values import UNKNOWN, Shape, indexed
+from pacdsl.compiler.values import UNKNOWN, Shape, indexed, leaves
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.terms import Binding, Result
@@ -57,6 +57,8 @@ class Output(NamedTuple):
     items: tuple[Item, ...]
     parts: tuple[Part, ...]
     table: Table | None = None
+    # The solids that a drawing shows, unless they are outputs themselves.
+    drawn: tuple[Part, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         of_type = self.binding.type
@@ -117,6 +119,7 @@ def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Out
         return Part(name, shape, item._replace(imported=True) if shape.node in imported else item)
 
     outputs = []
+    output_nodes = {member.node for members in shapes.values() for member in members.values()}
     for binding, value in wanted:
         if value is not UNKNOWN and all(plan_builder.sound(shape.node) for shape in shapes[binding].values()):
             members = [part_of(name, shape) for name, shape in shapes[binding].items()]
@@ -127,9 +130,18 @@ def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Out
                 parts += [part_of(f"{member.name}[{at}]", piece) for at, piece in enumerate(pieces)] or [member]
             items = tuple(member.item for member in members)
             table = table_of(binding.name, value, binding.type, program.unit) if binding.type.is_table else None
-            outputs.append(
-                Output(binding, guid(program.title, binding.name), value, shapes[binding], items, tuple(parts), table)
+            output = Output(
+                binding, guid(program.title, binding.name), value, shapes[binding], items, tuple(parts), table
             )
+            if binding.type.innermost == types.DRAWING:
+                drawn = [part for drawing in leaves(value) for part in drawing.parts if part.node not in output_nodes]
+                imported.update(made_from_imports([part.node for part in drawn]))
+                plan_builder.settle([part.node for part in drawn])
+                names = plan_builder.uses.names
+                output = output._replace(
+                    drawn=tuple(part_of(names.get(part.node, binding.name), part) for part in drawn)
+                )
+            outputs.append(output)
     return outputs
 
 
@@ -141,7 +153,7 @@ def judge(output: Output, plan_builder: PlanBuilder) -> list[Diagnostic]:
         )
     # A placed copy has the faults of its original.
     judged: set[str] = set()
-    for name, shape, item in output.parts:
+    for name, shape, item in (*output.parts, *output.drawn):
         built = plan_builder.built_as[shape.node]
         original = (built.inputs[0] if built.op is TRANSFORM else built).key
         if item.body.kind != "solid" or original in judged or is_plain_prism(built) or len(found) >= _MOST_FAULTS:

@@ -1,0 +1,140 @@
+"""The visible and hidden lines of solids in a parallel view.
+
+OpenCASCADE's exact algorithm takes milliseconds on planes and quadrics. On a single freeform face it can take many
+seconds, and its time grows as the square of the edges, so such models are traced by rays instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import dist
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from OCP.BRep import BRep_Builder
+from OCP.BRepAdaptor import BRepAdaptor_Curve
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.GCPnts import GCPnts_TangentialDeflection
+from OCP.GeomAbs import (
+    GeomAbs_C0,
+    GeomAbs_CN,
+    GeomAbs_Cone,
+    GeomAbs_Cylinder,
+    GeomAbs_G1,
+    GeomAbs_Line,
+    GeomAbs_Plane,
+    GeomAbs_Sphere,
+    GeomAbs_Torus,
+)
+from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
+from OCP.HLRAlgo import HLRAlgo_Projector
+from OCP.HLRBRep import HLRBRep_Algo, HLRBRep_HLRToShape
+from OCP.TopoDS import TopoDS_Shape
+
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import SMOOTH
+from pacdsl.compiler.vectors import dot
+from pacdsl.runtimes.analysis.dimensions.asked import asked_dimension
+from pacdsl.runtimes.analysis.measures import MEASURES, present
+from pacdsl.runtimes.geometry.boxes import around
+from pacdsl.runtimes.geometry.mesh import joined
+from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.topology import Topology
+from pacdsl.runtimes.occt.explore import real_edges
+from pacdsl.runtimes.occt.topology import OcctTopology
+
+if TYPE_CHECKING:
+    from pacdsl.runtimes.geometry.development import Flat
+
+_MOST_EXACT_EDGES = 1500
+_EXACT_SURFACES = (GeomAbs_Plane, GeomAbs_Cylinder, GeomAbs_Cone, GeomAbs_Sphere, GeomAbs_Torus)
+# In the order of `mesh_views.SEAM`, `TANGENT` and `SHARP`.
+_CONTINUITIES = (GeomAbs_CN, GeomAbs_G1, GeomAbs_C0)
+
+
+def hidden_lines(bodies: Sequence[BrepBody], axes: tuple[Vec, Vec, Vec], hidden: bool) -> Any:
+    """A `linework.Linework`. The `axes` are rightward, upward and toward the eye."""
+    from pacdsl.runtimes.geometry.linework import tidied
+
+    bodies = present(bodies, "view")
+    size = dist(*around([body.bounds for body in bodies]))
+    if len(bodies) == 1 and _suits_exact(bodies[0]):
+        return tidied(exact_lines(bodies[0], axes, hidden), size, 0.0)
+    return tidied(ray_lines(bodies, axes, hidden), size, max(map(default_chord, bodies)))
+
+
+MEASURES.update(hidden_lines=hidden_lines, dimension=asked_dimension)
+
+
+def _suits_exact(body: BrepBody) -> bool:
+    if body.counts.edges > _MOST_EXACT_EDGES:
+        return False
+    return all(face.surface.GetType() in _EXACT_SURFACES for face in OcctTopology(body.shape.wrapped).brep_faces)
+
+
+def _joints(topology: Topology) -> list[tuple[int, tuple[Vec, ...]]]:
+    """For each B-rep edge, whether it is a seam, tangent or sharp; and a tangent one's normals."""
+    found: list[tuple[int, tuple[Vec, ...]]] = []
+    for index, edge in enumerate(topology.brep_edges):
+        joints = [edge.joint(0.5)] if len(edge.brep_faces) == 2 else []
+        if joints and abs(joints[0].angle) < topology.smooth(edge):
+            joints += [edge.joint(0.1), edge.joint(0.9)]
+        if joints and all(abs(joint.angle) < topology.smooth(edge) for joint in joints):
+            found.append((int(index in topology.edge_of), tuple(joint.normals[0] for joint in joints)))
+        else:
+            found.append((2, ()))
+    return found
+
+
+def exact_lines(body: BrepBody, axes: tuple[Vec, Vec, Vec], hidden: bool) -> dict[str, list[Flat]]:
+    # The algorithm adds to the shape that it is given, and sorts the edges by the continuity that they record.
+    shape = BRepBuilderAPI_Copy(body.shape.wrapped, False).Shape()
+    builder = BRep_Builder()
+    for edge, (joint, normals) in zip(OcctTopology(shape).brep_edges, body.topology.derived(_joints), strict=True):
+        on_outline = normals and all(abs(dot(normal, axes[2])) < SMOOTH for normal in normals)
+        if len(edge.uses) == 2:
+            continuity = _CONTINUITIES[2 if on_outline else joint]
+            builder.Continuity(edge.shape, edge.uses[0][1].shape, edge.uses[1][1].shape, continuity)
+    algorithm = HLRBRep_Algo()
+    algorithm.Add(shape)
+    algorithm.Projector(HLRAlgo_Projector(gp_Ax2(gp_Pnt(), gp_Dir(*axes[2]), gp_Dir(*axes[0]))))
+    algorithm.Update()
+    algorithm.Hide()
+    found = HLRBRep_HLRToShape(algorithm)
+    compounds = {
+        "outline": [found.VCompound(), found.OutLineVCompound()],
+        "tangent": [found.Rg1LineVCompound()],
+        "hidden": [found.HCompound(), found.OutLineHCompound()] if hidden else [],
+    }
+    deflection = dist(*body.bounds) * 5e-5
+    return {
+        kind: [points for held in shapes for points in _curves(held, deflection)] for kind, shapes in compounds.items()
+    }
+
+
+def _curves(compound: TopoDS_Shape, deflection: float) -> Iterator[Flat]:
+    for edge in () if compound.IsNull() else real_edges(compound):
+        curve = BRepAdaptor_Curve(edge)
+        if curve.GetType() == GeomAbs_Line:
+            points = [curve.Value(curve.FirstParameter()), curve.Value(curve.LastParameter())]
+        else:
+            steps = GCPnts_TangentialDeflection(curve, 0.25, deflection, 7)
+            points = [steps.Value(index + 1) for index in range(steps.NbPoints())]
+        yield np.array([complex(point.X(), point.Y()) for point in points])
+
+
+def ray_lines(bodies: Sequence[BrepBody], axes: tuple[Vec, Vec, Vec], hidden: bool) -> dict[str, list[Flat]]:
+    from pacdsl.runtimes.geometry.mesh_views import traced_lines
+
+    joints: dict[tuple[int, int], int] = {}
+    meshes, before = [], 0
+    for body in bodies:
+        topology = (body.original[0] if body.original else body).topology
+        for edge, (joint, _) in zip(topology.brep_edges, topology.derived(_joints), strict=True):
+            pair = (before + min(edge.brep_faces), before + max(edge.brep_faces))
+            joints[pair] = max(joint, joints.get(pair, 0))
+        mesh = body.mesh()
+        meshes.append(replace(mesh, faces=mesh.faces + before))
+        before += body.counts.faces
+    return traced_lines(joined(meshes), joints, np.array(axes), max(map(default_chord, bodies)), hidden)

@@ -1,0 +1,1 @@
+"""Draughting: from solids to the sheets of `formats.drawing`. Start at `outputs.py`."""

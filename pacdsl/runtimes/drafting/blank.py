@@ -1,0 +1,112 @@
+"""A sheet-metal part's blank, with its bend lines and the table of its bends."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from math import dist
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from pacdsl.compiler import instructions
+from pacdsl.compiler.builtins import sheet_metal
+from pacdsl.compiler.declare import Context
+from pacdsl.compiler.graph import Node
+from pacdsl.compiler.instructions import MEASUREMENTS, Vec
+from pacdsl.compiler.values import Solid
+from pacdsl.compiler.vectors import cross, subtract
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.analysis.dimensions.model import Dimension, Wording
+from pacdsl.runtimes.analysis.frames import upward
+from pacdsl.runtimes.analysis.sheet_metal import skins_of
+from pacdsl.runtimes.drafting.blocks import Table
+from pacdsl.runtimes.drafting.canvas import Canvas
+from pacdsl.runtimes.drafting.figures import Panel
+from pacdsl.runtimes.drafting.leaders import draw_tag
+from pacdsl.runtimes.drafting.sight import Shown, overall_size
+from pacdsl.runtimes.drafting.source import Source
+from pacdsl.runtimes.drafting.views import Projection, view_from
+from pacdsl.runtimes.formats.drawing.sheet import line
+from pacdsl.runtimes.geometry.vectors import unit
+from pacdsl.runtimes.kernel.body import BrepBody
+
+_USUAL_K = 0.44
+# A bent bar that is stockier than this is taken to be machined or moulded.
+_LEAST_WIDTH_IN_THICKNESSES = 4
+
+
+class Blank(NamedTuple):
+    panel: Panel
+    table: Table
+    note: str
+
+
+def blank_of(source: Source, solid: Solid) -> Blank | None:
+    """None if the solid isn't a bent sheet."""
+    body = source.body(solid.node)
+    sides = {face.analytic.concave for face in body.topology.brep_faces if face.analytic.kind == "cylinder"}
+    if len(sides) < 2 or body.counts.pieces > 1:
+        return None
+    k = _k_factor(source, solid.node)
+    try:
+        skins = skins_of(body.topology, body.mass.volume)
+        radii = {round(face.analytic.radius, 6) for face in skins.front + skins.back if face.analytic.concave}
+        if not skins.plane or not radii:
+            return None
+        unfolded = sheet_metal.unfold(cast(Context, source), solid, k=k)
+        node = instructions.extrude(unfolded["blank"].node, skins.thickness)
+        flat = source.body(node)
+    except Fault:
+        return None
+    lines = [(bend.node.args["legs"][0][1], bend.node.args["legs"][-1][-1]) for bend in unfolded["bends"]]
+    if max((dist(*ends) for ends in lines), default=0.0) < _LEAST_WIDTH_IN_THICKNESSES * skins.thickness:
+        return None
+    shown = [overall_size([flat], axis) for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))]
+    shown += {
+        (place.direction, round(place.ends[1][0] @ place.direction, 3)): place
+        for place in (_place(flat, ends) for ends in lines)
+    }.values()
+    panel = Panel(
+        Projection(source, [node], view_from("top")._replace(name="blank")), source.number, shown, label="BLANK"
+    )
+    panel.before.append(partial(_draw_bends, lines=lines))
+    radius = [source.number(min(radii))] * (len(radii) == 1)
+    rows = [
+        (f"B{number}", data["direction"].upper(), data["angle"].replace("deg", "°"), *radius)
+        for number, data in enumerate((dict(bend.style.data) for bend in unfolded["bends"]), start=1)
+    ]
+    table = Table("BENDS", ("BEND", "DIRECTION", "ANGLE", *["INSIDE R"] * len(radius)), rows, (2, 3))
+    return Blank(
+        panel,
+        table,
+        f"Sheet {source.number(skins.thickness)} {source.unit} thick. The blank is for a K-factor of {k:g}.",
+    )
+
+
+def _k_factor(source: Source, solid: Node) -> float:
+    """That with which the plan itself unfolds the solid, so that the drawing agrees with the cut file."""
+    unfoldings = (node for node in source.uses.of if node.op is MEASUREMENTS["flat_pattern"])
+    return next((float(node.args["k"]) for node in unfoldings if node.inputs[0].key == solid.key), _USUAL_K)
+
+
+def _place(blank: BrepBody, ends: tuple[Vec, Vec]) -> Shown:
+    """The distance to a bend line from the nearer side of the blank, which is what a press brake's gauge touches."""
+    normal = upward(unit(cross(subtract(*ends), (0.0, 0.0, 1.0))))
+    sides = overall_size([blank], normal).ends
+    side = min(sides, key=lambda points: round(abs((points[0] - ends[0]) @ normal), 6))
+    value = abs(float((side[0] - ends[0]) @ normal))
+    dimension = Dimension("linear", value, Wording("{}", (value,)), (tuple(side[0]), ends[0]), normal)
+    return Shown(dimension, 1.0, (side, np.array(ends)), normal)
+
+
+def _draw_bends(canvas: Canvas, lines: Sequence[tuple[Vec, Vec]]) -> None:
+    paths = [line(canvas.place(ends), "bends") for ends in lines]
+    canvas.add_edges(paths)
+    for number, path in enumerate(paths, start=1):
+        draw_tag(
+            canvas,
+            f"B{number}",
+            [complex(path.points @ (share, 1 - share)) for share in (0.5, 0.3, 0.7, 0.12, 0.88)],
+            0.6,
+        )

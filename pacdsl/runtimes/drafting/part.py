@@ -1,0 +1,135 @@
+"""The drawing of one part."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from pacdsl.compiler.drawings import Drawing
+from pacdsl.compiler.hole_memory import remembered_holes
+from pacdsl.compiler.values import Solid
+from pacdsl.compiler.vectors import dot, vec
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import Dimension as Powers
+from pacdsl.dsl.units import show_point, shown_unit
+from pacdsl.runtimes.analysis.dimensions.model import HoleTable, Scheme, Unfixed
+from pacdsl.runtimes.analysis.dimensions.scheme import dimension_scheme
+from pacdsl.runtimes.drafting import conventions
+from pacdsl.runtimes.drafting.blank import blank_of
+from pacdsl.runtimes.drafting.blocks import Table, Title
+from pacdsl.runtimes.drafting.choosing import Chooser, frame_of
+from pacdsl.runtimes.drafting.figures import Panel, label_panels
+from pacdsl.runtimes.drafting.pages import Layout, Page, as_note
+from pacdsl.runtimes.drafting.source import Source
+from pacdsl.runtimes.drafting.tolerances import with_asked
+from pacdsl.runtimes.drafting.views import WORLD, Projection, View, view_from
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.rays import Scene
+from pacdsl.runtimes.kernel.holes import holes_of, remembered_in
+
+
+def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
+    (solid,) = asked.parts
+    body = source.body(solid.node)
+    remembered = remembered_holes([solid.node], source.measure)[0]
+    scheme = dimension_scheme(body, remembered)
+    scheme = scheme._replace(dimensions=with_asked(scheme.dimensions, asked.dimensions, source.unit))
+    frame = WORLD if asked.views is not None or asked.sections else frame_of(body, scheme)
+    chooser, projection = Chooser(body, scheme, frame), cache(partial(Projection, source, (solid.node,)))
+
+    def can_draw(section: View) -> bool:
+        try:
+            return not all(region.is_empty for region in projection(section).cut_faces.values())
+        except Fault:
+            return False
+
+    sections = sections_of(asked)
+    if asked.views is None:
+        views = chooser.choose(sections, asked.sections is None, can_draw)
+    else:
+        views = [view_from(name) for name in asked.views]
+    assigned, unseen = chooser.assign([*views, *sections])
+    memories = remembered_in(holes_of(body.topology), remembered) if remembered else {}
+    tapped = [hole for held in memories.values() for hole in held]
+    panels = []
+    for view, shown in assigned.items():
+        panel = Panel(projection(view), source.number, shown, hidden_lines=view.cut is None and not view.pictorial)
+        panels.append(panel)
+        if not view.pictorial:
+            panel.before += (
+                partial(conventions.draw_threads, holes=tapped, sight=chooser.sight, hidden_lines=panel.hidden_lines),
+                partial(
+                    conventions.draw_centre_lines, scheme=scheme, sight=chooser.sight, hidden_lines=panel.hidden_lines
+                ),
+            )
+    label_panels(panels)
+    tables = [_hole_table(source, table, panels) for table in scheme.tables]
+    general = [dimension for dimension in scheme.dimensions if not dimension.points]
+    notes = [
+        *asked.notes,
+        *(as_note(dimension, source.number) for dimension in (*general, *unseen)),
+        *_unfixed_notes(scheme),
+    ]
+    if blank := blank_of(source, solid):
+        panels.append(blank.panel)
+        tables.append(blank.table)
+        notes.append(blank.note)
+    picture = Panel(projection(_best_picture(source, solid, frame)), source.number) if asked.views is None else None
+    return Layout(asked, title_of(source, name, asked), panels, notes, tables, picture).pages()
+
+
+def sections_of(asked: Drawing) -> list[View]:
+    return [view_from(vec(plane.normal))._replace(cut=dot(plane.at, plane.normal)) for plane in asked.sections or ()]
+
+
+def _best_picture(source: Source, solid: Solid, frame: Floats) -> View:
+    """The corner from which the most faces are seen, and by choice the usual one."""
+    mesh, views = source.body(solid.node).mesh(), [view_from(name, frame) for name in ("iso", "iso-back", "iso-below")]
+    scene, middles = Scene(mesh), mesh.vertices[mesh.triangles[:: len(mesh.triangles) // 4000 + 1]].mean(axis=1)
+
+    def faces_seen(view: View) -> float:
+        toward = np.broadcast_to(view.toward, middles.shape)
+        seen = scene.clear(middles + toward * scene.grain * 100, toward)
+        return len(set(mesh.faces[:: len(mesh.triangles) // 4000 + 1][seen].tolist())) * (
+            1.3 if view is views[0] else 1
+        )
+
+    return max(views, key=faces_seen)
+
+
+def title_of(source: Source, name: str, asked: Drawing) -> Title:
+    materials = dict.fromkeys(part.style.material for part in asked.parts)
+    material = "See the parts list" if len(materials) > 1 else next(iter(materials)) or ""
+    return Title(name, source.title, material, mass_of(source, asked.parts), source.unit, asked.projection)
+
+
+def mass_of(source: Source, parts: Sequence[Solid]) -> str:
+    """Their total mass, or nothing if a density is unknown."""
+    if not all(part.style.density for part in parts):
+        return ""
+    grams = sum((part.style.density or 0.0) * source.body(part.node).mass.volume for part in parts)
+    size, unit = shown_unit(Powers(mass=1), source.unit)
+    size, unit = (1000.0, "kg") if unit == "g" and grams >= 1000 else (size, unit)
+    return f"{np.format_float_positional(grams / size, 4, fractional=False, trim='-')} {unit}"
+
+
+def _hole_table(source: Source, table: HoleTable, panels: Sequence[Panel]) -> Table:
+    hosts = sorted(
+        (panel for panel in panels if panel.view.along(table.view)), key=lambda panel: -panel.view.toward @ table.view
+    )
+    for host in hosts[:1]:
+        host.before += partial(conventions.draw_table_origin, table=table), partial(conventions.draw_tags, table=table)
+    rows = [(row.tag, *map(source.number, row.place), row.wording.text(source.number)) for row in table.rows]
+    caption = "HOLES" if hosts else f"HOLES, FROM {show_point(table.origin)}"
+    return Table(caption, ("TAG", "X", "Y", "SIZE"), rows, (1, 2))
+
+
+def _unfixed_notes(scheme: Scheme) -> list[str]:
+    def described(unfixed: Unfixed) -> str:
+        return f"{unfixed.what} at {show_point(round(part, 1) for part in unfixed.at)}"
+
+    return [f"Not dimensioned, so make to the 3D model: {'; '.join(map(described, scheme.unfixed))}."] * bool(
+        scheme.unfixed
+    )

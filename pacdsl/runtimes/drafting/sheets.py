@@ -1,0 +1,61 @@
+"""The sheets of some drawings, numbered as one set."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pacdsl.compiler.drawings import Drawing
+from pacdsl.compiler.instructions import TRANSFORM
+from pacdsl.compiler.values import Solid
+from pacdsl.compiler.vectors import is_rigid
+from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.drafting.assembly import assembly_pages, kinds_of
+from pacdsl.runtimes.drafting.pages import Page
+from pacdsl.runtimes.drafting.part import part_pages
+from pacdsl.runtimes.drafting.source import Source
+from pacdsl.runtimes.kernel.errors import kernel_trying
+
+_MOST_FACES_OF_PART, _MOST_FACES = 10_000, 100_000
+_MOST_PART_SHEETS = 40
+
+
+class Drawn(NamedTuple):
+    pages: list[Page]
+    warnings: list[Fault]
+
+
+def draw(source: Source, name: str, asked: Drawing, with_parts: bool) -> Drawn:
+    """`with_parts` adds a sheet for each kind of part in an assembly."""
+    faces = sum(source.body(part.node).counts.faces for part in asked.parts)
+    if faces > (most := _MOST_FACES if asked.parts[1:] else _MOST_FACES_OF_PART):
+        message = f"`{name}` has {faces:,} faces, and a drawing can show {most:,}"
+        raise Fault("drawing-too-large", message, "draw a part of it, or write a picture with `-o view.png`")
+    with kernel_trying(f"draw `{name}`"):
+        if not asked.parts[1:]:
+            return Drawn(part_pages(source, name, asked), [])
+        drawn = Drawn(assembly_pages(source, name, asked), [])
+    # A standard part is bought, and not made.
+    kinds = (
+        [kind for kind in kinds_of(source, asked.parts) if not _is_standard(source, kind.part)] if with_parts else []
+    )
+    if len(kinds) > _MOST_PART_SHEETS:
+        message = f"`{name}` has over {_MOST_PART_SHEETS} different parts, so they have no sheets of their own"
+        return drawn._replace(
+            warnings=[Fault("drawing-incomplete", message, "output the parts that you want drawn", severity="warning")]
+        )
+    for kind in kinds:
+        drawn.pages.extend(draw(source, kind.name or name, Drawing((_as_made(kind.part),)), False).pages)
+    return drawn
+
+
+def _is_standard(source: Source, part: Solid) -> bool:
+    use = source.uses.of.get(_as_made(part).node)
+    return bool(use and use.term.span.source.path.startswith("std/"))
+
+
+def _as_made(part: Solid) -> Solid:
+    """The part before it was moved into its place."""
+    node = part.node
+    while node.op is TRANSFORM and node.inputs[0].kind == "solid" and is_rigid(node.args["matrix"]):
+        node = node.inputs[0]
+    return part.changed(node)

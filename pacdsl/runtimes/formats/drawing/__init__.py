@@ -1,0 +1,1 @@
+"""Drawing sheets: one description, and a writer for each format."""
