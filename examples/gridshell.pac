@@ -30,6 +30,7 @@ hubs = sphere(d=hub_d, at=[node(i, j) for j in range(rows + 1) for i in range(co
 
 blanks = [offset(unfold(facet).blank, by=-joint / 2) for facet in facets]
 marks = ["P" + str(i + 1) for i in range(len(blanks))]
+letter_height = min(span / columns, depth / rows) / 5
 layout = nest(blanks, sheet=(2.1, 6), gap=0.01)
 
 # The model stands behind the sheets.
@@ -39,7 +40,7 @@ output skin = [style(facet, name=mark, color="#a9cbe0", layer="Skin") for facet,
   |> move(by=behind)
 output cut = [row.part for row in layout] |> style(color="#a9cbe0", layer="Cut")
 output labels = [
-  text(mark, height=span / columns / 5, at=centroid(part), stroke=true) |> style(color="#1f4e9e", layer="Engrave")
+  text(mark, height=letter_height, at=centroid(part), stroke=true) |> style(color="#1f4e9e", layer="Engrave")
   for mark, part in zip(marks, cut)
 ]
 
