@@ -25,8 +25,7 @@ DARK, GREY, RULE = (28, 36, 48), (104, 115, 130), (226, 230, 235)
 _AXIS_COLORS = ((208, 62, 62), (48, 150, 82), (48, 104, 214))
 _OVERSIZE = 4
 _GUIDE = (190, 197, 207)
-# The room that rulers take.
-RULER_LEFT, RULER_BOTTOM = 46, 28
+RULER_HEIGHT = 28
 
 
 def figure(millimetres: float, plan_unit: str) -> str:
@@ -76,6 +75,11 @@ def _font(size: int, title: bool = False) -> ImageFont.FreeTypeFont | ImageFont.
 
 def text_width(words: str, pixels: float) -> float:
     return _font(round(pixels * _OVERSIZE)).getlength(words) / _OVERSIZE
+
+
+def ruler_width(axes: Floats, middle: Floats, plan_unit: str) -> float:
+    """The room that the upright ruler takes, which is more at a survey's coordinates."""
+    return 34 + text_width(f"{abs(middle @ axes[1]) / LENGTH_UNITS[plan_unit]:02.0f}", 12)
 
 
 def round_numbers(low: float, high: float, most: float) -> list[float]:
@@ -144,7 +148,7 @@ class Overlay:
     def rulers(self, camera: Camera, plan_unit: str) -> None:
         """Coordinates along the bottom and the left of a view that is along an axis."""
         zoom, (width, height), size = self._zoom, camera.size, LENGTH_UNITS[plan_unit]
-        left, bottom = RULER_LEFT * zoom, height - RULER_BOTTOM * zoom
+        left, bottom = ruler_width(camera.axes, camera.centre, plan_unit) * zoom, height - RULER_HEIGHT * zoom
         self._draw.rectangle((0, 0, left, height), "white")
         self._draw.rectangle((0, bottom, width, height), "white")
         corner = np.array([left, bottom])

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.runtimes.formats.picture.annotations import RULER_BOTTOM, RULER_LEFT, Overlay, figure, measured_edges
+from pacdsl.runtimes.formats.picture.annotations import RULER_HEIGHT, Overlay, figure, measured_edges, ruler_width
 from pacdsl.runtimes.formats.picture.camera import axes_of, is_square
 from pacdsl.runtimes.formats.picture.choices import Section, View
 from pacdsl.runtimes.formats.picture.layout import Box, Footprint, size_of
@@ -86,7 +86,10 @@ class Panel:
             marks += [(end, edge.witness * 25 * zoom, np.zeros(2)) for end in ends]
             marks.append((ends.mean(axis=0), *edge.label_box(unit, zoom)))
         places, offsets, halves = map(np.array, zip(*marks, strict=True))
-        left, bottom = (RULER_LEFT + 12, RULER_BOTTOM + 10) if self._ruled else (46, 16) if self.square else (30, 30)
+        if self._ruled:
+            left, bottom = ruler_width(self._axes, self._middle, unit) + 12, RULER_HEIGHT + 10
+        else:
+            left, bottom = (46, 16) if self.square else (30, 30)
         before, after = np.array([(left, 34), (16 if self.square else 30, bottom)]) * zoom
         return Footprint(places, offsets - halves - before, offsets + halves + after)
 
