@@ -30,7 +30,7 @@ site = earth - cutting + box(x=44..68, y=37..53, z=96m..level)
 
 tiles = panels(place(rect(u=44..68, v=37..53), z=level + 0.05), 12, 8)
 hours = sun_hours(tiles, latitude=47deg, day=day, shade=[site, neighbours])
-terrace = [style(tiles[i], color=gradient(hours[i] / max(hours))) for i in range(len(tiles))]
+terrace = [style(tile, color=gradient(sun / max(hours), label="Hours of sun")) for tile, sun in zip(tiles, hours)]
 
 expect length(centreline) > 120m, "the road crosses the whole plot"
 expect distance(road, neighbours) >= 2m

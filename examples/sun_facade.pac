@@ -33,7 +33,7 @@ fn panel(i: Int, sun: Number) -> Solid {
   v = height / rows
   frame = rect(u=u, v=v) - rect(u=u * opening(sun), v=v * opening(sun))
   return extrude(frame, y=0..0.3, at=((i % columns + 0.5) * u, (i // columns + 0.5) * v))
-    |> style(color=gradient(exposure(sun)), layer="Facade")
+    |> style(color=gradient(exposure(sun), label="Hours of sun"), layer="Facade")
 }
 
 facade = [panel(i, sun) for i, sun in enumerate(hours)]

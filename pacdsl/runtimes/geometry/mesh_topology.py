@@ -6,10 +6,11 @@ import math
 
 import numpy as np
 
-from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms, unit
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh, side_codes
 
-_CREASE = math.cos(math.radians(30))
+_CREASE, _BLUNT = math.cos(math.radians(30)), math.cos(math.radians(60))
+_SHORT_SHARE, _SPECK_TRIANGLES, _LARGE_TRIANGLES = 0.03, 6, 1000
 _SAME_POINT_MM = 1e-7
 
 
@@ -84,6 +85,14 @@ def with_creases(mesh: Mesh) -> Mesh:
     cosines = np.einsum("ij,ij->i", normals[one // 3], normals[other // 3])
     smooth = cosines > _CREASE
     faces = _components(len(normals), one[smooth] // 3, other[smooth] // 3)
+    # A short, blunt crease within a face, or round a speck in a large one, is only roughness, as on a scan.
+    rough = np.flatnonzero(~smooth & (cosines > _BLUNT))
+    beside = faces[[one[rough] // 3, other[rough] // 3]]
+    fewer, more = np.sort(np.bincount(faces)[beside], axis=0)
+    rough = rough[(beside[0] == beside[1]) | ((fewer <= _SPECK_TRIANGLES) & (more >= _LARGE_TRIANGLES))]
+    if len(rough):
+        start, end = mesh.vertices[ends_of(mesh, one[rough]).T]
+        smooth[rough] = norms(end - start) < _SHORT_SHARE * norms(np.ptp(mesh.vertices, axis=0))
     inner = np.zeros(3 * len(normals), bool)
     inner[other] = inner[one[smooth]] = True
     points = mesh.vertices[ends_of(mesh, np.flatnonzero(~inner)).ravel()]

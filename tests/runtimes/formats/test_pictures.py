@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from cadquery import Edge, Face, Solid
 from PIL import Image
+from scipy.spatial import Delaunay
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.picture.annotations import Overlay
@@ -12,6 +13,7 @@ from pacdsl.runtimes.formats.picture.panel import Panel
 from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, render, thumbnail
 from pacdsl.runtimes.formats.picture.stage import Stage
 from pacdsl.runtimes.geometry.mesh import EMPTY
+from pacdsl.runtimes.geometry.mesh_topology import mesh_of, with_creases
 from tests.runtimes.formats.shapes import AWKWARD, ball, item, model, solid, written
 
 RED, GREEN = (1, 0, 0, 1), (0, 1, 0, 1)
@@ -123,6 +125,16 @@ def test_a_triangle_with_no_area_draws_no_line():
     assert not len(
         Stage([item(Face.makePlane(1, 1), kind="surface")], None, [sheet]).lines(np.array([0, 1.0, 0])).owners
     )
+
+
+def test_a_rough_scan_has_no_lines_but_its_rim():
+    x, y = np.mgrid[:40, :40].reshape(2, -1)
+    spikes = np.where((x % 8 == 4) & (y % 8 == 4), 0.4, 0)
+    scan = with_creases(
+        mesh_of(np.c_[x, y, spikes].astype(float), Delaunay(np.c_[x + 1e-3 * y, y]).simplices.astype(int))
+    )
+    inside = ((scan.segments[..., :2] > 0) & (scan.segments[..., :2] < 39)).all(axis=2).any(axis=1)
+    assert len(scan.segments) >= 4 * 39 and not inside.any()
 
 
 def test_a_curve_alone_even_seen_end_on():

@@ -74,9 +74,9 @@ def _sun(camera: Camera) -> Floats:
 
 
 def _blocked(stage: Stage, rays: Scene, starts: Floats, ways: Floats) -> Floats:
-    """The opacity of the first thing in that direction from each point."""
+    """The opacity of the first thing in that direction from each point. A sketch is a drawing, and blocks nothing."""
     ways = np.broadcast_to(ways, starts.shape)
-    if stage.opaque:
+    if stage.opaque and not stage.sketch.any():
         return np.where(rays.clear(starts, ways), 0.0, 1.0)
     triangles = rays.cast(starts, ways).triangles
-    return np.where(triangles >= 0, stage.colors[stage.owners[triangles], 3], 0)
+    return np.where(triangles >= 0, (stage.colors[:, 3] * ~stage.sketch)[stage.owners[triangles]], 0)
