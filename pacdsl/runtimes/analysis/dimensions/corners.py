@@ -112,7 +112,7 @@ def _vertices(layout: Layout, face: MeasuredFace) -> list[Corner]:
     ]
     if len(corners) < 3:
         corners += [Corner(point, (face,)) for point in face.border[1:4]]
-    return sorted(corners, key=lambda corner: -len(corner.faces))
+    return sorted(corners, key=lambda corner: (-len(corner.faces), [round(part, 3) for part in corner.point]))
 
 
 def _axis_points(layout: Layout, face: MeasuredFace) -> Iterator[Corner]:

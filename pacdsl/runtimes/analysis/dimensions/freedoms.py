@@ -35,6 +35,7 @@ class Freedoms:
         self.equations, self.size = Equations(), size
         self.snap, self._snap_angle = Snap(), Snap(PARALLEL)
         self._pivots: dict[tuple[float, ...], Vec] = {}
+        self._lines: dict[MeasuredFace, tuple[float, ...]] = {}
         self._surfaces: dict[MeasuredFace, tuple[Vec, Motion, Motion]] = {}
 
     def level(self, axis: int, value: float) -> Form:
@@ -59,7 +60,9 @@ class Freedoms:
         )
 
     def line(self, face: MeasuredFace) -> tuple[float, ...]:
-        return *self._snap_angle.all(upward(face.axis)), *self.snap.all(face.on_axis(0))
+        if face not in self._lines:
+            self._lines[face] = (*self._snap_angle.all(upward(face.axis)), *self.snap.all(face.on_axis(0)))
+        return self._lines[face]
 
     def turn(self, face: MeasuredFace) -> Motion:
         """How its normal or its axis may turn. One along a world axis may not."""

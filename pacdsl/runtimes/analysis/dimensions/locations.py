@@ -19,6 +19,8 @@ from pacdsl.runtimes.geometry.vectors import AXES
 
 # Two faces this share of the part apart, or nearer, are the sides of a wall or a groove, and have a size of their own.
 _NARROW = 0.26
+# A recess that is more than this share of the part is its inside, which follows from its walls.
+_WIDE = 0.75
 # How many faces further along an axis are tried as the other side of one.
 _LOOK_AHEAD = 6
 Pair = tuple[MeasuredFace, MeasuredFace]
@@ -101,7 +103,9 @@ def dimension_widths(layout: Layout) -> None:
     walls = set()
     for axis in range(3):
         used: set[float] = set()
-        pairs = sorted(_facing_pairs(layout, axis), key=lambda pair: round(_gap(pair), 4))
+        pairs = dict.fromkeys(
+            [*_recess_pairs(layout, axis), *sorted(_narrow_pairs(layout, axis), key=lambda pair: round(_gap(pair), 4))]
+        )
         for alike in grouped(pairs, lambda pair: (layout.freedoms.snap(_gap(pair)), pair[0].axis)).values():
             chosen = []
             for pair in alike:
@@ -132,28 +136,27 @@ def _gap(pair: Pair) -> float:
     return abs(dot(subtract(pair[1].origin, pair[0].origin), pair[0].axis))
 
 
-def _facing_pairs(layout: Layout, axis: int) -> Iterator[Pair]:
-    """Opposite faces, the lower first, that are near each other and have a face between them, or are a recess's."""
-    inventory, narrow = layout.inventory, _NARROW * (layout.high[axis] - layout.low[axis])
-    flats = [face for level in layout.levels[axis].values() for face in level.flats]
-    meets = ((other, face) for face in flats for j in face.joins for other, _ in beyond(face, j, inventory.blends))
-    beside = grouped(dict.fromkeys(meets), lambda pair: pair[0])
-    groups = [
-        ([face for _, face in pairs], narrow) for other, pairs in beside.items() if other not in inventory.hole_of
-    ]
-    for recess in inventory.recesses:
+def _recess_pairs(layout: Layout, axis: int) -> Iterator[Pair]:
+    for recess in layout.inventory.recesses:
         walls = [wall for wall in recess.walls if wall.kind == "plane" and wall.world_axis == axis and layout.has(wall)]
-        # The inside of a box follows from its walls.
-        if len(walls) == 2 and not recess.ends:
-            groups.append((walls, layout.high[axis] - layout.low[axis]))
-    found: dict[Pair, None] = {}
-    for faces, widest in groups:
-        faces.sort(key=lambda face: face.origin[axis])
+        if len(walls) == 2 and walls[0].axis != walls[1].axis and not recess.ends:
+            low, high = sorted(walls, key=lambda wall: wall.origin[axis])
+            if _gap((low, high)) < _WIDE * (layout.high[axis] - layout.low[axis]):
+                yield low, high
+
+
+def _narrow_pairs(layout: Layout, axis: int) -> Iterator[Pair]:
+    """Opposite faces, the lower first, that are near each other and have a face between them."""
+    inventory, narrow = layout.inventory, _NARROW * (layout.high[axis] - layout.low[axis])
+    flats = [face for _, level in sorted(layout.levels[axis].items()) for face in level.flats]
+    meets = ((other, face) for face in flats for j in face.joins for other, _ in beyond(face, j, inventory.blends))
+    for between, pairs in grouped(dict.fromkeys(meets), lambda pair: pair[0]).items():
+        faces = [face for _, face in pairs if between not in inventory.hole_of]
         for index, face in enumerate(faces):
-            ahead = (o for o in faces[index + 1 : index + 1 + _LOOK_AHEAD] if o.axis != face.axis and _overlap(face, o))
-            if (other := next(ahead, None)) and CLEARANCE < _gap((face, other)) <= widest:
-                found[face, other] = None
-    yield from found
+            near = (other for other in faces[index + 1 : index + 1 + _LOOK_AHEAD] if _gap((face, other)) <= narrow)
+            other = next((other for other in near if other.axis != face.axis and _overlap(face, other)), None)
+            if other and _gap((face, other)) > CLEARANCE:
+                yield face, other
 
 
 def _overlap(face: MeasuredFace, other: MeasuredFace) -> bool:
@@ -237,13 +240,20 @@ def dimension_levels(layout: Layout, *, holes: bool, only_round: bool) -> None:
             if level.points
             or any((holes or face not in hole_of) and face not in layout.left_to_model for face in level.faces)
         ]
-        levels.sort(key=lambda level: (not (level.rounds or level.points), abs(level.value - datum.value)))
+        levels.sort(key=lambda level: (_rank(level), abs(level.value - datum.value)))
         for level in levels:
             start = _start_for(layout, level)
             if not layout.equations.implies(layout.form(level)) and (
                 is_round(level.value - start.value) or not only_round
             ):
                 _between(layout, start, level)
+
+
+def _rank(level: Level) -> int:
+    """The centre of a pipe's bend comes last, since it follows from the axes of the straight parts."""
+    if level.points or any(face.kind != "torus" for face in level.rounds):
+        return 0
+    return 1 if level.flats else 2
 
 
 def _start_for(layout: Layout, level: Level) -> Level:

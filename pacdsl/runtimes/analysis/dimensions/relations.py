@@ -16,6 +16,8 @@ from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, mean,
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import AXES, halfway, sine
 
+Faces = list[MeasuredFace]
+
 
 def add_tangencies(layout: Layout) -> None:
     freedoms = layout.freedoms
@@ -50,9 +52,9 @@ def choose_datums(layout: Layout) -> None:
     for axis in range(3):
         centre = turned.start[axis] if turned and axis != spindle else middle[axis]
         pairs = [] if axis == spindle else list(_mirror_pairs(layout, axis, centre))
-        mirrored = {face for pair in pairs for face in pair}
+        mirrored = {face for pair in pairs for faces in pair for face in faces}
         inner = any(_is_inside(layout, face, axis) for face in layout.faces)
-        if inner and len(mirrored) == len(layout.faces):
+        if inner and all(face in mirrored or face.runs_along(AXES[axis]) for face in layout.faces):
             layout.symmetric.add(axis)
         if axis in layout.symmetric or (turned and axis != spindle):
             datum: Level | None = layout.level(axis, centre)
@@ -62,8 +64,8 @@ def choose_datums(layout: Layout) -> None:
         if datum:
             layout.datums[axis] = datum
             layout.equations.add(layout.form(datum))
-        for face, copy in pairs:
-            add_copy(layout, face, copy, _mirror(axis, centre))
+        for faces, copies in pairs:
+            add_copy(layout, faces[0], copies[0], _mirror(axis, centre))
 
 
 def mirror_point(point: Vec, axis: int, centre: float) -> Vec:
@@ -81,16 +83,16 @@ def _is_inside(layout: Layout, face: MeasuredFace, axis: int) -> bool:
     return not face.runs_along(AXES[axis])
 
 
-def _mirror_pairs(layout: Layout, axis: int, centre: float) -> Iterator[tuple[MeasuredFace, MeasuredFace]]:
-    """A face that runs along the axis is its own image, and only the places of surfaces are compared."""
-    across = [face for face in layout.faces if not face.runs_along(AXES[axis])]
-    yield from ((face, face) for face in layout.faces if face.runs_along(AXES[axis]))
-    places = [_place(face) for face in across]
+def _mirror_pairs(layout: Layout, axis: int, centre: float) -> Iterator[tuple[Faces, Faces]]:
+    """Only the places of surfaces are compared. Faces of one surface, such as a gear's lands, go together."""
+    snap = layout.freedoms.snap
+    across = (face for face in layout.faces if not face.runs_along(AXES[axis]))
+    at_place = grouped(across, lambda face: (face.kind, snap.all((*_place(face), *face.axis, *face.analytic[3:6]))))
+    groups, places = list(at_place.values()), [_place(faces[0]) for faces in at_place.values()]
     images = [mirror_point(place, axis, centre) for place in places]
     for one, other in meeting([(p, p) for p in images], [(p, p) for p in places], CLEARANCE / 2):
-        face, copy = across[one], across[other]
-        if one <= other and _is_image(layout, face, copy, axis):
-            yield face, copy
+        if one <= other and _is_image(layout, groups[one][0], groups[other][0], axis):
+            yield groups[one], groups[other]
 
 
 def _place(face: MeasuredFace) -> Vec:

@@ -10,7 +10,7 @@ from pacdsl.compiler.callouts import Callout, RememberedHole
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import dot, scaled
-from pacdsl.runtimes.analysis.features.faces import MeasuredFace, Snap, grouped
+from pacdsl.runtimes.analysis.features.faces import Join, MeasuredFace, Snap, grouped
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.kernel.holes import holes_of, remembered_in
 from pacdsl.runtimes.kernel.topology import Topology
@@ -137,7 +137,7 @@ def _is_floor(plane: MeasuredFace, bore: MeasuredFace) -> bool:
 
 def _as_hole(stack: list[MeasuredFace], callouts: Mapping[MeasuredFace, Callout], snap: Snap) -> DrilledHole | None:
     members = set(stack)
-    if any(join.sense < 0 and join.other not in members for face in stack for join in face.joins):
+    if any(_goes_on(face, join) for face in stack for join in face.joins if join.other not in members):
         return None
     bore = min((face for face in stack if face.kind == "cylinder"), key=lambda face: face.analytic.radius)
     walls = [face for face in stack if face.analytic.continues(bore.analytic)]
@@ -172,6 +172,11 @@ def _as_hole(stack: list[MeasuredFace], callouts: Mapping[MeasuredFace, Callout]
     mouth = bore.on_axis(near.level * dot(near.outward, bore.axis))
     opens_on = (surface(near),) if depth else (surface(near), surface(far))
     return DrilledHole(size, mouth, near.outward, high - low, bore, (*walls, *rest), opens_on)
+
+
+def _goes_on(face: MeasuredFace, join: Join) -> bool:
+    """Whether the hole ends on a floor that is more than its own, or runs on into a bend or a round end."""
+    return join.sense < 0 or (join.sense == 0 and face.kind == "cylinder" and join.edge.analytic.kind == "circle")
 
 
 def _is_blend(face: MeasuredFace) -> bool:

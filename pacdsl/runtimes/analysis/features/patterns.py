@@ -8,10 +8,13 @@ from itertools import pairwise
 from math import atan2, hypot, log, pi, remainder, tau
 from typing import NamedTuple
 
+import numpy as np
+
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.compiler.vectors import cross, dot, subtract
+from pacdsl.compiler.vectors import cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace, Snap, grouped, mean, world_axis
+from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.vectors import AXES, across, sine, unit
 
 # Each face that may repeat, with whatever else must be alike in its copies, such as a hole's size.
@@ -41,9 +44,10 @@ class Row(NamedTuple):
 
 def patterns_of(candidates: Candidates, faces: Sequence[MeasuredFace]) -> tuple[list[Ring], list[Row]]:
     left = dict(candidates)
-    rings = []
+    rings, sieve = [], _Sieve(candidates)
     for axis, centre, rim in _centres(candidates, faces):
-        for copies, series in grouped(_round(left, axis, centre, rim), len).items():
+        likely = {face: left[face] for face in sieve.equidistant(axis, centre) if face in left}
+        for copies, series in grouped(_round(likely, axis, centre, rim), len).items():
             rings.append(Ring(axis, centre, copies, tuple(series)))
             for face in (face for members in series for face in members):
                 del left[face]
@@ -101,6 +105,29 @@ def _centres(candidates: Candidates, faces: Sequence[MeasuredFace]) -> list[tupl
                 centre = across(middle, direction)
                 found.setdefault((axis, snap.all(centre)), (axis, centre, 0.0))
     return list(found.values())
+
+
+class _Sieve:
+    """Finds, for many centres, the few faces that are as far from one as others of their kind are."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        snap = Snap()
+        kinds = grouped(candidates, lambda face: (candidates[face], _likeness(face, snap))).values()
+        self._faces = [face for kind in kinds for face in kind]
+        self._kinds = np.repeat(np.arange(len(kinds)), [len(kind) for kind in kinds])
+        self._origins = np.reshape([face.origin for face in self._faces], (-1, 3))
+        self._normals = np.reshape([scaled(face.axis, face.kind == "plane") for face in self._faces], (-1, 3))
+
+    def equidistant(self, axis: int, centre: Vec) -> list[MeasuredFace]:
+        offsets = self._origins - centre
+        from_axis = norms(np.delete(offsets, axis, axis=1))
+        distances = np.where(self._normals.any(axis=1), (offsets * self._normals).sum(axis=1), from_axis)
+        order = np.lexsort((distances, self._kinds))
+        parted = (np.diff(distances[order], prepend=-np.inf) > CLEARANCE) | (
+            np.diff(self._kinds[order], prepend=-1) > 0
+        )
+        runs = np.cumsum(parted)
+        return [self._faces[index] for index in np.sort(order[np.bincount(runs)[runs] >= _FEWEST])]
 
 
 def _round(candidates: Candidates, axis: int, centre: Vec, rim: float) -> list[Series]:

@@ -57,7 +57,7 @@ def recesses_of(faces: Sequence[MeasuredFace], blends: Blends, in_holes: Collect
     floors = [recess for plane in planes if (recess := _above(plane, blends))]
     # The wall of a pocket or an opening looks like the floor of a slot, so those come first.
     for recess in floors:
-        keep(recess if recess.kind == "pocket" else None)
+        keep(recess if recess.kind == "pocket" or len(recess.walls) > 2 else None)
     for plane in planes:
         for loop in _inner_loops(plane):
             keep(_opening(plane, loop, blends))
@@ -103,7 +103,8 @@ def _above(floor: MeasuredFace, blends: Blends) -> Recess | None:
         sideways = cross(floor.axis, along)
         spans = _between(walled[0], walled[1], along), _between(walled[2], walled[3], sideways)
         top = min(_height(wall, walls, floor.axis, blends)[1] for wall in walled)
-        return _recess("pocket", walls, floor, (along, floor.axis), (*spans, (dot(floor.origin, floor.axis), top)))
+        pocket = _recess("pocket", walls, floor, (along, floor.axis), (*spans, (dot(floor.origin, floor.axis), top)))
+        return _as_keyway(pocket, blends)
     for (one, other), run in ((sides[2:], along), (sides[:2], cross(floor.axis, along))):
         if one and other and one.kind == other.kind == "plane" and dot(one.axis, other.axis) < -0.4:
             return _groove(floor, (one, other), upward(run), blends)

@@ -1,0 +1,108 @@
+"""The dimensions are those that a draughtsman would choose."""
+
+import pytest
+
+from tests.runtimes.analysis.features.solids import scheme_of, texts
+
+PLATE = "box(x=0..80, y=0..50, z=20)"
+SYMMETRY = "SYMMETRICAL ABOUT THE CENTRE LINES"
+
+
+@pytest.mark.parametrize(
+    ("options", "callout"),
+    [
+        ("d=6.6, cbore_d=11, cbore_depth=6", "⌀6.6 THRU\n⌴ ⌀11 ↧6"),
+        ("d=5.5, csink_d=11", "⌀5.5 THRU\n⌵ ⌀11×90°"),
+        ('d=10, fit="H7", depth=12', "⌀10 H7 ↧12"),
+        ('thread="M8x1", fit="6H"', "M8×1-6H THRU"),
+        ('thread="M6", depth=15, thread_depth=12, tip=118deg', "M6 ↧12\n⌀5 ↧15, 118° POINT"),
+    ],
+)
+def test_a_hole_has_a_callout_and_is_placed_from_the_datums(options, callout):
+    assert texts(scheme_of(f"drill({PLATE}, at=(22, 14), {options})")) == sorted(
+        ["80", "50", "20", "22", "14", callout]
+    )
+
+
+@pytest.mark.parametrize(
+    ("plan", "expected"),
+    [
+        (
+            "box(x=80, y=50, z=25) |> shell(wall=2, open=faces(side=Z))",
+            ["80", "50", "25", "2× 2", "2× 2", "2", SYMMETRY],
+        ),
+        (
+            "cylinder(d=80, z=10) |> drill(d=9, at=ring(6, d=60)) |> chamfer(edges(d=80), size=1)",
+            ["⌀80", "10", "⌀60", "6× ⌀9 THRU\nEQUALLY SPACED", "2× 1×45°"],
+        ),
+        (
+            "cylinder(d=20, x=0..40) + cylinder(d=30, x=40..70) + cylinder(d=25, x=70..100)"
+            " - box(x=5..30, y=6, z=6.5..20)",
+            ["100", "⌀20", "⌀30", "⌀25", "40", "30", "6", "16.5", "25", "5"],
+        ),
+        (
+            f"drill({PLATE}, d=4, at=[(10mm + i * 12mm, 15mm) for i in range(5)])",
+            ["80", "50", "20", "5× ⌀4 THRU", "4× 12 (=48)", "10", "15"],
+        ),
+        (
+            f"{PLATE} - extrude(slot(from=(20, 15), to=(45, 15), d=6), z=30)",
+            ["80", "50", "20", "6", "25", "20", "15"],
+        ),
+        (
+            "extrude(hull([circle(d=30), circle(d=16, at=(70, 0))]), z=6)",
+            ["R15", "R8", "70", "6", "(93)", "(30)", SYMMETRY],
+        ),
+        (
+            "extrude(polygon([(0, 0), (60, 0), (60, 10), (0, 10mm + 60mm * tan(20deg))]), z=5)",
+            ["60", "10", "20°", "5", "(31.838)"],
+        ),
+        (
+            "box(x=60, y=40, z=30) - extrude(polygon([(-15, 30), (0, 15), (15, 30)]), y=centered(50))",
+            ["60", "40", "30", "45°", "15", SYMMETRY],
+        ),
+        ("extrude(rect(u=30, v=20), z=9, taper=2deg)", ["30", "20", "9", "DRAFT 2° ON 4 FACES", SYMMETRY]),
+        ("box(x=70, y=40, z=25) |> fillet(edges(), r=5)", ["70", "40", "25", "UNMARKED FILLETS AND ROUNDS R5"]),
+    ],
+    ids=["tray", "flange", "shaft", "row", "slot", "link", "wedge", "vee", "draft", "rounded"],
+)
+def test_a_part_has_these_dimensions_and_no_others(plan, expected):
+    scheme = scheme_of(plan)
+    assert texts(scheme) == sorted(expected)
+    assert scheme.unfixed == ()
+
+
+def test_a_hole_through_one_wall_says_so():
+    assert "⌀4 THRU 1 WALL" in texts(
+        scheme_of("cylinder(d=30, z=20) - cylinder(d=20, z=20) - cylinder(d=4, x=0..20, at=(0, 0, 10))")
+    )
+
+
+def test_scattered_holes_go_in_a_table():
+    places = [(8 + 4.7 * i, 6 + (i * i * 7.3) % 38) for i in range(14)]
+    scheme = scheme_of(f"drill({PLATE}, d=3, at=[{', '.join(f'({x:.2f}, {y:.2f})' for x, y in places)}])")
+    (table,) = scheme.tables
+    assert table.origin == (0, 0, 20)
+    assert [row.tag for row in table.rows] == [f"A{number}" for number in range(1, 15)]
+    assert [row.place for row in table.rows] == [pytest.approx(place) for place in places]
+    assert ({row.wording.text() for row in table.rows}, len(scheme.dimensions)) == ({"⌀3 THRU"}, 3)
+
+
+def test_a_perforated_disc_has_two_pitches():
+    holes = "[p for p in grid(9, 9, dx=6, dy=6) if p.x * p.x + p.y * p.y < 25mm * 25mm]"
+    said = texts(scheme_of(f"cylinder(d=60, z=2) |> drill(d=3, at={holes})"))
+    assert said == sorted(["⌀60", "2", "57× ⌀3 THRU", "8× 6 (=48)", "8× 6 (=48)"])
+
+
+def test_lettering_is_left_to_the_model_and_keeps_its_depth():
+    scheme = scheme_of('box(x=80, y=50, z=6) - extrude(text("PART 7", height=9), z=5..7)')
+    (unfixed,) = scheme.unfixed
+    assert len(unfixed.faces) > 30
+    assert 5 <= unfixed.at[2] <= 6
+    assert {"80", "50", "6"} <= set(texts(scheme))
+    assert {"1", "5"} & set(texts(scheme))
+    assert len(scheme.dimensions) <= 5
+
+
+def test_a_freeform_face_is_listed():
+    (unfixed,) = scheme_of("extrude(ellipse(u=40, v=20), z=5)").unfixed
+    assert unfixed.what == "1 freeform face"
