@@ -64,7 +64,7 @@ def uneven_chamfer(random, stock):
             for choose, setback in ((min, flat), (max, wall))
         ]
         outward = unit(np.cross(feet[1] - feet[0], edge.at(share)[1]))
-        return feet, (feet[0] + feet[1]) / 2, outward * -np.sign(outward[2])
+        return feet, (feet[0] + feet[1]) / 2, outward * np.sign(outward @ blends.bevel(edge, share, flat)[2])
 
     def plain(shape):
         edges = [edge.edge for edge in blends.chosen_edges(edges_of(shape), matches)]
