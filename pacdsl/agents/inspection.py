@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from pacdsl.agents.sections import telling_shots
+from pacdsl.compiler.drawings import Drawing
 from pacdsl.compiler.hole_memory import Remembered
 from pacdsl.compiler.values import Shape, indexed
 from pacdsl.dsl.diagnostics import Fault
@@ -146,9 +147,9 @@ def _picture(
 
 
 def _model(run: Run, steps: Sequence[str]) -> Model:
-    if not steps or run.plan_builder is None:
-        return run.model._replace(items=tuple(item for item in run.model.items if item.body.counts.pieces))
-    shapes = _step_shapes(run, steps)
+    if run.plan_builder is None or not (shapes := _step_shapes(run, steps)):
+        items = () if steps else run.model.items
+        return run.model._replace(items=tuple(item for item in items if item.body.counts.pieces))
     run.plan_builder.settle([shape.node for shape in shapes.values()])
     bodies = {
         name: run.plan_builder.body(shape.node) for name, shape in shapes.items() if run.plan_builder.sound(shape.node)
@@ -157,6 +158,15 @@ def _model(run: Run, steps: Sequence[str]) -> Model:
 
 
 def _step_shapes(run: Run, steps: Sequence[str]) -> dict[str, Shape]:
+    """With no steps named, a plan that outputs drawings and no shapes has the parts that they show."""
+    if not steps and not any(output.parts for output in run.outputs):
+        return {
+            f"{output.binding.name}{at}[{number}]": part
+            for output in run.outputs
+            for at, drawing in indexed(output.value)
+            if isinstance(drawing, Drawing)
+            for number, part in enumerate(drawing.parts)
+        }
     bindings = [
         instruction.binding
         for instruction in run.program.instructions

@@ -112,6 +112,11 @@ def test_a_slanting_hole_is_cut_along_its_axis(tmp_path, drawn):
     assert (np.array([(5, 5, 15), (15, 20, 40)]) - point) @ normal == pytest.approx([0, 0], abs=1e-6)
 
 
+def test_a_part_that_is_output_only_in_a_drawing_is_still_shown(tmp_path, drawn):
+    _, (request,) = judged(tmp_path, "output sheet = drawing(box(x=40, y=20, z=5) |> drill(d=3))\n", verdict())
+    assert "hole d=3mm" in text_of(request) and drawn[0]["names"] == ["sheet[0]"]
+
+
 def test_a_thin_joint_gets_a_close_up(tmp_path, drawn):
     text = "hub = cylinder(d=36, z=0..3)\narm = box(x=17.99..60, y=10, z=0..3)\noutput frame = hub + arm\n"
     _, (request,) = judged(tmp_path, text, verdict())

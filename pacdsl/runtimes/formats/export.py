@@ -125,11 +125,12 @@ def _sheets_for(model: Model, extension: str) -> Callable[[], list[Sheet]] | Non
     if extension == ".pdf":
         return model.drawings.every
     # A picture's own options, such as its view, ask for a picture.
-    return (
-        model.drawings.asked
-        if extension in _SHEET_WRITERS and not (extension == ".png" and model.picture and model.items)
-        else None
-    )
+    if extension == ".png" and model.picture:
+        if model.drawings.asked and not model.items:
+            hint = "`output` the part too; a drawing's own views and paper are arguments of `drawing`"
+            raise Fault("picture-invalid", "a picture's options were given, and there is only a drawing to write", hint)
+        return None
+    return model.drawings.asked if extension in _SHEET_WRITERS else None
 
 
 def _beside_drawing(model: Model, path: Path) -> list[Fault]:

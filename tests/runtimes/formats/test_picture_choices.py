@@ -74,3 +74,9 @@ def test_a_bad_choice_is_explained_and_nothing_is_written(tmp_path, picture, wor
 def test_a_choice_with_no_picture_is_an_error(tmp_path):
     (found,) = errors(run_plan(TUBE, directory=str(tmp_path), files=["a.step"], picture={"views": ["top"]}))
     assert found["message"] == "`--view` is for a picture, and none is written"
+
+
+def test_a_choice_is_not_ignored_for_a_drawing(tmp_path):
+    plan = "output sheet = drawing(box(x=9, y=9, z=9))"
+    (found,) = errors(run_plan(plan, directory=str(tmp_path), files=["a.png"], picture={"size": "800x600"}))
+    assert "there is only a drawing" in found["message"]
