@@ -70,7 +70,10 @@ class Mesh:
 
     def welded(self) -> Mesh:
         """The mesh as a reader sees it who joins triangles by position."""
-        triangles = first_alike(np.round(self.vertices / _SAME_POINT_MM))[self.triangles]
+        firsts = first_alike(np.round(self.vertices / _SAME_POINT_MM))
+        if (firsts == np.arange(len(firsts))).all():
+            return self
+        triangles = firsts[self.triangles]
         whole = (triangles != triangles[:, [1, 2, 0]]).all(axis=1)
         return replace(self, triangles=triangles[whole], faces=self.faces[whole])
 
@@ -87,6 +90,10 @@ class Mesh:
 
 def first_alike(rows: NDArray[np.generic]) -> Ints:
     """For each row, the index of the first one that equals it."""
+    # Equal rows have equal sums, and sorting one column is several times quicker than sorting three.
+    sums = np.sort(sum(column.astype(float) * math.e**-at for at, column in enumerate(rows.T)))
+    if (sums[1:] != sums[:-1]).all():
+        return np.arange(len(rows))
     order = np.lexsort(rows.T)
     ordered = rows[order]
     fresh = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])

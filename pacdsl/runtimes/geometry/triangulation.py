@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
 
 import manifold3d
 import numpy as np
@@ -13,35 +15,32 @@ from pacdsl.runtimes.geometry.arrays import Floats, Ints
 _CLIPPING_BUDGET = 2_000_000
 
 
-class Triangulator:
-    """Remembers the last large region, since the two ends of a perforated plate are the same one turned over."""
+def filled(points: Floats, loops: Sequence[Sequence[int]], clockwise: bool = False) -> Ints:
+    """Triangles over the region to the left of each loop of indices into `points`, or to the right if `clockwise`.
 
-    def __init__(self) -> None:
-        self._last: tuple[Floats, Ints] = np.empty(0), np.empty(0, np.int64)
+    They turn the same way. No point of a loop is left out, and no other is used.
+    """
+    if clockwise:
+        return filled(points, [loop[::-1] for loop in loops])[:, ::-1]
+    if len(loops) * sum(map(len, loops)) <= _CLIPPING_BUDGET:
+        return _by_clipping(points, loops)
+    starts = np.fromiter(chain.from_iterable(loops), np.int64)
+    ends = np.fromiter(chain.from_iterable((*loop[1:], loop[0]) for loop in loops), np.int64)
+    # The two ends of a perforated plate are one region, which is put in an order that doesn't tell them apart.
+    rounded, used = np.round(points, 7) + 0.0, np.unique(starts)
+    order, rank = used[np.lexsort(rounded[used].T)], np.empty(len(points), np.int64)
+    rank[order] = np.arange(len(order))
+    sides = np.sort(rank[starts] << 32 | rank[ends])
+    triangles = order[_large_region(rounded[order].tobytes(), sides.tobytes())]
+    areas = _turn(*points[triangles.T])
+    # Loops that touch or cross can mislead it, and then some triangles fold over.
+    return _by_clipping(points, loops) if -areas[areas < 0].sum() > 1e-9 * areas.sum() else triangles
 
-    def fill(self, points: Floats, loops: Sequence[Sequence[int]], clockwise: bool = False) -> Ints:
-        """The region lies to the left of each loop of indices into `points`, or to the right if `clockwise`.
 
-        Triangles turn the same way. No point is added or left out.
-        """
-        if clockwise:
-            return self.fill(points, [loop[::-1] for loop in loops])[:, ::-1]
-        if len(loops) * sum(map(len, loops)) <= _CLIPPING_BUDGET:
-            return _by_clipping(points, loops)
-        starts = np.array([index for loop in loops for index in loop])
-        ends = np.array([index for loop in loops for index in (*loop[1:], loop[0])])
-        rounded = np.round(points, 7)
-        order = np.lexsort(rounded.T)
-        rank = np.argsort(order)
-        outline = np.c_[rounded[starts], rounded[ends]][np.argsort(rank[starts])]
-        if not np.array_equal(outline, self._last[0]):
-            triangles = _by_delaunay(points, starts, ends)
-            areas = _turn(*points[triangles.T])
-            # Loops that touch or cross can mislead it, and then some triangles fold over.
-            if -areas[areas < 0].sum() > 1e-9 * areas.sum():
-                triangles = _by_clipping(points, loops)
-            self._last = outline, rank[triangles]
-        return order[self._last[1]]
+@lru_cache(maxsize=2)
+def _large_region(points: bytes, sides: bytes) -> Ints:
+    codes = np.frombuffer(sides, np.int64)
+    return _by_delaunay(np.frombuffer(points).reshape(-1, 2).copy(), codes >> 32, codes & 0xFFFFFFFF)
 
 
 def with_inner_points(points: Floats, starts: Ints, ends: Ints) -> Ints:
@@ -107,7 +106,7 @@ def _by_delaunay(points: Floats, starts: Ints, ends: Ints) -> Ints:
     shaken = points - points.mean(axis=0)
     shaken += np.random.default_rng(0).uniform(-1e-9, 1e-9, shaken.shape) * np.ptp(shaken)
     try:
-        delaunay = Delaunay(shaken)
+        delaunay = Delaunay(shaken, qhull_options="Qbb Qz Q12 Q5")
     except QhullError as error:
         raise ArithmeticError("the points are in a line") from error
     triangles, across = delaunay.simplices.astype(np.int64), delaunay.neighbors

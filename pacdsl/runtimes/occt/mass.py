@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from math import fsum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cadquery import Shape
@@ -19,24 +19,38 @@ from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import scaled
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.vectors import piece_rank
 from pacdsl.runtimes.kernel.body import Mass
-from pacdsl.runtimes.occt.explore import filled, indexed, real_edges, uses
+from pacdsl.runtimes.occt.explore import filled, indexed, matrix_of, real_edges, uses
+from pacdsl.runtimes.occt.memo import remembered, unplaced
 from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements
 
-_ROWS_AT_ONCE = 100_000
 _MANY_HOLES = 5
+_UNMOVED = np.eye(4)
 _SIMPLE_CURVES = (GeomAbs.GeomAbs_Line, GeomAbs.GeomAbs_Circle)
 _SIMPLE_SURFACES = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone)
+
+
+class _Moments(NamedTuple):
+    """Integrals over faces, with r measured from `origin` and n the normal: of 1, r, n, r nᵀ and r (r · n)."""
+
+    origin: Floats
+    area: float
+    first: Floats
+    normal: Floats
+    spread: Floats
+    cones: Floats
 
 
 def mass_of(shape: TopoDS_Shape, dimension: int) -> Mass:
     """The shape's volume, area and centroid. A solid that is inside out has a negative volume."""
     if dimension == 1:
         return _curve_mass(shape)
-    groups = _copies(shape)
-    if sum(map(len, groups)) > 10 * len(groups) or not is_simple(shape):
-        return _integrated(groups, dimension)
+    faces = list(uses(shape, TopAbs_FACE))
+    repeats = len(faces) > 10 * len({face.TShape() for face in faces})
+    if repeats or not is_simple(shape):
+        return _summed(faces, dimension)
     bulk, skin = GProp_GProps(), GProp_GProps()
     BRepGProp.SurfaceProperties_s(shape, skin)
     if dimension == 2:
@@ -48,9 +62,15 @@ def mass_of(shape: TopoDS_Shape, dimension: int) -> Mass:
 def second_moments_of(shape: TopoDS_Shape, centre: Vec) -> NDArray[Any]:
     """The integral of r rᵀ over a solid, with r measured from the centre."""
     moments = np.zeros((3, 3))
-    for table in _batches(_copies(shape), face_elements):
-        arms = table[:, :3] - centre
-        moments += (arms.T * np.einsum("ij,ij->i", arms, table[:, 3:6])) @ arms / 5
+    copies: dict[Hashable, list[TopoDS_Shape]] = {}
+    for face in uses(shape, TopAbs_FACE):
+        copies.setdefault(face.TShape(), []).append(face)
+    for faces in copies.values():
+        table = face_elements(TopoDS.Face(unplaced(faces[0])))
+        for face in faces:
+            matrix, sense = matrix_of(face.Location()), -1 if face.Orientation() == TopAbs_REVERSED else 1
+            arms, normals = table[:, :3] @ matrix[:3, :3].T + (matrix[:3, 3] - centre), table[:, 3:6] @ matrix[:3, :3].T
+            moments += sense * (arms.T * np.einsum("ij,ij->i", arms, normals)) @ arms / 5
     return moments
 
 
@@ -75,17 +95,9 @@ def _is_simple_face(face: TopoDS_Face) -> bool:
     return all(border.GetType() == GeomAbs.GeomAbs_Line for border in borders)
 
 
-def _copies(shape: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
-    """The shape's faces, with those that differ only in place grouped together."""
-    groups: dict[Hashable, list[TopoDS_Shape]] = {}
-    for face in uses(shape, TopAbs_FACE):
-        for part in _with_holes_apart(face):
-            groups.setdefault(part.TShape(), []).append(part)
-    return list(groups.values())
-
-
-def _with_holes_apart(face: TopoDS_Shape) -> list[TopoDS_Shape]:
+def _with_holes_apart(face: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
     """A curved face without those of its holes that are moved copies of one, and then a face for each of them.
+    Each list holds the copies of its first.
 
     Only imprinting makes such copies, by motions that take the surface onto itself. A face that is bounded by a hole's
     wire alone has a negative area, so the parts add up to the whole.
@@ -94,57 +106,68 @@ def _with_holes_apart(face: TopoDS_Shape) -> list[TopoDS_Shape]:
         face.NbChildren() < _MANY_HOLES
         or BRepAdaptor_Surface(TopoDS.Face(face), False).GetType() == GeomAbs.GeomAbs_Plane
     ):
-        return [face]
+        return [[face]]
     groups: dict[Hashable, list[TopoDS_Shape]] = {}
     for wire in uses(face, TopAbs_WIRE):
         groups.setdefault((wire.TShape(), wire.Orientation().value), []).append(wire)
-    parts = [filled(face, (first for first, *others in groups.values() if not others))]
+    parts = [[filled(face, (first for first, *others in groups.values() if not others))]]
     for wires in (group for group in groups.values() if len(group) > 1):
         hole = filled(face, wires[:1])
-        parts += [hole.Moved(wire.Location().Divided(wires[0].Location())) for wire in wires]
+        parts.append([hole, *(hole.Moved(wire.Location().Divided(wires[0].Location())) for wire in wires[1:])])
     return parts
 
 
-def _integrated(groups: Sequence[Sequence[TopoDS_Shape]], dimension: int) -> Mass:
-    area, volume, moment, origin = 0.0, 0.0, np.zeros(3), None
-    for table in _batches(groups, _elements):
-        # About a point of the shape, so that neither rounding nor a gap between faces grows with its distance.
-        origin = table[:, :3].mean(axis=0) if origin is None else origin
-        arms, areas = table[:, :3] - origin, table[:, 6]
-        area += float(areas.sum())
-        if dimension == 2:
-            moment += areas @ arms
-        else:
-            cones = np.einsum("ij,ij->i", arms, table[:, 3:6]) / 3
-            volume += float(cones.sum())
-            moment += 0.75 * cones @ arms
-    x, y, z = (moment if origin is None else origin + moment / ((area if dimension == 2 else volume) or 1.0)).tolist()
-    return Mass(volume, area, (x, y, z))
+def _summed(faces: Sequence[TopoDS_Shape], dimension: int) -> Mass:
+    if not faces:
+        return Mass(0.0, 0.0, (0.0, 0.0, 0.0))
+    total = _together([_face_moments(unplaced(face)) for face in faces], faces)
+    area, volume = float(total.area), float(np.trace(total.spread)) / 3 if dimension == 3 else 0.0
+    arm = total.first / (area or 1.0) if dimension == 2 else total.cones / 4 / (volume or 1.0)
+    return Mass(volume, area, as_vec(total.origin + arm))
 
 
-def _batches(
-    groups: Sequence[Sequence[TopoDS_Shape]], elements: Callable[[TopoDS_Face], NDArray[Any]]
-) -> Iterator[NDArray[Any]]:
-    """Batches of rows as in `face_elements`, with outward vector areas."""
-    tables, rows = [], 0
-    for group in groups:
-        first = elements(TopoDS.Face_s(group[0]))
-        back = group[0].Location().Inverted()
-        for face in group:
-            table = first.copy()
-            if face is not group[0]:
-                motion = face.Location().Multiplied(back).Transformation()
-                matrix = np.array([[motion.Value(row, column) for row in (1, 2, 3)] for column in (1, 2, 3, 4)])
-                table[:, :3], table[:, 3:6] = first[:, :3] @ matrix[:3] + matrix[3], first[:, 3:6] @ matrix[:3]
-            if face.Orientation() == TopAbs_REVERSED:
-                table[:, 3:6] *= -1
-            tables.append(table)
-            rows += len(table)
-            if rows > _ROWS_AT_ONCE:
-                yield np.concatenate(tables)
-                tables, rows = [], 0
-    if rows:
-        yield np.concatenate(tables)
+@remembered()
+def _face_moments(face: TopoDS_Shape) -> _Moments:
+    groups = _with_holes_apart(face)
+    own = [_moments(_elements(TopoDS.Face(group[0]))) for group in groups]
+    if len(groups) == 1 == len(groups[0]):
+        return own[0]
+    parts = [part for group in groups for part in group]
+    return _together([moments for moments, group in zip(own, groups, strict=True) for _ in group], parts)
+
+
+def _moments(table: Floats) -> _Moments:
+    """Of rows as in `face_elements`."""
+    origin = table[:, :3].sum(axis=0) / max(1, len(table))
+    arms, normals, areas = table[:, :3] - origin, table[:, 3:6], table[:, 6]
+    cones = np.einsum("ij,ij->i", arms, normals) @ arms
+    return _Moments(origin, areas.sum(), areas @ arms, normals.sum(axis=0), arms.T @ normals, cones)
+
+
+def _together(parts: Sequence[_Moments], places: Sequence[TopoDS_Shape]) -> _Moments:
+    """The sum of the parts, each placed and facing as the shape that goes with it."""
+    origin, area, first, normal, spread, cones = map(np.array, zip(*parts, strict=True))
+    matrices = np.array([_UNMOVED if (at := shape.Location()).IsIdentity() else matrix_of(at) for shape in places])
+    senses = np.array([[-1.0 if shape.Orientation() == TopAbs_REVERSED else 1.0] for shape in places])
+    turns = matrices[:, :3, :3]
+    origin, first, normal, cones = (_applied(turns, rows) for rows in (origin, first, normal * senses, cones * senses))
+    spread = turns @ (spread * senses[:, None]) @ turns.swapaxes(1, 2)
+    # About a point of the shape, so that neither rounding nor a gap between faces grows with its distance.
+    centre = (origin := origin + matrices[:, :3, 3]).mean(axis=0)
+    arms = origin - centre
+    heights = np.einsum("nii->n", spread) + np.einsum("ni,ni->n", arms, normal)
+    return _Moments(
+        centre,
+        area.sum(),
+        first.sum(axis=0) + area @ arms,
+        normal.sum(axis=0),
+        spread.sum(axis=0) + arms.T @ normal,
+        (cones + _applied(spread, arms)).sum(axis=0) + heights @ arms,
+    )
+
+
+def _applied(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(np.einsum("nij,nj->ni", matrices, vectors))
 
 
 def _elements(face: TopoDS_Face) -> NDArray[Any]:

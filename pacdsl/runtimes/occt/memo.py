@@ -7,7 +7,7 @@ edit, only those that are new need to be measured, meshed or written.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from OCP.TopAbs import TopAbs_FORWARD
@@ -17,7 +17,7 @@ from OCP.TopoDS import TopoDS_Shape
 MOST_BYTES = 160 * 2**20
 # For a small answer, its key, and the face or edge that it keeps alive.
 _ENTRY_BYTES = 1500
-_NOWHERE = TopLoc_Location()
+_NOWHERE, _NO_SHAPE = TopLoc_Location(), TopoDS_Shape()
 
 Further = ParamSpec("Further")
 Answer = TypeVar("Answer")
@@ -67,13 +67,24 @@ def remembered(
             if (entry := _KEPT.recent.get(key)) and entry[0].IsSame(shape):
                 return entry[1]
             if not ((entry := _KEPT.older.get(key)) and entry[0].IsSame(shape)):
-                answer = work_out(shape.Oriented(TopAbs_FORWARD), *further)
-                entry = shape.Oriented(TopAbs_FORWARD), answer, _ENTRY_BYTES + size(answer)
+                answer = work_out(forward := shape.Oriented(TopAbs_FORWARD), *further)
+                entry = forward, answer, _ENTRY_BYTES + size(answer)
             _KEPT.keep(key, entry)
             return entry[1]
 
         typed: Callable[..., Answer] = recall
         return typed
+
+    return decorate
+
+
+def remembered_by_value(size: Callable[[Any], int]) -> Callable[[Callable[Further, Answer]], Callable[Further, Answer]]:
+    """As `remembered`, for a function of hashable positional arguments alone."""
+
+    def decorate(function: Callable[Further, Answer]) -> Callable[Further, Answer]:
+        work_out: Callable[..., Answer] = function
+        recall: Callable[..., Answer] = remembered(size)(lambda _, *values: work_out(*values))
+        return partial(recall, _NO_SHAPE)
 
     return decorate
 

@@ -1,4 +1,7 @@
-"""The kernel's check of a shape, in a time that is linear even on a face with thousands of holes."""
+"""The kernel's check of a shape, in a time that is linear even on a face with thousands of holes.
+
+A large solid is checked face by face, so that moved copies and the faces that an operation left alone cost nothing.
+"""
 
 from __future__ import annotations
 
@@ -14,14 +17,17 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.explore import distinct, uses
+from pacdsl.runtimes.occt.memo import remembered, unplaced
 
+_MANY_FACES = 60
 _MANY_HOLES = 60
 _HOLES_AT_ONCE = 12
 
 
 def is_valid(shape: TopoDS_Shape) -> bool:
     faces = distinct(shape, TopAbs_FACE)
-    if all(face.NbChildren() <= _MANY_HOLES for face in faces):
+    large = len(faces) > _MANY_FACES and next(uses(shape, TopAbs_SOLID), None)
+    if not large and all(face.NbChildren() <= _MANY_HOLES for face in faces):
         return bool(BRepCheck_Analyzer(shape).IsValid())
     for solid in map(TopoDS.Solid_s, uses(shape, TopAbs_SOLID)):
         shells = [BRepCheck_Shell(TopoDS.Shell_s(shell)) for shell in uses(solid, TopAbs_SHELL)]
@@ -31,7 +37,12 @@ def is_valid(shape: TopoDS_Shape) -> bool:
             statuses += check.Status()
         if any(status != BRepCheck_NoError for status in statuses):
             return False
-    return all(BRepCheck_Analyzer(part).IsValid() for face in faces for part in _with_few_holes(face))
+    return all(_is_valid_face(unplaced(face)) for face in faces)
+
+
+@remembered()
+def _is_valid_face(face: TopoDS_Shape) -> bool:
+    return all(BRepCheck_Analyzer(part).IsValid() for part in _with_few_holes(face))
 
 
 def _with_few_holes(face: TopoDS_Shape) -> Iterator[TopoDS_Shape]:

@@ -17,7 +17,7 @@ from OCP.Geom import Geom_Ellipse, Geom_Hyperbola, Geom_OffsetCurve, Geom_Parabo
 from OCP.gp import gp_Ax2, gp_Dir
 
 from pacdsl.runtimes.cadquery.body import OcctBody
-from pacdsl.runtimes.formats.step import readback, topology
+from pacdsl.runtimes.formats.step import faces, readback
 from tests.plans import build, codes, run_plan
 from tests.runtimes.formats.shapes import BLOB, item, written
 
@@ -51,7 +51,7 @@ def test_a_large_part_has_only_its_doubtful_faces_read_back(tmp_path, monkeypatc
 
 
 def test_a_step_file_that_reads_back_wrong_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(topology, "_from_a_pole", lambda loop: loop)
+    monkeypatch.setattr(faces, "_from_a_pole", lambda loop: loop)
     monkeypatch.setattr(readback, "_forms", lambda shape: [readback.Form(shape)])
     assert codes(run_plan(f"output a = {SOLIDS['apple']}", files=[str(tmp_path / "a.step")])) == ["step-unfaithful"]
     assert not list(tmp_path.iterdir())

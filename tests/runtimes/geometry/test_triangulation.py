@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pacdsl.runtimes.geometry import triangulation
-from pacdsl.runtimes.geometry.triangulation import Triangulator, closed_loops
+from pacdsl.runtimes.geometry.triangulation import closed_loops, filled
 
 
 def area(points):
@@ -35,7 +35,7 @@ def sides(loops):
 def test_triangles_tile_the_region_exactly(monkeypatch, seed, budget):
     monkeypatch.setattr(triangulation, "_CLIPPING_BUDGET", budget)
     points, loops, expected = crowded_region(seed)
-    triangles = Triangulator().fill(points, loops)
+    triangles = filled(points, loops)
     areas = area(points[triangles])
     assert areas.min() > -1e-12
     assert areas.sum() == pytest.approx(expected)
@@ -46,12 +46,11 @@ def test_triangles_tile_the_region_exactly(monkeypatch, seed, budget):
 
 def test_a_large_region_is_reused_only_for_its_twin(monkeypatch):
     monkeypatch.setattr(triangulation, "_CLIPPING_BUDGET", 0)
-    filler = Triangulator()
     for seed in (1, 2):
         points, loops, expected = crowded_region(seed)
-        assert np.abs(area(points[filler.fill(points, loops)])).sum() == pytest.approx(expected)
+        assert np.abs(area(points[filled(points, loops)])).sum() == pytest.approx(expected)
         turned_over = [[len(points) - 1 - at for at in loop[::-1]] for loop in loops]
-        areas = area(points[::-1][filler.fill(points[::-1], turned_over, clockwise=True)])
+        areas = area(points[::-1][filled(points[::-1], turned_over, clockwise=True)])
         assert (areas.max() < 1e-12, areas.sum()) == (True, pytest.approx(-expected))
 
 

@@ -10,7 +10,7 @@ from OCP.ShapeAnalysis import ShapeAnalysis_Surface
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.geometry.mesh import chord_for
-from pacdsl.runtimes.occt.mesh import faces
+from pacdsl.runtimes.occt.mesh import by_kernel, faces, patches
 from pacdsl.runtimes.occt.mesh.tessellate import mesh_shape
 from tests.runtimes.formats.shapes import SOLIDS, ball, grid, plate, sheet, solid
 
@@ -54,7 +54,7 @@ LOBES = [
     ids=["extruded", "revolved", "between poles", "closed profile"],
 )
 def test_a_swept_spline_is_meshed_in_rows(swept, most_triangles, monkeypatch):
-    monkeypatch.delattr(faces.Faceter, "_mesh_by_kernel")
+    monkeypatch.delattr(faces, "kernel_patches")
     for shape in (swept().val(), swept().val().mirror("YZ").moved(x=5, rx=20, rz=30)):
         mesh, mass = mesh_shape(shape, 0.05), OcctBody(shape, "solid").mass
         assert mesh.watertight
@@ -114,10 +114,12 @@ def test_a_face_that_the_kernel_skips_is_retried_and_then_refused(monkeypatch):
     def unsuited(*given):
         raise ArithmeticError
 
-    monkeypatch.setattr(faces, "CurvedFace", unsuited)
-    real, calls = faces.BRepMesh_IncrementalMesh, []
-    monkeypatch.setattr(faces, "BRepMesh_IncrementalMesh", lambda *given: real(*given) if calls else calls.append(1))
+    monkeypatch.setattr(patches, "curved_face", unsuited)
+    real, calls = by_kernel.BRepMesh_IncrementalMesh, []
+    monkeypatch.setattr(
+        by_kernel, "BRepMesh_IncrementalMesh", lambda *given: real(*given) if calls else calls.append(1)
+    )
     assert mesh_shape(solid("dome"), 0.1).watertight
-    monkeypatch.setattr(faces, "BRepMesh_IncrementalMesh", lambda *given: None)
+    monkeypatch.setattr(by_kernel, "BRepMesh_IncrementalMesh", lambda *given: None)
     with pytest.raises(Fault, match="can't be divided into triangles"):
         mesh_shape(sheet())

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from OCP.Adaptor3d import Adaptor3d_Curve, Adaptor3d_Surface
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepTools import BRepTools
-from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_ToroidalSurface
-from OCP.Geom2d import Geom2d_BSplineCurve
+from OCP.Geom import Geom_BSplineCurve, Geom_BSplineSurface, Geom_Curve, Geom_ToroidalSurface
+from OCP.Geom2d import Geom2d_BSplineCurve, Geom2d_Curve
 from OCP.Geom2dAdaptor import Geom2dAdaptor_Curve
 from OCP.GeomAbs import (
     GeomAbs_BezierSurface,
@@ -35,58 +36,87 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Face
 
 from pacdsl.runtimes.formats.splines import as_spline, fitted
-from pacdsl.runtimes.formats.step.syntax import Records, listed, logical, reals
+from pacdsl.runtimes.formats.step.syntax import Block, Draft, Records, listed, logical, reals, single
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.occt.explore import matrix_of
+from pacdsl.runtimes.occt.memo import remembered_by_value
 
 Coordinates = tuple[float, ...]
-_LINE, _CIRCLE = GeomAbs_Line.value, GeomAbs_Circle.value
+_LINE, _CIRCLE, _SPLINE = GeomAbs_Line.value, GeomAbs_Circle.value, GeomAbs_BSplineCurve.value
 _PLANE, _CYLINDER = GeomAbs_Plane.value, GeomAbs_Cylinder.value
+_FLAT_CONTEXT = single(
+    "(GEOMETRIC_REPRESENTATION_CONTEXT(2)PARAMETRIC_REPRESENTATION_CONTEXT()REPRESENTATION_CONTEXT('',''))"
+)
 
 
-class Surface(NamedTuple):
+class Scaling(NamedTuple):
     """STEP has only right-handed frames and widening cones, so its (u, v) is the kernel's scaled and shifted."""
 
-    reference: str
-    u_scale: float = 1.0
-    v_scale: float = 1.0
+    u: float = 1.0
+    v: float = 1.0
 
     @property
     def flipped(self) -> bool:
-        return self.u_scale * self.v_scale < 0
+        return self.u * self.v < 0
 
     def place(self, u: float, v: float) -> Coordinates:
-        return (u if self.u_scale > 0 else math.tau - u), v * self.v_scale
+        return (u if self.u > 0 else math.tau - u), v * self.v
+
+
+class Surface(NamedTuple):
+    reference: str
+    scaling: Scaling = Scaling()
 
 
 class _Spline(NamedTuple):
-    """`written` has a course's entity for each scaling of (u, v), since the faces that are copies can share it."""
-
     degree: int
     closed: bool
     poles: Floats
     spacing: str
     weights: str
-    written: dict[Coordinates, str]
+
+
+def point(records: Records | Draft, at: Coordinates) -> str:
+    return records.add(f"CARTESIAN_POINT('',({reals(at)}))")
+
+
+def placement(records: Records | Draft, origin: Coordinates, z: Coordinates, x: Coordinates) -> str:
+    axes = f"{records.share(_direction(z))},{records.share(_direction(x))}"
+    return records.add(f"AXIS2_PLACEMENT_3D('',{point(records, origin)},{axes})")
+
+
+@lru_cache(maxsize=4096)
+def _direction(along: Coordinates) -> Block:
+    # The two zeros are one key, so they must give one text.
+    return single(f"DIRECTION('',({reals([part + 0.0 for part in along])}))")
+
+
+@lru_cache(maxsize=4096)
+def _vector(along: Coordinates, size: float) -> Block:
+    draft = Draft()
+    draft.add(f"VECTOR('',{draft.share(_direction(along))},{reals([size])})")
+    return draft.block()
+
+
+@remembered_by_value(lambda spline: 3 * spline.poles.nbytes)
+def _read(curve: Geom_Curve, first: float, last: float) -> _Spline:
+    """Moved copies of an edge share their curve, so it is read from the kernel once."""
+    return _spline_of(_opened(GeomAdaptor_Curve(curve).BSpline(), first, last))
+
+
+@remembered_by_value(lambda block: len(block.text))
+def _flat_spline(curve: Geom2d_Curve, first: float, last: float, scaling: Scaling) -> Block:
+    spline, draft = _spline_of(_opened(Geom2dAdaptor_Curve(curve).BSpline(), first, last)), Draft()
+    Geometry(draft).spline(spline, np.column_stack(scaling.place(*spline.poles.T)))
+    return draft.block()
 
 
 class Geometry:
-    def __init__(self, records: Records) -> None:
+    """Adds curves and surfaces to a draft. The entity of each is the last that it adds."""
+
+    def __init__(self, records: Draft) -> None:
         self._records = records
         self._add = records.add
-        self._directions: dict[Coordinates, str] = {}
-        self._splines: dict[Hashable, _Spline] = {}
-
-    def point(self, at: Coordinates) -> str:
-        return self._add(f"CARTESIAN_POINT('',({reals(at)}))")
-
-    def direction(self, along: Coordinates) -> str:
-        if along not in self._directions:
-            self._directions[along] = self._add(f"DIRECTION('',({reals(along)}))")
-        return self._directions[along]
-
-    def frame(self, origin: Coordinates, z: Coordinates, x: Coordinates) -> str:
-        return self._add(f"AXIS2_PLACEMENT_3D('',{self.point(origin)},{self.direction(z)},{self.direction(x)})")
 
     def curve(self, curve: Adaptor3d_Curve) -> str:
         """Writes a curve, which keeps the kernel's own parameter."""
@@ -101,46 +131,36 @@ class Geometry:
             ellipse = curve.Ellipse()
             radii = reals([ellipse.MajorRadius(), ellipse.MinorRadius()])
             return self._add(f"ELLIPSE('',{self._frame(ellipse.Position())},{radii})")
-        if kind == GeomAbs_BSplineCurve.value and isinstance(curve, BRepAdaptor_Curve) and curve.Is3DCurve():
-            spline = self._read(curve.Curve().Curve(), curve.Curve())
+        if kind == _SPLINE and isinstance(curve, BRepAdaptor_Curve) and curve.Is3DCurve():
+            spline = _read(curve.Curve().Curve(), curve.FirstParameter(), curve.LastParameter())
             matrix = matrix_of(TopLoc_Location(curve.Trsf()))
-            return self._spline(spline, spline.poles @ matrix[:3, :3].T + matrix[:3, 3])
+            return self.spline(spline, spline.poles @ matrix[:3, :3].T + matrix[:3, 3])
         spline = _spline_of(_opened(as_spline(curve), curve.FirstParameter(), curve.LastParameter()))
-        return self._spline(spline, spline.poles)
-
-    def _read(self, geometry: Hashable, curve: GeomAdaptor_Curve | Geom2dAdaptor_Curve) -> _Spline:
-        """Moved copies of an edge share their curves, so each is read from the kernel once."""
-        key = geometry, curve.FirstParameter(), curve.LastParameter()
-        if key not in self._splines:
-            self._splines[key] = _spline_of(_opened(curve.BSpline(), *key[1:]))
-        return self._splines[key]
+        return self.spline(spline, spline.poles)
 
     def curve_on(self, surface: Surface, curve: Geom2dAdaptor_Curve) -> str | None:
         """An edge in a surface's (u, v). It is a help to readers, who work out any that is left out."""
-        if curve.GetType() == GeomAbs_Line:
+        kind, scaling = curve.GetType().value, surface.scaling
+        if kind == _LINE:
             line = curve.Line()
             du, dv = line.Direction().Coord()
-            du, dv = du * surface.u_scale, dv * surface.v_scale
+            du, dv = du * scaling.u, dv * scaling.v
             speed = math.hypot(du, dv)
-            flat = self._line(surface.place(*line.Location().Coord()), (du / speed, dv / speed), speed)
-        elif curve.GetType() == GeomAbs_BSplineCurve:
-            spline, key = self._read(curve.Curve(), curve), (surface.u_scale, surface.v_scale)
-            if key not in spline.written:
-                spline.written[key] = self._spline(spline, np.column_stack(surface.place(*spline.poles.T)))
-            flat = spline.written[key]
+            flat = self._line(scaling.place(*line.Location().Coord()), (du / speed, dv / speed), speed)
+        elif kind == _SPLINE:
+            flat = self._records.share(
+                _flat_spline(curve.Curve(), curve.FirstParameter(), curve.LastParameter(), scaling)
+            )
         else:
             return None
-        context = self._records.shared(
-            "(GEOMETRIC_REPRESENTATION_CONTEXT(2)PARAMETRIC_REPRESENTATION_CONTEXT()REPRESENTATION_CONTEXT('',''))"
-        )
-        definition = self._add(f"DEFINITIONAL_REPRESENTATION('',({flat}),{context})")
+        definition = self._add(f"DEFINITIONAL_REPRESENTATION('',({flat}),{self._records.share(_FLAT_CONTEXT)})")
         return self._add(f"PCURVE('',{surface.reference},{definition})")
 
     def surface(self, surface: Adaptor3d_Surface, face: TopoDS_Face) -> Surface:
         kind = surface.GetType().value
         if kind == _PLANE:
             frame = surface.Plane().Position()
-            return Surface(self._add(f"PLANE('',{self._frame(frame)})"), 1.0, 1.0 if frame.Direct() else -1.0)
+            return Surface(self._add(f"PLANE('',{self._frame(frame)})"), Scaling(1.0, 1.0 if frame.Direct() else -1.0))
         if kind == _CYLINDER:
             cylinder = surface.Cylinder()
             return self._turned("CYLINDRICAL", cylinder.Position(), [cylinder.Radius()])
@@ -150,7 +170,7 @@ class Geometry:
             if angle < 0:
                 frame.ZReverse()
             written = self._turned("CONICAL", frame, [cone.RefRadius(), abs(angle)])
-            return written._replace(v_scale=math.copysign(math.cos(angle), angle))
+            return written._replace(scaling=Scaling(written.scaling.u, math.copysign(math.cos(angle), angle)))
         if kind == GeomAbs_Sphere.value:
             sphere = surface.Sphere()
             return self._turned("SPHERICAL", sphere.Position(), [sphere.Radius()])
@@ -163,33 +183,36 @@ class Geometry:
             return self._revolved(surface.BasisCurve(), surface.AxeOfRevolution(), face)
         if kind == GeomAbs_OffsetSurface.value:
             base = self.surface(surface.BasisSurface(), face)
-            distance = reals([-surface.OffsetValue() if base.flipped else surface.OffsetValue()])
+            distance = reals([-surface.OffsetValue() if base.scaling.flipped else surface.OffsetValue()])
             return base._replace(reference=self._add(f"OFFSET_SURFACE('',{base.reference},{distance},.F.)"))
         if kind == GeomAbs_BezierSurface.value:
             return Surface(self._patch(GeomConvert.SurfaceToBSplineSurface_s(surface.Bezier())))
         return Surface(self._patch(surface.BSpline()))
 
     def _frame(self, frame: gp_Ax2 | gp_Ax3) -> str:
-        return self.frame(frame.Location().Coord(), frame.Direction().Coord(), frame.XDirection().Coord())
+        return placement(self._records, frame.Location().Coord(), frame.Direction().Coord(), frame.XDirection().Coord())
 
     def _vector(self, along: Coordinates, size: float = 1.0) -> str:
-        return self._records.shared(f"VECTOR('',{self.direction(along)},{reals([size])})")
+        return self._records.share(_vector(along, size))
 
     def _line(self, through: Coordinates, along: Coordinates, speed: float = 1.0) -> str:
-        return self._add(f"LINE('',{self.point(through)},{self._vector(along, speed)})")
+        return self._add(f"LINE('',{point(self._records, through)},{self._vector(along, speed)})")
 
     def _turned(self, name: str, frame: gp_Ax3, sizes: list[float]) -> Surface:
         reference = self._add(f"{name}_SURFACE('',{self._frame(frame)},{reals(sizes)})")
-        return Surface(reference, 1.0 if frame.Direct() else -1.0)
+        return Surface(reference, Scaling(1.0 if frame.Direct() else -1.0))
 
     def _revolved(self, curve: Adaptor3d_Curve, axis: gp_Ax1, face: TopoDS_Face) -> Surface:
         if curve.GetType() in (GeomAbs_Circle, GeomAbs_Ellipse):
             # The whole conic may cross the axis, and then readers pick the wrong sheet. So only the arc is given.
             curve = GeomAdaptor_Curve(fitted(curve.Trim(*BRepTools.UVBounds_s(face)[2:], 1e-9)))
         profile = self.curve(curve)
-        origin, along = self.point(axis.Location().Coord()), self.direction(axis.Direction().Coord())
-        placement = self._add(f"AXIS1_PLACEMENT('',{origin},{along})")
-        return Surface(self._add(f"SURFACE_OF_REVOLUTION('',{profile},{placement})"))
+        origin, along = (
+            point(self._records, axis.Location().Coord()),
+            self._records.share(_direction(axis.Direction().Coord())),
+        )
+        line = self._add(f"AXIS1_PLACEMENT('',{origin},{along})")
+        return Surface(self._add(f"SURFACE_OF_REVOLUTION('',{profile},{line})"))
 
     def _torus(self, torus: gp_Torus, face: TopoDS_Face) -> Surface:
         frame, ring, tube = torus.Position(), torus.MajorRadius(), torus.MinorRadius()
@@ -199,7 +222,7 @@ class Geometry:
         section = GeomAdaptor_Curve(Geom_ToroidalSurface(torus).UIso(0.0))
         return self._revolved(section, gp_Ax1(frame.Location(), frame.XDirection().Crossed(frame.YDirection())), face)
 
-    def _spline(self, spline: _Spline, poles: Floats) -> str:
+    def spline(self, spline: _Spline, poles: Floats) -> str:
         form = f"{spline.degree},{self._records.add_points(poles.tolist())},.UNSPECIFIED.,{logical(spline.closed)},.F."
         if not spline.weights:
             return self._add(f"B_SPLINE_CURVE_WITH_KNOTS('',{form},{spline.spacing})")
@@ -240,7 +263,6 @@ def _spline_of(spline: Geom_BSplineCurve | Geom2d_BSplineCurve) -> _Spline:
         np.array([spline.Pole(index).Coord() for index in poles]),
         f"{_integers(map(spline.Multiplicity, knots))},{_numbers(map(spline.Knot, knots))},.UNSPECIFIED.",
         _numbers(map(spline.Weight, poles)) if spline.IsRational() else "",
-        {},
     )
 
 

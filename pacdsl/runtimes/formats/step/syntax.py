@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 _BARE_EXPONENT = re.compile(r"(?<![\d.])(\d)e")
 _BEYOND_ASCII = re.compile(r"[^ -~\U00010000-\U0010ffff]+|[\U00010000-\U0010ffff]+")
@@ -11,37 +12,91 @@ _MISREAD_QUOTE = re.compile(r"''(?=[' ]*[,)])")
 _TEXT_LIMIT = 1000
 
 
+class Block(NamedTuple):
+    """Entities that have no numbers yet, so that they can be kept and put into any file. The last stands for them all.
+
+    In `text`, `{0[i]}` is the number of the block's own entity i, `{1[i]}` refers to `shared[i]`, and `{2[i]}` to
+    something that is given when the block is placed.
+    """
+
+    text: str
+    entities: int
+    shared: tuple[Block, ...] = ()
+
+
 class Records:
     """The numbered entities of the data section. A reference to one is text such as `#12`."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self._shared: dict[str, str] = {}
+        self.count = 0
+        self._shared: dict[Block, str] = {}
+        self._reserved: dict[str, int] = {}
 
     def add(self, entity: str) -> str:
-        reference = f"#{len(self.lines) + 1}"
+        self.count += 1
+        reference = f"#{self.count}"
+        self.lines.append(f"{reference}={entity};\n")
+        return reference
+
+    def place(self, block: Block, given: Sequence[str] = ()) -> str:
+        shared = [self._shared.get(other) or self.share(other) for other in block.shared]
+        first, self.count = self.count + 1, self.count + block.entities
+        self.lines.append(block.text.format(range(first, self.count + 1), shared, given))
+        return f"#{self.count}"
+
+    def share(self, block: Block) -> str:
+        """As `place`, but equal blocks are written once."""
+        return self._shared.get(block) or self._shared.setdefault(block, self.place(block))
+
+    def shared(self, entity: str) -> str:
+        return self.share(single(entity))
+
+    def reserve(self) -> str:
+        """A reference to an entity that `fill` will give later."""
+        reference = self.add("")
+        self._reserved[reference] = len(self.lines) - 1
+        return reference
+
+    def fill(self, reference: str, entity: str) -> None:
+        self.lines[self._reserved.pop(reference)] = f"{reference}={entity};\n"
+
+
+class Draft:
+    """A block in the making. Its entities may hold no names, since a brace in one would be taken for a reference."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._shared: dict[Block, str] = {}
+
+    def add(self, entity: str) -> str:
+        reference = f"#{{0[{len(self.lines)}]}}"
         self.lines.append(f"{reference}={entity};\n")
         return reference
 
     def add_points(self, rows: list[list[float]]) -> str:
         """Adds points, and gives the list of their references. Splines have so many that it pays to write them so."""
-        numbers = range(len(self.lines) + 1, len(self.lines) + 1 + len(rows))
+        references = [f"#{{0[{at}]}}" for at in range(len(self.lines), len(self.lines) + len(rows))]
         # The text of a list of lists holds that of each number.
         places = _standard(repr(rows)[2:-2].replace(" ", "")).split("],[")
-        self.lines += [f"#{number}=CARTESIAN_POINT('',({at}));\n" for number, at in zip(numbers, places, strict=True)]
-        return listed([f"#{number}" for number in numbers])
+        self.lines += [f"{own}=CARTESIAN_POINT('',({at}));\n" for own, at in zip(references, places, strict=True)]
+        return listed(references)
 
-    def shared(self, entity: str) -> str:
-        """As `add`, but equal entities are written once."""
-        return self._shared.get(entity) or self._shared.setdefault(entity, self.add(entity))
+    def share(self, block: Block) -> str:
+        return self._shared.setdefault(block, f"{{1[{len(self._shared)}]}}")
 
-    def reserve(self) -> str:
-        """A reference to an entity that `fill` will give later."""
-        self.lines.append("")
-        return f"#{len(self.lines)}"
+    @staticmethod
+    def given(index: int) -> str:
+        return f"{{2[{index}]}}"
 
-    def fill(self, reference: str, entity: str) -> None:
-        self.lines[int(reference[1:]) - 1] = f"{reference}={entity};\n"
+    def block(self) -> Block:
+        return Block("".join(self.lines), len(self.lines), tuple(self._shared))
+
+
+def single(entity: str) -> Block:
+    draft = Draft()
+    draft.add(entity)
+    return draft.block()
 
 
 def reals(values: Iterable[float]) -> str:

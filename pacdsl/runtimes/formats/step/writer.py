@@ -13,7 +13,7 @@ from OCP.TopLoc import TopLoc_Location
 
 from pacdsl.runtimes.formats.model import Item, Model
 from pacdsl.runtimes.formats.products import Use, products_of
-from pacdsl.runtimes.formats.step.geometry import Geometry
+from pacdsl.runtimes.formats.step.geometry import placement
 from pacdsl.runtimes.formats.step.readback import EXACT, Form, faithful
 from pacdsl.runtimes.formats.step.syntax import Records, listed, reals, string
 from pacdsl.runtimes.formats.step.topology import representation_items
@@ -52,7 +52,6 @@ def _text(writer: _Writer, title: str) -> bytes:
 class _Writer:
     def __init__(self) -> None:
         self.records = Records()
-        self._geometry = Geometry(self.records)
         self._add = add = self.records.add
         self._styled: list[str] = []
         self._layers: dict[str, list[str]] = {}
@@ -79,7 +78,7 @@ class _Writer:
 
     def shape(self, name: str, form: Form) -> tuple[_Product, list[str]]:
         """The product, and its solids, sheets or curves."""
-        kind, pieces = representation_items(form.shape, self.records, self._geometry)
+        kind, pieces = representation_items(form.shape, self.records)
         return self._product(name, f"{kind}_SHAPE_REPRESENTATION", pieces, form.uncertainty), pieces
 
     def assembly(self, model: Model) -> None:
@@ -121,7 +120,7 @@ class _Writer:
 
     def _placement(self, matrix: Floats) -> str:
         x, _, z, origin = map(tuple, matrix[:3].T.tolist())
-        return self._geometry.frame(origin, z, x)
+        return placement(self.records, origin, z, x)
 
     def _product(self, name: str, representation: str, items: list[str], uncertainty: float = EXACT) -> _Product:
         add, text = self._add, string(name)

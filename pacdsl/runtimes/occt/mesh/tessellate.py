@@ -16,7 +16,8 @@ from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.mesh import ANGLE, Mesh, chord_for, joined
 from pacdsl.runtimes.occt.bounds import tight_bounds
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed, matrix_of
-from pacdsl.runtimes.occt.mesh.faces import Faceter, Settings
+from pacdsl.runtimes.occt.mesh.faces import Faceter
+from pacdsl.runtimes.occt.mesh.layout import Settings
 
 
 def mesh_shape(shape: Shape, chord: float | None = None) -> Mesh:
