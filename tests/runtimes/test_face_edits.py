@@ -2,6 +2,7 @@
 
 import math
 
+import cadquery as cq
 import pytest
 
 from pacdsl.compiler.instructions.face_edits import DRAFT, PUSH, REMOVE
@@ -15,6 +16,12 @@ ROOT = " |> fillet(edges(convex=false), r=1)"
 HOLE = "at=(10, 10)"
 SHAFT = "(cylinder(d=30, z=20) - cylinder(d={}, y=-40..40, at=(0, 10)))"
 EYELET = BLOCK + ' |> drill(d={}, at=(10, 10)) |> fillet(edges(kind="circle"), r=1)'
+# Two roofs that cross, of which the first reaches so far along X and the second so far along Y.
+RIDGE = (
+    "(extrude(polygon([(-10, 0), ({0}, 0), ({0} / 2 - 5, {0} / 2 + 5)]), y=-20..20)"
+    " & extrude(polygon([(-{1}, 0), ({1}, 0), (0, {1})]), x=-20..20))"
+)
+PYRAMID = RIDGE.format(10, 10)
 FAR = " |> move(x=500000m, y=4000000m)"
 
 
@@ -35,6 +42,7 @@ def block(x=40, z=10):
         (f"{BOSS}{ROOT} |> remove(faces(d=8))", BLOCK),
         (f'{BOSS}{ROOT} |> remove(faces(kind="torus"))', BOSS),
         (f'{BLOCK} |> fillet(edges(), r=2) |> remove(faces() - faces(kind="plane"))', BLOCK),
+        (f'{BLOCK} |> fillet(edges(), r=2) |> remove(faces(kind="cylinder"))', BLOCK),
         (f"{BLOCK}{ROUNDED} |> push(faces(side=Z), by=3)", block(z=13) + ROUNDED),
         (f"{BLOCK}{ROUNDED} |> push(faces(side=X), by=-12)", block(x=28) + ROUNDED),
         (f"{BLOCK} |> fillet(edges(), r=2) |> push(faces(side=X), by=5)", block(x=45) + " |> fillet(edges(), r=2)"),
@@ -52,6 +60,8 @@ def block(x=40, z=10):
             "extrude(rect(u=20, v=20), z=10, taper=10deg) |> push(faces(side=Z), by=5)",
             "extrude(rect(u=20, v=20), z=15, taper=10deg)",
         ),
+        (f"{PYRAMID} |> push(faces(near=(7, 0, 7)), by=sqrt(2))", RIDGE.format(12, 10)),
+        (f"{PYRAMID} |> push(faces(near=(7, 0, 7)), by=-sqrt(2))", RIDGE.format(8, 10)),
         (f"{BLOCK}{FAR} |> push(faces(side=Z), by=3)", block(z=13) + FAR),
         (
             "extrude(rect(u=40, v=20) - circle(d=6), z=10) |> draft(angle=3deg, at=(0, 0, 0))",
@@ -70,6 +80,14 @@ def block(x=40, z=10):
             "extrude(rect(u=40, v=20), z=-10, taper=3deg) |> move(z=10)",
         ),
         (
+            f"{BOSS}{ROOT} |> draft(faces(d=8), angle=atan2(1, 6), at=(0, 0, 16))",
+            f"({BLOCK} + cone(d1=10, d2=8, z=6, at=(20, 10, 10))){ROOT}",
+        ),
+        (
+            "(cylinder(d=20, z=-10) + sphere(d=20)) |> draft(angle=atan2(1, 10), pull=-Z, at=(0, 0, 0))",
+            "cone(d1=20, d2=18, z=-10) + (sphere(d=20) & box(x=30, y=30, z=20))",
+        ),
+        (
             f"{BLOCK} |> draft(faces(side=X), angle=45deg, at=(0, 0, 5))",
             "extrude(polygon([(0, 0), (45, 0), (35, 10), (0, 10)]), y=0..20)",
         ),
@@ -81,6 +99,33 @@ def test_an_edit_gives_the_part_that_is_built_directly(edited, direct):
         "expect distance(centroid(a), centroid(b)) < 0.0001\nexpect count(a, faces()) == count(b, faces())"
     )
     build(f"output a = {edited}\nb = {direct}\n{claims}")
+
+
+@pytest.mark.parametrize("sketch", ["ellipse(u=40, v=20)", 'text("o", height=30)'])
+def test_a_curved_wall_is_drafted(sketch):
+    """Each section is an offset, so by Steiner's formula its area falls with the perimeter."""
+    turning = "pi * inset**2" if "ellipse" in sketch else "0mm2"
+    build(
+        f"s = {sketch}\ninset = 4mm * tan(3deg)\noutput a = draft(extrude(s, z=4), angle=3deg, at=(0, 0, 0))\n"
+        f"expect area(find(a, faces(side=Z))) ~= area(s) - length(s) * inset + {turning} within 0.01mm2"
+    )
+
+
+def test_a_fillet_follows_where_it_is_no_longer_straight():
+    part = "(cylinder(d=40, z=10) & box(x=-30..10, y=50, z=10))"
+    tilt, blend = (
+        " |> draft(faces(side=X), angle=9deg, at=(0, 0, 0))",
+        " |> fillet(edges(side=X, z=0..10, y=5..20), r=3)",
+    )
+    direct = f"{part}{tilt} |> fillet(edges(near=(9, 18, 5)), r=3)"
+    build(f"output a = {part}{blend}{tilt}\nexpect volume(a) ~= volume({direct}) within 0.01mm3")
+
+
+def test_a_fillet_of_another_radius_is_caught(monkeypatch):
+    wrong = cq.Workplane().box(40, 20, 13, centered=False).faces(">Z").fillet(1.05).val()
+    monkeypatch.setitem(STRATEGIES, PUSH, {None: Strategy(lambda solid, **args: wrong)})
+    report = run_plan(f"output a = {BLOCK} |> fillet(faces(side=Z), r=1) |> push(faces(side=Z), by=3)")
+    assert [error["code"] for error in errors(report)] == ["edit-failed"]
 
 
 def test_a_filleted_tub_is_drafted_inside_and_out():
@@ -107,6 +152,8 @@ def test_a_filleted_tub_is_drafted_inside_and_out():
         (f"{BLOCK} |> drill(d=1, {HOLE}, depth=5) |> push(faces(z=5), by=-7)", "`push` of -7"),
         (f"{BLOCK}{ROUNDED} |> push(faces(side=X), by=-35)", "no room for the fillet of 4"),
         (f"{BLOCK}{ROUNDED} |> push(faces(d=8), by=1)", "joins smoothly"),
+        (f"({BLOCK} - box(x=5..35, y=5..21, z=3..7)) |> push(faces(z=3), by=5)", "`push` of 5"),
+        (f"({BLOCK} - box(x=30..33, y=5..9, z=3..7)) |> push(faces(side=X), by=-12)", "`push` of -12"),
         ("box(x=40, y=2, z=30) |> draft(angle=5deg, at=(0, 0, 0))", "`draft` of 5deg"),
         (f"{BLOCK} |> draft(faces(side=Z), angle=5deg, at=(0, 0, 0))", "square to `pull`"),
     ],

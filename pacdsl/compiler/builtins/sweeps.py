@@ -43,7 +43,7 @@ def extrude(
     """A prism along its one extent. A positive `taper` narrows. `twist` is the total, right-handed, about the
     sketch's origin.
 
-    A taper rounds the corners that open, unless `corners` is "sharp", which needs a sketch of lines and arcs."""
+    A taper rounds the corners that open, unless `corners` is "sharp"."""
     plane, height = run_of(x, y, z, from_, to, at)
     return Solid(placed(_prism(sketch, height, taper, twist, corners), plane.matrix), sketch.style)
 

@@ -12,7 +12,7 @@ from itertools import groupby
 
 import numpy as np
 from cadquery import Face, Shape
-from OCP.Geom import Geom_Line
+from OCP.Geom import Geom_Circle, Geom_Line
 from OCP.TopAbs import TopAbs_FACE
 
 from pacdsl.compiler.instructions.sketches import HULL
@@ -46,6 +46,9 @@ class _Bulge:
         """The parameter and the point that reach furthest in each direction."""
         middle = (self.angles[0] + self.angles[-1]) / 2
         wanted = aimed = np.clip((angles - middle + math.pi) % math.tau + middle - math.pi, *self.angles[[0, -1]])
+        if isinstance(circle := self.segment[0], Geom_Circle):
+            points = circle.Location().Coord() + circle.Radius() * _outward(wanted)
+            return np.interp(wanted, self.angles, self.parameters), points
         for _ in range(12):
             parameters = np.interp(aimed, self.angles, self.parameters)
             samples = samples_at(self.segment, parameters)

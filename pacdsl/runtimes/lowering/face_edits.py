@@ -15,25 +15,35 @@ from pacdsl.compiler.outlines import ring
 from pacdsl.compiler.vectors import Direction, Point, add, dot, plane_facing
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
-from pacdsl.runtimes.analysis.blends.recognition import Fillet, fillets_beside, in_passes, is_all_round
+from pacdsl.runtimes.analysis.blends.recognition import Fillet, in_passes, is_all_round
 from pacdsl.runtimes.analysis.blends.sharp_edges import Creases
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.guards.face_edits import Edit, with_faces
+from pacdsl.runtimes.guards.face_edits import Edit, edit_of, with_faces
 from pacdsl.runtimes.guards.largest_size import unexplained
-from pacdsl.runtimes.guards.registry import Job, detour, shortcut
+from pacdsl.runtimes.guards.registry import Job, detour, explain
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.kernel.topology import BrepEdge, Face, Topology
 
 _NO_ROOM = "leaves no room for the fillet of {} at {{}}"
 
 
-@shortcut(PUSH, DRAFT)
-def _with_fillets_following(job: Job[Any]) -> Built | None:
-    edit = Edit(job.call)
-    fillets = fillets_beside(edit.faces)
-    if not fillets:
-        return None
-    passes, following = in_passes(fillets), {fillet.face for fillet in fillets}
+@detour(PUSH, DRAFT)
+def _by_filleting_again(job: Job[Any]) -> Iterator[Built]:
+    if (edit := edit_of(job.call)).fillets:
+        yield _filleted_again(job, edit)
+
+
+@explain(PUSH, DRAFT)
+def _why_fillets_fail(job: Job[Any], fault: Fault) -> Fault | None:
+    try:
+        list(_by_filleting_again(job))
+    except Fault as reason:
+        return reason
+    return None
+
+
+def _filleted_again(job: Job[Any], edit: Edit) -> Built:
+    passes, following = in_passes(list(edit.fillets.values())), set(edit.fillets)
     node = _without(job, edit, passes)
     moving = with_faces(job.call, (face for face in edit.faces if face not in following))
     node = Node(job.node.op, "solid", node, **moving.args)
@@ -46,7 +56,7 @@ def _with_fillets_following(job: Job[Any]) -> Built | None:
             raise no_room
         node = Node(FILLET, "solid", node, edges=edges, size=radius)
         _build(job, node, no_room)
-    return Built(job.build(node).body, stages=())
+    return Built(job.build(node).body, rescue="took the fillets off, and made them again", stages=())
 
 
 def _without(job: Job[Any], edit: Edit, passes: list[list[Fillet]]) -> Node:
@@ -97,7 +107,7 @@ def _edges_under(edit: Edit, fillets: list[Fillet], following: set[Face], moved:
 @detour(PUSH)
 def _by_boring_again(job: Job[PushArgs]) -> Iterator[Built]:
     """A hole through curved or sloping faces is filled if it is to narrow, and cut again at its new size."""
-    edit, by, node = Edit(job.call), job.call.args["by"], job.node.inputs[0]
+    edit, by, node = edit_of(job.call), job.call.args["by"], job.node.inputs[0]
     if not all(
         face.analytic.kind == "cylinder" and face.analytic.concave and is_all_round(face) for face in edit.faces
     ):

@@ -13,7 +13,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import sine, unit
-from pacdsl.runtimes.kernel.topology import BrepEdge, Face
+from pacdsl.runtimes.kernel.topology import BrepEdge, Face, Topology
 
 
 class Fillet(NamedTuple):
@@ -22,6 +22,16 @@ class Fillet(NamedTuple):
     face: Face
     radius: float
     supports: tuple[Face, ...]
+    concave: bool
+
+    @property
+    def depth(self) -> float:
+        """How far behind the face the ball's centre is."""
+        return -self.radius if self.concave else self.radius
+
+
+def is_smooth(topology: Topology, edge: BrepEdge) -> bool:
+    return all(abs(edge.joint(at).angle) < topology.smooth(edge) for at in (0.5, 0.2))
 
 
 def smooth_joins(face: Face) -> Iterator[tuple[Face, BrepEdge]]:
@@ -29,7 +39,7 @@ def smooth_joins(face: Face) -> Iterator[tuple[Face, BrepEdge]]:
     topology = face.topology
     for edge in face.brep_edges:
         for other in {topology.face_of[index] for index in edge.brep_faces} - {face}:
-            if all(abs(edge.joint(at).angle) < topology.smooth(edge) for at in (0.5, 0.2)):
+            if is_smooth(topology, edge):
                 yield other, edge
 
 
@@ -38,12 +48,15 @@ def as_fillet(face: Face) -> Fillet | None:
     if analytic.kind in ("plane", "cone"):
         return None
     if analytic.kind == "freeform":
-        radii = [edge.analytic.radius for edge in face.brep_edges if _is_cross_section(edge, face)]
+        arcs = [edge for edge in face.brep_edges if _is_cross_section(edge, face)]
+        radii = [arc.analytic.radius for arc in arcs]
         if not radii or max(radii) - min(radii) > CLEARANCE:
             return None
-        radius = radii[0]
+        joint = arcs[0].joint(0.5)
+        normal = joint.normals[arcs[0].brep_faces[0] not in face.indices]
+        radius, concave = radii[0], dot(subtract(joint.point, arcs[0].analytic.origin), normal) < 0
     else:
-        radius = analytic.minor if analytic.kind == "torus" else analytic.radius
+        radius, concave = analytic.minor if analytic.kind == "torus" else analytic.radius, analytic.concave
     joins = list(smooth_joins(face))
     sides = [
         (other, edge)
@@ -54,13 +67,13 @@ def as_fillet(face: Face) -> Fillet | None:
         sides = [(other, edge) for other, edge in sides if edge.analytic.kind == "line"]
     supports = tuple(dict.fromkeys(other for other, _ in sides))
     if analytic.kind == "sphere":
-        return Fillet(face, radius, ()) if len(joins) > 1 else None
+        return Fillet(face, radius, (), concave) if len(joins) > 1 else None
     if analytic.kind == "cylinder":
         # The parallel sides of a round end have no corner to come back to.
         normals = [face.brep_faces[0].foot(edge.point)[1] for _, edge in sides]
         if any(dot(one, other) < 1e-6 - 1 for one, other in combinations(normals, 2)):
             return None
-    return Fillet(face, radius, supports) if len(supports) > 1 else None
+    return Fillet(face, radius, supports, concave) if len(supports) > 1 else None
 
 
 def _is_cross_section(edge: BrepEdge, face: Face) -> bool:
@@ -85,7 +98,9 @@ def fillets_beside(chosen: Iterable[Face]) -> list[Fillet]:
     while waiting:
         fillet = waiting.pop()
         for other in filter(None, (as_fillet(face) for face in fillet.face.neighbours if face not in found)):
-            if fillet.face in other.supports or _in_one_chain(fillet, other):
+            # Of two arcs in a row, each seems to roll on the other. The smaller is the fillet.
+            carries = other.face in fillet.supports and other.radius > fillet.radius - CLEARANCE
+            if (fillet.face in other.supports and not carries) or _in_one_chain(fillet, other):
                 found[other.face] = other
                 waiting.append(other)
     return list(found.values())
@@ -120,7 +135,10 @@ def in_passes(fillets: list[Fillet]) -> list[list[Fillet]]:
 
 
 def with_trimmings(chosen: Iterable[Face]) -> list[Face]:
-    """The faces, and for each that goes all the way round a hole or a boss, its end, its chamfers and its fillets."""
+    """The faces, and for each that goes all the way round a hole or a boss, its end, its chamfers and its fillets.
+
+    The ball at a corner goes with the fillets that meet there.
+    """
     found = dict.fromkeys(chosen)
     for wall in [face for face in found if face.analytic.kind == "cylinder" and is_all_round(face)]:
         waiting = [wall]
@@ -129,7 +147,8 @@ def with_trimmings(chosen: Iterable[Face]) -> list[Face]:
                 if face not in found and _trims(face, wall):
                     found[face] = None
                     waiting += [face] if face.analytic.kind != "plane" else []
-    return list(found)
+    balls = (other for face in found for other in face.neighbours if other.analytic.kind == "sphere")
+    return list(found | {ball: None for ball in balls if as_fillet(ball) and found.keys() >= set(ball.neighbours)})
 
 
 def is_round_wall(face: Face) -> bool:

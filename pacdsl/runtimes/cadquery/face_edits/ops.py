@@ -1,8 +1,7 @@
-"""Removing, moving and tilting faces. The algorithms change the shapes that they are given, so each gets a copy."""
+"""The strategies of `remove`, `push` and `draft`. They change the shapes that they are given, so each gets a copy."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -20,22 +19,21 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.instructions.face_edits import DRAFT, PUSH, REMOVE
-from pacdsl.compiler.vectors import add, dot, scaled, subtract
+from pacdsl.compiler.vectors import add, dot, subtract
 from pacdsl.runtimes.analysis.blends.recognition import is_round_wall
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
+from pacdsl.runtimes.cadquery.face_edits.extending import extend
+from pacdsl.runtimes.cadquery.face_edits.rebuild import rebuilt
+from pacdsl.runtimes.cadquery.face_edits.surfaces import Motion, NewSurfaces, drafting, pushing
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.selection import faces_at
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.vectors import across, perpendiculars, unit
+from pacdsl.runtimes.geometry.vectors import across, unit
 from pacdsl.runtimes.kernel.topology import Face as DesignFace
-from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, real_edges, uses
 from pacdsl.runtimes.occt.surfaces.skinning import solid_from, together
-from pacdsl.runtimes.occt.topology import describe
-
-# In radians: a tilt that changes a face little, and that the kernel doesn't take for none.
-_NUDGE = 1e-3
+from pacdsl.runtimes.occt.topology import OcctTopology
 
 
 def _copy(solid: Shape) -> Shape:
@@ -87,39 +85,38 @@ def _without_inner_features(shape: TopoDS_Shape, chosen: list[TopoDS_Shape]) -> 
     return reshaper.Apply(shape), left
 
 
+def _chosen(solid: Shape, points: Sequence[Vec]) -> tuple[OcctTopology, list[DesignFace]]:
+    topology, numbers = OcctTopology(solid.wrapped), indexed(solid.wrapped, TopAbs_FACE)
+    owners = (topology.face_of[numbers.FindIndex(face.wrapped) - 1] for face in faces_at(solid, points))
+    return topology, list(dict.fromkeys(owners))
+
+
+def _resurfaced(solid: Shape, faces: Sequence[Vec], motion: Motion) -> Shape:
+    copy = _copy(solid)
+    surfaces = NewSurfaces(*_chosen(copy, faces), motion)
+    if splines := surfaces.splines_beside:
+        for face in splines:
+            extend(face.shape, surfaces.margin)
+        # What the kernel has worked out about a surface doesn't outlast a change to it.
+        surfaces = NewSurfaces(*_chosen(copy, faces), motion)
+    return together(rebuilt(copy.wrapped, surfaces))
+
+
 @operation(PUSH)
 def push(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
-    copy = _copy(solid)
-    chosen = faces_at(copy, faces)
-
-    def pushed(piece: TopoDS_Shape) -> TopoDS_Shape:
-        own = indexed(piece, TopAbs_FACE)
-        if not (moving := [face for face in chosen if own.Contains(face.wrapped)]):
-            return piece
-        maker = BRepOffset_MakeOffset()
-        maker.Initialize(piece, 0.0, 1e-5, BRepOffset_Mode.BRepOffset_Skin, False, False, GeomAbs_Intersection)
-        for face in moving:
-            maker.SetOffsetOnFace(face.wrapped, by)
-        maker.MakeOffsetShape()
-        if not maker.IsDone() or maker.Shape().IsNull():
-            raise ArithmeticError("its faces don't meet")
-        return solid_from(distinct(maker.Shape(), TopAbs_SHELL))
-
-    return together([pushed(piece) for piece in distinct(copy.wrapped, TopAbs_SOLID)])
+    return _resurfaced(solid, faces, pushing(by))
 
 
 @operation(PUSH, rescue="by_layers", done="added or cut a layer on each face")
 def push_by_layers(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
     """It is right for a round wall with circular rims, and for any face that is square to those beside it."""
-    copy = _copy(solid)
-    topology, numbers = describe(copy.wrapped), indexed(copy.wrapped, TopAbs_FACE)
-    owners = {topology.face_of[numbers.FindIndex(face.wrapped) - 1]: None for face in faces_at(copy, faces)}
+    topology, owners = _chosen(_copy(solid), faces)
     layers = []
     for face in owners:
         if is_round_wall(face):
             layers.append(_sleeve(face, by))
         else:
-            layers += [Face(numbers.FindKey(index + 1)).thicken(by).wrapped for index in face.indices]
+            layers += [Face(topology.brep_faces[index].shape).thicken(by).wrapped for index in face.indices]
     pieces = distinct(solid.wrapped, TopAbs_SOLID)
     return Shape.cast(fuse("union" if by > 0 else "cut", "solid", pieces, layers, BooleanOptions()).shape)
 
@@ -140,19 +137,25 @@ def _sleeve(wall: DesignFace, by: float) -> TopoDS_Shape:
     return BRepPrimAPI_MakeRevol(profile.wrapped, gp_Ax1(gp_Pnt(*origin), gp_Dir(*axis))).Shape()
 
 
-@operation(PUSH, rescue="by_tilting", done="tilted each face about a distant line, and back")
-def push_by_tilting(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
-    """The kernel's offset rebuilds every face of a solid, and its draft only those beside a flat face that moves."""
-    for point, face in zip(faces, faces_at(solid, faces), strict=True):
-        if (plane := stored_surface(face.wrapped)).kind != "plane":
-            raise ArithmeticError("only a flat face is moved by tilting")
-        normal, along = plane.axis, perpendiculars(plane.axis)[0]
-        moved = add(point, normal, by)
-        solid = draft(solid, [point], _NUDGE, along, add(point, along, by / math.tan(_NUDGE)))
-        # The kernel ignores an angle of 0, so the pull is tilted in its place.
-        pull = add(scaled(along, math.cos(10 * _NUDGE)), normal, math.sin(10 * _NUDGE))
-        solid = draft(solid, [moved], 10 * _NUDGE, pull, moved)
-    return solid
+@operation(PUSH, rescue="by_offset", done="offset the whole solid, by nothing but at those faces")
+def push_by_offset(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
+    copy = _copy(solid)
+    chosen = faces_at(copy, faces)
+
+    def pushed(piece: TopoDS_Shape) -> TopoDS_Shape:
+        own = indexed(piece, TopAbs_FACE)
+        if not (moving := [face for face in chosen if own.Contains(face.wrapped)]):
+            return piece
+        maker = BRepOffset_MakeOffset()
+        maker.Initialize(piece, 0.0, 1e-5, BRepOffset_Mode.BRepOffset_Skin, False, False, GeomAbs_Intersection)
+        for face in moving:
+            maker.SetOffsetOnFace(face.wrapped, by)
+        maker.MakeOffsetShape()
+        if not maker.IsDone() or maker.Shape().IsNull():
+            raise ArithmeticError("its faces don't meet")
+        return solid_from(distinct(maker.Shape(), TopAbs_SHELL))
+
+    return together([pushed(piece) for piece in distinct(copy.wrapped, TopAbs_SOLID)])
 
 
 @operation(DRAFT)
@@ -167,7 +170,6 @@ def draft(solid: Shape, faces: Sequence[Vec], angle: float, pull: Vec, at: Vec) 
     return Shape.cast(maker.Shape())
 
 
-@operation(DRAFT, rescue="healed", done="healed the edges between tangent faces")
-def draft_and_heal(solid: Shape, faces: Sequence[Vec], angle: float, pull: Vec, at: Vec) -> Shape:
-    """The kernel sometimes leaves a flawed edge where a cone is tangent to a flat face."""
-    return draft(solid, faces, angle, pull, at).fix()
+@operation(DRAFT, rescue="resurfaced", done="gave each face its new surface, and found its edges again")
+def draft_by_resurfacing(solid: Shape, faces: Sequence[Vec], angle: float, pull: Vec, at: Vec) -> Shape:
+    return _resurfaced(solid, faces, drafting(angle, pull, at))

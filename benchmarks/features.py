@@ -1,0 +1,307 @@
+"""Times sketch constructions, features, direct edits and sheet metal against plain CadQuery or OCP.
+
+    python benchmarks/features.py [--sizes 10 1000] [NAME ...]
+
+Each is done on a part with about that many faces, or a sketch with that many edges. Times are CPU time in one process.
+pacdsl's is that of a plan with the step, less that of the plan without it. The plain side chooses its faces, does the
+operation and measures the result, first with `isValid()` and then without.
+"""
+
+import argparse
+import math
+import time
+from functools import cached_property
+
+import cadquery as cq
+from cadquery import func
+from OCP.BRepAlgoAPI import BRepAlgoAPI_Defeaturing
+from OCP.BRepFilletAPI import BRepFilletAPI_MakeFillet
+from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_Mode
+from OCP.BRepOffsetAPI import BRepOffsetAPI_DraftAngle
+from OCP.GeomAbs import GeomAbs_Intersection
+from OCP.gp import gp_Ax2, gp_Dir, gp_Pln, gp_Pnt
+from OCP.HLRAlgo import HLRAlgo_Projector
+from OCP.HLRBRep import HLRBRep_Algo, HLRBRep_HLRToShape
+
+from pacdsl.runtimes.run import execute
+
+CASES = {}
+
+
+class Inputs:
+    """A drilled plate, its sketch, and a polygon, as a plan has them and as CadQuery does."""
+
+    def __init__(self, size):
+        self.count = count = round(math.sqrt(size - 6))
+        self.side, self.sides = 10 * count + 10, size - 2
+        self.centres = [(10 * i - 5 * count + 5, 10 * j - 5 * count + 5) for i in range(count) for j in range(count)]
+        spots = f"grid({count}, {count}, dx=10, dy=10)"
+        self.texts = {
+            "discs": f"circle(d=4, at={spots})",
+            "outline": f"(rect(u={self.side}, v={self.side}) - circle(d=4, at={spots}))",
+            "plate": f"drill(box(x={self.side}, y={self.side}, z=5), d=4, at={spots})",
+            "ngon": f"ngon({self.sides}, d={4 * self.sides})",
+        }
+
+    @cached_property
+    def discs(self):
+        return [cq.Wire.makeCircle(2, (x, y, 0), (0, 0, 1)) for x, y in self.centres]
+
+    @cached_property
+    def outline(self):
+        return cq.Face.makeFromWires(func.rect(self.side, self.side), self.discs)
+
+    @cached_property
+    def plate(self):
+        return func.extrude(self.outline, (0, 0, 5))
+
+    def ngon(self, sides=None, scale=1.0):
+        return cq.Workplane().polygon(sides or self.sides, 4 * self.sides * scale).val()
+
+
+def case(step, given=None, kind="volume"):
+    """`step` and `given` have the names of `Inputs.texts` in braces. `given` is the part that isn't timed."""
+
+    def register(plain):
+        CASES[plain.__name__] = step, given, kind, plain
+        return plain
+
+    return register
+
+
+@case("hull({discs})", "{discs}", "area")
+def hull(inputs):
+    """CadQuery's own hull takes minutes over hundreds of circles, so it is given those at the corners."""
+    corners = [inputs.centres[index] for index in (0, inputs.count - 1, -inputs.count, -1)]
+    sketch = cq.Sketch()
+    for centre in corners:
+        sketch.arc(centre, 2, 0, 360)
+    return sketch.hull().val()
+
+
+@case("polygon([via(p, d=2) for p in ring({half}, d={wide})])", None, "area")
+def via(inputs):
+    return (face := func.face(inputs.ngon(inputs.sides // 2))).fillet2D(1, face.Vertices())
+
+
+@case("chamfer({ngon}, size=1)", "{ngon}", "area")
+def sketch_chamfer(inputs):
+    return (face := func.face(inputs.ngon())).chamfer2D(1, face.Vertices())
+
+
+@case('text("{word}", height=10, align="left")', None, "area")
+def text(inputs):
+    return func.text(_word(inputs), 14, "DejaVu Sans", kind="bold", halign="left")
+
+
+@case("sketch(find({plate}, faces(side=Z))[0])", "{plate}", "area")
+def sketch_of_face(inputs):
+    return inputs.plate.faces(">Z").moved(z=-5)
+
+
+@case("sketch([outline(disc) for disc in {discs}] + [outline(rect(u={side}, v={side}))])", "{discs}", "area")
+def sketch_of_curves(inputs):
+    return cq.Face.makeFromWires(func.rect(inputs.side, inputs.side), inputs.discs)
+
+
+@case("shadow({plate})", "{plate}", "area")
+def shadow(inputs):
+    """Hidden line removal gives the outline, and not yet the region."""
+    finder = HLRBRep_Algo()
+    finder.Add(inputs.plate.wrapped)
+    finder.Projector(HLRAlgo_Projector(gp_Ax2(gp_Pnt(), gp_Dir(0, 0, 1))))
+    finder.Update()
+    finder.Hide()
+    HLRBRep_HLRToShape(finder).VCompound()
+    return inputs.outline
+
+
+@case("extrude({outline}, on=plane(normal=(1, 1, 1)), by=5)", "{outline}")
+def extrude_on(inputs):
+    return func.extrude(inputs.outline.moved(cq.Plane((0, 0, 0), normal=(1, 1, 1)).location), (3, 3, 3))
+
+
+@case("extrude(circle(d=3), on=plane(z=-9), until={plate})", "{plate}")
+def extrude_until(inputs):
+    column = cq.Solid.makeCylinder(1.5, 16, (0, 0, -9))
+    return min(column.cut(inputs.plate).Solids(), key=lambda piece: piece.Center().z)
+
+
+@case('extrude({ngon}, z=5, taper=-3deg, corners="sharp")', "{ngon}")
+def sharp_taper(inputs):
+    prism = func.extrude(func.face(inputs.ngon()), (0, 0, 5))
+    return _drafted(prism, prism.faces("#Z").Faces())
+
+
+def _drafted(solid, faces):
+    maker = BRepOffsetAPI_DraftAngle(solid.wrapped)
+    for face in faces:
+        maker.Add(face.wrapped, gp_Dir(0, 0, 1), math.radians(3), gp_Pln())
+    return cq.Shape.cast(maker.Shape())
+
+
+@case("draft({plate}, faces(side=X), angle=3deg, at=(0, 0, 0))", "{plate}")
+def draft_one(inputs):
+    return _drafted(inputs.plate, [inputs.plate.faces(">X")])
+
+
+@case("draft({plate}, angle=3deg, at=(0, 0, 0))", "{plate}")
+def draft_all(inputs):
+    return _drafted(inputs.plate, [face for face in inputs.plate.Faces() if abs(face.normalAt().z) < 0.5])
+
+
+@case("fillet({plate}, edges(side=Z) & edges(side=X), r=[1, 2], start=(0, -9999, 0))", "{plate}")
+def variable_fillet(inputs):
+    maker = BRepFilletAPI_MakeFillet(inputs.plate.wrapped)
+    maker.Add(1.0, 2.0, inputs.plate.faces(">X").edges(">Z").wrapped)
+    return cq.Shape.cast(maker.Shape())
+
+
+@case("chamfer({plate}, edges(side=Z) & edges(side=X), size=1, face=faces(side=Z), size2=2)", "{plate}")
+def uneven_chamfer(inputs):
+    return inputs.plate.chamfer(1, 2, [inputs.plate.faces(">X").edges(">Z")])
+
+
+@case("shell({plate}, wall=1, open=faces(side=Z), outward=true)", "{plate}")
+def outward_shell(inputs):
+    return inputs.plate.hollow([inputs.plate.faces(">Z")], 1)
+
+
+@case(
+    "sweep(sections=[{ngon}, scale({ngon}, 0.5)], "
+    "path=path([(0, 0, 0), arc_to(({wide}, 0, {wide}), center=({wide}, 0, 0))]))"
+)
+def sweep_sections(inputs):
+    wide = 4 * inputs.sides
+    path = cq.Wire.assembleEdges([cq.Edge.makeTangentArc((0, 0, 0), (0, 0, 1), (wide, 0, wide))])
+    return cq.Solid.sweep_multi([inputs.ngon(), inputs.ngon(scale=0.5).moved(wide, 0, wide, 0, 90, 0)], path)
+
+
+@case("sweep(path(ring({sides}, d=20)[0:{half}]), rails=[{rails}])", None, "area")
+def sweep_rails(inputs):
+    """CadQuery has no such sweep, so it lofts between the sections at each end."""
+    turns = [math.tau * step / inputs.sides for step in range(inputs.sides // 2)]
+    return func.loft(
+        [func.polyline(*((r * math.cos(t), r * math.sin(t), z) for t in turns)) for r, z in ((10, 0), (20, 50))]
+    )
+
+
+@case("loft(around(place(move({ngon}, x={wide}), y=0), 8), closed=true)", "{ngon}")
+def closed_loft(inputs):
+    """CadQuery's ends at a copy of the first section, with a kink there."""
+    section = inputs.ngon().moved(4 * inputs.sides, 0, 0, 90, 0, 0)
+    return cq.Solid.makeLoft([section.rotate((0, 0, 0), (0, 0, 1), 45 * step) for step in range(9)])
+
+
+@case("remove({plate}, holes(near=(5, 5, 0)))", "{plate}")
+def remove(inputs):
+    maker = BRepAlgoAPI_Defeaturing()
+    maker.SetShape(inputs.plate.wrapped)
+    maker.AddFaceToRemove(inputs.plate.faces("%CYLINDER").Faces()[0].wrapped)
+    maker.Build()
+    return cq.Shape.cast(maker.Shape())
+
+
+@case("push({plate}, faces(side=X), by=3)", "{plate}")
+def push(inputs):
+    maker = BRepOffset_MakeOffset()
+    maker.Initialize(inputs.plate.wrapped, 0, 1e-5, BRepOffset_Mode.BRepOffset_Skin, False, False, GeomAbs_Intersection)
+    maker.SetOffsetOnFace(inputs.plate.faces(">X").wrapped, 3)
+    maker.MakeOffsetShape()
+    return cq.Shape.cast(maker.Shape())
+
+
+@case("scale({plate}, x=1.5)", "{plate}")
+def uneven_scale(inputs):
+    return inputs.plate.transformGeometry(cq.Matrix([[1.5, 0, 0, 0], [0, 1.0, 0, 0], [0, 0, 1.0, 0]]))
+
+
+@case("count({plate}, faces(facing=-Z, tilt=45deg))", "{plate}", "")
+def overhangs(inputs):
+    """CadQuery looks at one normal of each face."""
+    return func.compound([face for face in inputs.plate.Faces() if face.normalAt().z < -0.7])
+
+
+@case("min_draft({plate})", "{plate}", "")
+def min_draft(inputs):
+    """CadQuery can't, so this is its time to mesh the part."""
+    inputs.plate.copy().tessellate(0.03)
+    return func.compound([])
+
+
+@case('flange({plate}, edges(z=5, kind="line"), length=20)', "{plate}")
+def flange(inputs):
+    half = math.sqrt(0.5)
+    wall = (
+        cq.Workplane("XZ", origin=(inputs.side / 2, inputs.side / 2, 5))
+        .threePointArc((5 * half, 5 - 5 * half), (5, 5))
+        .polyline([(5, 25), (10, 25), (10, 5)], includeCurrent=True)
+        .threePointArc((10 * half, 5 - 10 * half), (0, -5))
+        .close()
+        .extrude(inputs.side)
+        .val()
+    )
+    return inputs.plate.fuse(*(wall.rotate((0, 0, 0), (0, 0, 1), 90 * turn) for turn in range(4)))
+
+
+@case("unfold({bent}).blank", "{bent}", "area")
+def unfold(inputs):
+    """CadQuery can't, so this is its time for the flanges."""
+    return flange(inputs)
+
+
+def _word(inputs):
+    return "PACDSL " * (inputs.sides // 70) + "P"
+
+
+def seconds(job, *arguments):
+    """The least of a few tries, if they are quick."""
+    times = []
+    while len(times) < 5 and sum(times) < 0.2:
+        started = time.process_time()
+        result = job(*arguments)
+        times.append(time.process_time() - started)
+    return min(times), result
+
+
+def run(value):
+    report = execute({"source": f"output found = {value}"})
+    assert report["ok"], report["diagnostics"]
+
+
+def ratios(name, inputs):
+    """pacdsl's seconds, and its multiples of the plain side's."""
+    step, given, kind, plain = CASES[name]
+    ends = f"ring({inputs.sides}, d=20)[0]", f"ring({inputs.sides}, d=20)[{inputs.sides // 2 - 1}]"
+    names = inputs.texts | {"side": inputs.side, "sides": inputs.sides, "half": inputs.sides // 2}
+    names |= {"wide": 4 * inputs.sides, "word": _word(inputs), "bent": CASES["flange"][0].format(**names)}
+    names["rails"] = ", ".join(f"line({end}, (2 * {end}.x, 2 * {end}.y, 50))" for end in ends)
+    before = f"{'volume' if given in ('{plate}', '{bent}') else 'area'}({given})" if given else "area(circle(d=1))"
+    ours = seconds(run, f"{kind}({step})".format(**names))[0] - seconds(run, before.format(**names))[0]
+    making, shape = seconds(plain, inputs)
+    making += seconds(shape.Volume if kind == "volume" else shape.Area)[0]
+    return ours, ours / (making + (seconds(shape.isValid)[0] if kind else 0.0)), ours / making
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("names", nargs="*", default=list(CASES), metavar="NAME", help=", ".join(CASES))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[10, 1000])
+    options = parser.parse_args()
+    parts = list(map(Inputs, options.sizes))
+    print("| Operation |" + "".join(f" {size:,}: ms | ÷ checked | ÷ bare |" for size in options.sizes))
+    print("|---" * (1 + 3 * len(parts)) + "|")
+    for inputs in parts:
+        assert inputs.plate
+    for name in options.names:
+        # This loads the modules.
+        ratios(name, Inputs(12))
+        cells = (ratios(name, inputs) for inputs in parts)
+        print(
+            f"| {name.replace('_', ' ')} |" + "".join(f" {1000 * a:,.0f} | {b:.1f} | {c:.1f} |" for a, b, c in cells),
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
