@@ -3,7 +3,6 @@
 import cadquery as cq
 import numpy as np
 
-from tests.feature_chains.meshed import Meshed
 from tests.feature_chains.outlines import CONVEX, lettering, outline, prism
 from tests.feature_chains.steps import Rule, Step, both_sides, sides, size
 
@@ -12,7 +11,7 @@ def _with_tools(text, make, adding):
     """`make` gives the tools, from the solid so far."""
 
     def rule(before):
-        tools = [Meshed(tool) for tool in make(before.shape)]
+        tools = [type(before)(tool) for tool in make(before.shape)]
 
         def side(points):
             in_tools = np.any([tool.holds(points) for tool in tools], axis=0)

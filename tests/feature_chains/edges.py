@@ -68,11 +68,13 @@ class _Edge:
 
     @cached_property
     def ends(self):
-        return [self.at(0), self.at(1)]
+        """Each with the way in which the edge leaves it."""
+        sense = -1 if self.edge.wrapped.Orientation() == TopAbs_REVERSED else 1
+        return [(point, way * tangent) for (point, tangent), way in ((self.at(0), sense), (self.at(1), -sense))]
 
     def runs_into(self, other):
         return any(
-            math.dist(point, its_point) < 1e-3 and abs(tangent @ its_tangent) > 0.995
+            math.dist(point, its_point) < 1e-3 and tangent @ its_tangent < -0.995
             for point, tangent in self.ends
             for its_point, its_tangent in other.ends
         )

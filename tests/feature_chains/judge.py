@@ -10,8 +10,8 @@ import numpy as np
 import trimesh
 
 from tests.feature_chains.chains import plan_of
-from tests.feature_chains.meshed import CHORD, Meshed, Triangles
-from tests.feature_chains.steps import Rule, both_sides, sides, wrong_point
+from tests.feature_chains.meshed import CHORD, Exact, Meshed, Triangles
+from tests.feature_chains.steps import Rule, both_sides, confirmed, sides, wrong_points
 from tests.read_back import exact_volume, read_step
 
 _STEP_SHAPES = {"function": "tests.feature_chains.product:step_shapes", "despite_errors": True}
@@ -62,11 +62,14 @@ def _first_wrong_step(chain, shapes):
 def wrong_step(step, before, result):
     if not result.shape.isValid():
         return "isn't valid"
-    if not wrong_point(step.rule(before), result):
+    if not len(wrong_points(step.rule(before), result)):
         return None
-    # The mesher sometimes strays further than it was asked to, so finer meshes have the last word.
+    # The mesher sometimes strays further than it was asked to, so finer meshes look again, and then the shapes do.
     before, result = (solid and Meshed(solid.shape, CHORD / 5) for solid in (before, result))
-    if place := wrong_point(step.rule(before), result):
+    if not len(suspects := wrong_points(step.rule(before), result)):
+        return None
+    before, result = (solid and Exact(solid.shape) for solid in (before, result))
+    if place := confirmed(step.rule(before), result, suspects):
         return f"{'has material' if result.holds(np.array([place]))[0] else 'lacks material'} at {place}"
     return None
 
@@ -89,14 +92,13 @@ def wrong_output(solid, measured, step_file, stl_file):
     if abs(mesh.volume - measured) > _STL_CHORD * area:
         return f"its STL file holds {mesh.volume:.2f}, not {measured:.2f}"
     written = Triangles(np.asarray(mesh.triangles), np.zeros(len(mesh.faces), int))
-    for chord in (None, CHORD / 5):
-        truth = Meshed(solid.shape, chord) if chord else solid
-        place = wrong_point(
-            Rule(lambda points, truth=truth: sides(truth.holds(points)), both_sides(truth, 500)), written
-        )
-        if not place:
-            return None
-    return f"its STL file is wrong at {place}"
+
+    def as_in(truth):
+        return Rule(lambda points: sides(truth.holds(points)), both_sides(truth, 500))
+
+    suspects = wrong_points(as_in(solid), written)
+    place = len(suspects) and confirmed(as_in(Exact(solid.shape)), written, suspects)
+    return f"its STL file is wrong at {place}" if place else None
 
 
 def _close(volume, other):

@@ -4,14 +4,19 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cadquery as cq
 import numpy as np
 import trimesh
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore import EmbreeDevice
 from embreex.rtcore_scene import EmbreeScene
 from OCP.BRep import BRep_Tool
+from OCP.BRepClass3d import BRepClass3d_SolidClassifier
+from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.gp import gp_Pnt
 from OCP.StlAPI import StlAPI_Writer
+from OCP.TopAbs import TopAbs_IN
 from OCP.TopLoc import TopLoc_Location
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
 from vtkmodules.vtkCommonCore import reference, vtkPoints
@@ -108,3 +113,25 @@ class Meshed(Triangles):
             corners = np.frombuffer(path.read_bytes(), _STL_RECORD, offset=84)["corners"].astype(float)
         faces = np.repeat(np.arange(len(meshes)), [mesh.NbTriangles() for mesh in meshes])
         super().__init__(corners, np.resize(faces, len(corners)))
+
+
+class Exact(Meshed):
+    """The mesher can stray by a millimetre in a turned or extruded face. This asks the shape itself, which is slow."""
+
+    def holds(self, points):
+        solids = [BRepClass3d_SolidClassifier(solid.wrapped) for solid in self.shape.Solids()]
+
+        def inside(solid, point):
+            solid.Perform(gp_Pnt(*point), 1e-7)
+            return solid.State() == TopAbs_IN
+
+        return np.array([any(inside(solid, point) for solid in solids) for point in points.tolist()], bool)
+
+    def nearest(self, points):
+        faces = cq.Compound.makeCompound(self.shape.Faces()).wrapped
+        found = (BRepExtrema_DistShapeShape(faces, cq.Vertex.makeVertex(*point).wrapped) for point in points.tolist())
+        return np.reshape([gap.PointOnShape1(1).Coord() for gap in found], (-1, 3))
+
+    def without(self, dropped):
+        faces = self.shape.Faces()
+        return Exact(cq.Compound.makeCompound([faces[index] for index in np.unique(self.faces[~dropped])]))

@@ -10,6 +10,7 @@ import numpy as np
 # A point counts against a solid only if the same is wrong this far all round it, in mm.
 MARGIN = 0.035
 INSIDE, EITHER, OUTSIDE = 1, 0, -1
+_MOST_CONFIRMED = 100
 _AROUND = MARGIN * np.array([way / np.linalg.norm(way) for way in product((-1, 0, 1), repeat=3) if sum(way) % 2])
 
 
@@ -71,16 +72,20 @@ def both_sides(triangles, count):
     )
 
 
-def wrong_point(rule, result):
-    """A place at which the result clearly breaks the rule, if one is found."""
+def wrong_points(rule, result, points=None):
+    """The places at which the result clearly breaks the rule: of these, or of many."""
+    if points is None:
+        anywhere = np.random.default_rng(0).uniform(*result.bounds, (100, 3))
+        points = np.vstack([rule.probes, both_sides(result, 500), anywhere])
+    for step in (0.0, *_AROUND):
+        if len(points):
+            points = points[rule.side(points + step) == -sides(result.holds(points + step))]
+    return points
 
-    def broken(points):
-        return rule.side(points) == -sides(result.holds(points))
 
-    anywhere = np.random.default_rng(0).uniform(*result.bounds, (100, 3))
-    points = np.vstack([rule.probes, both_sides(result, 500), anywhere])
-    suspects = points[broken(points)]
-    for step in _AROUND:
-        if len(suspects):
-            suspects = suspects[broken(suspects + step)]
-    return tuple(suspects[0].round(2).tolist()) if len(suspects) else None
+def confirmed(rule, result, suspects):
+    """The first suspect that is wrong by this slower rule and result too, if any."""
+    for point in suspects[:: 1 + len(suspects) // _MOST_CONFIRMED]:
+        if len(wrong_points(rule, result, point[None])):
+            return tuple(point.round(2).tolist())
+    return None

@@ -91,6 +91,8 @@ def outward_shell(random, stock):
             distances = np.linalg.norm(feet - points, axis=1)
             # At the rim of the opening, a leaning wall may be carried on or rounded off.
             free = outside & (np.abs(feet[:, 2] - level) < 1e-4) & (distances < 3 * wall) & bool(way)
+            # One that leans out over the opening may be cut off level with it.
+            free |= (points[:, 2] < level) & (distances < wall) & bool(way)
             return np.where(free, EITHER, sides(outside & (distances < wall)))
 
         return Rule(side, np.vstack([_around_level(closed, wall), both_sides(before, 150)]))

@@ -14,7 +14,7 @@ from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, located
 from pacdsl.runtimes.analysis.blends.thin_roots import Neck, necks, thin_roots
 from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.vectors import across, unit
+from pacdsl.runtimes.geometry.vectors import across, perpendiculars, unit
 from pacdsl.runtimes.kernel.topology import BrepEdge, BrepFace, Topology
 from pacdsl.runtimes.kernel.watch import WATCH
 
@@ -41,14 +41,26 @@ class OffsetSurface:
     @cached_property
     def kept(self) -> frozenset[int]:
         """The closed B-rep faces that don't shrink to nothing, as a fillet no larger than the wall does."""
-        analytics = ((index, self.topology.brep_faces[index].analytic) for index in self.closed)
-        return frozenset(
-            index
-            for index, analytic in analytics
-            if analytic.kind not in ("cylinder", "sphere", "torus")
-            or analytic.concave != (self.by > 0)
-            or (analytic.minor if analytic.kind == "torus" else analytic.radius) > self.depth + 1e-6
-        )
+        return frozenset(index for index in self.closed if not self._vanishes(self.topology.brep_faces[index]))
+
+    def _vanishes(self, brep_face: BrepFace) -> bool:
+        analytic = brep_face.analytic
+        if analytic.kind == "freeform":
+            return len(brep_face.samples) > 4 and all(self._folds(brep_face, point) for point in brep_face.samples)
+        radius = analytic.minor if analytic.kind == "torus" else analytic.radius
+        is_round = analytic.kind in ("cylinder", "sphere", "torus")
+        return is_round and analytic.concave == (self.by > 0) and radius <= self.depth + 1e-6
+
+    def _folds(self, brep_face: BrepFace, point: Vec) -> bool:
+        """Whether the face bends toward its offset there, with a radius of no more than the distance."""
+        normal, step = brep_face.foot(point)[1], self.depth / 200
+        if not any(normal):
+            return False
+        ways = perpendiculars(normal)
+        turns = [subtract(brep_face.foot(add(point, way, step))[1], normal) for way in ways]
+        bends = np.array(turns) @ np.transpose(ways) * -self.by / step
+        # A fitted fillet has its radius only to within a percent or so.
+        return bool(np.linalg.eigvalsh(bends + bends.T).max() / 2 > 0.99)
 
     @cached_property
     def lips(self) -> list[Crease]:

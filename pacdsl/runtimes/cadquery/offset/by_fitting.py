@@ -16,13 +16,12 @@ from cadquery import Edge, Solid, Vector, Wire
 from OCP.Approx import Approx_IsoParametric
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 from OCP.GeomAPI import GeomAPI_PointsToBSplineSurface
-from OCP.gp import gp_Pnt, gp_Vec
-from OCP.ShapeAnalysis import ShapeAnalysis_Surface
+from OCP.gp import gp_Pnt
 from OCP.TColgp import TColgp_Array2OfPnt
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import add, subtract
+from pacdsl.compiler.vectors import add, dot, subtract
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.cadquery.offset.closing import face_on
@@ -30,8 +29,9 @@ from pacdsl.runtimes.cadquery.offset.sheets import moved_surface
 from pacdsl.runtimes.geometry.analytic import recognise_curve
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import unit
+from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
-from pacdsl.runtimes.occt.topology import OcctFace
+from pacdsl.runtimes.occt.topology import OcctFace, describe
 
 _ALONG = [at / 32 for at in range(33)]
 _AROUND = [at / 8 for at in range(9)]
@@ -66,13 +66,14 @@ def enclosed(faces: Sequence[TopoDS_Shape], gap: float) -> TopoDS_Shape:
 class _Fitter:
     def __init__(self, offset: OffsetSurface, corners: str) -> None:
         self.offset = offset
-        self.surfaces = [
-            moved_surface(
-                cast(OcctFace, brep_face), 0.0 if at in offset.open else offset.by, 2 * offset.depth, [True] * 4
-            )[0]
-            for at, brep_face in enumerate(offset.topology.brep_faces)
+        self.shifts = [0.0 if at in offset.open else offset.by for at in range(len(offset.topology.brep_faces))]
+        moved = [
+            moved_surface(cast(OcctFace, brep_face), shift, 2 * offset.depth, [True] * 4)
+            for brep_face, shift in zip(offset.topology.brep_faces, self.shifts, strict=True)
         ]
-        self.finders = [ShapeAnalysis_Surface(surface) for surface in self.surfaces]
+        self.surfaces = [surface for surface, _ in moved]
+        # An offset surface is slow to search, and its foot is straight above that on the face that it is made from.
+        self.enlarged = [describe(face).brep_faces[0] for _, face in moved]
         self.rounded = offset.rounded if corners == "round" else {}
         self.border = cache(self._border)
 
@@ -115,15 +116,13 @@ class _Fitter:
 
     def _onto(self, point: Vec, sides: Sequence[int]) -> Vec:
         """The nearest point that is on all of these new surfaces. Those that are tangent count as one."""
-        places = {index: self.finders[index].ValueOfUV(gp_Pnt(*point), 1e-8) for index in sides}
+        WATCH.get().keep_time()
         for _ in range(12):
-            normals, gaps = [], []
-            for index in sides:
-                foot, along_u, along_v = gp_Pnt(), gp_Vec(), gp_Vec()
-                places[index] = self.finders[index].NextValueOfUV(places[index], gp_Pnt(*point), 1e-8)
-                self.surfaces[index].D1(*places[index].Coord(), foot, along_u, along_v)
-                normals.append(unit(along_u.Crossed(along_v).Coord()))
-                gaps.append(np.dot(subtract(foot.Coord(), point), normals[-1]))
+            feet, normals = zip(*(self.enlarged[index].foot(point) for index in sides), strict=True)
+            gaps = [
+                dot(subtract(foot, point), normal) + self.shifts[index]
+                for index, foot, normal in zip(sides, feet, normals, strict=True)
+            ]
             x, y, z = np.linalg.lstsq(np.array(normals), np.array(gaps), rcond=1e-4)[0].tolist()
             point = add(point, (x, y, z), 1.0)
             if math.hypot(x, y, z) < 1e-6:
