@@ -10,7 +10,7 @@ import numpy as np
 import trimesh
 
 from tests.feature_chains.chains import plan_of
-from tests.feature_chains.meshed import CHORD, Exact, Meshed, Triangles
+from tests.feature_chains.meshed import CHORD, Exact, Meshed, Triangles, Unmeshable
 from tests.feature_chains.steps import Rule, both_sides, confirmed, sides, wrong_points
 from tests.read_back import exact_volume, read_step
 
@@ -68,6 +68,9 @@ def wrong_step(step, before, result):
     before, result = (solid and Meshed(solid.shape, CHORD / 5) for solid in (before, result))
     if not len(suspects := wrong_points(step.rule(before), result)):
         return None
+    for solid in filter(None, (before, result)):
+        if abs(solid.volume - exact_volume(solid.shape)) > 2 * CHORD * solid.areas.sum():
+            raise Unmeshable("OpenCASCADE's mesh doesn't hold the solid's volume")
     before, result = (solid and Exact(solid.shape) for solid in (before, result))
     if place := confirmed(step.rule(before), result, suspects):
         return f"{'has material' if result.holds(np.array([place]))[0] else 'lacks material'} at {place}"

@@ -19,7 +19,13 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.ElSLib import ElSLib
-from OCP.Geom import Geom_OffsetSurface, Geom_RectangularTrimmedSurface, Geom_SurfaceOfRevolution, Geom_ToroidalSurface
+from OCP.Geom import (
+    Geom_OffsetSurface,
+    Geom_RectangularTrimmedSurface,
+    Geom_SurfaceOfLinearExtrusion,
+    Geom_SurfaceOfRevolution,
+    Geom_ToroidalSurface,
+)
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_OUT
 from OCP.TopLoc import TopLoc_Location
@@ -82,6 +88,10 @@ def _loose_box(shape: TopoDS_Shape) -> Bnd_Box:
             surface = surface.BasisSurface()
         if isinstance(surface, Geom_ToroidalSurface):
             box.Update(*_torus_box(BRepAdaptor_Surface(TopoDS.Face(face))))
+        elif isinstance(surface, Geom_SurfaceOfLinearExtrusion):
+            # The kernel only samples this too, but its edges reach as far as it does.
+            for edge in real_edges(face):
+                BRepBndLib.Add_s(edge, box, False)
         elif isinstance(surface, _SAMPLED):
             BRepBndLib.Add_s(face, own := Bnd_Box(), False)
             own.Enlarge(_BETWEEN_SAMPLES * math.sqrt(own.SquareExtent()))

@@ -24,7 +24,7 @@ from OCP.Geom import (
     Geom_Surface,
     Geom_TrimmedCurve,
 )
-from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
+from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_SurfaceOfExtrusion, GeomAbs_Torus
 from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pnt, gp_Vec
 from OCP.ShapeFix import ShapeFix_Face
 from OCP.TColgp import TColgp_Array2OfPnt
@@ -59,6 +59,11 @@ def moved_surface(
     # Extending raises a spline's degree in place, which would spoil every adaptor of the original.
     BRepLib.ExtendFace_s(TopoDS.Face_s(BRepBuilderAPI_Copy(brep_face.shape).Shape()), margin, *loose, larger)
     surface = surface_of(larger)
+    if brep_face.surface.GetType() == GeomAbs_SurfaceOfExtrusion:
+        # The kernel leaves such a face as long as it was.
+        u0, u1, v0, v1 = BRepTools.UVBounds_s(larger)
+        larger = BRepBuilderAPI_MakeFace(surface, u0, u1, v0 - margin * loose[2], v1 + margin * loose[3], 1e-7).Face()
+        larger.Orientation(brep_face.shape.Orientation())
     if not by:
         return surface, larger
     moved = Geom_OffsetSurface(surface, -by if brep_face.flipped else by, True)
