@@ -1,7 +1,7 @@
 """The ways in which a solid's surfaces could be slightly otherwise, as variables of linear equations.
 
 A surface is fixed once the equations leave it no shift. What a drawing shows without a number is in the variables
-themselves: what lines up shares one, and so do faces that are parallel or square to each other.
+themselves: faces or axes that line up share one, and so do faces that are parallel or square to each other.
 """
 
 from __future__ import annotations
@@ -38,11 +38,12 @@ class Freedoms:
         self._lines: dict[MeasuredFace, tuple[float, ...]] = {}
         self._surfaces: dict[MeasuredFace, tuple[Vec, Motion, Motion]] = {}
 
-    def level(self, axis: int, value: float) -> Form:
-        return self.equations.variable("level", axis, self.snap(value))
+    def level(self, axis: int, value: float, sight: int | None = None) -> Form:
+        """Axes along `sight` share a level only with each other, since no line joins them to a face far away."""
+        return self.equations.variable("level", axis, self.snap(value), None if sight == axis else sight)
 
-    def place(self, point: Vec) -> Motion:
-        return [(AXES[axis], self.level(axis, point[axis])) for axis in range(3)]
+    def place(self, point: Vec, sight: int | None = None) -> Motion:
+        return [(AXES[axis], self.level(axis, point[axis], sight)) for axis in range(3)]
 
     def radius(self, face: MeasuredFace, value: float) -> Form:
         """Of a circle about the face's axis."""
@@ -140,7 +141,7 @@ class Freedoms:
         """A point that the surface turns about, and how that point may move."""
         origin = face.origin
         if face.kind in ("sphere", "torus"):
-            return origin, self.place(origin)
+            return origin, self.place(origin, face.world_axis)
         if face.kind == "plane":
             if face.world_axis is not None:
                 return origin, [(AXES[face.world_axis], self.level(face.world_axis, origin[face.world_axis]))]
@@ -150,7 +151,7 @@ class Freedoms:
         else:
             key, axis = self.line(face), upward(face.axis)
             square = [index for index in range(3) if not axis[index]]
-            slide = [(AXES[index], self.level(index, origin[index])) for index in square]
+            slide = [(AXES[index], self.level(index, origin[index], face.world_axis)) for index in square]
             ways = [] if len(square) == 2 else [cross(axis, AXES[square[0]])] if square else list(perpendiculars(axis))
         pivot = self._pivots.setdefault(
             key, face.centroid if face.kind == "plane" else face.on_axis(dot(face.centroid, face.axis))

@@ -19,7 +19,7 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
     views_facing,
 )
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, HoleTable, TableRow, Wording
-from pacdsl.runtimes.analysis.features.faces import grouped
+from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped
 from pacdsl.runtimes.analysis.features.holes import DrilledHole, HoleSize, Seat
 from pacdsl.runtimes.geometry.boxes import around, meeting
 from pacdsl.runtimes.geometry.vectors import AXES, perpendiculars
@@ -27,7 +27,7 @@ from pacdsl.runtimes.geometry.vectors import AXES, perpendiculars
 # The holes along one axis go in a table if they would need more places, or more callouts, than these.
 _MOST_PLACES = 14
 _MOST_CALLOUTS = 10
-_MOST_ROWS = 120
+_MOST_ROWS = 5000
 _MOST_OTHERS = 60
 
 
@@ -67,9 +67,20 @@ def take_sizes_as_given(layout: Layout) -> None:
         layout.equations.add(layout.freedoms.size_of(hole.bore))
 
 
+def bores_of_many_sizes(layout: Layout) -> set[MeasuredFace]:
+    """Those that go in a table whatever their places."""
+    parallel = grouped(layout.inventory.holes, lambda hole: hole.bore.world_axis)
+    varied = (
+        holes
+        for axis, holes in parallel.items()
+        if axis is not None and len({hole.size for hole in holes}) > _MOST_CALLOUTS
+    )
+    return {hole.bore for holes in varied for hole in holes}
+
+
 def tabulate_holes(layout: Layout) -> list[DrilledHole]:
     """Gives the holes that still need callouts. Holes that the other dimensions already place stay out of tables."""
-    called_out = []
+    called_out, varied = [], bores_of_many_sizes(layout)
     for axis, holes in grouped(layout.inventory.holes, lambda hole: hole.bore.world_axis).items():
         sides = [side for side in range(3) if side != axis]
         if axis is None or any(side not in layout.datums for side in sides):
@@ -77,13 +88,13 @@ def tabulate_holes(layout: Layout) -> list[DrilledHole]:
             continue
         free = {hole.bore: _free_places(layout, hole, sides) for hole in holes}
         listed = [hole for hole in holes if free[hole.bore]]
-        if len({hole.size for hole in holes}) > _MOST_CALLOUTS:
+        if holes[0].bore in varied:
             listed = holes
         elif len({place for places in free.values() for place in places}) <= _MOST_PLACES:
             listed = []
         if len(listed) > _MOST_ROWS:
             layout.left_to_model.update(face for hole in listed for face in hole.faces)
-            listed = [] if len({hole.size for hole in holes}) <= _MOST_CALLOUTS else listed
+            listed = listed if holes[0].bore in varied else []
         elif listed:
             _tables(layout, listed, sides)
         in_table = {hole.bore for hole in listed}
@@ -95,7 +106,7 @@ def _free_places(layout: Layout, hole: DrilledHole, sides: Sequence[int]) -> lis
     """A place and its mirror image count as one."""
     places = []
     for side in sides:
-        if not layout.equations.implies(layout.freedoms.level(side, hole.mouth[side])):
+        if not layout.equations.implies(layout.freedoms.level(side, hole.mouth[side], hole.bore.world_axis)):
             offset = hole.mouth[side] - layout.datums[side].value
             places.append((side, layout.freedoms.snap(abs(offset) if side in layout.symmetric else offset)))
     return places
@@ -122,7 +133,7 @@ def _tables(layout: Layout, holes: Sequence[DrilledHole], sides: Sequence[int]) 
                     TableRow(f"{letter}{number}", hole.mouth, _widest(size) / 2, place, wording, numbers(hole.faces))
                 )
                 for side in sides:
-                    layout.equations.add(layout.freedoms.level(side, hole.mouth[side]))
+                    layout.equations.add(layout.freedoms.level(side, hole.mouth[side], hole.bore.world_axis))
         layout.tables.append(HoleTable(view, origin, (AXES[across], AXES[up]), tuple(rows)))
 
 
@@ -134,20 +145,28 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
     line = layout.freedoms.line
     rings = {line(face): ring for face, ring in layout.inventory.ring_of.items() if face.kind == "cylinder"}
 
+    def is_radial(hole: DrilledHole) -> bool:
+        ring = rings.get(line(hole.bore))
+        return ring is not None and ring.axis != hole.bore.world_axis
+
     def likeness(hole: DrilledHole) -> tuple[object, ...]:
         # The holes of a ring that point outward share a callout, and so do plain holes from either side.
-        ring = rings.get(line(hole.bore))
-        if ring and hole.bore.world_axis != ring.axis:
-            return hole.size, ring.axis
+        if is_radial(hole):
+            return hole.size, rings[line(hole.bore)].axis
         one_sided = hole.size.depth or hole.size.seats != hole.size.far_seats
         return hole.size, layout.freedoms.snap.all(hole.axis if one_sided else hole.bore.axis)
 
     for alike in sorted(grouped(holes, likeness).values(), key=lambda alike: -alike[0].size.d):
         first = min(alike, key=lambda hole: (hole.bore.world_axis is None, -round(dot(hole.mouth, hole.axis), 3)))
         size = first.size
-        wording = hole_wording(size, "THRU 1 WALL" if not size.depth and _is_blocked(layout, first) else "THRU")
+        through, repeats = _how_far(layout, first), len(alike)
+        # One pass of the drill makes all the plain holes on a line.
+        passes = len({line(hole.bore) for hole in alike})
+        if passes < repeats and through == "THRU" and not (size.depth or size.seats or is_radial(first)):
+            through, repeats = "THRU ALL", passes
+        wording = hole_wording(size, through)
         spacing = "\nEQUALLY SPACED" * all(line(hole.bore) in rings for hole in alike)
-        wording = wording._replace(template=times(len(alike)) + wording.template + spacing)
+        wording = wording._replace(template=times(repeats) + wording.template + spacing)
         rim = scaled(perpendiculars(first.axis)[0], _widest(size) / 2)
         others = [hole.mouth for hole in alike if hole is not first and dot(hole.axis, first.axis) > 1 - 1e-9]
         along = sorted(views_along(first.axis), key=lambda view: -dot(view, first.axis))
@@ -162,10 +181,16 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
                 first.axis,
                 (*along, *views_across(first.axis)) or views_facing(first.axis),
                 numbers(face for hole in alike for face in hole.faces),
-                len(alike),
+                repeats,
                 tuple((mouth, add(mouth, rim)) for mouth in others[:: len(others) // _MOST_OTHERS + 1]),
             )
         )
+
+
+def _how_far(layout: Layout, hole: DrilledHole) -> str:
+    if hole.size.depth or not _is_blocked(layout, hole):
+        return "THRU"
+    return "INTO BORE" if hole.opens_on[-1].analytic.concave else "THRU 1 WALL"
 
 
 def _is_blocked(layout: Layout, hole: DrilledHole) -> bool:

@@ -8,10 +8,10 @@ from math import atan2, degrees, dist, remainder
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
-from pacdsl.runtimes.analysis.dimensions.equations import Form
+from pacdsl.runtimes.analysis.dimensions.equations import Form, difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import Freedoms
 from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension, HoleTable, PitchCircle, Wording
-from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace
+from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace, grouped
 from pacdsl.runtimes.analysis.features.inventory import Inventory
 from pacdsl.runtimes.geometry.vectors import AXES, sine
 
@@ -30,6 +30,8 @@ class Level:
 
     axis: int
     value: float
+    # The world axis that its round faces run along, if they do.
+    sight: int | None
     flats: list[MeasuredFace] = field(default_factory=list)
     rounds: list[MeasuredFace] = field(default_factory=list)
     points: list[Vec] = field(default_factory=list)
@@ -59,21 +61,42 @@ class Layout:
         self.mirrored: dict[int, set[MeasuredFace]] = {}
         self.symmetric: set[int] = set()
         self.left_to_model: set[MeasuredFace] = set()
-        self.levels: tuple[dict[float, Level], ...] = ({}, {}, {})
+        self.levels: tuple[dict[tuple[float, int | None], Level], ...] = ({}, {}, {})
         for face in faces:
             for axis in range(3):
-                if face.kind == "plane":
-                    if face.world_axis == axis:
-                        self.level(axis, face.origin[axis]).flats.append(face)
-                elif face.kind in ("sphere", "torus") or not (face.axis[axis] or rounds_a_corner(face)):
-                    self.level(axis, face.origin[axis]).rounds.append(face)
+                if level := self.level_of(face, axis):
+                    (level.flats if face.kind == "plane" else level.rounds).append(face)
 
-    def level(self, axis: int, value: float) -> Level:
-        value = self.freedoms.snap(value)
-        return self.levels[axis].setdefault(value, Level(axis, value))
+    def level(self, axis: int, value: float, sight: int | None = None) -> Level:
+        key = self.freedoms.snap(value), None if sight == axis else sight
+        return self.levels[axis].setdefault(key, Level(axis, *key))
+
+    def level_of(self, face: MeasuredFace, axis: int) -> Level | None:
+        """That of a flat face, or of a round one's axis or centre, if it is at one place along the world axis."""
+        if face.kind == "plane":
+            is_level = face.world_axis == axis
+        else:
+            is_level = face.kind in ("sphere", "torus") or not (face.axis[axis] or rounds_a_corner(face))
+        return self.level(axis, face.origin[axis], face.world_axis) if is_level else None
 
     def form(self, level: Level) -> Form:
-        return self.freedoms.level(level.axis, level.value)
+        return self.freedoms.level(level.axis, level.value, level.sight)
+
+    def add_point(self, point: Vec, level: Level) -> None:
+        """Along an axis that has no faces to measure from, the first point is the datum."""
+        level.points.append(point)
+        if self.datums.setdefault(level.axis, level) is level:
+            self.equations.add(self.form(level))
+
+    def by_place(self, faces: Sequence[MeasuredFace], axis: int) -> list[list[MeasuredFace]]:
+        """The faces that are at each place along a world axis, in order."""
+        lines = grouped(faces, lambda face: self.freedoms.snap(face.origin[axis]))
+        return [lines[value] for value in sorted(lines)]
+
+    def centre_line_at(self, axis: int, value: float) -> None:
+        """Says that all that is at this place is on one line of the drawing."""
+        for sight in range(3):
+            self.equations.add(difference(self.freedoms.level(axis, value, sight), self.freedoms.level(axis, value)))
 
     def is_news(self, *equations: Form) -> bool:
         """Whether a dimension that says these is needed and has room. If so, they are taken as said."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import pi
+from math import inf, pi
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
@@ -137,7 +137,12 @@ def _gap(pair: Pair) -> float:
 
 
 def _recess_pairs(layout: Layout, axis: int) -> Iterator[Pair]:
+    """Between fins that are thinner than their gaps, it is the fins that get the size."""
+    rows = (row for row in layout.inventory.patterns[1] if row.axis == axis)
+    pitches = {face: row.pitch for row in rows for faces in row.series for face in faces}
     for recess in layout.inventory.recesses:
+        if len(recess.walls) == 2 and recess.width > pitches.get(recess.walls[0], inf) / 2:
+            continue
         walls = [wall for wall in recess.walls if wall.kind == "plane" and wall.world_axis == axis and layout.has(wall)]
         if len(walls) == 2 and walls[0].axis != walls[1].axis and not recess.ends:
             low, high = sorted(walls, key=lambda wall: wall.origin[axis])
@@ -148,7 +153,9 @@ def _recess_pairs(layout: Layout, axis: int) -> Iterator[Pair]:
 def _narrow_pairs(layout: Layout, axis: int) -> Iterator[Pair]:
     """Opposite faces, the lower first, that are near each other and have a face between them."""
     inventory, narrow = layout.inventory, _NARROW * (layout.high[axis] - layout.low[axis])
-    flats = [face for _, level in sorted(layout.levels[axis].items()) for face in level.flats]
+    flats = [
+        face for level in sorted(layout.levels[axis].values(), key=lambda level: level.value) for face in level.flats
+    ]
     meets = ((other, face) for face in flats for j in face.joins for other, _ in beyond(face, j, inventory.blends))
     for between, pairs in grouped(dict.fromkeys(meets), lambda pair: pair[0]).items():
         faces = [face for _, face in pairs if between not in inventory.hole_of]
@@ -216,18 +223,14 @@ def dimension_hole_spacings(layout: Layout) -> None:
         if hole.bore.world_axis is not None and hole.bore not in layout.left_to_model
     )
     for (_, along), alike in grouped(holes, lambda hole: (hole.size, hole.bore.world_axis)).items():
-        places = {
-            axis: grouped((hole.bore for hole in alike), lambda bore: layout.level(axis, bore.origin[axis]).value)  # noqa: B023
-            for axis in range(3)
-            if axis != along
-        }
-        if any(len(levels) > 2 for levels in places.values()):
+        bores = [hole.bore for hole in alike]
+        places = {axis: layout.by_place(bores, axis) for axis in range(3) if axis != along}
+        if any(len(lines) > 2 for lines in places.values()):
             continue
-        for axis, levels in places.items():
-            if len(levels) == 2:
-                (low, one), (high, other) = sorted(levels.items())
-                if layout.is_news(difference(*(layout.freedoms.level(axis, value) for value in (low, high)))):
-                    layout.add_linear(AXES[axis], (anchors(one), anchors(other)), one + other, best_view=one[0].axis)
+        for axis, lines in places.items():
+            levels = [layout.freedoms.level(axis, line[0].origin[axis], along) for line in lines]
+            if len(lines) == 2 and layout.is_news(difference(*levels)):
+                layout.add_linear(AXES[axis], (anchors(lines[0]), anchors(lines[1])), bores, best_view=bores[0].axis)
 
 
 def dimension_levels(layout: Layout, *, holes: bool, only_round: bool) -> None:
@@ -260,7 +263,7 @@ def _start_for(layout: Layout, level: Level) -> Level:
     """The level's mirror image, or the nearer end of a turned part, or else the datum."""
     axis, datum = level.axis, layout.datums[level.axis]
     if axis in layout.symmetric or not layout.mirrored.get(axis, set()).isdisjoint(level.faces):
-        image = layout.level(axis, 2 * datum.value - level.value)
+        image = layout.level(axis, 2 * datum.value - level.value, level.sight)
         if image.faces:
             return image
     elif layout.turned and axis not in layout.mirrored:

@@ -11,6 +11,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import ORIGIN, Direction, add, apply, cross, rotation, subtract
 from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import Motion, Probe, along, normal_at
+from pacdsl.runtimes.analysis.dimensions.holes import bores_of_many_sizes
 from pacdsl.runtimes.analysis.dimensions.layout import (
     Layout,
     anchors,
@@ -24,19 +25,26 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, PitchCircle, Wording
 from pacdsl.runtimes.analysis.dimensions.relations import add_copy
 from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace, grouped
+from pacdsl.runtimes.analysis.features.holes import DrilledHole
 from pacdsl.runtimes.analysis.features.patterns import Ring, Row, Series, bearing
 from pacdsl.runtimes.geometry.vectors import AXES, across, unit
 
-_FEWEST_STEPS = 3
+# With fewer lines, or fewer holes on each, an even spacing may be chance.
+_FEWEST_STEPS, _FEWEST_ON_A_LINE = 3, 3
 
 
 def dimension_patterns(layout: Layout) -> None:
     rings, rows = layout.inventory.patterns
+    tabled = bores_of_many_sizes(layout)
+
+    def is_placed(face: MeasuredFace) -> bool:
+        return layout.has(face) and face not in tabled
+
     for ring in rings:
-        if series := tuple(members for members in ring.series if all(map(layout.has, members))):
+        if series := tuple(members for members in ring.series if all(map(is_placed, members))):
             _ring(layout, ring._replace(series=series))
     for row in rows:
-        kept = (members for members in row.series if all(map(layout.has, members)))
+        kept = (members for members in row.series if all(map(is_placed, members)))
         together: list[list[Series]] = []
         for members in sorted(kept, key=lambda members: members[0].origin[row.axis]):
             # Rows that start within a pitch of each other are sides of the same things, or are staggered.
@@ -45,7 +53,9 @@ def dimension_patterns(layout: Layout) -> None:
             together[-1].append(members)
         for group in together:
             _row(layout, row, group)
-    _lattices(layout)
+    _lattices(
+        layout, [hole for hole in layout.inventory.holes if hole.bore.world_axis is not None and is_placed(hole.bore)]
+    )
 
 
 def _start(members: Series, row: Row) -> float:
@@ -66,12 +76,10 @@ def _ring(layout: Layout, ring: Ring) -> None:
     for members in ring.series:
         for face, copy in pairwise(members):
             add_copy(layout, face, copy, turned, lambda old, new: along(centre, subtract(new.normal, old.normal)))
-    first = ring.series[0][0]
-    for side in range(3):
-        if side != ring.axis:
-            layout.level(side, ring.centre[side]).points.append(
-                with_coordinate(ring.centre, ring.axis, first.centroid[ring.axis])
-            )
+    hub = with_coordinate(ring.centre, ring.axis, ring.series[0][0].centroid[ring.axis])
+    for side in (side for side in range(3) if side != ring.axis):
+        layout.centre_line_at(side, hub[side])
+        layout.add_point(hub, layout.level(side, hub[side], ring.axis))
     for members in ring.series:
         if members[0].kind != "plane" and (members[0].world_axis == ring.axis or members[0].kind == "sphere"):
             _pitch_circle(layout, ring, members)
@@ -153,9 +161,8 @@ def _row(layout: Layout, row: Row, together: Sequence[Series]) -> None:
         layout.add_linear(direction, (start, end), faces, repeats=steps, best_view=best_view, wording=wording)
 
 
-def _lattices(layout: Layout) -> None:
+def _lattices(layout: Layout, holes: Sequence[DrilledHole]) -> None:
     """Holes that aren't in full rows may still stand on lines at one pitch, as in a perforated disc."""
-    holes = (hole for hole in layout.inventory.holes if hole.bore.world_axis is not None)
     for along_axis, parallel in grouped(holes, lambda hole: hole.bore.world_axis).items():
         for alike in (parallel, *grouped(parallel, lambda hole: hole.size).values()):
             for axis in (axis for axis in range(3) if axis != along_axis):
@@ -163,14 +170,15 @@ def _lattices(layout: Layout) -> None:
 
 
 def _lattice(layout: Layout, bores: Sequence[MeasuredFace], axis: int) -> None:
-    lines = sorted(grouped(bores, lambda bore: layout.freedoms.snap(bore.origin[axis])).items())
-    if (steps := len(lines) - 1) < _FEWEST_STEPS or len(bores) < 2 * len(lines):
+    lines = layout.by_place(bores, axis)
+    if (steps := len(lines) - 1) < _FEWEST_STEPS or len(bores) < _FEWEST_ON_A_LINE * len(lines):
         return
-    start, pitch = lines[0][0], (lines[-1][0] - lines[0][0]) / steps
-    if all(abs(value - start - step * pitch) < CLEARANCE for step, (value, _) in enumerate(lines)):
-        levels = [layout.freedoms.level(axis, value) for value, _ in lines]
+    places = [line[0].origin[axis] for line in lines]
+    pitch = (places[-1] - places[0]) / steps
+    if all(abs(place - places[0] - step * pitch) < CLEARANCE for step, place in enumerate(places)):
+        levels = [layout.freedoms.level(axis, place, bores[0].world_axis) for place in places]
         if layout.is_news(*(difference(*pair) for pair in pairwise(levels))):
-            ends, wording = (anchors(lines[0][1]), anchors(lines[-1][1])), _pitch_wording(steps, pitch)
+            ends, wording = (anchors(lines[0]), anchors(lines[-1])), _pitch_wording(steps, pitch)
             layout.add_linear(AXES[axis], ends, bores, repeats=steps, best_view=bores[0].axis, wording=wording)
 
 

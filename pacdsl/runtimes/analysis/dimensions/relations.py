@@ -29,6 +29,16 @@ def add_tangencies(layout: Layout) -> None:
                     layout.equations.add(difference(freedoms.shift(face, probe), freedoms.shift(join.other, probe)))
 
 
+def add_alignments(layout: Layout) -> None:
+    """An axis is seen to be in line with a face or another axis that it touches, as a half-round notch's is."""
+    for face in (face for face in layout.faces if face.kind != "plane"):
+        for other in filter(layout.has, face.neighbours):
+            for axis in range(3):
+                here, there = layout.level_of(face, axis), layout.level_of(other, axis)
+                if here and there and here.value == there.value:
+                    layout.equations.add(difference(layout.form(here), layout.form(there)))
+
+
 def add_copy(
     layout: Layout,
     face: MeasuredFace,
@@ -64,6 +74,7 @@ def choose_datums(layout: Layout) -> None:
         if datum:
             layout.datums[axis] = datum
             layout.equations.add(layout.form(datum))
+            layout.centre_line_at(axis, datum.value)
         for faces, copies in pairs:
             add_copy(layout, faces[0], copies[0], _mirror(axis, centre))
 
@@ -118,7 +129,7 @@ def _is_image(layout: Layout, face: MeasuredFace, copy: MeasuredFace, axis: int)
 
 def _datum_face(layout: Layout, axis: int) -> Level | None:
     """The lower end, unless the upper is much larger. With no flat end, the largest flat face or else round one."""
-    ends = [layout.levels[axis].get(layout.freedoms.snap(corner[axis])) for corner in (layout.low, layout.high)]
+    ends = [layout.levels[axis].get((layout.freedoms.snap(corner[axis]), None)) for corner in (layout.low, layout.high)]
 
     def worth(level: Level) -> tuple[bool, float, float]:
         flat = sum(face.area for face in level.flats)

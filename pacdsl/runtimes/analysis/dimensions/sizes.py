@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import hypot, pi, tan
+from math import hypot, inf, pi, tan
 
 from pacdsl.compiler.callouts import Callout
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.dimensions.equations import Form, difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import normal_at
@@ -113,15 +114,24 @@ def _size(alike: Sequence[Sequence[MeasuredFace]], callout: Callout | None) -> D
     faces = [face for faces in alike for face in faces]
     dimension = circle_dimension((centre, rim), axis, faces, whole=whole)
     wording = thread_wording(dimension.value, callout) if callout and whole else dimension.wording
-    prefix = times(len(alike)) + "S" * (first.kind == "sphere")
+    count = sum(map(_stretches, alike)) if whole and first.kind == "cylinder" else len(alike)
+    prefix = times(count) + "S" * (first.kind == "sphere")
     parallel = (
         arc for arc in (_arc(face, whole) for face in shown[1:_MOST_OTHERS]) if abs(dot(arc[2], axis)) > 1 - 1e-9
     )
     return dimension._replace(
         wording=wording._replace(template=prefix + wording.template),
-        repeats=len(alike),
+        repeats=count,
         others=tuple(arc[:2] for arc in parallel),
     )
+
+
+def _stretches(coaxial: Sequence[MeasuredFace]) -> int:
+    """How many separate lengths of their axis the faces cover, as a shaft's two journals do."""
+    count, reached = 0, -inf
+    for low, high in sorted(face.span(face.axis) for face in coaxial):
+        count, reached = count + (low > reached + CLEARANCE), max(reached, high)
+    return count
 
 
 def _outward(face: MeasuredFace) -> Vec:

@@ -29,6 +29,7 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
     oddness,
     rounds_a_corner,
     show_degrees,
+    times,
     views_facing,
     with_coordinate,
 )
@@ -96,7 +97,11 @@ def dimension_slopes(layout: Layout, *, only_round: bool) -> None:
             return tuple(freedoms.taper(face))
         return face.kind, freedoms.snap.all(scaled(upward(face.axis), 20))
 
-    parallel = grouped(sloped, slope)
+    def likeness(face: MeasuredFace) -> tuple[float, ...]:
+        sizes = (*face.axis, *face.radii, *face.analytic[4:6]) if face.kind == "cone" else ()
+        return freedoms.snap.all(sizes)
+
+    parallel, alike = grouped(sloped, slope), grouped(sloped, likeness)
 
     def rank(face: MeasuredFace) -> tuple[float, ...]:
         # The dimensions of a ring gather on the copy that is nearest to a centre line.
@@ -109,7 +114,7 @@ def dimension_slopes(layout: Layout, *, only_round: bool) -> None:
             continue
         corners = corners_of(layout, face)
         offers = [
-            *(offer for corner in corners for offer in _diameters(layout, face, corner)),
+            *(offer for corner in corners for offer in _diameters(layout, face, corner, alike[likeness(face)])),
             *_thicknesses(layout, face, parallel[slope(face)]),
             *(offer for corner in corners if face in rings for offer in _polar(layout, face, corner, rings[face])),
             *_angles(layout, face, corners),
@@ -125,17 +130,29 @@ def dimension_slopes(layout: Layout, *, only_round: bool) -> None:
 
 
 def _offer(layout: Layout, dimension: Dimension, equation: Form) -> _Offer:
-    odd = ODD * (not is_round_angle(dimension.value)) if dimension.kind == "angle" else oddness(dimension.value)
+    # Of odd figures, a length is easier to measure than an angle.
+    odd = (ODD + 1) * (not is_round_angle(dimension.value)) if dimension.kind == "angle" else oddness(dimension.value)
     return _Offer(odd, equation, partial(layout.dimensions.append, dimension))
 
 
-def _diameters(layout: Layout, face: MeasuredFace, corner: Corner) -> Iterator[_Offer]:
+def _diameters(layout: Layout, cone: MeasuredFace, corner: Corner, alike: Sequence[MeasuredFace]) -> Iterator[_Offer]:
+    """The diameter of a rim stands for those of the alike cones too."""
     if corner.radius:
-        spoke = face.spoke(face.centroid)
-        whole = sweep([face]) > 1.1 * pi
-        rim = add(corner.point, perpendiculars(face.axis)[0] if whole else unit(spoke), corner.radius)
-        dimension = circle_dimension((corner.point, rim), face.axis, [face], whole=whole)
-        yield _offer(layout, dimension, layout.freedoms.radius(face, corner.radius))
+        whole = sweep([cone]) > 1.1 * pi
+        out = perpendiculars(cone.axis)[0] if whole else unit(cone.spoke(cone.centroid))
+        dimension = circle_dimension(
+            (corner.point, add(corner.point, out, corner.radius)), cone.axis, alike, whole=whole
+        )
+        count = len({layout.freedoms.line(face) for face in alike})
+        wording = dimension.wording._replace(template=times(count) + dimension.wording.template)
+
+        def give() -> None:
+            layout.dimensions.append(dimension._replace(wording=wording, repeats=count))
+            for other in alike:
+                corners_of(layout, other)
+                layout.equations.add(layout.freedoms.radius(other, corner.radius))
+
+        yield _Offer(oddness(dimension.value), layout.freedoms.radius(cone, corner.radius), give)
 
 
 def _thicknesses(layout: Layout, face: MeasuredFace, parallel: Sequence[MeasuredFace]) -> Iterator[_Offer]:
@@ -250,9 +267,7 @@ def _coordinates(layout: Layout, face: MeasuredFace, corner: Corner) -> Iterator
     for axis in corner.axes:
         level = layout.level(axis, corner.point[axis])
         if axis not in layout.datums:
-            layout.datums[axis] = level
-            level.points.append(corner.point)
-            layout.equations.add(layout.form(level))
+            layout.add_point(corner.point, level)
         shown = add(corner.point, perpendiculars(face.axis)[0], corner.radius * (face.world_axis == axis))
         ends = coordinate_ends(layout, shown, axis)
         hinge = hinge_of(face)

@@ -162,7 +162,10 @@ def _polar(face: MeasuredFace, axis: Vec, centre: Vec) -> tuple[Vec, tuple[float
     offset = subtract(face.origin, centre)
     if face.kind == "plane":
         spoke = across(face.axis, axis)
-        return (spoke, (50 * dot(face.axis, axis), dot(offset, face.axis))) if any(spoke) else None
+        # The two sides of a spoke are equally far from its middle, but lie on opposite hands.
+        sideways = [dot(subtract(point, centre), cross(axis, spoke)) for point in face.border]
+        hand = (min(sideways) > -CLEARANCE) - (max(sideways) < CLEARANCE)
+        return (spoke, (50 * dot(face.axis, axis), dot(offset, face.axis), hand)) if any(spoke) else None
     spoke = across(offset, axis)
     if hypot(*spoke) < CLEARANCE:
         return None

@@ -42,7 +42,7 @@ FAMILIES = {
 def numbers(scheme):
     """Every figure that fixes something. The total of a row of pitches is in brackets, as an auxiliary size is."""
     found = []
-    for dimension in (dimension for dimension in scheme.dimensions if not dimension.auxiliary):
+    for dimension in (dimension for dimension in scheme.dimensions if dimension.value and not dimension.auxiliary):
         lengths = dimension.wording.lengths
         found += (
             [dimension.value]

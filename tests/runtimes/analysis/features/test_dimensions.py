@@ -50,7 +50,7 @@ def test_a_hole_has_a_callout_and_is_placed_from_the_datums(options, callout):
         ),
         (
             "extrude(hull([circle(d=30), circle(d=16, at=(70, 0))]), z=6)",
-            ["R15", "R8", "70", "6", "(93)", "(30)", SYMMETRY],
+            ["R15", "R8", "70", "6", "(93)", "(30)", "SYMMETRICAL ABOUT THE MIDDLE OF THE 30 SIZE"],
         ),
         (
             "extrude(polygon([(0, 0), (60, 0), (60, 10), (0, 10mm + 60mm * tan(20deg))]), z=5)",
@@ -58,7 +58,7 @@ def test_a_hole_has_a_callout_and_is_placed_from_the_datums(options, callout):
         ),
         (
             "box(x=60, y=40, z=30) - extrude(polygon([(-15, 30), (0, 15), (15, 30)]), y=centered(50))",
-            ["60", "40", "30", "45°", "15", SYMMETRY],
+            ["60", "40", "30", "45°", "15", "SYMMETRICAL ABOUT THE MIDDLE OF THE 60 SIZE"],
         ),
         ("extrude(rect(u=30, v=20), z=9, taper=2deg)", ["30", "20", "9", "DRAFT 2° ON 4 FACES", SYMMETRY]),
         ("box(x=70, y=40, z=25) |> fillet(edges(), r=5)", ["70", "40", "25", "UNMARKED FILLETS AND ROUNDS R5"]),
@@ -71,10 +71,25 @@ def test_a_part_has_these_dimensions_and_no_others(plan, expected):
     assert scheme.unfixed == ()
 
 
-def test_a_hole_through_one_wall_says_so():
-    assert "⌀4 THRU 1 WALL" in texts(
+def test_a_hole_that_stops_in_a_bore_says_so():
+    assert "⌀4 INTO BORE" in texts(
         scheme_of("cylinder(d=30, z=20) - cylinder(d=20, z=20) - cylinder(d=4, x=0..20, at=(0, 0, 10))")
     )
+
+
+def test_a_hole_that_is_level_with_a_far_wall_by_chance_has_its_own_dimension():
+    said = texts(scheme_of(f"{PLATE} - box(x=12..50, y=10..35, z=15..30)\n |> drill(d=4, at=(70, 10))"))
+    assert said.count("10") == 2
+
+
+def test_spokes_are_counted_and_not_their_sides():
+    wheel = "cylinder(d=100, z=8) - cylinder(d=84, z=8) + cylinder(d=24, z=8) + around(box(x=10..44, y=6, z=8), 5)"
+    assert texts(scheme_of(wheel)) == sorted(["⌀100", "⌀84", "⌀24", "8", "6", "5× EQUALLY SPACED"])
+
+
+def test_a_short_arm_is_placed_by_its_length_and_angle():
+    holes = "[(0mm, 0mm), (55mm * cos(25deg), 55mm * sin(25deg))]"
+    assert {"55", "25°"} <= set(texts(scheme_of(f"drill(box(x=-20..70, y=-15..40, z=4), d=[12mm, 5mm], at={holes})")))
 
 
 def test_scattered_holes_go_in_a_table():
