@@ -30,15 +30,17 @@ from OCP.GeomAbs import (
 from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
 from OCP.HLRAlgo import HLRAlgo_Projector
 from OCP.HLRBRep import HLRBRep_Algo, HLRBRep_HLRToShape
-from OCP.TopoDS import TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import SMOOTH
 from pacdsl.compiler.vectors import dot
 from pacdsl.runtimes.analysis.dimensions.asked import asked_dimension
 from pacdsl.runtimes.analysis.measures import MEASURES, present
+from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.geometry.mesh import joined
+from pacdsl.runtimes.geometry.vectors import sine
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 from pacdsl.runtimes.kernel.topology import Topology
 from pacdsl.runtimes.occt.explore import real_edges
@@ -47,10 +49,10 @@ from pacdsl.runtimes.occt.topology import OcctTopology
 if TYPE_CHECKING:
     from pacdsl.runtimes.geometry.development import Flat
 
-_MOST_EXACT_EDGES = 1500
+_MOST_EXACT_EDGES = 1000
 _EXACT_SURFACES = (GeomAbs_Plane, GeomAbs_Cylinder, GeomAbs_Cone, GeomAbs_Sphere, GeomAbs_Torus)
-# In the order of `mesh_views.SEAM`, `TANGENT` and `SHARP`.
-_CONTINUITIES = (GeomAbs_CN, GeomAbs_G1, GeomAbs_C0)
+# In the order of `mesh_views.SEAM` and `TANGENT`.
+_CONTINUITIES = (GeomAbs_CN, GeomAbs_G1)
 
 
 def hidden_lines(bodies: Sequence[BrepBody], axes: tuple[Vec, Vec, Vec], hidden: bool) -> Any:
@@ -70,32 +72,49 @@ MEASURES.update(hidden_lines=hidden_lines, dimension=asked_dimension)
 def _suits_exact(body: BrepBody) -> bool:
     if body.counts.edges > _MOST_EXACT_EDGES:
         return False
-    return all(face.surface.GetType() in _EXACT_SURFACES for face in OcctTopology(body.shape.wrapped).brep_faces)
+    return all(face.surface.GetType() in _EXACT_SURFACES for face in _topology(body).brep_faces)
+
+
+def _topology(body: BrepBody) -> OcctTopology:
+    return body.topology if isinstance(body.topology, OcctTopology) else OcctTopology(body.shape.wrapped)
 
 
 def _joints(topology: Topology) -> list[tuple[int, tuple[Vec, ...]]]:
-    """For each B-rep edge, whether it is a seam, tangent or sharp; and a tangent one's normals."""
+    """For each B-rep edge, whether it is a seam, tangent or sharp; and unless sharp, the normals along it."""
+    from pacdsl.runtimes.geometry.mesh_views import SEAM, SHARP, TANGENT
+
     found: list[tuple[int, tuple[Vec, ...]]] = []
-    for index, edge in enumerate(topology.brep_edges):
-        joints = [edge.joint(0.5)] if len(edge.brep_faces) == 2 else []
+    for edge in topology.brep_edges:
+        surfaces = [topology.brep_faces[index].analytic for index in edge.brep_faces]
+        joints = [] if len(surfaces) != 2 or _plainly_sharp(*surfaces) else [edge.joint(0.5)]
         if joints and abs(joints[0].angle) < topology.smooth(edge):
             joints += [edge.joint(0.1), edge.joint(0.9)]
         if joints and all(abs(joint.angle) < topology.smooth(edge) for joint in joints):
-            found.append((int(index in topology.edge_of), tuple(joint.normals[0] for joint in joints)))
+            one_face = edge.brep_faces[0] == edge.brep_faces[1] or surfaces[0].continues(surfaces[1])
+            seam = one_face or (surfaces[0].kind == surfaces[1].kind == "freeform" and edge.fair)
+            found.append((SEAM if seam else TANGENT, tuple(joint.normals[0] for joint in joints)))
         else:
-            found.append((2, ()))
+            found.append((SHARP, ()))
     return found
+
+
+def _plainly_sharp(one: Analytic, other: Analytic) -> bool:
+    """Most edges are known to be sharp without evaluating their faces."""
+    if one.kind == other.kind == "plane":
+        return sine(one.axis, other.axis) > SMOOTH
+    return {one.kind, other.kind} == {"plane", "cylinder"} and abs(dot(one.axis, other.axis)) > SMOOTH
 
 
 def exact_lines(body: BrepBody, axes: tuple[Vec, Vec, Vec], hidden: bool) -> dict[str, list[Flat]]:
     # The algorithm adds to the shape that it is given, and sorts the edges by the continuity that they record.
-    shape = BRepBuilderAPI_Copy(body.shape.wrapped, False).Shape()
-    builder = BRep_Builder()
-    for edge, (joint, normals) in zip(OcctTopology(shape).brep_edges, body.topology.derived(_joints), strict=True):
-        on_outline = normals and all(abs(dot(normal, axes[2])) < SMOOTH for normal in normals)
-        if len(edge.uses) == 2:
-            continuity = _CONTINUITIES[2 if on_outline else joint]
-            builder.Continuity(edge.shape, edge.uses[0][1].shape, edge.uses[1][1].shape, continuity)
+    copier, builder, topology = BRepBuilderAPI_Copy(body.shape.wrapped, False), BRep_Builder(), _topology(body)
+    shape = copier.Shape()
+    for edge, (joint, normals) in zip(topology.brep_edges, topology.derived(_joints), strict=True):
+        if normals:
+            on_outline = all(abs(dot(normal, axes[2])) < SMOOTH for normal in normals)
+            faces = (TopoDS.Face_s(copier.ModifiedShape(face.shape)) for _, face in edge.uses)
+            continuity = GeomAbs_C0 if on_outline else _CONTINUITIES[joint]
+            builder.Continuity(TopoDS.Edge_s(copier.ModifiedShape(edge.shape)), *faces, continuity)
     algorithm = HLRBRep_Algo()
     algorithm.Add(shape)
     algorithm.Projector(HLRAlgo_Projector(gp_Ax2(gp_Pnt(), gp_Dir(*axes[2]), gp_Dir(*axes[0]))))

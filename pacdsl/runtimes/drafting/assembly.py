@@ -28,8 +28,8 @@ from pacdsl.runtimes.geometry.development import Flat
 from pacdsl.runtimes.geometry.vectors import AXES
 
 _MOST_SECTIONS, _MOST_BALLOONS = 2, 120
-# A part that covers fewer of a view's pixels is too little seen there for a balloon, if another view does better.
-_PLAINLY_SEEN = 60
+# A part that has less of an `exposure` in a view is too little seen there, if another view can do better.
+_PLAINLY_SEEN = 4
 
 
 class Kind(NamedTuple):
@@ -53,11 +53,14 @@ def assembly_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     projections = [project(view) for view in (*map(view_from, names), *sections_of(asked))]
     for _ in range(_MOST_SECTIONS if asked.views is None and asked.sections is None else 0):
         hidden = [
-            kind for kind in kinds if max(_pixels(projection, kind) for projection in projections) < _PLAINLY_SEEN
+            kind for kind in kinds if max(_exposure(projection, kind) for projection in projections) < _PLAINLY_SEEN
         ]
         if section := _section_through(source, hidden, asked.parts, [projection.view for projection in projections]):
             with suppress(Fault):
                 projections.append(project(section))
+    if asked.views is None and any(other.view.name == "front" for other in projections[1:]):
+        # A section from the front shows all that the front view does.
+        del projections[0]
     panels = [Panel(projection, source.number) for projection in projections]
     label_panels(panels)
 
@@ -76,13 +79,13 @@ def assembly_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     unseen = []
     for number, kind in enumerate(kinds, start=1):
         panel = max(
-            panels, key=lambda panel: (min(_pixels(panel.projection, kind), _PLAINLY_SEEN), panel.view.pictorial)
+            panels, key=lambda panel: (min(_exposure(panel.projection, kind), _PLAINLY_SEEN), panel.view.pictorial)
         )
-        if number <= _MOST_BALLOONS and _pixels(panel.projection, kind):
+        if number <= _MOST_BALLOONS and _exposure(panel.projection, kind):
             panel.after.append(partial(_draw_balloon, text=str(number), points=_inner_points(panel.projection, kind)))
         else:
             unseen.append(str(number))
-    notes += [f"Items without a balloon: {', '.join(unseen)}."] * bool(unseen)
+    notes += [f"ITEMS WITHOUT A BALLOON: {', '.join(unseen)}"] * bool(unseen)
     rows = [
         (str(number), kind.name, str(len(kind.members)), kind.part.style.material or "", mass_of(source, [kind.part]))
         for number, kind in enumerate(kinds, start=1)
@@ -91,8 +94,8 @@ def assembly_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     return Layout(asked, title_of(source, name, asked), panels, notes, [table]).pages()
 
 
-def _pixels(projection: Projection, kind: Kind) -> int:
-    return int(projection.pixel_counts[kind.members].max())
+def _exposure(projection: Projection, kind: Kind) -> int:
+    return int(projection.exposures[kind.members].max())
 
 
 def _section_through(
@@ -112,12 +115,7 @@ def _section_through(
 def _inner_points(projection: Projection, kind: Kind) -> Flat:
     """A few points that are well inside what is seen of the parts, toward each side of the view."""
     points, owners = projection.raster
-    inside = np.isin(owners, kind.members)
-    for _ in range(5):
-        padded = np.pad(inside, 1)
-        shrunk = inside & padded[2:, 1:-1] & padded[:-2, 1:-1] & padded[1:-1, 2:] & padded[1:-1, :-2]
-        inside = shrunk if shrunk.any() else inside
-    options = points[inside]
+    options = points[np.isin(owners, kind.members) & (projection.depths == _exposure(projection, kind))]
     return np.asarray(
         options[np.unique((options[:, None] * np.exp(1j * np.arange(0.4, 6.3, np.pi / 3))).real.argmax(axis=0))]
     )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import permutations
 from math import dist
 from typing import NamedTuple, cast
 
@@ -28,7 +30,7 @@ from pacdsl.runtimes.drafting.sight import Shown, overall_size
 from pacdsl.runtimes.drafting.source import Source
 from pacdsl.runtimes.drafting.views import Projection, view_from
 from pacdsl.runtimes.formats.drawing.sheet import line
-from pacdsl.runtimes.geometry.vectors import unit
+from pacdsl.runtimes.geometry.vectors import across, unit
 from pacdsl.runtimes.kernel.body import BrepBody
 
 _USUAL_K = 0.44
@@ -45,8 +47,7 @@ class Blank(NamedTuple):
 def blank_of(source: Source, solid: Solid) -> Blank | None:
     """None if the solid isn't a bent sheet."""
     body = source.body(solid.node)
-    sides = {face.analytic.concave for face in body.topology.brep_faces if face.analytic.kind == "cylinder"}
-    if len(sides) < 2 or body.counts.pieces > 1:
+    if body.counts.pieces > 1 or not _may_be_bent(body):
         return None
     k = _k_factor(source, solid.node)
     try:
@@ -80,7 +81,20 @@ def blank_of(source: Source, solid: Solid) -> Blank | None:
     return Blank(
         panel,
         table,
-        f"Sheet {source.number(skins.thickness)} {source.unit} thick. The blank is for a K-factor of {k:g}.",
+        f"SHEET {source.number(skins.thickness)} THICK. THE BLANK IS FOR A K-FACTOR OF {k:g}",
+    )
+
+
+def _may_be_bent(body: BrepBody) -> bool:
+    """Whether two cylinders on one axis are as far apart as a sheet of this volume and area would be thick."""
+    radii = defaultdict(set)
+    for face in body.topology.brep_faces:
+        if (surface := face.analytic).kind == "cylinder":
+            radii[tuple(np.round(across(surface.origin, surface.axis), 2) + 0.0)].add((surface.concave, surface.radius))
+    least = 2 * body.mass.volume / body.mass.area
+    pairs = (pair for found in radii.values() for pair in permutations(found, 2))
+    return any(
+        inside and not outside and 0.99 < (outer - inner) / least < 2 for (inside, inner), (outside, outer) in pairs
     )
 
 

@@ -23,7 +23,7 @@ from pacdsl.runtimes.formats.drawing.sheet import (
 )
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.development import Flat
-from pacdsl.runtimes.geometry.linework import as_pairs
+from pacdsl.runtimes.geometry.linework import as_pairs, points_of, tidied
 
 # The clear space round text.
 PADDING = 0.5
@@ -153,7 +153,11 @@ class Canvas:
 
     def finished(self) -> Figure:
         """The view, with its thin lines and its hatching cleared from under the text."""
-        return Figure.of(self._cleared(self.marks))
+        axes = [mark for mark in self.marks if isinstance(mark, Path) and mark.pen == "centre"]
+        # Chain lines that lie over each other would look solid.
+        joined = tidied({"outline": [axis.points for axis in axes]}, abs(self.high - self.low), 0.0)["outline"]
+        others = [mark for mark in self.marks if not (isinstance(mark, Path) and mark.pen == "centre")]
+        return Figure.of(self._cleared([*others, *(Path(points_of(curve), "centre") for curve in joined)]))
 
     def _cleared(self, marks: Iterable[Mark]) -> list[Mark]:
         found: list[Mark] = []

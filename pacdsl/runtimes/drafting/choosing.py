@@ -10,7 +10,7 @@ import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
-from pacdsl.compiler.vectors import cross, dot, subtract
+from pacdsl.compiler.vectors import cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, Scheme
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.drafting.sight import Shown, Sight
@@ -28,24 +28,23 @@ _POOR = 0.7
 _MOST_VIEWS, _PLANES_TRIED, _AUXILIARIES_TRIED = 8, 4, 6
 
 
-def frame_of(body: BrepBody, scheme: Scheme) -> Floats:
+def frame_of(scheme: Scheme) -> Floats:
     """The axes to draw a part in. A turned one lies as in a lathe, and one that is tilted is set square."""
     if scheme.turned:
         axis = upward(unit(subtract(scheme.turned.end, scheme.turned.start)))
         up = next((way for way in ((0.0, 0.0, 1.0), (1.0, 0.0, 0.0)) if abs(dot(way, axis)) < SMOOTH), None)
         up = up or perpendiculars(axis)[0]
-        return np.array([axis, np.cross(up, axis), up])
-    areas: Counter[Vec] = Counter()
-    for face in body.topology.brep_faces[:500]:
-        if face.analytic.kind == "plane":
-            areas[upward(as_vec(np.round(face.analytic.axis, 9)))] += face.area  # type: ignore[assignment]
-    normals = [normal for normal, _ in areas.most_common(12)]
-    square = sum(max(map(abs, normal)) > 1 - SMOOTH**2 for normal in normals)
-    pairs = [pair for pair in combinations(normals, 2) if abs(dot(*pair)) < 1e-6]
-    if square >= 2 or not pairs:
+        return np.array([axis, cross(up, axis), up])
+    distances = (dimension for dimension in scheme.dimensions if dimension.kind == "linear")
+    counts = Counter(upward(as_vec(np.round(distance.direction, 9))) for distance in distances)
+    ways = [way for way, _ in counts.most_common(8)]
+    pairs = [pair for pair in combinations(ways, 2) if abs(dot(*pair)) < 1e-6]
+    if not pairs or sum(max(map(abs, way)) > 1 - SMOOTH**2 for way in ways) >= 2:
         return WORLD
-    top, side = sorted(pairs[0], key=lambda normal: -abs(normal[2]))
-    top, right = unit(top), unit(cross(side, top))
+    axes = [unit(way) for way in (*pairs[0], cross(*pairs[0]))]
+    top = upward(max(axes, key=lambda way: abs(way[2])))
+    right = max((way for way in axes if abs(dot(way, top)) < 0.5), key=lambda way: abs(way[0]))
+    right = scaled(right, 1 if right[0] > 0 else -1)
     return np.array([right, cross(top, right), top])
 
 

@@ -16,7 +16,6 @@ from pacdsl.runtimes.drafting.leaders import draw_tag
 from pacdsl.runtimes.drafting.sight import Sight
 from pacdsl.runtimes.formats.drawing.sheet import Arc, Mark, Path, line
 from pacdsl.runtimes.geometry.arrays import as_vec, unit
-from pacdsl.runtimes.geometry.linework import points_of, tidied
 
 _PAST = 2.5
 # Past this many holes, centre marks and tags would only blacken the view.
@@ -46,8 +45,7 @@ def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines
             reach = (boxes_at(canvas.low, canvas.high - canvas.low, 0.0) / heading).real
             level = 1j * (canvas.place(plane.point) / heading).imag
             runs.append((np.array([reach.min() - _PAST, reach.max() + _PAST]) + level) * heading)
-    joined = tidied({"outline": runs}, abs(canvas.high - canvas.low), 0.0)["outline"]
-    canvas.add_thin([*marks, *(Path(points_of(curve), "centre") for curve in joined)])
+    canvas.add_thin([*marks, *(Path(run, "centre") for run in runs)])
 
 
 def _in_sight(axis: CentreLine, canvas: Canvas, sight: Sight) -> bool:

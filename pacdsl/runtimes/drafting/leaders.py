@@ -141,8 +141,11 @@ def draw_angle(canvas: Canvas, text: str, places: Sequence[Flat]) -> bool:
         return False
     (vertex, one, other), radius, arc, corner = ways[best]
     arms = [(point - vertex) / abs(point - vertex) for point in (one, other)]
-    beyond = [(point, arm) for point, arm in zip((one, other), arms, strict=True) if radius > abs(point - vertex)]
-    extensions = [line([point + arm * 0.5, vertex + arm * (radius + 1.5)]) for point, arm in beyond]
+    extensions = []
+    for point, arm in zip((one, other), arms, strict=True):
+        foot, ends_on_edge = vertex + arm * radius, canvas.on_edge(np.array([point, vertex + arm * radius]))
+        if not ends_on_edge[1]:
+            extensions.append(line([point if ends_on_edge[0] else vertex, foot + arm * 1.5]))
     turn = 1j if abs(arc[0] - vertex - arms[0] * radius) > 1e-6 else -1j
     marks: list[Mark] = [
         *extensions,

@@ -75,19 +75,12 @@ class Layout:
         paper, scale = self._paper_and_scale()
         figures = [figure for figure, _ in self._figures[scale]]
         room, marks, overflow = self._room(paper, scale)
-        pictures = [
-            picture
-            for picture in self._pictures(scale)
-            if room.arrange(self._groups(_boxes([*figures, picture]), _GAPS[-2]))
-        ]
-        figures += pictures[:1]
-        gap = next(
-            gap for gap in _GAPS if room.arrange(self._groups(_boxes(figures), gap * 1.3 if gap > _GAPS[-1] else gap))
-        )
+        figures += self._picture_in(room, figures, scale)
         boxes = _boxes(figures)
-        shifts = room.arrange(self._groups(boxes, gap), spaced=True) or room.arrange(
-            self._groups(boxes, gap := gap * 1.3)
-        )
+        # The views are set well apart only if there is more room than that to spare.
+        roomy = (gap for gap in _GAPS if all(room.arrange(self._groups(boxes, gap * more)) for more in (1.3, 1.0)))
+        gap = next(roomy, _GAPS[-1])
+        shifts = room.arrange(self._groups(boxes, gap), spaced=True)
         assert shifts
         in_line = aligned({place: boxes[number] for number, place in self._places.items()}, gap)
         loose = iter(shifts[bool(self._places) :])
@@ -161,12 +154,19 @@ class Layout:
         ]
         return [in_line, *loose] if in_line else [*loose]
 
-    def _pictures(self, scale: float) -> Iterator[Figure]:
-        if self._picture:
-            low, high = self._picture.projection.bounds
-            for smaller in [option for option in sorted({scale, *_SCALES}, reverse=True) if option <= scale][:4]:
-                if abs(high - low) * smaller > _SMALLEST_PICTURE:
-                    yield self._picture.figure(smaller, f"SCALE {scale_name(smaller)}" * (smaller != scale))[0]
+    def _picture_in(self, room: Room, figures: Sequence[Figure], scale: float) -> list[Figure]:
+        """The pictorial view at the largest scale that the other views leave room for, if there is any."""
+        low, high = self._picture.projection.bounds if self._picture else (0j, 0j)
+        for smaller in [option for option in sorted({scale, *_SCALES}, reverse=True) if option <= scale][:4]:
+            box = (low * smaller - 8j, high * smaller)
+            fits = abs(high - low) * smaller > _SMALLEST_PICTURE and room.arrange(
+                self._groups([*_boxes(figures), box], _GAPS[-2])
+            )
+            if self._picture and fits:
+                picture = self._picture.figure(smaller, f"SCALE {scale_name(smaller)}" * (smaller != scale))[0]
+                if room.arrange(self._groups(_boxes([*figures, picture]), _GAPS[-1])):
+                    return [picture]
+        return []
 
     def _room(self, paper: str, scale: float) -> tuple[Room, list[Mark], list[Figure]]:
         """The first page with its notes and tables, and those that must go on further pages."""
@@ -205,8 +205,8 @@ def as_note(dimension: Dimension, number: Callable[[float], str]) -> str:
     """A dimension that no view shows, with its place in the model."""
     text, places = " ".join(dimension.wording.text(number).splitlines()), list(map(show_point, dimension.points))
     if dimension.kind == "linear":
-        return f"Not drawn: {text} between {places[0]} and {places[1]}, along {_direction(dimension)}."
-    return f"Not drawn: {text} at {places[0]}." if places else text
+        return f"NOT DRAWN: {text} between {places[0]} and {places[1]}, along {_direction(dimension)}."
+    return f"NOT DRAWN: {text} at {places[0]}." if places else text
 
 
 def _direction(dimension: Dimension) -> str:

@@ -36,7 +36,7 @@ def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     remembered = remembered_holes([solid.node], source.measure)[0]
     scheme = dimension_scheme(body, remembered)
     scheme = scheme._replace(dimensions=with_asked(scheme.dimensions, asked.dimensions, source.unit))
-    frame = WORLD if asked.views is not None or asked.sections else frame_of(body, scheme)
+    frame = WORLD if asked.views is not None or asked.sections else frame_of(scheme)
     chooser, projection = Chooser(body, scheme, frame), cache(partial(Projection, source, (solid.node,)))
 
     def can_draw(section: View) -> bool:
@@ -130,6 +130,6 @@ def _unfixed_notes(scheme: Scheme) -> list[str]:
     def described(unfixed: Unfixed) -> str:
         return f"{unfixed.what} at {show_point(round(part, 1) for part in unfixed.at)}"
 
-    return [f"Not dimensioned, so make to the 3D model: {'; '.join(map(described, scheme.unfixed))}."] * bool(
+    return [f"NOT DIMENSIONED, SO MAKE TO THE 3D MODEL:  {'; '.join(map(described, scheme.unfixed))}."] * bool(
         scheme.unfixed
     )

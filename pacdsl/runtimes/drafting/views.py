@@ -28,7 +28,7 @@ from pacdsl.runtimes.geometry.vectors import sine
 # Each view's column and row about the front view, in third-angle projection.
 PLACES = {"front": (0, 0), "top": (0, 1), "right": (1, 0), "bottom": (0, -1), "left": (-1, 0), "back": (2, 0)}
 WORLD = np.eye(3)
-_PIXELS = 120
+_PIXELS, _DEEPEST = 120, 12
 
 
 class View(NamedTuple):
@@ -135,12 +135,30 @@ class Projection:
         return points, np.where(triangles < 0, -1, scene.mesh.faces[triangles]).reshape(points.shape)
 
     @cached_property
-    def pixel_counts(self) -> Ints:
-        """How many points of the raster each part has."""
-        return np.bincount(self.raster[1].ravel() + 1, minlength=len(self._parts) + 1)[1:]
+    def depths(self) -> Ints:
+        """How many steps each point of the raster is from the edge of its part, up to a few."""
+        owners = self.raster[1]
+        depths, inside = np.zeros_like(owners), owners >= 0
+        for _ in range(_DEEPEST):
+            depths += inside
+            padded = np.pad(np.where(inside, owners, -1), 1, constant_values=-1)
+            for beside in padded[2:, 1:-1], padded[:-2, 1:-1], padded[1:-1, 2:], padded[1:-1, :-2]:
+                inside = inside & (beside == owners)
+        return depths
+
+    @cached_property
+    def exposures(self) -> Ints:
+        """For each part, the greatest of its `depths`: 0 if it is out of sight."""
+        found = np.zeros(len(self._parts) + 1, np.int64)
+        np.maximum.at(found, self.raster[1].ravel(), self.depths.ravel())
+        return found[:-1]
+
+    @cached_property
+    def _material(self) -> Any:
+        return np.pad(self.raster[1] >= 0, 1)
 
     def covers(self, points: Flat) -> Any:
         """Whether there is material at each point."""
         (low, high), owners = self.bounds, self.raster[1]
         cells = np.floor(as_pairs(points - low) / as_pairs(high - low) * len(owners)).astype(int) + 1
-        return np.pad(owners >= 0, 1)[tuple(np.moveaxis(np.clip(cells, 0, len(owners) + 1), -1, 0))]
+        return self._material[tuple(np.moveaxis(np.clip(cells, 0, len(owners) + 1), -1, 0))]
