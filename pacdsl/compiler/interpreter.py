@@ -398,8 +398,8 @@ class Machine:
 
     def _allows(self, slot: Slot, call: Apply, label: str, value: Any) -> bool:
         term, what = call.arguments[label], f"`{label}` of `{call.callee.signature.name}`"
-        if slot.choices and value not in slot.choices:
-            self.fail(not_a_choice(what, value, slot.choices), term.span)
+        if slot.choices and (wrong := [text for text in leaves(value) if text not in slot.choices]):
+            self.fail(not_a_choice(what, wrong[0], slot.choices), term.span)
             return False
         for number in leaves(value):
             for rule in slot.rules:

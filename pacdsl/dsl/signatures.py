@@ -26,6 +26,7 @@ class Parameter(NamedTuple):
         if self.variadic:
             return f"{self.name}: {self.type}, ..."
         wanted = " | ".join(f'"{choice}"' for choice in self.choices) or str(self.type)
+        wanted = f"[{wanted}]" if self.choices and self.type.depth else wanted
         return f"{self.name}{'' if self.required or self.default else '?'}: {wanted}" + (
             f" = {self.default}" if self.default else ""
         )

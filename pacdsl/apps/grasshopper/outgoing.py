@@ -39,7 +39,7 @@ class Field(NamedTuple):
 
 
 def fields_of(name: str, of_type: Type, path: tuple[str, ...] = ()) -> Iterator[Field]:
-    if not of_type.innermost.fields:
+    if not of_type.innermost.fields and of_type.innermost != types.DRAWING:
         yield Field(name, of_type, path)
     for label, inner in of_type.innermost.fields:
         yield from fields_of(f"{name}.{label}", types.list_of(inner, of_type.depth), (*path, label))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from pacdsl.apps.viewer.timeline import moments
 from pacdsl.apps.viewer.wording import facts, quantity
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.tables.columns import Table
+from pacdsl.dsl import types
 from pacdsl.dsl.units import LENGTH_UNITS, show_number
 from pacdsl.runtimes.formats.export import EXTENSIONS, suited_extensions
 from pacdsl.runtimes.formats.model import Item
@@ -42,13 +44,16 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
         for output in run.outputs
         for layer in layers_of(output)
     ]
+    drawings = [output.binding.name for output in run.outputs if output.binding.type.innermost == types.DRAWING]
     return found | {
         "layers": layers,
         "values": [
             {"name": output.binding.name, "shown": quantity(output.value, output.binding.type)}
             for output in run.outputs
-            if not (output.shapes or output.table)
+            if not (output.shapes or output.table or output.binding.name in drawings)
         ],
+        "sheets": drawings,
+        "drawable": [".pdf", *[".dxf", ".svg"] * bool(drawings)] if run.model.drawings.every else None,
         "tables": [_listed(output.table) for output in run.outputs if output.table],
         "pins": pins(run),
         "extensions": [*EXTENSIONS, ".html"],
@@ -76,6 +81,20 @@ def _listed(table: Table) -> dict[str, Any]:
         "headings": table.headings,
         "numeric": numeric,
         "rows": [[show_number(cell) if type(cell) is float else cell for cell in row] for row in rows],
+    }
+
+
+def sheets(run: Run) -> dict[str, Any] | None:
+    """Each sheet that a PDF would have, as SVG."""
+    from pacdsl.runtimes.formats.drawing import svg
+
+    if not (run.plan_builder and (draw := run.model.drawings.every)):
+        return None
+    run.plan_builder.announce("the drawing's sheets", None)
+    drawn = draw()
+    return {
+        "sheets": [{"title": sheet.title, "svg": b64encode(svg.encode([sheet])).decode()} for sheet in drawn],
+        "warnings": [warning.message for sheet in drawn for warning in sheet.warnings],
     }
 
 

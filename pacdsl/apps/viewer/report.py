@@ -11,7 +11,7 @@ from pacdsl.apps.viewer.listing import diagnostics_for, for_the_page, listing
 from pacdsl.apps.viewer.page import page
 from pacdsl.apps.viewer.picking import describe_faces
 from pacdsl.apps.viewer.placing import pins
-from pacdsl.apps.viewer.products import overview
+from pacdsl.apps.viewer.products import overview, sheets
 from pacdsl.apps.viewer.steps import show_moment
 from pacdsl.apps.viewer.timeline import moments
 from pacdsl.runtimes.builder.plan import PlanBuilder
@@ -27,11 +27,15 @@ def write(run: Run) -> str:
     assert run.plan_builder
     source = run.program.module.source
     built = overview(run)
+    # A report holds a drawing only if the plan asks for one, since it must be made in advance.
+    drawn = sheets(run) if built["sheets"] else None
+    built["drawable"] = drawn and built["drawable"]
     answers = {
         "source": {"name": PurePath(source.path).name, "text": (text := for_the_page(source.text))},
         "listing": listing(text),
         "build": built | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)},
         "moments": _moments(run, run.plan_builder, {layer["key"] for layer in built["layers"]}),
+        "sheets": drawn,
         "faces": _faces(run, run.plan_builder),
     }
     return page(run.program.title, answers)

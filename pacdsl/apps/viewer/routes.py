@@ -59,6 +59,7 @@ def viewer_server(
         "change": builds.product("change", "before"),
         "face": builds.product("face", "layer", "key", "item", "index", "near"),
         "measure": builds.product("measure", "picks"),
+        "sheets": builds.product("sheets"),
         "download": builds.download,
         "save": builds.save,
         "source": _calling(file.to_json),

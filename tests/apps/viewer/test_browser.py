@@ -1,11 +1,14 @@
 """Looking at a plan in the page, and in a report."""
 
+from base64 import b64decode
 from math import pi
+from xml.etree import ElementTree
 
 import pytest
 import trimesh
 from click.testing import CliRunner
 from playwright.sync_api import expect
+from pypdfium2 import PdfDocument
 
 from pacdsl.apps.cli import main
 from tests.apps.viewer.browsing import click_model, line, model_pixels, opened, picture, slider
@@ -230,3 +233,25 @@ def test_without_the_key_the_page_shows_nothing_of_the_plan(browser, plan, url):
     with opened(browser, url) as page:
         expect(page.locator("#banner")).to_contain_text("key is missing")
         expect(page.locator(".cm-content")).to_have_text("")
+
+
+def test_the_drawing_follows_the_sliders_and_can_be_downloaded(view, tmp_path):
+    def texts():
+        expect(page.locator("#sheets-words")).to_have_text("1 sheet")
+        sheet = ElementTree.fromstring(b64decode(page.get_attribute("#pages img", "src").partition(",")[2]))
+        return [text.text for text in sheet.findall(".//{*}text")]
+
+    with view(PLATE) as page:
+        page.click("#show-sheets")
+        assert "30" in texts() and "70" not in texts()
+        assert page.locator("#pages img").evaluate("image => image.decode().then(() => image.naturalWidth)") > 1000
+        before = page.get_attribute("#pages img", "src")
+        slider(page, "width").fill("70")
+        expect(page.locator("#pages img")).not_to_have_attribute("src", before)
+        assert "70" in texts()
+        with page.expect_download() as started:
+            page.locator("#sheet-formats").get_by_text("PDF").click()
+        started.value.save_as(tmp_path / "plate.pdf")
+        assert "70" in PdfDocument(tmp_path / "plate.pdf")[0].get_textpage().get_text_bounded().split()
+        page.keyboard.press("Escape")
+        expect(page.locator("#sheets")).to_be_hidden()

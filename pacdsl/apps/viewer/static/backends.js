@@ -37,11 +37,12 @@ export class Report {
   }
 
   async ask(name, question) {
-    const { source, listing, build, moments, faces } = this.answers;
+    const { source, listing, build, moments, faces, sheets } = this.answers;
     const answer = {
       source: () => source,
       listing: () => listing,
       build: () => build,
+      sheets: () => sheets,
       moment: () => moments[question.id],
       face: () => faces[question.layer]?.[question.item]?.[question.index],
     }[name]();

@@ -8,8 +8,8 @@ const FORMATS = {
   ".stl": ["STL", "for printing"],
   ".3mf": ["3MF", "for printing, in colour"],
   ".glb": ["glTF", "for the web and renderers"],
-  ".dxf": ["DXF", "flat outlines"],
-  ".svg": ["SVG", "flat outlines"],
+  ".dxf": ["DXF", "flat outlines or a drawing"],
+  ".svg": ["SVG", "flat outlines or a drawing"],
   ".pdf": ["Drawing", "for the workshop"],
   ".xlsx": ["Workbook", "every table"],
   ".csv": ["CSV", "one table"],
@@ -39,7 +39,7 @@ export function showDownloads(session) {
   );
 }
 
-async function download(session, extension) {
+export async function download(session, extension) {
   const name = session.file.name.replace(/\.[^.]*$/, "") + extension;
   byId("formats").hidePopover();
   toast(`Writing ${name}…`);

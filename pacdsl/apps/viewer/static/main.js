@@ -11,6 +11,7 @@ import { showPanels } from "./panels.js";
 import { showParameters } from "./parameters.js";
 import { showResults } from "./results.js";
 import { Session } from "./session.js";
+import { showSheets } from "./sheets.js";
 import { showTimeline } from "./timeline.js";
 import { showModel } from "./viewport.js";
 
@@ -43,6 +44,7 @@ const parts = [
   showBanner,
   showCards,
   showModel,
+  showSheets,
 ];
 for (const show of parts) show(session, draft);
 session.update({});

@@ -43,6 +43,7 @@ export function showResults(session) {
 
   const valueRow = (name, shown) => el("div.output.row", {}, el("span.name", {}, name), el("span.value", {}, shown));
   const tableLink = (count) => button(counted(count, "row"), () => session.update({ panel: "tables" }), LINK);
+  const sheetsLink = () => button("Show", () => session.update({ drafting: true }), LINK);
 
   session.watch(
     (now) => [now.shown, now.shown !== now.latest],
@@ -52,6 +53,7 @@ export function showResults(session) {
         byId("outputs"),
         (built?.layers ?? []).map(layerRow),
         (built?.values ?? []).map(({ name, shown }) => valueRow(name, shown)),
+        (built?.sheets ?? []).map((name) => valueRow(name, sheetsLink())),
         (built?.tables ?? []).map(({ name, count }) => valueRow(name, tableLink(count))),
       ).classList.toggle("stale", stale);
     },

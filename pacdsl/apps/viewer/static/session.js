@@ -39,6 +39,8 @@ export class Session {
   /** A place in the source that has been pointed at. */
   focus = null;
   panel = "plan";
+  /** Whether the drawing is shown in place of the model. */
+  drafting = false;
   conversation = null;
   doing = null;
   lost = null;
