@@ -11,7 +11,7 @@ import numpy as np
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
 from pacdsl.compiler.vectors import cross, dot, scaled, subtract
-from pacdsl.runtimes.analysis.dimensions.model import Dimension, Scheme
+from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension, Scheme
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.drafting.sight import Shown, Sight
 from pacdsl.runtimes.drafting.views import PLACES, WORLD, View, view_from
@@ -24,6 +24,8 @@ _COSTS = {"front": 0.3, "top": 0.42, "right": 0.45, "left": 0.55, "bottom": 0.55
 _SECTION_COST = 0.25
 # The worth of showing a dimension at all, of cutting through a hole with steps or a floor, and of a profile.
 _SHOWN, _CUT_OPEN, _PROFILE = 2.0, 0.7, 0.5
+# Enough to choose a turned part's end view over a second side view, but not to add it.
+_END_VIEW = 0.3
 _POOR = 0.7
 _MOST_VIEWS, _PLANES_TRIED, _AUXILIARIES_TRIED = 8, 4, 6
 
@@ -31,7 +33,7 @@ _MOST_VIEWS, _PLANES_TRIED, _AUXILIARIES_TRIED = 8, 4, 6
 def frame_of(scheme: Scheme) -> Floats:
     """The axes to draw a part in. A turned one lies as in a lathe, and one that is tilted is set square."""
     if scheme.turned:
-        axis = upward(unit(subtract(scheme.turned.end, scheme.turned.start)))
+        axis = _axis_of(scheme.turned)
         up = next((way for way in ((0.0, 0.0, 1.0), (1.0, 0.0, 0.0)) if abs(dot(way, axis)) < SMOOTH), None)
         up = up or perpendiculars(axis)[0]
         return np.array([axis, cross(up, axis), up])
@@ -46,6 +48,10 @@ def frame_of(scheme: Scheme) -> Floats:
     right = max((way for way in axes if abs(dot(way, top)) < 0.5), key=lambda way: abs(way[0]))
     right = scaled(right, 1 if right[0] > 0 else -1)
     return np.array([right, cross(top, right), top])
+
+
+def _axis_of(line: CentreLine) -> Vec:
+    return upward(unit(subtract(line.end, line.start)))
 
 
 class Chooser:
@@ -131,9 +137,9 @@ class Chooser:
                 worth.append(
                     _SHOWN * view.along(table.view) * (2 if view.toward @ table.view > 0 else 1) * (view.cut is None)
                 )
-            profile = not self._scheme.turned and self.sight.shows_profile(view)
-            worth += [_PROFILE * (profile and view.along(axis)) for axis in self._frame]
-            self._worth[view] = np.array(worth)
+            turned = self._scheme.turned
+            telling = view.along(_axis_of(turned)) if turned else self.sight.shows_profile(view)
+            self._worth[view] = np.array([*worth, (_END_VIEW if turned else _PROFILE) * telling])
         return self._worth[view]
 
     @property

@@ -36,6 +36,10 @@ class Distance(NamedTuple):
     across: bool
 
     @property
+    def square(self) -> bool:
+        return abs(self.heading.real * self.heading.imag) < 1e-6
+
+    @property
     def span(self) -> list[float]:
         return sorted(float(end[0].real) for end in self.ends)
 
@@ -50,7 +54,7 @@ def draw_distances(canvas: Canvas, distances: Sequence[Distance]) -> list[Distan
     """Gives those for which there was no room."""
     by_datum = defaultdict(list)
     for distance in distances:
-        square = distance.plain and abs(distance.heading.real * distance.heading.imag) < 1e-6
+        square = distance.plain and distance.square
         by_datum[(distance.heading, round(distance.ends[0][0].real, 3)) if square else None].append(distance)
     waiting = []
     for datum, group in by_datum.items():
@@ -88,13 +92,14 @@ def _levels(canvas: Canvas, distance: Distance, tiers: int) -> tuple[Floats, Flo
     reach = np.concatenate(distance.ends).imag
     shared = max(end.imag.min() for end in distance.ends), min(end.imag.max() for end in distance.ends)
     within = shared[0] + (shared[1] - shared[0]) * np.array([0.5, 0.35, 0.65, 0.2, 0.8]) + 1.0
-    within = within if shared[1] - shared[0] > 5 else within[:0]
-    square = abs(distance.heading.real * distance.heading.imag) < 1e-6
+    square = distance.square
+    if shared[1] - shared[0] < 5:
+        within = np.array([sum(shared) / 2] if shared[1] > shared[0] - 0.1 and (distance.across or not square) else [])
     steps = rows[: 3 if square else 8] - 2
     beside = np.concatenate([reach.max() + steps, reach.min() - steps])
     near_costs = np.tile(steps * 0.45, 2) + (8 if square else 0)
     keep = ((beside > low + 2) & (beside < high - 2)) | (not square)
-    within_costs = np.arange(len(within)) * 0.3 + (6 if distance.across else 11)
+    within_costs = np.arange(len(within)) * 0.3 + (6 if distance.across else 11 if square else -6)
     return np.concatenate([outside, within, beside[keep]]), np.concatenate([costs, within_costs, near_costs[keep]])
 
 
@@ -109,7 +114,9 @@ def _draw_distance(canvas: Canvas, distance: Distance, later: Floats, tiers: int
     starts = np.where(on_line, feet + 1e-3j, starts)
     shares = np.linspace(0.06, 0.94, 8)
     over = canvas.over_part((starts[..., None] + (feet - starts)[..., None] * shares) * heading).mean(axis=2)
-    costs = costs + (np.abs(feet - starts) * (0.05 + 0.16 * over)).sum(axis=1)
+    costs = costs + (
+        np.abs(feet - starts) * (0.05 + 0.16 * over) * (1 if distance.square and not distance.across else 2)
+    ).sum(axis=1)
     costs += (2 if distance.across else 9) * canvas.over_part(
         (first + (last - first) * shares + 1j * levels[:, None]) * heading
     ).mean(axis=1)

@@ -54,6 +54,8 @@ def _best_leader(canvas: Canvas, tips: Tips, size: complex, shelf: bool) -> tupl
     costs = (
         0.22 * _LENGTHS + 0.12 * (beyond[0] + beyond[1]) + 3 * (1 - slant) + 11 * canvas.over_part(boxes).max(axis=-1)
     )
+    along_edge = canvas.on_edge(tips.points + tips.ways * 1.2) & canvas.on_edge(tips.points + tips.ways * 2.2)
+    costs += 15 * along_edge[:, None] + 1.5 * canvas.over_part(tips.points + tips.ways * 3)[:, None]
     starts = np.broadcast_to((tips.points + tips.ways * 0.6)[:, None], elbows.shape)
     best = canvas.cheapest(costs.ravel(), boxes.reshape(-1, 4), np.stack([starts, elbows, far], axis=-1).reshape(-1, 3))
     return None if best is None else (best // len(_LENGTHS), complex(elbows.flat[best]), complex(corners.flat[best]))

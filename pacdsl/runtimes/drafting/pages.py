@@ -17,8 +17,7 @@ from pacdsl.runtimes.drafting.canvas import Figure
 from pacdsl.runtimes.drafting.figures import Panel
 from pacdsl.runtimes.drafting.packing import Box, Group, Room, aligned
 from pacdsl.runtimes.drafting.views import PLACES
-from pacdsl.runtimes.formats.drawing.lettering import lacking
-from pacdsl.runtimes.formats.drawing.sheet import Mark, Sheet, Text, members, moved
+from pacdsl.runtimes.formats.drawing.sheet import Mark, Sheet, moved
 
 PAPERS = {
     "A4": 297 + 210j,
@@ -220,9 +219,6 @@ def bound(pages: Sequence[Page], warnings: Sequence[Fault] = ()) -> list[Sheet]:
         size = PAPERS[page.paper]
         block = blocks.title_block(page.title, page.scale, page.paper, number, len(pages))
         marks = (*page.marks, *blocks.border(size), *moved(block.marks, Room(size).title_corner))
-        found = list(warnings if number == 1 else ())
-        if missing := lacking("".join(mark.text for mark in members(marks) if isinstance(mark, Text))):
-            message = f"the font of PDF and PNG drawings lacks the characters {missing[:20]}"
-            found.append(Fault("drawing-incomplete", message, "SVG and DXF use the reader's fonts", severity="warning"))
-        sheets.append(Sheet(page.title.name, size, page.scale or 1.0, page.title.unit, marks, tuple(found)))
+        found = tuple(warnings if number == 1 else ())
+        sheets.append(Sheet(page.title.name, size, page.scale or 1.0, page.title.unit, marks, found))
     return sheets

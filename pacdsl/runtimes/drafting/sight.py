@@ -195,9 +195,9 @@ class Sight:
             any(brep_face.touches(middle, 10 * CLEARANCE) for face in wall for brep_face in face.brep_faces)
             for middle in middles
         )
-        quality = min(1.05, *(quality for _, quality in judged)) * (
-            1.0 if there and (wall or dimension.others) else 0.6
-        )
+        # Among the other lines of a plain view, a diameter is clearer on its circle.
+        least = min(quality for _, quality in judged)
+        quality = (1.05 if least > 1 else 0.7 * least) * (1.0 if there and (wall or dimension.others) else 0.6)
         return Shown(dimension, quality, ends, across)
 
     def _spot(self, dimension: Dimension, view: View, places: Floats) -> Shown | None:

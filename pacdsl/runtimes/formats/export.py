@@ -110,8 +110,10 @@ def _encoder(
         warnings += _beside_drawing(model, path)
 
         def encode() -> bytes:
+            from pacdsl.runtimes.formats.drawing.sheet import warnings_for
+
             sheets = draw()
-            warnings.extend(warning for sheet in sheets for warning in sheet.warnings)
+            warnings.extend(warnings_for(sheets, path.name))
             return _SHEET_WRITERS[extension](sheets)
 
         return encode

@@ -55,9 +55,10 @@ def runs_of(text: str) -> list[tuple[str, str]]:
     return [(font or FAMILY, "".join(run)) for font, run in groupby(text, _font_for)]
 
 
-def lacking(text: str) -> str:
-    """The characters that no font of a PDF has."""
-    return "".join(character for character in dict.fromkeys(text) if not _font_for(character))
+def lacking(text: str, embedded: bool) -> str:
+    """The characters that no font of a PDF has; or, if `embedded`, that the one inside it lacks."""
+    fonts = {character: _font_for(character) for character in text}
+    return "".join(character for character, font in fonts.items() if not font or (embedded and font != FAMILY))
 
 
 @lru_cache(maxsize=4096)

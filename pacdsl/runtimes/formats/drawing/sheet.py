@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.formats.drawing.lettering import text_width
+from pacdsl.runtimes.formats.drawing.lettering import lacking, text_width
 from pacdsl.runtimes.geometry.development import Flat
 from pacdsl.runtimes.geometry.linework import as_pairs, points_of
 
@@ -187,6 +187,16 @@ def by_pen(marks: Iterable[Mark]) -> dict[str, list[Path | Arc | Text]]:
     for mark in members(marks):
         found[mark.pen] += mark.lines() if isinstance(mark, Hatch) else [mark]
     return {pen: drawn for pen, drawn in found.items() if drawn}
+
+
+def warnings_for(sheets: Sequence[Sheet], file: str) -> list[Fault]:
+    """What the sheets lack, and what the file can't show of their text."""
+    found, extension = [warning for sheet in sheets for warning in sheet.warnings], file[-4:].lower()
+    text = "".join(mark.text for sheet in sheets for mark in members(sheet.marks) if isinstance(mark, Text))
+    if extension in (".pdf", ".png") and (missing := lacking(text, embedded=extension == ".png")):
+        message = f"{file} may not show the characters {missing[:20]}, which its font lacks"
+        found.append(Fault("drawing-incomplete", message, ".svg and .dxf use the reader's fonts", severity="warning"))
+    return found
 
 
 def dashes_of(mark: Path | Arc) -> tuple[float, ...]:
