@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -130,8 +131,16 @@ def _on_circles(canvas: Canvas, places: Flat, is_arc: bool) -> Tips:
     points, ways = (centres + ways * np.abs(spokes)).ravel(), ways.ravel()
     centres = np.repeat(centres, len(points) // len(centres))
     drawn = canvas.on_edge(points)
-    if drawn.any():
+    if drawn.mean() > (0 if is_arc else 0.15):
         points, ways, centres = points[drawn], ways[drawn], centres[drawn]
+    else:
+        # It is a circle of construction, such as the centre line of a bend, so it is drawn for the leader to end on.
+        count, centre, spoke = len(points) // len(places), complex(centres[0]), complex(spokes[0, 0])
+        points, ways, centres = points[:count], ways[:count], centres[:count]
+        circles = (mark for mark in canvas.marks if isinstance(mark, Arc))
+        if not any(abs(circle.centre - centre) + abs(circle.radius - abs(spoke)) < 0.05 for circle in circles):
+            sweep = 1.7 if is_arc else 2 * pi
+            canvas.add_thin([Arc(centre, abs(spoke), cmath.phase(spoke) - sweep / 2, sweep, "centre")])
     if is_arc:
         return Tips(np.tile(points, 2), np.concatenate([ways, -ways]), np.tile(centres, 2))
     return Tips(points, ways, centres)

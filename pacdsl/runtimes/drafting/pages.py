@@ -31,7 +31,7 @@ PAPERS = {
 # Those of ISO 5455, the largest first.
 _SCALES = [step * 10.0**power for power in range(3, -7, -1) for step in (5, 2, 1)]
 _GAPS = (28.0, 21.0, 15.0, 11.0, 7.0)
-_SMALLEST_PICTURE = 22.0
+_SMALLEST_PICTURE = 32.0
 # The share of the first page that notes and tables may take.
 _BLOCK_SHARE = 0.25
 
@@ -101,11 +101,8 @@ class Layout:
         wanted = min(max(40 + 2.5 * len(dimensions) + min(rows, 100), self._longest / sizes[len(sizes) // 8]), 300.0)
         best: tuple[str, float] | None = None
         for paper in [asked.paper] if asked.paper else [*usual, "A2", "A1", "A0"]:
-            if (
-                best
-                and best[0] != usual[0]
-                and best[1] * self._longest >= (wanted if best[0] == usual[1] else wanted / 2)
-            ):
+            # Paper that an office can't print is used only for a part that would be far too small on any other.
+            if best and paper not in usual and best[1] * self._longest >= wanted * (0.6 if paper == "A2" else 0.4):
                 break
             scales = [asked.scale] if asked.scale else [scale for scale in _SCALES if not best or scale > best[1]]
             if scale := next((scale for scale in scales if self._fits(paper, scale)), None):

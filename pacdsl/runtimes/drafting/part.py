@@ -29,6 +29,9 @@ from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.rays import Scene
 from pacdsl.runtimes.kernel.holes import holes_of, remembered_in
 
+# A small pictorial view of more would be a blot.
+_MOST_FACES_PICTURED = 800
+
 
 def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     (solid,) = asked.parts
@@ -76,7 +79,8 @@ def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
         panels.append(blank.panel)
         tables.append(blank.table)
         notes.append(blank.note)
-    picture = Panel(projection(_best_picture(source, solid, frame)), source.number) if asked.views is None else None
+    pictured = asked.views is None and body.counts.faces <= _MOST_FACES_PICTURED
+    picture = Panel(projection(_best_picture(source, solid, frame)), source.number) if pictured else None
     return Layout(asked, title_of(source, name, asked), panels, notes, tables, picture).pages()
 
 
