@@ -24,9 +24,7 @@ from tests.runtimes.drafting.reading import built, overlaps, sheets_of, texts  #
 def main() -> None:
     usual = [*sorted(ROOT.glob("tests/parts/T[23]_*.pac")), *sorted(ROOT.glob("examples/*.pac"))]
     pdf.encode(sheets_of("output part = box(x=9, y=8, z=7) |> drill(d=2, depth=3)"))
-    print(
-        f"{'plan':<24}{'build':>7}{'draw':>7}{'sheets':>7}  {'first sheet':<14}dimensions  undrawn  unfixed  overlaps"
-    )
+    print(f"{'plan':<24}  build   draw sheets  width, scale  dimensions  undrawn  unfixed  overlaps")
     times, complete, clean = [], 0, 0
     for plan in [Path(name).resolve() for name in sys.argv[1:]] or usual:
         started = process_time()

@@ -1,7 +1,7 @@
 """The visible and hidden lines of solids in a parallel view.
 
-OpenCASCADE's exact algorithm takes milliseconds on planes and quadrics. On a single freeform face it can take many
-seconds, and its time grows as the square of the edges, so such models are traced by rays instead.
+OpenCASCADE's exact algorithm takes milliseconds on quadrics and conics. On a single spline it can take many seconds,
+and its time grows as the square of the edges, so such models are traced by rays instead.
 """
 
 from __future__ import annotations
@@ -18,11 +18,15 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.GCPnts import GCPnts_TangentialDeflection
 from OCP.GeomAbs import (
     GeomAbs_C0,
+    GeomAbs_Circle,
     GeomAbs_CN,
     GeomAbs_Cone,
     GeomAbs_Cylinder,
+    GeomAbs_Ellipse,
     GeomAbs_G1,
+    GeomAbs_Hyperbola,
     GeomAbs_Line,
+    GeomAbs_Parabola,
     GeomAbs_Plane,
     GeomAbs_Sphere,
     GeomAbs_Torus,
@@ -32,9 +36,9 @@ from OCP.HLRAlgo import HLRAlgo_Projector
 from OCP.HLRBRep import HLRBRep_Algo, HLRBRep_HLRToShape
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.compiler.tolerances import SMOOTH
-from pacdsl.compiler.vectors import dot
+from pacdsl.compiler.vectors import add, apply, dot, subtract
 from pacdsl.runtimes.analysis.dimensions.asked import asked_dimension
 from pacdsl.runtimes.analysis.measures import MEASURES, present
 from pacdsl.runtimes.geometry.analytic import Analytic
@@ -51,6 +55,7 @@ if TYPE_CHECKING:
 
 _MOST_EXACT_EDGES = 1000
 _EXACT_SURFACES = (GeomAbs_Plane, GeomAbs_Cylinder, GeomAbs_Cone, GeomAbs_Sphere, GeomAbs_Torus)
+_EXACT_CURVES = (GeomAbs_Line, GeomAbs_Circle, GeomAbs_Ellipse, GeomAbs_Hyperbola, GeomAbs_Parabola)
 # In the order of `mesh_views.SEAM` and `TANGENT`.
 _CONTINUITIES = (GeomAbs_CN, GeomAbs_G1)
 
@@ -72,7 +77,10 @@ MEASURES.update(hidden_lines=hidden_lines, dimension=asked_dimension)
 def _suits_exact(body: BrepBody) -> bool:
     if body.counts.edges > _MOST_EXACT_EDGES:
         return False
-    return all(face.surface.GetType() in _EXACT_SURFACES for face in _topology(body).brep_faces)
+    topology = _topology(body)
+    return all(face.surface.GetType() in _EXACT_SURFACES for face in topology.brep_faces) and all(
+        BRepAdaptor_Curve(edge.shape).GetType() in _EXACT_CURVES for edge in topology.brep_edges
+    )
 
 
 def _topology(body: BrepBody) -> OcctTopology:
@@ -147,13 +155,21 @@ def ray_lines(bodies: Sequence[BrepBody], axes: tuple[Vec, Vec, Vec], hidden: bo
     from pacdsl.runtimes.geometry.mesh_views import traced_lines
 
     joints: dict[tuple[int, int], int] = {}
-    meshes, before = [], 0
+    meshes, cylinders, before = [], {}, 0
     for body in bodies:
         topology = (body.original[0] if body.original else body).topology
         for edge, (joint, _) in zip(topology.brep_edges, topology.derived(_joints), strict=True):
             pair = (before + min(edge.brep_faces), before + max(edge.brep_faces))
             joints[pair] = max(joint, joints.get(pair, 0))
+        for index, face in enumerate(topology.brep_faces):
+            if face.analytic.kind == "cylinder":
+                cylinders[before + index] = _moved(face.analytic, body.original[1]) if body.original else face.analytic
         mesh = body.mesh()
         meshes.append(replace(mesh, faces=mesh.faces + before))
         before += body.counts.faces
-    return traced_lines(joined(meshes), joints, np.array(axes), max(map(default_chord, bodies)), hidden)
+    return traced_lines(joined(meshes), joints, cylinders, np.array(axes), max(map(default_chord, bodies)), hidden)
+
+
+def _moved(surface: Analytic, matrix: Matrix) -> Analytic:
+    origin = apply(matrix, surface.origin)
+    return surface._replace(origin=origin, axis=subtract(apply(matrix, add(surface.origin, surface.axis)), origin))

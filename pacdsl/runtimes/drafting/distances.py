@@ -114,9 +114,8 @@ def _draw_distance(canvas: Canvas, distance: Distance, later: Floats, tiers: int
     starts = np.where(on_line, feet + 1e-3j, starts)
     shares = np.linspace(0.06, 0.94, 8)
     over = canvas.over_part((starts[..., None] + (feet - starts)[..., None] * shares) * heading).mean(axis=2)
-    costs = costs + (
-        np.abs(feet - starts) * (0.05 + 0.16 * over) * (1 if distance.square and not distance.across else 2)
-    ).sum(axis=1)
+    lengths = np.abs(feet - starts) * (1 if distance.square and not distance.across else 2)
+    costs = costs + (lengths * (0.05 + 0.16 * over)).sum(axis=1)
     costs += (2 if distance.across else 9) * canvas.over_part(
         (first + (last - first) * shares + 1j * levels[:, None]) * heading
     ).mean(axis=1)

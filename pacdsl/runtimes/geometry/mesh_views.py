@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms, unit
 from pacdsl.runtimes.geometry.development import Flat
 from pacdsl.runtimes.geometry.linework import as_pairs
@@ -19,11 +20,17 @@ _EDGE_ON = 1e-4
 
 
 def traced_lines(
-    mesh: Mesh, joints: dict[tuple[int, int], int], axes: Floats, chord: float, hidden: bool
+    mesh: Mesh,
+    joints: dict[tuple[int, int], int],
+    cylinders: dict[int, Analytic],
+    axes: Floats,
+    chord: float,
+    hidden: bool,
 ) -> dict[str, list[Flat]]:
     """The points of each curve, by kind. `joints` says how each pair of faces meets, the lower number first.
 
-    The rows of `axes` are rightward, upward and toward the eye.
+    `cylinders` has the true surface of each face that is one. The rows of `axes` are rightward, upward and toward
+    the eye.
     """
     codes = side_codes(mesh.triangles).ravel()
     order = np.argsort(codes, kind="stable")
@@ -45,7 +52,21 @@ def traced_lines(
     pieces = (starts[side] @ flat)[:, None] * (1 - shares) + (ends[side] @ flat)[:, None] * shares
     sharp = joint[side] == SHARP
     chosen = {"outline": visible & sharp, "tangent": visible & ~sharp, "hidden": ~visible & sharp & hidden}
-    return {kind: _chained(pieces[mask], pair_of[side][mask]) for kind, mask in chosen.items()}
+    traced: dict[str, list[Flat]] = {kind: [] for kind in chosen}
+    for kind, mask in chosen.items():
+        for pair, points in _chained(pieces[mask], pair_of[side][mask]):
+            one, other = pairs[pair]
+            traced[kind].append(_on_side(points, cylinders[one], flat) if one == other and one in cylinders else points)
+    return traced
+
+
+def _on_side(points: Flat, cylinder: Analytic, flat: Flat) -> Flat:
+    """A cylinder's outline, moved from that of its triangles to its true place."""
+    centre, heading = complex(flat @ cylinder.origin), complex(flat @ cylinder.axis)
+    if abs(heading) < 0.01:
+        return points
+    local = (points - centre) / heading * abs(heading)
+    return np.asarray(centre + (local.real + 1j * np.copysign(cylinder.radius, local.imag)) * heading / abs(heading))
 
 
 def _pieces(
@@ -80,12 +101,15 @@ def _pieces(
     return side[first], np.stack([begins[first], np.where(finishes > 0, finishes, 1.0)], axis=1), visible[first]
 
 
-def _chained(pieces: Flat, labels: Ints) -> list[Flat]:
-    """The pieces that have one label, joined end to end."""
+def _chained(pieces: Flat, labels: Ints) -> list[tuple[int, Flat]]:
+    """The pieces that have one label, joined end to end, and that label."""
     if not len(pieces):
         return []
     order = np.argsort(labels, kind="stable")
-    lines = shapely.linestrings(as_pairs(pieces[order]))
-    grouped = shapely.multilinestrings(lines, indices=np.unique(labels[order], return_inverse=True)[1])
-    points, chain = shapely.get_coordinates(shapely.get_parts(shapely.line_merge(grouped)), return_index=True)
-    return np.split(points @ (1, 1j), 1 + np.flatnonzero(np.diff(chain)))
+    distinct, groups = np.unique(labels[order], return_inverse=True)
+    grouped = shapely.multilinestrings(shapely.linestrings(as_pairs(pieces[order])), indices=groups)
+    chains, group_of = shapely.get_parts(shapely.line_merge(grouped), return_index=True)
+    points, chain = shapely.get_coordinates(chains, return_index=True)
+    return list(
+        zip(distinct[group_of].tolist(), np.split(points @ (1, 1j), 1 + np.flatnonzero(np.diff(chain))), strict=True)
+    )
