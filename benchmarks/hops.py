@@ -72,11 +72,11 @@ def serving(folder):
             psutil.wait_procs(family, timeout=10)
 
 
-def move(connection, value):
-    """The seconds taken, and the volume."""
+def move(connection, value, plan="mount", name="bearing_d"):
+    """The seconds taken, and the volume. The plan outputs a solid and its volume."""
     started = time.perf_counter()
     tree = {"{0}": [{"type": "System.Double", "data": repr(value)}]}
-    body = {"pointer": "mount", "modelunits": "Millimeters", "values": [{"ParamName": "bearing_d", "InnerTree": tree}]}
+    body = {"pointer": plan, "modelunits": "Millimeters", "values": [{"ParamName": name, "InnerTree": tree}]}
     connection.request("POST", "/solve", json.dumps(body).encode())
     reply = json.loads(connection.getresponse().read())
     if reply["errors"]:

@@ -7,11 +7,13 @@ With no mode, the flat models are timed. The modes are:
 --curved      the curved models, which pacdsl wasn't tuned on, with manifold3d's time for a mesh beside them
 --scaling     the flat models at ten times the size
 --edit        `pacdsl run` after changing one feature of a curved model, against running its script again
+--sliders     the same change by a slider, in the viewer and in Hops
 --plans TREE  the plans in slow/, against the pacdsl of another checkout
 """
 
 import json
 import os
+import re
 import resource
 import sys
 import time
@@ -19,6 +21,8 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import NamedTuple
 
+import hops
+import viewer
 from measuring import HERE, PACDSL, check_volumes, scratch, timed
 
 
@@ -51,6 +55,7 @@ MODELS = {
     "roller": Model("curved", 10, 1, 1e-3, (0, 10, 0)),
     "drum": Model("curved", 5, 1, 1e-3, (0, 50, 4)),
 }
+DENTS = (1.5, 1.625, 1.75, 1.875)
 PHASES = ("build", "step", "stl")
 # The slow plans that output no solid, or more than an STL file can hold.
 STEP_ONLY = ("trimmed_roof", "waffle")
@@ -129,21 +134,53 @@ def against_themselves(names):
         print(f"{name:<10} {times}  {large['megabytes']:5.0f} MB {peak:.1f}x ({above[1] / above[0]:.1f}x)", flush=True)
 
 
-def after_an_edit(names):
-    """Whole processes, by the clock. The feature is a dent, which the script is spared."""
-    print("changing one feature: pacdsl s, the script's s, faster")
-    ratios = []
+def dented(name):
+    """The model's plan with one more feature at its end, a dent whose size is a parameter."""
+    model = MODELS[name]
+    text = re.sub(r"(?m)^param n: Int = .*", f"n = {model.size}", path_of(name, ".pac").read_text())
+    dent = f"output part = undented - sphere(d=dent, at={model.spot})\noutput bulk = volume(part)\n"
+    (plan := Path(f"{name}.pac").resolve()).write_text(
+        f"param dent: Length = 1mm in 1mm..3mm\n{text.replace('output part =', 'undented =')}{dent}"
+    )
+    return plan
+
+
+def script_seconds(name):
+    """The whole process, by the clock, and the same without the time of `isValid`. The script is spared the dent."""
+    script = timed(sys.executable, path_of(name, ".py"), MODELS[name].size)
+    return script.seconds, script.seconds - float(script.output.split()[-3])
+
+
+def by_run(plan):
+    runs = [timed(PACDSL, "run", plan, "-p", f"dent={dent}", "-o", "ours.step", "-o", "ours.stl") for dent in DENTS]
+    return median(run.seconds for run in runs[1:])
+
+
+def by_viewer(plan):
+    return list(viewer.measure(plan, "dent", [f"{dent}mm" for dent in DENTS], str(plan.with_name("cache"))))[1]
+
+
+def by_hops(plan):
+    with hops.serving(str(plan.parent)) as (_, connection):
+        return median([hops.move(connection, dent, plan.stem, "dent")[0] for dent in DENTS][1:])
+
+
+def after_an_edit(names, ways):
+    """Every way is timed by the clock, and its first dent only warms it. A `run` is a whole process, as a script is."""
+    print("model      script s" + "".join(f"  {way:>8} s  faster  without isValid" for way in ways))
+    ratios = {way: [] for way in ways}
     for name in (name for name in names if MODELS[name].spot):
-        text, seconds = path_of(name, ".pac").read_text().replace("output part =", "undented ="), []
-        for turn in range(4):
-            dent = f"sphere(d={1.5 + turn / 8}, at={MODELS[name].spot})"
-            Path("edited.pac").write_text(f"{text}output part = undented - {dent}\n")
-            size = f"n={MODELS[name].size}"
-            seconds.append(timed(PACDSL, "run", "edited.pac", "-p", size, "-o", "ours.step", "-o", "ours.stl").seconds)
-        mine, theirs = median(seconds[1:]), timed(sys.executable, path_of(name, ".py"), MODELS[name].size).seconds
-        ratios.append(theirs / mine)
-        print(f"{name:<10} {mine:6.2f} {theirs:6.2f} {ratios[-1]:6.1f}x", flush=True)
-    print(f"geometric mean {geometric_mean(ratios):.1f}x, least {min(ratios):.1f}x")
+        plan, theirs = dented(name), script_seconds(name)
+        print(f"{name:<10} {theirs[0]:8.2f}", end="")
+        for way, seconds in ways.items():
+            mine = seconds(plan)
+            ratios[way].append([whole / mine for whole in theirs])
+            print(f" {mine:11.2f} {theirs[0] / mine:6.1f}x {theirs[1] / mine:15.1f}x", end="")
+        print(flush=True)
+    for way, rows in ratios.items():
+        full, bare = zip(*rows, strict=True)
+        print(f"{way}: geometric mean {geometric_mean(full):.1f}x, least {min(full):.1f}x", end="")
+        print(f"; without isValid {geometric_mean(bare):.1f}x")
 
 
 def plan_seconds(tree, name):
@@ -178,12 +215,14 @@ def main(mode, given):
     if mode == "--plan":
         return plan_seconds(*given)
     tree = Path(given[0]).resolve() if mode == "--plans" else None
-    folder = "curved" if mode in ("--curved", "--edit") else "large"
+    folder = "curved" if mode in ("--curved", "--edit", "--sliders") else "large"
     names = given or [name for name, model in MODELS.items() if model.folder == folder]
     with scratch():
         if tree:
             return against_checkout(tree, given[1:])
-        return {"--scaling": against_themselves, "--edit": after_an_edit}.get(mode, against_cadquery)(names)
+        if ways := {"--edit": {"run": by_run}, "--sliders": {"viewer": by_viewer, "Hops": by_hops}}.get(mode):
+            return after_an_edit(names, ways)
+        return (against_themselves if mode == "--scaling" else against_cadquery)(names)
 
 
 if __name__ == "__main__":

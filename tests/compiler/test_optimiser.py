@@ -84,6 +84,12 @@ def test_tools_that_are_apart_become_one_operation_and_others_do_not():
     assert operations(apart.replace("-20, 0", "20, 1")).count("cut solid") == 2
 
 
+def test_one_tool_after_many_is_kept_apart_for_the_next_edit():
+    pierced = "sphere(d=400) |> drill(d=2, at=grid({}, 1, dx=5)) |> drill(d=9, at=(0, 50))"
+    assert operations(pierced.format(30)).count("drill solid") == 2
+    assert operations(pierced.format(6)).count("drill solid") == 1
+
+
 def test_a_long_chain_keeps_its_last_link_apart_for_the_next_edit():
     chain = "sphere(d=400)" + "".join(f" |> drill(d=2, at=({n * 5}, 0))" for n in range(20))
     assert operations(chain) == ["drill solid", "drill solid", "revolve solid"]

@@ -27,6 +27,8 @@ from pacdsl.compiler.optimiser.prisms import FLUSH
 
 # A chain of this many operations keeps its last apart, so that an edit there finds the rest in the cache.
 _LONG_CHAIN = 8
+# So does a shorter chain, if it has this many tools for each of the last operation's.
+_MANY_TOOLS = 24
 # Beyond this many pairs of tools, two operations are each large enough to gain nothing from being one.
 _MOST_PAIRS = 100_000
 
@@ -54,9 +56,13 @@ class Optimiser:
         if root not in self._results:
             for node in inputs_first([root], skip=self.images.__contains__):
                 self.images[node] = self._rewritten(node, last=False)
-            ends_long_chain = self._chains.get(self.images[root], _Chain(0, None)).links >= _LONG_CHAIN
-            self._results[root] = self._rewritten(root, last=True) if ends_long_chain else self.images[root]
+            self._results[root] = self._rewritten(root, last=True) if self._ends_long_chain(root) else self.images[root]
         return self._results[root]
+
+    def _ends_long_chain(self, plain: Node) -> bool:
+        merged = self.images[plain]
+        links = self._chains.get(merged, _Chain(0, None)).links
+        return links >= _LONG_CHAIN or (links > 1 and _tool_count(merged) >= _MANY_TOOLS * _tool_count(plain))
 
     def _rewritten(self, plain: Node, *, last: bool) -> Node:
         inputs = [self.result(operand) if plain.kind == "value" else self.images[operand] for operand in plain.inputs]
@@ -132,6 +138,10 @@ class Optimiser:
             [box_of(operand) for operand in node.inputs[1:]] if node.op is CUT and len(node.inputs) <= 1000 else [None]
         )
         return None if None in boxes else [box for box in boxes if box]
+
+
+def _tool_count(node: Node) -> int:
+    return len(node.args["holes"]) if node.op is DRILL else len(node.inputs) - 1
 
 
 def _apart(first: list[Box] | None, second: list[Box] | None) -> list[Box] | None:
