@@ -85,7 +85,7 @@ def test_tools_that_are_apart_become_one_operation_and_others_do_not():
 
 
 def test_one_tool_after_many_is_kept_apart_for_the_next_edit():
-    pierced = "sphere(d=400) |> drill(d=2, at=grid({}, 1, dx=5)) |> drill(d=9, at=(0, 50))"
+    pierced = "sphere(d=400) |> drill(d=2, at=grid({}, 1, dx=5, dy=5)) |> drill(d=9, at=(0, 50))"
     assert operations(pierced.format(30)).count("drill solid") == 2
     assert operations(pierced.format(6)).count("drill solid") == 1
 

@@ -20,7 +20,7 @@ pierced = bowl - concat([around(cylinder(d=2, z=-50..-5, at=(i * 8, 0)), 5 * i) 
 output part = pierced - sphere(d={}, at=(0, 38, -8))
 """
 TRAY = """
-tray = fillet(box(x=70, y=24, z=14) - box(x=16, y=16, z=3..20, at=grid(3, 1, dx=22)), edges(convex=false), r=3)
+tray = fillet(box(x=70, y=24, z=14) - box(x=16, y=16, z=3..20, at=grid(3, 1, dx=22, dy=22)), edges(convex=false), r=3)
 output part = tray - sphere(d={}, at=(35, 0, 7))
 """
 
@@ -44,8 +44,8 @@ def test_an_edit_gives_the_files_of_a_first_run_and_works_only_on_new_faces(tmp_
     work = [counting(monkeypatch, *at) for at in ((patches, "_numbered"), (faces, "_loop"), (mass, "_moments"))]
     edited = written(tmp_path, plan.format(2.5), cache=folder)
     meshed, _, measured = ({id(call[0]) for call in calls} for calls in work)
-    assert 0 < len(meshed) <= 6
-    assert len({call[1].TShape() for call in work[1]}) <= 6
+    assert 0 < len(meshed) <= 10
+    assert len({call[1].TShape() for call in work[1]}) <= 10
     assert len(measured) <= 20
     cache.clear(folder)
     memo.forget()

@@ -27,6 +27,8 @@ from pacdsl.runtimes.occt.memo import remembered, unplaced
 from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements
 
 _MANY_HOLES = 5
+# From here up, it pays to keep each face's share for the next operation.
+_MANY_FACES = 60
 _UNMOVED = np.eye(4)
 _SIMPLE_CURVES = (GeomAbs.GeomAbs_Line, GeomAbs.GeomAbs_Circle)
 _SIMPLE_SURFACES = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone)
@@ -49,7 +51,7 @@ def mass_of(shape: TopoDS_Shape, dimension: int) -> Mass:
         return _curve_mass(shape)
     faces = list(uses(shape, TopAbs_FACE))
     repeats = len(faces) > 10 * len({face.TShape() for face in faces})
-    if repeats or not is_simple(shape):
+    if len(faces) > _MANY_FACES or repeats or not is_simple(shape):
         return _summed(faces, dimension)
     bulk, skin = GProp_GProps(), GProp_GProps()
     BRepGProp.SurfaceProperties_s(shape, skin)

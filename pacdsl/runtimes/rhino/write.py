@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import rhino3dm
 from OCP.BRep import BRep_Tool
@@ -11,11 +11,14 @@ from OCP.BRepTools import BRepTools_WireExplorer
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopExp import TopExp, TopExp_Explorer
+from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
+from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.errors import cause_of
 from pacdsl.runtimes.occt.explore import distinct, indexed, uses
+from pacdsl.runtimes.occt.memo import remembered, unplaced
 from pacdsl.runtimes.rhino.archive import Chunk, decoded
 from pacdsl.runtimes.rhino.tables import (
     BOUNDARY,
@@ -36,6 +39,26 @@ from pacdsl.runtimes.rhino.tables import (
 )
 from pacdsl.runtimes.rhino.write_geometry import Domain, pack_curve, pack_surface
 from pacdsl.runtimes.rhino.write_trims import Trim, extent_of, in_loops, is_stray_pole, iso_flag, tidy, trim_of
+
+_TRIM_BYTES = 500
+
+
+class _PackedTrim(NamedTuple):
+    edge: TopoDS_Shape
+    against_edge: bool
+    curve: Chunk
+    domain: Interval
+    role: int
+    iso: int
+
+
+class _PackedFace(NamedTuple):
+    """The outer loop is first. `extent` is the rectangle around it, and `domain` is the packed surface's."""
+
+    surface: Chunk
+    extent: Domain
+    domain: Domain
+    loops: list[list[_PackedTrim]]
 
 
 def to_rhino(shape: TopoDS_Shape, scale: float = 1.0) -> list[Any]:
@@ -83,7 +106,9 @@ def _scaled(geometry: Any, scale: float) -> Any:
     return geometry
 
 
-def _edge_curve(edge: Any) -> tuple[Chunk, Interval]:
+@remembered(lambda curve: len(curve[0]))
+def _edge_curve(shape: TopoDS_Shape) -> tuple[Chunk, Interval]:
+    edge = TopoDS.Edge(shape)
     closed = TopExp.FirstVertex_s(edge).IsSame(TopExp.LastVertex_s(edge))
     return pack_curve(BRep_Tool.Curve_s(edge, 0.0, 0.0), BRep_Tool.Range_s(edge), closed)
 
@@ -157,41 +182,73 @@ class _BrepWriter:
                     self.tables.vertices[end].edges.append(index)
         return self._edges[key]
 
-    def _add_face(self, oriented: TopoDS_Shape) -> None:
-        face = TopoDS.Face(oriented.Oriented(TopAbs_FORWARD))
-        loops = []
-        for wire in uses(face, TopAbs_WIRE):
-            edges = [TopoDS.Edge(use) for use in uses(wire, TopAbs_EDGE)]
-            bounding = [edge for edge in edges if edge.Orientation() in (TopAbs_FORWARD, TopAbs_REVERSED)]
-            loops += in_loops([trim_of(edge, face, *self._edge(edge)) for edge in bounding])
-        if len(loops) > 1:
-            loops.insert(0, loops.pop(max(range(len(loops)), key=lambda index: _box_area(loops[index]))))
-        surface, domain = pack_surface(BRep_Tool.Surface_s(face), extent_of(loops[0]))
-        record = FaceRecord([], len(self.tables.surfaces), oriented.Orientation() == TopAbs_REVERSED)
-        for loop in loops:
-            record.loops.append(len(self.tables.loops))
-            self._add_loop(loop, domain, OUTER if loop is loops[0] else INNER)
-        self.tables.surfaces.append(surface)
-        self.tables.faces.append(record)
+    def _add_face(self, face: TopoDS_Shape) -> None:
+        tables, place, packed = self.tables, face.Location(), _packed_face(unplaced(face))
+        surface, domain = (packed.surface, packed.domain) if place.IsIdentity() else _surface(face, packed.extent)
+        if domain != packed.domain:
+            packed, place = _packed_face(face), TopLoc_Location()
+        record = FaceRecord([], len(tables.surfaces), face.Orientation() == TopAbs_REVERSED)
+        for loop in packed.loops:
+            record.loops.append(len(tables.loops))
+            self._add_loop(loop, place, OUTER if loop is packed.loops[0] else INNER)
+        tables.surfaces.append(surface)
+        tables.faces.append(record)
 
-    def _add_loop(self, loop: list[Trim], domain: Domain, role: int) -> None:
+    def _add_loop(self, loop: list[_PackedTrim], place: TopLoc_Location, role: int) -> None:
         tables = self.tables
-        loop = [trim for trim in loop if not is_stray_pole(trim, domain)]
-        tidy(loop, domain)
         record = LoopRecord([], role, len(tables.faces))
-        times_used = Counter(trim.edge for trim in loop)
         for trim in loop:
-            index = len(tables.trims)
+            index, (edge, (first, last)) = len(tables.trims), self._edge(TopoDS.Edge(trim.edge.Moved(place)))
             record.trims.append(index)
-            if trim.edge >= 0:
-                tables.edges[trim.edge].trims.append(index)
-            use = SINGULAR if trim.edge < 0 else SEAM if times_used[trim.edge] > 1 else MATED
-            piece, iso = Piece(index, trim.curve.domain), iso_flag(trim, domain)
-            tables.curves_2d.append(trim.curve.packed())
+            if edge >= 0:
+                tables.edges[edge].trims.append(index)
+            piece, ends = Piece(index, trim.domain), (last, first) if trim.against_edge else (first, last)
+            tables.curves_2d.append(trim.curve)
             tables.trims.append(
-                TrimRecord(piece, trim.edge, trim.vertices, trim.against_edge, use, iso, len(tables.loops))
+                TrimRecord(piece, edge, ends, trim.against_edge, trim.role, trim.iso, len(tables.loops))
             )
         tables.loops.append(record)
+
+
+@remembered(lambda packed: len(packed[0]))
+def _surface(face: TopoDS_Shape, extent: Domain) -> tuple[Chunk, Domain]:
+    return pack_surface(BRep_Tool.Surface_s(TopoDS.Face(face)), extent)
+
+
+@remembered(lambda packed: sum(_TRIM_BYTES + len(trim.curve) for loop in packed.loops for trim in loop))
+def _packed_face(shape: TopoDS_Shape) -> _PackedFace:
+    """The loops lie in the surface's (u, v), so they serve all moved copies of the face."""
+    face, edges, vertices = TopoDS.Face(shape), TopTools_IndexedMapOfShape(), TopTools_IndexedMapOfShape()
+
+    def trim(edge: Any) -> Trim:
+        ends = vertices.Add(TopExp.FirstVertex_s(edge)), vertices.Add(TopExp.LastVertex_s(edge))
+        return trim_of(edge, face, edges.Add(edge) * (-1 if BRep_Tool.Degenerated_s(edge) else 1), ends)
+
+    loops = []
+    for wire in uses(face, TopAbs_WIRE):
+        bounding = (use for use in uses(wire, TopAbs_EDGE) if use.Orientation() in (TopAbs_FORWARD, TopAbs_REVERSED))
+        loops += in_loops([trim(TopoDS.Edge(use)) for use in bounding])
+    if len(loops) > 1:
+        loops.insert(0, loops.pop(max(range(len(loops)), key=lambda index: _box_area(loops[index]))))
+    surface, domain = _surface(face, extent := extent_of(loops[0]))
+    return _PackedFace(surface, extent, domain, [_packed_loop(loop, domain, edges) for loop in loops])
+
+
+def _packed_loop(loop: list[Trim], domain: Domain, edges: TopTools_IndexedMapOfShape) -> list[_PackedTrim]:
+    loop = [trim for trim in loop if not is_stray_pole(trim, domain)]
+    tidy(loop, domain)
+    times_used = Counter(trim.edge for trim in loop)
+    return [
+        _PackedTrim(
+            edges.FindKey(abs(trim.edge)).Oriented(TopAbs_FORWARD),
+            trim.against_edge,
+            trim.curve.packed(),
+            trim.curve.domain,
+            SINGULAR if trim.edge < 0 else SEAM if times_used[trim.edge] > 1 else MATED,
+            iso_flag(trim, domain),
+        )
+        for trim in loop
+    ]
 
 
 def _box_area(loop: list[Trim]) -> float:

@@ -12,11 +12,12 @@ from OCP.Bnd import Bnd_Box2d
 from OCP.BndLib import BndLib_Add2dCurve
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d
-from OCP.Geom2d import Geom2d_TrimmedCurve
+from OCP.Geom2d import Geom2d_Curve, Geom2d_TrimmedCurve
 from OCP.Geom2dConvert import Geom2dConvert, Geom2dConvert_ApproxCurve
 from OCP.GeomAbs import GeomAbs_Line
 from OCP.TopAbs import TopAbs_REVERSED
 
+from pacdsl.runtimes.occt.memo import remembered_by_value
 from pacdsl.runtimes.rhino.archive import decoded
 from pacdsl.runtimes.rhino.tables import Interval
 from pacdsl.runtimes.rhino.write_geometry import (
@@ -30,11 +31,15 @@ from pacdsl.runtimes.rhino.write_geometry import (
 
 # openNURBS's own band, as a share of the domain, within which a trim counts as lying at one u or v.
 _ISO_BAND = 8 * float_info.epsilon**0.5
+_POINT_BYTES = 200
 
 
 @dataclass
 class Trim:
-    """`rim` marks a seam or a pole, which must lie on the domain's border. `level` is the coordinate held constant."""
+    """`rim` marks a seam or a pole, which must lie on the domain's border. `level` is the coordinate held constant.
+
+    `edge` is negative at a pole.
+    """
 
     edge: int
     vertices: tuple[int, int]
@@ -53,20 +58,27 @@ def trim_of(edge: Any, face: Any, index: int, vertices: tuple[int, int]) -> Trim
         curve = Spline([list(adaptor.Value(first).Coord()), list(adaptor.Value(last).Coord())], None, [first, last])
         box = _hull(curve)
     else:
-        part = Geom2d_TrimmedCurve(adaptor.Curve(), first, last)
-        if adaptor.GetType() in FITTED_CURVES:
-            curve = fitted_spline(Geom2dConvert_ApproxCurve, part)
-        else:
-            curve = spline_of(Geom2dConvert.CurveToBSplineCurve_s(part))
-        tight = Bnd_Box2d()
-        BndLib_Add2dCurve.AddOptimal_s(adaptor.Curve(), first, last, 0.0, tight)
-        u0, v0, u1, v1 = tight.Get()
-        box = (u0, u1), (v0, v1)
+        kept, box = _curved(adaptor.Curve(), first, last, adaptor.GetType() in FITTED_CURVES)
+        # Tidying moves the points.
+        curve = Spline(list(map(list, kept.points)), kept.weights, kept.knots)
     against = edge.Orientation() == TopAbs_REVERSED
     if against:
         curve = Spline(curve.points[::-1], curve.weights and curve.weights[::-1], [-t for t in curve.knots[::-1]])
         vertices = vertices[1], vertices[0]
     return Trim(index, vertices, against and index >= 0, index < 0 or BRep_Tool.IsClosed_s(edge, face), curve, box)
+
+
+@remembered_by_value(lambda found: _POINT_BYTES * len(found[0].points))
+def _curved(whole: Geom2d_Curve, first: float, last: float, fitted: bool) -> tuple[Spline, Domain]:
+    part, tight = Geom2d_TrimmedCurve(whole, first, last), Bnd_Box2d()
+    BndLib_Add2dCurve.AddOptimal_s(whole, first, last, 0.0, tight)
+    u0, v0, u1, v1 = tight.Get()
+    curve = (
+        fitted_spline(Geom2dConvert_ApproxCurve, part)
+        if fitted
+        else spline_of(Geom2dConvert.CurveToBSplineCurve_s(part))
+    )
+    return curve, ((u0, u1), (v0, v1))
 
 
 def _hull(curve: Spline) -> Domain:
