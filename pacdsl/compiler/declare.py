@@ -171,9 +171,13 @@ class Builtin:
     def __init__(self, name: str, function: Callable[..., Any], example: str, shape: Mapping[str, Any]) -> None:
         self.name = name
         self.function = function
-        self.example = inspect.cleandoc(example)
+        self._example = example
         self._shape = shape
         self.wants_context = "context" in function.__annotations__
+
+    @property
+    def example(self) -> str:
+        return inspect.cleandoc(self._example)
 
     @property
     def doc(self) -> str:

@@ -57,6 +57,8 @@ class _Commands(click.Group):
 
     def main(self, *args: Any, **options: Any) -> Any:
         """Commands report the files that they can't write, so a full disk that gets this far is standard output's."""
+        # What imports make is no garbage, and they are most of a short command.
+        gc.set_threshold(50_000, 2, 2)
         try:
             return super().main(*args, **options)
         except OSError as problem:

@@ -7,10 +7,8 @@ from typing import Any
 import click
 
 from pacdsl.apps.cli.terminal import show_table
-from pacdsl.compiler.display import show
 from pacdsl.dsl.rendering import printable
 from pacdsl.dsl.shortening import abridged, shortened
-from pacdsl.dsl.types import MASS
 from pacdsl.dsl.units import reporting_in, show_length, show_number, show_point
 from pacdsl.runtimes.messages import Report
 
@@ -98,7 +96,7 @@ def _result(output: dict[str, Any]) -> tuple[str, str]:
     if "table" in output:
         return "", f"{len(output['value']):,} row" + "s" * (len(output["value"]) != 1)
     members = f"{len(output['items'])} items, " if "items" in output else ""
-    mass = f", {show(output['mass'], MASS)}" if "mass" in output else ""
+    mass = f", {_weight(output['mass'])}" if "mass" in output else ""
     return _size(output), members + (output.get("shown") or _amount(output)) + mass
 
 
@@ -148,3 +146,11 @@ def _step_row(entry: dict[str, Any], name: str, full: bool) -> list[str]:
         *details,
         _note(entry),
     ]
+
+
+def _weight(grams: float) -> str:
+    # These bring much of the compiler with them, which every `run` would wait for.
+    from pacdsl.compiler.display import show
+    from pacdsl.dsl.types import MASS
+
+    return show(grams, MASS)

@@ -66,6 +66,8 @@ def _load() -> Callable[[Request, OnProgress], Report]:
     warm_up()
     del sys.modules["vtk"]
     gc.freeze()
+    # A large model makes millions of small objects, and few of them are in cycles.
+    gc.set_threshold(50_000, 2, 2)
     gc.enable()
     return execute
 

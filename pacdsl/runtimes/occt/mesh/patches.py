@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ class Patch(NamedTuple):
 def patch_of(shape: TopoDS_Shape, settings: Settings, parameters: tuple[Parameters, ...]) -> Patch:
     """`parameters` divide each edge of the border."""
     face, layout = TopoDS.Face(shape), layout_of(shape, settings)
+    if layout.way == "band":
+        return _band(face, layout, map(len, parameters))
     lines = [polyline_of(use.edge, along) for use, along in zip(border_of(face), parameters, strict=True)]
     if layout.way == "lattice":
         return _from_lattice(face, settings, lines, parameters)
@@ -43,14 +46,14 @@ def patch_of(shape: TopoDS_Shape, settings: Settings, parameters: tuple[Paramete
 
 def between(face: TopoDS_Face, layout: Layout, settings: Settings, lines: Sequence[Polyline]) -> Patch:
     """For a face that needs no lattice, and so can take any points along its edges."""
+    if layout.way == "band":
+        return _band(face, layout, (len(line.points) for line in lines))
     outline, runs = _numbered(face, lines)
     if layout.way == "flat":
         return Patch(_flat(face, runs, outline.points))
     if layout.way == "rings":
         return _rings(face, layout.guides, settings, runs, outline)
     near, far = runs[layout.guides[0]], runs[layout.guides[1]][::-1]
-    if layout.way == "band":
-        return Patch(np.array(near + far)[even_band(len(near), len(far))])
     surface, points = BRepAdaptor_Surface(face, False), outline.points
     is_round = surface.GetType() == GeomAbs_Cylinder
     upright = surface.Cylinder().Axis().Direction() if is_round else surface.Direction()
@@ -62,6 +65,18 @@ def _numbered(face: TopoDS_Face, lines: Sequence[Polyline]) -> tuple[Outline, li
     outline = Outline()
     uses = zip(border_of(face), lines, strict=True)
     return outline, [outline.run(line)[:: -1 if use.backward else 1] for use, line in uses]
+
+
+def _band(face: TopoDS_Face, layout: Layout, counts: Iterable[int]) -> Patch:
+    """Its rims are evenly divided, so it is enough to know how many points each edge has."""
+    border, firsts = border_of(face), [0, *accumulate(counts)]
+    near, far = (range(firsts[at], firsts[at + 1])[:: -1 if border[at].backward else 1] for at in layout.guides)
+    return _between_rows(near, far[::-1])
+
+
+@lru_cache(maxsize=256)
+def _between_rows(near: range, far: range) -> Patch:
+    return Patch(np.array([*near, *far])[even_band(len(near), len(far))])
 
 
 def _flat(face: TopoDS_Face, runs: Sequence[Sequence[int]], points: Floats) -> Ints:

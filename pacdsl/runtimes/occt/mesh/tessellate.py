@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from decimal import ROUND_DOWN, Context
 
 import numpy as np
 from cadquery import Shape
@@ -26,6 +27,8 @@ def mesh_shape(shape: Shape, chord: float | None = None) -> Mesh:
     A solid's mesh is watertight if any way of meshing it is: those who depend on that ask the mesh.
     """
     chord = chord or chord_for(*tight_bounds(shape.wrapped))
+    # It is rounded down, so that faces keep their triangles through an edit that hardly changes the model's size.
+    chord = float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(f"{chord:.12g}"))
     leaves = _leaves(shape.wrapped)
     if len(leaves) == 1:
         return _rescued(leaves[0], chord)
