@@ -191,7 +191,7 @@ def test_abort_waits_for_an_answer(tmp_path):
         ("one-shot", [plan(PLATE)], "P", "unjudged", 0),
         ("one-shot", [plan(ONE_HOLE)], "P", "unaccepted", 0),
         ("no-vision", [plan(PLATE), verdict()], "PC", "accepted", 0),
-        ("full", [plan(PLATE), verdict()], "PC", "accepted", 1),
+        ("full", [plan(PLATE), verdict()], "PC", "accepted", 2),
     ],
 )
 def test_solve_in_each_mode(tmp_path, mode, replies, roles, status, pictures):
