@@ -32,9 +32,9 @@ PARAMETERS = {"burr_puzzle": {"pull": "75mm"}, "gearbox": {"lift": "55mm"}}
 
 def draw(run: Run, name: str) -> None:
     if name == "bracket":
-        image = render(run.model)
+        image = render(run.model, shadows=True)
     else:
-        image = render(run.model, [VIEWS.get(name, "iso")], (720, 540), bare=True)
+        image = render(run.model, [VIEWS.get(name, "iso")], (720, 540), bare=True, shadows=True)
     # A palette makes the file a third of the size.
     image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(HERE / f"{name}.png", optimize=True)
 
@@ -42,7 +42,7 @@ def draw(run: Run, name: str) -> None:
 def main() -> None:
     plans = {each.stem: each.read_text(encoding="utf-8") for each in sorted(EXAMPLES.glob("*.pac"))}
     tutorial = (HERE.parent / "tutorial.md").read_text(encoding="utf-8")
-    plans["tutorial"] = re.findall(r"```pac\n(.*?)```", tutorial, re.DOTALL)[-1]
+    plans["tutorial"] = re.findall(r"```pac\n(.*?)```", tutorial.partition("images/tutorial.png")[0], re.DOTALL)[-1]
     for name in sys.argv[1:] or plans:
         report = execute(
             {
