@@ -113,6 +113,15 @@ def test_no_label_or_line_reaches_the_edge_of_its_frame(size, monkeypatch):
         assert min(pixels[:, [0, 1, -2, -1]].min(), pixels[[0, 1, -2, -1]].min()) > 220
 
 
+def test_the_axes_keep_clear_of_the_dimensions(monkeypatch):
+    places, write = {}, Overlay.text
+    monkeypatch.setattr(
+        Overlay, "text", lambda self, at, words, *more: (places.update({words: at}), write(self, at, words, *more))
+    )
+    render(model(Solid.makeBox(10, 150, 6)), ["iso"], (560, 440))
+    assert min(math.dist(places[axis], places["10 mm"]) for axis in "XYZ") > 100
+
+
 def test_a_long_part_fills_its_frames():
     page = np.asarray(render(model(item(Solid.makeBox(300, 10, 10), color=GREEN)), ["front", "top"], (700, 450)))
     assert [np.ptp(np.nonzero(mostly(1, half.astype(int)))[1]) > 560 for half in np.split(page[64:], 2)] == [True] * 2

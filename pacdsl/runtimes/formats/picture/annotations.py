@@ -25,6 +25,8 @@ DARK, GREY, RULE = (28, 36, 48), (104, 115, 130), (226, 230, 235)
 _AXIS_COLORS = ((208, 62, 62), (48, 150, 82), (48, 104, 214))
 _OVERSIZE = 4
 _GUIDE = (190, 197, 207)
+# A shadow on the ground is paler than this.
+_PALEST_INK = 200
 RULER_HEIGHT = 28
 
 
@@ -132,13 +134,16 @@ class Overlay:
         self._image.paste(color, (int(corner[0]), int(corner[1])), Image.fromarray((covered * 255).astype(np.uint8)))
 
     def axes(self, camera: Camera, length: float) -> None:
-        reach = (length + 16) * self._zoom
-        origin = np.array(
-            [
-                reach * (1 if camera.axes[0].min() < -0.01 else 0.4),
-                camera.size[1] - reach * (1 if camera.axes[1].max() > 0.01 else 0.4),
-            ]
-        )
+        """In the lower left corner, or in another if less is drawn there."""
+        reach, (width, height) = (length + 16) * self._zoom, camera.size
+        before = reach * np.where(camera.axes[:2].min(axis=1) < -0.01, 1, 0.4)
+        size = before + reach * np.where(camera.axes[:2].max(axis=1) > 0.01, 1, 0.4)
+
+        def ink_at(corner: Floats) -> int:
+            return sum(self._image.crop((*corner, *(corner + size))).convert("L").histogram()[:_PALEST_INK])
+
+        corners = np.array([(0, height - size[1]), (width - size[0], height - size[1]), (width - size[0], 0)])
+        origin = min(corners, key=ink_at) + before
         for name, color, seen in zip("XYZ", _AXIS_COLORS, camera.axes[:2].T, strict=True):
             if np.hypot(*seen) > 0.1:
                 tip = origin + seen * length * self._zoom

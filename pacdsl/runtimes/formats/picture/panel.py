@@ -115,9 +115,9 @@ class Panel:
             overlay = Overlay(image, zoom)
             if self._ruled:
                 overlay.rulers(camera, unit)
-            else:
-                overlay.axes(camera, 38 if large and not self.square else 20)
             overlay.dimensions(camera, self._edges, unit)
+            if not self._ruled:
+                overlay.axes(camera, 38 if large and not self.square else 20)
             if named:
                 overlay.name(shot.name or _name(shot.view))
         return image
