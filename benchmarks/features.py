@@ -4,13 +4,12 @@
 
 Each is done on a part with about that many faces, or a sketch with that many edges. Times are CPU time in one process.
 pacdsl's is that of a plan with the step, less that of the plan without it. The plain side chooses its faces, does the
-operation and measures the result, first with `isValid()` and then without.
+operation and measures the result, and checks nothing.
 """
 
 import argparse
 import math
 import time
-from functools import cached_property
 
 import cadquery as cq
 from cadquery import func
@@ -36,24 +35,15 @@ class Inputs:
         self.side, self.sides = 10 * count + 10, size - 2
         self.centres = [(10 * i - 5 * count + 5, 10 * j - 5 * count + 5) for i in range(count) for j in range(count)]
         spots = f"grid({count}, {count}, dx=10, dy=10)"
+        self.discs = [cq.Wire.makeCircle(2, (x, y, 0), (0, 0, 1)) for x, y in self.centres]
+        self.outline = cq.Face.makeFromWires(func.rect(self.side, self.side), self.discs)
+        self.plate = func.extrude(self.outline, (0, 0, 5))
         self.texts = {
             "discs": f"circle(d=4, at={spots})",
             "outline": f"(rect(u={self.side}, v={self.side}) - circle(d=4, at={spots}))",
             "plate": f"drill(box(x={self.side}, y={self.side}, z=5), d=4, at={spots})",
             "ngon": f"ngon({self.sides}, d={4 * self.sides})",
         }
-
-    @cached_property
-    def discs(self):
-        return [cq.Wire.makeCircle(2, (x, y, 0), (0, 0, 1)) for x, y in self.centres]
-
-    @cached_property
-    def outline(self):
-        return cq.Face.makeFromWires(func.rect(self.side, self.side), self.discs)
-
-    @cached_property
-    def plate(self):
-        return func.extrude(self.outline, (0, 0, 5))
 
     def ngon(self, sides=None, scale=1.0):
         return cq.Workplane().polygon(sides or self.sides, 4 * self.sides * scale).val()
@@ -71,10 +61,8 @@ def case(step, given=None, kind="volume"):
 
 @case("hull({discs})", "{discs}", "area")
 def hull(inputs):
-    """CadQuery's own hull takes minutes over hundreds of circles, so it is given those at the corners."""
-    corners = [inputs.centres[index] for index in (0, inputs.count - 1, -inputs.count, -1)]
     sketch = cq.Sketch()
-    for centre in corners:
+    for centre in inputs.centres:
         sketch.arc(centre, 2, 0, 360)
     return sketch.hull().val()
 
@@ -269,8 +257,8 @@ def run(value):
     assert report["ok"], report["diagnostics"]
 
 
-def ratios(name, inputs):
-    """pacdsl's seconds, and its multiples of the plain side's."""
+def timed(name, inputs):
+    """pacdsl's seconds, and the plain side's."""
     step, given, kind, plain = CASES[name]
     ends = f"ring({inputs.sides}, d=20)[0]", f"ring({inputs.sides}, d=20)[{inputs.sides // 2 - 1}]"
     names = inputs.texts | {"side": inputs.side, "sides": inputs.sides, "half": inputs.sides // 2}
@@ -279,8 +267,7 @@ def ratios(name, inputs):
     before = f"{'volume' if given in ('{plate}', '{bent}') else 'area'}({given})" if given else "area(circle(d=1))"
     ours = seconds(run, f"{kind}({step})".format(**names))[0] - seconds(run, before.format(**names))[0]
     making, shape = seconds(plain, inputs)
-    making += seconds(shape.Volume if kind == "volume" else shape.Area)[0]
-    return ours, ours / (making + (seconds(shape.isValid)[0] if kind else 0.0)), ours / making
+    return ours, making + seconds(shape.Volume if kind == "volume" else shape.Area)[0]
 
 
 def main():
@@ -289,18 +276,13 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=int, default=[10, 1000])
     options = parser.parse_args()
     parts = list(map(Inputs, options.sizes))
-    print("| Operation |" + "".join(f" {size:,}: ms | ÷ checked | ÷ bare |" for size in options.sizes))
-    print("|---" * (1 + 3 * len(parts)) + "|")
-    for inputs in parts:
-        assert inputs.plate
+    print("| Operation |" + "".join(f" {size:,}: ms | ÷ plain |" for size in options.sizes))
+    print("|---" * (1 + 2 * len(parts)) + "|")
     for name in options.names:
         # This loads the modules.
-        ratios(name, Inputs(12))
-        cells = (ratios(name, inputs) for inputs in parts)
-        print(
-            f"| {name.replace('_', ' ')} |" + "".join(f" {1000 * a:,.0f} | {b:.1f} | {c:.1f} |" for a, b, c in cells),
-            flush=True,
-        )
+        timed(name, Inputs(12))
+        cells = (f" {1000 * ours:,.0f} | {ours / plain:.2g} |" for ours, plain in (timed(name, part) for part in parts))
+        print(f"| {name.replace('_', ' ')} |" + "".join(cells), flush=True)
 
 
 if __name__ == "__main__":

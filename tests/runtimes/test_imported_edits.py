@@ -36,7 +36,8 @@ def test_a_fillet_follows_past_the_chamfer_that_runs_over_it(part):
     part(
         "hand_Distal.step",
         "face = faces(near=(-0.54, 71.74, -3.81))\nedited = push(part, face, by=0.05)\n"
-        "expect volume(edited) - volume(part) ~= 0.05mm * area(find(part, face)) within 40pct",
+        "expect distance(find(edited, face), find(part, face)) ~= 0.05 within 0.0001\n"
+        "expect count(edited, faces(d=6)) == count(part, faces(d=6)) > 0",
     )
 
 

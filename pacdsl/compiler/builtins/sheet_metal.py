@@ -29,7 +29,7 @@ def flange(
 
     The bend starts at the edge, which must be straight. `r` is by default the thickness. `outside` is measured from
     where the outer faces would meet, and `width` makes a centred tab. At an inside corner the flange stops one
-    thickness short, as bend relief."""
+    thickness short, as bend relief. Flanges that would meet at a corner are mitred."""
     if not 1e-3 < angle <= math.pi + 1e-9:
         hint = "to bend the other way, choose the edge on the other side of the sheet"
         raise Fault("out-of-range", f"`angle` must be over 0deg and at most 180deg, not {show_angle(angle)}", hint)

@@ -15,7 +15,7 @@ def extrude_until(sketch: Node, target: Node) -> Node:
     return Node(EXTRUDE_UNTIL, "solid", sketch, target)
 
 
-CLOSED_LOFT = Op("closed_loft", LoftArgs, local=True)
+CLOSED_LOFT = Op("closed_loft", LoftArgs)
 
 
 def closed_loft(sections: Sequence[Node], ruled: bool) -> Node:

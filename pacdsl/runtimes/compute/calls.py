@@ -178,10 +178,10 @@ def _with_holes(outer: Any, *holes: Any) -> list[Any]:
     return cut(outer, holes) if holes else [outer]
 
 
-def loft(curves: Sequence[Any], ruled: bool) -> Any:
+def loft(curves: Sequence[Any], ruled: bool, closed: bool) -> Any:
     """The curves run alike from corresponding points."""
     free, style = point(UNSET, UNSET, UNSET), _STRAIGHT_LOFT if ruled else _SMOOTH_LOFT
-    return _tube(ask(Brep.CreateFromLoft, curves, free, free, style, False))
+    return _tube(ask(Brep.CreateFromLoft, curves, free, free, style, closed))
 
 
 def sweep(loops: Sequence[Any], path: Any) -> list[Any]:

@@ -52,6 +52,7 @@ from pacdsl.compiler.instructions import (
     ThickenArgs,
     TransformArgs,
 )
+from pacdsl.compiler.instructions.guided import CLOSED_LOFT
 from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.compiler.vectors import ORIGIN, Z, compose, rotation, translation
 from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet
@@ -146,7 +147,7 @@ def _loft(call: Call[LoftArgs]) -> Work | None:
         for (loop,), outline, normal in zip(sections, outlines, normals, strict=True)
     ]
     curves = [_curve(section) for section in zip(*matched(alike, normals), strict=True)]
-    return single(calls.loft, curves, call.args["ruled"] or len(curves) == 2)
+    return single(calls.loft, curves, call.args["ruled"] or len(curves) == 2, call.op is CLOSED_LOFT)
 
 
 def _sweep(call: Call[SweepArgs]) -> Work | None:
@@ -260,6 +261,7 @@ LOWERINGS: dict[tuple[Op[Any], Kind], Lowering] = {
     (CUT, "solid"): booleans.cut,
     (INTERSECT, "solid"): booleans.intersect,
     (LOFT, "solid"): _loft,
+    (CLOSED_LOFT, "solid"): _loft,
     (SWEEP, "solid"): _sweep,
     (FILLET, "solid"): _blend,
     (CHAMFER, "solid"): _blend,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from pacdsl.compiler import instructions as ops
@@ -20,6 +20,7 @@ from pacdsl.runtimes.guards.common import check_area, check_volume
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.kernel.topology import Edge, Face, Topology
+from pacdsl.runtimes.lowering.mitres import Flange, Mitre, cut_back, mitres_of
 
 # An edge that leaves a flange's end more nearly outward than this cosine runs beside the bend.
 _ALONGSIDE = 0.9
@@ -52,7 +53,8 @@ class Wall(NamedTuple):
 def _flange(job: Job[FlangeArgs]) -> Built:
     (solid,), points = job.call.inputs, set(job.call.args["edges"])
     edges = [edge for edge in solid.topology.edges if edge.brep_edges[0].point in points]
-    walls = [_wall(_rim(edge), job.call.args) for edge in edges]
+    flanges = [_flange_on(_rim(edge), job.call.args) for edge in edges]
+    walls = [_wall(edge, flange, mitres_of(flange, flanges)) for edge, flange in zip(edges, flanges, strict=True)]
     volume = solid.mass.volume + sum(wall.volume for wall in walls)
     area = solid.mass.area + sum(wall.area for wall in walls)
     try:
@@ -100,7 +102,7 @@ def _depth(edge: Edge, flat: Face, rim: Face) -> float:
     return min((depth for depth in depths if depth > CLEARANCE), default=math.inf)
 
 
-def _wall(rim: Rim, args: FlangeArgs) -> Wall:
+def _flange_on(rim: Rim, args: FlangeArgs) -> Flange:
     angle, thickness, length = args["angle"], rim.thickness, args["length"]
     radius = args["radius"] or thickness
     if args["from_outside"]:
@@ -111,9 +113,29 @@ def _wall(rim: Rim, args: FlangeArgs) -> Wall:
     developed = angle * (radius + thickness / 2) + length
     low, high = _span(rim, args["width"], developed)
     start = add(rim.point, rim.along, low - dot(rim.point, rim.along))
-    prism = ops.extrude(_profile(radius, thickness, angle, length), high - low)
-    node = ops.transform(prism, tuple(zip(rim.out, rim.up, rim.along, start, strict=True)))
-    return Wall(node, rim.point, developed * thickness * (high - low), 2 * developed * (high - low + thickness))
+    return Flange(start, rim.out, rim.up, high - low, thickness, radius, angle, length)
+
+
+def _wall(edge: Edge, flange: Flange, mitres: Sequence[Mitre]) -> Wall:
+    (low, high, outline), thickness = cut_back(flange, mitres), flange.thickness
+    if high - low < CLEARANCE:
+        raise _bad_edge(
+            edge, "is too short for a flange between the two beside it", "use a smaller `r`, or leave it out"
+        )
+    prism = ops.extrude(_profile(flange, 0.0 if mitres else flange.length), high - low)
+    sides = list(zip(outline, [*outline[1:], outline[0]], strict=True))
+    if mitres:
+        (cos, sin), (x, y, _) = cos_sin(flange.angle), flange.section(0.0, flange.angle)
+        flat = ops.extrude(ops.region(tuple(("line", (*a, 0.0), (*b, 0.0)) for a, b in sides)), thickness)
+        prism = ops.union(
+            [prism, ops.transform(flat, ((cos, 0.0, sin, x), (sin, 0.0, -cos, y), (0.0, 1.0, 0.0, -low)))]
+        )
+    start = add(flange.start, flange.along, low)
+    node = ops.transform(prism, tuple(zip(flange.out, flange.up, flange.along, start, strict=True)))
+    arc = flange.angle * (flange.radius + thickness / 2)
+    face = arc * (high - low) + sum(a[0] * b[1] - a[1] * b[0] for a, b in sides) / 2
+    rim = 2 * arc + sum(math.dist(*side) for side in sides) - 2 * (high - low)
+    return Wall(node, edge.points[0], face * thickness, 2 * face + rim * thickness)
 
 
 def _span(rim: Rim, width: float | None, developed: float) -> tuple[float, float]:
@@ -156,25 +178,13 @@ def _headings(topology: Topology) -> dict[int, list[Vec]]:
     return found
 
 
-def _profile(radius: float, thickness: float, angle: float, length: float) -> Node:
+def _profile(flange: Flange, length: float) -> Node:
     """The flange seen along its edge, which is at the origin. The sheet lies to the left, below y=0."""
-
-    def at(depth: float, turn: float, beyond: float = 0.0) -> Vec:
-        cos, sin = cos_sin(turn)
-        return (radius + depth) * sin + beyond * cos, radius - (radius + depth) * cos + beyond * sin, 0.0
-
-    inner, outer = ([at(depth, 0), at(depth, angle / 2), at(depth, angle)] for depth in (0.0, thickness))
-    inner_tip, outer_tip = at(0.0, angle, length), at(thickness, angle, length)
-    return ops.region(
-        (
-            ("arc", *outer),
-            ("line", outer[-1], outer_tip),
-            ("line", outer_tip, inner_tip),
-            ("line", inner_tip, inner[-1]),
-            ("arc", *inner[::-1]),
-            ("line", inner[0], outer[0]),
-        )
-    )
+    angle, depths = flange.angle, (0.0, flange.thickness)
+    inner, outer = ([flange.section(depth, turn) for turn in (0.0, angle / 2, angle)] for depth in depths)
+    tips = [flange.section(depth, angle, length) for depth in reversed(depths)] if length else []
+    lines = (("line", *side) for side in pairwise([outer[-1], *tips, inner[-1]]))
+    return ops.region((("arc", *outer), *lines, ("arc", *inner[::-1]), ("line", inner[0], outer[0])))
 
 
 def _collision(job: Job[FlangeArgs], walls: Sequence[Wall]) -> Fault | None:
@@ -190,6 +200,8 @@ def _collision(job: Job[FlangeArgs], walls: Sequence[Wall]) -> Fault | None:
             place = shared.centroid if shared and shared.volume else gap.here
             what = "the sheet" if one is sheet else f"that from {show_point(one.point)}"
             message = f"the flange from the edge through {show_point(other.point)} runs into {what}"
-            hint = "shorten it, narrow it with `width=`, or choose only one edge of each rim"
+            hint = (
+                "shorten it, narrow it with `width=`, or choose one edge of each rim; one `flange` mitres its corners"
+            )
             return Fault("bad-flange", f"{message}, at {show_point(place)}", hint, place=place)
     return None

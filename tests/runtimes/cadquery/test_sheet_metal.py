@@ -70,7 +70,7 @@ def test_a_flange_has_its_sizes(claims):
         ("plate, edges(x=60, z=2), outside=4", "leaves nothing of `outside`"),
         ("plate, edges(x=60, z=2), length=5, width=41", "less than `width`"),
         ("plate, edges(x=60, along=Y), length=5", "runs into that from"),
-        ("plate, faces(side=Z), length=20, angle=135deg", "runs into that from"),
+        ("plate, faces(side=Z), length=40, angle=135deg", "runs into that from"),
         ("plate + box(x=50..55, y=10..20, z=2..9), edges(x=60, z=2), length=20, angle=180deg", "runs into the sheet"),
         ("plate, edges(x=60, z=2), length=5, angle=-90deg", "other side"),
     ],
@@ -78,6 +78,37 @@ def test_a_flange_has_its_sizes(claims):
 def test_an_impossible_flange_is_refused(call, words):
     error = refusal(PLATE + f"output part = flange({call})")
     assert words in error["message"] + error["hint"]
+
+
+def test_the_return_lips_of_a_tray_are_mitred():
+    """Each lip is a trapezoid whose ends are 0.05 from the diagonal, on a bend as wide as its base."""
+    inset = 0.05 * math.sqrt(2)
+    lips = sum((side - 2 * inset) * (6 + 0.75 * math.pi) - 36 for side in (60, 40)) * 2
+    report = run_plan(
+        "tray = box(x=60, y=40, z=1) |> flange(edges(side=Z), outside=15)\n"
+        "output part = flange(tray, edges(side=Z, x=-31..31, y=-21..21), length=6)\n"
+        f"expect volume(part) - volume(tray) ~= {lips} within 0.0001mm3\n"
+        "tops = find(part, faces(side=Z))\nexpect distance(tops[0], tops[1]) ~= 0.1\n"
+        "expect area(unfold(part, k=0.5).blank) * 1mm ~= volume(part) within 0.0001mm3"
+    )
+    assert not errors(report)
+
+
+@pytest.mark.parametrize(
+    ("sketch", "angle", "bends"),
+    [
+        ("rect(u=60, v=40)", 120, 4),
+        ("rect(u=60, v=40)", 180, 4),
+        ("ngon(3, d=90)", 135, 3),
+        ("rect(u=0..60, v=0..20) + rect(u=0..20, v=0..60)", 90, 6),
+    ],
+)
+def test_flanges_that_meet_at_a_corner_pass_each_other(sketch, angle, bends):
+    """Those at an inside corner would overlap when flat."""
+    text = f"output part = extrude({sketch}, z=1) |> flange(edges(side=Z), length=8, angle={angle}deg)\n"
+    text += f'expect count(part, faces(kind="cylinder")) == {2 * bends}\n'
+    blank = "expect area(unfold(part, k=0.5).blank) * 1mm ~= volume(part) within 0.0001mm3"
+    assert not errors(run_plan(text + blank * (bends < 6)))
 
 
 @pytest.mark.parametrize("change", [-0.01, 0.01])

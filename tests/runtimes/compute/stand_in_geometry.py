@@ -185,12 +185,15 @@ def cap(brep, tolerance):
 
 @endpoint("brep/createfromloft-curvearray_point3d_point3d_lofttype_bool")
 def loft(curves, start, end, style, closed):
-    """The reference: it neither sorts the curves nor moves their seams. It makes no caps."""
-    assert start == end == UNSET and not closed
+    """The reference: it neither sorts the curves nor moves their seams. It makes no caps. A closed one goes on
+    past the last curve to the first, and needs three curves.
+    """
+    assert start == end == UNSET and len(curves) >= 2 + closed
     maker = BRepOffsetAPI_ThruSections(False, style == 3)
     maker.CheckCompatibility(False)
-    for curve in curves:
-        maker.AddWire(shape(curve).wrapped)
+    wires = [shape(curve).wrapped for curve in curves]
+    for wire in wires + wires[:closed]:
+        maker.AddWire(wire)
     return [to_brep(maker.Shape())]
 
 
