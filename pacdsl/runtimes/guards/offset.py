@@ -19,6 +19,7 @@ from pacdsl.compiler.instructions import (
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, unit
 from pacdsl.runtimes.geometry.polygons import chord_error, crossing, deepest, depths, sides_of, spread
 from pacdsl.runtimes.geometry.samples import plane_normal, turned
@@ -107,6 +108,22 @@ def check_offset(job: Job[OffsetArgs], built: Built) -> None:
         raise wrong_result(job, "part of it lies at another distance")
     if source.kind == "sketch":
         _check_covered(job, loops, all_loops(body), slack)
+    elif job.call.args["corners"] == "round":
+        _check_followed(job, body, loops, slack)
+
+
+def _check_followed(job: Job[Any], body: BrepBody, loops: Sequence[Floats], slack: float) -> None:
+    """Wherever there is room on both sides of a curve, its offset passes on one of them."""
+    source, by = job.call.inputs[0], abs(job.call.args["by"])
+    starts, ends = (spread(points, 8) for points in sides_of(loops))
+    middles, across = (starts + ends) / 2, by * unit(ends - starts)[:, ::-1] * (1, -1)
+    has_room = np.all([np.abs(depths(middles + side * across, loops)) > by - slack for side in (1, -1)], axis=0)
+    normal = plane_normal(points_of(source))
+    level = points_of(source)[0] @ normal
+    for middle in middles[has_room & across.any(axis=1)]:
+        place = as_vec(turned(np.append(middle, level), _Z, normal))
+        if body.gap(place).distance > 1.05 * by + 2 * slack:
+            raise wrong_result(job, f"part of it is missing beside {show_point(place)}")
 
 
 def _check_covered(job: Job[Any], loops: Sequence[Floats], result: Sequence[Floats], slack: float) -> None:
@@ -128,6 +145,8 @@ def _check_surface(job: Job[Any], body: BrepBody) -> None:
     source = job.call.inputs[0]
     if not body.counts.faces or not body.valid:
         raise wrong_result(job, "it isn't a valid surface")
+    if source.counts.faces == 1 or job.call.args["corners"] == "round":
+        _check_far_side(job, body)
     if source.counts.faces > 1:
         by = abs(job.call.args["by"])
         for point in spread(np.unique(body.samples.edges.round(7), axis=0), 16):
@@ -136,11 +155,22 @@ def _check_surface(job: Job[Any], body: BrepBody) -> None:
                 raise wrong_result(job, f"it lies at another distance at {show_point(point)}")
 
 
+def _check_far_side(job: Job[Any], body: BrepBody) -> None:
+    """The result reaches a few points that are the distance in front of the surface, and no nearer to the rest."""
+    source, by = job.call.inputs[0], job.call.args["by"]
+    skin, slack = source.samples.skin, 2e-3 + 1e-3 * abs(by)
+    places = [as_vec(point) for point in spread(skin.points + by * skin.normals, 4)]
+    for place, found in zip(places, lying_on(body, places, slack), strict=True):
+        if not found and body.gap(place).distance > slack and abs(source.gap(place).distance - abs(by)) < 1e-5:
+            raise wrong_result(job, f"part of it is missing at {show_point(place)}")
+
+
 @after(THICKEN)
 def check_thickened(job: Job[ThickenArgs], built: Built) -> None:
     if built.stages == ():
         return
     source, by = job.call.inputs[0], job.call.args["by"]
+    _check_far_side(job, built.body)
     skin = source.samples.skin
     if source.counts.faces == 1 and len(skin.points):
         # Over each point, the layers are longer or shorter than the surface by its two curvatures.

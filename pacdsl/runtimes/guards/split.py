@@ -60,6 +60,22 @@ def _only_planes_divide(job: Job[SplitArgs], built: Built) -> None:
 
 
 @after(SPLIT)
+def _surfaces_divide(job: Job[SplitArgs], built: Built) -> None:
+    """A kernel that fails to intersect a surface with a solid reports just what it does when that stops short.
+
+    So where a surface added no piece, meshes are asked whether it parts one.
+    """
+    whole, *cutters = job.call.inputs
+    surfaces = [cutter for cutter in cutters if cutter.kind == "surface"]
+    if whole.kind != "solid" or built.body.counts.pieces >= whole.counts.pieces + len(surfaces):
+        return
+    from pacdsl.runtimes.guards.parting import parted_at
+
+    if place := parted_at(built.body.members, surfaces):
+        raise failure("split", f"leaves a piece across one of the surfaces, around {show_point(place)}", place)
+
+
+@after(SPLIT)
 def _curves_lie_on_it(job: Job[SplitArgs], built: Built) -> None:
     whole, *cutters = job.call.inputs
     if whole.kind not in ("surface", "sketch") or built.body.counts.pieces > whole.counts.pieces:

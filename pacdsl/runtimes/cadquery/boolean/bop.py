@@ -172,20 +172,11 @@ def merged(shape: TopoDS_Shape, within: float = 0.0) -> TopoDS_Shape:
     result = unified(copy, within)
     if all(indexed(result, of).Extent() == indexed(shape, of).Extent() for of in (TopAbs_FACE, TopAbs_EDGE)):
         return shape
-    # Two halves of a dome are merged round the edge that was to be kept. That passes for valid, but is misread.
-    if _inner_edges(result) > _inner_edges(shape):
-        return shape
     kept = indexed(result, TopAbs_FACE)
     faces = enumerate(distinct(shape, TopAbs_FACE), start=1)
     before = _rough_area([face for number, face in faces if not kept.Contains(copied.FindKey(number))])
     after = _rough_area([face for face in distinct(result, TopAbs_FACE) if not copied.Contains(face)])
     return result if abs(after - before) <= 1e-3 * before else shape
-
-
-def _inner_edges(shape: TopoDS_Shape) -> int:
-    faces = (face for face in uses(shape, TopAbs_FACE) if face.NbChildren() > 1)
-    curved = (face for face in faces if BRepAdaptor_Surface(TopoDS.Face(face), False).GetType() != GeomAbs_Plane)
-    return sum(edge.Orientation() == TopAbs_INTERNAL for face in curved for edge in uses(face, TopAbs_EDGE))
 
 
 def plane_sheet(shape: TopoDS_Shape, point: Vec, normal: Vec) -> TopoDS_Shape:

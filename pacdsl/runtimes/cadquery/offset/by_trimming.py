@@ -17,7 +17,7 @@ from cadquery import Shape
 from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
 from OCP.GeomAbs import GeomAbs_C0
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID
+from OCP.TopAbs import TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
@@ -28,11 +28,9 @@ from pacdsl.runtimes.cadquery.offset import sheets
 from pacdsl.runtimes.cadquery.offset.closing import closed_up
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.kernel.watch import WATCH
-from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
-from pacdsl.runtimes.occt.explore import compound, distinct, filled, real_edges, uses
-from pacdsl.runtimes.occt.healing import divided
+from pacdsl.runtimes.occt.explore import compound, distinct, filled, real_edges
 from pacdsl.runtimes.occt.topology import OcctFace, describe
 
 # How far a moved face runs on past a sharp edge, in walls, so that it clearly crosses the next.
@@ -89,10 +87,7 @@ def divided_by(face: TopoDS_Shape, edges: Sequence[TopoDS_Shape]) -> TopoDS_Shap
 
 def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
     def faces(shapes: Sequence[TopoDS_Shape]) -> list[TopoDS_Shape]:
-        """A closed freeform one is divided, since cutting it all round loses some of its parts."""
-        found = distinct(compound(list(shapes)), TopAbs_FACE)
-        opened = [divided(Shape.cast(face)).wrapped if _is_closed_freeform(face) else face for face in found]
-        return distinct(compound(opened), TopAbs_FACE)
+        return distinct(compound(list(shapes)), TopAbs_FACE)
 
     at_rim = {index for pair in offset.rim.values() for index in pair}
     for index in [*offset.moving, *sorted(offset.unwalled)]:
@@ -100,7 +95,7 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
         # The kernel won't move a face whose spline has a full knot, though its surface is smooth there.
         knotted = GeomAbs_C0 in (brep_face.surface.UContinuity(), brep_face.surface.VContinuity())
         if brep_face.analytic.kind == "freeform" and not knotted and index not in at_rim | offset.unwalled:
-            yield from (_Sheet(face, ("face", index)) for face in faces([sheets.moved_exactly(offset, index)]))
+            yield _Sheet(sheets.moved_exactly(offset, index), ("face", index))
             continue
         tangent = offset.smooth_edges(index)
         tangent += [offset.rounded[edge] for edge in brep_face.brep_edges if edge in offset.rounded]
@@ -127,11 +122,6 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
     for lip in offset.lips:
         if lip.index in offset.rim:
             yield _Sheet(sheets.lip(offset, lip), ("lip", lip.index))
-
-
-def _is_closed_freeform(face: TopoDS_Shape) -> bool:
-    has_seam = len(list(uses(face, TopAbs_EDGE))) > len(distinct(face, TopAbs_EDGE))
-    return has_seam and stored_surface(face).kind in ("freeform", "extrusion")
 
 
 def _tangent_sources(offset: OffsetSurface) -> Iterator[tuple[tuple[str, int], tuple[str, int]]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import cast
 
 import numpy as np
@@ -83,7 +84,11 @@ def moved_face(offset: OffsetSurface, index: int, margin: float, tangent: Sequen
         yield from _turned(brep_face, by, [margin * free for free in loose])
         return
     surface, larger = moved_surface(brep_face, by, margin, loose)
-    yield BRepBuilderAPI_MakeFace(surface, *BRepTools.UVBounds_s(larger), 1e-7).Face()
+    u0, u1, v0, v1 = BRepTools.UVBounds_s(larger)
+    # One that closes on itself has no seam here, and cutting it all round would lose some of its parts.
+    closes = surface.Value(u0, (v0 + v1) / 2).Distance(surface.Value(u1, (v0 + v1) / 2)) < _FIT
+    for first, last in pairwise(np.linspace(u0, u1, 4 if closes else 2).tolist()):
+        yield BRepBuilderAPI_MakeFace(surface, first, last, v0, v1, 1e-7).Face()
 
 
 def moved_exactly(offset: OffsetSurface, index: int) -> TopoDS_Shape:

@@ -1,0 +1,103 @@
+"""Faults that random feature chains and an audit of the guards found, each with its right answer."""
+
+from math import acos, pi, sqrt
+
+import cadquery as cq
+import numpy as np
+import pytest
+from cadquery import func
+
+from pacdsl.compiler.instructions import OFFSET, SPLIT, THICKEN
+from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
+from pacdsl.runtimes.formats.step import readback
+from pacdsl.runtimes.occt.bounds import loose_bounds, tight_bounds
+from tests.plans import build, errors, run_plan
+
+WAVE = "loft([spline([(-20, y, 4), (0, y, 6 + y / 10), (20, y, 4)]) for y in [-20mm, 0mm, 20mm]])"
+
+
+def only_way(monkeypatch, op, function):
+    monkeypatch.setitem(STRATEGIES, op, {None: Strategy(function)})
+
+
+@pytest.mark.parametrize("start", [0, 40, 127])
+def test_the_box_of_an_extruded_ellipse_holds_it(start):
+    face = func.extrude(cq.Edge.makeEllipse(10.5, 9, angle1=start, angle2=360), (0, 0, 5)).wrapped
+    (low, high), (least, most) = np.array(loose_bounds(face)), np.array(tight_bounds(face))
+    assert (low <= least + 1e-9).all() and (most <= high + 1e-9).all()
+
+
+def test_an_elliptical_part_with_a_rib_and_a_pocket_is_shelled():
+    build("""
+body = extrude(ellipse(u=70.9, v=47), z=18) + box(x=50, y=2, z=18..24.1, at=(0, -4))
+output part = shell(body - cylinder(d=7, z=13..60, at=(-11.7, -8)), wall=3, open=faces(side=-Z))
+expect contains(part, (32.5, 0, 5)) and not contains(part, (32.4, 0, 5))
+expect contains(part, (-11.7, -8, 10.1)) and not contains(part, (-11.7, -8, 9.9))
+""")
+
+
+def test_a_step_file_that_reads_back_invalid_is_not_written(monkeypatch, tmp_path):
+    valid = readback.is_valid
+    read = []
+    monkeypatch.setattr(readback, "_read", lambda data, real=readback._read: read.append(real(data)) or read[-1])
+    monkeypatch.setattr(readback, "is_valid", lambda shape: all(shape is not back for back in read) and valid(shape))
+    text = "output part = sphere(r=7.3) - cylinder(d=3, z=0..20, at=(2, 1))"
+    report = run_plan(text, files=[str(tmp_path / "part.step")])
+    assert [error["code"] for error in errors(report)] == ["step-unfaithful"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_split_that_overlooks_its_surface_is_refused(monkeypatch):
+    only_way(monkeypatch, SPLIT, lambda shape, *cutters, planes: [shape])
+    report = run_plan(f"output parts = split(drill(cylinder(d=20, z=12), d=4, at=(0, 0)), by={WAVE})")
+    assert "across one of the surfaces" in errors(report)[0]["message"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"split(box(x=60, y=20, z=12), by={WAVE})",
+        "split(torus(ring_d=40, tube_d=10), by=place(rect(u=0..30, v=20), y=0))",
+    ],
+)
+def test_a_surface_that_stops_short_or_cuts_a_ring_once_divides_nothing(text):
+    assert "boolean-failed" not in [error["code"] for error in errors(run_plan(f"output parts = {text}"))]
+
+
+@pytest.mark.parametrize(
+    ("op", "text", "spoil"),
+    [
+        (
+            OFFSET,
+            f"offset({WAVE}, by=1)",
+            lambda real: lambda shape, by, corners, kind: real(shape, -by, corners, kind),
+        ),
+        (
+            THICKEN,
+            f"thicken({WAVE}, by=1)",
+            lambda real: lambda shape, by: cq.Shape.cast(real(shape, -by).shape.wrapped),
+        ),
+        (
+            OFFSET,
+            "offset(path([(0, 0), (20, 0), (20, 20), (40, 20)]), by=1)",
+            lambda real: (
+                lambda shape, by, corners, kind: cq.Wire.assembleEdges(real(shape, by, corners, kind).Edges()[:1])
+            ),
+        ),
+    ],
+)
+def test_an_offset_on_the_wrong_side_or_cut_short_is_refused(monkeypatch, op, text, spoil):
+    build(f"output part = {text}")
+    only_way(monkeypatch, op, spoil(STRATEGIES[op][None].function))
+    assert "missing" in errors(run_plan(f"output part = {text}"))[0]["message"]
+
+
+@pytest.mark.parametrize("depth", [0.0005, 0.004])
+def test_an_overlap_thinner_than_the_mesh_tolerance_is_found(depth):
+    segment = 2500 * acos(1 - depth / 50) - (50 - depth) * sqrt(100 * depth - depth**2)
+    build(f"""
+output disc = rotate(cylinder(r=50, z=10), 1.3deg)
+expect abs(overlap(disc, box(x={50 - depth}..60, y=40, z=5..20)) / {5 * segment:.12f}mm3 - 1) < 0.01
+expect abs(overlap(disc, box(x=200, y=200, z={10 - depth}..20)) / {pi * 2500 * depth:.9f}mm3 - 1) < 0.01
+expect abs(overlap(disc, box(x=9, y=10, z={10 - depth}..20)) / {90 * depth:.9f}mm3 - 1) < 0.01
+""")
