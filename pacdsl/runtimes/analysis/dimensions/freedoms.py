@@ -55,6 +55,10 @@ class Freedoms:
             return self.radius(face, face.analytic.radius)
         return self.equations.variable(face.kind, self.snap.all((*face.origin, *face.analytic[3:5])))
 
+    def ring(self, torus: MeasuredFace) -> Form:
+        """The radius of the circle that its tube follows."""
+        return self.equations.variable("ring", self.line(torus), self.snap.all((*torus.origin, torus.analytic.radius)))
+
     def taper(self, cone: MeasuredFace) -> Form:
         return self.equations.variable(
             "taper", self.line(cone), cone.axis > (0, 0, 0), self._snap_angle(cone.analytic.minor)
@@ -105,7 +109,7 @@ class Freedoms:
             return combined((1, moved), (outward, offset), (outward * (slant - near) / self.size, self.taper(face)))
         terms = [(1.0, moved), (outward, self.size_of(face))]
         if face.kind == "torus":
-            terms.append((dot(probe.normal, unit(face.spoke(probe.point))), self.radius(face, analytic.radius)))
+            terms.append((dot(probe.normal, unit(face.spoke(probe.point))), self.ring(face)))
         return combined(*terms)
 
     def is_fixed(self, face: MeasuredFace) -> bool:

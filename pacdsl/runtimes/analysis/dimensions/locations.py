@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import inf, pi
+from math import inf, pi, prod
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
@@ -179,7 +179,8 @@ def _dimension_depths(layout: Layout, walls: set[float]) -> None:
         floor = recess.floor
         if floor and layout.has(floor) and (axis := floor.world_axis) is not None:
             under = (layout.low if floor.axis[axis] > 0 else layout.high)[axis]
-            thin = snap(abs(floor.origin[axis] - under)) in walls
+            thickness = difference(*(layout.freedoms.level(axis, value) for value in (floor.origin[axis], under)))
+            thin = snap(abs(floor.origin[axis] - under)) in walls or layout.equations.implies(thickness)
             level = layout.level(axis, under if thin else recess.centre[axis])
             if level.flats:
                 pairs.append((max(level.flats, key=lambda face: face.area), floor))
@@ -216,7 +217,7 @@ def _dimension_flats(layout: Layout) -> None:
 
 
 def dimension_hole_spacings(layout: Layout) -> None:
-    """Two alike holes, or four at the corners of a rectangle, have the spacing of whatever is screwed to them."""
+    """Two alike holes in line, or four on a rectangle, have the spacing of whatever is screwed to them."""
     holes = (
         hole
         for hole in layout.inventory.holes
@@ -225,7 +226,7 @@ def dimension_hole_spacings(layout: Layout) -> None:
     for (_, along), alike in grouped(holes, lambda hole: (hole.size, hole.bore.world_axis)).items():
         bores = [hole.bore for hole in alike]
         places = {axis: layout.by_place(bores, axis) for axis in range(3) if axis != along}
-        if any(len(lines) > 2 for lines in places.values()):
+        if any(len(lines) > 2 for lines in places.values()) or prod(map(len, places.values())) > len(bores):
             continue
         for axis, lines in places.items():
             levels = [layout.freedoms.level(axis, line[0].origin[axis], along) for line in lines]
@@ -243,7 +244,9 @@ def dimension_levels(layout: Layout, *, holes: bool, only_round: bool) -> None:
             if level.points
             or any((holes or face not in hole_of) and face not in layout.left_to_model for face in level.faces)
         ]
-        levels.sort(key=lambda level: (_rank(level), abs(level.value - datum.value)))
+        # Across a centre line the outside of a wall is measured, and from an edge the nearer side of a pocket.
+        order = -1 if axis in layout.symmetric else 1
+        levels.sort(key=lambda level: (_rank(level), order * abs(level.value - datum.value)))
         for level in levels:
             start = _start_for(layout, level)
             if not layout.equations.implies(layout.form(level)) and (

@@ -17,6 +17,7 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import AXES, halfway, sine
 
 Faces = list[MeasuredFace]
+_SMALL_END = 0.15
 
 
 def add_tangencies(layout: Layout) -> None:
@@ -128,15 +129,20 @@ def _is_image(layout: Layout, face: MeasuredFace, copy: MeasuredFace, axis: int)
 
 
 def _datum_face(layout: Layout, axis: int) -> Level | None:
-    """The lower end, unless the upper is much larger. With no flat end, the largest flat face or else round one."""
-    ends = [layout.levels[axis].get((layout.freedoms.snap(corner[axis]), None)) for corner in (layout.low, layout.high)]
+    """The lower end, unless the upper is much larger. Ends that are small beside a hub give way to its axis."""
+    ends = [layout.level(axis, corner[axis]) for corner in (layout.low, layout.high)]
+
+    def hub_area(level: Level) -> float:
+        return sum(face.area for face in level.rounds if not face.analytic.concave)
+
+    least = _SMALL_END * max(map(hub_area, layout.levels[axis].values()))
 
     def worth(level: Level) -> tuple[bool, float, float]:
         flat = sum(face.area for face in level.flats)
-        radius = max((face.analytic.radius for face in level.rounds), default=0.0)
-        return bool(flat) and any(level is end for end in ends), flat * (2 if level is ends[0] else 1), radius
+        is_end = flat > least and any(level is end for end in ends)
+        return is_end, flat * (2 if level is ends[0] else 1) + hub_area(level), level.area
 
-    return max(layout.levels[axis].values(), key=worth, default=None)
+    return max((level for level in layout.levels[axis].values() if level.faces), key=worth, default=None)
 
 
 def _turned_axis(layout: Layout) -> CentreLine | None:

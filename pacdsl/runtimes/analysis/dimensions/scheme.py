@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pacdsl.compiler.callouts import RememberedHole
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import dot
-from pacdsl.runtimes.analysis.dimensions import holes, locations, polar, relations, sizes, slopes
+from pacdsl.runtimes.analysis.dimensions import bends, holes, locations, polar, relations, sizes, slopes
 from pacdsl.runtimes.analysis.dimensions.centre_lines import centre_lines
 from pacdsl.runtimes.analysis.dimensions.layout import Layout, with_coordinate
 from pacdsl.runtimes.analysis.dimensions.leftovers import intricate_faces, unfixed_faces
@@ -35,7 +35,7 @@ def dimension_scheme(body: BrepBody, remembered: Sequence[RememberedHole] = ()) 
     relations.add_tangencies(layout)
     relations.add_alignments(layout)
     holes.take_sizes_as_given(layout)
-    sizes.dimension_blends(layout)
+    sizes.dimension_blends(layout, bends.dimension_sheet(layout))
     dimension_patterns(layout)
     sizes.dimension_slots(layout)
     sizes.dimension_rounds(layout)

@@ -9,7 +9,7 @@ from pacdsl.compiler.callouts import Callout
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
-from pacdsl.runtimes.analysis.dimensions.equations import Form, difference
+from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import normal_at
 from pacdsl.runtimes.analysis.dimensions.holes import thread_wording
 from pacdsl.runtimes.analysis.dimensions.layout import (
@@ -76,10 +76,20 @@ def dimension_rounds(layout: Layout) -> None:
         if layout.is_news(*(freedoms.size_of(faces[0]) for faces in alike)):
             layout.dimensions.append(_size(alike, inventory.callouts.get(alike[0][0])))
     for torus in (face for face in layout.faces if face.kind == "torus"):
-        radius = torus.analytic.radius
-        if radius > 0 and layout.is_news(freedoms.radius(torus, radius)):
-            points = torus.origin, add(torus.origin, _outward(torus), radius)
-            layout.dimensions.append(circle_dimension(points, torus.axis, [torus], whole=sweep([torus]) > 1.4 * pi))
+        _dimension_ring(layout, torus)
+
+
+def _dimension_ring(layout: Layout, torus: MeasuredFace) -> None:
+    """A groove or a bulge has the diameter that calipers would find, and anything else that of its arc's centres."""
+    ring, tube = torus.analytic.radius, torus.analytic.minor
+    whole, (low, high) = sweep([torus]) > 1.4 * pi, torus.span(torus.axis)
+    side = 0
+    if whole and not _is_whole([torus]) and low + CLEARANCE < dot(torus.origin, torus.axis) < high - CLEARANCE:
+        side = 1 if hypot(*torus.spoke(torus.point)) > ring else -1
+    equation = combined((1, layout.freedoms.ring(torus)), (side, layout.freedoms.size_of(torus)))
+    if layout.is_news(equation) and abs(radius := ring + side * tube) > CLEARANCE:
+        points = torus.origin, add(torus.origin, _outward(torus), abs(radius))
+        layout.dimensions.append(circle_dimension(points, torus.axis, [torus], whole=whole))
 
 
 def circle_dimension(points: tuple[Vec, Vec], axis: Vec, faces: Sequence[MeasuredFace], *, whole: bool) -> Dimension:
@@ -103,7 +113,8 @@ def _is_whole(faces: Sequence[MeasuredFace]) -> bool:
         return sum(face.area for face in faces) > 2.2 * pi * first.analytic.radius**2
     # By Pappus, the area of a whole tube is its girth times the length of its middle.
     turn = sweep(faces) if first.joins else 2 * pi
-    return sum(face.area for face in faces) > 1.5 * pi * first.analytic.minor * first.analytic.radius * turn
+    ring, tube = first.analytic.radius, first.analytic.minor
+    return ring >= tube and sum(face.area for face in faces) > 1.5 * pi * tube * ring * turn
 
 
 def _size(alike: Sequence[Sequence[MeasuredFace]], callout: Callout | None) -> Dimension:
@@ -175,16 +186,17 @@ def _is_rim(face: MeasuredFace, axis: Vec) -> bool:
     return abs(dot(axis, face.axis)) > 0.5
 
 
-def dimension_blends(layout: Layout) -> None:
+def dimension_blends(layout: Layout, implied: set[MeasuredFace]) -> None:
     snap = layout.freedoms.snap
-    blends = (blend for blend in layout.inventory.blends.values() if blend.face not in layout.left_to_model)
+    skipped = implied | layout.left_to_model
+    blends = (blend for blend in layout.inventory.blends.values() if blend.face not in skipped)
     groups = sorted(grouped(blends, lambda blend: snap.all(blend.size)).values(), key=lambda alike: -len(alike))
     commonest = next((alike for alike in groups if alike[0].is_fillet), None)
     for alike in groups:
         faces = [blend.face for blend in alike]
         if not layout.is_news(layout.equations.variable("blend", faces[0].number)):
             layout.left_to_model.update(faces)
-        elif alike is commonest and len(alike) >= _MANY_FILLETS:
+        elif alike is commonest and len(alike) >= _MANY_FILLETS and not implied:
             wording = Wording("UNMARKED FILLETS AND ROUNDS R{}", alike[0].size)
             layout.dimensions.append(Dimension("note", alike[0].size[0], wording, faces=numbers(faces)))
         else:

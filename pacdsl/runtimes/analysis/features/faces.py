@@ -49,6 +49,8 @@ class MeasuredFace:
         if world_axis(self.analytic.axis) is None and self.area < 2 * CLEARANCE * dist(*face.box):
             # A sliver fits almost any surface.
             self.analytic = FREEFORM
+        if self.analytic.kind == "torus" and self.analytic.radius < self.analytic.minor:
+            self.analytic = _spindle(self.analytic, face)
         self.kind, self.axis, self.origin = self.analytic.kind, self.analytic.axis, self.analytic.origin
         self.world_axis = None if self.kind in ("freeform", "sphere") else world_axis(self.axis)
         self.joins: list[Join] = []
@@ -129,6 +131,15 @@ def _tidied(analytic: Analytic, centroid: Vec) -> Analytic:
     x, y, z = (0.0 if abs(part) < PARALLEL else part for part in axis)
     axis = unit((x, y, z))
     return analytic._replace(origin=origin, axis=upward(axis) if analytic.kind in ("cylinder", "torus") else axis)
+
+
+def _spindle(torus: Analytic, face: Face) -> Analytic:
+    """A torus that crosses its own axis has two sheets. The inner, such as a barrel, gets a negative radius."""
+    point, normal = face.brep_faces[0].foot(face.brep_faces[0].point)
+    out = unit(across(subtract(point, torus.origin), torus.axis))
+    spokes = {ring: subtract(point, add(torus.origin, out, ring)) for ring in (torus.radius, -torus.radius)}
+    ring = min(spokes, key=lambda ring: abs(hypot(*spokes[ring]) - torus.minor))
+    return torus._replace(radius=ring, concave=dot(normal, spokes[ring]) < 0)
 
 
 def _ends_bound(curve: Analytic, direction: Vec) -> bool:

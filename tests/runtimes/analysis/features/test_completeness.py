@@ -34,6 +34,7 @@ FAMILIES = {
         |> drill(d=<6>, from=(<30>, <17>, 40), toward=(tan(<25>deg), 0, -1))""",
     "cut corner": """split(box(x=0..<40>, y=0..<30>, z=<20>),
         by=plane(at=(35, 25, <15>), normal=(<1>, <1.5>, 2)))[0]""",
+    "barrel": """revolve(polygon([(0, 0), (<20>, 0), arc_to((<18>, <30>), through=(<22>, 14)), (0, <30>)]))""",
     "ball end": "sphere(d=<30>, at=(0, 0, <40>)) + cylinder(d=<12>, z=30)",
     "bend": "pipe(path([(0, 0, 0), (0, 0, <40>), (<55>, 0, <40>)], round=<18>), d=<12>, wall=<2>)",
 }

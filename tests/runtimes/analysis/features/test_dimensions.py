@@ -92,6 +92,17 @@ def test_a_short_arm_is_placed_by_its_length_and_angle():
     assert {"55", "25°"} <= set(texts(scheme_of(f"drill(box(x=-20..70, y=-15..40, z=4), d=[12mm, 5mm], at={holes})")))
 
 
+def test_bent_sheet_has_one_thickness_inside_radii_and_outside_sizes():
+    channel = "box(x=0..60, y=0..40, z=2) |> flange(edges(along=Y, side=Z), outside=25, r=3)"
+    said = texts(scheme_of(channel))
+    assert [text for text in said if "SYMM" not in text] == sorted(["70", "40", "25", "2 TYP", "2× R3"])
+
+
+def test_a_groove_has_its_root_diameter():
+    said = texts(scheme_of("cylinder(d=30, z=20) - torus(ring_d=30, tube_d=4, at=(0, 0, 12))"))
+    assert said == sorted(["2× ⌀30", "20", "R2", "⌀26", "8"])
+
+
 def test_scattered_holes_go_in_a_table():
     places = [(8 + 4.7 * i, 6 + (i * i * 7.3) % 38) for i in range(14)]
     scheme = scheme_of(f"drill({PLATE}, d=3, at=[{', '.join(f'({x:.2f}, {y:.2f})' for x, y in places)}])")
