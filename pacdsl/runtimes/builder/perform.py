@@ -12,6 +12,7 @@ from pacdsl.compiler.instructions import (
     UNION,
 )
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.builder.examples import by_examples
 from pacdsl.runtimes.geometry.mesh import EMPTY
 from pacdsl.runtimes.guards import registry
 from pacdsl.runtimes.guards.largest_size import timing_trials
@@ -32,7 +33,12 @@ def perform(kernel: Kernel, jobs: Sequence[Job[Any]]) -> list[Built | Fault]:
     for index, job in enumerate(jobs):
         try:
             with kernel_trying(f"examine the shapes for this `{job.call.op}`"), timing_trials(job):
-                if quick := _with_empty_inputs(job) or _on_meshes(job) or _shortcut(job := _prepared(job)):
+                if quick := (
+                    _with_empty_inputs(job)
+                    or _on_meshes(job)
+                    or by_examples(job := job._replace(call=resolved(job.call)), _guarded)
+                    or _shortcut(job := _prepared(job))
+                ):
                     results[index] = quick
                 else:
                     first, *rest = _strategies(job)
@@ -88,12 +94,21 @@ def _on_meshes(job: Job[Any]) -> Built | None:
 
 
 def _prepared(job: Job[Any]) -> Job[Any]:
-    job = job._replace(call=resolved(job.call))
     for prepare in registry.prepare.functions[job.call.op]:
         job = job._replace(call=prepare(job))
     for check in registry.before.functions[job.call.op]:
         check(job)
     return job
+
+
+def _guarded(job: Job[Any]) -> Built:
+    """The result of the first of the kernel's strategies that passes. Detours would work on the node's own inputs."""
+    job = _prepared(job)
+    allowance = Allowance(WATCH.get(), limited(job.kernel, job.call, OPERATION_SECONDS))
+    for strategy in _strategies(job):
+        if isinstance(outcome := _attempted(_using(job, strategy), allowance), Built):
+            return outcome
+    raise outcome
 
 
 def _shortcut(job: Job[Any]) -> Built | None:

@@ -13,7 +13,6 @@ import numpy as np
 from cadquery import Compound, Shape
 from OCP.BinTools import BinTools, BinTools_FormatVersion
 from OCP.BRep import BRep_Tool
-from OCP.gp import gp_Trsf
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_VERTEX
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
@@ -32,7 +31,7 @@ from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.classify import Classifier
 from pacdsl.runtimes.occt.distance import common, nearest_point, surface_gap
 from pacdsl.runtimes.occt.evaluate import OcctSamples
-from pacdsl.runtimes.occt.explore import connected, distinct, indexed, uses
+from pacdsl.runtimes.occt.explore import connected, distinct, indexed, location_of, uses
 from pacdsl.runtimes.occt.far import far_placement
 from pacdsl.runtimes.occt.mass import length_of, mass_of, second_moments_of
 from pacdsl.runtimes.occt.topology import describe
@@ -90,11 +89,7 @@ class OcctBody:
         return self
 
     def moved(self, matrix: Matrix) -> OcctBody:
-        motion = gp_Trsf()
-        motion.SetValues(*matrix[0], *matrix[1], *matrix[2])
-        # SetValues derives a scale from the determinant, and a location refuses one that rounding has moved off 1.
-        motion.SetScaleFactor(1.0)
-        body = OcctBody(Shape.cast(self.shape.wrapped.Moved(TopLoc_Location(motion))), self.kind)
+        body = OcctBody(Shape.cast(self.shape.wrapped.Moved(location_of(matrix))), self.kind)
         body._source = (self._source[0], compose(matrix, self._source[1])) if self._source else (self, matrix)
         return body
 

@@ -22,11 +22,12 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
 from pacdsl.runtimes.cadquery.boolean import thread_repeat
 from pacdsl.runtimes.cadquery.far import near_origin
+from pacdsl.runtimes.cadquery.fillet.by_examples import Examples
 from pacdsl.runtimes.cadquery.polygon_body import region_body
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, OpResult
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
-from pacdsl.runtimes.kernel.protocol import Built, Call, RunsInProcess, Stage
+from pacdsl.runtimes.kernel.protocol import Built, Call, RunsInProcess, Sampled, Stage
 from pacdsl.runtimes.occt.weight import control_points
 
 # By body. Moved copies are counted as their original.
@@ -54,6 +55,9 @@ class CadQueryKernel(RunsInProcess):
 
     def repeat_slice(self, solid: BrepBody, start: Vec, advance: Vec, repeats: int) -> BrepBody | None:
         return thread_repeat.repeat_slice(solid.shape, start, advance, repeats)
+
+    def samples_of(self, solid: BrepBody, edges: Sequence[Vec], size: float) -> Sampled:
+        return Examples(solid, edges, size)
 
     def dump(self, body: BrepBody) -> bytes:
         return (body if isinstance(body, OcctBody) else OcctBody(body.shape, body.kind)).dump()

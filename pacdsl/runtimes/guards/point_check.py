@@ -7,7 +7,6 @@ which shapes each point is in, and the result must hold just the points that the
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import dist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +16,11 @@ from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import BrepBody, rough_chord
 
 Bools = NDArray[np.bool_]
 Holds = Callable[[BrepBody, Floats], Bools]
 
-_CHORD_SHARE = 1 / 500
 _POINTS = 4000
 _CONFIRMATIONS = 8
 _UP = np.array([0.0, 0.0, 1.0])
@@ -36,7 +34,7 @@ class Target:
 
     def __init__(self, body: BrepBody) -> None:
         low, high = body.bounds
-        self.chord = _chord(body)
+        self.chord = rough_chord(body)
         self.mesh = body.mesh(self.chord)
         self._flat = body.kind == "sketch"
         self._low, self._high = np.array(low) - self.chord, np.array(high) + self.chord
@@ -83,14 +81,10 @@ class Target:
         return np.asarray(points + normals * depths[:, None])
 
 
-def _chord(body: BrepBody) -> float:
-    return max(dist(*body.bounds) * _CHORD_SHARE, 1e-5)
-
-
 def _pieces(body: BrepBody) -> list[BrepBody]:
     """Solids are taken one by one, since a ray can't tell two that touch apart. A speck has no triangles."""
     pieces = body.members if body.kind == "solid" else [body] * bool(body.counts.pieces)
-    return [piece for piece in pieces if len(piece.mesh(_chord(piece)).triangles)]
+    return [piece for piece in pieces if len(piece.mesh(rough_chord(piece)).triangles)]
 
 
 def disagreement(op: str, operands: Sequence[BrepBody], result: BrepBody) -> Vec | None:
@@ -174,7 +168,7 @@ def shared_point(target: BrepBody, tools: Sequence[BrepBody]) -> Vec | None:
     meshed = {body: Target(body) for body in near if _pieces(body)}
     count = max(100, _POINTS // max(len(pairs), 4))
     for one, other in pairs:
-        small, large = sorted((these[one], those[other]), key=_chord)
+        small, large = sorted((these[one], those[other]), key=rough_chord)
         if not ((fine := meshed.get(small)) and (coarse := meshed.get(large))):
             continue
         low, high = np.array(boxes.shared(small.bounds, large.bounds))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from math import dist
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pacdsl.compiler.graph import Kind
@@ -138,3 +139,8 @@ class BrepBody(Body, Protocol):
 def default_chord(body: Body) -> float:
     """The chord tolerance of `body.mesh()`, which measurements share with exported files."""
     return chord_for(*(body.original[0] if body.original else body).bounds)
+
+
+def rough_chord(body: Body) -> float:
+    """The chord tolerance of the one mesh at which guards cast their rays."""
+    return max(dist(*body.bounds) / 500, 1e-5)

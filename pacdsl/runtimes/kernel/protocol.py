@@ -83,6 +83,25 @@ class RunsInProcess(ABC):
         """How many the body's splines have. A few faces with many of them are a large model."""
 
 
+class Sampled(Protocol):
+    """Smaller solids that stand for a large one. Each has the large one's core, and examples of its features."""
+
+    @property
+    def samples(self) -> Sequence[tuple[BrepBody, tuple[Vec, ...]]]:
+        """Each solid, with the edges to blend on it."""
+
+    def assembled(self, results: Sequence[BrepBody]) -> BrepBody:
+        """The large solid as the blended samples say it is. This raises if they don't settle that."""
+
+
+@runtime_checkable
+class TakesSamples(Protocol):
+    """A kernel may offer this too. Without it, every edge is blended and checked."""
+
+    def samples_of(self, solid: BrepBody, edges: Sequence[Vec], size: float) -> Sampled:
+        """This raises if the solid has none that would save time."""
+
+
 @runtime_checkable
 class RepeatsSlices(Protocol):
     """A kernel may offer this too. Without it, a long thread is intersected turn by turn."""

@@ -8,7 +8,7 @@ from math import dist
 
 import numpy as np
 from OCP import GeomAbs
-from OCP.BRepAdaptor import BRepAdaptor_Surface
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
@@ -17,10 +17,10 @@ from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.rays import Scene
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import BrepBody, rough_chord
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
-from pacdsl.runtimes.occt.explore import distinct, has_apex
+from pacdsl.runtimes.occt.explore import distinct, has_apex, real_edges
 
 _QUADRICS = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Sphere)
 
@@ -39,9 +39,10 @@ class Classifier:
         self._solid = solid
         self._body = body
         self._box = np.array(loose_bounds(solid))
-        self._chord = dist(*self._box) * 2e-3
         faces = distinct(solid, TopAbs_FACE)
-        self._quadric = all(map(_is_plain, faces))
+        self._quadric = all(map(_is_plain, faces)) and not any(
+            BRepAdaptor_Curve(edge).GetType() == GeomAbs.GeomAbs_BSplineCurve for edge in real_edges(solid)
+        )
         self._faces = len(faces)
 
     def contains(self, points: Sequence[Vec]) -> list[bool]:
@@ -78,6 +79,10 @@ class Classifier:
         ):
             return None
         return depth >= -TOUCHING
+
+    @cached_property
+    def _chord(self) -> float:
+        return rough_chord(self._body)
 
     @cached_property
     def _scene(self) -> Scene | None:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.gp import gp_Trsf
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_ShapeEnum, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopExp import TopExp, TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Edge, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
+from pacdsl.compiler.instructions import Matrix
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.components import linked
 
@@ -79,6 +81,14 @@ def connected(shape: TopoDS_Shape, dimension: int) -> list[TopoDS_Shape]:
 
 def has_apex(face: TopoDS_Shape) -> bool:
     return any(BRep_Tool.Degenerated_s(TopoDS.Edge(edge)) for edge in uses(face, TopAbs_EDGE))
+
+
+def location_of(matrix: Matrix | Floats) -> TopLoc_Location:
+    motion = gp_Trsf()
+    motion.SetValues(*matrix[0], *matrix[1], *matrix[2])
+    # SetValues derives a scale from the determinant, and a location refuses one that rounding has moved off 1.
+    motion.SetScaleFactor(1.0)
+    return TopLoc_Location(motion)
 
 
 def matrix_of(location: TopLoc_Location) -> Floats:

@@ -131,6 +131,12 @@ class OcctFace(_OcctEntity):
     def analytic(self) -> Analytic:
         return analytic_surface(self.surface, self.flipped)
 
+    @cached_property
+    def flat_normal(self) -> Vec | None:
+        """The outward normal, if the face is stored as a plane."""
+        surface = BRepAdaptor_Surface(self.shape, False)
+        return normal_at(surface, self.flipped, 0.0, 0.0)[1] if surface.GetType() == GeomAbs_Plane else None
+
     @property
     def hollow(self) -> bool:
         surface = BRepAdaptor_Surface(self.shape, False)
@@ -232,6 +238,7 @@ class OcctEdge(_OcctEntity):
         self.brep_faces: list[int] = []
         self.uses: list[tuple[TopoDS_Shape, OcctFace]] = []
         self._vertices = vertices
+        self._courses: dict[int, BRepAdaptor_Curve2d] = {}
 
     @cached_property
     def _curve(self) -> BRepAdaptor_Curve:
@@ -302,14 +309,18 @@ class OcctEdge(_OcctEntity):
         if self.uses[0][0].Orientation() == TopAbs_REVERSED:
             tangent = scaled(tangent, -1)
         normals = [
-            normal_at(brep_face.surface, brep_face.flipped, *self._uv(side, fraction))[1]
+            brep_face.flat_normal or normal_at(brep_face.surface, brep_face.flipped, *self._uv(side, fraction))[1]
             for side, (_, brep_face) in enumerate(self.uses[:2])
         ]
         one, other = normals[0], normals[-1]
         return Joint(point, tangent, (one, other), atan2(dot(cross(one, other), tangent), dot(one, other)))
 
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        return self._curve.FirstParameter(), self._curve.LastParameter()
+
     def _parameter(self, fraction: float) -> float:
-        return float(self._curve.FirstParameter() * (1 - fraction) + self._curve.LastParameter() * fraction)
+        return self._range[0] * (1 - fraction) + self._range[1] * fraction
 
     def _along(self, fraction: float) -> tuple[Vec, Vec]:
         point, tangent = gp_Pnt(), gp_Vec()
@@ -317,8 +328,10 @@ class OcctEdge(_OcctEntity):
         return point.Coord(), unit(tangent.Coord())
 
     def _uv(self, side: int, fraction: float) -> tuple[float, float]:
-        edge, brep_face = self.uses[side]
-        u, v = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), brep_face.shape).Value(self._parameter(fraction)).Coord()
+        if side not in self._courses:
+            edge, brep_face = self.uses[side]
+            self._courses[side] = BRepAdaptor_Curve2d(TopoDS.Edge_s(edge), brep_face.shape)
+        u, v = self._courses[side].Value(self._parameter(fraction)).Coord()
         return u, v
 
     def _bend(self, side: int, fraction: float) -> float:

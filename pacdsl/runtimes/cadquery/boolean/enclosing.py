@@ -26,20 +26,24 @@ _SAFETY = 1.5
 def hull_of_faces(faces: Sequence[TopoDS_Shape]) -> Hull:
     hulls = [_along(edge, 20) for edge in real_edges(compound(list(faces)))]
     hulls += [_over(face) for face in map(TopoDS.Face, faces) if not is_ruled(BRepAdaptor_Surface(face, False))]
+    return _around(hulls)
+
+
+def hull_of_edges(shape: TopoDS_Shape) -> Hull:
+    return _around([_along(edge, 8) for edge in real_edges(shape)])
+
+
+def _around(hulls: Sequence[Hull]) -> Hull:
     return hull_of_points(np.concatenate([hull.points for hull in hulls]), max(hull.slack for hull in hulls))
 
 
-def hulls_of_edges(shape: TopoDS_Shape, size: float) -> list[Hull]:
-    """Hulls that together hold every edge. An edge that is larger than `size` is followed step by step."""
-    hulls = []
-    for edge in real_edges(shape):
-        points, slack = _along(edge, 20)
-        if len(points) == 2 or np.ptp(points, axis=0).max() < size:
-            hulls.append(hull_of_points(points, slack))
-        else:
-            points, slack = _along(edge, 100)
-            hulls += [Hull(points[at : at + 3], slack) for at in range(0, len(points) - 1, 2)]
-    return hulls
+def hulls_along(edge: TopoDS_Edge, size: float) -> list[Hull]:
+    """Hulls that together hold the edge. One that is larger than `size` is followed step by step."""
+    points, slack = _along(edge, 20)
+    if len(points) == 2 or np.ptp(points, axis=0).max() < size:
+        return [hull_of_points(points, slack)]
+    points, slack = _along(edge, 100)
+    return [Hull(points[at : at + 3], slack) for at in range(0, len(points) - 1, 2)]
 
 
 def _along(edge: TopoDS_Edge, steps: int) -> Hull:

@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from OCP.Bnd import Bnd_Box2d
+from OCP.BndLib import BndLib_Add2dCurve
 from OCP.BOPTools import BOPTools_AlgoTools2D
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
@@ -17,21 +19,23 @@ from OCP.ElSLib import ElSLib
 from OCP.Geom import Geom_RectangularTrimmedSurface, Geom_Surface
 from OCP.Geom2d import Geom2d_Curve
 from OCP.GeomAbs import GeomAbs_SurfaceOfRevolution
-from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Sphere, gp_Vec2d
+from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Dir2d, gp_Lin2d, gp_Pnt, gp_Pnt2d, gp_Sphere, gp_Vec2d
 from OCP.IntTools import IntTools_Context
-from OCP.TopAbs import TopAbs_FORWARD, TopAbs_IN, TopAbs_REVERSED, TopAbs_VERTEX
+from OCP.TopAbs import TopAbs_FORWARD, TopAbs_IN, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.tolerances import FUZZY
+from pacdsl.compiler.tolerances import CLEARANCE, FUZZY
 from pacdsl.compiler.vectors import cross, dot, subtract
-from pacdsl.runtimes.geometry.analytic import Analytic
+from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import across
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
-from pacdsl.runtimes.occt.explore import uses
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
+from pacdsl.runtimes.occt.explore import filled, uses
 from pacdsl.runtimes.occt.knots import spread, surface_knots
+from pacdsl.runtimes.occt.quadrature import fills_its_range
 from pacdsl.runtimes.occt.surface_points import lattice, on_grid
 
 Place = tuple[float, float]
@@ -46,6 +50,10 @@ class Anchor(NamedTuple):
     point: Vec
     normal: Vec
     place: Place
+
+    def moved(self, matrix: Floats) -> Anchor:
+        turn = matrix[:3, :3]
+        return Anchor(as_vec(turn @ self.point + matrix[:3, 3]), as_vec(turn @ self.normal), self.place)
 
 
 class Survey(NamedTuple):
@@ -120,7 +128,13 @@ class Host:
         return Survey.of(self.face)
 
     def lies_beside(self, hull: Hull) -> bool:
-        """Whether the face is flat and the hull, which is clear of its edges, passes it by."""
+        """Whether the hull, which is clear of the face's edges, certainly passes it by."""
+        if self.kind in ("cylinder", "cone", "torus", "sphere"):
+            arms, axis = hull.points - self.form.origin, np.array(self.form.axis)
+            spokes = arms if self.kind == "sphere" else arms - np.outer(arms @ axis, axis)
+            inner, margin = self.form.radius if self.kind == "sphere" else self.form.inner, hull.slack + CLEARANCE
+            nearest = (spokes @ unit(spokes.mean(axis=0))).min()
+            return bool(norms(spokes).max() < inner - margin or nearest > self.form.outer + margin)
         if self.kind != "plane":
             return False
         heights = (hull.points - self.form.origin) @ self.form.axis
@@ -167,8 +181,11 @@ class Host:
         face = BRepBuilderAPI_MakeFace(surface, first_u, last_u, first_v, last_v, 1e-7).Face()
         return face.Reversed() if self._flipped else face
 
-    def shift_to(self, anchor: Anchor) -> Place | None:
-        """How far the anchor's (u, v) here is from that on its blank, or None if it doesn't lie within this face."""
+    def shift_to(self, anchor: Anchor, beyond: bool = False) -> Place | None:
+        """How far the anchor's (u, v) here is from that on its blank, or None if it doesn't lie within this face.
+
+        With `beyond`, it need only lie on the face's surface.
+        """
         (u, v), point = anchor.place, gp_Pnt(*anchor.point)
         if self.kind in ("plane", "sphere"):
             u, v = ElSLib.Parameters_s(self._adaptor.Plane() if self.kind == "plane" else self._adaptor.Sphere(), point)
@@ -181,7 +198,7 @@ class Host:
         found, normal = normal_at(self._adaptor, self._flipped, u, v)
         if math.dist(found, anchor.point) > FUZZY / 100 or dot(normal, anchor.normal) < 0.999:
             return None
-        return (u - anchor.place[0], v - anchor.place[1]) if self._holds((u, v)) else None
+        return (u - anchor.place[0], v - anchor.place[1]) if beyond or self._holds((u, v)) else None
 
     def attach(self, edge: TopoDS_Edge, course: Geom2d_Curve | None, shift: Place) -> bool:
         """Gives the edge its course over this face, and tells whether that really follows the edge.
@@ -207,22 +224,51 @@ class Host:
                 builder.UpdateVertex(TopoDS.Vertex(vertex), max(stray, tolerance))
         return bool(stray <= max(FUZZY, 1.1 * tolerance))
 
-    def seen_from(self, matrices: Floats, any_way: bool) -> Floats | None:
-        """For each of these placements, numbers that are the same for two of them only if the motion from one to the
-        other takes the surface onto itself. It is None if the surface has no such motion.
+    def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
+        start, end, _, _ = self._range
+        if self.kind not in TURNED or end - start < math.tau - 1e-6:
+            return False
+        BndLib_Add2dCurve.Add_s(course, *BRep_Tool.Range_s(edge), 0.0, box := Bnd_Box2d())
+        return not all(box.IsOut(gp_Lin2d(gp_Pnt2d(u - shift[0], 0), gp_Dir2d(0, 1))) for u in (start, end))
 
-        A sphere may turn `any_way`, or else only about its own axis."""
-        turns = matrices[:, :3, :3]
-        origins = np.einsum("nji,nj->ni", turns, self.form.origin - matrices[:, :3, 3])
-        axes = np.asarray(self.form.axis) @ turns
-        heights = (origins * axes).sum(axis=1, keepdims=True)
-        if self.kind == "sphere" and any_way:
-            return np.asarray(origins)
+    @property
+    def symmetry(self) -> Analytic:
+        """A form that the same motions take onto itself as the face's surface."""
+        return self.form._replace(kind="torus") if self.kind == "revolution" else self.form
+
+    def symmetry_near(self, hull: Hull) -> Analytic:
+        """A form whose motions onto itself also keep the face the same within the hull, given the same edges there.
+
+        A hull meets a plane in one piece. It may meet a curved surface again where the face has a hole, or has ended.
+        """
         if self.kind == "plane":
-            return np.hstack([axes, heights])
-        if self.kind in TURNED:
-            return np.hstack([axes, origins - axes * heights if self.kind == "cylinder" else origins])
-        return None
+            return self.form
+        box = np.concatenate([hull.points.min(axis=0) - hull.slack, hull.points.max(axis=0) + hull.slack])
+        if not self._is_band or boxes_meet(self._around_holes, box).any():
+            return FREEFORM
+        _, _, first, last = self._range
+        if self.kind == "cylinder":
+            heights = (hull.points - self.form.origin) @ self.form.axis
+            endless = first < heights.min() - hull.slack and heights.max() + hull.slack < last
+        else:
+            endless = self.kind == "sphere" and last - first > math.pi - 1e-6
+        return self.form if endless else self.form._replace(kind="torus")
+
+    @cached_property
+    def _outer(self) -> TopoDS_Shape:
+        return BRepTools.OuterWire_s(self.face)
+
+    @cached_property
+    def _is_band(self) -> bool:
+        """Whether, but for its holes, the face goes all the way round between two circles."""
+        start, end, _, _ = self._range
+        return (
+            self.kind in TURNED and end - start > math.tau - 1e-6 and fills_its_range(filled(self.face, [self._outer]))
+        )
+
+    @cached_property
+    def _around_holes(self) -> Floats:
+        return bulging(loose_boxes([wire for wire in uses(self.face, TopAbs_WIRE) if not wire.IsSame(self._outer)]))
 
     def _angle(self, point: Vec, v: float) -> float:
         """The angle about the axis from where u is 0 to the point."""
@@ -232,3 +278,27 @@ class Host:
 
     def _holds(self, place: Place) -> bool:
         return bool(self._classifier.Perform(gp_Pnt2d(*place), False) == TopAbs_IN)
+
+
+def bulging(boxes: Floats) -> Floats:
+    """Boxes round holes in a curved face, grown to hold the surface that would fill them."""
+    bulges = norms(boxes[:, 3:] - boxes[:, :3])[:, None] / 2
+    return np.hstack([boxes[:, :3] - bulges, boxes[:, 3:] + bulges])
+
+
+def seen_from(form: Analytic, matrices: Floats, any_way: bool) -> Floats | None:
+    """For each of these placements, numbers that are the same for two of them only if the motion from one to the other
+    takes the surface or the curve onto itself. It is None if there is no such motion.
+
+    A sphere may turn `any_way`, or else only about its own axis."""
+    turns = matrices[:, :3, :3]
+    origins = np.einsum("nji,nj->ni", turns, form.origin - matrices[:, :3, 3])
+    axes = np.asarray(form.axis) @ turns
+    heights = (origins * axes).sum(axis=1, keepdims=True)
+    if form.kind == "sphere" and any_way:
+        return np.asarray(origins)
+    if form.kind == "plane":
+        return np.hstack([axes, heights])
+    if form.kind in ("cylinder", "line"):
+        return np.hstack([axes, origins - axes * heights])
+    return np.hstack([axes, origins]) if form.kind in (*TURNED, "circle") else None

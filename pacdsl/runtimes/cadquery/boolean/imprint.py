@@ -119,6 +119,19 @@ def with_imprints(
     )
 
 
+def meet_a_level(shape: TopoDS_Shape, boxes: Floats) -> bool:
+    """Whether any of the boxes meets a level face of the shape."""
+    forms = ((face, stored_surface(face)) for face in uses(shape, TopAbs_FACE))
+    levels = (face for face, form in forms if form.kind == "plane" and _is_upright(form))
+    return any(boxes_meet(boxes, loose_boxes([face])[0]).any() for face in levels)
+
+
+def near_edges(solid: TopoDS_Shape, prints: Footprints) -> Ints:
+    faces = distinct(solid, TopAbs_FACE)
+    near = (over_face(face, box, prints)[1] for face, box in zip(faces, loose_boxes(faces), strict=True))
+    return np.concatenate([np.empty(0, np.int64), *near])
+
+
 def away_from_folds(solid: TopoDS_Shape, prints: Footprints) -> Ints:
     """The tools that come near no face which is known beforehand to rule out an imprint."""
     folding = [face for face in distinct(solid, TopAbs_FACE) if not _lies_within_its_edges(face, stored_surface(face))]

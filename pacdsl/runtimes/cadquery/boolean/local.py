@@ -19,20 +19,24 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.boolean.alike import facing, is_central, roundness
-from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_of_edges
-from pacdsl.runtimes.cadquery.boolean.hosts import Anchor, Host
+from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_along
+from pacdsl.runtimes.cadquery.boolean.hosts import Anchor, Host, seen_from
 from pacdsl.runtimes.cadquery.boolean.piercing import Prism, pierced, prism_of, stood_up
 from pacdsl.runtimes.cadquery.boolean.traces import Feature, trace
+from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
-from pacdsl.runtimes.geometry.hulls import Hull, box_corners, meeting_hulls, stacked
+from pacdsl.runtimes.geometry.hulls import Hull, Hulls, box_corners, meeting_hulls, stacked
 from pacdsl.runtimes.occt.bounds import loose_boxes
-from pacdsl.runtimes.occt.explore import compound, distinct, filled, matrix_of, uses
+from pacdsl.runtimes.occt.explore import compound, distinct, filled, matrix_of, real_edges, uses
 
 _MOST_NEAR_FACES = 8
 # An edge keeps a list of its courses over faces, one for each copy, and the kernel searches it from the start.
 _MOST_COPIES = 250
+
+# The faces or edges near a tool, each by its number and with a form that has its symmetry.
+Surroundings = tuple[tuple[int, Analytic], ...]
 
 
 class Placed(NamedTuple):
@@ -64,7 +68,7 @@ def separable(
     form_hulls = [hull_of_faces(distinct(original, TopAbs_FACE)) for original in originals]
     hulls = [form_hulls[form].moved(matrix_of(tool.Location())) for form, tool in zip(forms, tools, strict=True)]
     hosts = [Host(face) for face in distinct(target, TopAbs_FACE)]
-    near = {row: faces for row, faces in _near_faces(target, hosts, hulls).items() if tools[row].NbChildren() == 1}
+    near = {row: faces for row, faces in near_faces(target, hosts, hulls).items() if tools[row].NbChildren() == 1}
     if len(near) < least:
         return tools, {}
     rounds = [roundness(original) for original in originals]
@@ -75,32 +79,41 @@ def separable(
             tools[row] = facing(tools[row], shape, hosts[faces[0]])
             if is_central(tools[row], shape, [hosts[face] for face in faces]):
                 central.add(row)
-    placed, sources, copies = {}, dict[Hashable, tuple[int, list[Feature]]](), defaultdict[Hashable, int](int)
-    for row, stance in _stances(tools, hosts, near, central).items():
-        copies[forms[row], stance] += 1
-        key = forms[row], stance, copies[forms[row], stance] // _MOST_COPIES
-        if key not in sources:
+    placed, traced = {}, dict[int, list[Feature]]()
+    matrices = np.array([matrix_of(tool.Location()) for tool in tools])
+    surfaces = {row: tuple((face, hosts[face].symmetry) for face in faces) for row, faces in near.items()}
+    for row, source in sources_of(forms, matrices, surfaces, central).items():
+        if row == source:
             own = [hosts[face] for face in near[row]]
-            sources[key] = row, _traced(op, tools[row], prisms[forms[row]], hulls[row], own, row in central)
-        source, features = sources[key]
-        found = _placed(source, features, tools[row], row in central)
+            traced[row] = _traced(op, tools[row], prisms[forms[row]], hulls[row], own, row in central)
+        features = traced[source]
+        found = placed_at(source, features, tools[row].Location(), row in central)
         blanks = [near[row][loop.blank] for feature in features for loop in feature.loops]
         if features and all(hosts[face].shift_to(anchor) for face, anchor in zip(blanks, found.anchors, strict=True)):
             placed[row] = found
     return tools, _uncrowded(placed, hulls)
 
 
-def _near_faces(target: TopoDS_Shape, hosts: Sequence[Host], hulls: Sequence[Hull]) -> dict[int, list[int]]:
+def near_faces(target: TopoDS_Shape, hosts: Sequence[Host], hulls: Sequence[Hull]) -> dict[int, list[int]]:
     """For each tool that is clear of every edge, the faces that it may meet."""
     around = stacked(hulls)
-    size = float(np.median(np.ptp(around.points @ around.axes[:, 0, :, None], axis=1)))
-    on_edges = set(meeting_hulls(around, stacked(hulls_of_edges(target, size)))[:, 0].tolist())
-    boxes = [Hull(box_corners(box[:3], box[3:]), 0.0) for box in loose_boxes([host.face for host in hosts])]
-    near = defaultdict(list)
-    for row, face in meeting_hulls(around, stacked(boxes)).tolist():
+    size = typical_size(around)
+    steps = stacked([hull for edge in real_edges(target) for hull in hulls_along(edge, size)])
+    on_edges, near = set(meeting_hulls(around, steps)[:, 0].tolist()), defaultdict(list)
+    for row, face in faces_about(around, hosts):
         if row not in on_edges and not hosts[face].lies_beside(hulls[row]):
             near[row].append(face)
     return {row: faces for row, faces in near.items() if len(faces) <= _MOST_NEAR_FACES}
+
+
+def typical_size(hulls: Hulls) -> float:
+    return float(np.median(np.ptp(hulls.points @ hulls.axes[:, 0, :, None], axis=1)))
+
+
+def faces_about(hulls: Hulls, hosts: Sequence[Host]) -> list[list[int]]:
+    """The rows of each hull and each face whose box it meets."""
+    boxes = [Hull(box_corners(box[:3], box[3:]), 0.0) for box in loose_boxes([host.face for host in hosts])]
+    return list(meeting_hulls(hulls, stacked(boxes)).tolist())
 
 
 def _traced(
@@ -119,30 +132,25 @@ def _traced(
     return trace(op, original, seen)
 
 
-def _stances(
-    tools: Sequence[TopoDS_Shape], hosts: Sequence[Host], near: dict[int, list[int]], central: set[int]
-) -> dict[int, Hashable]:
-    """For each tool, a value that is the same for those that stand alike toward the same surfaces."""
+def sources_of(
+    forms: Sequence[int], placements: Floats, near: dict[int, Surroundings], central: set[int]
+) -> dict[int, int]:
+    """For each row, the first of those that have its form and stand as it does toward the same surroundings."""
     groups = defaultdict(list)
-    for row, faces in near.items():
-        groups[tuple(faces), row in central].append(row)
-    stances: dict[int, Hashable] = {}
-    for group, rows in groups.items():
-        matrices = np.array([matrix_of(tools[row].Location()) for row in rows])
-        views = [hosts[face].seen_from(matrices, any_way=group[1]) for face in group[0]]
+    for row, surroundings in near.items():
+        groups[surroundings, row in central].append(row)
+    alike = defaultdict(list)
+    for group, ((surroundings, any_way), rows) in enumerate(groups.items()):
+        views = [seen_from(symmetry, placements[rows], any_way) for _, symmetry in surroundings]
         table = np.hstack([np.c_[rows] if view is None else view for view in views]).round(9)
-        stances.update({row: (group, *numbers) for row, numbers in zip(rows, table.tolist(), strict=True)})
-    return stances
+        for row, numbers in zip(rows, table.tolist(), strict=True):
+            alike[forms[row], group, *numbers].append(row)
+    return dict(sorted((row, rows[at - at % _MOST_COPIES]) for rows in alike.values() for at, row in enumerate(rows)))
 
 
-def _placed(source: int, features: list[Feature], tool: TopoDS_Shape, central: bool) -> Placed:
-    matrix = matrix_of(motion := tool.Location())
-    turn, shift = matrix[:3, :3], matrix[:3, 3]
-    anchors = [
-        Anchor(as_vec(turn @ loop.anchor.point + shift), as_vec(turn @ loop.anchor.normal), loop.anchor.place)
-        for feature in features
-        for loop in feature.loops
-    ]
+def placed_at(source: int, features: list[Feature], motion: TopLoc_Location, central: bool) -> Placed:
+    matrix = matrix_of(motion)
+    anchors = [loop.anchor.moved(matrix) for feature in features for loop in feature.loops]
     return Placed(source, features, motion, matrix, anchors, central)
 
 
@@ -182,7 +190,9 @@ def with_features(core: TopoDS_Shape, tools: Sequence[Placed]) -> TopoDS_Shape |
             for loop, (face, shift) in zip(feature.loops, in_order, strict=False):
                 for edge, course in loop.courses:
                     moved = TopoDS.Edge(edge.Moved(tool.motion))
-                    if not hosts[face].attach(moved, None if tool.central else course, shift):
+                    if not hosts[face].attach(moved, None if tool.central else course, shift) or (
+                        not tool.central and hosts[face].meets_seam(moved, course, shift)
+                    ):
                         return None
                 new_wires[face].append(loop.wire.Moved(tool.motion))
                 touched.append(faces[face][0])

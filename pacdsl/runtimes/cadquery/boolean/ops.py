@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any, cast
 
 import numpy as np
 from cadquery import Shape
@@ -17,18 +18,29 @@ from pacdsl.compiler.instructions import (
     BOOLEANS,
     UNION,
 )
-from pacdsl.compiler.tolerances import FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GROWTH
+from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GROWTH
 from pacdsl.runtimes.cadquery.boolean.alike import with_seam_aside
+from pacdsl.runtimes.cadquery.boolean.attachments import Dismantled, holds_together
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
+from pacdsl.runtimes.cadquery.boolean.crossing import crossing
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
-from pacdsl.runtimes.cadquery.boolean.imprint import away_from_folds, levelling, with_holes, with_imprints
+from pacdsl.runtimes.cadquery.boolean.imprint import (
+    away_from_folds,
+    levelling,
+    meet_a_level,
+    near_edges,
+    with_holes,
+    with_imprints,
+)
 from pacdsl.runtimes.cadquery.boolean.local import separable, with_features
+from pacdsl.runtimes.cadquery.boolean.notching import with_notches
 from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
 from pacdsl.runtimes.cadquery.boolean.scaling import reduction
 from pacdsl.runtimes.cadquery.boolean.sector import cut_by_sector
 from pacdsl.runtimes.cadquery.boolean.tangency import meet_awkwardly
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
-from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
+from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed
@@ -175,10 +187,19 @@ class Boolean:
             return self._intersected(targets, tools)
         turn = levelling(targets, loose_boxes(tools)) if self.kind == "solid" else TopLoc_Location()
         level_tools = tools if turn.IsIdentity() else [tool.Moved(turn) for tool in tools]
+        level_target = compound(targets).Moved(turn)
+        if self.kind == "solid":
+            # A large tool may make the floor that the others stand on.
+            floors = compound([level_target, *(level_tools[row] for row in _majors(tools))])
+            if not meet_a_level(floors, loose_boxes(level_tools)):
+                return self._locally(targets, tools)
         prints = footprints(level_tools)
         easy = _loners(prints)
         if self.kind == "solid":
-            easy = np.intersect1d(easy, away_from_folds(compound(targets).Moved(turn), prints))
+            easy = np.intersect1d(easy, away_from_folds(level_target, prints))
+            # The other tools would be applied in vain if these then turned out to be among them.
+            if len(easy) < len(tools):
+                easy = np.setdiff1d(easy, near_edges(level_target, prints))
         stages_before = len(self.stages)
         while len(easy) >= enough:
             hard = np.setdiff1d(np.arange(len(tools)), easy).tolist()
@@ -197,6 +218,8 @@ class Boolean:
         """
         if self.kind != "solid" or len(tools) < _MANY or self.options != _USUAL:
             return self._intersected(targets, tools)
+        if majors := _majors(tools):
+            return self._in_two_steps(targets, tools, majors)
         target = _gathered(targets)
         aside = [with_seam_aside(target, tools)] if len(targets) == 1 else targets
         turned, placed = separable(self.op, _gathered(aside), tools, _MANY // 2)
@@ -205,24 +228,48 @@ class Boolean:
                 grooved = cut_by_sector(target, tools)
                 self.stages.append((tuple(map(self._whole, [target, *tools])), self._whole(grooved), True))
                 return grooved, list(range(len(tools)))
-        if not placed:
+        left = {row: tool for row, tool in enumerate(tools) if row not in placed}
+        notched = crossing(self.op, aside[0], left) if len(targets) == 1 and len(left) >= _MANY else {}
+        if not placed and not notched:
             return self._intersected(targets, tools)
-        hard = [row for row in range(len(tools)) if row not in placed]
+        hard = [row for row in left if row not in notched]
         stages_before = len(self.stages)
         core, hit = self._intersected(aside, [tools[row] for row in hard])
         doubtful = any(doubt for _, _, doubt in self.stages[stages_before:])
         del self.stages[stages_before:]
+
+        def with_those(rows: Sequence[int]) -> TopoDS_Shape | None:
+            try:
+                notches = with_notches(core, [notched[row][1:] for row in rows if row in notched])
+            except ArithmeticError:
+                return None
+            return with_features(notches, [placed[row] for row in rows if row in placed])
+
         # The guards are shown one of each set of copies, unless that would spare them little.
-        examples = list({found.source: row for row, found in placed.items()}.values())
-        examples = examples if 2 * (len(examples) + len(hard)) < len(tools) else list(placed)
-        result = with_features(core, list(placed.values()))
-        shown = result if len(examples) == len(placed) else with_features(core, [placed[row] for row in examples])
+        sources = {row: found.source for row, found in (*placed.items(), *notched.items())}
+        examples = list({source: row for row, source in sources.items()}.values())
+        examples = examples if 2 * (len(examples) + len(hard)) < len(tools) else list(sources)
+        result = with_those(list(sources))
+        shown = result if len(examples) == len(sources) else with_those(examples)
         if result is None or shown is None:
             return self._intersected(targets, tools)
         doubtful = doubtful or meet_awkwardly([target, *(turned[row] for row in examples)], flat=False)
         operands = [target, *(tools[row] for row in (*hard, *examples))]
         self.stages.append((tuple(map(self._whole, operands)), self._whole(shown), doubtful))
-        return result, [*placed, *(hard[row] for row in hit)]
+        return result, [*sources, *(hard[row] for row in hit)]
+
+    def _in_two_steps(
+        self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape], first: list[int]
+    ) -> tuple[TopoDS_Shape, list[int]]:
+        core, hit = self._intersected(targets, [tools[row] for row in first])
+        hit, rest = [first[at] for at in hit], [row for row in range(len(tools)) if row not in first]
+        if solids := distinct(core, TopAbs_SOLID):
+            core, took = self._locally(solids, [tools[row] for row in rest])
+            hit += [rest[at] for at in took]
+        # A tool is judged against the target alone, whatever the others take.
+        if self.op == "cut" and (idle := sorted(set(rest).difference(hit))):
+            hit += [idle[at] for at in self._intersected(targets, [tools[row] for row in idle])[1]]
+        return core, hit
 
     def _imprinted(self, core: TopoDS_Shape, tools: list[TopoDS_Shape], prints: Footprints) -> TopoDS_Shape | list[int]:
         if self.kind == "sketch":
@@ -233,6 +280,31 @@ class Boolean:
         target = _gathered(targets)
         if not tools:
             return target, []
+        return self._spared(target, tools) or self._fused(targets, tools)
+
+    def _spared(self, target: TopoDS_Shape, tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]] | None:
+        """The result, if the target has many attachments that no tool comes near. They are off for the time being."""
+        if self.kind != "solid" or self.op == "intersect" or self.options != _USUAL:
+            return None
+        if indexed(target, TopAbs_WIRE).Extent() - indexed(target, TopAbs_FACE).Extent() < 2 * _MANY:
+            return None
+        whole = Dismantled(target)
+        these, those = (cast(Any, boxes.reshape(-1, 2, 3)) for boxes in (whole.boxes(), loose_boxes(tools)))
+        # One stays in any case, since it may be all that joins the two skins of a wall.
+        near = {row for row, _ in meeting(these, those, CLEARANCE)} or {0}
+        spared = [attachment for row, attachment in enumerate(whole.attachments) if row not in near]
+        if len(spared) < 2 * _MANY or not holds_together(core := whole.keeping([whole.attachments[at] for at in near])):
+            return None
+        core, hit = self._fused(distinct(core, TopAbs_SOLID), tools)
+        if self.op == "cut" and not hit:
+            return target, hit
+        if (result := with_features(core, list(map(whole.in_place, spared)))) is None:
+            self.stages.pop()
+            return None
+        return result, hit
+
+    def _fused(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
+        target = _gathered(targets)
         fused = fuse(self.op, self.kind, targets, tools, self.options)
         hit = [row for row, took in enumerate(fused.hit) if took]
         result = target if self.op == "cut" and not hit else fused.shape
@@ -249,6 +321,17 @@ class Boolean:
 
 def _gathered(parts: list[TopoDS_Shape]) -> TopoDS_Shape:
     return parts[0] if len(parts) == 1 else compound(parts)
+
+
+def _majors(tools: list[TopoDS_Shape]) -> list[int]:
+    """The few tools that are far larger than the rest and reach most of them, as a bore does the holes into it."""
+    boxes = loose_boxes(tools)
+    sizes = norms(boxes[:, 3:] - boxes[:, :3])
+    copies = Counter(tool.TShape() for tool in tools)
+    large = np.flatnonzero(sizes > 1.2 * np.median(sizes)).tolist()
+    rare = [row for row in large if copies[tools[row].TShape()] < _MANY // 2]
+    majors = [row for row in rare if 2 * boxes_meet(boxes, boxes[row]).sum() > len(tools)]
+    return majors if len(majors) <= _MANY // 2 and len(tools) - len(majors) >= _MANY else []
 
 
 def _joints(parts: list[TopoDS_Shape], group: list[int], neighbours: list[set[int]], boxes: Floats) -> list[int]:

@@ -94,11 +94,12 @@ def _holes(number: int, blank: TopoDS_Shape, pieces: list[TopoDS_Shape]) -> list
     expected = border.Extent() + sum(indexed(disc, TopAbs_EDGE).Extent() for disc in discs)
     if rest.NbChildren() != len(pieces) or indexed(rest, TopAbs_EDGE).Extent() != expected:
         return None
-    return [(_loop(number, disc), disc) for disc in discs]
+    return [(loop_in(number, disc, next(uses(disc, TopAbs_WIRE)).Reversed()), disc) for disc in discs]
 
 
-def _loop(number: int, disc: TopoDS_Shape) -> Loop:
-    face, wire = TopoDS.Face(disc), next(uses(disc, TopAbs_WIRE)).Reversed()
+def loop_in(number: int, on: TopoDS_Shape, wire: TopoDS_Shape) -> Loop:
+    """The wire as a hole in the surface of a face."""
+    face = TopoDS.Face(on)
     edges = [TopoDS.Edge(edge) for edge in uses(wire, TopAbs_EDGE)]
     courses = [BRepAdaptor_Curve2d(edge, face) for edge in edges]
     place = courses[0].Value(courses[0].FirstParameter()).Coord()

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cadquery import Shape
+from OCP.BRep import BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
-from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import (
@@ -36,7 +37,8 @@ _GAP = 0.02
 
 @operation(*BLENDS)
 def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    if len(edges) < _MANY or len(distinct(solid.wrapped, TopAbs_SHELL)) > 1:
+    rings = sum(map(BRep_Tool.IsClosed_s, distinct(solid.wrapped, TopAbs_EDGE))) if len(edges) >= _MANY else 0
+    if rings < _MANY or len(distinct(solid.wrapped, TopAbs_SHELL)) > 1:
         return blend(solid, edges, size, op)
     creases = Creases(describe(solid.wrapped))
     chosen = creases.followed(edges)

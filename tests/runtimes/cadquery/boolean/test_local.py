@@ -74,6 +74,7 @@ def test_it_agrees_with_the_general_boolean(name, monkeypatch):
     assert is_valid(shape)
     assert mesh_shape(ops.Shape.cast(shape)).watertight
     monkeypatch.setattr(ops, "separable", lambda op, target, tools, least: (tools, {}))
+    monkeypatch.setattr(ops, "crossing", lambda op, solid, tools: {})
     general = build(plan)
     for figure in ("volume", "area"):
         assert quick[figure] == pytest.approx(general[figure], rel=1e-6)
