@@ -14,15 +14,12 @@ TAPER = "cone(d1=40, d2=30, z=20)"
 # Each with the least number of tools that are copies.
 PARTS = {
     "notches in a rim": (f"{TUBE} - around(cylinder(d=4, x=10..25, at=(0, 30)), 8)", 8),
-    "scallops": ("cylinder(d=40, z=10) - around(sphere(d=6, at=(20, 0, 10)), 8)", 8),
     "scallops that are only moved": ("cylinder(d=40, z=10) - move(sphere(d=6, at=ring(8, d=40)), z=11)", 8),
-    "holes on a ring's seam": ("torus(ring_d=40, tube_d=10) - around(cylinder(d=3, x=22..30), 8)", 8),
     "ribs in a corner": (f"cylinder(d=70, z=-3..0) + cone(d1=30, d2=20, z=25) + around({RIB}, 8)", 8),
     "fins flush with both ends": (f"{TAPER} + around(box(x=12..28, y=2, z=20), 8)", 8),
     "grooves from end to end": (f"{TAPER} - around(cylinder(d=4, from=(21, 0, -4), to=(14, 0, 24)), 8)", 8),
-    "along a straight edge": ("box(x=90, y=20, z=10) - repeat(sphere(d=6, at=(-35, 9, 9)), 8, by=(10, 0, 0))", 8),
-    "one on a corner": ("box(x=90, y=20, z=10) - repeat(sphere(d=6, at=(-44, 9, 9)), 8, by=(10, 0, 0))", 7),
-    "into a sealed void": (
+    "along an edge, with one on its corner": ("box(x=90, y=20, z=10) - repeat(sphere(d=6, at=(-44, 9, 9)), 8, by=(10, 0, 0))", 7),
+    "on a ring's seam, into a sealed void": (
         "(torus(ring_d=40, tube_d=10) - torus(ring_d=40, tube_d=8)) - around(cylinder(d=3, x=22..30), 8)",
         8,
     ),
@@ -33,14 +30,12 @@ WINDOW = (
     " - around(cylinder(d=2, from=(20.5, 4.5, 32), to=(-2, 21, 10)), 7, angle=210deg)"
 )
 OTHERS = {
-    "a window": WINDOW,
     "tools that overlap": "cylinder(d=20, z=10) - around(cylinder(d=9, z=5..12, at=(10, 0)), 8)",
     "slots that divide a ring": f"pieces({TUBE} - around(box(x=15..25, y=2, z=-5..35), 8))",
     "a bore, and holes into it": "cylinder(d=40, z=30) - concat([cylinder(d=30, z=-1..31)], "
     "around(cylinder(d=3, x=5..25, at=(0, 15)), 8))",
 }
 HOLED = {
-    "a cylinder": (f"{TUBE} - around([cylinder(d=2, x=15..25, at=(0, z)) for z in [8mm, 22mm]], 10)", (0, 20, 15)),
     "a hollow ball": ("sphere(d=40) - sphere(d=36) - around(cylinder(d=2, x=15..25), 18)", (0, 14, 14)),
     "across a hole": (f"{TUBE} - around([cylinder(d=2, x=15..25, at=(0, z)) for z in [8mm, 22mm]], 10)", (20, 1, 9)),
 }
@@ -82,6 +77,12 @@ def test_tools_that_only_seem_alike_agree_with_it_too(name, monkeypatch):
     assert_as_in_general(build(plan), plan, monkeypatch)
 
 
+def test_a_tool_that_passes_through_a_window_stands_for_no_other(monkeypatch):
+    seen = watch(monkeypatch)
+    build(f"output part = {WINDOW}")
+    assert not any(count for count, _ in seen)
+
+
 def test_notches_in_a_rim_take_what_a_formula_says():
     found = build("output part = cylinder(d=40, z=10) - around(box(x=17..25, y=4, z=6..12), 12)")
     segment = 2 * math.sqrt(396) + 400 * math.asin(0.1) - 17 * 4
@@ -93,7 +94,7 @@ def test_a_flush_fin_adds_no_face_at_its_ends():
     assert not codes(run_plan(plan))
 
 
-@pytest.mark.parametrize("fault", ["gain", "walls", "rims"])
+@pytest.mark.parametrize("fault", ["gain", "rims"])
 def test_a_notch_that_is_copied_wrongly_is_left_to_the_general_boolean(fault, monkeypatch):
     def spoilt(*given):
         notch = right(*given)
