@@ -22,6 +22,7 @@ from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
+from pacdsl.runtimes.geometry.vectors import AXES
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 from pacdsl.runtimes.kernel.mesh_body import MeshBody, as_mesh
 from pacdsl.runtimes.kernel.topology import Topology
@@ -201,6 +202,10 @@ def _facets_within(body: BrepBody, zone: Floats) -> tuple[Floats, Floats, Ints]:
     slack = 2 * default_chord(body) * curved[:, None]
     lows, highs = np.maximum(lows - slack, low), np.minimum(highs + slack, high)
     within &= (lows <= highs).all(axis=1)
+    for face in np.unique(mesh.faces[within & curved]).tolist():
+        starts, ends = np.transpose([body.topology.brep_faces[face].reach(axis) for axis in AXES])
+        if (starts > high).any() or (ends < low).any():
+            within &= mesh.faces != face
     return lows[within], highs[within], mesh.faces[within]
 
 

@@ -13,7 +13,7 @@ from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.protocol import Built, TakesSamples
 
 
-def by_examples(job: Job[Any], guarded: Callable[[Job[Any]], Built]) -> Built | None:
+def by_examples(job: Job[Any], guarded: Callable[[Job[Any]], Built | None]) -> Built | None:
     """The result, or None if the whole solid must be blended at once. That also explains whatever went wrong here."""
     call = job.call
     if call.op not in BLENDS or not isinstance(job.kernel, TakesSamples):
@@ -21,8 +21,12 @@ def by_examples(job: Job[Any], guarded: Callable[[Job[Any]], Built]) -> Built | 
     try:
         with unexplained(), kernel_trying("take samples of this solid"):
             found = job.kernel.samples_of(call.inputs[0], call.args["edges"], call.args["size"])
-            calls = (call._replace(inputs=(body,), args={**call.args, "edges": edges}) for body, edges in found.samples)
-            results = [guarded(job._replace(call=part)) for part in calls]
+            results = []
+            for sample, edges in found.samples:
+                part = call._replace(inputs=(sample,), args={**call.args, "edges": edges})
+                if not (result := guarded(job._replace(call=part))):
+                    return None
+                results.append(result)
             body = found.assembled([result.body for result in results])
     except Fault:
         return None

@@ -101,14 +101,12 @@ def _prepared(job: Job[Any]) -> Job[Any]:
     return job
 
 
-def _guarded(job: Job[Any]) -> Built:
+def _guarded(job: Job[Any]) -> Built | None:
     """The result of the first of the kernel's strategies that passes. Detours would work on the node's own inputs."""
     job = _prepared(job)
     allowance = Allowance(WATCH.get(), limited(job.kernel, job.call, OPERATION_SECONDS))
-    for strategy in _strategies(job):
-        if isinstance(outcome := _attempted(_using(job, strategy), allowance), Built):
-            return outcome
-    raise outcome
+    outcomes = (_attempted(_using(job, strategy), allowance) for strategy in _strategies(job))
+    return next((outcome for outcome in outcomes if isinstance(outcome, Built)), None)
 
 
 def _shortcut(job: Job[Any]) -> Built | None:

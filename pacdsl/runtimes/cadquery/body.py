@@ -19,11 +19,13 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import SINGULAR, Matrix, Vec
-from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.compiler.vectors import apply, compose, dot
-from pacdsl.runtimes.geometry.arrays import Floats
-from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.arrays import Floats, as_vec
+from pacdsl.runtimes.geometry.boxes import meeting, shared
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
+from pacdsl.runtimes.geometry.polygons import chord_error, depths
+from pacdsl.runtimes.geometry.rays import evenly
 from pacdsl.runtimes.kernel.body import LOCAL_KERNEL, Body, BrepBody, Counts, Mass
 from pacdsl.runtimes.kernel.topology import Gap, Topology
 from pacdsl.runtimes.occt import evaluate
@@ -37,6 +39,7 @@ from pacdsl.runtimes.occt.mass import length_of, mass_of, second_moments_of
 from pacdsl.runtimes.occt.topology import describe
 from pacdsl.runtimes.occt.validity import is_valid
 
+_PROBES = 50
 # The answers that travel with a dumped body, and how each is remade from JSON.
 _KEPT: dict[str, Any] = {
     "mass": lambda found: Mass(found[0], found[1], tuple(found[2])),
@@ -221,6 +224,8 @@ class OcctBody:
         for outer, inner in (self, other), (other, self):
             if inside := _buried(outer, [_a_point(piece) for piece in inner.members]):
                 return Gap(0.0, inside, inside)
+        if self.kind == other.kind == "sketch" and (inside := _in_both(self, other)):
+            return Gap(0.0, inside, inside)
         return surface_gap(
             self.shape.wrapped,
             other.shape.wrapped,
@@ -228,8 +233,8 @@ class OcctBody:
         )
 
     def common(self, other: BrepBody, without: Sequence[BrepBody]) -> Iterator[Mass]:
-        for shared in common([body.shape for body in (self, other, *without)]):
-            yield mass_of(shared, 3)
+        for part in common([body.shape for body in (self, other, *without)]):
+            yield mass_of(part, 3)
 
     def curve_at(self, fractions: Sequence[float]) -> list[dict[str, Any]]:
         return evaluate.curve_at(self.shape, fractions)
@@ -247,6 +252,18 @@ def _buried(body: BrepBody, points: Sequence[Vec]) -> Vec | None:
     if body.kind not in ("solid", "solids"):
         return None
     return next((point for point, inside in zip(points, body.contains(points), strict=True) if inside), None)
+
+
+def _in_both(one: BrepBody, other: BrepBody) -> Vec | None:
+    """A point that is clearly in two sketches, if one is soon found. The kernel takes long to find that they cross."""
+    low, high = np.array(shared(one.bounds, other.bounds))
+    if (high - low)[:2].min() <= 0:
+        return None
+    points = low + evenly(_PROBES, 3) * (high - low)
+    for sketch in one, other:
+        loops = [loop for face in sketch.samples.loops for loop in face]
+        points = points[depths(points, loops) > chord_error(loops) + CLEARANCE] if len(points) else points
+    return as_vec(points[0]) if len(points) else None
 
 
 def _a_point(body: BrepBody) -> Vec:

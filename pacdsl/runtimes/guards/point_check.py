@@ -194,10 +194,14 @@ def _exactly(body: BrepBody, points: Floats) -> Bools:
     inside = np.asarray(((points >= np.array(low) - 1e-6) & (points <= np.array(high) + 1e-6)).all(axis=1))
     if inside.any():
         asked = [as_vec(point) for point in points[inside]]
-        inside[inside] = (
-            body.contains(asked) if body.kind == "solid" else [body.gap(at).distance < 1e-6 for at in asked]
-        )
+        inside[inside] = body.contains(asked) if body.kind == "solid" else [_lies_on(body, at) for at in asked]
     return inside
+
+
+def _lies_on(body: BrepBody, point: Vec) -> bool:
+    if body.kind == "sketch":
+        return any(face.touches(point, 1e-6) for face in body.topology.brep_faces)
+    return body.gap(point).distance < 1e-6
 
 
 def _surface_disagreement(

@@ -164,6 +164,8 @@ class Host:
 
         It covers every place that a motion of the surface onto itself could bring into the face.
         """
+        if self.kind not in ("plane", *TURNED):
+            return self._whole_blank
         arms, margin = hull.points - self.form.origin, 1 + 2 * hull.slack
         surface, (first_u, last_u, first_v, last_v) = self._surface, self._range
         if self.kind in ("plane", "cylinder"):
@@ -178,7 +180,14 @@ class Host:
             turn = self._angle(furthest, (first_v + last_v) / 2) + math.pi / 2
             surface = surface.Rotated(gp_Ax1(gp_Pnt(*self.form.origin), gp_Dir(*self.form.axis)), turn)
             first_u, last_u = 0.0, math.tau
-        face = BRepBuilderAPI_MakeFace(surface, first_u, last_u, first_v, last_v, 1e-7).Face()
+        return self._face_on(surface, first_u, last_u, first_v, last_v)
+
+    @cached_property
+    def _whole_blank(self) -> TopoDS_Shape:
+        return self._face_on(self._surface, *self._range)
+
+    def _face_on(self, surface: Geom_Surface, *extent: float) -> TopoDS_Shape:
+        face = BRepBuilderAPI_MakeFace(surface, *extent, 1e-7).Face()
         return face.Reversed() if self._flipped else face
 
     def shift_to(self, anchor: Anchor, beyond: bool = False) -> Place | None:

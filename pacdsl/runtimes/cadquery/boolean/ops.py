@@ -246,7 +246,7 @@ class Boolean:
             return with_features(notches, [placed[row] for row in rows if row in placed])
 
         # The guards are shown one of each set of copies, unless that would spare them little.
-        sources = {row: found.source for row, found in (*placed.items(), *notched.items())}
+        sources = {row: placed[row].source for row in placed} | {row: notched[row].source for row in notched}
         examples = list({source: row for row, source in sources.items()}.values())
         examples = examples if 2 * (len(examples) + len(hard)) < len(tools) else list(sources)
         result = with_those(list(sources))
