@@ -18,7 +18,7 @@ PARTS = {
     "ribs in a corner": (f"cylinder(d=70, z=-3..0) + cone(d1=30, d2=20, z=25) + around({RIB}, 8)", 8),
     "fins flush with both ends": (f"{TAPER} + around(box(x=12..28, y=2, z=20), 8)", 8),
     "grooves from end to end": (f"{TAPER} - around(cylinder(d=4, from=(21, 0, -4), to=(14, 0, 24)), 8)", 8),
-    "along an edge, with one on its corner": ("box(x=90, y=20, z=10) - repeat(sphere(d=6, at=(-44, 9, 9)), 8, by=(10, 0, 0))", 7),
+    "one on a corner": ("box(x=90, y=20, z=10) - repeat(sphere(d=6, at=(-44, 9, 9)), 8, by=(10, 0, 0))", 7),
     "on a ring's seam, into a sealed void": (
         "(torus(ring_d=40, tube_d=10) - torus(ring_d=40, tube_d=8)) - around(cylinder(d=3, x=22..30), 8)",
         8,
