@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.geometry.vectors import AXES
 
 Kind = Literal["linear", "diameter", "radius", "angle", "hole", "chamfer", "note"]
 
@@ -41,7 +42,7 @@ class Dimension(NamedTuple):
     wording: Wording
     points: tuple[Vec, ...] = ()
     direction: Vec = (0.0, 0.0, 1.0)
-    # Toward each viewer who sees it true, best first, unless it is hidden. They are world axes, either way.
+    # Toward each viewer who sees it true, best first, unless it is hidden. They are the scheme's axes, either way.
     views: tuple[Vec, ...] = ()
     # The faces that it fixes, as indices of `Topology.faces`.
     faces: tuple[int, ...] = ()
@@ -115,3 +116,5 @@ class Scheme(NamedTuple):
     unfixed: tuple[Unfixed, ...] = ()
     # The axis of a turned part, which is best drawn from the side, and in section if it is hollow.
     turned: CentreLine | None = None
+    # The axes that the dimensions are along and the views square to: the world's, unless the part lies askew.
+    axes: tuple[Vec, Vec, Vec] = AXES

@@ -133,7 +133,7 @@ def _datum_face(layout: Layout, axis: int) -> Level | None:
     ends = [layout.level(axis, corner[axis]) for corner in (layout.low, layout.high)]
 
     def hub_area(level: Level) -> float:
-        return sum(face.area for face in level.rounds if not face.analytic.concave)
+        return sum(face.area for face in level.rounds if face.kind != "torus" and not face.analytic.concave)
 
     least = _SMALL_END * max(map(hub_area, layout.levels[axis].values()))
 

@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pacdsl.compiler.callouts import RememberedHole
+from pacdsl.compiler.hole_memory import moved_holes
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.compiler.vectors import dot
-from pacdsl.runtimes.analysis.dimensions import bends, holes, locations, polar, relations, sizes, slopes
+from pacdsl.compiler.vectors import dot, inverse
+from pacdsl.runtimes.analysis.dimensions import bends, frame, holes, locations, polar, relations, sizes, slopes
 from pacdsl.runtimes.analysis.dimensions.centre_lines import centre_lines
 from pacdsl.runtimes.analysis.dimensions.layout import Layout, with_coordinate
 from pacdsl.runtimes.analysis.dimensions.leftovers import intricate_faces, unfixed_faces
@@ -23,9 +24,19 @@ from pacdsl.runtimes.geometry.vectors import AXES, halfway
 from pacdsl.runtimes.kernel.body import BrepBody
 
 
-def dimension_scheme(body: BrepBody, remembered: Sequence[RememberedHole] = ()) -> Scheme:
-    """`remembered` gives the holes their threads and fits."""
-    inventory = Inventory(body, remembered)
+def dimension_scheme(body: BrepBody, remembered: Sequence[RememberedHole] = (), *, in_world: bool = False) -> Scheme:
+    """`remembered` gives the holes their threads and fits.
+
+    A part that lies askew is dimensioned along its own axes, unless its views must be those of the world.
+    """
+    if in_world or not (axes := frame.own_axes(body)):
+        return _along_world_axes(Inventory(body, remembered))
+    upright = tuple((*axis, 0.0) for axis in axes)
+    scheme = _along_world_axes(Inventory(body.moved(upright), moved_holes(tuple(remembered), upright)))
+    return frame.turned(scheme, inverse(upright))
+
+
+def _along_world_axes(inventory: Inventory) -> Scheme:
     intricate = intricate_faces(inventory)
     placed = [face for face in inventory.plain if face.kind != "freeform" and face not in intricate]
     layout = Layout(inventory, placed + [hole.bore for hole in inventory.holes])

@@ -1,5 +1,6 @@
 """The dimensions are those that a draughtsman would choose."""
 
+import numpy as np
 import pytest
 
 from tests.runtimes.analysis.features.solids import scheme_of, texts
@@ -101,6 +102,17 @@ def test_bent_sheet_has_one_thickness_inside_radii_and_outside_sizes():
 def test_a_groove_has_its_root_diameter():
     said = texts(scheme_of("cylinder(d=30, z=20) - torus(ring_d=30, tube_d=4, at=(0, 0, 12))"))
     assert said == sorted(["2× ⌀30", "20", "R2", "⌀26", "8"])
+
+
+@pytest.mark.parametrize("turn", ["25deg, axis=(1, 2, 3)", "30deg"])
+def test_a_part_that_lies_askew_is_dimensioned_along_its_own_axes(turn):
+    scheme = scheme_of(f'drill({PLATE}, thread="M6", at=(22, 14)) |> rotate({turn})')
+    assert texts(scheme) == sorted(["80", "50", "20", "22", "14", "M6 THRU"])
+    for dimension in (dimension for dimension in scheme.dimensions if dimension.kind == "linear"):
+        assert np.abs(np.array(scheme.axes) @ dimension.direction).max() == pytest.approx(1)
+        assert abs(np.subtract(*dimension.points) @ dimension.direction) == pytest.approx(dimension.value)
+    (hole,) = (dimension for dimension in scheme.dimensions if dimension.kind == "hole")
+    assert np.array(scheme.axes) @ hole.points[0] == pytest.approx((22, 14, 20))
 
 
 def test_scattered_holes_go_in_a_table():
