@@ -111,3 +111,17 @@ def test_the_type_must_be_declared_and_check_reads_the_file(tmp_path):
     plan = 'fn rows() -> [{turn: Angle}] {\n  return read("t.csv")\n}\nrequire rows()[0].turn > 90deg\noutput a = 1'
     (failed,) = check_plan(plan, tmp_path)
     assert f"{math.degrees(1):.6g}deg" in failed.hint
+
+
+def test_a_workbooks_sheet_by_its_title(tmp_path):
+    book = Workbook()
+    book.active.title = "Cover"
+    book.active.append(["Site survey"])
+    points = book.create_sheet("Points ")
+    for row in (["point name", "x"], ["A", 1500], ["007", 2250]):
+        points.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert read(tmp_path, None, name="t.xlsx", more=', sheet="points"') == ROWS
+    assert "only its sheet `Cover` was read, and `sheet=` chooses `Points `" in read(tmp_path, None, name="t.xlsx")
+    assert "no sheet `Pts`; its sheets are `Cover` and" in read(tmp_path, None, name="t.xlsx", more=', sheet="Pts"')
+    assert "is not a workbook" in read(tmp_path, "point name,x\nA,1", more=', sheet="Points"')

@@ -26,12 +26,13 @@ def _table_type(call: KnownArguments) -> Type:
     result_rule=_table_type,
 )
 def read(
-    context: Context, file: str, *, decimal: Literal["point", "comma"] | None = None, encoding: str | None = None
+    context: Context, file: str, *, sheet: str | None = None, decimal: Literal["point", "comma"] | None = None, encoding: str | None = None
 ) -> Annotated[list[dict[str, Any]], types.list_of(Type("Record"))]:
     """A CSV or .xlsx file's rows. The step's type names the columns: `rows: [{x: Length, name: Text}] = read("a.csv")`.
 
     Headings match in any letter case, with `_` for a space. A cell's unit beats the heading's, which beats the plan's.
     A blank cell is an error. `decimal` settles a number such as 1,234, and `encoding` is for a file that isn't UTF-8.
+    `sheet` is the title of a workbook's sheet, and is by default the first that is visible.
     """
     from pacdsl.compiler.tables.cells import MARKS
     from pacdsl.compiler.tables.records import read_records
@@ -40,7 +41,7 @@ def read(
     mark = MARKS[decimal] if decimal else None
     # An editor's host takes no digests.
     version = f"{context.host.digest(path)} {path.stat().st_mtime_ns}"
-    return read_records(path, version, file, call.type.element, call.unit, mark, encoding or "utf-8")
+    return read_records(path, version, file, call.type.element, call.unit, mark, encoding or "utf-8", sheet)
 
 
 @builtin('output pin = build("pin.pac", d=12).pin\nexpect size(pin).x ~= 12', builds_plan=True)

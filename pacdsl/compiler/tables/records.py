@@ -32,13 +32,13 @@ class _Found(NamedTuple):
 
 @lru_cache(maxsize=8)
 def read_records(
-    path: Path, version: str, shown: str, record: Type, unit: str, decimal: str | None, encoding: str
+    path: Path, version: str, shown: str, record: Type, unit: str, decimal: str | None, encoding: str, title: str | None
 ) -> list[dict[str, Any]]:
     """`version` changes with the file's bytes, so that only an unchanged file is answered from memory."""
     columns = columns_of(record)
     names = {folded(name) for column in columns for name in (column.name, column.field)}
     sheet = Sheet(
-        path, shown, encoding, lambda heading: any(folded(name) in names for name, _ in name_and_unit(heading))
+        path, shown, encoding, lambda heading: any(folded(name) in names for name, _ in name_and_unit(heading)), title
     )
     found = {column: _find(sheet, column, columns) for column in columns}
     rows = []
@@ -87,13 +87,16 @@ def _find(sheet: Sheet, column: Column, columns: list[Column]) -> _Found:
             except Fault as fault:
                 raise sheet.fault("bad-column", sheet.header, matches[0].position, fault.message, fault.hint) from None
             return matches[0]
+    elsewhere = ""
+    if sheet.others:
+        elsewhere = f"; only its sheet `{sheet.title}` was read, and `sheet=` chooses {spelling.listed(sheet.others, 'or')}"
     if not sheet.named:
         wanted = spelling.listed(column.name for column in columns)
         message = f"`{sheet.shown}` has no row that names any of the columns {wanted}"
-        raise Fault("bad-table", message, "add a header, or name the type's fields after the file's headings")
+        raise Fault("bad-table", message, "add a header, or name the type's fields after the file's headings" + elsewhere)
     headings = spelling.listed(filter(None, sheet.header.cells), most=12)
     hint = f"its headings, in row {sheet.header.number}, are {headings}; one may end in a unit, as in `x (m)`"
-    raise Fault("bad-column", f"`{sheet.shown}` has no column `{column.name}`", hint)
+    raise Fault("bad-column", f"`{sheet.shown}` has no column `{column.name}`", hint + elsewhere)
 
 
 def _check_shape(sheet: Sheet, rows: list[Row]) -> None:

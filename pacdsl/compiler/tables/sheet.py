@@ -1,4 +1,4 @@
-"""The rows of a CSV file, or of a workbook's first sheet, from the header down."""
+"""The rows of a CSV file, or of one sheet of a workbook, from the header down."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.shortening import shortened
 
 MOST_BYTES = 20_000_000
+WORKBOOKS = (".xlsx", ".xlsm")
 # Semicolons come first, so that a table of one column keeps its decimal commas.
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 20
@@ -44,18 +45,23 @@ class Row(NamedTuple):
 class Sheet:
     """The header is the row, and the way of dividing it, with the most headings that `is_known` accepts.
 
-    `named` is how many that is. `shown` is the file's name in messages.
+    `named` is how many that is. `shown` is the file's name in messages. `title` chooses a workbook's sheet, and
+    `others` are then the titles of its other visible sheets.
     """
 
-    def __init__(self, path: Path, shown: str, encoding: str, is_known: Callable[[str], object]) -> None:
-        self.shown = shown
+    def __init__(
+        self, path: Path, shown: str, encoding: str, is_known: Callable[[str], object], title: str | None = None
+    ) -> None:
+        self.shown, self.title, self.others = shown, title, list[str]()
         data = _bytes(path, shown)
         self._readers: dict[str, Callable[..., Iterable[list[str]]]]
-        if path.suffix.lower() in (".xlsx", ".xlsm"):
-            from pacdsl.compiler.tables.workbook import first_sheet
+        if path.suffix.lower() in WORKBOOKS:
+            from pacdsl.compiler.tables.workbook import worksheet
 
-            cells = first_sheet(data, shown)
+            self.title, cells, self.others = worksheet(data, shown, title)
             self._readers = {"": lambda strict: cells}
+        elif title is not None:
+            raise Fault("bad-table", f"`{shown}` is not a workbook, so it has no sheet `{title}`", "remove `sheet=`")
         else:
             text = _decoded(data, shown, encoding)
             self._readers = {delimiter: partial(_records, text, delimiter) for delimiter in _DELIMITERS}

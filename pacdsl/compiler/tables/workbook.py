@@ -7,20 +7,29 @@ import warnings
 from datetime import datetime, time
 from functools import lru_cache
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
 from pacdsl.compiler.tables.cells import SheetError, StoredNumber, unit_named
+from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 
 _MOST_UNPACKED_BYTES = 100_000_000
 _MOST_CELLS = 3_000_000
 
 
-def first_sheet(data: bytes, shown: str) -> list[list[str]]:
-    """The rows of the first sheet that isn't hidden. A formula gives the value that was saved with it."""
+class Worksheet(NamedTuple):
+    """`others` are the titles of the workbook's other visible sheets."""
+
+    title: str
+    rows: list[list[str]]
+    others: list[str]
+
+
+def worksheet(data: bytes, shown: str, title: str | None) -> Worksheet:
+    """The sheet of that title, or else the first that isn't hidden. A formula gives the value that it was saved with."""
     try:
         if sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()) > _MOST_UNPACKED_BYTES:
             raise Fault(
@@ -29,7 +38,8 @@ def first_sheet(data: bytes, shown: str) -> list[list[str]]:
         # The reader warns of styles and extensions that it leaves out.
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(BytesIO(data), read_only=True, data_only=True)
-            sheet = next(sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            sheet = visible[0] if title is None else _titled(book.worksheets, title, shown)
             # Some programs record a size that is too small, and the rest would be dropped.
             sheet.reset_dimensions()
             rows, count = [], 0
@@ -37,7 +47,7 @@ def first_sheet(data: bytes, shown: str) -> list[list[str]]:
                 if (count := count + 1 + len(cells)) > _MOST_CELLS:
                     raise Fault("limit", f"`{shown}` has more than {_MOST_CELLS:,} cells, which is the limit")
                 rows.append([_text(cell) for cell in cells])
-            return rows
+            return Worksheet(sheet.title, rows, [other.title for other in visible if other is not sheet])
     except Fault:
         raise
     # A damaged archive or damaged XML can raise almost anything.
@@ -46,6 +56,15 @@ def first_sheet(data: bytes, shown: str) -> list[list[str]]:
             f"`{shown}` is not a workbook that can be read: it is damaged, has a password, or is of another format"
         )
         raise Fault("unreadable", message, "open it and save it again as .xlsx, or as CSV") from None
+
+
+def _titled(sheets: list[Any], title: str, shown: str) -> Any:
+    """Spreadsheets don't tell titles apart by their letter case, and a space at the end of one can't be seen."""
+    alike = [sheet for sheet in sheets if sheet.title.strip().casefold() == title.strip().casefold()]
+    if not alike:
+        hint = f"its sheets are {spelling.listed(sheet.title for sheet in sheets)}"
+        raise Fault("bad-table", f"`{shown}` has no sheet `{title}`", hint)
+    return next((sheet for sheet in alike if sheet.title == title), alike[0])
 
 
 def _text(cell: Any) -> str:
