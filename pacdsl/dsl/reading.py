@@ -8,12 +8,21 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.source import Source
 from pacdsl.dsl.spelling import nearest
 
+# The files that a plan can read, which are often taken for something that can be run.
+DATA_SUFFIXES = (
+    *(".step", ".stp", ".3dm", ".dxf", ".svg"),
+    *(".stl", ".obj", ".ply", ".3mf", ".glb"),
+    *(".csv", ".tsv", ".xlsx", ".xlsm"),
+)
 _SAVE_AS_UTF8 = 'save it as UTF-8: most editors have that under "Save as" or "Save with encoding"'
 
 
 def read_source(path: Path, shown: str | None = None) -> Source:
     """`shown` is the file's name in messages. The text is exactly as saved."""
     shown = shown or str(path)
+    if path.suffix.lower() in DATA_SUFFIXES:
+        hint = f'`pacdsl new --from "{shown}"` starts a plan that reads it'
+        raise Fault("unreadable", f"`{shown}` is not a plan", hint)
     try:
         if stat.S_ISDIR(path.stat().st_mode):
             raise Fault("unreadable", f"`{shown}` is a folder", "name a .pac file inside it")

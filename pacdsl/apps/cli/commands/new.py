@@ -26,25 +26,45 @@ output part
 
 
 @click.command("new")
-@click.argument("name", default="plan", type=click.Path(readable=False))
+@click.argument("name", required=False, type=click.Path(readable=False))
 @click.option("--example", metavar="NAME", help="Start from one of the shipped examples. An unknown name lists them.")
-def command(name: str, example: str | None) -> None:
-    """Start a plan, as NAME.pac. An example's other files are put beside it. An existing file is never replaced."""
+@click.option(
+    "--from",
+    "files",
+    multiple=True,
+    type=click.Path(readable=False, path_type=Path),
+    metavar="FILE",
+    help="Start with the steps that read this STEP, Rhino, DXF, SVG, mesh or spreadsheet file. May repeat.",
+)
+def command(name: str | None, example: str | None, files: tuple[Path, ...]) -> None:
+    """Start a plan, as NAME.pac: a simple part, an example, or one that shows what is in someone else's file.
+
+    An example's other files are put beside it. An existing file is never replaced.
+    """
     from pacdsl.agents.examples import shipped
+    from pacdsl.apps.cli.starting import plan_that_reads
     from pacdsl.compiler.display import show
     from pacdsl.dsl.atomic import is_taken, unwritable, write_files
     from pacdsl.dsl.types import TEXT
 
+    if example is not None and files:
+        raise click.UsageError("give --example or --from, but not both")
+    if name is None:
+        name = files[0].stem if files else "plan"
     path = Path(name if name.lower().endswith(".pac") else f"{name}.pac")
     if example is not None and example not in shipped():
         raise click.BadParameter(f"the examples are {', '.join(shipped())}", param_hint="--example")
     title = path.stem.replace("_", " ").encode(errors="replace").decode()
-    text = shipped()[example] if example else f"plan {show(title[:1].upper() + title[1:], TEXT)}\n{_STARTER}"
+    heading = f"plan {show(title[:1].upper() + title[1:], TEXT)}\n"
     others = _files_read(example, path.parent) if example else {}
     try:
         if taken := next(filter(is_taken, [path, *others]), None):
             hint = "choose another name" if taken == path else "the example needs that name, so choose another folder"
             raise Fault("output-unwritable", f"{taken} already exists", hint)
+        if files:
+            text = plan_that_reads(files, path.parent, heading)
+        else:
+            text = shipped()[example] if example else heading + _STARTER
         try:
             write_files({path: text, **others})
         except OSError as problem:
