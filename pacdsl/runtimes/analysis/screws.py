@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from pacdsl.compiler.callouts import RememberedHole, TappedHole
 from pacdsl.compiler.hole_memory import ends_of, moved_holes, runs_along
-from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.compiler.vectors import IDENTITY, Point, direction, inverse, plane_facing
+from pacdsl.compiler.vectors import IDENTITY, Point, add, direction, dot, inverse, plane_facing
 from pacdsl.runtimes.analysis.neighbours import at_home
 from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -20,6 +21,15 @@ from pacdsl.runtimes.kernel.topology import Face, Topology
 
 # Each is what a tap cuts, with the move that takes it to its hole.
 Sleeves = tuple[tuple[BrepBody, Matrix], ...]
+
+
+class Overrun(NamedTuple):
+    """A screw goes `reach` into a hole whose thread is `depth` deep, and ends at `place`."""
+
+    screw: int
+    reach: float
+    depth: float
+    place: Vec
 
 
 class Screws:
@@ -45,6 +55,16 @@ class Screws:
         frame = _homeward(self.solids[one]) if at_home_of_one else IDENTITY
         taps = (*self._engaged(one, other), *self._engaged(other, one))
         return tuple((self._bodies[tap.sleeve], _placement(moved_holes((tap.hole,), frame)[0])) for tap in taps)
+
+    def overrun(self, one: int, other: int) -> Overrun | None:
+        """Where either solid is a screw that is too long for its thread in the other."""
+        for owner, screw in (one, other), (other, one):
+            for _, hole, _ in self._engaged(owner, screw):
+                depth = hole.callout.thread_depth
+                reach = self.solids[screw].reach(hole.toward)[1] - dot(hole.entry, hole.toward)
+                if depth and reach > depth + CLEARANCE:
+                    return Overrun(screw, reach, depth, add(hole.entry, hole.toward, depth))
+        return None
 
     def _engaged(self, owner: int, screw: int) -> Iterator[TappedHole]:
         if owner not in self._tapped:

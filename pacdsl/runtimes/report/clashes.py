@@ -12,7 +12,7 @@ from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import indexed
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.shortening import shortened
-from pacdsl.dsl.units import show_point
+from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.interference import manifold_of, surface_of, worst_pair
 from pacdsl.runtimes.analysis.screws import Screws
 from pacdsl.runtimes.builder.plan import PlanBuilder
@@ -45,9 +45,16 @@ def _described(found: Diagnostic, overlap: Node, use: Use, plan_builder: PlanBui
     # One shape may be in a list twice.
     b = names[overlap.inputs[other]][-1]
     others = f" (one of {len(pairs):,} such pairs)" * (len(pairs) > 1)
+    screws = Screws(bodies, **{label: value for label, value in overlap.args.items() if label != "first"})
+    if overrun := screws.overrun(one, other):
+        screw, part = (a, b) if overrun.screw == one else (b, a)
+        words = (
+            f"`{screw}` goes {show_length(overrun.reach)} into `{part}`, whose thread ends "
+            f"{show_length(overrun.depth)} in, at {show_point(overrun.place)}{others}: use a shorter screw, or tap deeper"
+        )
+        return _hinted(found, words)._replace(place=overrun.place)
     shared = manifold_of(bodies[one].mesh()) ^ manifold_of(bodies[other].mesh())
-    threads = {label: value for label, value in overlap.args.items() if label != "first"}
-    for sleeve, matrix in Screws(bodies, **threads).sleeves(one, other):
+    for sleeve, matrix in screws.sleeves(one, other):
         shared -= manifold_of(sleeve.moved(matrix).mesh())
     lumps = shared.decompose()
     if not lumps:
