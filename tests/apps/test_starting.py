@@ -51,7 +51,7 @@ output kerb = line((0, 0, 0), (7, 0, 0)) |> style(layer="Posts")"""
     text, outputs = started("site.3dm")
     assert "units m\n" in text and "by its name: `1` and `5`" in text
     assert outputs["lift_core"]["volume"] == pytest.approx(36e9)
-    assert (len(outputs["posts_solids"]["items"]), outputs["posts_curves"]["length"]) == (2, pytest.approx(7000))
+    assert (len(outputs["posts_solids"]["items"]), outputs["kerb"]["length"]) == (2, pytest.approx(7000))
 
 
 def test_blocks_in_several_pieces(shared):
