@@ -15,6 +15,7 @@ from pacdsl.compiler.display import show
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.interpreter import Compared, Machine, Stopped, Unmeasured
 from pacdsl.compiler.placed import place_of, value_of
+from pacdsl.compiler.uses import equation
 from pacdsl.compiler.values import Shape, indexed
 from pacdsl.dsl import terms, types
 from pacdsl.dsl.diagnostics import Place
@@ -65,12 +66,6 @@ def blame(machine: Machine, condition: Term) -> Blame:
     except (Stopped, RecursionError):
         return Blame()
     return search.found
-
-
-def loop_values(machine: Machine, loop: terms.Loop) -> str:
-    """The variables of a loop's present round, but for shapes."""
-    variables = (binding for binding in _variables(loop) if not _is_geometry(binding.type))
-    return " and ".join(_equation(binding, machine.values[binding]) for binding in variables)
 
 
 class _Tracer(Machine):
@@ -217,14 +212,14 @@ class _Search:
         sources = []
         for clause in (clause for clause in loop.clauses if isinstance(clause, Iterate)):
             if clause.counter:
-                self.found.members.append(_equation(clause.counter, element.bound[clause.counter]))
+                self.found.members.append(equation(clause.counter, element.bound[clause.counter]))
             for binding, term in zip(clause.variables, clause.lists, strict=True):
                 value = element.bound[binding]
                 position = next(at for at, member in enumerate(lists[term].value) if member is value)
                 if _is_geometry(binding.type):
                     self.found.members.append(f"`{binding.name}` = {self._name(value, term, f'[{position}]')}")
                 else:
-                    self.found.members.append(_equation(binding, value))
+                    self.found.members.append(equation(binding, value))
                     sources.append((lists[term], position))
         self.follow(element)
         for source, position in sources:
@@ -274,10 +269,6 @@ def _variables(loop: terms.Loop) -> Iterator[Binding]:
     for clause in loop.clauses:
         if isinstance(clause, Iterate):
             yield from filter(None, (clause.counter, *clause.variables))
-
-
-def _equation(binding: Binding, value: Any) -> str:
-    return f"`{binding.name}` = {shortened(show(value, binding.type), _WIDEST)}"
 
 
 def _quoted(term: Term, subscripts: str = "") -> str:

@@ -14,7 +14,7 @@ from pacdsl.compiler.graph import Node
 from pacdsl.compiler.hole_memory import with_threads
 from pacdsl.compiler.operators import OPERATIONS, convert
 from pacdsl.compiler.placed import value_of
-from pacdsl.compiler.uses import Use, Uses, located
+from pacdsl.compiler.uses import Round, Use, Uses, in_round, located, shown_span
 from pacdsl.compiler.values import UNKNOWN, Query, Range, Solid, check_length, leaf_count, leaves, mapped
 from pacdsl.dsl import limits, terms, types
 from pacdsl.dsl.calls import not_a_choice
@@ -71,6 +71,7 @@ class Machine:
         self.steps = 0
         self.keep_uses = keep_uses
         self._callers: tuple[Apply, ...] = ()
+        self._round: Round | None = None
         self._call: tuple[Apply, dict[str, Any]] | None = None
         # In a plan that another builds, the step of the outermost plan that all is done for.
         self._outer_step = ""
@@ -103,6 +104,8 @@ class Machine:
         found = located(fault, span, self._callers)
         if fault.code == "limit":
             raise Stopped(found)
+        if fault.code == "require-failed":
+            found = in_round(found, self._round, shown_span(span, self._callers))
         self.found.append(found)
         return UNKNOWN
 
@@ -198,7 +201,7 @@ class Machine:
             arguments = {
                 label: (operand, value) for operand, (label, value) in zip(operands, given.items(), strict=True)
             }
-            self.uses.record(result, Use(term, op, arguments, self._callers, self.step, self._lenient))
+            self.uses.record(result, Use(term, op, arguments, self._callers, self.step, self._lenient, self._round))
 
     def _read(self, term: terms.Read) -> Any:
         self.reads.add(term.binding)
@@ -262,6 +265,13 @@ class Machine:
         return self.values[term.previous]
 
     def _loop(self, term: terms.Loop) -> Any:
+        outer = self._round
+        try:
+            return self._items(term)
+        finally:
+            self._round = outer
+
+    def _items(self, term: terms.Loop) -> Any:
         items, size = [], 0
         for known in self._rounds(term.clauses):
             reported = len(self.found)
@@ -270,21 +280,11 @@ class Machine:
                 item is UNKNOWN and any(diagnostic.severity == "error" for diagnostic in self.found[reported:])
             ):
                 # One error speaks for the rounds that are left.
-                if known:
-                    self._name_round(term, reported)
                 return UNKNOWN
             items.append(item)
             size += max(leaf_count(item), 1)
             check_length(size)
         return UNKNOWN if any(item is UNKNOWN for item in items) else items
-
-    def _name_round(self, loop: terms.Loop, since: int) -> None:
-        """Adds the loop's values to the message of a `require` that failed in a function that the loop calls."""
-        from pacdsl.compiler.blame import loop_values
-
-        for at, found in enumerate(self.found[since:], start=since):
-            if found.code == "require-failed" and (values := loop_values(self, loop)):
-                self.found[at] = found._replace(message=f"{found.message}, for {values}")
 
     def _rounds(self, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
         """Binds the variables for each round. False is one round that stands for an unknown number of them."""
@@ -307,7 +307,9 @@ class Machine:
         if len({len(items) for items in lists}) > 1:
             lengths = " and ".join(str(len(items)) for items in lists)
             raise Fault("length-mismatch", f"`zip` has lists of {lengths} items", "shorten one: `xs[:-1]` or `xs[1:]`")
+        outer = self._round
         for index, row in enumerate(zip(*lists, strict=True)):
+            self._round = Round(outer, clause, index, row)
             self.spend(2)
             self.values.update(zip(clause.variables, row, strict=True))
             if clause.counter:

@@ -5,12 +5,36 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from pacdsl.compiler.display import show
 from pacdsl.compiler.graph import Node, inputs_first
 from pacdsl.compiler.values import shapes_in
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.source import Span
-from pacdsl.dsl.terms import Apply, Term
+from pacdsl.dsl.terms import Apply, Binding, Iterate, Term
+
+_WIDEST = 60
+
+
+class Round(NamedTuple):
+    """One pass of a loop's `for`, within the `outer` ones."""
+
+    outer: Round | None
+    clause: Iterate
+    number: int
+    row: tuple[Any, ...]
+
+    def words(self) -> list[str]:
+        """The values of its variables, or where they are all shapes, their place in the list."""
+        counter, variables, lists = self.clause
+        bound = [*([(counter, self.number)] if counter else []), *zip(variables, self.row, strict=True)]
+        plain = [equation(binding, value) for binding, value in bound if not binding.type.holds_geometry]
+        return plain or [f"item {self.number} of `{shortened(' '.join(lists[0].span.text.split()), _WIDEST)}`"]
+
+
+def equation(binding: Binding, value: Any) -> str:
+    return f"`{binding.name}` = {shortened(show(value, binding.type), _WIDEST)}"
 
 
 class Use(NamedTuple):
@@ -26,13 +50,14 @@ class Use(NamedTuple):
     callers: tuple[Apply, ...]
     step: str
     lenient: bool
+    round: Round | None = None
 
     @property
     def span(self) -> Span:
         return shown_span(self.term.span, self.callers)
 
     def diagnostic(self, fault: Fault) -> Diagnostic:
-        return located(fault, self.term.span, self.callers)
+        return in_round(located(fault, self.term.span, self.callers), self.round, self.span)
 
 
 def shown_span(span: Span, callers: tuple[Apply, ...]) -> Span:
@@ -52,6 +77,16 @@ def located(fault: Fault, span: Span, callers: tuple[Apply, ...]) -> Diagnostic:
             message=f"{found.message} (in `{name}`, called on line {callers[-1].span.location().line})"
         )
     return found._replace(message=f"{found.message} (in `{name}`, {span.source.path} line {span.location().line})")
+
+
+def in_round(found: Diagnostic, round: Round | None, shown: Span) -> Diagnostic:
+    """The diagnostic, with the pass of each loop that led to it. A library's own loops mean nothing to the author."""
+    words: list[str] = []
+    while round:
+        if round.clause.lists[0].span.source is shown.source:
+            words[:0] = round.words()
+        round = round.outer
+    return found._replace(message=f"{found.message}, for {' and '.join(words)}") if words else found
 
 
 class Uses:

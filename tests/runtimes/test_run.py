@@ -198,3 +198,20 @@ def test_parameters_take_the_languages_literals(parameters, outcome):
     plan = 'units cm\nparam w: Length = 2 in 1..5\nparam name: Text = "box" in ["box", "lid"]\noutput w\noutput name'
     report = run_plan(plan, parameters=parameters)
     assert (report["outputs"][0]["value"] if report["ok"] else codes(report)[0]) == outcome
+
+
+@pytest.mark.parametrize(
+    ("loop", "ending"),
+    [
+        ("[plate - cylinder(d=2, z=5, at=(x, y)) for x in [0, 50] for y in [3]]", ", for `x` = 50 and `y` = 3"),
+        ("[plate - pin for pin in pins]", ", for item 1 of `pins`"),
+        ("[pierced(pin) for i, pin in enumerate(pins)]", "called on line 4), for `i` = 1"),
+        ("[plate - pins[1], union([move(plate, z=z) for z in [0, 1]])]", "away from `plate`"),
+    ],
+)
+def test_an_error_in_a_loop_names_its_round(loop, ending):
+    plan = f"""{PLATE}pins = cylinder(d=2, z=5, at=[(0, 0), (50, 0)])
+    fn pierced(pin: Solid) -> Solid {{ return plate - pin }}
+    output made = {loop}"""
+    (found,) = errors(run_plan(plan))
+    assert found["message"].endswith(ending)
