@@ -93,3 +93,14 @@ def nest(
         moved = Sketch(placed(part.node, matrix), part.style.moved(matrix))
         rows.append(Placement(part=moved, sheet=number, turn=turn, by=by))
     return rows
+
+
+@builtin(
+    "washer = circle(d=60) - circle(d=30, at=(-10, 0))\nexpect label_point(washer) ~= (17.5, 0) within 1mm"
+)
+def label_point(context: Context, sketch: Sketch) -> Point2:
+    """A place inside, far from its edges and holes.
+
+    It has nearly as much room as any point has, and is the centroid if that has enough. The
+    centroid itself may lie in a hole or outside the part."""
+    return Point2(*context.measure(instructions.measure("label_point", [sketch.node])))

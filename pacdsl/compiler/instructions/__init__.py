@@ -472,7 +472,7 @@ Measurement = Literal[
     "curve_at", "closed", "surface_at", "sun_hours", "min_draft", "hits", "closest",
     "flat_normal", "flat_pattern",
     "step_contents", "piece_order", "ancestors", "frame", "inertia", "shape_classes", "holes", "drilled_walls",
-    "corners", "crossings", "voronoi", "nest", "dimension", "hidden_lines",
+    "corners", "crossings", "voronoi", "nest", "label_point", "dimension", "hidden_lines",
 ]
 # fmt: on
 MEASUREMENTS = {name: Op(name, dict) for name in get_args(Measurement)}
@@ -502,6 +502,7 @@ def measure(name: Measurement, shapes: Sequence[Node], /, **args: Any) -> Node:
     corners (of curves) -> points       crossings (a curve, then a curve or a surface) -> points along the first
     voronoi(points; a sketch) -> [{"corners", "area"}, ...]; the area is None for a cell that must be clipped
     nest(sheet, gap, turns) -> {"places": [[sheet, turn, x, y], ...], "sheets": [{"parts", "used"}, ...]}
+    label_point (of a sketch) -> [u, v]
     min_wall -> a length, `placed`       min_draft(pull) -> an angle, `placed`
     curve_at(fractions) -> [{"point", "tangent", "curvature"}, ...]       closed (of one curve) -> a bool
     surface_at(fractions: (u, v) pairs) -> [{"point", "normal", "u_direction"}, ...]

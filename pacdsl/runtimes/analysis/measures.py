@@ -127,6 +127,12 @@ def _nest(bodies: Sequence[BrepBody], **args: Any) -> Any:
     return nest(bodies, **args)
 
 
+def _label_point(bodies: Sequence[BrepBody]) -> list[float]:
+    from pacdsl.runtimes.analysis.nesting import label_point
+
+    return label_point(present(bodies, "inside")[0])
+
+
 # What needs Shapely or SciPy is imported only when it is used. The kernel adds `crossings`.
 # The reader of STEP files adds `step_contents`, and projection adds `hits` and `closest`.
 MEASURES: dict[str, Callable[..., Any]] = {
@@ -149,6 +155,7 @@ MEASURES: dict[str, Callable[..., Any]] = {
     "corners": corner_points,
     "voronoi": _voronoi,
     "nest": _nest,
+    "label_point": _label_point,
     "flat_normal": lambda bodies: flat_normal(present(bodies, "plane")[0]),
     "inertia": _inertia,
     "shape_classes": shape_classes,

@@ -1,4 +1,4 @@
-"""Laying sketches out on sheets, and checking the layout."""
+"""Laying sketches out on sheets, checking the layout, and finding room on a part for its label."""
 
 from __future__ import annotations
 
@@ -18,6 +18,9 @@ from pacdsl.runtimes.geometry.packing import Pose, pack
 from pacdsl.runtimes.geometry.polygons import chord_error
 from pacdsl.runtimes.geometry.regions import Region, region_of, rotated, shifted
 from pacdsl.runtimes.kernel.body import BrepBody
+
+_LABEL_PRECISION = 0.05
+_NEARLY = 0.95
 
 
 class _Part(NamedTuple):
@@ -48,6 +51,18 @@ def nest(bodies: Sequence[BrepBody], sheet: tuple[float, float], gap: float, tur
         area = sum(bodies[index].mass.area for index, _ in members)
         sheets.append({"parts": len(members), "used": area / (sheet[0] * sheet[1])})
     return {"places": places, "sheets": sheets}
+
+
+def label_point(body: BrepBody) -> list[float]:
+    """Of the points that have nearly the most room, as along a strip, the one that is nearest to the centroid."""
+    region = region_of(body.samples.loops)
+    # A strip's width is about twice its area over its outline. The search is slow in a strip if it is much finer.
+    radius = shapely.maximum_inscribed_circle(region, _LABEL_PRECISION * region.area / region.length)
+    roomy = region.buffer(-_NEARLY * radius.length) | shapely.get_point(radius, 0)
+    point = shapely.shortest_line(roomy, shapely.Point(body.mass.centroid[:2])).coords[0]
+    if not all(body.contains([(*point, 0.0)])):
+        raise Fault("unmeasurable", "this sketch is too narrow to find a place inside it", "give the label's place yourself")
+    return list(point)
 
 
 def _part(index: int, body: BrepBody, room: Floats, turns: Sequence[float]) -> _Part:

@@ -134,3 +134,22 @@ def test_a_wrong_layout_is_caught(monkeypatch, x):
     monkeypatch.setattr(nesting, "pack", lambda *_: [Place(0, 0, np.zeros(2)), Place(0, 0, np.array([x, 0.0]))])
     plan = "output n = len(nest([rect(u=10, v=10), rect(u=10, v=10)], sheet=(100, 100), gap=2))"
     assert codes(run_plan(plan)) == ["wrong-result"]
+
+
+@pytest.mark.parametrize(
+    ("sketch", "room", "centred"),
+    [
+        ("rect(u=900, v=4, at=(7, 3))", 2, True),
+        ("circle(d=50, at=(7, 3))", 25, True),
+        ("circle(d=50) - circle(d=4)", 11.5, False),
+        ("circle(d=500) - circle(d=496)", 1, False),
+        ("polygon([(0, 0), (90, 0), (90, 10), (10, 10), (10, 90), (0, 90)])", 10 * (2 - math.sqrt(2)), False),
+        ("circle(d=10, at=(-40, 0)) + circle(d=16, at=(40, 0))", 8, False),
+    ],
+)
+def test_a_label_has_nearly_the_most_room(sketch, room, centred):
+    report = run_plan(f"""part = {sketch}
+    output p = label_point(part)
+    expect contains(part, p) and distance(find(part, edges()), p) >= {0.85 * room}
+    expect (p ~= (7, 3)) == {str(centred).lower()}""")
+    assert report["diagnostics"] == []
