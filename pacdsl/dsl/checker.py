@@ -273,6 +273,8 @@ class _File:
                 field = fields[0]
                 taken = f"[item.{field} for item in {name.text}]" if binding.type.depth else f"{name.text}.{field}"
                 hint = f"output its shapes by themselves: `output {field} = {taken}`"
+            elif binding.type in (types.BOUNDS, types.BOUNDS2):
+                hint = "output its `.min`, `.max` or `.center`"
             scope.fail("type-mismatch", f"{a(binding.type)} can't be an output", name.span, hint)
         self.outputs.add(name.text)
         self.needed.add(binding)

@@ -211,6 +211,12 @@ def test_an_example_comes_with_the_files_that_it_reads(example, folder):
     assert not (folder / "job/again.pac").exists()
 
 
+def test_the_outputs_table_says_where_a_shape_is_and_stays_narrow(folder):
+    (folder / "a.pac").write_text("output a = box(x=3..5, y=4, z=1..2) |> drill(d=1, at=(4, 0))\noutput b = hole_table(a)")
+    shown = pacdsl("run", "a.pac").stdout
+    assert re.search(r"\na +Solid +2 x 4 x 1 +\(3, -2, 1\) .*\nb +table +1 row\n", shown)
+
+
 def test_doctor_says_how_to_get_what_is_absent(monkeypatch):
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "RHINO_COMPUTE_URL"):
         monkeypatch.delenv(name, raising=False)

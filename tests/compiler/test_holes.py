@@ -208,3 +208,13 @@ def test_every_size_of_screw_sinks_flush_in_its_seat():
     """
     masses = value(plan)
     assert masses == sorted(masses)
+
+
+@pytest.mark.parametrize("pair", ["[part, screw]", "[screw, part]"])
+def test_a_screw_that_is_too_long_is_told_where_its_thread_ends(pair):
+    plan = f"""{BLOCK}part = drill(block, thread="M6", at=(10, 0), depth=15, thread_depth=9)
+    screw = cap_screw("M6", 12) |> move(x=10, z=20)
+    output part
+    expect overlap({pair}) ~= 0"""
+    (found,) = errors(run_plan(plan))
+    assert "`screw` goes 12mm into `part`, whose thread ends 9mm in, at (10, 0, 11): use a shorter" in found["hint"]

@@ -20,8 +20,8 @@ _FIGURES = ("amount", "change", "solids", "faces", "edges", "time", "line")
 def show_report(report: Report, *, full: bool) -> None:
     with reporting_in(report.get("unit", "mm")):
         _show_steps(report["trace"], full)
-        rows = [(output["name"], output["type"], *_result(output)) for output in report["outputs"]]
-        show_table(("output", "type", "size", "value"), rows)
+        rows = [(output["name"], *_result(output)) for output in report["outputs"]]
+        show_table(("output", "type", "size", "from", "value"), rows)
     for output in report["outputs"]:
         if "table" in output:
             _show_rows(output)
@@ -61,11 +61,16 @@ def _verdict(expectation: dict[str, Any]) -> str:
     return "ok" if expectation["ok"] else "FAILED"
 
 
+def _corner(entry: dict[str, Any], which: str) -> list[float]:
+    corner: list[float] = entry[which]
+    return corner[:2] if "Sketch" in entry.get("type", "") else corner
+
+
 def _size(entry: dict[str, Any]) -> str:
     if "min" not in entry:
         return ""
-    sides = [high - low for low, high in zip(entry["min"], entry["max"], strict=True)]
-    return show_point(sides[:2] if "Sketch" in entry.get("type", "") else sides)[1:-1].replace(", ", " x ")
+    sides = [high - low for low, high in zip(_corner(entry, "min"), _corner(entry, "max"), strict=True)]
+    return show_point(sides)[1:-1].replace(", ", " x ")
 
 
 def _amount(entry: dict[str, Any]) -> str:
@@ -92,12 +97,14 @@ def _note(entry: dict[str, Any]) -> str:
     return "unused" if entry.get("unused") else "; ".join(["FAILED"] * entry.get("failed", False) + elsewhere + rescues)
 
 
-def _result(output: dict[str, Any]) -> tuple[str, str]:
+def _result(output: dict[str, Any]) -> tuple[str, str, str, str]:
+    """A table's type would be as wide as all its headings, which are printed with it."""
     if "table" in output:
-        return "", f"{len(output['value']):,} row" + "s" * (len(output["value"]) != 1)
+        return "table", "", "", f"{len(output['value']):,} row" + "s" * (len(output["value"]) != 1)
     members = f"{len(output['items'])} items, " if "items" in output else ""
     mass = f", {_weight(output['mass'])}" if "mass" in output else ""
-    return _size(output), members + (output.get("shown") or _amount(output)) + mass
+    lowest = show_point(_corner(output, "min")) if "min" in output else ""
+    return output["type"], _size(output), lowest, members + (output.get("shown") or _amount(output)) + mass
 
 
 def _show_steps(trace: list[dict[str, Any]], full: bool) -> None:

@@ -177,7 +177,7 @@ def text(
 
     The font is DejaVu Sans Bold, or a .ttf or .otf file beside the plan. With `align`, each line's ink starts or ends
     at `at` instead; the whole is still centred on it from top to bottom. With `stroke=true` the letters are single
-    strokes for engraving, in Hershey's Roman Simplex."""
+    strokes for engraving a label, in Hershey's Roman Simplex."""
     if stroke:
         return [Curve(node) for node in strokes(string, stroke_typeface(), height, at, align)]
     path = None if font is None else context.locate(font)

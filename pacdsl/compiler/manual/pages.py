@@ -195,7 +195,8 @@ def look_up(query: str) -> tuple[list[Entry], list[Entry]]:
         return exact, []
     from pacdsl.dsl.spelling import FUNCTIONS, nearest
 
-    words = [word.removesuffix("s") for word in re.findall(r"\w\w+", wanted)]
+    # Without its ending, "engrave" finds "engraving".
+    words = [re.sub(r"(?<=\w{4})(ing|e[sd]?)$|s$", "", word) for word in re.findall(r"\w\w+", wanted)]
     likely = {
         nearest(wanted, [entry.name for entry in entries]),
         *re.findall(r"(\w+)\(", FUNCTIONS.get(query.strip(), "")),
