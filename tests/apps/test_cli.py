@@ -212,7 +212,9 @@ def test_an_example_comes_with_the_files_that_it_reads(example, folder):
 
 
 def test_the_outputs_table_says_where_a_shape_is_and_stays_narrow(folder):
-    (folder / "a.pac").write_text("output a = box(x=3..5, y=4, z=1..2) |> drill(d=1, at=(4, 0))\noutput b = hole_table(a)")
+    (folder / "a.pac").write_text(
+        "output a = box(x=3..5, y=4, z=1..2) |> drill(d=1, at=(4, 0))\noutput b = hole_table(a)"
+    )
     shown = pacdsl("run", "a.pac").stdout
     assert re.search(r"\na +Solid +2 x 4 x 1 +\(3, -2, 1\) .*\nb +table +1 row\n", shown)
 

@@ -60,7 +60,13 @@ def test_blocks_in_several_pieces(shared):
 
 
 def test_a_tables_types_come_from_its_headings_and_cells():
-    rows = ["Survey", "", "Point No.;X (m);Y;Turn (°);Count;Share;Cost (€);Note", "007;1,5;2 m;90;3;0,5;4;", "8;2;3 cm;0;4;1;5;a"]
+    rows = [
+        "Survey",
+        "",
+        "Point No.;X (m);Y;Turn (°);Count;Share;Cost (€);Note",
+        "007;1,5;2 m;90;3;0,5;4;",
+        "8;2;3 cm;0;4;1;5;a",
+    ]
     Path("t.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
     text, outputs = started("t.csv")
     assert outputs["t"]["value"][0] == {"point_no": "007", "x": 1500, "y": 2000, "turn": 90, "count": 3, "share": 0.5}

@@ -90,6 +90,8 @@ def test_the_prompt_has_every_builtin_and_is_short():
     assert len(prompt) < 12000 * 2.9
 
 
-@pytest.mark.parametrize(("words", "wanted"), [("counterbore", "drill"), ("filet", "fillet"), ("translate", "move"), ("engrave", "text")])
+@pytest.mark.parametrize(
+    ("words", "wanted"), [("counterbore", "drill"), ("filet", "fillet"), ("translate", "move"), ("engrave", "text")]
+)
 def test_words_find_the_builtin(words, wanted):
     assert wanted in [each.name for each in pages.look_up(words)[1][:3]]

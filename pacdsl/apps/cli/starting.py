@@ -147,7 +147,9 @@ def _type_of(cells: Sequence[str], reading: Reading) -> types.Type:
     for of_type in () if any(re.match(r"0[0-9]", cell) for cell in cells) else _QUANTITIES:
         with suppress(Fault):
             values = [number_in(cell, of_type, reading)[0] for cell in cells]
-            is_whole = of_type == types.NUMBER and not reading.unit and all(map(str.isdigit, cells)) and max(values) < 1e15
+            is_whole = (
+                of_type == types.NUMBER and not reading.unit and all(map(str.isdigit, cells)) and max(values) < 1e15
+            )
             return types.INT if is_whole else of_type
     return types.TEXT
 

@@ -95,9 +95,7 @@ def nest(
     return rows
 
 
-@builtin(
-    "washer = circle(d=60) - circle(d=30, at=(-10, 0))\nexpect label_point(washer) ~= (17.5, 0) within 1mm"
-)
+@builtin("washer = circle(d=60) - circle(d=30, at=(-10, 0))\nexpect label_point(washer) ~= (17.5, 0) within 1mm")
 def label_point(context: Context, sketch: Sketch) -> Point2:
     """A place inside, far from its edges and holes.
 

@@ -26,7 +26,12 @@ def _table_type(call: KnownArguments) -> Type:
     result_rule=_table_type,
 )
 def read(
-    context: Context, file: str, *, sheet: str | None = None, decimal: Literal["point", "comma"] | None = None, encoding: str | None = None
+    context: Context,
+    file: str,
+    *,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    encoding: str | None = None,
 ) -> Annotated[list[dict[str, Any]], types.list_of(Type("Record"))]:
     """A CSV or .xlsx file's rows. The step's type names the columns: `rows: [{x: Length, name: Text}] = read("a.csv")`.
 

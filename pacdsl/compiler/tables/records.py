@@ -89,11 +89,15 @@ def _find(sheet: Sheet, column: Column, columns: list[Column]) -> _Found:
             return matches[0]
     elsewhere = ""
     if sheet.others:
-        elsewhere = f"; only its sheet `{sheet.title}` was read, and `sheet=` chooses {spelling.listed(sheet.others, 'or')}"
+        elsewhere = (
+            f"; only its sheet `{sheet.title}` was read, and `sheet=` chooses {spelling.listed(sheet.others, 'or')}"
+        )
     if not sheet.named:
         wanted = spelling.listed(column.name for column in columns)
         message = f"`{sheet.shown}` has no row that names any of the columns {wanted}"
-        raise Fault("bad-table", message, "add a header, or name the type's fields after the file's headings" + elsewhere)
+        raise Fault(
+            "bad-table", message, "add a header, or name the type's fields after the file's headings" + elsewhere
+        )
     headings = spelling.listed(filter(None, sheet.header.cells), most=12)
     hint = f"its headings, in row {sheet.header.number}, are {headings}; one may end in a unit, as in `x (m)`"
     raise Fault("bad-column", f"`{sheet.shown}` has no column `{column.name}`", hint + elsewhere)

@@ -29,7 +29,7 @@ class Worksheet(NamedTuple):
 
 
 def worksheet(data: bytes, shown: str, title: str | None) -> Worksheet:
-    """The sheet of that title, or else the first that isn't hidden. A formula gives the value that it was saved with."""
+    """The sheet of that title, or else the first that isn't hidden. A formula gives its saved value."""
     try:
         if sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()) > _MOST_UNPACKED_BYTES:
             raise Fault(

@@ -61,7 +61,9 @@ def label_point(body: BrepBody) -> list[float]:
     roomy = region.buffer(-_NEARLY * radius.length) | shapely.get_point(radius, 0)
     point = shapely.shortest_line(roomy, shapely.Point(body.mass.centroid[:2])).coords[0]
     if not all(body.contains([(*point, 0.0)])):
-        raise Fault("unmeasurable", "this sketch is too narrow to find a place inside it", "give the label's place yourself")
+        raise Fault(
+            "unmeasurable", "this sketch is too narrow to find a place inside it", "give the label's place yourself"
+        )
     return list(point)
 
 

@@ -50,7 +50,8 @@ def _described(found: Diagnostic, overlap: Node, use: Use, plan_builder: PlanBui
         screw, part = (a, b) if overrun.screw == one else (b, a)
         words = (
             f"`{screw}` goes {show_length(overrun.reach)} into `{part}`, whose thread ends "
-            f"{show_length(overrun.depth)} in, at {show_point(overrun.place)}{others}: use a shorter screw, or tap deeper"
+            f"{show_length(overrun.depth)} in, at {show_point(overrun.place)}{others}: "
+            "use a shorter screw, or tap deeper"
         )
         return _hinted(found, words)._replace(place=overrun.place)
     shared = manifold_of(bodies[one].mesh()) ^ manifold_of(bodies[other].mesh())
