@@ -20,8 +20,8 @@ _FIGURES = ("amount", "change", "solids", "faces", "edges", "time", "line")
 def show_report(report: Report, *, full: bool) -> None:
     with reporting_in(report.get("unit", "mm")):
         _show_steps(report["trace"], full)
-        rows = [(output["name"], *_result(output)) for output in report["outputs"]]
-        show_table(("output", "type", "size", "from", "value"), rows)
+        results = [(output["name"], *_result(output)) for output in report["outputs"]]
+        show_table(("output", "type", "size", "from", "value"), results)
     for output in report["outputs"]:
         if "table" in output:
             _show_rows(output)

@@ -59,12 +59,12 @@ def label_point(body: BrepBody) -> list[float]:
     # A strip's width is about twice its area over its outline. The search is slow in a strip if it is much finer.
     radius = shapely.maximum_inscribed_circle(region, _LABEL_PRECISION * region.area / region.length)
     roomy = region.buffer(-_NEARLY * radius.length) | shapely.get_point(radius, 0)
-    point = shapely.shortest_line(roomy, shapely.Point(body.mass.centroid[:2])).coords[0]
-    if not all(body.contains([(*point, 0.0)])):
+    u, v = shapely.shortest_line(roomy, shapely.Point(body.mass.centroid[:2])).coords[0]
+    if not all(body.contains([(u, v, 0.0)])):
         raise Fault(
             "unmeasurable", "this sketch is too narrow to find a place inside it", "give the label's place yourself"
         )
-    return list(point)
+    return [u, v]
 
 
 def _part(index: int, body: BrepBody, room: Floats, turns: Sequence[float]) -> _Part:
