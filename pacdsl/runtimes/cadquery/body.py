@@ -13,6 +13,7 @@ import numpy as np
 from cadquery import Compound, Shape
 from OCP.BinTools import BinTools, BinTools_FormatVersion
 from OCP.BRep import BRep_Tool
+from OCP.BRepTools import BRepTools
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_VERTEX
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
@@ -31,7 +32,7 @@ from pacdsl.runtimes.kernel.topology import Gap, Topology
 from pacdsl.runtimes.occt import evaluate
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.classify import Classifier
-from pacdsl.runtimes.occt.distance import common, nearest_point, surface_gap
+from pacdsl.runtimes.occt.distance import common, nearest_point, outline_gap, surface_gap
 from pacdsl.runtimes.occt.evaluate import OcctSamples
 from pacdsl.runtimes.occt.explore import connected, distinct, indexed, location_of, uses
 from pacdsl.runtimes.occt.far import far_placement
@@ -222,10 +223,12 @@ class OcctBody:
             return Gap(distance if distance > TOUCHING else 0.0, here, other)
         other = other.as_brep()
         for outer, inner in (self, other), (other, self):
-            if inside := _buried(outer, [_a_point(piece) for piece in inner.members]):
+            if inside := _buried(outer, [_a_point(piece.shape.wrapped) for piece in inner.members]):
                 return Gap(0.0, inside, inside)
-        if self.kind == other.kind == "sketch" and (inside := _in_both(self, other)):
-            return Gap(0.0, inside, inside)
+        if self.kind == other.kind == "sketch":
+            # Where the outlines don't meet, sketches overlap only if a piece's outer edge is inside the other.
+            inside = _in_both(self, other) or _rim_inside(self, other) or _rim_inside(other, self)
+            return Gap(0.0, inside, inside) if inside else outline_gap(self.shape.wrapped, other.shape.wrapped)
         return surface_gap(
             self.shape.wrapped,
             other.shape.wrapped,
@@ -266,8 +269,16 @@ def _in_both(one: BrepBody, other: BrepBody) -> Vec | None:
     return as_vec(points[0]) if len(points) else None
 
 
-def _a_point(body: BrepBody) -> Vec:
-    x, y, z = BRep_Tool.Pnt_s(TopoDS.Vertex_s(next(uses(body.shape.wrapped, TopAbs_VERTEX)))).Coord()
+def _rim_inside(sketch: BrepBody, other: BrepBody) -> Vec | None:
+    """A point of the outer edge of one of the sketch's faces that is in the other sketch. One of each face is tried."""
+    faces = distinct(sketch.shape.wrapped, TopAbs_FACE)
+    points = [_a_point(BRepTools.OuterWire_s(TopoDS.Face_s(face))) for face in faces]
+    near = (points[at] for at, _ in meeting([(point, point) for point in points], [other.bounds], TOUCHING))
+    return next((point for point in near if other.contains([point])[0]), None)
+
+
+def _a_point(shape: TopoDS_Shape) -> Vec:
+    x, y, z = BRep_Tool.Pnt_s(TopoDS.Vertex_s(next(uses(shape, TopAbs_VERTEX)))).Coord()
     return x, y, z
 
 

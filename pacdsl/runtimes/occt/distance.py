@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from math import dist
 
 from cadquery import Shape
+from OCP.BRep import BRep_Tool
+from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common, BRepAlgoAPI_Cut
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeVertex
+from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_MakeVertex
 from OCP.BRepClass3d import BRepClass3d_SolidClassifier
 from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 from OCP.gp import gp_Pnt
@@ -20,8 +23,11 @@ from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import add, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.topology import Gap
-from pacdsl.runtimes.occt.explore import compound
+from pacdsl.runtimes.occt.explore import compound, real_edges
 from pacdsl.runtimes.occt.healing import divided
+from pacdsl.runtimes.occt.knots import curve_knots
+
+_SPANS_IN_A_PIECE = 4
 
 
 def contains(solid: TopoDS_Shape, points: Sequence[Vec]) -> list[bool]:
@@ -62,6 +68,26 @@ def surface_gap(one: TopoDS_Shape, other: TopoDS_Shape, buried: Callable[[Gap], 
             return Gap(0.0, inside, inside)
         best, stride = (leap, stride) if leap.distance < hop.distance else (hop, stride / 8)
     return best
+
+
+def outline_gap(one: TopoDS_Shape, other: TopoDS_Shape) -> Gap:
+    """The gap between two shapes' edges."""
+    return surface_gap(_short_edges(one), _short_edges(other), lambda gap: None)
+
+
+def _short_edges(shape: TopoDS_Shape) -> TopoDS_Shape:
+    """Its edges, with long splines in pieces. The kernel searches all of an edge, but skips one whose box is far off."""
+    pieces: list[TopoDS_Shape] = []
+    for edge in real_edges(shape):
+        *knots, last = curve_knots(BRepAdaptor_Curve(edge))
+        if len(knots) < 2 * _SPANS_IN_A_PIECE:
+            pieces.append(edge)
+            continue
+        curve = BRep_Tool.Curve_s(edge, 0.0, 0.0)
+        ends = pairwise([*knots[::_SPANS_IN_A_PIECE], last])
+        made = [BRepBuilderAPI_MakeEdge(curve, start, end) for start, end in ends]
+        pieces += [piece.Edge() for piece in made] if all(piece.IsDone() for piece in made) else [edge]
+    return compound(pieces)
 
 
 def _extreme(one: TopoDS_Shape, other: TopoDS_Shape) -> Gap:

@@ -15,6 +15,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.measures import measure
 from pacdsl.runtimes.cadquery.body import OcctBody
 from tests.graphs import body, box, builder, circle, cone, cylinder, lines, move, polygon, rect, rotate, sphere, torus
+from tests.plans import run_plan
 from tests.runtimes.analysis.test_queries import as_splines
 
 CUBE = box(0, 10, 0, 10, 0, 10)
@@ -235,3 +236,24 @@ STEP = ops.cut(box(0, 40, 0, 20, 0, 20), [box(0, 19.7, 0, 20, 9.8, 20), box(20, 
 )
 def test_min_wall(node, expected):
     assert measured("min_wall", rotate(node, "x", 20))["value"] == pytest.approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("other", "apart"),
+    [
+        ("rect(u=60..70, v=4)", 10),
+        ("circle(d=10)", 35),
+        # Too thin for a probe to find, and wholly inside.
+        ("circle(r=45.001) - circle(r=45)", 0),
+        ("circle(d=1, at=(200, 0)) + rect(u=0.001, v=0.001, at=(0, 45))", 0),
+        ("rect(u=49.99..90, v=0.01)", 0),
+        ("move(ring, x=103)", 3),
+    ],
+)
+def test_the_distance_of_sketches_with_long_splines(other, apart):
+    report = run_plan(f"""points = [polar(50, turn) for turn in range(0deg, 360deg, 3deg)]
+    ring = sketch(spline(points, closed=true)) - circle(r=40)
+    a = rotate(ring, 20deg) |> move(x=7)
+    b = ({other}) |> move(x=7)
+    output d = [distance(a, b), distance(b, a)]""")
+    assert report["outputs"][0]["value"] == pytest.approx([apart] * 2, abs=1e-3 * bool(apart))
