@@ -41,6 +41,10 @@ def flange(
     )
 
 
+# A cutter's software may tell lines apart by colour alone, and a DXF file has no other place for a bend's direction.
+_BEND_COLORS = {"up": (0.0, 0.0, 1.0, 1.0), "down": (0.0, 0.6, 0.0, 1.0)}
+
+
 class Unfolded(TypedDict):
     blank: Sketch
     bends: list[Curve]
@@ -52,7 +56,8 @@ def unfold(context: Context, solid: Solid, *, k: Fraction = 0.44) -> Unfolded:
 
     It takes any sheet of even thickness that is made of flats and cylindrical bends. A bend takes
     angle × (r + k × thickness). The largest flat stays in place, in the (u, v) of `sketch(surface)`. `bends` are centre
-    lines on the layer "bends", with the attributes "angle", such as "90deg", and "direction": "up" or "down"."""
+    lines on the layer "bends", with the attributes "angle", such as "90deg", and "direction": "up" or "down".
+    Those that go up are blue, and those that go down are green."""
     return _unfolded(context, solid, k=k)
 
 
@@ -71,8 +76,11 @@ def _unfolded(context: Context, shape: Shape, **how: float) -> Unfolded:
     regions = [instructions.region(outline, holes) for outline in outlines]
     bends = []
     for bend in pattern["bends"]:
-        data = (("angle", show_angle(abs(bend["angle"]))), ("direction", "up" if bend["angle"] > 0 else "down"))
-        bends.append(Curve(instructions.curve(_as_tuples(bend["legs"])), Style(layer="bends", data=data)))
+        direction = "up" if bend["angle"] > 0 else "down"
+        data = (("angle", show_angle(abs(bend["angle"]))), ("direction", direction))
+        bends.append(
+            Curve(instructions.curve(_as_tuples(bend["legs"])), Style("bends", _BEND_COLORS[direction], data=data))
+        )
     style = Style(shape.style.layer, shape.style.color, shape.style.name, shape.style.data)
     return Unfolded(blank=Sketch(instructions.union(regions) if regions[1:] else regions[0], style), bends=bends)
 

@@ -76,7 +76,7 @@ def outline_gap(one: TopoDS_Shape, other: TopoDS_Shape) -> Gap:
 
 
 def _short_edges(shape: TopoDS_Shape) -> TopoDS_Shape:
-    """Its edges, with long splines in pieces. The kernel searches all of an edge, but skips one whose box is far off."""
+    """Its edges, with long splines in pieces. The kernel searches a whole edge, unless its box is far off."""
     pieces: list[TopoDS_Shape] = []
     for edge in real_edges(shape):
         *knots, last = curve_knots(BRepAdaptor_Curve(edge))

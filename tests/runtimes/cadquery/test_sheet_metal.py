@@ -272,3 +272,11 @@ def test_the_dxf_has_the_outline_and_the_bends_on_separate_layers(tmp_path):
     layers = ezdxf.readfile(tmp_path / "cut.dxf").modelspace().groupby("layer")
     assert len(layers.pop("bends")) == 1
     assert [len(lines) for lines in layers.values()] == [4]
+
+
+def test_a_bends_colour_in_the_dxf_gives_its_direction(tmp_path):
+    plan = """zed = box(x=0..60, y=40, z=2) |> flange(edges(x=0, z=2), length=10) |> flange(edges(x=60, z=0), length=10)
+    output bends = unfold(zed).bends"""
+    assert run_plan(plan, directory=str(tmp_path), files=["cut.dxf"])["ok"]
+    lines = sorted(ezdxf.readfile(tmp_path / "cut.dxf").modelspace(), key=lambda line: line.dxf.start.x)
+    assert [tuple(line.rgb) for line in lines] == [(0, 0, 255), (0, 153, 0)]
