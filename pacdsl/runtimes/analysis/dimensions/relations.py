@@ -7,7 +7,7 @@ from math import pi
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.compiler.vectors import subtract
+from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import Probe, normal_at
 from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, with_coordinate
@@ -34,10 +34,17 @@ def add_alignments(layout: Layout) -> None:
     """An axis is seen to be in line with a face or another axis that it touches, as a half-round notch's is."""
     for face in (face for face in layout.faces if face.kind != "plane"):
         for other in filter(layout.has, face.neighbours):
+            if face.kind != "sphere" and other.kind == "plane" and _contains_axis(other, face):
+                moves = (layout.freedoms.motion(surface, face.origin, other.axis) for surface in (face, other))
+                layout.equations.add(difference(*moves))
             for axis in range(3):
                 here, there = layout.level_of(face, axis), layout.level_of(other, axis)
                 if here and there and here.value == there.value:
                     layout.equations.add(difference(layout.form(here), layout.form(there)))
+
+
+def _contains_axis(plane: MeasuredFace, face: MeasuredFace) -> bool:
+    return plane.runs_along(face.axis) and abs(dot(subtract(face.origin, plane.origin), plane.axis)) < CLEARANCE / 2
 
 
 def add_copy(

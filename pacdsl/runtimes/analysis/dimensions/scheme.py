@@ -82,11 +82,16 @@ def _along_world_axes(inventory: Inventory) -> Scheme:
 
 
 def _symmetry_note(layout: Layout) -> Wording:
-    """With one plane of symmetry, most centre lines on the sheet aren't that plane, so the note says which is."""
+    """It speaks of dimensions, since a hole or a window may be in only one of two opposite walls.
+
+    With one plane of symmetry, most centre lines on the sheet aren't that plane, so it says which is.
+    """
     axis, *others = layout.symmetric
     if others:
-        return Wording("SYMMETRICAL ABOUT THE CENTRE LINES")
-    return Wording("SYMMETRICAL ABOUT THE MIDDLE OF THE {} SIZE", (layout.high[axis] - layout.low[axis],))
+        return Wording("DIMENSIONS ARE SYMMETRICAL ABOUT THE CENTRE LINES")
+    return Wording(
+        "DIMENSIONS ARE SYMMETRICAL ABOUT THE MIDDLE OF THE {} SIZE", (layout.high[axis] - layout.low[axis],)
+    )
 
 
 def _is_overall(layout: Layout, dimension: Dimension) -> bool:

@@ -112,9 +112,8 @@ def _is_whole(faces: Sequence[MeasuredFace]) -> bool:
     if first.kind == "sphere":
         return sum(face.area for face in faces) > 2.2 * pi * first.analytic.radius**2
     # By Pappus, the area of a whole tube is its girth times the length of its middle.
-    turn = sweep(faces) if first.joins else 2 * pi
     ring, tube = first.analytic.radius, first.analytic.minor
-    return ring >= tube and sum(face.area for face in faces) > 1.5 * pi * tube * ring * turn
+    return ring >= tube and sum(face.area for face in faces) > 1.5 * pi * tube * ring * sweep(faces)
 
 
 def _size(alike: Sequence[Sequence[MeasuredFace]], callout: Callout | None) -> Dimension:

@@ -164,6 +164,8 @@ def mean(points: Sequence[Vec], weights: Sequence[float] = ()) -> Vec:
 
 def sweep(faces: Sequence[MeasuredFace]) -> float:
     """The angle that coaxial faces cover about their axis. Beyond three quarters of a turn, it may be too small."""
+    if not faces[0].joins:
+        return tau
     u, v = perpendiculars(faces[0].axis)
     spokes = (faces[0].spoke(point) for face in faces for point in face.border)
     angles = sorted(atan2(dot(spoke, v), dot(spoke, u)) for spoke in spokes)

@@ -6,7 +6,7 @@ import pytest
 from tests.runtimes.analysis.features.solids import scheme_of, texts
 
 PLATE = "box(x=0..80, y=0..50, z=20)"
-SYMMETRY = "SYMMETRICAL ABOUT THE CENTRE LINES"
+SYMMETRY = "DIMENSIONS ARE SYMMETRICAL ABOUT THE CENTRE LINES"
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_a_hole_has_a_callout_and_is_placed_from_the_datums(options, callout):
         ),
         (
             "extrude(hull([circle(d=30), circle(d=16, at=(70, 0))]), z=6)",
-            ["R15", "R8", "70", "6", "(93)", "(30)", "SYMMETRICAL ABOUT THE MIDDLE OF THE 30 SIZE"],
+            ["R15", "R8", "70", "6", "(93)", "(30)", "DIMENSIONS ARE SYMMETRICAL ABOUT THE MIDDLE OF THE 30 SIZE"],
         ),
         (
             "extrude(polygon([(0, 0), (60, 0), (60, 10), (0, 10mm + 60mm * tan(20deg))]), z=5)",
@@ -59,7 +59,7 @@ def test_a_hole_has_a_callout_and_is_placed_from_the_datums(options, callout):
         ),
         (
             "box(x=60, y=40, z=30) - extrude(polygon([(-15, 30), (0, 15), (15, 30)]), y=centered(50))",
-            ["60", "40", "30", "45°", "15", "SYMMETRICAL ABOUT THE MIDDLE OF THE 60 SIZE"],
+            ["60", "40", "30", "45°", "15", "DIMENSIONS ARE SYMMETRICAL ABOUT THE MIDDLE OF THE 60 SIZE"],
         ),
         ("extrude(rect(u=30, v=20), z=9, taper=2deg)", ["30", "20", "9", "DRAFT 2° ON 4 FACES", SYMMETRY]),
         ("box(x=70, y=40, z=25) |> fillet(edges(), r=5)", ["70", "40", "25", "UNMARKED FILLETS AND ROUNDS R5"]),
@@ -113,6 +113,17 @@ def test_a_part_that_lies_askew_is_dimensioned_along_its_own_axes(turn):
         assert abs(np.subtract(*dimension.points) @ dimension.direction) == pytest.approx(dimension.value)
     (hole,) = (dimension for dimension in scheme.dimensions if dimension.kind == "hole")
     assert np.array(scheme.axes) @ hole.points[0] == pytest.approx((22, 14, 20))
+
+
+def test_the_end_of_a_sector_needs_only_its_angle():
+    said = texts(scheme_of("revolve(polygon([(10, 0), (20, 0), (20, 5), (10, 5)]), angle=100deg)"))
+    assert [text for text in said if text[0] not in "(D"] == sorted(["R20", "R10", "5", "10°"])
+
+
+def test_a_solid_with_no_edges_or_no_simple_face_has_its_sizes():
+    assert texts(scheme_of("torus(ring_d=40, tube_d=6)")) == ["⌀40", "⌀6"]
+    blob = scheme_of("scale(sphere(d=20), x=2, y=1.5)")
+    assert (texts(blob), len(blob.unfixed)) == (["(20)", "(30)", "(40)"], 1)
 
 
 def test_scattered_holes_go_in_a_table():
