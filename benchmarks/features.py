@@ -21,6 +21,7 @@ from OCP.GeomAbs import GeomAbs_Intersection
 from OCP.gp import gp_Ax2, gp_Dir, gp_Pln, gp_Pnt
 from OCP.HLRAlgo import HLRAlgo_Projector
 from OCP.HLRBRep import HLRBRep_Algo, HLRBRep_HLRToShape
+from OCP.StdFail import StdFail_NotDone
 
 from pacdsl.runtimes.run import execute
 
@@ -258,7 +259,7 @@ def run(value):
 
 
 def timed(name, inputs):
-    """pacdsl's seconds, and the plain side's."""
+    """pacdsl's seconds, and the plain side's, which are NaN if it fails."""
     step, given, kind, plain = CASES[name]
     ends = f"ring({inputs.sides}, d=20)[0]", f"ring({inputs.sides}, d=20)[{inputs.sides // 2 - 1}]"
     names = inputs.texts | {"side": inputs.side, "sides": inputs.sides, "half": inputs.sides // 2}
@@ -266,7 +267,10 @@ def timed(name, inputs):
     names["rails"] = ", ".join(f"line({end}, (2 * {end}.x, 2 * {end}.y, 50))" for end in ends)
     before = f"{'volume' if given in ('{plate}', '{bent}') else 'area'}({given})" if given else "area(circle(d=1))"
     ours = seconds(run, f"{kind}({step})".format(**names))[0] - seconds(run, before.format(**names))[0]
-    making, shape = seconds(plain, inputs)
+    try:
+        making, shape = seconds(plain, inputs)
+    except StdFail_NotDone:
+        return ours, math.nan
     return ours, making + seconds(shape.Volume if kind == "volume" else shape.Area)[0]
 
 

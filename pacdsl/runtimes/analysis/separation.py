@@ -11,6 +11,11 @@ from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.topology import BrepFace
 
 
+def footprint(face: BrepFace) -> tuple[object, ...]:
+    """A quick key by which to know a face again in another solid."""
+    return face.analytic.kind, *(round(value, 4) for corner in face.box for value in corner)
+
+
 def are_apart(solid: BrepBody, among: Sequence[int]) -> bool:
     """Whether, wherever one of these B-rep faces is near another, one is flat and has the other to one side."""
     faces = solid.topology.brep_faces

@@ -29,7 +29,7 @@ from pacdsl.runtimes.analysis.blends.recognition import (
     with_trimmings,
 )
 from pacdsl.runtimes.analysis.blends.sharp_edges import located
-from pacdsl.runtimes.analysis.separation import are_apart
+from pacdsl.runtimes.analysis.separation import are_apart, footprint
 from pacdsl.runtimes.analysis.slopes import is_upright
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, sine, unit
@@ -208,10 +208,6 @@ def _ways_that_suit(job: Job[PushArgs], strategies: list[str | None]) -> list[st
     return [way for way in strategies if layered or way != "by_layers"]
 
 
-def _outline(face: BrepFace) -> tuple[object, ...]:
-    return face.analytic.kind, *(round(value, 4) for corner in face.box for value in corner)
-
-
 @after(REMOVE, PUSH, DRAFT)
 def _has_the_faces_asked_for(job: Job[Any], built: Built) -> None:
     if built.stages == ():
@@ -230,9 +226,9 @@ def _has_the_faces_asked_for(job: Job[Any], built: Built) -> None:
     spare = {index for face in edit.faces for other in face.neighbours for index in other.indices} - edit.chosen
     staying = defaultdict(list)
     for index in set(range(len(old))) - edit.chosen:
-        staying[_outline(old[index])].append(index)
-    kept = {index for face in new for index in staying.get(_outline(face), ())}
-    changed = [index for index, face in enumerate(new) if _outline(face) not in staying]
+        staying[footprint(old[index])].append(index)
+    kept = {index for face in new for index in staying.get(footprint(face), ())}
+    changed = [index for index, face in enumerate(new) if footprint(face) not in staying]
     kept |= _sources_of(edit, body.topology, changed)
     for index in sorted(set(range(len(old))) - kept - (edit.chosen if job.call.op is REMOVE else spare)):
         point = old[index].point

@@ -22,6 +22,7 @@ from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, Station, located
+from pacdsl.runtimes.analysis.separation import are_apart, footprint
 from pacdsl.runtimes.guards.common import check_area, check_place, check_volume, self_crossing
 from pacdsl.runtimes.guards.fillet_result import on_any
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare
@@ -150,7 +151,9 @@ def _check_section(body: BrepBody, station: Station, contacts: Sequence[complex]
 def _check_whole(job: Job[Any], body: BrepBody) -> None:
     if body.counts.pieces != job.call.inputs[0].counts.pieces:
         raise _no_room(job.call.args["edges"][0])
-    if place := self_crossing(body):
+    old = set(map(footprint, job.call.inputs[0].topology.brep_faces))
+    changed = [index for index, face in enumerate(body.topology.brep_faces) if footprint(face) not in old]
+    if not are_apart(body, changed) and (place := self_crossing(body)):
         raise _no_room(place)
 
 
