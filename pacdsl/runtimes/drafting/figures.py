@@ -25,6 +25,8 @@ from pacdsl.runtimes.geometry.linework import Linework, points_of
 _MOST_HIDDEN = 250
 _LABEL_HEIGHT = 3.5
 _PLACES_TRIED = 8
+# These views are named, since a reader may take one for its opposite.
+_UNUSUAL = {"bottom": "FROM BELOW", "left": "FROM THE LEFT", "back": "FROM BEHIND", "iso-below": "FROM BELOW"}
 
 
 @dataclass(eq=False)
@@ -75,7 +77,7 @@ class Panel:
         for draw in self.after:
             draw(canvas)
         figure = canvas.finished()
-        if label := f"{self.label} {note}".strip():
+        if label := ", ".join(filter(None, (self.label, note))):
             middle = (canvas.low + canvas.high).real / 2 - text_width(label, _LABEL_HEIGHT) / 2
             text = Text(complex(middle, figure.low.imag - 3.5 - _LABEL_HEIGHT), label, _LABEL_HEIGHT, pen="notes")
             figure = Figure.of([*figure.marks, text])
@@ -155,8 +157,8 @@ def _draw_cutting_plane(canvas: Canvas, letter: str, section: View) -> None:
     for along, out in (reach.min(), -heading), (reach.max(), heading):
         tips = normal * level + heading * along + out * np.arange(5.0, 200.0, 3.0)
         corners = tips - normal * 9.5 - size / 2
-        free = canvas.is_free(boxes_at(corners, size)) & canvas.is_free(
-            boxes_at(tips / heading - 3.5 * (out == heading), 3.5 + 7j, 1.0) * heading
+        free = canvas.is_free(boxes_at(corners, size, 1.5)) & canvas.is_free(
+            boxes_at(tips / heading - 3.5 * (out == heading), 3.5 + 7j, 1.6) * heading
         )
         tip, corner = complex(tips[free.argmax()]), complex(corners[free.argmax()])
         head = [line([tip, tip - normal * 4], "notes"), arrow(tip - normal * 6.5, -normal, 3.6, "notes")]
@@ -182,6 +184,7 @@ def label_panels(panels: Sequence[Panel]) -> None:
     for panel in panels:
         view = panel.view
         if view.cut is None and view.name:
+            panel.label = _UNUSUAL.get(view.name, "")
             continue
         letter = next(letters)
         panel.label = f"VIEW {letter}" if view.cut is None else f"SECTION {letter}-{letter}"

@@ -45,7 +45,7 @@ def _best_leader(canvas: Canvas, tips: Tips, size: complex, shelf: bool) -> tupl
     else:
         corners, far = elbows + tips.ways[:, None] * size.real / 2 - size / 2, elbows
     # The shelf keeps clear of other lines too.
-    boxes = boxes_at(corners - 1.8j * shelf, size + 1.8j * shelf)
+    boxes = boxes_at(corners - 1.8j * shelf, size + 1.8j * shelf, 1.1)
     beyond = [
         np.maximum(np.maximum(part(canvas.low) - part(boxes), part(boxes) - part(canvas.high)).max(axis=-1) - 8, 0)
         for part in (np.real, np.imag)

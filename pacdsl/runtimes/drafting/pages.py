@@ -125,7 +125,7 @@ class Layout:
             return False
         if scale not in self._figures:
             # Dimensions take long to place, so the bare views are tried first.
-            margins = [(4 + 4j) * bool(panel.shown) for panel in self._panels]
+            margins = [(1 + 1j) * min(1.2 * len(panel.shown), 10.0) for panel in self._panels]
             bounds = (panel.projection.bounds for panel in self._panels)
             bare = [
                 (low * scale - margin, high * scale + margin)

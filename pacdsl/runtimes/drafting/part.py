@@ -81,6 +81,7 @@ def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
         notes.append(blank.note)
     pictured = asked.views is None and body.counts.faces <= _MOST_FACES_PICTURED
     picture = Panel(projection(_best_picture(source, solid, frame)), source.number) if pictured else None
+    label_panels([picture] if picture else [])
     return Layout(asked, title_of(source, name, asked), panels, notes, tables, picture).pages()
 
 

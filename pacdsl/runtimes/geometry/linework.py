@@ -33,16 +33,17 @@ def tidied(traced: Mapping[str, Sequence[Flat]], size: float, chord: float) -> L
     free: dict[str, list[Flat]] = {kind: [] for kind in KINDS}
     for kind in KINDS:
         for points in traced.get(kind, ()):
-            run = complex(points[np.abs(points - points[0]).argmax()] - points[0])
+            first, last = complex(points[0]), complex(points[-1])
+            run = last - first if len(points) == 2 else complex(points[np.abs(points - first).argmax()]) - first
             if abs(run) < alike:
                 continue
             steps = round(cmath.phase(run) / pi * 7200) % 7200
             heading = run / abs(run) * (1 if (run * cmath.rect(1, -steps * pi / 7200)).real > 0 else -1)
-            local = points / heading
-            if len(points) == 2 or np.ptp(local.imag) < alike:
-                foot = local[0].imag * 1j * heading
-                span = (float(local.real.min()), float(local.real.max()))
-                straight[steps, round(local[0].imag / alike + 0.137)].append((kind, span, foot, heading))
+            local = [first / heading, last / heading] if len(points) == 2 else (points / heading).tolist()
+            level = local[0].imag
+            if all(abs(point.imag - level) < alike for point in local):
+                span = (min(point.real for point in local), max(point.real for point in local))
+                straight[steps, round(level / alike + 0.137)].append((kind, span, level * 1j * heading, heading))
             elif arc := _arc_through(points, alike / 4, chord):
                 centre, radius, (start, end) = arc
                 key = tuple(round(part / alike + 0.137) for part in (centre.real, centre.imag, radius))
@@ -78,14 +79,15 @@ def _arc_through(points: Flat, tolerance: float, chord: float) -> tuple[complex,
     x, y, _ = np.linalg.lstsq(terms, np.abs(arms) ** 2)[0]
     centre = complex(inner[0] + complex(x, y))
     radii = np.abs(points - centre)
-    radius = float(np.median(radii))
+    radius = float(radii[len(radii) // 2])
     if np.ptp(radii[1:-1]) > tolerance or np.ptp(radii) > tolerance + 2 * chord:
         return None
-    angles = np.unwrap(np.angle(points - centre))
-    if np.abs(np.diff(angles)).max() > 0.6:
+    turns = np.angle((points[1:] - centre) / (points[:-1] - centre))
+    if np.abs(turns).max() > 0.6:
         return None
-    start = float(angles.min() % tau)
-    return centre, radius, (start, start + min(float(np.ptp(angles)), tau))
+    angles = [0.0, *np.cumsum(turns).tolist()]
+    start = (cmath.phase(points[0] - centre) + min(angles)) % tau
+    return centre, radius, (start, start + min(max(angles) - min(angles), tau))
 
 
 def _uncovered(pieces: Iterable[tuple[str, _Span]], gap: float) -> Iterator[tuple[str, list[_Span]]]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import atan2, dist, hypot, pi
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.selectors import Selector
+from pacdsl.compiler.selectors import Select, Selector
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
@@ -18,7 +18,8 @@ from pacdsl.runtimes.analysis import queries as querying
 from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine, unit
 from pacdsl.runtimes.kernel.body import BrepBody
-from pacdsl.runtimes.kernel.topology import Edge, Feature
+from pacdsl.runtimes.kernel.holes import Hole
+from pacdsl.runtimes.kernel.topology import Edge, Face, Feature
 
 _NARROW = "narrow the query, for example with `near=`"
 
@@ -41,10 +42,7 @@ def asked_dimension(bodies: Sequence[BrepBody], queries: Sequence[tuple[Selector
     parts, found = bodies[:at], []
     for selector, count in queries:
         others = bodies[at : at + count]
-        matched = [match for part in parts for match in querying.matches(part, selector, others)] if parts[1:] else []
-        if matched and getattr(selector, "side", None):
-            furthest = max(match.reach(selector.side)[1] for match in matched)  # type: ignore[union-attr, arg-type]
-            matched = [match for match in matched if match.reach(selector.side)[1] > furthest - CLEARANCE]  # type: ignore[union-attr, arg-type]
+        matched = _in_assembly(parts, selector, others) if parts[1:] else []
         found.append(matched or querying.select(parts[0], selector, others))
         at += count
     if len(found) == 1:
@@ -54,8 +52,21 @@ def asked_dimension(bodies: Sequence[BrepBody], queries: Sequence[tuple[Selector
     )
 
 
+def _in_assembly(parts: Sequence[BrepBody], selector: Selector, others: Sequence[BrepBody]) -> list[Feature]:
+    """The matches in every part. `side` and `near` then choose among them all, as they would in one solid."""
+    found = [match for part in parts for match in querying.matches(part, selector, others)]
+    if found and isinstance(selector, Select) and (selector.side or selector.near):
+        side, near = selector.side or (0.0, 0.0, 0.0), selector.near
+        ranks = [
+            min(dist(entity.nearest(near), near) for entity in match.entities) if near else -match.reach(side)[1]
+            for match in found
+        ]
+        return [match for match, rank in zip(found, ranks, strict=True) if rank < min(ranks) + CLEARANCE]
+    return found
+
+
 def _outline(feature: Feature) -> list[Vec]:
-    edges = [feature] if isinstance(feature, Edge) else feature.edges  # type: ignore[attr-defined]
+    edges = feature.edges if isinstance(feature, Face | Hole) else [cast(Edge, feature)]
     return [point for edge in edges for brep_edge in edge.brep_edges for point in brep_edge.samples]
 
 
@@ -162,10 +173,8 @@ def _linear(along: Vec, first: Sequence[Vec], second: Sequence[Vec]) -> dict[str
 
 def _angle(one: _Datum, other: _Datum) -> dict[str, Any]:
     """The angle between the two, each taken from where they would meet toward where it mostly lies."""
-    if one.kind == other.kind:
-        axis = unit(cross(one.axis, other.axis))
-    else:
-        axis = unit(cross(one.axis, other.axis)) if sine(one.axis, other.axis) > SMOOTH else perpendiculars(one.axis)[0]
+    crossed = sine(one.axis, other.axis) > SMOOTH
+    axis = unit(cross(one.axis, other.axis)) if crossed else perpendiculars(one.axis)[0]
     runs = [unit(cross(axis, datum.axis)) if datum.kind == "plane" else datum.axis for datum in (one, other)]
     share = np.linalg.solve(np.array([runs[0], runs[1], axis]).T, subtract(other.origin, one.origin))[0]
     vertex = add(one.origin, runs[0], float(share))
