@@ -28,6 +28,7 @@ from pacdsl.runtimes.geometry.linework import as_pairs, points_of, tidied
 # The clear space round text.
 PADDING = 0.5
 _BATCH = 60
+_BESIDE = 16.0
 # Lines of these pens are broken where text must lie over them.
 _BREAKABLE = ("centre", "dimensions", "bends")
 
@@ -87,6 +88,13 @@ class Canvas:
 
     def place(self, points: Any) -> Any:
         return self.view.flat(points) * self.scale
+
+    def held_near(self, points: Flat) -> Flat:
+        """The points, but that one far from the part, such as the centre of a gentle arc, is brought in beside it."""
+        pairs, low, high = as_pairs(points), as_pairs(self.low), as_pairs(self.high)
+        reach = _BESIDE + 0.25 * (high - low).max()
+        far = (pairs < low - reach) | (pairs > high + reach)
+        return np.asarray(np.where(far, np.clip(pairs, low - _BESIDE, high + _BESIDE), pairs) @ (1, 1j))
 
     def over_part(self, points: Flat) -> Any:
         return self._projection.covers(points / self.scale)

@@ -72,7 +72,8 @@ class Chooser:
         plain = [view_from(name, self._frame) for name in PLACES]
         options = [*plain, *self._auxiliaries(plain), *(self._sections(plain) if may_cut else ())]
         while True:
-            fronts = [view for view in options if view.name == "front"]
+            # A section that leaves little of the part can't stand for its main view.
+            fronts = [view for view in options if view.name == "front" and (view.cut is None or self._shows_most(view))]
             if self._scheme.turned and not given:
                 fronts = [
                     view for view in fronts if view.cuts_through(self._scheme.turned.start) and self._hollow
@@ -95,6 +96,13 @@ class Chooser:
             else:
                 left.append(dimension)
         return assigned, left
+
+    def _shows_most(self, section: View) -> bool:
+        mesh = self._body.mesh()
+        depths = (mesh.vertices @ section.toward)[mesh.triangles]
+        left = section.flat(mesh.vertices[mesh.triangles[depths.min(axis=1) < section.cut]])
+        whole = section.flat(mesh.vertices)
+        return bool(np.ptp(left.real) * np.ptp(left.imag) > 0.5 * np.ptp(whole.real) * np.ptp(whole.imag))
 
     @property
     def _hollow(self) -> bool:

@@ -15,6 +15,7 @@ from pacdsl.runtimes.drafting.canvas import Canvas, arrow, boxes_at
 from pacdsl.runtimes.drafting.leaders import draw_tag
 from pacdsl.runtimes.drafting.sight import Sight
 from pacdsl.runtimes.formats.drawing.sheet import Arc, Mark, Path, line
+from pacdsl.runtimes.geometry.linework import as_pairs
 from pacdsl.runtimes.geometry.arrays import as_vec, unit
 
 _PAST = 2.5
@@ -31,13 +32,15 @@ def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines
     for axis in scheme.centre_lines[:MOST_MARKED]:
         if not (hidden_lines or _in_sight(axis, canvas, sight)):
             continue
-        start, end = canvas.place([axis.start, axis.end])
+        start, end = canvas.held_near(canvas.place([axis.start, axis.end]))
         direction, radius = as_vec(unit(np.subtract(axis.end, axis.start))), axis.radius * canvas.scale
         if view.along(direction):
-            arm = radius + min(_PAST, 0.6 + radius / 2)
+            # The centre of an arc whose circle runs off the view gets a small cross.
+            room = min(*as_pairs(start - canvas.low), *as_pairs(canvas.high - start))
+            arm = radius + min(_PAST, 0.6 + radius / 2) if radius < max(room, 0) + 6 else _PAST
             spokes = [(start - centre) / pitch for centre, pitch in pitches if abs(abs(start - centre) - pitch) < 0.01]
             runs += [start + way * np.array([-arm, arm]) for way in spokes[:1] or (1, 1j)]
-        elif view.across(direction):
+        elif view.across(direction) and abs(start - canvas.place(axis.start)) + abs(end - canvas.place(axis.end)) < 1e-6:
             runs.append(np.array([start, end]) + (end - start) / abs(end - start) * np.array([-_PAST, _PAST]))
     for plane in scheme.symmetries:
         if view.across(plane.normal):

@@ -26,7 +26,8 @@ _LEAST_ORDINATES, _ORDINATE_PITCH = 6, 4.2
 class Distance(NamedTuple):
     """`ends` are in axes of its own: times `heading`, they are on the canvas. The datum is first.
 
-    One that is `plain` is a bare number, and one that is `across` is a diameter, which may lie on the part.
+    One that is `plain` is a bare number, and one that is `across` is a diameter, which may lie on the part. One that is
+    `shortened` isn't to scale, which a zigzag in its line shows.
     """
 
     text: str
@@ -34,6 +35,7 @@ class Distance(NamedTuple):
     ends: tuple[Flat, ...]
     plain: bool
     across: bool
+    shortened: bool
 
     @property
     def square(self) -> bool:
@@ -151,9 +153,10 @@ def _draw_distance(canvas: Canvas, distance: Distance, later: Floats, tiers: int
         path for start, foot in zip(starts[row], feet[row], strict=True) for path in _extension(start, foot, heading)
     ]
     way, level = heading if inward else -heading, 1j * levels[row]
+    zigzag = [first + 0.15 * (last - first) + 3 + step for step in (0, 0.6 + 0.8j, 1.4 - 0.8j, 2)] * distance.shortened
     marks: list[Mark] = [
         *extensions,
-        line([(line_from[column] + level) * heading, (line_to[column] + level) * heading]),
+        Path((np.array([line_from[column], *zigzag, line_to[column]]) + level) * heading, "dimensions"),
         arrow(feet[row, 0] * heading, -way),
         arrow(feet[row, 1] * heading, way),
         Text(complex(corners[row, column] * heading), distance.text, heading=heading),

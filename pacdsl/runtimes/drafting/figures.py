@@ -85,9 +85,10 @@ class Panel:
 
     def _distance(self, canvas: Canvas, shown: Shown) -> Distance:
         heading, wording = readable(complex(self.view.flat(shown.direction))), shown.dimension.wording
-        ends = tuple(canvas.place(end) / heading for end in shown.ends)
-        text = " ".join(wording.text(self.number).splitlines())
-        return Distance(text, heading, ends, wording.template == "{}", shown.dimension.kind == "diameter")
+        ends = tuple(canvas.held_near(canvas.place(end)) / heading for end in shown.ends)
+        shortened = abs(abs((ends[1][0] - ends[0][0]).real) - shown.dimension.value * canvas.scale) > 0.5
+        text, plain = " ".join(wording.text(self.number).splitlines()), wording.template == "{}" and not shortened
+        return Distance(text, heading, ends, plain, shown.dimension.kind == "diameter", shortened)
 
     def _point_at(self, canvas: Canvas, shown: Shown) -> bool:
         dimension = shown.dimension

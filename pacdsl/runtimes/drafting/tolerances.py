@@ -20,19 +20,22 @@ from pacdsl.runtimes.geometry.vectors import across, sine
 
 def with_asked(automatic: Sequence[Dimension], asked: Sequence[Measured], unit: str) -> tuple[Dimension, ...]:
     """One that repeats an automatic dimension takes its place. One that closes a chain puts a link in brackets."""
-    found, own = list(automatic), list[Dimension]()
+    found, own, added = list(automatic), list[Dimension](), list[int]()
     for measured in asked:
         dimension = _dimension(measured.found)
-        same = next((other for other in found if _repeats(dimension, other)), None)
-        if same:
+        if same := next((other for other in found if _repeats(dimension, other)), None):
             found.remove(same)
-        elif spare := [link for link in _chain(dimension, [*found, *own]) if link in found]:
-            least = max(map(found.index, spare))
-            found[least] = _in_brackets(found[least])
         # A hole's callout says more than its diameter, so it stays, and takes the tolerance.
-        dimension = same if same and not same.auxiliary else dimension
+        if same and not same.auxiliary:
+            dimension = same
+        else:
+            added.append(len(own))
         suffix = _tolerance(measured.tolerance, dimension.kind == "angle", unit) if measured.tolerance else ""
         own.append(dimension._replace(wording=_with_suffix(dimension.wording, measured.found["value"], suffix)))
+    for at in added:
+        if spare := [link for link in _chain(own[at], [*found, *own[:at], *own[at + 1 :]]) if link in found]:
+            least = max(map(found.index, spare))
+            found[least] = _in_brackets(found[least])
     return (*own, *found)
 
 

@@ -25,9 +25,7 @@ def pages(path):
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sheet")
     report = write(folder, BLOCK + SHEET, "a.pdf", "a.svg", "a.dxf", "a.png", "a.step")
-    assert [(found["code"], found["message"][:5]) for found in report["diagnostics"]] == [
-        ("drawing-incomplete", "a.png")
-    ]
+    assert codes(report) == ["drawing-incomplete"] and report["diagnostics"][0]["message"].startswith("a.png")
     return folder
 
 

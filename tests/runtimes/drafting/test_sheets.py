@@ -58,7 +58,7 @@ def test_a_fillet_is_a_true_arc_and_its_edges_are_thin():
 
 @pytest.mark.parametrize("view", ["front", "right", "iso"])
 def test_rays_find_the_lines_that_the_kernel_does(view):
-    plan = "output part = box(x=60, y=40, z=8) + cylinder(d=20, z=30) |> drill(d=9) |> drill(d=6, at=(20, 10), depth=5)"
+    plan = "output part = (box(x=60, y=40, z=8) + cylinder(d=20, z=30)) |> drill(d=9, at=[(0, 0), (20, 10)], depth=5)"
     body, axes = built(plan).model.items[0].body, view_from(view).axes
     found = tidied(exact_lines(body, axes, True), 80, 0), tidied(ray_lines([body], axes, True), 80, 0.02)
     for kind in "outline", "hidden":
@@ -137,7 +137,7 @@ def test_angles_radii_and_lengths_can_be_asked_for():
         ("dims=[dimension(holes(), tolerance=0)]", "not-positive", False),
         ("sections=[plane(z=40)]", "section-misses", True),
         ("dims=[dimension(faces(side=X))]", "dimension-unclear", True),
-        ("dims=[dimension(faces(along=Z), faces(side=Z))]", "dimension-unclear", True),
+        ('dims=[dimension(faces(kind="plane"), holes())]', "dimension-unclear", True),
         ("dims=[dimension(faces(side=X), faces(side=X))]", "dimension-unclear", True),
         ("dims=[dimension(holes(), tolerance=1deg)]", "type-mismatch", True),
         ("dims=[dimension(holes(d=3))]", "no-match", True),
