@@ -2,10 +2,12 @@
 
 import re
 import sys
+from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
 
+from pacdsl.runtimes.formats.drawing.pdf import encode_png
 from pacdsl.runtimes.formats.picture.sheet import render
 from pacdsl.runtimes.run import Run, execute
 
@@ -31,7 +33,9 @@ PARAMETERS = {"burr_puzzle": {"pull": "75mm"}, "gearbox": {"lift": "55mm"}}
 
 
 def draw(run: Run, name: str) -> None:
-    if name == "bracket":
+    if run.model.drawings.asked:
+        image = Image.open(BytesIO(encode_png(run.model.drawings.asked()))).reduce(2).convert("RGB")
+    elif name == "bracket":
         image = render(run.model, shadows=True)
     else:
         image = render(run.model, [VIEWS.get(name, "iso")], (720, 540), bare=True, shadows=True)

@@ -8,7 +8,7 @@ from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.builtins.measurements import Bulk
 from pacdsl.compiler.declare import Context, Density, Mass, builtin
 from pacdsl.compiler.materials import densities_of
-from pacdsl.compiler.part_names import part_name
+from pacdsl.compiler.part_names import like_parts, part_name
 from pacdsl.compiler.placement import on_axis
 from pacdsl.compiler.values import Curve, Mesh, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import Direction, Point, Point2, Z
@@ -96,14 +96,13 @@ def bom(context: Context, parts: list[Solid | Mesh]) -> list[PartRow]:
     Rows are in the order first seen. Parts are one shape if a rigid move makes one the other, however they were built.
     So a mirror image is another part, unless it is symmetric. A part's name is that of its `style`, else that of the
     output that it was in a `build`, else that of the step that made it."""
-    kinds = defaultdict(list)
-    for index, part in enumerate(parts):
-        kinds[part_name(part, context), part.style.material or "", part.style.density or 0.0].append(index)
-    rows: dict[int, PartRow] = {}
-    for (name, material, density), members in kinds.items():
-        for first in context.measure(instructions.measure("shape_classes", [parts[index].node for index in members])):
-            if (index := members[first]) not in rows:
-                weight = mass(context, parts[index]) if density else 0.0
-                rows[index] = PartRow(name=name, count=0, material=material, mass=weight)
-            rows[index]["count"] += 1
-    return [rows[index] for index in sorted(rows)]
+    firsts = [(parts[alike[0]], len(alike)) for alike in like_parts(context, parts)]
+    return [
+        PartRow(
+            name=part_name(part, context),
+            count=count,
+            material=part.style.material or "",
+            mass=mass(context, part) if part.style.density else 0.0,
+        )
+        for part, count in firsts
+    ]

@@ -15,8 +15,8 @@ from pacdsl.runtimes.drafting.canvas import Canvas, arrow, boxes_at
 from pacdsl.runtimes.drafting.leaders import draw_tag
 from pacdsl.runtimes.drafting.sight import Sight
 from pacdsl.runtimes.formats.drawing.sheet import Arc, Mark, Path, line
-from pacdsl.runtimes.geometry.linework import as_pairs
 from pacdsl.runtimes.geometry.arrays import as_vec, unit
+from pacdsl.runtimes.geometry.linework import as_pairs
 
 _PAST = 2.5
 # Past this many holes, centre marks and tags would only blacken the view.
@@ -40,7 +40,9 @@ def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines
             arm = radius + min(_PAST, 0.6 + radius / 2) if radius < max(room, 0) + 6 else _PAST
             spokes = [(start - centre) / pitch for centre, pitch in pitches if abs(abs(start - centre) - pitch) < 0.01]
             runs += [start + way * np.array([-arm, arm]) for way in spokes[:1] or (1, 1j)]
-        elif view.across(direction) and abs(start - canvas.place(axis.start)) + abs(end - canvas.place(axis.end)) < 1e-6:
+        elif (
+            view.across(direction) and abs(start - canvas.place(axis.start)) + abs(end - canvas.place(axis.end)) < 1e-6
+        ):
             runs.append(np.array([start, end]) + (end - start) / abs(end - start) * np.array([-_PAST, _PAST]))
     for plane in scheme.symmetries:
         if view.across(plane.normal):

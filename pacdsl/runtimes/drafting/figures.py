@@ -86,7 +86,8 @@ class Panel:
     def _distance(self, canvas: Canvas, shown: Shown) -> Distance:
         heading, wording = readable(complex(self.view.flat(shown.direction))), shown.dimension.wording
         ends = tuple(canvas.held_near(canvas.place(end)) / heading for end in shown.ends)
-        shortened = abs(abs((ends[1][0] - ends[0][0]).real) - shown.dimension.value * canvas.scale) > 0.5
+        true = (canvas.place([end[0] for end in shown.ends]) / heading).real
+        shortened = not np.allclose([end[0].real for end in ends], true)
         text, plain = " ".join(wording.text(self.number).splitlines()), wording.template == "{}" and not shortened
         return Distance(text, heading, ends, plain, shown.dimension.kind == "diameter", shortened)
 

@@ -52,7 +52,11 @@ def _best_leader(canvas: Canvas, tips: Tips, size: complex, shelf: bool) -> tupl
     ]
     slant = np.abs(np.sin(2 * np.angle(tips.ways)))[:, None]
     costs = (
-        0.22 * _LENGTHS + 0.12 * (beyond[0] + beyond[1]) + 3 * (1 - slant) + 8 * (slant < 0.1) + 11 * canvas.over_part(boxes).max(axis=-1)
+        0.22 * _LENGTHS
+        + 0.12 * (beyond[0] + beyond[1])
+        + 3 * (1 - slant)
+        + 8 * (slant < 0.1)
+        + 11 * canvas.over_part(boxes).max(axis=-1)
     )
     along_edge = canvas.on_edge(tips.points + tips.ways * 1.2) & canvas.on_edge(tips.points + tips.ways * 2.2)
     costs += 15 * along_edge[:, None] + 1.5 * canvas.over_part(tips.points + tips.ways * 3)[:, None]

@@ -27,6 +27,7 @@ from pacdsl.runtimes.drafting.tolerances import with_asked
 from pacdsl.runtimes.drafting.views import WORLD, Projection, View, view_from
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.rays import Scene
+from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.holes import holes_of, remembered_in
 
 # A small pictorial view of more would be a blot.
@@ -37,7 +38,8 @@ def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     (solid,) = asked.parts
     body = source.body(solid.node)
     remembered = remembered_holes([solid.node], source.measure)[0]
-    scheme = dimension_scheme(body, remembered)
+    with kernel_trying(f"measure `{name}` for its drawing", "unmeasurable"):
+        scheme = dimension_scheme(body, remembered)
     scheme = scheme._replace(dimensions=with_asked(scheme.dimensions, asked.dimensions, source.unit))
     frame = WORLD if asked.views is not None or asked.sections else frame_of(scheme)
     chooser, projection = Chooser(body, scheme, frame), cache(partial(Projection, source, (solid.node,)))

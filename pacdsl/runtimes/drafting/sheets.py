@@ -13,7 +13,6 @@ from pacdsl.runtimes.drafting.assembly import assembly_pages, kinds_of
 from pacdsl.runtimes.drafting.pages import Page
 from pacdsl.runtimes.drafting.part import part_pages
 from pacdsl.runtimes.drafting.source import Source
-from pacdsl.runtimes.kernel.errors import kernel_trying
 
 _MOST_FACES_OF_PART, _MOST_FACES = 10_000, 100_000
 _MOST_PART_SHEETS = 40
@@ -30,10 +29,9 @@ def draw(source: Source, name: str, asked: Drawing, with_parts: bool) -> Drawn:
     if faces > (most := _MOST_FACES if asked.parts[1:] else _MOST_FACES_OF_PART):
         message = f"`{name}` has {faces:,} faces, and a drawing can show {most:,}"
         raise Fault("drawing-too-large", message, "draw a part of it, or write a picture with `-o view.png`")
-    with kernel_trying(f"draw `{name}`"):
-        if not asked.parts[1:]:
-            return Drawn(part_pages(source, name, asked), [])
-        drawn = Drawn(assembly_pages(source, name, asked), [])
+    if not asked.parts[1:]:
+        return Drawn(part_pages(source, name, asked), [])
+    drawn = Drawn(assembly_pages(source, name, asked), [])
     # A standard part is bought, and not made.
     kinds = (
         [kind for kind in kinds_of(source, asked.parts) if not _is_standard(source, kind.part)] if with_parts else []
