@@ -36,13 +36,10 @@ def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines
         direction, radius = as_vec(unit(np.subtract(axis.end, axis.start))), axis.radius * canvas.scale
         if view.along(direction):
             # The centre of an arc whose circle runs off the view gets a small cross.
-            room = min(*as_pairs(start - canvas.low), *as_pairs(canvas.high - start))
-            arm = radius + min(_PAST, 0.6 + radius / 2) if radius < max(room, 0) + 6 else _PAST
+            arm = radius + min(_PAST, 0.6 + radius / 2) if radius < max(_room(canvas, start), 0) + 6 else _PAST
             spokes = [(start - centre) / pitch for centre, pitch in pitches if abs(abs(start - centre) - pitch) < 0.01]
             runs += [start + way * np.array([-arm, arm]) for way in spokes[:1] or (1, 1j)]
-        elif (
-            view.across(direction) and abs(start - canvas.place(axis.start)) + abs(end - canvas.place(axis.end)) < 1e-6
-        ):
+        elif view.across(direction) and _room(canvas, (start + end) / 2) > -1:
             runs.append(np.array([start, end]) + (end - start) / abs(end - start) * np.array([-_PAST, _PAST]))
     for plane in scheme.symmetries:
         if view.across(plane.normal):
@@ -51,6 +48,11 @@ def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines
             level = 1j * (canvas.place(plane.point) / heading).imag
             runs.append((np.array([reach.min() - _PAST, reach.max() + _PAST]) + level) * heading)
     canvas.add_thin([*marks, *(Path(run, "centre") for run in runs)])
+
+
+def _room(canvas: Canvas, point: complex) -> float:
+    """How far inside the part's box a point is."""
+    return float(min(*as_pairs(point - canvas.low), *as_pairs(canvas.high - point)))
 
 
 def _in_sight(axis: CentreLine, canvas: Canvas, sight: Sight) -> bool:
