@@ -27,7 +27,7 @@ from pacdsl.runtimes.geometry.linework import as_pairs, points_of, tidied
 
 # The clear space round text.
 PADDING = 0.5
-_BATCH = 60
+_BATCH, _BATCHES_COMPARED = 60, 4
 _BESIDE = 16.0
 # Lines of these pens are broken where text must lie over them.
 _BREAKABLE = ("centre", "dimensions", "bends")
@@ -136,11 +136,13 @@ class Canvas:
         Each way has a box for its text and a line through `strokes`. With `extensions`, which are pairs of lines, it is
         a dimension, and its stroke is the outline of a band that no other may cross.
         """
-        order, best, least = np.argsort(costs, kind="stable"), None, inf
+        order, best, least, searched = np.argsort(costs, kind="stable"), None, inf, 0
         for start in range(0, len(order), _BATCH):
             batch = order[start : start + _BATCH]
-            if costs[batch[0]] >= least:
+            # On a crowded view nothing is cheap, so the search ends soon after it finds any way at all.
+            if costs[batch[0]] >= least or searched == _BATCHES_COMPARED:
                 break
+            searched += best is not None
             batch = batch[self.is_free(boxes[batch])]
             if not len(batch):
                 continue

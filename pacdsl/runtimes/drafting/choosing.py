@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
 
 import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
-from pacdsl.compiler.vectors import cross, dot, scaled, subtract
+from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension, Scheme
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.drafting.sight import Shown, Sight
-from pacdsl.runtimes.drafting.views import PLACES, WORLD, View, view_from
+from pacdsl.runtimes.drafting.views import PLACES, View, view_from
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.vectors import perpendiculars, unit
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -37,17 +36,7 @@ def frame_of(scheme: Scheme) -> Floats:
         up = next((way for way in ((0.0, 0.0, 1.0), (1.0, 0.0, 0.0)) if abs(dot(way, axis)) < SMOOTH), None)
         up = up or perpendiculars(axis)[0]
         return np.array([axis, cross(up, axis), up])
-    distances = (dimension for dimension in scheme.dimensions if dimension.kind == "linear")
-    counts = Counter(upward(as_vec(np.round(distance.direction, 9))) for distance in distances)
-    ways = [way for way, _ in counts.most_common(8)]
-    pairs = [pair for pair in combinations(ways, 2) if abs(dot(*pair)) < 1e-6]
-    if not pairs or sum(max(map(abs, way)) > 1 - SMOOTH**2 for way in ways) >= 2:
-        return WORLD
-    axes = [unit(way) for way in (*pairs[0], cross(*pairs[0]))]
-    top = upward(max(axes, key=lambda way: abs(way[2])))
-    right = max((way for way in axes if abs(dot(way, top)) < 0.5), key=lambda way: abs(way[0]))
-    right = scaled(right, 1 if right[0] > 0 else -1)
-    return np.array([right, cross(top, right), top])
+    return np.array(scheme.axes)
 
 
 def _axis_of(line: CentreLine) -> Vec:

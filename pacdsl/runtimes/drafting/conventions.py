@@ -46,7 +46,13 @@ def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines
             heading = complex(view.flat(plane.normal)) * 1j
             reach = (boxes_at(canvas.low, canvas.high - canvas.low, 0.0) / heading).real
             level = 1j * (canvas.place(plane.point) / heading).imag
-            runs.append((np.array([reach.min() - _PAST, reach.max() + _PAST]) + level) * heading)
+            past = _PAST if scheme.turned else _PAST + 2
+            runs.append((np.array([reach.min() - past, reach.max() + past]) + level) * heading)
+            # Two short strokes across each end mark a line of symmetry (ISO 128).
+            strokes = (
+                [] if scheme.turned else [reach.min() - 2.4, reach.min() - 3.3, reach.max() + 2.4, reach.max() + 3.3]
+            )
+            marks += [Path((at + level + np.array([-1.3j, 1.3j])) * heading, "dimensions") for at in strokes]
     canvas.add_thin([*marks, *(Path(run, "centre") for run in runs)])
 
 

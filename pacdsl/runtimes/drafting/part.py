@@ -38,10 +38,11 @@ def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     (solid,) = asked.parts
     body = source.body(solid.node)
     remembered = remembered_holes([solid.node], source.measure)[0]
+    in_world = asked.views is not None or bool(asked.sections)
     with kernel_trying(f"measure `{name}` for its drawing", "unmeasurable"):
-        scheme = dimension_scheme(body, remembered)
+        scheme = dimension_scheme(body, remembered, in_world=in_world)
     scheme = scheme._replace(dimensions=with_asked(scheme.dimensions, asked.dimensions, source.unit))
-    frame = WORLD if asked.views is not None or asked.sections else frame_of(scheme)
+    frame = WORLD if in_world else frame_of(scheme)
     chooser, projection = Chooser(body, scheme, frame), cache(partial(Projection, source, (solid.node,)))
 
     def can_draw(section: View) -> bool:
