@@ -85,8 +85,9 @@ class _Pattern:
         hosts = [Host(face) for face in distinct(self._solid, TopAbs_FACE)]
         near = self._surroundings(hosts)
         rounds, turned = {form: roundness(tool) for form, tool in self._originals.items()}, list(self.tools)
+        turned_hosts: dict[Hashable, Host] = {at: host for at, host in enumerate(hosts) if host.kind in TURNED}
         for row, own in near.items():
-            curved = [hosts[at] for at, _ in own if at < len(hosts) and hosts[at].kind in TURNED]
+            curved = [turned_hosts[at] for at, _ in own if at in turned_hosts]
             if curved and (shape := rounds[self._forms[row]]):
                 turned[row] = facing(turned[row], shape, curved[0])
 

@@ -35,8 +35,8 @@ _MOST_NEAR_FACES = 8
 # An edge keeps a list of its courses over faces, one for each copy, and the kernel searches it from the start.
 _MOST_COPIES = 250
 
-# The faces or edges near a tool, each by its number and with a form that has its symmetry.
-Surroundings = tuple[tuple[int, Analytic], ...]
+# The faces or edges near a tool, each with what tells it from others and with a form that has its symmetry.
+Surroundings = tuple[tuple[Hashable, Analytic], ...]
 
 
 class Placed(NamedTuple):
@@ -81,7 +81,10 @@ def separable(
                 central.add(row)
     placed, traced = {}, dict[int, list[Feature]]()
     matrices = np.array([matrix_of(tool.Location()) for tool in tools])
-    surfaces = {row: tuple((face, hosts[face].symmetry) for face in faces) for row, faces in near.items()}
+    surfaces = {
+        row: tuple((_identity(face, hosts[face].form), hosts[face].symmetry) for face in faces)
+        for row, faces in near.items()
+    }
     for row, source in sources_of(forms, matrices, surfaces, central).items():
         if row == source:
             own = [hosts[face] for face in near[row]]
@@ -92,6 +95,11 @@ def separable(
         if features and all(hosts[face].shift_to(anchor) for face, anchor in zip(blanks, found.anchors, strict=True)):
             placed[row] = found
     return tools, _uncrowded(placed, hulls)
+
+
+def _identity(face: int, form: Analytic) -> Hashable:
+    """A plane's or a cylinder's blank is endless, so one boss serves for another that has the same surfaces."""
+    return (form.radius, form.concave) if form.kind in ("plane", "cylinder") else face
 
 
 def near_faces(target: TopoDS_Shape, hosts: Sequence[Host], hulls: Sequence[Hull]) -> dict[int, list[int]]:
@@ -140,12 +148,14 @@ def sources_of(
     for row, surroundings in near.items():
         groups[surroundings, row in central].append(row)
     alike = defaultdict(list)
-    for group, ((surroundings, any_way), rows) in enumerate(groups.items()):
+    for (surroundings, any_way), rows in groups.items():
+        group = any_way, *((identity, symmetry.kind) for identity, symmetry in surroundings)
         views = [seen_from(symmetry, placements[rows], any_way) for _, symmetry in surroundings]
         table = np.hstack([np.c_[rows] if view is None else view for view in views]).round(9)
         for row, numbers in zip(rows, table.tolist(), strict=True):
             alike[forms[row], group, *numbers].append(row)
-    return dict(sorted((row, rows[at - at % _MOST_COPIES]) for rows in alike.values() for at, row in enumerate(rows)))
+    sets = map(sorted, alike.values())
+    return dict(sorted((row, rows[at - at % _MOST_COPIES]) for rows in sets for at, row in enumerate(rows)))
 
 
 def placed_at(source: int, features: list[Feature], motion: TopLoc_Location, central: bool) -> Placed:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, cast
@@ -37,9 +36,9 @@ from pacdsl.runtimes.cadquery.boolean.notching import with_notches
 from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
 from pacdsl.runtimes.cadquery.boolean.scaling import reduction
 from pacdsl.runtimes.cadquery.boolean.sector import cut_by_sector
+from pacdsl.runtimes.cadquery.boolean.sorting import joints_among, loners_among, majors_among
 from pacdsl.runtimes.cadquery.boolean.tangency import meet_awkwardly
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
-from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
@@ -174,7 +173,7 @@ class Boolean:
         for group in linked(len(parts), links):
             hosts = [max(group, key=sizes.__getitem__)]
             if self.kind == "solid" and self.options == _USUAL and len(neighbours[hosts[0]]) < len(group) - 1:
-                hosts = _joints(parts, group, neighbours, boxes) or hosts
+                hosts = joints_among(parts, group, neighbours, boxes) or hosts
             others = sorted(set(group).difference(hosts))
             results.append(self._applied([parts[row] for row in hosts], [parts[row] for row in others])[0])
         return _gathered(results)
@@ -185,20 +184,22 @@ class Boolean:
         enough = 1 if tools and indexed(compound(targets), TopAbs_WIRE).Extent() > 20 * _MANY else _MANY
         if len(tools) < enough or self.kind == "surface" or (self.kind, self.op) == ("sketch", "union"):
             return self._intersected(targets, tools)
-        turn = levelling(targets, loose_boxes(tools)) if self.kind == "solid" else TopLoc_Location()
+        boxes = loose_boxes(tools)
+        turn = levelling(targets, boxes) if self.kind == "solid" else TopLoc_Location()
         level_tools = tools if turn.IsIdentity() else [tool.Moved(turn) for tool in tools]
-        level_target = compound(targets).Moved(turn)
-        if self.kind == "solid":
-            # A large tool may make the floor that the others stand on.
-            floors = compound([level_target, *(level_tools[row] for row in _majors(tools))])
-            if not meet_a_level(floors, loose_boxes(level_tools)):
-                return self._locally(targets, tools)
+        level_target, boxes = compound(targets).Moved(turn), boxes if turn.IsIdentity() else loose_boxes(level_tools)
+        # A large tool may make the floor that the others stand on.
+        if self.kind == "solid" and not (
+            meet_a_level(level_target, boxes)
+            or meet_a_level(compound([level_tools[row] for row in majors_among(tools)]), boxes)
+        ):
+            return self._locally(targets, tools)
         prints = footprints(level_tools)
-        easy = _loners(prints)
+        easy = loners_among(prints)
         if self.kind == "solid":
             easy = np.intersect1d(easy, away_from_folds(level_target, prints))
             # The other tools would be applied in vain if these then turned out to be among them.
-            if len(easy) < len(tools):
+            if len(tools) - len(easy) >= _MANY:
                 easy = np.setdiff1d(easy, near_edges(level_target, prints))
         stages_before = len(self.stages)
         while len(easy) >= enough:
@@ -218,7 +219,7 @@ class Boolean:
         """
         if self.kind != "solid" or len(tools) < _MANY or self.options != _USUAL:
             return self._intersected(targets, tools)
-        if majors := _majors(tools):
+        if majors := majors_among(tools):
             return self._in_two_steps(targets, tools, majors)
         target = _gathered(targets)
         aside = [with_seam_aside(target, tools)] if len(targets) == 1 else targets
@@ -321,33 +322,3 @@ class Boolean:
 
 def _gathered(parts: list[TopoDS_Shape]) -> TopoDS_Shape:
     return parts[0] if len(parts) == 1 else compound(parts)
-
-
-def _majors(tools: list[TopoDS_Shape]) -> list[int]:
-    """The few tools that are far larger than the rest and reach most of them, as a bore does the holes into it."""
-    boxes = loose_boxes(tools)
-    sizes = norms(boxes[:, 3:] - boxes[:, :3])
-    copies = Counter(tool.TShape() for tool in tools)
-    large = np.flatnonzero(sizes > 1.2 * np.median(sizes)).tolist()
-    rare = [row for row in large if copies[tools[row].TShape()] < _MANY // 2]
-    majors = [row for row in rare if 2 * boxes_meet(boxes, boxes[row]).sum() > len(tools)]
-    return majors if len(majors) <= _MANY // 2 and len(tools) - len(majors) >= _MANY else []
-
-
-def _joints(parts: list[TopoDS_Shape], group: list[int], neighbours: list[set[int]], boxes: Floats) -> list[int]:
-    """Copies of one shape that stand apart and together meet all the rest, as the joints of a frame do."""
-    copies = defaultdict(list)
-    for row in group:
-        copies[parts[row].TShape()].append(row)
-    reached = ((rows, set[int]().union(*(neighbours[row] for row in rows))) for rows in copies.values())
-    able = [rows for rows, near in reached if len(near) + len(rows) == len(group) and near.isdisjoint(rows)]
-    return max(able, key=lambda rows: (boxes[rows, 3:] - boxes[rows, :3]).min(), default=[])
-
-
-def _loners(prints: Footprints) -> Ints:
-    """The tools that are clear of each other. One that is near many (a pocket under holes) is applied before them."""
-    first, second = near_pairs(prints)
-    major = np.bincount(np.concatenate([first, second]), minlength=len(prints.boxes)) >= _MANY
-    crowded = major.copy()
-    crowded[first[~major[second]]] = crowded[second[~major[first]]] = True
-    return np.flatnonzero(~crowded)

@@ -81,6 +81,17 @@ def test_it_agrees_with_the_general_boolean(name, monkeypatch):
     assert quick["centroid"] == pytest.approx(general["centroid"], abs=1e-4)
 
 
+def test_bores_through_studs_share_one_intersection(monkeypatch):
+    studded = f"{TUBE} + around(cylinder(d=8, x=19..25, at=(0, 20)), 7)"
+    seen = watch(monkeypatch)
+    solid = build(f"output part = {studded}")["volume"]
+    bored = build(f"output part = ({studded}) - around(cylinder(d=3, x=15..30, at=(0, 20)), 7)")["volume"]
+    tools = max((tools for tools, _ in seen[2:]), key=len)
+    assert (len(tools), len({tool.source for tool in tools})) == (7, 1)
+    # A bore starts on the tube's inside, which lies r²/8R short of its radius on average.
+    assert solid - bored == pytest.approx(7 * math.pi * 1.5**2 * (7 + 1.5**2 / 144), rel=1e-5)
+
+
 def test_dimples_take_their_lenses():
     ball, tool, apart = 20, 4, 22
     lens = math.pi * (ball + tool - apart) ** 2 * (apart**2 + 2 * apart * (ball + tool) - 3 * (ball - tool) ** 2)
