@@ -24,9 +24,10 @@ from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.boolean.alike import facing, roundness
 from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_along
 from pacdsl.runtimes.cadquery.boolean.hosts import TURNED, Host
-from pacdsl.runtimes.cadquery.boolean.local import Surroundings, faces_about, sources_of, typical_size
+from pacdsl.runtimes.cadquery.boolean.local import faces_about, typical_size
 from pacdsl.runtimes.cadquery.boolean.notches import Notch, notch_of, sides_of
 from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
+from pacdsl.runtimes.cadquery.boolean.stances import Surroundings, sources_of
 from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.hulls import Hull, Hulls, meeting_hulls, stacked

@@ -293,21 +293,3 @@ def bulging(boxes: Floats) -> Floats:
     """Boxes round holes in a curved face, grown to hold the surface that would fill them."""
     bulges = norms(boxes[:, 3:] - boxes[:, :3])[:, None] / 2
     return np.hstack([boxes[:, :3] - bulges, boxes[:, 3:] + bulges])
-
-
-def seen_from(form: Analytic, matrices: Floats, any_way: bool) -> Floats | None:
-    """For each of these placements, numbers that are the same for two of them only if the motion from one to the other
-    takes the surface or the curve onto itself. It is None if there is no such motion.
-
-    A sphere may turn `any_way`, or else only about its own axis."""
-    turns = matrices[:, :3, :3]
-    origins = np.einsum("nji,nj->ni", turns, form.origin - matrices[:, :3, 3])
-    axes = np.asarray(form.axis) @ turns
-    heights = (origins * axes).sum(axis=1, keepdims=True)
-    if form.kind == "sphere" and any_way:
-        return np.asarray(origins)
-    if form.kind == "plane":
-        return np.hstack([axes, heights])
-    if form.kind in ("cylinder", "line"):
-        return np.hstack([axes, origins - axes * heights])
-    return np.hstack([axes, origins]) if form.kind in (*TURNED, "circle") else None

@@ -20,8 +20,9 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.boolean.alike import facing, is_central, roundness
 from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_along
-from pacdsl.runtimes.cadquery.boolean.hosts import Anchor, Host, seen_from
+from pacdsl.runtimes.cadquery.boolean.hosts import Anchor, Host
 from pacdsl.runtimes.cadquery.boolean.piercing import Prism, pierced, prism_of, stood_up
+from pacdsl.runtimes.cadquery.boolean.stances import sources_of
 from pacdsl.runtimes.cadquery.boolean.traces import Feature, trace
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec
@@ -32,11 +33,6 @@ from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, matrix_of, real_edges, uses
 
 _MOST_NEAR_FACES = 8
-# An edge keeps a list of its courses over faces, one for each copy, and the kernel searches it from the start.
-_MOST_COPIES = 250
-
-# The faces or edges near a tool, each with what tells it from others and with a form that has its symmetry.
-Surroundings = tuple[tuple[Hashable, Analytic], ...]
 
 
 class Placed(NamedTuple):
@@ -138,24 +134,6 @@ def _traced(
         with suppress(ArithmeticError):
             return pierced(prism, seen, surveys)
     return trace(op, original, seen)
-
-
-def sources_of(
-    forms: Sequence[int], placements: Floats, near: dict[int, Surroundings], central: set[int]
-) -> dict[int, int]:
-    """For each row, the first of those that have its form and stand as it does toward the same surroundings."""
-    groups = defaultdict(list)
-    for row, surroundings in near.items():
-        groups[surroundings, row in central].append(row)
-    alike = defaultdict(list)
-    for (surroundings, any_way), rows in groups.items():
-        group = any_way, *((identity, symmetry.kind) for identity, symmetry in surroundings)
-        views = [seen_from(symmetry, placements[rows], any_way) for _, symmetry in surroundings]
-        table = np.hstack([np.c_[rows] if view is None else view for view in views]).round(9)
-        for row, numbers in zip(rows, table.tolist(), strict=True):
-            alike[forms[row], group, *numbers].append(row)
-    sets = map(sorted, alike.values())
-    return dict(sorted((row, rows[at - at % _MOST_COPIES]) for rows in sets for at, row in enumerate(rows)))
 
 
 def placed_at(source: int, features: list[Feature], motion: TopLoc_Location, central: bool) -> Placed:

@@ -22,7 +22,8 @@ from pacdsl.runtimes.cadquery.boolean.attachments import Attachment, Dismantled,
 from pacdsl.runtimes.cadquery.boolean.copies import originals_of
 from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_edges, hull_of_faces
 from pacdsl.runtimes.cadquery.boolean.hosts import Host
-from pacdsl.runtimes.cadquery.boolean.local import near_faces, placed_at, sources_of, with_features
+from pacdsl.runtimes.cadquery.boolean.local import near_faces, placed_at, with_features
+from pacdsl.runtimes.cadquery.boolean.stances import sources_of
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.hulls import Hull, hull_of_points, meeting_hulls, stacked
