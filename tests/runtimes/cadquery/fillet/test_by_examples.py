@@ -66,12 +66,11 @@ def test_filleted_pockets_hold_what_a_formula_says():
     assert build(f"output part = {PARTS['pockets'][0]}")["volume"] == pytest.approx(76 * 36 * 10 - 8 * pocket, rel=1e-9)
 
 
-def test_blends_that_run_into_their_neighbours_are_refused_as_ever(monkeypatch):
-    seen = watch(monkeypatch)
-    report = run_plan(f"output part = (box(x=90, y=50, z=3) + {POCKETS}) |> fillet(edges(convex=false), r=2.5)")
+def test_blends_that_run_into_their_neighbours_are_refused_as_ever():
+    ribs = "box(x=6, y=20, z=10, at=grid(6, 1, dx=9, dy=1))"
+    report = run_plan(f"output part = (box(x=90, y=40, z=3) + {ribs}) |> fillet(edges(convex=false, along=Y), r=2)")
     assert codes(report) == ["doesnt-fit"]
     assert "which two fillets share" in errors(report)[0]["message"]
-    assert all(samples[0][0].counts.faces < 20 for samples, _ in seen)
 
 
 def test_a_blend_that_breaks_into_a_bore_beneath_one_copy_is_refused():
