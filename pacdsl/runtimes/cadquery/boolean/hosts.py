@@ -11,7 +11,7 @@ from OCP.Bnd import Bnd_Box2d
 from OCP.BndLib import BndLib_Add2dCurve
 from OCP.BOPTools import BOPTools_AlgoTools2D
 from OCP.BRep import BRep_Builder, BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
+from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace
 from OCP.BRepTools import BRepTools
 from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
@@ -219,7 +219,8 @@ class Host:
         builder, face = BRep_Builder(), TopoDS.Face(self.face.Oriented(TopAbs_FORWARD))
         if course is None:
             BOPTools_AlgoTools2D.BuildPCurveForEdgeOnFace_s(edge, face, self._context)
-        else:
+        # An edge that is only put back is shared with an earlier step's result, which must stay exactly as it is.
+        elif max(map(abs, shift)) > 1e-9 or BRepAdaptor_Curve2d(edge, face).Curve() is not course:
             builder.UpdateEdge(edge, course.Translated(gp_Vec2d(*shift)), face, 0.0)
         own, on_face = BRepAdaptor_Curve(edge), BRepAdaptor_Curve(edge, face)
         first, last = own.FirstParameter(), own.LastParameter()

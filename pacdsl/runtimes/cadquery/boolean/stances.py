@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -19,7 +19,7 @@ Surroundings = tuple[tuple[Hashable, Analytic], ...]
 
 
 def sources_of(
-    forms: Sequence[int], placements: Floats, near: dict[int, Surroundings], central: set[int]
+    forms: Sequence[int], placements: Floats, near: Mapping[int, Surroundings], central: set[int]
 ) -> dict[int, int]:
     """For each row, the first of those that have its form and stand as it does toward the same surroundings."""
     groups = defaultdict(list)
