@@ -44,8 +44,11 @@ from pacdsl.runtimes.occt.distance import nearest_point, surface_gap
 from pacdsl.runtimes.occt.explore import distinct, indexed, real_edges, uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread
 from pacdsl.runtimes.occt.mass import curve_length, mass_of
+from pacdsl.runtimes.occt.memo import remembered, unplaced
 from pacdsl.runtimes.occt.quadrature import fills_its_range
 from pacdsl.runtimes.occt.spline_search import SplineSearch
+
+_INTERNAL = TopAbs_INTERNAL.value
 
 
 def describe(shape: TopoDS_Shape) -> Topology:
@@ -84,9 +87,9 @@ class OcctTopology(Topology):
             for edge in uses(brep_face.shape, TopAbs_EDGE):
                 if (number := numbers.get(edges.FindIndex(edge))) is not None:
                     borders[index].append(number)
-                    for _ in range(2 if edge.Orientation() == TopAbs_INTERNAL else 1):
-                        brep_edges[number].brep_faces.append(index)
-                        brep_edges[number].uses.append((edge, brep_face))
+                    times = 2 if int(edge.Orientation()) == _INTERNAL else 1
+                    brep_edges[number].brep_faces += [index] * times
+                    brep_edges[number].uses += [(edge, brep_face)] * times
         return brep_edges, borders
 
 
@@ -128,8 +131,12 @@ class OcctFace(_OcctEntity):
         return BRepAdaptor_Surface(self.shape)
 
     @cached_property
+    def box(self) -> Box:
+        return _face_box(self.shape)
+
+    @cached_property
     def analytic(self) -> Analytic:
-        return analytic_surface(self.surface, self.flipped)
+        return _analytic_surface(self.shape, self.flipped)
 
     @cached_property
     def flat_normal(self) -> Vec | None:
@@ -139,16 +146,7 @@ class OcctFace(_OcctEntity):
 
     @property
     def hollow(self) -> bool:
-        surface = BRepAdaptor_Surface(self.shape, False)
-        if surface.GetType() == GeomAbs_OffsetSurface:
-            surface = surface.BasisSurface()
-        kind = surface.GetType()
-        # Only a rational spline can be exactly round.
-        if kind == GeomAbs_Plane or (
-            kind == GeomAbs_BSplineSurface and not surface.IsURational() | surface.IsVRational()
-        ):
-            return False
-        return self.analytic.concave
+        return _is_hollow(unplaced(self.shape), self.flipped)
 
     @cached_property
     def area(self) -> float:
@@ -246,7 +244,7 @@ class OcctEdge(_OcctEntity):
 
     @cached_property
     def analytic(self) -> Analytic:
-        return analytic_curve(self._curve)
+        return _analytic_curve(self.shape)
 
     @cached_property
     def length(self) -> float:
@@ -338,6 +336,31 @@ class OcctEdge(_OcctEntity):
         brep_face = self.uses[side][1]
         local = BRepLProp_SLProps(brep_face.surface, *self._uv(side, fraction), 2, 1e-9)
         return float(local.MeanCurvature()) * (-1 if brep_face.flipped else 1) if local.IsCurvatureDefined() else 0.0
+
+
+_face_box = remembered()(loose_bounds)
+
+
+@remembered()
+def _analytic_surface(face: TopoDS_Shape, flipped: bool) -> Analytic:
+    return analytic_surface(BRepAdaptor_Surface(TopoDS.Face(face)), flipped)
+
+
+@remembered()
+def _analytic_curve(edge: TopoDS_Shape) -> Analytic:
+    return analytic_curve(BRepAdaptor_Curve(TopoDS.Edge(edge)))
+
+
+@remembered()
+def _is_hollow(face: TopoDS_Shape, flipped: bool) -> bool:
+    surface = BRepAdaptor_Surface(TopoDS.Face(face), False)
+    if surface.GetType() == GeomAbs_OffsetSurface:
+        surface = surface.BasisSurface()
+    kind = surface.GetType()
+    # Only a rational spline can be exactly round.
+    if kind == GeomAbs_Plane or (kind == GeomAbs_BSplineSurface and not surface.IsURational() | surface.IsVRational()):
+        return False
+    return _analytic_surface(face, flipped).concave
 
 
 def _agree(one: float, other: float) -> bool:

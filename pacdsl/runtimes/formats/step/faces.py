@@ -108,8 +108,12 @@ def _loop(wire: TopoDS_Shape, face: TopoDS_Face) -> list[_Use]:
     tails = [number_of(TopExp.FirstVertex_s(use.edge, True)) for use in loop]
     if heads == tails[1:] + tails[:1] and len(set(heads)) > 1:
         return loop
+    revisits, leaving, order = len(set(heads)) < len(heads), {tail: at for at, tail in enumerate(tails)}, [0]
+    while not revisits and (following := leaving.get(heads[order[-1]])):
+        order.append(following)
+    if len(order) == len(loop):
+        return [loop[at] for at in order]
     # Given the face, the explorer can tell the two sides of a seam apart, but it measures the whole face first.
-    revisits = len(set(heads)) < len(heads)
     explorer = BRepTools_WireExplorer(TopoDS.Wire(wire), *([face] if revisits else []))
     edges = []
     while explorer.More():
@@ -121,7 +125,8 @@ def _loop(wire: TopoDS_Shape, face: TopoDS_Face) -> list[_Use]:
 
 def _bounding(edges: Iterable[TopoDS_Shape]) -> list[_Use]:
     # The orientations past REVERSED are of edges that bound nothing.
-    oriented = ((edge, edge.Orientation().value) for edge in map(TopoDS.Edge, edges))
     return [
-        _Use(edge, way != _REVERSED) for edge, way in oriented if way <= _REVERSED and not BRep_Tool.Degenerated_s(edge)
+        _Use(edge, way != _REVERSED)
+        for edge in map(TopoDS.Edge, edges)
+        if (way := int(edge.Orientation())) <= _REVERSED and not BRep_Tool.Degenerated_s(edge)
     ]

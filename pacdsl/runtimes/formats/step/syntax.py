@@ -94,9 +94,7 @@ class Draft:
 
 
 def single(entity: str) -> Block:
-    draft = Draft()
-    draft.add(entity)
-    return draft.block()
+    return Block(f"#{{0[0]}}={entity};\n", 1)
 
 
 def reals(values: Iterable[float]) -> str:

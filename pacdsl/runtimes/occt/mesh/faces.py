@@ -21,7 +21,7 @@ from pacdsl.runtimes.occt.memo import unplaced
 from pacdsl.runtimes.occt.mesh.by_kernel import kernel_patches
 from pacdsl.runtimes.occt.mesh.layout import REVERSED, Layout, Settings, border_of, in_step, layout_of, straight_uses
 from pacdsl.runtimes.occt.mesh.outline import POLE, Outline, Parameters, Polyline, division_of, moved, polyline_of
-from pacdsl.runtimes.occt.mesh.patches import Patch, between, patch_of
+from pacdsl.runtimes.occt.mesh.patches import Patch, between, patch_of, quadrilateral
 from pacdsl.runtimes.occt.mesh.refine import halved, projection
 
 
@@ -67,20 +67,24 @@ class Faceter:
         for number in range(1, self._edges.Extent() + 1):
             if number not in by_kernel:
                 edge = self._edges.FindKey(number)
-                along = parameters.get(number) or division_of(edge, settings.chord, settings.angle).parameters
-                lines[number] = polyline_of(edge, along)
+                stations = parameters.get(number) or division_of(edge, settings.chord, settings.angle).parameters
+                lines[number] = polyline_of(edge, stations)
         for number, face in self._faces.items():
-            if number in patches:
-                continue
-            if by_kernel.isdisjoint(face.edges):
-                patch = patch_of(face.original, settings, tuple(map(parameters.__getitem__, face.edges)))
-                if len(patch.inner):
-                    patch = patch._replace(inner=moved(patch.inner, matrix_of(face.shape.Location())))
-            else:
-                forward = TopoDS.Face(face.shape.Oriented(TopAbs_FORWARD))
-                patch = between(forward, face.layout, settings, [lines[edge] for edge in face.edges])
-            patches[number] = patch
+            if number not in patches:
+                along = tuple(map(parameters.__getitem__, face.edges)) if by_kernel.isdisjoint(face.edges) else None
+                patches[number] = self._patch(face, [lines[edge] for edge in face.edges], along)
         return self._joined(lines, patches)
+
+    def _patch(self, face: _Face, lines: list[Polyline], parameters: tuple[Parameters, ...] | None) -> Patch:
+        """There are no `parameters` if the kernel's mesher has divided any of the edges."""
+        if face.layout.way == "flat" and (patch := quadrilateral(face.shape, lines)):
+            return patch
+        if parameters is None:
+            return between(TopoDS.Face(face.shape.Oriented(TopAbs_FORWARD)), face.layout, self._settings, lines)
+        patch = patch_of(face.original, self._settings, parameters)
+        return (
+            Patch(patch.triangles, moved(patch.inner, matrix_of(face.shape.Location()))) if len(patch.inner) else patch
+        )
 
     def _surveyed(self, face: TopoDS_Face) -> _Face:
         original, number_of = unplaced(face), self._edges.FindIndex

@@ -54,8 +54,8 @@ class Layout(NamedTuple):
 @remembered(lambda border: _USE_BYTES * len(border))
 def border_of(face: TopoDS_Shape) -> list[Use]:
     # The orientations past REVERSED are of edges that bound nothing.
-    oriented = ((edge, edge.Orientation().value) for edge in uses(face, TopAbs_EDGE))
-    return [Use(TopoDS.Edge(edge), way == REVERSED) for edge, way in oriented if way <= REVERSED]
+    edges = map(TopoDS.Edge, uses(face, TopAbs_EDGE))
+    return [Use(edge, way == REVERSED) for edge in edges if (way := int(edge.Orientation())) <= REVERSED]
 
 
 @remembered()

@@ -88,8 +88,13 @@ def _division(shape: TopoDS_Shape, chord: float, angle: float) -> Division:
 def polyline_of(shape: TopoDS_Shape, parameters: Parameters) -> Polyline:
     edge, points = TopoDS.Edge(shape), np.empty((len(parameters), 3))
     if parameters[2:] and not BRep_Tool.Degenerated_s(edge):
-        if (place := edge.Location()).IsIdentity():
-            points[1:-1] = _inner_points(BRepAdaptor_Curve(edge), parameters)
+        curve = BRepAdaptor_Curve(edge)
+        if curve.GetType().value == CIRCLE:
+            frame = (circle := curve.Circle()).Position()
+            basis = np.array((frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Location().Coord()))
+            points[1:-1] = _arc(parameters, circle.Radius()) @ basis
+        elif (place := edge.Location()).IsIdentity():
+            points[1:-1] = [curve.Value(at).Coord() for at in parameters[1:-1]]
         else:
             points = moved(polyline_of(unplaced(edge), parameters).points, matrix_of(place))
     return between_ends(edge, points)
@@ -106,14 +111,6 @@ def between_ends(shape: TopoDS_Shape, points: Floats) -> Polyline:
 
 def moved(points: Floats, matrix: Floats) -> Floats:
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
-
-
-def _inner_points(curve: BRepAdaptor_Curve, parameters: Parameters) -> Floats:
-    if curve.GetType().value != CIRCLE:
-        return np.array([curve.Value(at).Coord() for at in parameters[1:-1]])
-    frame = (circle := curve.Circle()).Position()
-    basis = np.array((frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Location().Coord()))
-    return np.asarray(_arc(parameters, circle.Radius()) @ basis)
 
 
 @lru_cache(maxsize=256)

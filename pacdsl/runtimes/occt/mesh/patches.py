@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from OCP.BRepAdaptor import BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.GeomAbs import GeomAbs_Cylinder
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
+from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import first_alike
 from pacdsl.runtimes.geometry.triangulation import closed_loops, filled
@@ -58,6 +59,33 @@ def between(face: TopoDS_Face, layout: Layout, settings: Settings, lines: Sequen
     is_round = surface.GetType() == GeomAbs_Cylinder
     upright = surface.Cylinder().Axis().Direction() if is_round else surface.Direction()
     return Patch(np.array(near + far)[wall_band(points[near], points[far], np.array(upright.Coord()))])
+
+
+def quadrilateral(face: TopoDS_Face, lines: Sequence[Polyline]) -> Patch | None:
+    """For a flat face with four corners and no other points. It is common enough to be spared the general way."""
+    if len(lines) != 4 or any(len(line.points) != 2 for line in lines):
+        return None
+    # For each side, by its first corner: that corner's number, and its last corner.
+    sides = {}
+    for at, (use, line) in enumerate(zip(border_of(face), lines, strict=True)):
+        start, end = line.points.tolist()[:: -1 if use.backward else 1]
+        sides[tuple(start)] = 2 * at + use.backward, tuple(end)
+    corners = [next(iter(sides))]
+    while len(corners) < 5 and corners[-1] in sides:
+        corners.append(sides[corners[-1]][1])
+    if len(set(corners)) != 4 or corners[4:] != corners[:1]:
+        return None
+    runs = [subtract(end, start) for start, end in pairwise(corners)]
+    turns = [cross(runs[at - 1], runs[at]) for at in range(4)]
+    # A diagonal lies within the face if the two corners that it cuts off turn the same way.
+    first = dot(turns[0], turns[2]) > dot(turns[1], turns[3])
+    a, b, c, d = (sides[corner][0] for corner in corners[first : first + 4])
+    return _two_triangles(a, b, c, d)
+
+
+@cache
+def _two_triangles(a: int, b: int, c: int, d: int) -> Patch:
+    return Patch(np.array([[a, b, c], [a, c, d]]))
 
 
 def _numbered(face: TopoDS_Face, lines: Sequence[Polyline]) -> tuple[Outline, list[list[int]]]:
