@@ -26,6 +26,7 @@ _PLANE, _CYLINDER, _CONE = GeomAbs.GeomAbs_Plane.value, GeomAbs.GeomAbs_Cylinder
 _WALL, _TURNED = GeomAbs.GeomAbs_SurfaceOfExtrusion.value, GeomAbs.GeomAbs_SurfaceOfRevolution.value
 REVERSED = TopAbs_REVERSED.value
 _USE_BYTES = 400
+_MOST_CELLS_PASSED = 2
 
 
 class Settings(NamedTuple):
@@ -95,24 +96,35 @@ def _runs_onward(course: BRepAdaptor_Curve2d, parameters: Parameters) -> bool:
 
 
 @remembered()
-def straight_uses(shape: TopoDS_Shape, settings: Settings) -> list[int]:
-    """The places in the border of the edges that are straight in space or in (u, v), and so may have few points."""
+def coarse_uses(shape: TopoDS_Shape, settings: Settings) -> list[int]:
+    """The places in the border of the edges that have too few points for the lattice. Only straight ones can."""
     face, divisions = TopoDS.Face(shape), layout_of(shape, settings).divisions
-    return [
-        at
+    courses = {
+        at: places_along(use.edge, face, divisions[at].parameters)
         for at, use in enumerate(border_of(shape))
         if LINE in (divisions[at].kind, BRepAdaptor_Curve2d(use.edge, face).GetType().value)
-    ]
+    }
+    if not courses:
+        return []
+    owners = np.repeat(list(courses), list(map(len, courses.values())))
+    passed = _cells_passed(shape, settings, np.concatenate(list(courses.values())))
+    return sorted(set(owners[1:][(passed > _MOST_CELLS_PASSED) & (owners[1:] == owners[:-1])].tolist()))
 
 
 @remembered()
 def in_step(shape: TopoDS_Shape, settings: Settings, at: int, parameters: Parameters) -> Parameters:
     """More parameters where a step passes several cells, as along a pole or a straight edge of a twisted face."""
     places = places_along(border_of(shape)[at].edge, TopoDS.Face(shape), parameters)
-    in_cells = curved_face(shape, settings.chord, settings.angle).in_cells(places)
-    cells = np.abs(in_cells[1:] - in_cells[:-1]).max(axis=1).tolist()
-    steps = zip(pairwise(parameters), (round(passed) if passed > 2 else 1 for passed in cells), strict=True)
+    cells = _cells_passed(shape, settings, places).tolist()
+    steps = zip(
+        pairwise(parameters), (round(passed) if passed > _MOST_CELLS_PASSED else 1 for passed in cells), strict=True
+    )
     return (*(a + (b - a) * step / count for (a, b), count in steps for step in range(count)), parameters[-1])
+
+
+def _cells_passed(face: TopoDS_Shape, settings: Settings, places: Floats) -> Floats:
+    in_cells = curved_face(face, settings.chord, settings.angle).in_cells(places)
+    return np.asarray(np.abs(in_cells[1:] - in_cells[:-1]).max(axis=1))
 
 
 def places_along(edge: TopoDS_Edge, face: TopoDS_Face, parameters: Parameters) -> Floats:
