@@ -7,16 +7,22 @@ edit, only those that are new need to be measured, meshed or written.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from OCP.TopAbs import TopAbs_FORWARD
+from OCP.BRep import BRep_Tool
+from OCP.Geom import Geom_Surface
+from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_WIRE
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Shape
+
+from pacdsl.runtimes.occt.explore import matrix_of, uses
 
 MOST_BYTES = 160 * 2**20
 # For a small answer, its key, and the face or edge that it keeps alive.
 _ENTRY_BYTES = 1500
+_MANY_WIRES, _WIRE_BYTES = 8, 200
 _NOWHERE, _NO_SHAPE = TopLoc_Location(), TopoDS_Shape()
 
 Further = ParamSpec("Further")
@@ -91,7 +97,39 @@ def remembered_by_value(size: Callable[[Any], int]) -> Callable[[Callable[Furthe
 
 def unplaced(shape: TopoDS_Shape) -> TopoDS_Shape:
     """The shape of which this one is a moved copy."""
-    return shape.Located(_NOWHERE)
+    return earliest(shape.Located(_NOWHERE))
+
+
+def earliest(shape: TopoDS_Shape) -> TopoDS_Shape:
+    """The shape, or an earlier one that it is the same as.
+
+    A boolean takes the holes off a face and puts them back, which gives a new face that has the old one's very wires.
+    """
+    if shape.NbChildren() < _MANY_WIRES or shape.ShapeType() != TopAbs_FACE:
+        return shape
+    return _earliest_face(shape).Oriented(shape.Orientation())
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """What a face is made of. Holding the face keeps its parts alive, so no others can get their hashes."""
+
+    surface: Geom_Surface
+    place: bytes
+    wires: tuple[tuple[int, int], ...]
+    face: TopoDS_Shape = field(compare=False)
+
+
+@remembered()
+def _earliest_face(face: TopoDS_Shape) -> TopoDS_Shape:
+    surface = BRep_Tool.Surface_s(TopoDS.Face(face), place := TopLoc_Location())
+    wires = tuple((hash(wire), int(wire.Orientation())) for wire in uses(face, TopAbs_WIRE))
+    return _first_made_of(_Parts(surface, matrix_of(place).tobytes(), wires, face))
+
+
+@remembered_by_value(lambda face: _WIRE_BYTES * face.NbChildren())
+def _first_made_of(parts: _Parts) -> TopoDS_Shape:
+    return parts.face
 
 
 def forget() -> None:

@@ -30,7 +30,7 @@ from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, uses
 from pacdsl.runtimes.occt.healing import divided
 from pacdsl.runtimes.occt.mass import mass_of
-from pacdsl.runtimes.occt.memo import remembered
+from pacdsl.runtimes.occt.memo import earliest, remembered
 from pacdsl.runtimes.occt.validity import is_valid
 
 EXACT = 1e-7
@@ -138,7 +138,7 @@ def _agree(pairs: Sequence[tuple[Mass, Mass]]) -> bool:
 def _doubtful_faces(shape: TopoDS_Shape) -> list[TopoDS_Shape]:
     """Of faces that are moved copies, one stands for all."""
     faces = {face.TShape(): face for face in distinct(shape, TopAbs_FACE)}
-    return [face for face in faces.values() if _is_doubtful(face)]
+    return list(filter(_is_doubtful, map(earliest, faces.values())))
 
 
 @remembered()

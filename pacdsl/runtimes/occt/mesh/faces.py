@@ -19,7 +19,7 @@ from pacdsl.runtimes.geometry.mesh import Mesh, side_codes
 from pacdsl.runtimes.occt.explore import distinct, indexed, matrix_of
 from pacdsl.runtimes.occt.memo import unplaced
 from pacdsl.runtimes.occt.mesh.by_kernel import kernel_patches
-from pacdsl.runtimes.occt.mesh.layout import REVERSED, Layout, Settings, border_of, in_step, layout_of, coarse_uses
+from pacdsl.runtimes.occt.mesh.layout import REVERSED, Layout, Settings, border_of, coarse_uses, in_step, layout_of
 from pacdsl.runtimes.occt.mesh.outline import POLE, Outline, Parameters, Polyline, division_of, moved, polyline_of
 from pacdsl.runtimes.occt.mesh.patches import Patch, between, patch_of, quadrilateral
 from pacdsl.runtimes.occt.mesh.refine import halved, projection
