@@ -109,7 +109,7 @@ def code_entries() -> list[Entry]:
     return [
         Entry(
             code.name,
-            code.area.capitalize(),
+            code.area.replace("_", " ").capitalize(),
             code.meaning,
             code.meaning + f"\n\n```pac\n{code.example}```" * bool(code.example),
         )
