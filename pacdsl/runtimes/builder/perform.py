@@ -139,7 +139,9 @@ def _attempted(job: Job[Any], allowance: Allowance) -> Built | Fault:
             if isinstance(built, Fault):
                 raise built
         with kernel_trying(to):
-            seconds = max(allowance.left, limited(kernel, call, CHECK_SECONDS, built.body))
+            # A result that is right by construction has next to no checks, so it isn't weighed.
+            weighed = () if built.stages == () else (built.body,)
+            seconds = max(allowance.left, limited(kernel, call, CHECK_SECONDS, *weighed))
         with watch.attempt(key, to, seconds):
             if isinstance(outcome := _checked(job, built), Fault):
                 raise outcome
