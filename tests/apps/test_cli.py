@@ -216,7 +216,7 @@ def test_the_outputs_table_says_where_a_shape_is_and_stays_narrow(folder):
         "output a = box(x=3..5, y=4, z=1..2) |> drill(d=1, at=(4, 0))\noutput b = hole_table(a)"
     )
     shown = pacdsl("run", "a.pac").stdout
-    assert re.search(r"\na +Solid +2 x 4 x 1 +\(3, -2, 1\) .*\nb +table +1 row\n", shown)
+    assert re.search(r"\na +Solid +2 x 4 x 1 .* \(3, -2, 1\)\nb +table +1 row\n", shown)
 
 
 def test_doctor_says_how_to_get_what_is_absent(monkeypatch):

@@ -21,7 +21,7 @@ def show_report(report: Report, *, full: bool) -> None:
     with reporting_in(report.get("unit", "mm")):
         _show_steps(report["trace"], full)
         results = [(output["name"], *_result(output)) for output in report["outputs"]]
-        show_table(("output", "type", "size", "from", "value"), results)
+        show_table(("output", "type", "size", "value", "from"), results)
     for output in report["outputs"]:
         if "table" in output:
             _show_rows(output)
@@ -100,11 +100,11 @@ def _note(entry: dict[str, Any]) -> str:
 def _result(output: dict[str, Any]) -> tuple[str, str, str, str]:
     """A table's type would be as wide as all its headings, which are printed with it."""
     if "table" in output:
-        return "table", "", "", f"{len(output['value']):,} row" + "s" * (len(output["value"]) != 1)
+        return "table", "", f"{len(output['value']):,} row" + "s" * (len(output["value"]) != 1), ""
     members = f"{len(output['items'])} items, " if "items" in output else ""
     mass = f", {_weight(output['mass'])}" if "mass" in output else ""
     lowest = show_point(_corner(output, "min")) if "min" in output else ""
-    return output["type"], _size(output), lowest, members + (output.get("shown") or _amount(output)) + mass
+    return output["type"], _size(output), members + (output.get("shown") or _amount(output)) + mass, lowest
 
 
 def _show_steps(trace: list[dict[str, Any]], full: bool) -> None:
