@@ -36,6 +36,24 @@ expect contains(part, (-11.7, -8, 10.1)) and not contains(part, (-11.7, -8, 9.9)
 """)
 
 
+def test_a_cavity_passes_beneath_a_thin_rib_on_a_curved_face():
+    build("""
+output part = shell(extrude(ellipse(u=18, v=10), z=50) + box(x=1.7, y=0..9, z=10..40), wall=2.5)
+expect contains(part, (0, 2.55, 25)) and not contains(part, (0, 2.45, 25))
+""")
+
+
+def test_a_symmetrical_solid_united_with_its_mirror_image_is_itself():
+    build("""
+link = extrude(hull([circle(r=13.05, at=(-37, 0)), circle(r=10.9, at=(37, 0))]), z=16)
+even = chamfer(drill(link, d=8, at=(-23, 6), toward=Y), edges(side=-Z), size=1)
+output part = even + mirror(even, y=0)
+expect volume(part) ~= volume(even)
+pricked = drill(link, d=0.2, at=(0, 3))
+expect volume(pricked + mirror(pricked, y=0)) > volume(pricked) + 0.4mm3
+""")
+
+
 def test_a_step_file_that_reads_back_invalid_is_not_written(monkeypatch, tmp_path):
     valid = readback.is_valid
     read = []

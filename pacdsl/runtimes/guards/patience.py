@@ -17,6 +17,7 @@ TRIAL_SECONDS = 2.5
 CHECK_SECONDS = 2.0
 # The kernel's own blends and offsets take tenths of a second. A boolean of tangent faces can honestly take seconds.
 _QUICK_SECONDS = 2.0
+_KERNELS_OWN = (None, "all_pairs")
 _ATTEMPT_SECONDS = 6.0
 # A part of up to this weight is small. Past it the limits grow with the square, as the kernel's slowest algorithms do.
 _SMALL = 300
@@ -46,5 +47,5 @@ def limited(kernel: Kernel, call: Call[Any], seconds: float, *results: BrepBody)
 
 
 def attempt_seconds(kernel: Kernel, call: Call[Any]) -> float:
-    quick = call.op in BLENDS or (call.op in (SHELL, OFFSET) and call.kind == "solid" and not call.rescue)
+    quick = call.op in BLENDS or (call.op in (SHELL, OFFSET) and call.kind == "solid" and call.rescue in _KERNELS_OWN)
     return limited(kernel, call, _QUICK_SECONDS if quick else _ATTEMPT_SECONDS)

@@ -34,6 +34,7 @@ from pacdsl.runtimes.guards.registry import Job, after, before, explain, order
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 from pacdsl.runtimes.kernel.topology import BrepFace, Topology
+from pacdsl.runtimes.kernel.watch import WATCH, attempt_key
 
 _MOST_LIMITS_TRIED = 4
 
@@ -60,6 +61,12 @@ def _fitting_first(job: Job[Any], strategies: list[str | None]) -> list[str | No
         if slight < topology.smooth(edge) < sharp / 4:
             return sorted(strategies, key=lambda name: name not in (None, "by_fitting"))
     return strategies
+
+
+@order(SHELL)
+def _not_lost_twice(job: Job[ShellArgs], strategies: list[str | None]) -> list[str | None]:
+    """This variation of the kernel's own algorithm would crash or spin where that does."""
+    return [name for name in strategies if name != "all_pairs" or not WATCH.get().has_lost(attempt_key(job.node.key, None))]
 
 
 @after(SHELL, OFFSET)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from math import dist
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.instructions import BOOLEANS, CUT, INTERSECT, UNION, NoArgs
 from pacdsl.compiler.tolerances import CLEARANCE
+from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.guards.registry import Job, detour, shortcut
 from pacdsl.runtimes.guards.transforms import through, unmoved
 from pacdsl.runtimes.kernel.protocol import Built
@@ -16,6 +17,7 @@ from pacdsl.runtimes.lowering.polygons import clipped
 
 # Past this many operands, going one at a time would take minutes.
 _MOST_IN_TURN = 40
+_SAME = CLEARANCE / 100
 
 
 @shortcut(*BOOLEANS)
@@ -44,6 +46,22 @@ def _with_a_near_copy(job: Job[NoArgs]) -> Built | None:
     if any(dist(through(these, (x, y, z)), through(those, (x, y, z))) > CLEARANCE / 2 for x, y, z in corners):
         return None
     return Built(job.call.inputs[0], rescue="took a copy within 0.0005 mm for its original", stages=())
+
+
+@shortcut(UNION, INTERSECT)
+def _with_its_own_image(job: Job[NoArgs]) -> Built | None:
+    """A symmetrical solid and its mirror image coincide all over, which a kernel often gets wrong."""
+    if job.call.kind != "solid" or len(job.node.inputs) != 2:
+        return None
+    (one, other), (first, image) = (unmoved(node)[0] for node in job.node.inputs), job.call.inputs
+    if one.key != other.key or max(map(dist, first.bounds, image.bounds)) > _SAME:
+        return None
+    entities = (*image.topology.brep_faces, *image.topology.brep_edges)
+    quick, thorough = ([entity.point] for entity in entities), (entity.samples for entity in entities)
+    for points in (quick, thorough):
+        if not all(lying_on(first, list(chain.from_iterable(points)), _SAME)):
+            return None
+    return Built(first, stages=())
 
 
 shortcut(UNION)(clipped)

@@ -21,6 +21,8 @@ from pacdsl.runtimes.occt.surface_points import lattice, on_grid
 Place = tuple[float, float]
 _SEEDS = 3
 _MOST_STEPS = 10
+# After a step of Newton's method this short, in mm, the error is about its square.
+_SETTLED = 1e-5
 
 
 class SplineSearch:
@@ -33,10 +35,40 @@ class SplineSearch:
 
     def nearest(self, point: Vec) -> Place:
         """The (u, v) of the surface's nearest point, which may be beyond the face's range."""
-        target = gp_Pnt(*point)
-        found = (self._projector.NextValueOfUV(gp_Pnt2d(*seed), target, 1e-7).Coord() for seed in self._seeds(point))
-        u, v = min(found, key=lambda place: self._surface.Value(*place).Distance(target))
+        found = [self._foot(seed, point) or self._foot_by_kernel(seed, point) for seed in self._seeds(point)]
+        return min(found, key=lambda place: dist(self._surface.Value(*place).Coord(), point))
+
+    def _foot_by_kernel(self, seed: Place, point: Vec) -> Place:
+        u, v = self._projector.NextValueOfUV(gp_Pnt2d(*seed), gp_Pnt(*point), 1e-7).Coord()
         return u, v
+
+    def _foot(self, seed: Place, point: Vec) -> Place | None:
+        """The nearest place about here by Newton's method, unless that doesn't settle or stops at what may be a seam.
+
+        The kernel's own gives up at the surface's side, and then searches all over it.
+        """
+        (u, v), (first_u, last_u, first_v, last_v) = seed, self._bounds
+        at, *derivatives = gp_Pnt(), gp_Vec(), gp_Vec(), gp_Vec(), gp_Vec(), gp_Vec()
+        one, other, *seconds = derivatives
+        target = gp_Pnt(*point)
+        for _ in range(2 * _MOST_STEPS):
+            self._surface.D2(u, v, at, *derivatives)
+            miss = gp_Vec(at, target)
+            in_u, in_v, e, f, g = miss.Dot(one), miss.Dot(other), one.Dot(one), one.Dot(other), other.Dot(other)
+            uu, vv, uv = e - miss.Dot(seconds[0]), g - miss.Dot(seconds[1]), f - miss.Dot(seconds[2])
+            if uu <= 0 or vv <= 0 or (determinant := uu * vv - uv * uv) <= 1e-9 * e * g:
+                return None
+            free_u, free_v = u + (vv * in_u - uv * in_v) / determinant, v + (uu * in_v - uv * in_u) / determinant
+            next_u, next_v = min(max(free_u, first_u), last_u), min(max(free_v, first_v), last_v)
+            if stopped_u := next_u != free_u:
+                next_v = min(max(v + (in_v - uv * (next_u - u)) / vv, first_v), last_v)
+            if stopped_v := next_v in (first_v, last_v):
+                next_u = min(max(u + (in_u - uv * (next_v - v)) / uu, first_u), last_u)
+            if e * (next_u - u) ** 2 + g * (next_v - v) ** 2 <= _SETTLED**2:
+                at_seam = (stopped_u and self._projector.IsUClosed()) or (stopped_v and self._projector.IsVClosed())
+                return None if at_seam else (next_u, next_v)
+            u, v = next_u, next_v
+        return None
 
     def places_of(self, point: Vec, tolerance: float) -> Iterator[Place]:
         """Each (u, v) that is found for a point of the surface, the quickest to find first."""
@@ -78,6 +110,10 @@ class SplineSearch:
                 return (u, v), None if stopped and self._is_closed else away
             u, v = next_u, next_v
         return (u, v), None
+
+    @cached_property
+    def _bounds(self) -> tuple[float, ...]:
+        return tuple(BRep_Tool.Surface_s(self._surface.Face()).Bounds())
 
     @cached_property
     def _is_closed(self) -> bool:

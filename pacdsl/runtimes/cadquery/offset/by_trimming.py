@@ -94,7 +94,8 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
         brep_face = cast(OcctFace, offset.topology.brep_faces[index])
         # The kernel won't move a face whose spline has a full knot, though its surface is smooth there.
         knotted = GeomAbs_C0 in (brep_face.surface.UContinuity(), brep_face.surface.VContinuity())
-        if brep_face.analytic.kind == "freeform" and not knotted and index not in at_rim | offset.unwalled:
+        runs_on = index in at_rim | offset.unwalled or not offset.bridged.isdisjoint(brep_face.brep_edges)
+        if brep_face.analytic.kind == "freeform" and not knotted and not runs_on:
             yield _Sheet(sheets.moved_exactly(offset, index), ("face", index))
             continue
         tangent = offset.smooth_edges(index)

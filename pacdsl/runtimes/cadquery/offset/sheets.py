@@ -23,9 +23,10 @@ from OCP.Geom import (
     Geom_OffsetSurface,
     Geom_SphericalSurface,
     Geom_Surface,
+    Geom_SurfaceOfLinearExtrusion,
     Geom_TrimmedCurve,
 )
-from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_SurfaceOfExtrusion, GeomAbs_Torus
+from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
 from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pnt, gp_Vec
 from OCP.ShapeFix import ShapeFix_Face
 from OCP.TColgp import TColgp_Array2OfPnt
@@ -56,19 +57,32 @@ def moved_surface(
     brep_face: OcctFace, by: float, margin: float, loose: Sequence[bool]
 ) -> tuple[Geom_Surface, TopoDS_Face]:
     """The face's offset surface, and the enlarged face that it is an offset of."""
-    larger = TopoDS_Face()
-    # Extending raises a spline's degree in place, which would spoil every adaptor of the original.
-    BRepLib.ExtendFace_s(TopoDS.Face_s(BRepBuilderAPI_Copy(brep_face.shape).Shape()), margin, *loose, larger)
+    larger = _enlarged(TopoDS.Face_s(BRepBuilderAPI_Copy(brep_face.shape).Shape()), margin, loose)
     surface = surface_of(larger)
-    if brep_face.surface.GetType() == GeomAbs_SurfaceOfExtrusion:
-        # The kernel leaves such a face as long as it was.
-        u0, u1, v0, v1 = BRepTools.UVBounds_s(larger)
-        larger = BRepBuilderAPI_MakeFace(surface, u0, u1, v0 - margin * loose[2], v1 + margin * loose[3], 1e-7).Face()
-        larger.Orientation(brep_face.shape.Orientation())
     if not by:
         return surface, larger
     moved = Geom_OffsetSurface(surface, -by if brep_face.flipped else by, True)
     return moved.Surface() or moved, larger
+
+
+def _enlarged(face: TopoDS_Face, margin: float, loose: Sequence[bool]) -> TopoDS_Face:
+    """Extending raises a spline's degree in place, so the face must be a copy."""
+    surface, larger = surface_of(face), TopoDS_Face()
+    # The kernel extends neither an offset surface, nor an extruded one lengthways.
+    if isinstance(surface, Geom_OffsetSurface):
+        larger = _enlarged(_spanning(surface.BasisSurface(), BRepTools.UVBounds_s(face)), margin, loose)
+        larger = _spanning(Geom_OffsetSurface(surface_of(larger), surface.Offset(), True), BRepTools.UVBounds_s(larger))
+    else:
+        BRepLib.ExtendFace_s(face, margin, *loose, larger)
+    if isinstance(surface, Geom_SurfaceOfLinearExtrusion):
+        u0, u1, v0, v1 = BRepTools.UVBounds_s(larger)
+        larger = _spanning(surface, (u0, u1, v0 - margin * loose[2], v1 + margin * loose[3]))
+    larger.Orientation(face.Orientation())
+    return larger
+
+
+def _spanning(surface: Geom_Surface, bounds: Sequence[float]) -> TopoDS_Face:
+    return BRepBuilderAPI_MakeFace(surface, *bounds, 1e-7).Face()
 
 
 def moved_face(offset: OffsetSurface, index: int, margin: float, tangent: Sequence[Crease]) -> Iterator[TopoDS_Shape]:
@@ -88,7 +102,7 @@ def moved_face(offset: OffsetSurface, index: int, margin: float, tangent: Sequen
     # One that closes on itself has no seam here, and cutting it all round would lose some of its parts.
     closes = surface.Value(u0, (v0 + v1) / 2).Distance(surface.Value(u1, (v0 + v1) / 2)) < _FIT
     for first, last in pairwise(np.linspace(u0, u1, 4 if closes else 2).tolist()):
-        yield BRepBuilderAPI_MakeFace(surface, first, last, v0, v1, 1e-7).Face()
+        yield _spanning(surface, (first, last, v0, v1))
 
 
 def moved_exactly(offset: OffsetSurface, index: int) -> TopoDS_Shape:

@@ -82,19 +82,23 @@ def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
     if _may_close_on_its_axis(solid):
         with suppress(Exception):
             return shell_by_profile(solid, faces, wall)
+    return _shell_by_kernel(solid, faces, wall, all_pairs=False)
+
+
+def _shell_by_kernel(solid: Shape, faces: Sequence[Vec], wall: float, all_pairs: bool) -> Shape:
     pieces = _own_pieces(solid)
     removed = [face.wrapped for face in faces_at(Shape.cast(compound(pieces)), faces)] if faces else []
     results = []
     for piece in pieces:
         own_faces = indexed(piece, TopAbs_FACE)
         if own := [face for face in removed if own_faces.Contains(face)]:
-            maker = _offsetter(piece, -wall, "round")
+            maker = _offsetter(piece, -wall, "round", all_pairs)
             for face in own:
                 maker.AddFace(face)
             maker.MakeThickSolid()
             results.append(within_tolerance(_upright(maker.Shape()), solid.wrapped, wall))
         else:
-            results.append(_wall_between(piece, _offset(piece, -wall, "round"), wall))
+            results.append(_wall_between(piece, _offset(piece, -wall, "round", all_pairs), wall))
     return Shape.cast(compound(results))
 
 
@@ -102,6 +106,11 @@ def shell(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
 def shell_by_profile(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
     moved = offset_by_profile(solid.wrapped, OffsetSurface(describe(solid.wrapped), -wall, faces), "round")
     return Shape.cast(_wall_between(solid.wrapped, moved, wall))
+
+
+@operation(SHELL, rescue="all_pairs", done="intersected moved faces that weren't neighbours")
+def shell_with_all_pairs(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
+    return _shell_by_kernel(solid, faces, wall, all_pairs=True)
 
 
 @operation(SHELL, rescue="by_faces", done="built the cavity separately and cut it")
@@ -127,15 +136,15 @@ def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:
     return distinct(BRepBuilderAPI_Copy(solid.wrapped, False).Shape(), TopAbs_SOLID)
 
 
-def _offsetter(piece: TopoDS_Shape, by: float, corners: str) -> BRepOffset_MakeOffset:
+def _offsetter(piece: TopoDS_Shape, by: float, corners: str, all_pairs: bool) -> BRepOffset_MakeOffset:
     maker = BRepOffset_MakeOffset()
     join = GeomAbs_Arc if corners == "round" else GeomAbs_Intersection
-    maker.Initialize(piece, by, 1e-5, BRepOffset_Mode.BRepOffset_Skin, False, False, join)
+    maker.Initialize(piece, by, 1e-5, BRepOffset_Mode.BRepOffset_Skin, all_pairs, False, join)
     return maker
 
 
-def _offset(piece: TopoDS_Shape, by: float, corners: str) -> TopoDS_Shape:
-    maker = _offsetter(piece, by, corners)
+def _offset(piece: TopoDS_Shape, by: float, corners: str, all_pairs: bool = False) -> TopoDS_Shape:
+    maker = _offsetter(piece, by, corners, all_pairs)
     maker.MakeOffsetShape()
     return _upright(maker.Shape())
 
