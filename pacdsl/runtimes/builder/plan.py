@@ -86,7 +86,8 @@ class PlanBuilder:
         notes = _notes(results)
         self.notes.update(notes)
         doubts = {key for key, note in notes.items() if note.missed or note.empty}
-        facts = {node: notes.get(optimiser.witnesses[node].key, Note()) if doubts else Note() for node in fresh}
+        telling = doubts or any(note.left_out for note in notes.values())
+        facts = {node: notes.get(optimiser.witnesses[node].key, Note()) if telling else Note() for node in fresh}
         if any(is_error(node, note, self.uses) for node, note in facts.items()):
             return False
         if doubts and doubts - {witness.key for plain, witness in optimiser.witnesses.items() if plain.op.may_miss}:

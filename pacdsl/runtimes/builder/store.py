@@ -16,6 +16,7 @@ class Note(NamedTuple):
     empty: bool = False
     rescue: str | None = None
     kernel: str = LOCAL_KERNEL
+    left_out: str | None = None
 
 
 class Entry(NamedTuple):

@@ -35,6 +35,7 @@ class OpResult(NamedTuple):
     shape: Shape
     missed: tuple[int, ...] = ()
     stages: tuple[tuple[tuple[Shape, ...], Shape, bool], ...] | None = None
+    left_out: str | None = None
 
 
 def operation(*ops: Op[Any], rescue: str | None = None, done: str | None = None) -> Callable[[F], F]:

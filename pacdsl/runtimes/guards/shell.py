@@ -66,7 +66,9 @@ def _fitting_first(job: Job[Any], strategies: list[str | None]) -> list[str | No
 @order(SHELL)
 def _not_lost_twice(job: Job[ShellArgs], strategies: list[str | None]) -> list[str | None]:
     """This variation of the kernel's own algorithm would crash or spin where that does."""
-    return [name for name in strategies if name != "all_pairs" or not WATCH.get().has_lost(attempt_key(job.node.key, None))]
+    return [
+        name for name in strategies if name != "all_pairs" or not WATCH.get().has_lost(attempt_key(job.node.key, None))
+    ]
 
 
 @after(SHELL, OFFSET)

@@ -44,12 +44,14 @@ class Built(NamedTuple):
 
     `missed` counts through the tools of a `cut` or the holes of a `drill`. `rescue` says what was done to save it.
     With `stages`, the kernel vouches that the body is right if those are; so with none at all, nothing is checked.
+    `left_out` says what a file holds that the body doesn't.
     """
 
     body: BrepBody
     missed: tuple[int, ...] = ()
     rescue: str | None = None
     stages: tuple[Stage, ...] | None = None
+    left_out: str | None = None
 
 
 class Kernel(Protocol):

@@ -19,18 +19,25 @@ from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.importers.drawings.fills import painted_outlines
 from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, joined, leaders
 from pacdsl.runtimes.cadquery.importers.drawings.outlines import outlines_of
-from pacdsl.runtimes.cadquery.importers.drawings.selection import check_roles, layers_in, listed, of_the_part, on_layers
+from pacdsl.runtimes.cadquery.importers.drawings.selection import (
+    check_roles,
+    guides_among,
+    layers_in,
+    listed,
+    of_the_part,
+    on_layers,
+)
 from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, closes
 from pacdsl.runtimes.cadquery.importers.files import readable
 from pacdsl.runtimes.cadquery.importers.nesting import nested
-from pacdsl.runtimes.cadquery.registry import operation
+from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.occt.curves.segments import end_of, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
 
 
 @operation(LOAD_DRAWING)
-def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) -> Shape | list[Shape]:
+def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) -> OpResult | list[Shape]:
     file = readable(path)
     strokes = on_layers(_strokes_in(file), layers, file.name)
     try:
@@ -38,14 +45,26 @@ def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) ->
             raise Fault("bad-geometry-file", f"`{file.name}` holds no curves", "turn any text into outlines")
         if kind == "curves":
             return _curves(strokes)
-        return _sketch(
-            [_laid(stroke, file.name) for stroke in of_the_part(strokes, layers, file.name)], layers, file.name
-        )
+        laid = [_laid(stroke, file.name) for stroke in of_the_part(strokes, layers, file.name)]
+        sketch, strays = _sketch(laid, layers, file.name)
     except Fault as fault:
         if len(names := layers_in(strokes)) < 2:
             raise
         hint = fault.hint if "layer=" in (fault.hint or "") else f"{fault.hint}, or choose layers with `layer=`"
         raise Fault(fault.code, f"{fault.message}; the layers are {listed(names)}", hint, place=fault.place) from None
+    return OpResult(sketch, left_out=_left_out(guides_among(strokes, layers), strays, file.name))
+
+
+def _left_out(guides: Sequence[Stroke], strays: Sequence[Edge], name: str) -> str | None:
+    """Says which continuous lines aren't in the sketch, since they look just like those that are."""
+    said = []
+    if by_name := layers_in(stroke for stroke in guides if stroke.look == "line"):
+        said.append(f"all on layer {listed(by_name)}, which by its name holds guides")
+    if strays:
+        start, end = min(sorted((start_of(edge.segments[0]), end_of(edge.segments[-1]))) for edge in strays)
+        which = f"{len(strays)} lines that bound nothing, such as that" if strays[1:] else "a line that bounds nothing,"
+        said.append(f"{which} from {show_point(start[:2])} to {show_point(end[:2])}")
+    return f"the sketch from `{name}` leaves out {'; and '.join(said)}" if said else None
 
 
 def _strokes_in(file: Path) -> list[Stroke]:
@@ -59,12 +78,12 @@ def _strokes_in(file: Path) -> list[Stroke]:
     return dxf_strokes(file)
 
 
-def _sketch(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> Shape:
+def _sketch(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> tuple[Shape, list[Edge]]:
     lines = [stroke for stroke in strokes if not stroke.paint]
     filled = [stroke for stroke in strokes if stroke.paint]
     painted = painted_outlines(filled, name) if filled else []
     if not lines:
-        return _enclosed([stroke.segments for stroke in painted], name, may_touch=True)
+        return _enclosed([stroke.segments for stroke in painted], name, may_touch=True), []
     # Closing the wider gaps also blurs detail of that size, so it is done only for a drawing that needs it.
     try:
         return _outlined(lines + painted, CLEARANCE, layers, name)
@@ -72,12 +91,14 @@ def _sketch(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> Shap
         return _outlined(lines + painted, DRAWING_GAP, layers, name)
 
 
-def _outlined(strokes: Sequence[Stroke], tolerance: float, layers: Sequence[str], name: str) -> Shape:
-    loops = outlines_of(strokes, tolerance, name)
+def _outlined(
+    strokes: Sequence[Stroke], tolerance: float, layers: Sequence[str], name: str
+) -> tuple[Shape, list[Edge]]:
+    loops, strays = outlines_of(strokes, tolerance, name)
     sketch = _enclosed([loop.segments for loop in loops], name)
     if not layers:
         check_roles(loops, strokes, sketch.ShapeType() != "Face", name)
-    return sketch
+    return sketch, strays
 
 
 def _enclosed(loops: Sequence[list[CurveSegment]], name: str, may_touch: bool = False) -> Shape:

@@ -12,7 +12,7 @@ import pytest
 from pacdsl.compiler.instructions.drawing_files import load_drawing
 from pacdsl.dsl.diagnostics import Fault
 from tests import graphs
-from tests.plans import build, check_plan
+from tests.plans import build, check_plan, run_plan
 
 SQUARE = [(0, 0), (10, 0), (10, 10), (0, 10)]
 
@@ -340,3 +340,24 @@ def test_drawings_from_other_programs(shared, tmp_path):
         (path := tmp_path / row["file"]).write_bytes(gzip.decompress(packed.read_bytes()))
         sketch = loaded(path)
         assert (sketch.mass.area, sketch.counts.pieces) == (pytest.approx(row["area"], rel=5e-3), row["pieces"])
+
+
+def test_continuous_lines_that_are_left_out_are_named(drawn):
+    def draw(space):
+        space.add_lwpolyline(SQUARE, close=True, dxfattribs={"layer": "CUT"})
+        space.add_line((4, 0), (4, 10), dxfattribs={"layer": "PEN"})
+        space.add_circle((7, 5), 1, dxfattribs={"layer": "CENTER"})
+        space.add_line((-5, 5), (15, 5), dxfattribs={"layer": "CUT", "linetype": "CENTER"})
+
+    path = drawn(draw)
+
+    def said(more):
+        report = run_plan(f'output part = extrude(load("{path.name}"{more}), z=1)', directory=str(path.parent))
+        assert report["outputs"][0]["volume"] == pytest.approx(100)
+        return [(found["code"], found["message"]) for found in report["diagnostics"]]
+
+    ((code, message),) = said("")
+    assert code == "left-out"
+    assert "layer `CENTER`" in message
+    assert "from (4, 0) to (4, 10)" in message
+    assert not said(', layer="CUT"')

@@ -15,8 +15,8 @@ from pacdsl.runtimes.occt.curves.segments import start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, signed_area
 
 
-def outlines_of(strokes: Sequence[Stroke], tolerance: float, name: str) -> list[Edge]:
-    """Closed edges, whose `passes` count through the strokes. Whatever else is drawn is shown to enclose nothing."""
+def outlines_of(strokes: Sequence[Stroke], tolerance: float, name: str) -> tuple[list[Edge], list[Edge]]:
+    """Closed edges, and the rest, which is shown to enclose nothing. Their `passes` count through the strokes."""
 
     @cache
     def turning(index: int) -> int:
@@ -35,6 +35,7 @@ def outlines_of(strokes: Sequence[Stroke], tolerance: float, name: str) -> list[
         return {strokes[path].layers[0] for edge in edges for path in edge.passes}
 
     drawn = edges_of([stroke.segments for stroke in strokes], tolerance)
+    inner = [edge for edge in drawn if cancels(edge)]
     loops, rest = _closed_and_open(joined([edge for edge in drawn if not cancels(edge)]))
     region = {half: index for index, walk in enumerate(walks(rest)) for half in walk}
     bounding = [region[2 * index] != region[2 * index + 1] for index in range(len(rest))]
@@ -56,9 +57,10 @@ def outlines_of(strokes: Sequence[Stroke], tolerance: float, name: str) -> list[
                 place = start_of(edge.segments[0])
                 message = f"outlines in `{name}` branch at {show_point(place[:2])}, so it isn't clear what is inside"
                 raise Fault("self-crossing", message, "trim them to one outline in the drawing", place=place)
+            inner.append(edge)
         loops.append(Edge(_along(edges, walk), 0, 0, {path: 1 for edge in rim for path in edge.passes}))
     check_strays([edge.segments for edge in strays], [loop.segments for loop in loops], name)
-    return loops
+    return loops, inner + strays
 
 
 def _along(edges: Sequence[Edge], halves: Sequence[int]) -> list[CurveSegment]:

@@ -74,10 +74,16 @@ def _is_named(pattern: re.Pattern[str], layer: str) -> bool:
     return bool(pattern.fullmatch(re.sub(r"[\W\d_]", "", layer.casefold())))
 
 
+def guides_among(strokes: Sequence[Stroke], layers: Sequence[str]) -> list[Stroke]:
+    """Those that are left out by their layer's name, which counts if none is asked for and something else is drawn."""
+    guides = [] if layers else [stroke for stroke in strokes if _is_named(_GUIDES, stroke.layers[0])]
+    return guides if len(guides) < len(strokes) else []
+
+
 def of_the_part(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> list[Stroke]:
     """The strokes less guides, broken lines and shading. Each of those counts where there is nothing else."""
-    if not layers:
-        strokes = [stroke for stroke in strokes if not _is_named(_GUIDES, stroke.layers[0])] or strokes
+    guides = {stroke.layers[0] for stroke in guides_among(strokes, layers)}
+    strokes = [stroke for stroke in strokes if stroke.layers[0] not in guides]
     lines = [stroke for stroke in strokes if stroke.look == "line"]
     broken = [stroke for stroke in strokes if stroke.look in ("dashed", "chain")]
     shading = [stroke for stroke in strokes if stroke.look == "shading"]
