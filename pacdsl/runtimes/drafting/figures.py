@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import pi
+from typing import Any
 
 import numpy as np
 
@@ -110,13 +111,13 @@ class Panel:
         return draw_callout(canvas, text, _on_circles(canvas, places, kind == "radius"), kind)  # type: ignore[arg-type]
 
 
-def _scaled(curve: Sequence[float], scale: float, pen: str) -> Mark:
-    if len(curve) == 6:
+def _scaled(curve: Sequence[Any], scale: float, pen: str) -> Mark:
+    if curve[0] == "arc":
         return Arc(complex(curve[1], curve[2]) * scale, curve[3] * scale, curve[4], curve[5], pen)
     return Path(points_of(curve) * scale, pen)
 
 
-def _hatch(region: object, scale: float, order: int) -> Hatch:
+def _hatch(region: Any, scale: float, order: int) -> Hatch:
     """Thin walls are hatched more closely, and neighbours in an assembly differently."""
     scaled = Hatch(region).scaled(scale)
     thickness = 2 * scaled.region.area / scaled.region.length

@@ -117,6 +117,10 @@ def _encoder(
             return _SHEET_WRITERS[extension](sheets)
 
         return encode
+    if extension == ".pdf":
+        code = "output-format-unsuited" if model.items or model.marks else "output-no-geometry"
+        hint = "`output` a solid or a `drawing`; .svg and .dxf hold sketches, and .png any shape"
+        raise Fault(code, f"{path.name} holds drawings of solids, and there is none to draw", hint)
     writer = writers.get(extension) or _writer_of(path)
     held, left_out = _share(model, path, writer)
     warnings += left_out
@@ -169,9 +173,6 @@ def _holds_any(model: Model, writer: Writer) -> bool:
 
 
 def _writer_of(path: Path) -> Writer:
-    if path.suffix.lower() == ".pdf":
-        hint = "`output` a solid or a `drawing`; .svg and .dxf hold sketches, and .png any shape"
-        raise Fault("output-format-unsuited", f"{path.name} holds drawings of solids, and there is none to draw", hint)
     if (found := _WRITERS.get(path.suffix.lower())) is None:
         message = f"the name {path.name} doesn't end in a format that can be written"
         raise Fault("output-format-unknown", message, "end it in one of " + ", ".join(EXTENSIONS))

@@ -19,7 +19,9 @@ def mixed():
 
 
 def test_every_format_at_once_and_what_each_leaves_out(tmp_path, capfd):
-    paths, started = [tmp_path / "新 out" / f"é{extension.upper()}" for extension in EXTENSIONS], []
+    # A PDF is drawn from a plan's outputs, which this model has none of.
+    paths = [tmp_path / "新 out" / f"é{extension.upper()}" for extension in EXTENSIONS if extension != ".pdf"]
+    started = []
     warnings = export(mixed(), paths, started.append)
     assert (started, sorted(paths[0].parent.iterdir()), capfd.readouterr().out) == (paths, sorted(paths), "")
     assert {(warning.code, warning.severity) for warning in warnings} == {("output-left-out", "warning")}
