@@ -118,7 +118,8 @@ def _encoder(
 
         return encode
     if extension == ".pdf":
-        code = "output-format-unsuited" if model.items or model.marks else "output-no-geometry"
+        present = model.marks or any(item.body.counts.pieces for item in model.items)
+        code = "output-format-unsuited" if present else "output-no-geometry"
         hint = "`output` a solid or a `drawing`; .svg and .dxf hold sketches, and .png any shape"
         raise Fault(code, f"{path.name} holds drawings of solids, and there is none to draw", hint)
     writer = writers.get(extension) or _writer_of(path)
