@@ -19,8 +19,8 @@ from pacdsl.runtimes.geometry.arrays import as_vec, unit
 from pacdsl.runtimes.geometry.linework import as_pairs
 
 _PAST = 2.5
-# Past this many holes, centre marks and tags would only blacken the view.
-MOST_MARKED = 150
+# Tags on more holes than this, or centre marks on twice as many, would only blacken the view.
+_MOST_TAGGED = 150
 
 
 def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines: bool) -> None:
@@ -29,7 +29,7 @@ def draw_centre_lines(canvas: Canvas, scheme: Scheme, sight: Sight, hidden_lines
     circles = [circle for circle in circles if view.cut is None or view.toward @ circle.centre < view.cut]
     pitches = [(complex(canvas.place(circle.centre)), circle.radius * canvas.scale) for circle in circles]
     marks += [Arc(centre, radius, 0.0, tau, "centre") for centre, radius in dict.fromkeys(pitches)]
-    for axis in scheme.centre_lines[:MOST_MARKED]:
+    for axis in scheme.centre_lines if len(scheme.centre_lines) <= 2 * _MOST_TAGGED else ():
         if not (hidden_lines or _in_sight(axis, canvas, sight)):
             continue
         start, end = canvas.held_near(canvas.place([axis.start, axis.end]))
@@ -77,7 +77,7 @@ def _in_sight(axis: CentreLine, canvas: Canvas, sight: Sight) -> bool:
 def draw_threads(canvas: Canvas, holes: Sequence[RememberedHole], sight: Sight, hidden_lines: bool) -> None:
     """As ISO 6410 has it: three quarters of a circle from the end, and two lines and a bar from the side."""
     view, marks = canvas.view, list[Mark]()
-    for hole in holes[:MOST_MARKED]:
+    for hole in holes:
         thread, depth, _ = hole.callout
         if not thread:
             continue
@@ -108,5 +108,5 @@ def draw_table_origin(canvas: Canvas, table: HoleTable) -> None:
 
 
 def draw_tags(canvas: Canvas, table: HoleTable) -> None:
-    for row in table.rows if len(table.rows) <= MOST_MARKED else ():
+    for row in table.rows if len(table.rows) <= _MOST_TAGGED else ():
         draw_tag(canvas, row.tag, [complex(canvas.place(row.at))], row.radius * canvas.scale)

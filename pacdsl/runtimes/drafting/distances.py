@@ -49,7 +49,7 @@ class Distance(NamedTuple):
 def readable(heading: complex) -> complex:
     """The way along a line in which text reads from the bottom or the right."""
     heading = complex(round(heading.real, 9), round(heading.imag, 9)) / abs(heading)
-    return heading if heading.real > 1e-6 or (heading.real > -1e-6 and heading.imag > 0) else -heading
+    return heading if heading.real > 0.02 or (heading.real > -0.02 and heading.imag > 0) else -heading
 
 
 def draw_distances(canvas: Canvas, distances: Sequence[Distance]) -> list[Distance]:
