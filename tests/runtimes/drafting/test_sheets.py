@@ -194,3 +194,11 @@ def test_many_holes_go_in_a_table_and_long_notes_go_on_to_further_sheets():
     assert {f"Note {n}" for n in range(90)} <= {*found}
     rows = {(found[at - 2], found[at - 1]) for at, text in enumerate(found) if text == "⌀3 THRU"}
     assert rows == {(str(x + 50), str(y + 35)) for x, y in places}
+
+
+@pytest.mark.parametrize("turn", ["0deg", "20deg"])
+def test_a_thin_plate_is_measured_along_its_edges_and_not_between_its_holes(turn):
+    plate = f"box(x=500, y=320, z=1) |> drill(d=9, at=[(-200, -100), (150, 70)]) |> rotate({turn})"
+    (sheet,) = sheets_of(f"output plate = {plate}")
+    found = [text for text, _ in distances(sheet)]
+    assert {"500", "320", "1"} <= {*found} and all(text.isdecimal() for text in found)

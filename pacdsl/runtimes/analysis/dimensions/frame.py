@@ -39,13 +39,16 @@ def own_axes(body: BrepBody) -> tuple[Vec, Vec, Vec] | None:
     walls = [direction for direction in areas if abs(dot(direction, first)) < PARALLEL]
     second = max(walls, key=areas.__getitem__, default=None)
     if square:
+        # A thin plate's edges are too small to count above, but they say how it lies.
+        if second and world_axis(second) is not None:
+            return None
         gained = [way for way in walls if second and min(sine(way, second), abs(dot(way, second))) < PARALLEL]
         if len(gained) < 2 or sum(map(areas.__getitem__, gained)) < _MOST_WALLS * sum(map(areas.__getitem__, walls)):
             return None
     largest_first = [surface for surface, _ in sorted(directed, key=lambda pair: -pair[1])]
     # A large wall, or else the line between two holes, or else any face that isn't square to the first axis.
     seconds = [
-        *([second] if second and areas[second] > _LARGE * least else []),
+        *([second] if second and (square or areas[second] > _LARGE * least) else []),
         *_between_holes(body, first),
         *(surface.axis for surface in largest_first),
         perpendiculars(first)[0],
