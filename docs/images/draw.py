@@ -33,10 +33,8 @@ PARAMETERS = {"burr_puzzle": {"pull": "75mm"}, "gearbox": {"lift": "55mm"}}
 
 
 def draw(run: Run, name: str) -> None:
-    if run.model.drawings.asked:
-        image = Image.open(BytesIO(encode_png(run.model.drawings.asked()))).reduce(2).convert("RGB")
-    elif name == "bracket":
-        image = render(run.model, shadows=True)
+    if sheets := run.model.drawings.asked or (name == "readme" and run.model.drawings.every):
+        image = Image.open(BytesIO(encode_png(sheets()))).reduce(2).convert("RGB")
     else:
         image = render(run.model, [VIEWS.get(name, "iso")], (720, 540), bare=True, shadows=True)
     # A palette makes the file a third of the size.
@@ -44,9 +42,11 @@ def draw(run: Run, name: str) -> None:
 
 
 def main() -> None:
-    plans = {each.stem: each.read_text(encoding="utf-8") for each in sorted(EXAMPLES.glob("*.pac"))}
+    plans = {path.stem: path.read_text(encoding="utf-8") for path in sorted(EXAMPLES.glob("*.pac"))}
     tutorial = (HERE.parent / "tutorial.md").read_text(encoding="utf-8")
     plans["tutorial"] = re.findall(r"```pac\n(.*?)```", tutorial.partition("images/tutorial.png")[0], re.DOTALL)[-1]
+    readme = (HERE.parents[1] / "README.md").read_text(encoding="utf-8")
+    plans["readme"] = re.findall(r"```pac\n(.*?)```", readme, re.DOTALL)[0]
     for name in sys.argv[1:] or plans:
         report = execute(
             {

@@ -69,8 +69,9 @@ def test_a_tables_types_come_from_its_headings_and_cells():
     ]
     Path("t.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
     text, outputs = started("t.csv")
-    assert outputs["t"]["value"][0] == {"point_no": "007", "x": 1500, "y": 2000, "turn": 90, "count": 3, "share": 0.5}
-    assert "`Cost (€)`, is not read" in text and "`Note`, is not read" in text
+    first = {"point_no": "007", "x": 1500, "y": 2000, "turn": 90, "count": 3, "share": 0.5, "cost": 4}
+    assert outputs["t"]["value"][0] == first
+    assert "`Note`, is not read" in text
 
 
 def test_each_sheet_of_a_workbook_and_its_text_stays_text():

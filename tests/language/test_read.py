@@ -49,6 +49,12 @@ def test_a_bare_number_takes_the_plans_unit(tmp_path):
     assert read(tmp_path, "point name,x\nA,1.5\n007,2250mm", unit="m") == ROWS
 
 
+def test_a_remark_in_brackets_is_passed_over_unless_the_column_has_a_unit(tmp_path):
+    text = "Offer\nCost (€),Cost of delivery (€),Maker [if known]\n12.5,3,Acme"
+    assert read(tmp_path, text, "[{cost: Number, maker: Text}]") == [{"cost": 12.5, "maker": "Acme"}]
+    assert "has no column `cost`" in read(tmp_path, text, "[{cost: Length}]")
+
+
 def test_each_type_of_column(tmp_path):
     columns = "{n: Int, ok: Bool, turn: Angle, mass: Mass, rho: Density, share: Number,"
     columns += " at: Point, to: Point2, way: Direction}"

@@ -14,7 +14,8 @@ from unicodedata import normalize
 from pacdsl.compiler.display import show
 from pacdsl.compiler.step_files import STEP_SUFFIXES
 from pacdsl.compiler.tables.cells import Reading, number_in
-from pacdsl.compiler.tables.sheet import WORKBOOKS, Sheet, folded, letters, name_and_unit
+from pacdsl.compiler.tables.records import UNITLESS
+from pacdsl.compiler.tables.sheet import WORKBOOKS, Sheet, folded, letters, name_and_unit, without_remark
 from pacdsl.dsl import spelling, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.formatter import format_source
@@ -109,14 +110,17 @@ class _Starter:
         fields: dict[str, types.Type] = {}
         for index in sheet.header.filled if rows else ():
             *_, (heading, unit) = name_and_unit(sheet.header.cells[index])
-            field, cells = _identifier(heading), [row.cell(index) for row in rows]
+            cells = [row.cell(index) for row in rows]
+            of_type = _type_of(cells, Reading(sheet.decimal_mark(cells) or ".", unit)) if all(cells) else None
+            heading = without_remark(heading) if of_type in UNITLESS else heading
+            field = _identifier(heading)
             column = f"Column {letters(index)}, `{shortened(heading, 40)}`, is not read"
             if not field.isidentifier() or field in RESERVED or folded(field) != folded(heading) or field in fields:
                 yield _comment(f"{column}, since no field can have its name.")
-            elif not all(cells):
+            elif not of_type:
                 yield _comment(f"{column}, since it has blank cells.")
             else:
-                fields[field] = _type_of(cells, Reading(sheet.decimal_mark(cells) or ".", unit))
+                fields[field] = of_type
         if not fields:
             yield _comment(f"No table was found in `{sheet.title or sheet.shown}`.")
             return

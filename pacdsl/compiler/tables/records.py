@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 from pacdsl.compiler import vectors
 from pacdsl.compiler.tables.cells import Reading, SheetError, check_unit, number_in, split_items, suffix_of, truth_in
 from pacdsl.compiler.tables.columns import Column, columns_of
-from pacdsl.compiler.tables.sheet import Row, Sheet, folded, letters, name_and_unit
+from pacdsl.compiler.tables.sheet import Row, Sheet, folded, letters, name_and_unit, without_remark
 from pacdsl.compiler.values import check_length
 from pacdsl.dsl import limits, spelling, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import LENGTH_UNITS
 
+UNITLESS = (types.TEXT, types.BOOL, types.INT, types.NUMBER)
 # The mark with which a written table keeps text from being taken for a formula.
 _TEXT_MARK = re.compile(r"^'(?=[-=+@])")
 
@@ -37,9 +38,11 @@ def read_records(
     """`version` changes with the file's bytes, so that only an unchanged file is answered from memory."""
     columns = columns_of(record)
     names = {folded(name) for column in columns for name in (column.name, column.field)}
-    sheet = Sheet(
-        path, shown, encoding, lambda heading: any(folded(name) in names for name, _ in name_and_unit(heading)), title
-    )
+
+    def is_known(heading: str) -> bool:
+        return any(folded(name) in names for name in (without_remark(heading), *dict(name_and_unit(heading))))
+
+    sheet = Sheet(path, shown, encoding, is_known, title)
     found = {column: _find(sheet, column, columns) for column in columns}
     rows = []
     for row in sheet.rows():
@@ -74,6 +77,9 @@ def _find(sheet: Sheet, column: Column, columns: list[Column]) -> _Found:
             for written, unit in name_and_unit(heading)
             if folded(written) == folded(name)
         ]
+        if not matches and column.type in UNITLESS:
+            plain = [folded(without_remark(heading)) for heading in sheet.header.cells]
+            matches = [_Found(index, None, part) for index, written in enumerate(plain) if written == folded(name)]
         # Fields such as `d` and `D` are told apart by their letter case.
         if sum(folded(other.name) == folded(column.name) for other in columns) > 1:
             matches = [match for match in matches if sheet.header.cells[match.position].startswith(name)]

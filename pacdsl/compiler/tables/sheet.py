@@ -123,6 +123,11 @@ def name_and_unit(heading: str) -> Iterator[tuple[str, str | None]]:
         yield found[1], unit
 
 
+def without_remark(heading: str) -> str:
+    """`Cost` for `Cost (€)`. What is in brackets may be a unit that pacdsl lacks, so a quantity can't go without it."""
+    return re.sub(r"(?<=\S)\s*[(\[][^(\[]*[)\]]$", "", heading[:200])
+
+
 def letters(index: int) -> str:
     before, last = divmod(index, 26)
     return (letters(before - 1) if before else "") + chr(ord("A") + last)
