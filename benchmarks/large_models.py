@@ -4,7 +4,8 @@ python benchmarks/large_models.py [MODE] [NAME...]
 
 With no mode, the flat models are timed. The modes are:
 
---curved      the curved models, which pacdsl wasn't tuned on, with manifold3d's time for a mesh beside them
+--untuned     curved models that pacdsl wasn't tuned on, with manifold3d's time for a mesh beside them
+--curved      likewise, the curved models that it was tuned on
 --scaling     the flat models at ten times the size
 --edit        `pacdsl run` after changing one feature of a curved model, against running its script again
 --sliders     the same change by a slider, in the viewer and in Hops
@@ -54,6 +55,16 @@ MODELS = {
     "grip": Model("curved", 20, 6, 1e-3, (0, 10, 40)),
     "roller": Model("curved", 10, 1, 1e-3, (0, 10, 0)),
     "drum": Model("curved", 5, 1, 1e-3, (0, 50, 4)),
+    "knob": Model("untuned", 7, 1, 1e-3),
+    "shower_head": Model("untuned", 11, 2, 1e-3),
+    "sparger": Model("untuned", 48, 2, 1e-3),
+    "palette": Model("untuned", 4, 1, 1e-3),
+    "keypad": Model("untuned", 5, 1, 1e-3),
+    "rotor": Model("untuned", 17, 2, SPLINES),
+    "barrel": Model("untuned", 20, 1, 1e-3),
+    "header": Model("untuned", 24, 1, 1e-3),
+    "balusters": Model("untuned", 40, 1, SPLINES),
+    "vault": Model("untuned", 8, 1, SPLINES),
 }
 DENTS = (1.5, 1.625, 1.75, 1.875)
 PHASES = ("build", "step", "stl")
@@ -66,14 +77,18 @@ def path_of(name, suffix):
 
 
 def ours(name, size):
-    """In a process of its own. Imports are left out, as they are from the baselines."""
+    """In a process of its own, set up as a worker is. Imports are left out, as they are from the baselines."""
     import scipy.sparse.csgraph
     import scipy.spatial  # noqa: F401
 
-    from pacdsl.runtimes.run import execute
+    from pacdsl.runtimes.worker.child import load_kernel
+
+    execute = load_kernel()
+    from pacdsl.runtimes.occt.memo import forget
 
     request = {"plan": str(path_of(name, ".pac")), "files": ["ours.step", "ours.stl"], "timeout": 3600}
     execute({**request, "parameters": {"n": str(MODELS[name].small)}})
+    forget()
     idle, marks = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, [time.perf_counter()]
     report = execute(
         {**request, "parameters": {"n": size}},
@@ -93,7 +108,7 @@ def run_ours(name, size):
 
 
 def mesh_seconds(name, volume):
-    printed = timed(sys.executable, HERE / "curved" / "meshes.py", name, MODELS[name].size).output.split()
+    printed = timed(sys.executable, HERE / "manifold_models.py", name, MODELS[name].size).output.split()
     if not printed:
         return "-"
     check_volumes(name, volume, float(printed[0]), within=0.02)
@@ -215,7 +230,7 @@ def main(mode, given):
     if mode == "--plan":
         return plan_seconds(*given)
     tree = Path(given[0]).resolve() if mode == "--plans" else None
-    folder = "curved" if mode in ("--curved", "--edit", "--sliders") else "large"
+    folder = {None: "large", "--scaling": "large", "--untuned": "untuned"}.get(mode, "curved")
     names = given or [name for name, model in MODELS.items() if model.folder == folder]
     with scratch():
         if tree:

@@ -30,7 +30,7 @@ def main() -> None:
         replies.flush()
 
     try:
-        execute = _load()
+        execute = load_kernel()
         # Not before: on Windows, a library that is loading can wait for ever on a pipe that is being read.
         threading.Thread(target=_read, args=[requests, waiting, closed], daemon=True).start()
         for line in iter(waiting.get, b""):
@@ -54,7 +54,7 @@ def _read(requests: BinaryIO, waiting: SimpleQueue[bytes], closed: threading.Eve
     waiting.put(b"")
 
 
-def _load() -> Callable[[Request, OnProgress], Report]:
+def load_kernel() -> Callable[[Request, OnProgress], Report]:
     # Taken now, so that it describes the code that is loaded, whatever is edited later.
     source_hash()
     # What imports make is kept for good, so searching it for garbage is wasted, now and during runs.

@@ -1,6 +1,6 @@
 """The curved models as manifold3d meshes, which is what an OpenSCAD user would get: no exact faces, and no STEP file.
 
-python meshes.py NAME SIZE prints the volume and the seconds, or nothing if the model needs splines.
+python manifold_models.py NAME SIZE prints the volume and the seconds, or nothing if the model needs splines or fillets.
 """
 
 import math
@@ -75,7 +75,46 @@ def drum(n):
     return cut(rod(50, height), [rod(48, height), *slots])
 
 
-MODELS = {model.__name__: model for model in (lampshade, golf_ball, strainer, tray, grip, roller, drum)}
+def knob(n):
+    rows = [ball(3.5 - i * 0.15).translate((41 - (7 + i * 8) / 5, 0, 7 + i * 8)) for i in range(n)]
+    return cut(rod(40, 65, 27), (rows[i].rotate((0, 0, i * 10 + j * 20)) for i in range(n) for j in range(18)))
+
+
+def shower_head(n):
+    jet, steps = rod(1.5, 60).translate((2, 3, 100)), [(i - (n - 1) / 2) * 10 for i in range(n)]
+    dome = ball(150).trim_by_plane((0, 0, 1), 115)
+    return cut(dome, [ball(147), *(jet.translate((x, y, 0)) for x in steps for y in steps)])
+
+
+def sparger(n):
+    wall = CrossSection.circle(12, sides(12)) - CrossSection.circle(10, sides(12))
+    rows = [(rod(1.5, 20).translate((radius, 0, 0)), start) for radius, start in ((116, 1), (124, 3))]
+    holes = (hole.rotate((0, 0, start + i * 360 / n)) for hole, start in rows for i in range(n))
+    return cut(wall.translate((120, 0)).revolve(sides(132)), holes)
+
+
+def barrel(n):
+    end = CrossSection.circle(1.2, sides(1.2))
+    fin = CrossSection.batch_hull([end.translate((30, 0)), end.translate((52, 0))])
+    fins = [fin.translate((0, 4 + i * 6)) for i in range(n)]
+    profile = CrossSection.batch_boolean([CrossSection.square((7, n * 6 + 2)).translate((25, 0)), *fins], OpType.Add)
+    stud = rod(4, n * 6 + 4).translate((42, 0, -1))
+    return cut(profile.revolve(sides(53.2)), (stud.rotate((0, 0, 15 + i * 60)) for i in range(6)))
+
+
+def header(n):
+    def tree(radius, branch_radius, reach, past):
+        pair = [rod(branch_radius, reach).rotate((lean, 0, 0)) for lean in (50, -50)]
+        branches = [branch.translate((20 + i * 30, 0, 0)) for i in range(n) for branch in pair]
+        return Manifold.batch_boolean(
+            [outward(rod(radius, n * 30 + 10 + 2 * past), -past, 0, 0), *branches], OpType.Add
+        )
+
+    return tree(25, 9, 60, 0) - tree(22, 7, 61, 1)
+
+
+TUNED = (lampshade, golf_ball, strainer, tray, grip, roller, drum)
+MODELS = {model.__name__: model for model in (*TUNED, knob, shower_head, sparger, barrel, header)}
 
 if __name__ == "__main__" and sys.argv[1] in MODELS:
     started = time.perf_counter()
