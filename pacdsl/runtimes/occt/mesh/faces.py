@@ -77,7 +77,8 @@ class Faceter:
 
     def _patch(self, face: _Face, lines: list[Polyline], parameters: tuple[Parameters, ...] | None) -> Patch:
         """There are no `parameters` if the kernel's mesher has divided any of the edges."""
-        if face.layout.way == "flat" and (patch := quadrilateral(face.shape, lines)):
+        # A lone face goes the general way. `sun_hours` samples its triangles, and others would change a plan's hours.
+        if face.layout.way == "flat" and len(self._faces) > 1 and (patch := quadrilateral(face.shape, lines)):
             return patch
         if parameters is None:
             return between(TopoDS.Face(face.shape.Oriented(TopAbs_FORWARD)), face.layout, self._settings, lines)

@@ -85,8 +85,7 @@ def quadrilateral(face: TopoDS_Face, lines: Sequence[Polyline]) -> Patch | None:
 
 @cache
 def _two_triangles(a: int, b: int, c: int, d: int) -> Patch:
-    """In the order that the general way gives an upright rectangle, since the rays of `sun_hours` follow it."""
-    return Patch(np.array([[c, d, a], [b, c, a]]))
+    return Patch(np.array([[a, b, c], [a, c, d]]))
 
 
 def _numbered(face: TopoDS_Face, lines: Sequence[Polyline]) -> tuple[Outline, list[list[int]]]:
