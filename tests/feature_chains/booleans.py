@@ -112,7 +112,7 @@ def drill(random, stock):
             "countersink": [(0, -10), (radius, -10), (radius, sunk), (mouth / 2, plug.zmax), (mouth / 2, 70)],
         }[style]
         profile = cq.Workplane("XZ").polyline([*wall, (0, 70)]).close()
-        return profile.revolve(360, (0, 0, 0), (0, 1, 0)).val().translate((x, y, 0)), style != "blind" and sunk
+        return profile.revolve(360, (0, 0, 0), (0, 1, 0)).val().translate((x, y, 0)), None if style == "blind" else sunk
 
     step = _with_tools(
         f"drill({{0}}, d={diameter}, at={spots}{more})", lambda shape: [hole(shape, *at)[0] for at in spots], False
@@ -120,7 +120,8 @@ def drill(random, stock):
 
     def plain(shape):
         for x, y in spots:
-            seat = hole(shape, x, y)[1] or 70
+            sunk = hole(shape, x, y)[1]
+            seat = 70 if sunk is None else sunk
             if not _meets(shape, cq.Solid.makeCylinder(radius, seat + 10, (x, y, -10))):
                 raise ValueError("the hole misses, or its mouth leaves nothing of it")
         return step.plain(shape)

@@ -13,12 +13,20 @@ from pacdsl.compiler.instructions import (
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault, Place
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.guards.registry import Job, after, explain
+from pacdsl.runtimes.guards.registry import Job, after, explain, order
 from pacdsl.runtimes.guards.solid import HINT
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Stage
+from pacdsl.runtimes.kernel.watch import WATCH, attempt_key
 
 _NAMES = {"union": "union", "cut": "cut", "intersect": "intersection"}
+
+
+@order(*BOOLEANS)
+def _not_lost_twice(job: Job[NoArgs], strategies: list[str | None]) -> list[str | None]:
+    """These intersect the shapes just as the usual way does, so they would spin where it has."""
+    spun = WATCH.get().has_spun(attempt_key(job.node.key, None))
+    return [name for name in strategies if not (spun and name in ("unmerged", "slivers_kept"))]
 
 
 @after(*BOOLEANS)

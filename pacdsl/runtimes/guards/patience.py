@@ -35,7 +35,7 @@ def patience(kernel: Kernel, call: Call[Any], *results: BrepBody) -> float:
             return inf
         points += kernel.control_points(body) if isinstance(kernel, RunsInProcess) else 0
     # A fitted blend has many control points, but only a boolean has to march along all of them.
-    weight += points // (5 if call.op.boolean else 20)
+    weight += points // (10 if call.op.boolean else 20)
     growth = 1 + (2 * max(weight / _SMALL - 1, 0)) ** 2
     on_splines = points and call.op.boolean and call.inputs[0].kind != "solid"
     return WATCH.get().patience * growth * (_FOR_SPLINE_SURFACES if on_splines else 1)

@@ -101,6 +101,9 @@ class Watch:
     def has_lost(self, key: str) -> bool:
         return key in self._lost
 
+    def has_spun(self, key: str) -> bool:
+        return self._lost.get(key) is not None
+
     @property
     def left(self) -> float:
         """The seconds that the attempt in progress still has."""

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple, cast
 
+import numpy as np
 from cadquery import Shape
 from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
@@ -21,11 +22,13 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot
 from pacdsl.runtimes.analysis.blends.offset_surface import RUN_ON, OffsetSurface
 from pacdsl.runtimes.cadquery.boolean.bop import run_builder
 from pacdsl.runtimes.cadquery.offset import sheets
 from pacdsl.runtimes.cadquery.offset.closing import closed_up
+from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.occt.bounds import loose_bounds
@@ -38,6 +41,7 @@ _MARGIN = 0.137
 # How far to each side of a sheet it is asked whether there is a wall.
 _PROBE = 1e-4
 _FUZZY = 5e-5
+_POINTS_ON_A_PART = 6
 
 
 class _Sheet(NamedTuple):
@@ -82,7 +86,10 @@ def divided_by(face: TopoDS_Shape, edges: Sequence[TopoDS_Shape]) -> TopoDS_Shap
     splitter = BOPAlgo_Splitter()
     for edge in edges:
         splitter.AddTool(edge)
-    return run_builder(splitter, [face], _FUZZY)
+    # A fitted wall has a slight kink at its seam, which opens a gap in its offset and in what that cuts.
+    ends = np.array([vertex.toTuple() for vertex in Shape.cast(compound(list(edges))).Vertices()])
+    gaps = norms(ends[:, None] - ends)
+    return run_builder(splitter, [face], max(_FUZZY, float(gaps[gaps < CLEARANCE].max())))
 
 
 def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
@@ -178,8 +185,8 @@ def _bounds(solid: TopoDS_Shape, offset: OffsetSurface, sheet: _Sheet, part: Occ
         normal = part.foot(point)[1]
         one, other = (is_within(solid, offset, add(point, normal, step)) for step in (_PROBE, -_PROBE))
         return one != other and (kind == "lip" or _is_nearest_opening(offset, index, point))
-    sure = (point for point in part.samples if not offset.is_past_a_spline(point))
-    points = list(islice(sure, 0, None, 2)) if offset.is_clear(point, offset.depth / 5) else []
+    sure = (point for point in (*part.samples[::3], *part.samples[1::3]) if not offset.is_past_a_spline(point))
+    points = list(islice(sure, _POINTS_ON_A_PART)) if offset.is_clear(point, offset.depth / 5) else []
     if not points or (kind == "face" and offset.distance(index, points[0], reach) >= reach):
         return False
     for point in points:

@@ -33,6 +33,7 @@ from OCP.TColgp import TColgp_Array2OfPnt
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.offset_surface import RUN_ON, OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
@@ -100,7 +101,7 @@ def moved_face(offset: OffsetSurface, index: int, margin: float, tangent: Sequen
     surface, larger = moved_surface(brep_face, by, margin, loose)
     u0, u1, v0, v1 = BRepTools.UVBounds_s(larger)
     # One that closes on itself has no seam here, and cutting it all round would lose some of its parts.
-    closes = surface.Value(u0, (v0 + v1) / 2).Distance(surface.Value(u1, (v0 + v1) / 2)) < _FIT
+    closes = surface.Value(u0, (v0 + v1) / 2).Distance(surface.Value(u1, (v0 + v1) / 2)) < CLEARANCE
     for first, last in pairwise(np.linspace(u0, u1, 4 if closes else 2).tolist()):
         yield _spanning(surface, (first, last, v0, v1))
 
