@@ -43,6 +43,15 @@ expect contains(part, (0, 2.55, 25)) and not contains(part, (0, 2.45, 25))
 """)
 
 
+def test_a_freeform_fillet_smaller_than_the_wall_vanishes_inside_a_shell():
+    build("""
+cover = fillet(extrude(ellipse(u=72, v=40), z=14, taper=2deg), edges(side=Z), r=2)
+output part = shell(cover, wall=3, open=faces(side=-Z))
+# The cavity has a sharp corner at z=11, where it is 36 - 11 tan(2deg) - 3 / cos(2deg) = 32.614 from the axis.
+expect not contains(part, (32.6, 0, 10.98)) and contains(part, (32.63, 0, 10.98)) and contains(part, (32.6, 0, 11.02))
+""")
+
+
 def test_a_symmetrical_solid_united_with_its_mirror_image_is_itself():
     build("""
 link = extrude(hull([circle(r=13.05, at=(-37, 0)), circle(r=10.9, at=(37, 0))]), z=16)

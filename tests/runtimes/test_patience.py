@@ -93,7 +93,8 @@ def test_an_attempt_has_no_longer_than_the_one_that_it_is_part_of():
     announced = []
     timed = Watch(announce=announced.append)
     with timed.attempt("outer", "do it", 0.05), timed.attempt("inner", "do part of it", 60):
-        assert announced[-1].seconds <= 0.05
+        assert timed.left <= 0.05
+        assert announced[-1].seconds == watch.RESTART_SECONDS
         with pytest.raises(Fault, match="do part of it within"):
             while True:
                 timed.keep_time()

@@ -22,7 +22,7 @@ from pacdsl.runtimes.guards.solid import check_solid
 from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
 from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody
 from pacdsl.runtimes.kernel.protocol import Built, Kernel, RunsInProcess
-from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, WATCH, Allowance, attempt_key
+from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, RESTART_SECONDS, WATCH, Allowance, attempt_key
 from pacdsl.runtimes.lowering.selection import resolved
 
 
@@ -133,8 +133,9 @@ def _attempted(job: Job[Any], allowance: Allowance) -> Built | Fault:
     key, to = attempt_key(job.node.key, call.rescue), f"build this `{call.op}`"
     if len(watch.losses) >= MOST_LOSSES:
         return Fault("kernel-failed", f"the kernel crashed or stalled each time that it tried to {to}", HINT)
+    left = max(allowance.left, RESTART_SECONDS) if allowance.left > 0 else 0.0
     try:
-        with watch.attempt(key, to, min(attempt_seconds(kernel, call), allowance.left)), kernel_trying(to):
+        with watch.attempt(key, to, min(attempt_seconds(kernel, call), left)), kernel_trying(to):
             (built,) = kernel.build([call])
             if isinstance(built, Fault):
                 raise built

@@ -10,6 +10,7 @@ from pacdsl.compiler.instructions import (
     BlendArgs,
     Vec,
 )
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.fillet import Blend, Misfit
@@ -94,7 +95,9 @@ def _why_not(job: Job[BlendArgs], fault: Fault) -> Fault | None:
         return None
     blend = blend_of(job)
     size = largest_below(job, "size", blend.size)
-    pinch = min(blend.pinches(), key=lambda pinch: round(pinch.room, 6), default=None)
+    # Edges that meet leave no room between them at any size, so that is no reason.
+    pinches = (pinch for pinch in blend.pinches() if pinch.room > CLEARANCE or pinch.reason == "wedged")
+    pinch = min(pinches, key=lambda pinch: round(pinch.room, 6), default=None)
     # If much smaller blends fail too, a face that is only a little too narrow isn't the reason.
     if pinch and (size or pinch.room < blend.size):
         return _misfit(job, pinch, size)

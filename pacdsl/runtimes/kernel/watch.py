@@ -19,7 +19,8 @@ from pacdsl.runtimes.kernel.errors import HINT
 # Each loss costs a new process, so a step gives up after this many.
 MOST_LOSSES = 3
 LONGER = "allow longer with `--timeout SECONDS`"
-_RESTART_SECONDS = 1.5
+# What a new process costs. An attempt that is only short of shared time isn't ended for less.
+RESTART_SECONDS = 1.5
 # An attempt that fails sooner than this is simply made again after a restart.
 _SLOW_SECONDS = 0.2
 # Work that can stop by itself does so at this share of its limit, before the supervisor would end its process.
@@ -144,7 +145,7 @@ class Watch:
         # One that was stopped early, as a trial may be, gets another chance when there is much more time.
         if key in self._lost and ((spent := self._lost[key]) is None or seconds < 1.5 * spent + 0.5):
             self.losses.append(spent)
-            self.earlier_seconds += (spent or 0.0) + _RESTART_SECONDS
+            self.earlier_seconds += (spent or 0.0) + RESTART_SECONDS
             if spent is None:
                 raise Fault("kernel-failed", f"the kernel crashed when it tried to {to}", HINT)
             raise _too_slow(to, spent)
@@ -152,7 +153,7 @@ class Watch:
             raise Fault("kernel-failed", f"no time was left to {to}", f"{HINT}, or {LONGER}")
 
     def _announce_innermost(self) -> None:
-        left = max(self.left, 0.01)
+        left = max(self.left, RESTART_SECONDS if self._open[1:] else 0.01)
         self._announce(Attempt(self._open[-1][0], None if left == inf else left, self._failed) if self._open else None)
 
 
