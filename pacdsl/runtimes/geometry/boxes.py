@@ -14,21 +14,24 @@ from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 Box = tuple[Vec, Vec]
 
-_PAIRS_AT_ONCE = 4096
+# So few boxes are quicker to try in all pairs than to sort into a tree.
+_FEW = 160
+_PAIRS_AT_ONCE = 50_000
 _PAIRS_IN_A_BATCH = 400_000
 
 
-def meeting(these: Sequence[Box], those: Sequence[Box], margin: float = 0.0) -> list[tuple[int, int]]:
+def meeting(these: Sequence[Box] | Floats, those: Sequence[Box] | Floats, margin: float = 0.0) -> list[tuple[int, int]]:
     """The index pairs, in order, of boxes that come within `margin` on every axis. A point is the box (p, p)."""
     if not len(these) or not len(those):
         return []
     first = np.array(these, float) + np.array([[-margin], [margin]])
-    batches = _meeting_batches(first, np.array(those, float))
-    return sorted(pair for mine, theirs in batches for pair in zip(mine.tolist(), theirs.tolist(), strict=True))
+    mine, theirs = np.hstack(list(_meeting_batches(first, np.asarray(those, float))))
+    order = np.lexsort((theirs, mine))
+    return list(zip(mine[order].tolist(), theirs[order].tolist(), strict=True))
 
 
 def overlapping(lows: Floats, highs: Floats) -> Iterator[tuple[Ints, Ints]]:
-    """Each pair of these boxes that meet, once, in batches of a bounded size. They may have any dimension."""
+    """Each pair of these boxes that meet, once, in batches of a bounded size. They may be flat or solid."""
     corners = np.stack([lows, highs], axis=1)
     found, count = [], 0
     for one, other in _meeting_batches(corners, corners):
@@ -46,24 +49,52 @@ def _as_pair(batches: list[Ints]) -> tuple[Ints, Ints]:
 
 
 def _meeting_batches(first: Floats, second: Floats) -> Iterator[tuple[Ints, Ints]]:
-    """Halves the first boxes until few of the second are near each part."""
-    stack = [(np.arange(len(first)), np.arange(len(second)))]
+    """Goes down a tree of each set of boxes, with many pairs of nodes at a time."""
+    order, levels = tree = _tree(first, len(second))
+    other_order, other_levels = tree if second is first else _tree(second, len(first))
+    # Then two boxes meet if no number of the one is above its fellow in the other.
+    other_levels = [-level.reshape(2, len(level) // 2, -1)[::-1].reshape(level.shape) for level in other_levels]
+    mine, theirs = np.nonzero((levels[-1][:, :, None] <= other_levels[-1][:, None]).all(axis=0))
+    stack = [(len(levels) - 1, len(other_levels) - 1, mine, theirs)]
     while stack:
-        mine, theirs = stack.pop()
-        a, b = first[mine], second[theirs]
-        near = _overlap(b, np.array([a[:, 0].min(axis=0), a[:, 1].max(axis=0)]))
-        theirs, b = theirs[near], b[near]
-        if len(mine) == 1 or len(mine) * len(theirs) <= _PAIRS_AT_ONCE:
-            rows, columns = np.nonzero(_overlap(a[:, None], b[None]))
-            yield mine[rows], theirs[columns]
+        height, other_height, mine, theirs = stack.pop()
+        if not height and not other_height:
+            yield order[mine], other_order[theirs]
+        elif len(mine) > _PAIRS_AT_ONCE:
+            halves = zip(np.array_split(mine, 2), np.array_split(theirs, 2), strict=True)
+            stack += [(height, other_height, *half) for half in halves]
         else:
-            centres = a.sum(axis=1)
-            order = np.argsort(centres[:, np.ptp(centres, axis=0).argmax()])
-            stack += [(half, theirs) for half in np.array_split(mine[order], 2)]
+            if height >= other_height:
+                height, mine, theirs = height - 1, np.append(2 * mine, 2 * mine + 1), np.tile(theirs, 2)
+            else:
+                other_height, mine, theirs = other_height - 1, np.tile(mine, 2), np.append(2 * theirs, 2 * theirs + 1)
+            meet = (levels[height].take(mine, axis=1) <= other_levels[other_height].take(theirs, axis=1)).all(axis=0)
+            stack.append((height, other_height, mine[meet], theirs[meet]))
 
 
-def _overlap(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray(((a[..., 0, :] <= b[..., 1, :]) & (b[..., 0, :] <= a[..., 1, :])).all(axis=-1))
+def _tree(boxes: Floats, others: int) -> tuple[Ints, list[Floats]]:
+    """The order of the leaves, and the levels from them up. A column is a low corner and a negated high one.
+
+    Node i holds nodes 2i and 2i + 1 of the level below. A spare node is NaN, which meets nothing.
+    """
+    most = max(_FEW, _FEW**2 // max(others, 1))
+    order = _z_order(boxes) if len(boxes) > most else np.arange(len(boxes))
+    levels = [np.ascontiguousarray(np.hstack([boxes[order, 0], -boxes[order, 1]]).T)]
+    while levels[-1].shape[1] > most:
+        if levels[-1].shape[1] % 2:
+            levels[-1] = np.column_stack([levels[-1], np.full(len(levels[-1]), np.nan)])
+        levels.append(np.fmin(levels[-1][:, ::2], levels[-1][:, 1::2]))
+    return order, levels
+
+
+def _z_order(boxes: Floats) -> Ints:
+    """The order of their centres along a Morton curve, in which those that are near tend to come together."""
+    centres = np.nan_to_num(boxes.T, posinf=0.0, neginf=0.0).sum(axis=1)
+    centres -= centres.min(axis=1, keepdims=True)
+    cells = (centres * ((2**20 - 1) / (centres.max() or 1.0))).astype(np.int64)
+    spaced = sum((np.arange(2**10) >> bit & 1) << bit * len(cells) for bit in range(10))
+    codes = np.take(spaced, cells >> 10) << 10 * len(cells) | np.take(spaced, cells & 2**10 - 1)
+    return np.asarray(np.argsort((codes << np.arange(len(cells))[:, None]).sum(axis=0), kind="stable"))
 
 
 def nearest_first(

@@ -12,6 +12,9 @@ from pacdsl.runtimes.geometry.boxes import overlapping
 
 _AT_ONCE = 400_000
 _RUN = 128
+_SHORT_RUN = 16
+_FEW_PAIRS = 10_000
+_MANY_LOOPS = 50
 
 
 def sides_of(loops: Sequence[Floats]) -> tuple[Floats, Floats]:
@@ -79,25 +82,41 @@ def ray_crosses(points: Floats, starts: Floats, ends: Floats) -> NDArray[np.bool
 
 def depths(points: Floats, loops: Sequence[Floats]) -> Floats:
     """How far inside the loops each point lies; negative outside."""
-    if len(loops) < 50:
-        return _depths(points, loops)
-    lows, highs, members = np.array([(loop.min(axis=0), loop.max(axis=0), loop[0]) for loop in loops])[
-        ..., :2
-    ].swapaxes(0, 1)
-    found = []
-    for point in points[:, :2]:
-        near = norms(point - np.clip(point, lows, highs)) <= norms(members - point).min()
-        found.append(_depths(point[None], [loops[index] for index in np.flatnonzero(near).tolist()])[0])
-    return np.array(found)
-
-
-def _depths(points: Floats, loops: Sequence[Floats]) -> Floats:
     starts, ends = sides_of(loops)
+    if len(points) * len(starts) < _FEW_PAIRS or len(starts) < 4 * _SHORT_RUN:
+        return np.concatenate([_depths(batch[:, None], starts, ends) for batch in _batches(points, len(starts))])
+    # The sides are sifted in runs, which are whole loops if those are many.
+    whole = len(loops) >= _MANY_LOOPS
+    firsts = np.cumsum([0, *map(len, loops[:-1])]) if whole else np.arange(0, len(starts), _SHORT_RUN)
+    counts = np.diff(firsts, append=len(starts))
+    lows, highs = (most.reduceat(most(starts, ends), firsts).T[:, None] for most in (np.minimum, np.maximum))
     found = []
-    for batch in np.array_split(points[:, :2], 1 + len(points) * len(starts) // _AT_ONCE):
-        distances = side_distances(batch[:, None], starts, ends).min(axis=1)
-        found.append(np.where(ray_crosses(batch[:, None], starts, ends).sum(axis=1) % 2, distances, -distances))
+    for batch in _batches(points, 8 * len(firsts)):
+        # A run matters if its box is as near as the start of every other, or if a ray may cross it an odd number of
+        # times. One from outside a whole loop doesn't.
+        places = batch.T[..., None]
+        gaps, reaches = np.maximum(lows - places, places - highs).clip(0), starts[firsts].T[:, None] - places
+        near = (gaps * gaps).sum(axis=0) <= (reaches * reaches).sum(axis=0).min(axis=1, keepdims=True)
+        rows, runs = np.nonzero(near if whole else near | ((gaps[1] == 0) & (places[0] <= highs[0])))
+        distances, crossings = np.full(len(batch), np.inf), np.zeros(len(batch), int)
+        for pairs in np.array_split(np.arange(len(rows)), 1 + counts[runs].sum() // _AT_ONCE):
+            sizes = counts[runs[pairs]]
+            offsets = np.cumsum(sizes) - sizes
+            sides = np.arange(sizes.sum()) + np.repeat(firsts[runs[pairs]] - offsets, sizes)
+            tried = np.repeat(batch[rows[pairs]], sizes, axis=0), starts.take(sides, axis=0), ends.take(sides, axis=0)
+            np.minimum.at(distances, rows[pairs], np.minimum.reduceat(side_distances(*tried), offsets))
+            np.add.at(crossings, rows[pairs], np.add.reduceat(ray_crosses(*tried), offsets, dtype=int))
+        found.append(np.where(crossings % 2, distances, -distances))
     return np.concatenate(found)
+
+
+def _batches(points: Floats, work_per_point: int) -> list[Floats]:
+    return np.array_split(points[:, :2], 1 + len(points) * work_per_point // _AT_ONCE)
+
+
+def _depths(points: Floats, starts: Floats, ends: Floats) -> Floats:
+    distances = side_distances(points, starts, ends).min(axis=1)
+    return np.where(ray_crosses(points, starts, ends).sum(axis=1) % 2, distances, -distances)
 
 
 def deepest(loops: Sequence[Floats]) -> tuple[float, Floats]:
@@ -119,12 +138,9 @@ def chord_error(loops: Sequence[Floats]) -> float:
     """A bound on how far the true outlines lie from their samples: nothing, where every turn is a corner."""
     starts, ends = sides_of(loops)
     steps = ends - starts
-    following = np.vstack(
-        [
-            np.roll(loop_steps, -1, axis=0)
-            for loop_steps in np.split(steps, np.cumsum([len(loop) for loop in loops])[:-1])
-        ]
-    )
+    lasts = np.cumsum([len(loop) for loop in loops]) - 1
+    following = np.roll(steps, -1, axis=0)
+    following[lasts] = steps[np.append(0, lasts[:-1] + 1)]
     turns = np.abs(np.arctan2(wedge(steps, following), (steps * following).sum(axis=1)))
     return float((np.minimum(norms(steps), 4 * norms(following)) * turns * (turns < 0.1)).max() / 4)
 
