@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from math import fsum
+from math import fsum, tau
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,12 +24,12 @@ from pacdsl.runtimes.geometry.vectors import piece_rank
 from pacdsl.runtimes.kernel.body import Mass
 from pacdsl.runtimes.occt.explore import filled, indexed, matrix_of, real_edges, uses
 from pacdsl.runtimes.occt.memo import remembered, unplaced
-from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements
+from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements, fills_its_range
 
 _MANY_HOLES = 5
 # From here up, it pays to keep each face's share for the next operation.
 _MANY_FACES = 60
-_UNMOVED = np.eye(4)
+_UNMOVED, _ZERO = np.eye(4), np.zeros(3)
 _SIMPLE_CURVES = (GeomAbs.GeomAbs_Line, GeomAbs.GeomAbs_Circle)
 _SIMPLE_SURFACES = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone)
 
@@ -130,12 +130,28 @@ def _summed(faces: Sequence[TopoDS_Shape], dimension: int) -> Mass:
 
 @remembered()
 def _face_moments(face: TopoDS_Shape) -> _Moments:
+    if whole := _whole_cylinder_moments(TopoDS.Face(face)):
+        return whole
     groups = _with_holes_apart(face)
     own = [_moments(_elements(TopoDS.Face(group[0]))) for group in groups]
     if len(groups) == 1 == len(groups[0]):
         return own[0]
     parts = [part for group in groups for part in group]
     return _together([moments for moments, group in zip(own, groups, strict=True) for _ in group], parts)
+
+
+def _whole_cylinder_moments(face: TopoDS_Face) -> _Moments | None:
+    """The closed form for a cylinder between two circles. Most faces of a large part are the walls of such holes."""
+    if BRepAdaptor_Surface(face, False).GetType() != GeomAbs.GeomAbs_Cylinder:
+        return None
+    surface = BRepAdaptor_Surface(face)
+    if abs(surface.LastUParameter() - surface.FirstUParameter() - tau) > 1e-12 or not fills_its_range(face):
+        return None
+    cylinder, low, high = surface.Cylinder(), surface.FirstVParameter(), surface.LastVParameter()
+    axis, radius = np.array(cylinder.Axis().Direction().Coord()), cylinder.Radius()
+    area = tau * radius * (high - low)
+    spread = (_UNMOVED[:3, :3] - axis[:, None] * axis) * (area * radius / (2 if cylinder.Direct() else -2))
+    return _Moments(cylinder.Location().Coord() + axis * ((low + high) / 2), area, _ZERO, _ZERO, spread, _ZERO)
 
 
 def _moments(table: Floats) -> _Moments:
