@@ -1,8 +1,10 @@
 """Uneven scaling and blends, and guided extrusions, sweeps and lofts, against closed forms."""
 
-from math import pi, radians, sqrt, tan
+from math import cos, pi, radians, sin, sqrt, tan
 
+import numpy as np
 import pytest
+from scipy.interpolate import CubicSpline
 
 from pacdsl.compiler.instructions import guided, uneven
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
@@ -76,6 +78,15 @@ INSET = 10 * tan(radians(10))
 )
 def test_a_feature_has_its_closed_form(measurement, right):
     assert build(f"output a = {measurement}")["value"] == pytest.approx(right, rel=5e-4)
+
+
+def test_a_closed_loft_through_uneven_steps_is_the_periodic_cubic():
+    corners = np.array([(20 * cos(angle), 20 * sin(angle)) for angle in np.radians([0, 40, 130, 200, 290, 0])])
+    marks = np.append(0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1)))
+    points = CubicSpline(marks, corners, bc_type="periodic")(np.linspace(0, marks[-1], 5000))
+    posts = ", ".join(f"line(({x:.9f}, {y:.9f}, 0), ({x:.9f}, {y:.9f}, 1))" for x, y in corners[:-1])
+    length = np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
+    assert build(f"output a = area(loft([{posts}], closed=true))")["value"] == pytest.approx(length, rel=1e-6)
 
 
 def test_a_radius_varies_along_a_chain_of_several_edges():

@@ -44,12 +44,27 @@ _FIT = CLEARANCE / 20
 def closed_loft(*sections: Shape, ruled: bool, kind: str) -> Shape:
     tubes = tubes_through(sections, kind)
     steps = np.diff(stations_of([(basis, np.hstack([poles, poles[:, :1]])) for basis, poles in tubes[0]]))
-    across, faces = Basis.over([0.0, 1.0], 1 if ruled else 3), []
+    # Each face costs time in every later step, so a smooth loft has two to a column, the fewest that need no seam.
+    cuts = range(len(steps) + 1) if ruled else (0, len(steps) // 2, len(steps))
+    faces = []
     for columns in tubes:
         spans = [(along, _round_spans(poles, steps, ruled)) for along, poles in columns]
-        rows = [[BSplineSurface(along, across, poles[:, at]) for along, poles in spans] for at in range(len(steps))]
+        rows = [
+            [BSplineSurface(along, *_as_spline(poles[:, first:last], steps[first:last])) for along, poles in spans]
+            for first, last in pairwise(cuts)
+        ]
         faces += distinct(surface_through(rows).wrapped, TopAbs_FACE)
     return Shape.cast(sewn_solid(faces) if kind == "solid" else sewn(faces).SewedShape())
+
+
+def _as_spline(spans: Floats, steps: Floats) -> tuple[Basis, Floats]:
+    """The basis and the poles of one Bézier span, or of cubic ones that join with no change of curvature."""
+    if len(steps) == 1:
+        return Basis.over([0.0, 1.0], spans.shape[2] - 1), spans[:, 0]
+    leaving, arriving = spans[:, 1:, 1], spans[:, 1:, 2]
+    inner = leaving + (leaving - arriving) * (steps[:-1] / steps[1:])[:, None]
+    marks = np.append(0.0, np.cumsum(steps))
+    return Basis.over(marks / marks[-1], 3), np.hstack([spans[:, 0, :2], inner, spans[:, -1, 2:]])
 
 
 def _round_spans(points: Floats, steps: Floats, ruled: bool) -> Floats:
