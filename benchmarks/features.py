@@ -1,20 +1,28 @@
 """Times sketch constructions, features, direct edits and sheet metal against plain CadQuery or OCP.
 
-    python benchmarks/features.py [--sizes 10 1000] [NAME ...]
+    python benchmarks/features.py [--sizes 10 1000] [--limit 15] [NAME ...]
 
 Each is done on a part with about that many faces, or a sketch with that many edges. Times are CPU time in one process.
 pacdsl's is that of a plan with the step, less that of the plan without it. The plain side chooses its faces, does the
-operation and measures the result, and checks nothing.
+operation and measures the result, and checks nothing. What pacdsl remembers of faces is forgotten before each try. A
+try that passes the limit is stopped, and shown as a bound.
 """
 
 import argparse
+import faulthandler
 import math
+import os
 import time
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from pathlib import Path
 
 import cadquery as cq
 from cadquery import func
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Defeaturing
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeFillet
+from OCP.BRepLib import BRepLib
 from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_Mode
 from OCP.BRepOffsetAPI import BRepOffsetAPI_DraftAngle
 from OCP.GeomAbs import GeomAbs_Intersection
@@ -23,6 +31,7 @@ from OCP.HLRAlgo import HLRAlgo_Projector
 from OCP.HLRBRep import HLRBRep_Algo, HLRBRep_HLRToShape
 from OCP.StdFail import StdFail_NotDone
 
+from pacdsl.runtimes.occt import memo
 from pacdsl.runtimes.run import execute
 
 CASES = {}
@@ -45,6 +54,8 @@ class Inputs:
             "plate": f"drill(box(x={self.side}, y={self.side}, z=5), d=4, at={spots})",
             "ngon": f"ngon({self.sides}, d={4 * self.sides})",
         }
+        border = f"outline(rect(u={self.side}, v={self.side}))"
+        self.texts["curves"] = f"([outline(disc) for disc in {self.texts['discs']}] + [{border}])"
 
     def ngon(self, sides=None, scale=1.0):
         return cq.Workplane().polygon(sides or self.sides, 4 * self.sides * scale).val()
@@ -88,21 +99,22 @@ def sketch_of_face(inputs):
     return inputs.plate.faces(">Z").moved(z=-5)
 
 
-@case("sketch([outline(disc) for disc in {discs}] + [outline(rect(u={side}, v={side}))])", "{discs}", "area")
+@case("sketch({curves})", "{curves}", "area")
 def sketch_of_curves(inputs):
     return cq.Face.makeFromWires(func.rect(inputs.side, inputs.side), inputs.discs)
 
 
 @case("shadow({plate})", "{plate}", "area")
 def shadow(inputs):
-    """Hidden line removal gives the outline, and not yet the region."""
+    """Hidden line removal gives the edges. On this plate they are all of the outline, so they need only be joined."""
     finder = HLRBRep_Algo()
     finder.Add(inputs.plate.wrapped)
     finder.Projector(HLRAlgo_Projector(gp_Ax2(gp_Pnt(), gp_Dir(0, 0, 1))))
     finder.Update()
     finder.Hide()
-    HLRBRep_HLRToShape(finder).VCompound()
-    return inputs.outline
+    BRepLib.BuildCurves3d_s(edges := HLRBRep_HLRToShape(finder).VCompound())
+    *holes, border = sorted(cq.Wire.combine(cq.Shape.cast(edges).Edges()), key=cq.Wire.Length)
+    return cq.Face.makeFromWires(border, holes)
 
 
 @case("extrude({outline}, on=plane(normal=(1, 1, 1)), by=5)", "{outline}")
@@ -246,47 +258,108 @@ def _word(inputs):
 def seconds(job, *arguments):
     """The least of a few tries, if they are quick."""
     times = []
-    while len(times) < 5 and sum(times) < 0.2:
+    while len(times) < 5 and sum(times) < 0.5:
+        memo.forget()
         started = time.process_time()
-        result = job(*arguments)
+        job(*arguments)
         times.append(time.process_time() - started)
-    return min(times), result
+    return min(times)
 
 
-def run(value):
-    report = execute({"source": f"output found = {value}"})
+def run(*values):
+    report = execute({"source": "\n".join(f"output found{index} = {value}" for index, value in enumerate(values))})
     assert report["ok"], report["diagnostics"]
 
 
-def timed(name, inputs):
-    """pacdsl's seconds, and the plain side's, which are NaN if it fails."""
-    step, given, kind, plain = CASES[name]
+def plan_value(template, inputs):
     ends = f"ring({inputs.sides}, d=20)[0]", f"ring({inputs.sides}, d=20)[{inputs.sides // 2 - 1}]"
     names = inputs.texts | {"side": inputs.side, "sides": inputs.sides, "half": inputs.sides // 2}
     names |= {"wide": 4 * inputs.sides, "word": _word(inputs), "bent": CASES["flange"][0].format(**names)}
     names["rails"] = ", ".join(f"line({end}, (2 * {end}.x, 2 * {end}.y, 50))" for end in ends)
-    before = f"{'volume' if given in ('{plate}', '{bent}') else 'area'}({given})" if given else "area(circle(d=1))"
-    ours = seconds(run, f"{kind}({step})".format(**names))[0] - seconds(run, before.format(**names))[0]
-    try:
-        making, shape = seconds(plain, inputs)
-    except StdFail_NotDone:
-        return ours, math.nan
-    return ours, making + seconds(shape.Volume if kind == "volume" else shape.Area)[0]
+    return template.format(**names)
+
+
+def preamble(name, inputs):
+    """A measurement that has the given part built. Both plans make it, so that its time cancels."""
+    given = CASES[name][1] or "circle(d=1)"
+    if given == "{curves}":
+        return plan_value("sum([length(curve) for curve in {curves}])", inputs)
+    return plan_value(f"{'volume' if given in ('{plate}', '{bent}') else 'area'}({given})", inputs)
+
+
+def with_step(name, inputs):
+    step, _, kind, _ = CASES[name]
+    run(preamble(name, inputs), plan_value(f"{kind}({step})", inputs))
+
+
+def without_step(name, inputs):
+    run(preamble(name, inputs))
+
+
+def plainly(name, inputs):
+    *_, kind, plain = CASES[name]
+    shape = plain(inputs)
+    return shape.Volume() if kind == "volume" else shape.Area()
+
+
+inputs_of = cache(Inputs)
+
+
+def timed(side, name, size, limit):
+    """Seconds, or NaN if the plain side fails. A kernel can't be interrupted, so at the limit this process ends."""
+    inputs = inputs_of(size)
+    with Path(os.devnull).open("w") as nowhere:
+        try:
+            # This loads the modules.
+            side(name, inputs_of(12))
+            faulthandler.dump_traceback_later(limit, exit=True, file=nowhere)
+            return seconds(side, name, inputs)
+        except StdFail_NotDone:
+            return math.nan
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+class Timer:
+    """Times each side in another process, and starts a new one when that has ended."""
+
+    def __init__(self, limit):
+        self.limit, self._pool = limit, ProcessPoolExecutor(1)
+
+    def _timed(self, *case):
+        """Infinite if it was stopped, and NaN if it crashed."""
+        started = time.monotonic()
+        try:
+            return self._pool.submit(timed, *case, self.limit).result()
+        except BrokenProcessPool:
+            self._pool = ProcessPoolExecutor(1)
+            return math.inf if time.monotonic() - started > self.limit else math.nan
+
+    def cells(self, name, size):
+        before, after, plain = (self._timed(side, name, size) for side in (without_step, with_step, plainly))
+        if not math.isfinite(before) or math.isnan(after):
+            return "–", "–"
+        ours, over, under = min(after, self.limit) - before, "over " * math.isinf(after), "under " * math.isinf(plain)
+        if math.isnan(plain) or (over and under):
+            return f"{over}{1000 * ours:,.0f}", "–"
+        ratio = float(f"{ours / min(plain, self.limit):.2g}")
+        return f"{over}{1000 * ours:,.0f}", f"{over}{under}{ratio:g}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", default=list(CASES), metavar="NAME", help=", ".join(CASES))
     parser.add_argument("--sizes", nargs="+", type=int, default=[10, 1000])
+    parser.add_argument("--limit", type=float, default=15, help="seconds by the clock for each side of a case")
     options = parser.parse_args()
-    parts = list(map(Inputs, options.sizes))
+    if unknown := set(options.names) - set(CASES):
+        parser.error(f"there is no case {min(unknown)}")
+    timer = Timer(options.limit)
     print("| Operation |" + "".join(f" {size:,}: ms | ÷ plain |" for size in options.sizes))
-    print("|---" * (1 + 2 * len(parts)) + "|")
+    print("|---" * (1 + 2 * len(options.sizes)) + "|", flush=True)
     for name in options.names:
-        # This loads the modules.
-        timed(name, Inputs(12))
-        cells = (f" {1000 * ours:,.0f} | {ours / plain:.2g} |" for ours, plain in (timed(name, part) for part in parts))
-        print(f"| {name.replace('_', ' ')} |" + "".join(cells), flush=True)
+        cells = (cell for size in options.sizes for cell in timer.cells(name, size))
+        print(f"| {name.replace('_', ' ')} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
