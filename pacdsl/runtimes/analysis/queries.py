@@ -183,9 +183,10 @@ class _Search:
 
     def _tolerance(self) -> float:
         """The length tolerance of a query. It is less on a part so small that the usual one would blur its features."""
-        return min(
-            _LENGTH_TOLERANCE, dist(*boxes.around([brep_edge.box for brep_edge in self.body.topology.brep_edges])) / 200
-        )
+        edges = self.body.topology.brep_edges
+        if dist(*edges[0].box) / 200 >= _LENGTH_TOLERANCE:
+            return _LENGTH_TOLERANCE
+        return min(_LENGTH_TOLERANCE, dist(*boxes.around([brep_edge.box for brep_edge in edges])) / 200)
 
     def _on(self, features: list[Feature], shapes: Sequence[BrepBody]) -> list[Feature]:
         shapes = [shape for shape in shapes if shape.counts.pieces]

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import pairwise
 
 import numpy as np
 from cadquery import Face, Shape
 from OCP.Geom import Geom_Circle, Geom_Line
 from OCP.TopAbs import TopAbs_FACE
 
+from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.instructions.sketches import HULL
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import flat_face
@@ -36,16 +37,29 @@ def _outward(angles: Floats) -> Floats:
     return np.column_stack([np.cos(angles), np.sin(angles), np.zeros(len(angles))])
 
 
+def _along(point: Vec | Floats, angle: float) -> float:
+    return float(point[0] * math.cos(angle) + point[1] * math.sin(angle))
+
+
 class _Bulge:
     """A stretch of a curve that turns left all along, by less than a full turn. `angles` are of its outward normals."""
 
     def __init__(self, segment: CurveSegment, parameters: Floats, angles: Floats, points: Floats) -> None:
         self.segment, self.parameters, self.angles, self.points = segment, parameters, angles, points
+        self._span = float(angles[0]), float(angles[-1])
+        self._behind = sum(self._span) / 2 - math.pi
+
+    def reach(self, angle: float) -> float:
+        """How far it goes in one direction. Most of a hull's time is spent here, so a circle needs no arrays."""
+        if isinstance(circle := self.segment[0], Geom_Circle):
+            turned = (angle - self._behind) % math.tau + self._behind
+            past_end = max(self._span[0] - turned, turned - self._span[1], 0.0)
+            return _along(circle.Location().Coord(), angle) + float(circle.Radius()) * math.cos(past_end)
+        return _along(self.furthest(np.array([angle]))[1][0], angle)
 
     def furthest(self, angles: Floats) -> tuple[Floats, Floats]:
         """The parameter and the point that reach furthest in each direction."""
-        middle = (self.angles[0] + self.angles[-1]) / 2
-        wanted = aimed = np.clip((angles - middle + math.pi) % math.tau + middle - math.pi, *self.angles[[0, -1]])
+        wanted = aimed = np.clip((angles - self._behind) % math.tau + self._behind, *self._span)
         if isinstance(circle := self.segment[0], Geom_Circle):
             points = circle.Location().Coord() + circle.Radius() * _outward(wanted)
             return np.interp(wanted, self.angles, self.parameters), points
@@ -63,10 +77,9 @@ def _bulges(segment: CurveSegment) -> Iterator[_Bulge]:
     parameters, samples = sampled(segment)
     angles = np.unwrap(np.arctan2(-samples.tangents[:, 0], samples.tangents[:, 1]))
     halves = np.where(np.diff(angles) > 0, (angles[:-1] - angles.min()) // math.pi, -1)
-    for half, run in groupby(range(len(halves)), key=halves.tolist().__getitem__):
-        if half >= 0:
-            steps = list(run)
-            rows = slice(steps[0], steps[-1] + 2)
+    for first, last in pairwise([0, *(np.flatnonzero(np.diff(halves)) + 1).tolist(), len(halves)]):
+        if halves[first] >= 0:
+            rows = slice(first, last + 1)
             yield _Bulge(segment, parameters[rows], angles[rows], samples.points[rows])
 
 
@@ -111,8 +124,9 @@ class _Rivals:
         return float(parameters[0]), points[0]
 
     def reach(self, rival: int, angle: float) -> float:
-        x, y, _ = self.place(rival, angle)[1]
-        return float(x * math.cos(angle) + y * math.sin(angle))
+        if rival < len(self.corners):
+            return _along(self.corners[rival], angle)
+        return self.bulges[rival - len(self.corners)].reach(angle)
 
     def changes(self, one: int, other: int, low: float, high: float) -> Iterator[tuple[float, int]]:
         """Each angle between these at which the lead passes on, and to what."""

@@ -7,18 +7,19 @@ shadow, and the outline runs between the cells that are and those that aren't.
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 from cadquery import Shape
+from numpy.typing import NDArray
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.Geom import Geom_ToroidalSurface
 from OCP.GeomAbs import GeomAbs_Cylinder, GeomAbs_Plane, GeomAbs_SurfaceOfExtrusion, GeomAbs_Torus
-from OCP.gp import gp_Ax2, gp_Dir, gp_Lin, gp_Pnt
+from OCP.gp import gp_Ax2, gp_Dir
 from OCP.HLRAlgo import HLRAlgo_Projector
 from OCP.HLRBRep import HLRBRep_Algo, HLRBRep_HLRToShape, HLRBRep_TypeOfResultingEdge
-from OCP.IntCurvesFace import IntCurvesFace_ShapeIntersector
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
@@ -32,33 +33,32 @@ from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
 from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.polygons import chord_error, depths
 from pacdsl.runtimes.occt.curves.corners import left_of
 from pacdsl.runtimes.occt.curves.level import merged, seen_from_above
-from pacdsl.runtimes.occt.curves.segments import end_of, polyline, segments_in
+from pacdsl.runtimes.occt.curves.segments import end_of, loops_of, polyline, segments_in
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import compound, distinct
-from pacdsl.runtimes.occt.topology import OcctEdge, OcctTopology
+from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, OcctTopology
 
 # A face whose normal rises by less may be upright between the places at which it is looked at.
 _UPRIGHT = 0.02
 _PLACES_TRIED = 7
+_MANY_RAYS = 50
 # How far into a cell to look, as a share of the whole.
 _REACH = 0.01
 
 
 @operation(SHADOW)
 def shadow(solid: Shape) -> Shape:
-    ridges = [edge.shape for edge in OcctTopology(solid.wrapped).brep_edges if _may_be_outline(edge)]
+    topology = OcctTopology(solid.wrapped)
+    ridges = [edge.shape for edge in topology.brep_edges if _may_be_outline(edge)]
     curves = [*segments_in(compound(ridges)), *_silhouettes(solid.wrapped)]
     drawn = edges_of([list(seen_from_above(curve)) for curve in curves], CLEARANCE)
     edges = joined(edges_of(cut_at_crossings([edge.segments for edge in drawn]), CLEARANCE, tees=True))
     cells = list(walks(edges))
-    rays = IntCurvesFace_ShapeIntersector()
-    rays.Load(solid.wrapped, 1e-7)
-    shaded: set[int] = set()
-    for cell, (x, y, _) in zip(cells, _points_inside(cells, edges).tolist(), strict=True):
-        rays.Perform(gp_Lin(gp_Pnt(x, y, 0.0), gp_Dir(0, 0, 1)), -1e12, 1e12)
-        shaded.update(cell if rays.NbPnt() else ())
+    dark = _in_shadow(_points_inside(cells, edges), topology.brep_faces)
+    shaded = {half for index in np.flatnonzero(dark).tolist() for half in cells[index]}
     outline = [
         edge if 2 * index in shaded else edge.flipped()
         for index, edge in enumerate(edges)
@@ -68,13 +68,39 @@ def shadow(solid: Shape) -> Shape:
     return nested([anticlockwise(merged(loop)) for loop in loops], "the shadow's outlines", may_touch=True)
 
 
+def _in_shadow(points: Floats, faces: Sequence[OcctFace]) -> NDArray[np.bool_]:
+    """Whether the upright line through each point meets any of the faces."""
+    below = defaultdict(list)
+    extents = np.array([face.box for face in faces])[..., :2]
+    for index, row in meeting(extents, np.stack([points[:, :2]] * 2, axis=1), CLEARANCE):
+        below[index].append(row)
+    dark = np.zeros(len(points), bool)
+    for index in sorted(below, key=lambda index: -len(below[index])):
+        face, rows = faces[index], np.array(below[index])
+        rows = rows[~dark[rows]]
+        # The kernel tries each ray against every hole, so it is asked only about the points that samples can't place.
+        if len(rows) > _MANY_RAYS and face.flat_normal and abs(face.flat_normal[2]) > 1 - 1e-9:
+            loops = [polyline(loop) for loop in loops_of(face.shape)]
+            found, doubt = depths(points[rows], loops), 2 * chord_error(loops) + CLEARANCE
+            dark[rows[found > doubt]] = True
+            rows = rows[abs(found) <= doubt]
+        dark[rows] = [bool(face.crossings((x, y, 0.0), (0.0, 0.0, 1.0))) for x, y, _ in points[rows].tolist()]
+    return dark
+
+
 def _may_be_outline(edge: OcctEdge) -> bool:
     """Whether it may be an outside edge between a face that looks up and one that looks down or sideways."""
-    joints = [edge.joint(fraction) for fraction in (0.01, 0.2, 0.4, 0.6, 0.8, 0.99)]
-    rises = [normal[2] for joint in joints for normal in joint.normals]
-    if all(abs(joint.angle) < SMOOTH_FREEFORM for joint in joints):
-        return sum(abs(rise) < _UPRIGHT for rise in rises) > 2
-    return max(joint.angle for joint in joints) > -SMOOTH_FREEFORM and min(rises) < _UPRIGHT and max(rises) > -_UPRIGHT
+    if edge.analytic.kind == "line" and math.hypot(*edge.analytic.axis[:2]) < 1e-12:
+        return False
+    angles: list[float] = []
+    rises: list[float] = []
+    for joint in map(edge.joint, (0.01, 0.2, 0.4, 0.6, 0.8, 0.99)):
+        angles.append(joint.angle)
+        rises += [normal[2] for normal in joint.normals]
+        sharp = max(map(abs, angles)) >= SMOOTH_FREEFORM
+        if sharp and max(angles) > -SMOOTH_FREEFORM and min(rises) < _UPRIGHT and max(rises) > -_UPRIGHT:
+            return True
+    return not sharp and sum(abs(rise) < _UPRIGHT for rise in rises) > 2
 
 
 def _silhouettes(solid: TopoDS_Shape) -> list[CurveSegment]:
@@ -129,7 +155,7 @@ def _points_inside(cells: Sequence[list[int]], edges: Sequence[Edge]) -> Floats:
     starts = bases[:, 0] + steps * np.resize(np.linspace(0.23, 0.81, _PLACES_TRIED), len(bases))[:, None]
     across = left_of(unit(steps)) * _REACH * norms(np.ptp(every[:, 0], axis=0))
     probes = np.stack([starts, starts + across], axis=1)
-    probe, side = np.array(meeting(np.sort(probes, axis=1).tolist(), np.sort(every, axis=1).tolist(), CLEARANCE)).T
+    probe, side = np.array(meeting(np.sort(probes, axis=1), np.sort(every, axis=1), CLEARANCE)).T
     along, on_side = crossing_shares(probes[probe, 0], probes[probe, 1], every[side, 0], every[side, 1])
     blocked = (along > 1e-7) & (abs(on_side - 0.5) <= 0.5)
     widths = np.ones(len(probes))

@@ -98,6 +98,7 @@ def test_what_is_refused(shape, code, words):
 
 ROD = "(cylinder(d=10, z=20) - cylinder(d=4, x=-9..9, at=(0, 10)))"
 PAD = "fillet(box(x=30, y=20, z=10), edges(), r=2)"
+SIEVE = "box(x=100, y=100, z=5) |> drill(d=9.997, at=grid(8, 8, dx=10, dy=10))"
 
 
 @pytest.mark.parametrize(
@@ -125,6 +126,8 @@ PAD = "fillet(box(x=30, y=20, z=10), edges(), r=2)"
             0,
         ),
         ("shadow(box(x=20, y=4, z=2) + box(x=4, y=20, z=9..12))", 144, 0),
+        # The webs are about as thin as the error of sampling, and the lid covers four columns and two halves.
+        (f"shadow(({SIEVE}) + box(x=50, y=100, z=6..7))", 10000 - 24 * pi * 9.997**2 / 4, 0),
     ],
     ids=lambda value: str(value)[:40],
 )

@@ -14,6 +14,7 @@ from pacdsl.runtimes.geometry.polygons import crossing, depths
 from pacdsl.runtimes.occt.curves.segments import polyline, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.surfaces.skinning import together
+from pacdsl.runtimes.occt.validity import is_valid
 
 _CHECKED_SEGMENTS = 200
 
@@ -46,7 +47,7 @@ def nested(
     point, where = None if may_touch else crossing(rings), "at"
     # Samples miss a tangent. OpenCASCADE finds one, but its time grows with the square of the number of edges.
     for face, outlines in zip(built, faces.values(), strict=True):
-        if point is None and sum(map(len, outlines)) <= _CHECKED_SEGMENTS and not Shape.cast(face).isValid():
+        if point is None and sum(map(len, outlines)) <= _CHECKED_SEGMENTS and not is_valid(face):
             point, where = np.array(start_of(outlines[0][0])[:2]), "in the piece at"
     if point is not None:
         raise Fault(

@@ -182,11 +182,8 @@ def _samples(derivatives: Floats) -> CurveSamples:
 
 def sampled(segment: CurveSegment) -> tuple[Floats, CurveSamples]:
     """Parameters between which the segment turns little, and the samples there."""
-    curve, first, last = segment
-    if isinstance(curve, Geom_Line | Geom_Circle):
-        parameters = np.linspace(
-            first, last, 2 if isinstance(curve, Geom_Line) else 3 + int((last - first) / SAMPLE_TURN)
-        )
+    if isinstance(segment[0], Geom_Line | Geom_Circle):
+        parameters = _even_steps(segment)
         return parameters, samples_at(segment, parameters)
     parameters = divided(np.array(breaks_of(segment)), 4)
     found = _derivatives(segment, parameters)
@@ -198,6 +195,20 @@ def sampled(segment: CurveSegment) -> tuple[Floats, CurveSamples]:
         order = (parameters := np.concatenate([parameters, middles])).argsort()
         parameters, found = parameters[order], np.concatenate([found, _derivatives(segment, middles)], axis=1)[:, order]
     return parameters, _samples(found)
+
+
+def _even_steps(segment: CurveSegment) -> Floats:
+    curve, first, last = segment
+    return np.linspace(first, last, 2 if isinstance(curve, Geom_Line) else 3 + int((last - first) / SAMPLE_TURN))
+
+
+def sampled_points(segment: CurveSegment) -> tuple[Floats, Floats]:
+    """The parameters and points of `sampled`, which on a line or a circle are quicker to find alone."""
+    if isinstance(segment[0], Geom_Line | Geom_Circle):
+        parameters = _even_steps(segment)
+        return parameters, points_at(segment[0], parameters)
+    parameters, samples = sampled(segment)
+    return parameters, samples.points
 
 
 def evenly_along(segment: CurveSegment, count: int) -> Floats:
@@ -216,7 +227,7 @@ def polyline(segments: Sequence[CurveSegment]) -> Floats:
     """Points along the segments, without the last, which on a loop is the first."""
     return np.vstack(
         [
-            [start_of(segment)] if isinstance(segment[0], Geom_Line) else sampled(segment)[1].points[:-1]
+            [start_of(segment)] if isinstance(segment[0], Geom_Line) else sampled_points(segment)[1][:-1]
             for segment in segments
         ]
     )

@@ -18,7 +18,7 @@ from pacdsl.runtimes.cadquery.importers.drawings.strokes import Paint, Stroke, l
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.boxes import meeting, overlapping
 from pacdsl.runtimes.geometry.polygons import ray_crosses
-from pacdsl.runtimes.occt.curves.segments import end_of, polyline, sampled, start_of
+from pacdsl.runtimes.occt.curves.segments import end_of, polyline, sampled_points, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 WHITE = "#ffffff"
@@ -131,9 +131,9 @@ def bounding_loops(edges: Sequence[Edge], name: str) -> Iterator[list[Edge]]:
 
 def cut_at_crossings(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegment]]:
     segments = [segment for path in paths for segment in path]
-    samples = [sampled(segment) for segment in segments]
+    samples = [sampled_points(segment) for segment in segments]
     owners = np.repeat(np.arange(len(segments)), [len(parameters) - 1 for parameters, _ in samples])
-    rows = [np.column_stack([points.points[:, :2], parameters]) for parameters, points in samples]
+    rows = [np.column_stack([points[:, :2], parameters]) for parameters, points in samples]
     starts, ends = np.vstack([row[:-1] for row in rows]), np.vstack([row[1:] for row in rows])
     cuts = defaultdict(list)
     for one, other in overlapping(np.minimum(starts, ends)[:, :2], np.maximum(starts, ends)[:, :2]):
