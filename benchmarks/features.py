@@ -326,12 +326,16 @@ class Timer:
     def __init__(self, limit):
         self.limit, self._pool = limit, ProcessPoolExecutor(1)
 
+    def close(self):
+        self._pool.shutdown()
+
     def _timed(self, *case):
         """Infinite if it was stopped, and NaN if it crashed."""
         started = time.monotonic()
         try:
             return self._pool.submit(timed, *case, self.limit).result()
         except BrokenProcessPool:
+            self.close()
             self._pool = ProcessPoolExecutor(1)
             return math.inf if time.monotonic() - started > self.limit else math.nan
 
@@ -360,6 +364,7 @@ def main():
     for name in options.names:
         cells = (cell for size in options.sizes for cell in timer.cells(name, size))
         print(f"| {name.replace('_', ' ')} | {' | '.join(cells)} |", flush=True)
+    timer.close()
 
 
 if __name__ == "__main__":

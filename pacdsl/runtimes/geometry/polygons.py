@@ -116,7 +116,7 @@ def _batches(points: Floats, work_per_point: int) -> list[Floats]:
 
 def _depths(points: Floats, starts: Floats, ends: Floats) -> Floats:
     distances = side_distances(points, starts, ends).min(axis=1)
-    return np.where(ray_crosses(points, starts, ends).sum(axis=1) % 2, distances, -distances)
+    return np.asarray(np.where(ray_crosses(points, starts, ends).sum(axis=1) % 2, distances, -distances))
 
 
 def deepest(loops: Sequence[Floats]) -> tuple[float, Floats]:
