@@ -15,8 +15,9 @@ import os
 import time
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from timeit import timeit
 
 import cadquery as cq
 from cadquery import func
@@ -256,13 +257,11 @@ def _word(inputs):
 
 
 def seconds(job, *arguments):
-    """The least of a few tries, if they are quick."""
+    """The least of a few tries, if they are quick. Like a worker, `timeit` holds off the garbage collector."""
     times = []
     while len(times) < 5 and sum(times) < 0.5:
         memo.forget()
-        started = time.process_time()
-        job(*arguments)
-        times.append(time.process_time() - started)
+        times.append(timeit(partial(job, *arguments), timer=time.process_time, number=1))
     return min(times)
 
 

@@ -47,7 +47,7 @@ def _check_distinct(loops: list[list[CurveSegment]]) -> None:
     """Curves that coincide all round never cross, so the search for a crossing misses them."""
     seen = set()
     for loop in loops:
-        if (points := frozenset(map(tuple, polyline(loop).round(5).tolist()))) in seen:
+        if (points := frozenset((polyline(loop).round(5) @ (1, 1j, 0)).tolist())) in seen:
             place = start_of(loop[0])
             message = f"two of these curves lie on each other at {show_point(place[:2])}"
             raise Fault("self-crossing", message, "leave one of them out", place=place)

@@ -78,7 +78,11 @@ def _tree(boxes: Floats, others: int) -> tuple[Ints, list[Floats]]:
     Node i holds nodes 2i and 2i + 1 of the level below. A spare node is NaN, which meets nothing.
     """
     most = max(_FEW, _FEW**2 // max(others, 1))
-    order = _z_order(boxes) if len(boxes) > most else np.arange(len(boxes))
+    order = (
+        z_order(np.nan_to_num(boxes, posinf=0.0, neginf=0.0).sum(axis=1))
+        if len(boxes) > most
+        else np.arange(len(boxes))
+    )
     levels = [np.ascontiguousarray(np.hstack([boxes[order, 0], -boxes[order, 1]]).T)]
     while levels[-1].shape[1] > most:
         if levels[-1].shape[1] % 2:
@@ -87,11 +91,11 @@ def _tree(boxes: Floats, others: int) -> tuple[Ints, list[Floats]]:
     return order, levels
 
 
-def _z_order(boxes: Floats) -> Ints:
-    """The order of their centres along a Morton curve, in which those that are near tend to come together."""
-    centres = np.nan_to_num(boxes.T, posinf=0.0, neginf=0.0).sum(axis=1)
-    centres -= centres.min(axis=1, keepdims=True)
-    cells = (centres * ((2**20 - 1) / (centres.max() or 1.0))).astype(np.int64)
+def z_order(points: Floats) -> Ints:
+    """Their order along a Morton curve, in which those that are near tend to come together."""
+    arms = np.ascontiguousarray(points.T)
+    arms = arms - arms.min(axis=1, keepdims=True)
+    cells = (arms * ((2**20 - 1) / (arms.max() or 1.0))).astype(np.int64)
     spaced = sum((np.arange(2**10) >> bit & 1) << bit * len(cells) for bit in range(10))
     codes = np.take(spaced, cells >> 10) << 10 * len(cells) | np.take(spaced, cells & 2**10 - 1)
     return np.asarray(np.argsort((codes << np.arange(len(cells))[:, None]).sum(axis=0), kind="stable"))

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
-from pacdsl.runtimes.geometry.boxes import overlapping
+from pacdsl.runtimes.geometry.boxes import overlapping, z_order
 
 _AT_ONCE = 400_000
 _RUN = 128
 _SHORT_RUN = 16
 _FEW_PAIRS = 10_000
 _MANY_LOOPS = 50
+_GROUP = 128
 
 
 def sides_of(loops: Sequence[Floats]) -> tuple[Floats, Floats]:
@@ -83,40 +84,46 @@ def ray_crosses(points: Floats, starts: Floats, ends: Floats) -> NDArray[np.bool
 def depths(points: Floats, loops: Sequence[Floats]) -> Floats:
     """How far inside the loops each point lies; negative outside."""
     starts, ends = sides_of(loops)
-    if len(points) * len(starts) < _FEW_PAIRS or len(starts) < 4 * _SHORT_RUN:
-        return np.concatenate([_depths(batch[:, None], starts, ends) for batch in _batches(points, len(starts))])
+    if len(points) * len(starts) < _FEW_PAIRS or len(starts) < 4 * _SHORT_RUN or not np.isfinite(points).all():
+        found = []
+        for batch in np.array_split(points[:, None, :2], 1 + len(points) * len(starts) // _AT_ONCE):
+            distances = side_distances(batch, starts, ends).min(axis=1)
+            found.append(np.where(ray_crosses(batch, starts, ends).sum(axis=1) % 2, distances, -distances))
+        return np.concatenate(found)
     # The sides are sifted in runs, which are whole loops if those are many.
     whole = len(loops) >= _MANY_LOOPS
     firsts = np.cumsum([0, *map(len, loops[:-1])]) if whole else np.arange(0, len(starts), _SHORT_RUN)
     counts = np.diff(firsts, append=len(starts))
-    lows, highs = (most.reduceat(most(starts, ends), firsts).T[:, None] for most in (np.minimum, np.maximum))
-    found = []
-    for batch in _batches(points, 8 * len(firsts)):
-        # A run matters if its box is as near as the start of every other, or if a ray may cross it an odd number of
-        # times. One from outside a whole loop doesn't.
-        places = batch.T[..., None]
-        gaps, reaches = np.maximum(lows - places, places - highs).clip(0), starts[firsts].T[:, None] - places
-        near = (gaps * gaps).sum(axis=0) <= (reaches * reaches).sum(axis=0).min(axis=1, keepdims=True)
-        rows, runs = np.nonzero(near if whole else near | ((gaps[1] == 0) & (places[0] <= highs[0])))
-        distances, crossings = np.full(len(batch), np.inf), np.zeros(len(batch), int)
-        for pairs in np.array_split(np.arange(len(rows)), 1 + counts[runs].sum() // _AT_ONCE):
-            sizes = counts[runs[pairs]]
+    lows, highs = (most.reduceat(most(starts, ends), firsts) for most in (np.minimum, np.maximum))
+    runs = np.array([lows.T, highs.T, starts[firsts].T])
+    distances, crossings = np.full(len(points), np.inf), np.zeros(len(points), int)
+    # Points that are near each other share a first sifting of the runs.
+    for group in np.array_split(z_order(points[:, :2]), 1 + len(points) // _GROUP):
+        places = points[group, :2].T[..., None]
+        (kept,) = np.nonzero(_matter(runs, places.min(axis=1)[:, None], places.max(axis=1)[:, None], whole)[0])
+        rows, columns = np.nonzero(_matter(runs[..., kept], places, places, whole))
+        rows, near = group[rows], kept[columns]
+        for pairs in np.array_split(np.arange(len(rows)), min(len(rows), 1 + counts[near].sum() // _AT_ONCE)):
+            sizes = counts[near[pairs]]
             offsets = np.cumsum(sizes) - sizes
-            sides = np.arange(sizes.sum()) + np.repeat(firsts[runs[pairs]] - offsets, sizes)
-            tried = np.repeat(batch[rows[pairs]], sizes, axis=0), starts.take(sides, axis=0), ends.take(sides, axis=0)
+            sides = np.arange(sizes.sum()) + np.repeat(firsts[near[pairs]] - offsets, sizes)
+            tried = np.repeat(points[rows[pairs], :2], sizes, axis=0), starts.take(sides, 0), ends.take(sides, 0)
             np.minimum.at(distances, rows[pairs], np.minimum.reduceat(side_distances(*tried), offsets))
             np.add.at(crossings, rows[pairs], np.add.reduceat(ray_crosses(*tried), offsets, dtype=int))
-        found.append(np.where(crossings % 2, distances, -distances))
-    return np.concatenate(found)
+    return np.where(crossings % 2, distances, -distances)
 
 
-def _batches(points: Floats, work_per_point: int) -> list[Floats]:
-    return np.array_split(points[:, :2], 1 + len(points) * work_per_point // _AT_ONCE)
+def _matter(runs: Floats, lows: Floats, highs: Floats, whole: bool) -> NDArray[np.bool_]:
+    """For each box and each run of sides, whether the run can bear on the depth of a point in the box.
 
-
-def _depths(points: Floats, starts: Floats, ends: Floats) -> Floats:
-    distances = side_distances(points, starts, ends).min(axis=1)
-    return np.asarray(np.where(ray_crosses(points, starts, ends).sum(axis=1) % 2, distances, -distances))
+    `runs` has their low corners, their high ones and their starts. A run matters if it may be as near as the start of
+    every other, or if a ray may cross it an odd number of times, which one from outside a `whole` loop doesn't.
+    """
+    run_lows, run_highs, starts = runs[:, :, None]
+    gaps = np.maximum(run_lows - highs, lows - run_highs).clip(0)
+    reaches = np.maximum(starts - lows, highs - starts)
+    near = (gaps * gaps).sum(axis=0) <= (reaches * reaches).sum(axis=0).min(axis=1, keepdims=True)
+    return np.asarray(near if whole else near | ((gaps[1] == 0) & (lows[0] <= run_highs[0])))
 
 
 def deepest(loops: Sequence[Floats]) -> tuple[float, Floats]:
