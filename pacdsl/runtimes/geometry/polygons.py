@@ -13,7 +13,7 @@ from pacdsl.runtimes.geometry.boxes import overlapping, z_order
 _AT_ONCE = 400_000
 _RUN = 128
 _SHORT_RUN = 16
-_FEW_PAIRS = 10_000
+_FEW_SIDES, _FEW_PAIRS = 200, 20_000
 _MANY_LOOPS = 50
 _GROUP = 128
 
@@ -84,7 +84,7 @@ def ray_crosses(points: Floats, starts: Floats, ends: Floats) -> NDArray[np.bool
 def depths(points: Floats, loops: Sequence[Floats]) -> Floats:
     """How far inside the loops each point lies; negative outside."""
     starts, ends = sides_of(loops)
-    if len(points) * len(starts) < _FEW_PAIRS or len(starts) < 4 * _SHORT_RUN or not np.isfinite(points).all():
+    if len(points) * len(starts) < _FEW_PAIRS or len(starts) < _FEW_SIDES or not np.isfinite(points).all():
         found = []
         for batch in np.array_split(points[:, None, :2], 1 + len(points) * len(starts) // _AT_ONCE):
             distances = side_distances(batch, starts, ends).min(axis=1)
