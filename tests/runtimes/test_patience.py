@@ -64,9 +64,12 @@ def test_many_faces_or_many_control_points_get_longer(large):
 def test_lost_attempts_use_up_the_time_of_their_operation():
     text = "output part = sphere(r=5) & box(x=9, y=9, z=-1..3)"
     first, *_ = watched(text)[1]
-    report, limits = watched(text, {first: 6.0})
+    report, limits = watched(text, {first: 4.0})
     assert report["ok"]
-    assert max(seconds for key, seconds in limits.items() if key.split()[0] == first.split()[0]) <= 9 - 6
+    assert (
+        max(seconds for key, seconds in limits.items() if key.split()[0] == first.split()[0])
+        <= 8 - 4 - watch.RESTART_SECONDS
+    )
     (error,) = errors(watched(text, {first: 9.0})[0])
     assert "--timeout" in error["hint"]
 

@@ -11,7 +11,7 @@ from pacdsl.runtimes.kernel.protocol import Call, Kernel, RunsInProcess
 from pacdsl.runtimes.kernel.watch import WATCH
 
 # For all that is tried for one operation: the usual way, the rescues, and the trials of other sizes.
-OPERATION_SECONDS = 9.0
+OPERATION_SECONDS = 8.0
 TRIAL_SECONDS = 2.5
 # A result that came late may still be checked for this long.
 CHECK_SECONDS = 2.0

@@ -37,6 +37,7 @@ from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 from pacdsl.runtimes.kernel.watch import WATCH, attempt_key
 
 _MOST_LIMITS_TRIED = 4
+_MOST_ROUNDS_FOLLOWED = 100
 
 
 @before(SHELL)
@@ -205,12 +206,26 @@ def _missing(job: Job[Any], offset: OffsetSurface, result: BrepBody) -> Iterator
 
 
 def _round_corners(offset: OffsetSurface) -> Iterator[Vec]:
-    """The middle of the round that each edge and vertex should have, where its faces move apart."""
+    """Points of the round that each edge and vertex should have, where its faces move apart."""
     joints = [[crease.brep_edge.joint(0.47)] for crease in offset.rounded.values()]
     joints += [[crease.brep_edge.joint(float(end)) for crease, end in ends] for ends in offset.balls.values()]
     for around in joints:
         x, y, z = map(sum, zip(*(normal for joint in around for normal in joint.normals), strict=True))
         yield add(around[0].point, unit((x, y, z)), offset.by)
+    # Over a narrow pocket, other walls hide all of a round but a strip beside one face, along part of the edge.
+    creases = list(offset.rounded.values())
+    for crease in creases[:: 1 + len(creases) // _MOST_ROUNDS_FOLLOWED]:
+        count = 1 if crease.uniform else 7
+        for joint in (crease.brep_edge.joint((at + 0.47) / count) for at in range(count)):
+            for one, other in (joint.normals, joint.normals[::-1]):
+                if not _is_past_an_opening(offset, point := add(joint.point, unit(add(one, other, 0.2)), offset.by)):
+                    yield point
+
+
+def _is_past_an_opening(offset: OffsetSurface, point: Vec) -> bool:
+    near = offset.unwalled.intersection(offset.near(point, offset.depth)) if offset.unwalled else ()
+    feet = (offset.topology.brep_faces[index].foot(point) for index in near)
+    return any(dot(subtract(point, foot), normal) > -offset.tolerance for foot, normal in feet)
 
 
 def _has_room(job: Job[Any], offset: OffsetSurface, points: list[Vec]) -> list[bool]:

@@ -93,11 +93,13 @@ class Watch:
         self._failed_earlier = failed or {}
         self._failed: Failures = {}
         self._announce = announce
+        self._run, self._before_step = Stopwatch(), 0.0
         # The attempts in progress, the innermost last: each one's key, what it is to do, and its time.
         self._open: list[tuple[str, str, Allowance]] = []
 
     def begin_step(self) -> None:
         self.losses, self._failed = [], {}
+        self._before_step = self._run.seconds
 
     def has_lost(self, key: str) -> bool:
         return key in self._lost
@@ -145,7 +147,8 @@ class Watch:
         # One that was stopped early, as a trial may be, gets another chance when there is much more time.
         if key in self._lost and ((spent := self._lost[key]) is None or seconds < 1.5 * spent + 0.5):
             self.losses.append(spent)
-            self.earlier_seconds += (spent or 0.0) + RESTART_SECONDS
+            # The earlier steps have been built again too, but in a large model that mustn't rule out every rescue.
+            self.earlier_seconds += (spent or 0.0) + RESTART_SECONDS + min(self._before_step, RESTART_SECONDS)
             if spent is None:
                 raise Fault("kernel-failed", f"the kernel crashed when it tried to {to}", HINT)
             raise _too_slow(to, spent)

@@ -119,6 +119,11 @@ class OffsetSurface:
         return frozenset(crease.index for _, creases, _ in self._thin_roots for crease in creases)
 
     @cached_property
+    def _bases(self) -> frozenset[int]:
+        """The faces that thin ribs stand on."""
+        return frozenset(at for index, _, islands in self._thin_roots for at in (index, *islands))
+
+    @cached_property
     def moving(self) -> list[int]:
         """The faces that may be found again in the offset surface."""
         return sorted(self.kept.difference(*(islands for _, _, islands in self._thin_roots)))
@@ -210,7 +215,7 @@ class OffsetSurface:
         if any(neck.face == index and _is_across(neck, foot) for neck in self.necks):
             return height
         least, borders = self._nearest_edges(index, point, math.inf if runs_on else within)
-        if borders and self._loops_bridged.issuperset(borders):
+        if borders and index in self._bases and self._loops_bridged.issuperset(borders):
             return height
         rims = [at for at in borders if at in self.rim]
         if not rims:
