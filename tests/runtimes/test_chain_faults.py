@@ -11,7 +11,7 @@ from pacdsl.compiler.instructions import OFFSET, SPLIT, THICKEN
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
 from pacdsl.runtimes.formats.step import readback
 from pacdsl.runtimes.occt.bounds import loose_bounds, tight_bounds
-from tests.plans import build, errors, run_plan
+from tests.plans import build, codes, errors, run_plan
 
 WAVE = "loft([spline([(-20, y, 4), (0, y, 6 + y / 10), (20, y, 4)]) for y in [-20mm, 0mm, 20mm]])"
 
@@ -50,6 +50,15 @@ output part = shell(cover, wall=3, open=faces(side=-Z))
 # The cavity has a sharp corner at z=11, where it is 36 - 11 tan(2deg) - 3 / cos(2deg) = 32.614 from the axis.
 expect not contains(part, (32.6, 0, 10.98)) and contains(part, (32.63, 0, 10.98)) and contains(part, (32.6, 0, 11.02))
 """)
+
+
+@pytest.mark.parametrize("width", [7, 3])
+def test_a_wall_that_covers_a_narrow_pocket_flat_is_refused(monkeypatch, width):
+    covered = cq.Workplane(origin=(0, 0, -3)).circle(33).extrude(19).edges("%CIRCLE").fillet(3).val()
+    only_way(monkeypatch, OFFSET, lambda shape, by, corners: covered)
+    pocket = f"extrude(ellipse(u=18, v={width}), z=7..60, at=(8, -17.5))"
+    assert codes(run_plan(f"output part = offset(cylinder(d=60, z=13) - {pocket}, by=3)")) == ["shell-failed"]
+    build("output part = offset(cylinder(d=60, z=13), by=3)")
 
 
 def test_a_symmetrical_solid_united_with_its_mirror_image_is_itself():
