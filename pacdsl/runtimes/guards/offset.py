@@ -17,6 +17,7 @@ from pacdsl.compiler.instructions import (
     ThickenArgs,
 )
 from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.vectors import add
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.queries import lying_on
@@ -158,8 +159,9 @@ def _check_surface(job: Job[Any], body: BrepBody) -> None:
 def _check_far_side(job: Job[Any], body: BrepBody) -> None:
     """The result reaches a few points that are the distance in front of the surface, and no nearer to the rest."""
     source, by = job.call.inputs[0], job.call.args["by"]
-    skin, slack = source.samples.skin, 2e-3 + 1e-3 * abs(by)
-    places = [as_vec(point) for point in spread(skin.points + by * skin.normals, 4)]
+    faces, slack = source.topology.brep_faces, 2e-3 + 1e-3 * abs(by)
+    # Beside a mitred crease the border moves a little, so the points are taken from inside the faces.
+    places = [add(*face.foot(face.point), by) for face in faces[:: 1 + len(faces) // 5]]
     for place, found in zip(places, lying_on(body, places, slack), strict=True):
         if not found and body.gap(place).distance > slack and abs(source.gap(place).distance - abs(by)) < 1e-5:
             raise wrong_result(job, f"part of it is missing at {show_point(place)}")

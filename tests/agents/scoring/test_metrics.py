@@ -85,7 +85,9 @@ def test_the_benchmarks_noise_floor(compare):
     """Its median reference scores 0.44 and 0.990 against itself. That Chamfer distance fixes the area, and so F1."""
     radius = math.sqrt(0.44 * 10_000 / 8)
     found = compare(*[f"output ball = sphere(r={radius})"] * 2).metrics
-    assert (found["chamfer"], found["f1"]) == (pytest.approx(0.44, abs=0.015), pytest.approx(0.990, abs=0.003))
+    # The chance that one of 10,000 random points lies within 1 mm of a given one.
+    f1 = 1 - math.exp(-10_000 / (4 * radius**2))
+    assert (found["chamfer"], found["f1"]) == (pytest.approx(0.44, abs=0.015), pytest.approx(f1, abs=0.003))
 
 
 def test_a_reference_against_itself_is_only_sampling_noise(shared):

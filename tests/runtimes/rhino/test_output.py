@@ -110,7 +110,7 @@ def test_points_are_written_where_they_can_be_and_named_where_they_are_left_out(
     report = run_plan(MARKED, directory=str(tmp_path), files=["a.3dm", "a.dxf", "a.svg"])
     assert codes(report) == ["output-left-out"] and "a.svg leaves out `pegs[0]` (a point)" in str(report["diagnostics"])
     pegs = [(1000, 2000, 3000), (4000, 5000, 6000)]
-    assert [(each.name, each.point) for each in rhino_file(tmp_path / "a.3dm").objects[1:]] == [
+    assert [(found.name, *found.points()) for found in rhino_file(tmp_path / "a.3dm").objects[1:]] == [
         ("pegs[0]", pegs[0]),
         ("pegs[1]", pegs[1]),
     ]

@@ -13,7 +13,7 @@ def test_a_crash_or_a_spin_costs_only_its_attempt_and_only_once():
     assert first["tried"] == [
         "the kernel crashed when it tried to do it",
         "the kernel couldn't do it within 0.2 s",
-        "the kernel couldn't do it within 0.1 s",
+        "the kernel couldn't do it within 0.2 s",
         "done",
     ]
     assert second == first

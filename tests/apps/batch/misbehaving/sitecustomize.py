@@ -12,7 +12,7 @@ from pathlib import Path
 if "pacdsl.runtimes.worker.child" in sys.argv:
     from pacdsl.runtimes.worker import child
 
-    def load(real=child._load):
+    def load(real=child.load_kernel):
         execute = real()
 
         def misbehave(request, on_progress):
@@ -27,4 +27,4 @@ if "pacdsl.runtimes.worker.child" in sys.argv:
 
         return misbehave
 
-    child._load = load
+    child.load_kernel = load
