@@ -137,3 +137,9 @@ expect abs(overlap(disc, box(x={50 - depth}..60, y=40, z=5..20)) / {5 * segment:
 expect abs(overlap(disc, box(x=200, y=200, z={10 - depth}..20)) / {pi * 2500 * depth:.9f}mm3 - 1) < 0.01
 expect abs(overlap(disc, box(x=9, y=10, z={10 - depth}..20)) / {90 * depth:.9f}mm3 - 1) < 0.01
 """)
+
+
+def test_removing_the_last_holes_into_a_hollow_seals_it():
+    hollow = "shell(box(x=60, y=30, z=15), wall=1)"
+    sealed = build(f"output part = remove(drill({hollow}, d=2, at=(-16, 2)), holes(d=2))")
+    assert sealed["volume"] == pytest.approx(60 * 30 * 15 - 58 * 28 * 13)

@@ -31,7 +31,7 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, unit
 from pacdsl.runtimes.kernel.topology import Face as DesignFace
 from pacdsl.runtimes.occt.bounds import loose_bounds
-from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, real_edges, uses
+from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, real_edges, uses
 from pacdsl.runtimes.occt.surfaces.skinning import solid_from, together
 from pacdsl.runtimes.occt.topology import OcctTopology
 
@@ -82,7 +82,15 @@ def _without_inner_features(shape: TopoDS_Shape, chosen: list[TopoDS_Shape]) -> 
                 reshaper.Remove(part)
         else:
             left += distinct(feature, TopAbs_FACE)
-    return reshaper.Apply(shape), left
+    return compound([_with_cavities(solid) for solid in distinct(reshaper.Apply(shape), TopAbs_SOLID)]), left
+
+
+def _with_cavities(solid: TopoDS_Shape) -> TopoDS_Shape:
+    """A hollow that has lost the last hole into it needs a shell of its own."""
+    shells = [(shell, sheet) for shell in uses(solid, TopAbs_SHELL) for sheet in connected(shell, 2)]
+    if len(shells) == solid.NbChildren():
+        return solid
+    return filled(solid, [filled(shell, uses(sheet, TopAbs_FACE)) for shell, sheet in shells])
 
 
 def _chosen(solid: Shape, points: Sequence[Vec]) -> tuple[OcctTopology, list[DesignFace]]:
