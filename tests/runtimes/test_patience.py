@@ -4,10 +4,16 @@ import json
 from contextvars import copy_context
 from math import pi
 
+import cadquery as cq
 import pytest
 
+from pacdsl.compiler.instructions import CUT
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.cadquery.body import OcctBody
+from pacdsl.runtimes.cadquery.kernel import CadQueryKernel
+from pacdsl.runtimes.guards.patience import patience
 from pacdsl.runtimes.kernel import watch
+from pacdsl.runtimes.kernel.protocol import Call
 from pacdsl.runtimes.kernel.watch import WATCH, Watch
 from tests.plans import errors, run_plan
 
@@ -101,3 +107,9 @@ def test_an_attempt_has_no_longer_than_the_one_that_it_is_part_of():
         with pytest.raises(Fault, match="do part of it within"):
             while True:
                 timed.keep_time()
+
+
+def test_many_simple_tools_are_not_a_small_part():
+    ball = OcctBody(cq.Solid.makeSphere(1), "solid")
+    few, many = (patience(CadQueryKernel(), Call(CUT, "solid", (ball,) * count, {})) for count in (3, 72))
+    assert few == 1 and many > 10

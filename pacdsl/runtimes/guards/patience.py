@@ -21,6 +21,8 @@ _KERNELS_OWN = (None, "all_pairs")
 _ATTEMPT_SECONDS = 6.0
 # A part of up to this weight is small. Past it the limits grow with the square, as the kernel's slowest algorithms do.
 _SMALL = 300
+# A ball has one face, but it takes as long to cut with as a box does.
+_LIGHTEST = 18
 # Splines are intersected by marching along them, which can take seconds for a single pair of large surfaces.
 _FOR_SPLINE_SURFACES = 6
 
@@ -29,7 +31,7 @@ def patience(kernel: Kernel, call: Call[Any], *results: BrepBody) -> float:
     """What the limits are multiplied by, for work on the call's inputs and on these results."""
     weight = points = 0
     for body in (*call.inputs, *results):
-        weight += body.counts.faces + body.counts.edges
+        weight += max(body.counts.faces + body.counts.edges, _LIGHTEST)
         # Weighing stops where the limits are far past the run's own.
         if weight > 30 * _SMALL:
             return inf
