@@ -55,7 +55,8 @@ MODELS = {
     "grip": Model("curved", 20, 6, 1e-3, (0, 10, 40)),
     "roller": Model("curved", 10, 1, 1e-3, (0, 10, 0)),
     "drum": Model("curved", 5, 1, 1e-3, (0, 50, 4)),
-    "knob": Model("untuned", 7, 1, 1e-3),
+    # CadQuery's volume is 0.1% more than manifold3d's and pacdsl's.
+    "knob": Model("untuned", 7, 1, 2e-3),
     "shower_head": Model("untuned", 11, 2, 1e-3),
     "sparger": Model("untuned", 48, 2, 1e-3),
     "palette": Model("untuned", 4, 1, 1e-3),

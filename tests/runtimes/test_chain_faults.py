@@ -143,3 +143,12 @@ def test_removing_the_last_holes_into_a_hollow_seals_it():
     hollow = "shell(box(x=60, y=30, z=15), wall=1)"
     sealed = build(f"output part = remove(drill({hollow}, d=2, at=(-16, 2)), holes(d=2))")
     assert sealed["volume"] == pytest.approx(60 * 30 * 15 - 58 * 28 * 13)
+
+
+def test_upright_balls_on_a_cones_seam_need_no_rescue():
+    ring = "around(sphere(d=7 - i * 0.3, at=(41 - (7 + i * 8) / 5, 0, 7 + i * 8)) |> rotate(i * 10deg), 18)"
+    report = run_plan(
+        f"dimples = concat([{ring} for i in range(4)])\noutput part = cone(d1=80, d2=54, z=65) - dimples\n"
+        'expect count(part, faces(kind="sphere")) == 72'
+    )
+    assert report["ok"] and not any(step.get("rescues") for step in report["trace"])

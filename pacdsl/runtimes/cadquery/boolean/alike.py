@@ -121,3 +121,12 @@ def with_seam_aside(target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> Topo
     turn, widest = gp_Trsf(), gaps.round(9).argmax()
     turn.SetRotation(frame.Axis(), angles[widest] + gaps[widest] / 2 - np.angle(seams[np.abs(seams).argmax()]))
     return target.Moved(TopLoc_Location(turn))
+
+
+def askew(tool: TopoDS_Shape) -> TopoDS_Shape:
+    """The same solid. A ball gets an axis that lines up with nothing, as the kernel can overlook an upright one."""
+    if not (shape := roundness(tool)) or not shape.ball or not shape.frame.Direct():
+        return tool
+    motion = gp_Trsf()
+    motion.SetDisplacement(shape.frame, gp_Ax3(shape.frame.Location(), gp_Dir(7, 3, 2)))
+    return tool.Moved(TopLoc_Location(motion))

@@ -18,7 +18,7 @@ from pacdsl.compiler.instructions import (
     UNION,
 )
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GROWTH
-from pacdsl.runtimes.cadquery.boolean.alike import with_seam_aside
+from pacdsl.runtimes.cadquery.boolean.alike import askew, with_seam_aside
 from pacdsl.runtimes.cadquery.boolean.attachments import Dismantled, holds_together
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.crossing import crossing
@@ -235,7 +235,7 @@ class Boolean:
             return self._intersected(targets, tools)
         hard = [row for row in left if row not in notched]
         stages_before = len(self.stages)
-        core, hit = self._intersected(aside, [tools[row] for row in hard])
+        core, hit = self._intersected(aside, [askew(tools[row]) for row in hard])
         doubtful = any(doubt for _, _, doubt in self.stages[stages_before:])
         del self.stages[stages_before:]
 
