@@ -18,7 +18,7 @@ from OCP.BinTools import BinTools, BinTools_FormatVersion
 
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import CUT, DRILL, ITEM, REGION, SINGULAR, TRANSFORM
-from pacdsl.compiler.vectors import IDENTITY, compose, translation
+from pacdsl.compiler.vectors import IDENTITY, compose, is_rigid, translation
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.cadquery.body import OcctBody
@@ -109,7 +109,7 @@ class Translator:
     def _as_placed(self, node: Node) -> Step | None:
         base, matrix = node, IDENTITY
         while base is node or base.key not in self._named:
-            if base.op is TRANSFORM and abs(np.linalg.det(np.array(base.args["matrix"])[:, :3]) - 1) < 1e-12:
+            if base.op is TRANSFORM and is_rigid(base.args["matrix"]):
                 base, matrix = base.inputs[0], compose(matrix, base.args["matrix"])
             elif primitive := primitive_of(base):
                 base, matrix = Node(PRIMITIVE, "solid", code=primitive[0]), compose(matrix, translation(primitive[1]))

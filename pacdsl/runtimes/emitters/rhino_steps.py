@@ -9,12 +9,11 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-import numpy as np
 import rhino3dm
 
 from pacdsl.compiler.graph import Node, Op
 from pacdsl.compiler.instructions import SINGULAR, TRANSFORM, Matrix
-from pacdsl.compiler.vectors import compose
+from pacdsl.compiler.vectors import compose, is_rigid
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.compute import calls
 from pacdsl.runtimes.compute.client import Failed
@@ -144,7 +143,7 @@ class Translator:
     def _moved(self, source: Node, matrix: Matrix) -> Node:
         is_list = source in self._lists
         shape = "part" if is_list else "{0}"
-        rigid = abs(np.linalg.det(np.array(matrix)[:, :3]) - 1) < 1e-12
+        rigid = is_rigid(matrix)
         form = moved(shape, placement_of(matrix)) if rigid else f"placed({shape}, {_numbers_text(matrix, 12)})"
         if is_list:
             return self._node(Step(f"[{form} for part in {{0}}]", (source,)), is_list=True)

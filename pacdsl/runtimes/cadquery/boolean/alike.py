@@ -18,6 +18,7 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, cross, scaled, subtract
 from pacdsl.runtimes.cadquery.boolean.hosts import TURNED, Host
+from pacdsl.runtimes.cadquery.boolean.poles import SKEW_AXIS
 from pacdsl.runtimes.geometry.vectors import across, sine, unit
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_boxes
@@ -128,5 +129,5 @@ def askew(tool: TopoDS_Shape) -> TopoDS_Shape:
     if not (shape := roundness(tool)) or not shape.ball or not shape.frame.Direct():
         return tool
     motion = gp_Trsf()
-    motion.SetDisplacement(shape.frame, gp_Ax3(shape.frame.Location(), gp_Dir(7, 3, 2)))
+    motion.SetDisplacement(shape.frame, gp_Ax3(shape.frame.Location(), SKEW_AXIS))
     return tool.Moved(TopLoc_Location(motion))

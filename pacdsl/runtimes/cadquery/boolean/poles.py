@@ -17,6 +17,9 @@ from pacdsl.runtimes.occt.explore import distinct, real_edges
 from pacdsl.runtimes.occt.sewing import sewn_solid
 from pacdsl.runtimes.occt.surfaces.skinning import together
 
+# It lines up with nothing.
+SKEW_AXIS = gp_Dir(7, 3, 2)
+
 
 def has_spheres(shape: TopoDS_Shape) -> bool:
     return any(map(_is_spherical, distinct(shape, TopAbs_FACE)))
@@ -41,7 +44,7 @@ def _is_spherical(face: TopoDS_Shape) -> bool:
 
 def _recut(face: TopoDS_Face) -> list[TopoDS_Shape]:
     sphere = BRepAdaptor_Surface(face, False).Sphere()
-    skew = gp_Sphere(gp_Ax3(sphere.Location(), gp_Dir(7, 3, 2)), sphere.Radius())
+    skew = gp_Sphere(gp_Ax3(sphere.Location(), SKEW_AXIS), sphere.Radius())
     border = [edge for edge in real_edges(face) if not BRep_Tool.IsClosed_s(edge, face)]
     kept = parts_on([face], BRepBuilderAPI_MakeFace(skew).Face(), border, IntTools_Context())
     hollow = (face.Orientation() == TopAbs_REVERSED) == sphere.Direct()
