@@ -38,7 +38,7 @@ from pacdsl.runtimes.occt.curves.segments import (
     start_of,
 )
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of, wire_of
-from pacdsl.runtimes.occt.explore import compound, distinct, uses
+from pacdsl.runtimes.occt.explore import compound, distinct, used_once
 from pacdsl.runtimes.occt.surfaces.bspline import spline_of
 
 
@@ -48,10 +48,7 @@ def as_curve(segments: list[CurveSegment]) -> Wire:
 
 def rims(surface: TopoDS_Shape) -> list[list[CurveSegment]]:
     """The surface's free boundary, as loops with the surface on their left."""
-    users: dict[int, list[TopoDS_Shape]] = {}
-    for edge in uses(surface, TopAbs_EDGE):
-        users.setdefault(hash(edge), []).append(edge)
-    return chains(segments_in(compound([edges[0] for edges in users.values() if len(edges) == 1])))
+    return chains(segments_in(compound(used_once(surface, TopAbs_EDGE))))
 
 
 @operation(CURVE)

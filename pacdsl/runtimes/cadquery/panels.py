@@ -25,6 +25,7 @@ from OCP.TopoDS import TopoDS_Shape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.cadquery.boolean.trimming import parts_on
+from pacdsl.runtimes.geometry.polygons import part_above
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.curves.segments import Ruler, loops_of
@@ -64,19 +65,9 @@ def _parts(sheet: Sheet, corners: list[Pair]) -> Iterator[tuple[Patch, list[Pair
         outline = [(s - column, t - row) for s, t in corners]
         if len(ranges[0]) * len(ranges[1]) > 1:
             for axis, bound, sign in ((0, 0, 1), (0, 1, -1), (1, 0, 1), (1, 1, -1)):
-                outline = list(_clipped(outline, [sign * (point[axis] - bound) for point in outline]))
+                outline = part_above(outline, [sign * (point[axis] - bound) for point in outline])
         if len(outline) > 2 and all(max(values) - min(values) > _SAME for values in zip(*outline, strict=True)):
             yield sheet.rows[row][column], outline
-
-
-def _clipped(outline: Sequence[Pair], depths: Sequence[float]) -> Iterator[Pair]:
-    for index, (point, depth) in enumerate(zip(outline, depths, strict=True)):
-        before, earlier = outline[index - 1], depths[index - 1]
-        if depth * earlier < 0:
-            share = earlier / (earlier - depth)
-            yield before[0] + share * (point[0] - before[0]), before[1] + share * (point[1] - before[1])
-        if depth >= 0:
-            yield point
 
 
 def _face(patch: Patch, outline: list[Pair]) -> TopoDS_Shape:

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from math import dist
 
 from cadquery import Edge, Face, Shape, Wire
-from OCP.BRep import BRep_Builder
 from OCP.TopAbs import TopAbs_FACE
-from OCP.TopoDS import TopoDS_Shape, TopoDS_Shell
+from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import (
@@ -21,6 +20,7 @@ from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import nearest_point
 from pacdsl.runtimes.occt.explore import distinct, real_edges
 from pacdsl.runtimes.occt.mass import in_piece_order
+from pacdsl.runtimes.occt.surfaces.skinning import surface_from
 
 
 def edges_at(shape: Shape, points: Sequence[Vec]) -> list[Edge]:
@@ -50,14 +50,4 @@ def find(shape: Shape, features: Sequence[Sequence[Vec]], kind: Kind) -> list[Sh
         edges = iter(edges_at(shape, points))
         return in_piece_order([Wire.assembleEdges([next(edges) for _ in feature]) for feature in features], 1)
     faces = iter(faces_at(shape, points))
-    return in_piece_order([_sheet([next(faces) for _ in feature]) for feature in features], 2)
-
-
-def _sheet(faces: Sequence[Face]) -> Shape:
-    if len(faces) == 1:
-        return faces[0]
-    builder, shell = BRep_Builder(), TopoDS_Shell()
-    builder.MakeShell(shell)
-    for face in faces:
-        builder.Add(shell, face.wrapped)
-    return Shape.cast(shell)
+    return in_piece_order([surface_from([next(faces).wrapped for _ in feature]) for feature in features], 2)

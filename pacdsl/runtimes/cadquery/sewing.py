@@ -10,7 +10,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.sewing import sewn
-from pacdsl.runtimes.occt.surfaces.skinning import shell_from
+from pacdsl.runtimes.occt.surfaces.skinning import surface_from
 
 
 @operation(SEW)
@@ -22,4 +22,4 @@ def sew(*surfaces: Shape) -> Shape:
     joined = sorted(distinct(sewing.SewedShape(), TopAbs_FACE), key=lambda face: ranks.get(hash(face), len(faces)))
     if joined[0].Orientation() != faces[0].Orientation():
         joined = [face.Reversed() for face in joined]
-    return Shape.cast(shell_from(joined) if len(joined) > 1 else joined[0])
+    return surface_from(joined)

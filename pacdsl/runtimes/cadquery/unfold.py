@@ -21,7 +21,7 @@ from pacdsl.runtimes.cadquery.sketches import region
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.flat_outlines import Trace, as_point, legs_of, loop_of_traces, polygon_of
-from pacdsl.runtimes.geometry.polygons import chord_error, crossing, depths, wedge
+from pacdsl.runtimes.geometry.polygons import chord_error, crossing, depths, polygon_area
 from pacdsl.runtimes.geometry.vectors import halfway, piece_rank
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.topology import Face
@@ -165,8 +165,7 @@ def _box(polygon: Floats) -> boxes.Box:
 
 
 def _size(loop: Loop) -> float:
-    points = polygon_of(loop)
-    return abs(float(wedge(points - points[0], np.roll(points, -1, axis=0) - points[0]).sum())) / 2
+    return abs(polygon_area(polygon_of(loop)))
 
 
 def _outline_first(loops: list[list[Trace]]) -> list[list[Trace]]:

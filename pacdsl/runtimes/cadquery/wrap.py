@@ -17,9 +17,8 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_Transform
 from OCP.BRepLib import BRepLib
 from OCP.GCE2d import GCE2d_MakeSegment
 from OCP.Geom import Geom_Line, Geom_Plane, Geom_Surface
-from OCP.Geom2d import Geom2d_BSplineCurve, Geom2d_Curve
+from OCP.Geom2d import Geom2d_Curve
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Trsf
-from OCP.TColgp import TColgp_Array1OfPnt2d
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Shape, TopoDS_Vertex, TopoDS_Wire
 
@@ -32,7 +31,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.bspline import Basis, fitted
 from pacdsl.runtimes.occt.bounds import tight_bounds
 from pacdsl.runtimes.occt.curves.segments import breaks_of, loops_of, points_at, reverse
-from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, pcurve_of
 from pacdsl.runtimes.occt.explore import connected, distinct
 from pacdsl.runtimes.occt.mass import in_piece_order
 from pacdsl.runtimes.occt.sewing import sewn
@@ -178,10 +177,7 @@ def _mapped(flat: TopoDS_Shape, sheet: MeasuredSheet, tapes: Sequence[_Tape]) ->
         basis, poles = fitted(
             places, Basis.over((np.array(breaks_of(segment)) - first) / (last - first), 6, 4), FUZZY_FINE
         )
-        array = TColgp_Array1OfPnt2d(1, len(poles))
-        for index, pole in enumerate((poles / scale).tolist(), start=1):
-            array.SetValue(index, gp_Pnt2d(*pole))
-        return Geom2d_BSplineCurve(array, *knots_of(basis), basis.degree)
+        return pcurve_of(basis, poles / scale)
 
     backward = b[0] < a[0]
     loops = [[pcurve(segment) for segment in (reverse(loop) if backward else loop)] for loop in loops_of(flat)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from math import inf
+from math import hypot, inf
 from typing import Any
 
 import numpy as np
@@ -131,3 +131,7 @@ def shared(one: Box, other: Box) -> Box:
     x0, y0, z0 = map(max, one[0], other[0])
     x1, y1, z1 = map(min, one[1], other[1])
     return (x0, y0, z0), (x1, y1, z1)
+
+
+def box_gap(box: Box, point: Vec) -> float:
+    return hypot(*(max(low - at, at - high, 0.0) for low, high, at in zip(*box, point, strict=True)))

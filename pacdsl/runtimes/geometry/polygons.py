@@ -27,6 +27,25 @@ def wedge(one: Floats, other: Floats) -> Floats:
     return one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]
 
 
+def polygon_area(loop: Floats) -> float:
+    """The area inside a loop, seen from +Z. It is negative if the loop runs clockwise."""
+    spokes = loop - loop[0]
+    return float(wedge(spokes[:-1], spokes[1:]).sum()) / 2
+
+
+def part_above(polygon: Sequence[tuple[float, float]], heights: Sequence[float]) -> list[tuple[float, float]]:
+    """The part of a convex polygon that is above a line, given each corner's height."""
+    kept = []
+    for index, (corner, height) in enumerate(zip(polygon, heights, strict=True)):
+        (x, y), before = polygon[index - 1], heights[index - 1]
+        if before * height < 0:
+            share = before / (before - height)
+            kept.append((x + share * (corner[0] - x), y + share * (corner[1] - y)))
+        if height >= 0:
+            kept.append(corner)
+    return kept
+
+
 def crossing(loops: Sequence[Floats]) -> Floats | None:
     """A point where the loops cross or touch themselves or each other."""
     starts, ends = sides_of(loops)

@@ -58,6 +58,12 @@ def points_along(points: Floats, distances: Floats) -> Floats:
     return np.column_stack([np.interp(distances, along, column) for column in points.T])
 
 
+def with_even_points(points: Floats, count: int) -> Floats:
+    """The polyline with so many more points on it, evenly spaced."""
+    marks = travelled(points)
+    return points_along(points, np.union1d(marks, np.linspace(0.0, marks[-1], count)))
+
+
 def closed_up(loop: Floats) -> Floats:
     return np.vstack([loop, loop[:1]])
 

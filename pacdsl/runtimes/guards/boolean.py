@@ -60,16 +60,16 @@ def _really_missed(job: Job[NoArgs], built: Built) -> None:
             raise failure(job.call.op.name, f"overlooks that the shapes overlap at {show_point(place)}", place)
 
 
+def size_range(op: str, sizes: Sequence[float]) -> tuple[float, float]:
+    """The least and the most that a boolean of operands of these volumes, areas or lengths can measure."""
+    if op == "union":
+        return max(sizes), sum(sizes)
+    return (sizes[0] - sum(sizes[1:]), sizes[0]) if op == "cut" else (0.0, min(sizes))
+
+
 def _check_size(op: str, stage: Stage) -> None:
-    first, *others = map(size_of, stage.operands)
-    if stage.result.kind == "surface":
-        least, most = 0.0, first
-    elif op == "union":
-        least, most = max(first, *others), first + sum(others)
-    elif op == "cut":
-        least, most = first - sum(others), first
-    else:
-        least, most = 0.0, min(first, *others)
+    operands = list(map(size_of, stage.operands))
+    least, most = (0.0, operands[0]) if stage.result.kind == "surface" else size_range(op, operands)
     found = size_of(stage.result)
     if not least - slack(stage.operands) <= found <= most + slack(stage.operands):
         power = 3 if stage.result.kind == "solid" else 2

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,13 @@ from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms
-from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.boxes import box_gap, meeting
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
-from pacdsl.runtimes.geometry.samples import CurveSamples, points_along, travelled
+from pacdsl.runtimes.geometry.samples import with_even_points
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import HINT
 from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.topology import BrepEntity
 
 
 def all_loops(body: BrepBody) -> list[Floats]:
@@ -29,6 +31,11 @@ def all_loops(body: BrepBody) -> list[Floats]:
 
 def points_of(curve: BrepBody) -> Floats:
     return np.vstack([samples.points for samples in curve.samples.legs])
+
+
+def points_at(curve: BrepBody, fractions: Sequence[float] | Floats) -> Floats:
+    """The curve's points at these fractions of its length."""
+    return np.array([found["point"] for found in curve.curve_at(np.asarray(fractions, float).tolist())])
 
 
 def is_closed(curve: BrepBody) -> bool:
@@ -79,29 +86,26 @@ def points_off(body: BrepBody, points: Floats, slack: float = 0.0) -> list[Vec]:
     nearby = defaultdict(list)
     for row, index in meeting([(place, place) for place in places], [face.box for face in faces], slack):
         nearby[row].append(faces[index])
+    return [place for row, place in enumerate(places) if not on_any(nearby[row], place, slack)]
+
+
+def on_any(entities: Sequence[BrepEntity], point: Vec, slack: float) -> bool:
+    near = [entity for entity in entities if box_gap(entity.box, point) <= slack]
     # `touches` is much the quicker, but may say no at a face's border.
-    return [
-        place
-        for row, place in enumerate(places)
-        if not any(face.touches(place, slack) for face in nearby[row])
-        and not any(math.dist(face.nearest(place), place) <= slack for face in nearby[row])
-    ]
+    return any(entity.touches(point, slack) for entity in near) or any(
+        math.dist(entity.nearest(point), point) <= slack for entity in near
+    )
 
 
 def elements_of(curve: BrepBody) -> tuple[Floats, Floats]:
     """The middle of each short piece of a curve, and the step along it. They serve to integrate along the curve."""
     middles, steps = [], []
     for samples in curve.samples.legs:
-        points = _finely(samples)
+        # A line is sampled only at its ends.
+        points = with_even_points(samples.points, 64)
         middles.append((points[1:] + points[:-1]) / 2)
         steps.append(np.diff(points, axis=0))
     return np.vstack(middles), np.vstack(steps)
-
-
-def _finely(samples: CurveSamples) -> Floats:
-    """A line is sampled only at its ends, so each leg is given at least 64 points."""
-    marks = travelled(samples.points)
-    return points_along(samples.points, np.union1d(marks, np.linspace(0.0, marks[-1], 64)))
 
 
 def self_crossing(solid: BrepBody, among: list[int] | None = None) -> Vec | None:

@@ -18,6 +18,7 @@ from pacdsl.runtimes.guards.common import (
     check_length,
     check_place,
     is_closed,
+    points_at,
     points_off,
     wrong_result,
 )
@@ -26,14 +27,10 @@ from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built
 
 
-def _points_at(curve: BrepBody, *fractions: float) -> Floats:
-    return np.array([found["point"] for found in curve.curve_at(fractions)])
-
-
 def _check_curve(job: Job[Any], curve: BrepBody, length: float, fractions: tuple[float, ...], places: Floats) -> None:
     slack = CLEARANCE + 2e-4 * length
     check_length(job, curve, length, slack)
-    for fraction, found, expected in zip(fractions, _points_at(curve, *fractions), places, strict=True):
+    for fraction, found, expected in zip(fractions, points_at(curve, fractions), places, strict=True):
         check_place(job, f"point at {fraction:.0%} of its length", found, expected, slack)
 
 
@@ -52,7 +49,7 @@ def check_helix(job: Job[HelixArgs], built: Built) -> None:
 @after(TRIM)
 def check_trimmed(job: Job[TrimArgs], built: Built) -> None:
     whole, start, end = job.call.inputs[0], job.call.args["start"], job.call.args["end"]
-    _check_curve(job, built.body, (end - start) * whole.length, (0.0, 1.0), _points_at(whole, start, end))
+    _check_curve(job, built.body, (end - start) * whole.length, (0.0, 1.0), points_at(whole, (start, end)))
 
 
 @after(JOIN)
@@ -81,7 +78,7 @@ def check_extended(job: Job[ExtendArgs], built: Built) -> None:
         ends = zip(curve.curve_at((0.0, 1.0)), (-by, by), strict=True)
         places = np.array([np.add(end["point"], np.multiply(end["tangent"], step)) for end, step in ends])
     else:
-        places = _points_at(curve, -by / curve.length, 1 + by / curve.length)
+        places = points_at(curve, (-by / curve.length, 1 + by / curve.length))
     _check_curve(job, built.body, curve.length + 2 * by, (0.0, 1.0), places)
 
 

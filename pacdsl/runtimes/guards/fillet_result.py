@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
-
-from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.analysis.blends.fillet import FRACTIONS, Blend, box_gap
+from pacdsl.runtimes.analysis.blends.fillet import FRACTIONS, Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.geometry.boxes import box_gap
+from pacdsl.runtimes.guards.common import on_any
 from pacdsl.runtimes.kernel.body import BrepBody
-from pacdsl.runtimes.kernel.topology import BrepEntity
 
 _MOST_PLACES = 12
 # Where a blend whose section varies is looked at. A kernel goes wrong most often near the ends of an edge.
@@ -71,11 +68,3 @@ def _flaw_at(blend: Blend, crease: Crease, fraction: float, result: BrepBody) ->
     if whole or not blend.stands_alone(crease, fraction):
         return None
     return f"it has another size at {show_point(station.point)}"
-
-
-def on_any(entities: Sequence[BrepEntity], point: Vec, slack: float) -> bool:
-    near = [entity for entity in entities if box_gap(entity.box, point) <= slack]
-    # The first test is quick, but a face may fail it beside its border.
-    return any(entity.touches(point, slack) for entity in near) or any(
-        math.dist(entity.nearest(point), point) <= slack for entity in near
-    )

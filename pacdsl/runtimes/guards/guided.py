@@ -12,7 +12,7 @@ from pacdsl.compiler.instructions.guided import CLOSED_LOFT, RAIL_SWEEP, SECTION
 from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
+from pacdsl.runtimes.geometry.arrays import as_vec, norms, unit
 from pacdsl.runtimes.geometry.polygons import spread
 from pacdsl.runtimes.geometry.samples import travelled
 from pacdsl.runtimes.geometry.sweep_frames import SMOOTH, frame_laws
@@ -20,6 +20,7 @@ from pacdsl.runtimes.guards.common import (
     all_loops,
     check_passes_through,
     is_closed,
+    points_at,
     points_of,
     points_off,
     self_crossing,
@@ -91,20 +92,16 @@ def _holds_each_section(job: Job[SweepArgs], built: Built) -> None:
     _check_apart(built.body, "sweep", "open the path's bends, or add sections where the shape changes fast")
 
 
-def _places(curve: BrepBody, count: int) -> Floats:
-    return np.array([station["point"] for station in curve.curve_at(np.linspace(0.0, 1.0, count).tolist())])
-
-
 @before(RAIL_SWEEP)
 def _starts_on_both_rails(job: Job[NoArgs]) -> None:
     curve, *rails = job.call.inputs
-    ends = _places(curve, 2)
+    ends = points_at(curve, (0.0, 1.0))
     if is_closed(curve):
         raise Fault("off-rail", "the curve is closed, so it has no ends to ride the rails", "sweep each half of it")
     for index, rail in enumerate(rails):
         _check_smooth(rail, f"`rails[{index}]`")
     gaps = [
-        [(norms(_places(rail, 2) - end).min(), as_vec(end)) for rail, end in zip(pair, ends, strict=True)]
+        [(norms(points_at(rail, (0.0, 1.0)) - end).min(), as_vec(end)) for rail, end in zip(pair, ends, strict=True)]
         for pair in permutations(rails)
     ]
     gap, place = min(map(max, gaps))
@@ -121,7 +118,7 @@ def _starts_on_both_rails(job: Job[NoArgs]) -> None:
 
 @after(RAIL_SWEEP)
 def _lies_on_both_rails(job: Job[NoArgs], built: Built) -> None:
-    points = np.vstack([_places(curve, 7) for curve in job.call.inputs])
+    points = np.vstack([points_at(curve, np.linspace(0.0, 1.0, 7)) for curve in job.call.inputs])
     for point in map(as_vec, points):
         if not any(edge.touches(point, 2 * CLEARANCE) for edge in built.body.topology.brep_edges):
             raise wrong_result(job, f"it has no edge at {show_point(point)}")

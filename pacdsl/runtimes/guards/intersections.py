@@ -14,7 +14,7 @@ from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
 from pacdsl.runtimes.geometry.polygons import spread
 from pacdsl.runtimes.geometry.rays import Scene
-from pacdsl.runtimes.geometry.samples import points_along, travelled
+from pacdsl.runtimes.geometry.samples import with_even_points
 from pacdsl.runtimes.guards.common import points_of, points_off, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after
 from pacdsl.runtimes.kernel.body import BrepBody
@@ -71,9 +71,7 @@ def flaw_in_points(curve: BrepBody, other: BrepBody, points: Sequence[Vec]) -> s
 
 
 def _evenly(curve: BrepBody) -> Floats:
-    points = points_of(curve)
-    marks = travelled(points)
-    return points_along(points, np.union1d(marks, np.linspace(0.0, marks[-1], _SAMPLES)))
+    return with_even_points(points_of(curve), _SAMPLES)
 
 
 def _distances(points: Floats, others: Floats) -> Floats:

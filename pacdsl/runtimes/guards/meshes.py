@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pacdsl.compiler.graph import Op
-from pacdsl.compiler.instructions import CUT, UNION, NoArgs
+from pacdsl.compiler.instructions import NoArgs
 from pacdsl.compiler.instructions.meshes import PROJECT, TERRAIN, TESSELLATE, ProjectArgs, TerrainArgs, TessellateArgs
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import direction, plane_facing, vec
@@ -16,6 +16,8 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.arrays import as_vec, distance_to_segments, norms
 from pacdsl.runtimes.geometry.mesh_projection import MeshView
+from pacdsl.runtimes.guards.boolean import size_range
+from pacdsl.runtimes.guards.common import points_at
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.guards.solid import HINT
 from pacdsl.runtimes.kernel.body import Body, default_chord
@@ -62,8 +64,7 @@ def check_tessellated(job: Job[TessellateArgs], built: Built) -> None:
 
 def check_mesh_boolean(op: Op[NoArgs], volumes: Sequence[float], volume: float) -> None:
     """The result's volume is one that operands of these volumes can give."""
-    first, others = volumes[0], sum(volumes[1:])
-    least, most = {UNION: (max(volumes), first + others), CUT: (first - others, first)}.get(op, (0.0, min(volumes)))
+    least, most = size_range(op.name, volumes)
     if not least - 1e-7 * sum(volumes) <= volume <= most + 1e-7 * sum(volumes):
         raise Fault("boolean-failed", f"this `{op}` of meshes gave a volume that its operands can't make", HINT)
 
@@ -88,7 +89,7 @@ def check_projected(job: Job[ProjectArgs], built: Built) -> None:
     (curve, onto), toward = job.call.inputs, np.array(job.call.args["toward"])
     slack = 4 * (default_chord(curve) + (0.0 if onto.kind == "mesh" else default_chord(onto)))
     view = as_mesh(onto).view(job.call.args["toward"])
-    samples = np.array([row["point"] for row in curve.curve_at(((np.arange(_SAMPLES) + 0.5) / _SAMPLES).tolist())])
+    samples = points_at(curve, (np.arange(_SAMPLES) + 0.5) / _SAMPLES)
     wanted = _clear_hits(view, samples, slack)
     if not built.body.counts.pieces and not len(wanted):
         raise misses("this curve", onto)

@@ -23,8 +23,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, Station, located
 from pacdsl.runtimes.analysis.separation import are_apart, footprint
-from pacdsl.runtimes.guards.common import check_area, check_place, check_volume, self_crossing
-from pacdsl.runtimes.guards.fillet_result import on_any
+from pacdsl.runtimes.guards.common import check_area, check_place, check_volume, on_any, self_crossing
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import Vec
@@ -16,6 +18,7 @@ from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
 from pacdsl.compiler.vectors import add, cos_sin, cross, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.geometry.polygons import polygon_area
 from pacdsl.runtimes.guards.common import check_area, check_volume
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.kernel.protocol import Built
@@ -133,7 +136,7 @@ def _wall(edge: Edge, flange: Flange, mitres: Sequence[Mitre]) -> Wall:
     start = add(flange.start, flange.along, low)
     node = ops.transform(prism, tuple(zip(flange.out, flange.up, flange.along, start, strict=True)))
     arc = flange.angle * (flange.radius + thickness / 2)
-    face = arc * (high - low) + sum(a[0] * b[1] - a[1] * b[0] for a, b in sides) / 2
+    face = arc * (high - low) + polygon_area(np.array(outline))
     rim = 2 * arc + sum(math.dist(*side) for side in sides) - 2 * (high - low)
     return Wall(node, edge.points[0], face * thickness, 2 * face + rim * thickness)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
 from pacdsl.compiler.vectors import add, cos_sin, cross, dot, scaled, subtract
+from pacdsl.runtimes.geometry.polygons import part_above
 from pacdsl.runtimes.geometry.vectors import sine, unit
 
 # The gap between mitred flanges, as a share of their thickness.
@@ -109,17 +110,5 @@ def cut_back(flange: Flange, mitres: Sequence[Mitre]) -> tuple[float, float, lis
     outline = [(0.0, low), (flange.length, low), (flange.length, high), (0.0, high)]
     for mitre in mitres:
         spare = [mitre.clearance(flange.angle, *spot) - clear for spot in outline]
-        outline = _clipped(outline, [0.0 if abs(room) < CLEARANCE / 10 else room for room in spare])
+        outline = part_above(outline, [0.0 if abs(room) < CLEARANCE / 10 else room for room in spare])
     return low, high, outline
-
-
-def _clipped(outline: Sequence[Spot], heights: Sequence[float]) -> list[Spot]:
-    """The part of a convex polygon that is above a line, given each corner's height."""
-    kept = []
-    for index, (spot, height) in enumerate(zip(outline, heights, strict=True)):
-        (u, v), before = outline[index - 1], heights[index - 1]
-        if before * height < 0:
-            share = before / (before - height)
-            kept.append((u + share * (spot[0] - u), v + share * (spot[1] - v)))
-        kept += [spot] if height >= 0 else []
-    return kept

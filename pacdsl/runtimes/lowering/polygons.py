@@ -17,6 +17,7 @@ from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.polygons import polygon_area
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.transforms import through, unmoved
 from pacdsl.runtimes.kernel.protocol import Built, Stage
@@ -35,10 +36,10 @@ def clipped(job: Job[NoArgs]) -> Built | None:
         return None
     from manifold3d import CrossSection
 
-    united = CrossSection([polygon if _area(polygon) > 0 else polygon[::-1] for polygon in polygons])
+    united = CrossSection([polygon if polygon_area(polygon) > 0 else polygon[::-1] for polygon in polygons])
     given = np.concatenate(polygons)
-    loops = sorted((_restored(loop, given) for loop in united.simplify(_ROUNDING).to_polygons()), key=_area)
-    if sum(_area(loop) > 0 for loop in loops) != 1 or any(map(_is_slight, loops)):
+    loops = sorted((_restored(loop, given) for loop in united.simplify(_ROUNDING).to_polygons()), key=polygon_area)
+    if sum(polygon_area(loop) > 0 for loop in loops) != 1 or any(map(_is_slight, loops)):
         return None
     *holes, outer = (corners(loop.tolist()) for loop in loops)
     with suppress(Fault):
@@ -61,11 +62,6 @@ def _restored(loop: Floats, given: Floats) -> Floats:
     return loop
 
 
-def _area(loop: Floats) -> float:
-    x, y = (loop - loop[0]).T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
-
-
 def _is_slight(loop: Floats) -> bool:
     sides = norms(loop - np.roll(loop, 1, axis=0))
-    return bool(sides.min() < CLEARANCE or abs(_area(loop)) < CLEARANCE * sides.sum())
+    return bool(sides.min() < CLEARANCE or abs(polygon_area(loop)) < CLEARANCE * sides.sum())

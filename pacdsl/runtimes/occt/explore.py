@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from OCP.BRep import BRep_Builder, BRep_Tool
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.gp import gp_Trsf
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_ShapeEnum, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopExp import TopExp, TopExp_Explorer
@@ -41,6 +43,18 @@ def uses(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> Iterator[TopoDS_Shape]:
 def real_edges(shape: TopoDS_Shape) -> list[TopoDS_Edge]:
     """The shape's edges, without the degenerate ones that close a face at a pole."""
     return [edge for edge in map(TopoDS.Edge_s, distinct(shape, TopAbs_EDGE)) if not BRep_Tool.Degenerated_s(edge)]
+
+
+def used_once(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> list[TopoDS_Shape]:
+    """The subshapes that nothing shares, such as the edges of a surface's border, each as it is used."""
+    every = list(uses(shape, of))
+    counts = Counter(map(hash, every))
+    return [part for part in every if counts[hash(part)] == 1]
+
+
+def with_own_topology(shape: TopoDS_Shape) -> TopoDS_Shape:
+    """A copy on the same curves and surfaces, for an algorithm that changes the edges which other steps share."""
+    return BRepBuilderAPI_Copy(shape, False).Shape()
 
 
 def compound(shapes: list[TopoDS_Shape]) -> TopoDS_Compound:

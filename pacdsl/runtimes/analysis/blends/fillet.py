@@ -13,7 +13,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.analysis.blends.cross_section import EXACT, Section, flanks_of, section_of
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, Station
-from pacdsl.runtimes.geometry.boxes import Box, meeting
+from pacdsl.runtimes.geometry.boxes import Box, box_gap, meeting
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import halfway, sine, unit
 from pacdsl.runtimes.kernel.topology import Topology
@@ -375,10 +375,6 @@ class Blend:
                 if inside := next(filter(section.holds, points), None):
                     return Misfit("breach", station.placed(inside))
         return None
-
-
-def box_gap(box: Box, point: Vec) -> float:
-    return math.hypot(*(max(low - at, at - high, 0.0) for low, high, at in zip(*box, point, strict=True)))
 
 
 def _touches(box: Box, points: Sequence[Vec]) -> bool:

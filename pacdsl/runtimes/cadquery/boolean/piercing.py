@@ -18,10 +18,9 @@ from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.Geom import Geom_BSplineCurve, Geom_Line
-from OCP.Geom2d import Geom2d_BSplineCurve, Geom2d_Line
+from OCP.Geom2d import Geom2d_Line
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
 from OCP.gp import gp_Ax3, gp_Dir, gp_Dir2d, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec
-from OCP.TColgp import TColgp_Array1OfPnt2d
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_VERTEX
 from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
@@ -41,7 +40,7 @@ from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import sine
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.bounds import reach_along
-from pacdsl.runtimes.occt.curves.wires import knots_of, poles_of
+from pacdsl.runtimes.occt.curves.wires import knots_of, pcurve_of, poles_of
 from pacdsl.runtimes.occt.explore import distinct, filled, indexed, uses
 from pacdsl.runtimes.occt.surfaces.skinning import wire_from
 
@@ -269,7 +268,7 @@ def _lay_on_cylinder(
     level, sense, builder = cylinder.Location().Z(), cylinder.Axis().Direction().Z(), BRep_Builder()
     for rim in rims:
         around = [course.Value(at).X() for at in rim.basis.sites.tolist()]
-        builder.UpdateEdge(rim.edge, _course(rim.basis, np.c_[around, (rim.poles[:, 2] - level) * sense]), face, 0.0)
+        builder.UpdateEdge(rim.edge, pcurve_of(rim.basis, np.c_[around, (rim.poles[:, 2] - level) * sense]), face, 0.0)
     ends = (course.FirstParameter(), course.LastParameter())[:: 1 if base.Orientation() == TopAbs_FORWARD else -1]
     start, end = (Geom2d_Line(gp_Pnt2d(course.Value(at).X(), -level * sense), gp_Dir2d(0, sense)) for at in ends)
     if down.IsSame(up):
@@ -280,14 +279,9 @@ def _lay_on_cylinder(
 
 
 def _loop(crossing: _Crossing, edges: list[TopoDS_Shape], rims: Sequence[_Rim]) -> Loop:
-    courses = [(TopoDS.Edge(edge), _course(rim.basis, rim.poles[:, 3:])) for edge, rim in zip(edges, rims, strict=True)]
+    courses = [
+        (TopoDS.Edge(edge), pcurve_of(rim.basis, rim.poles[:, 3:])) for edge, rim in zip(edges, rims, strict=True)
+    ]
     u, v = rims[0].poles[0, 3:].tolist()
     anchor = Anchor(*normal_at(crossing.surface, crossing.flipped, u, v), (u, v))
     return Loop(crossing.number, wire_from(edges), courses, anchor)
-
-
-def _course(basis: Basis, poles: Floats) -> Geom2d_BSplineCurve:
-    places = TColgp_Array1OfPnt2d(1, len(poles))
-    for index, (u, v) in enumerate(poles.tolist(), start=1):
-        places.SetValue(index, gp_Pnt2d(u, v))
-    return Geom2d_BSplineCurve(places, *knots_of(basis), basis.degree)

@@ -9,11 +9,10 @@ import numpy as np
 from OCP.BRep import BRep_Tool
 from OCP.GC import GC_MakeCircle
 from OCP.Geom import Geom_BSplineCurve, Geom_Circle, Geom_Line
-from OCP.Geom2d import Geom2d_BSplineCurve, Geom2d_Curve, Geom2d_Line
+from OCP.Geom2d import Geom2d_Curve, Geom2d_Line
 from OCP.GeomAbs import GeomAbs_Plane
 from OCP.GeomProjLib import GeomProjLib
 from OCP.gp import gp_Ax2, gp_Dir, gp_Dir2d, gp_Pnt, gp_Pnt2d
-from OCP.TColgp import TColgp_Array1OfPnt2d
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import cross, dot, subtract
@@ -22,7 +21,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, norms
 from pacdsl.runtimes.geometry.bspline import FIT, ROUND_DEGREE, Basis, fitted, through
 from pacdsl.runtimes.geometry.samples import travelled
 from pacdsl.runtimes.geometry.vectors import sine, unit
-from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, pcurve_of, poles_of
 from pacdsl.runtimes.occt.topology import OcctFace
 
 LEAST_TOLERANCE = 1e-7
@@ -87,7 +86,4 @@ def pcurve(segment: CurveSegment, face: OcctFace, near: Callable[[float], Sequen
         basis, poles = Basis.over([0.0, 1.0], 1), few[[0, -1]]
     else:
         return Geom2d_Line(gp_Pnt2d(*few[0]), gp_Dir2d(*heading))
-    flat = TColgp_Array1OfPnt2d(1, len(poles))
-    for index, pole in enumerate(poles.tolist(), start=1):
-        flat.SetValue(index, gp_Pnt2d(*pole))
-    return Geom2d_BSplineCurve(flat, *knots_of(basis._replace(knots=last * basis.knots)), basis.degree)
+    return pcurve_of(basis._replace(knots=last * basis.knots), poles)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from cadquery import Face, Shape, Wire
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Defeaturing
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_Mode
 from OCP.BRepOffsetAPI import BRepOffsetAPI_DraftAngle
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeRevol
@@ -31,18 +30,14 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, unit
 from pacdsl.runtimes.kernel.topology import Face as DesignFace
 from pacdsl.runtimes.occt.bounds import loose_bounds
-from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, real_edges, uses
+from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, real_edges, used_once, uses
 from pacdsl.runtimes.occt.surfaces.skinning import solid_from, together
 from pacdsl.runtimes.occt.topology import OcctTopology
 
 
-def _copy(solid: Shape) -> Shape:
-    return Shape.cast(BRepBuilderAPI_Copy(solid.wrapped).Shape())
-
-
 @operation(REMOVE)
 def remove(solid: Shape, faces: Sequence[Vec]) -> Shape:
-    copy = _copy(solid)
+    copy = solid.copy()
     shape, left = _without_inner_features(copy.wrapped, [face.wrapped for face in faces_at(copy, faces)])
     if left:
         maker = BRepAlgoAPI_Defeaturing()
@@ -73,8 +68,7 @@ def _without_inner_features(shape: TopoDS_Shape, chosen: list[TopoDS_Shape]) -> 
         nearby[row].add(index)
     reshaper, left = BRepTools_ReShape(), []
     for row, feature in enumerate(features):
-        used = Counter(hash(edge) for edge in uses(feature, TopAbs_EDGE))
-        border = {hash(edge) for edge in real_edges(feature) if used[hash(edge)] == 1}
+        border = set(map(hash, real_edges(compound(used_once(feature, TopAbs_EDGE)))))
         hosts = [loops[edge] for edge in border if edge in loops]
         around = {hash(edge) for _, wire in hosts for edge in uses(wire, TopAbs_EDGE)}
         if border and around == border and nearby[row] <= {index for index, _ in hosts}:
@@ -100,7 +94,7 @@ def _chosen(solid: Shape, points: Sequence[Vec]) -> tuple[OcctTopology, list[Des
 
 
 def _resurfaced(solid: Shape, faces: Sequence[Vec], motion: Motion) -> Shape:
-    copy = _copy(solid)
+    copy = solid.copy()
     surfaces = NewSurfaces(*_chosen(copy, faces), motion)
     if splines := surfaces.splines_beside:
         for face in splines:
@@ -118,7 +112,7 @@ def push(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
 @operation(PUSH, rescue="by_layers", done="added or cut a layer on each face")
 def push_by_layers(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
     """It is right for a round wall with circular rims, and for any face that is square to those beside it."""
-    topology, owners = _chosen(_copy(solid), faces)
+    topology, owners = _chosen(solid.copy(), faces)
     layers = []
     for face in owners:
         if is_round_wall(face):
@@ -147,7 +141,7 @@ def _sleeve(wall: DesignFace, by: float) -> TopoDS_Shape:
 
 @operation(PUSH, rescue="by_offset", done="offset the whole solid, by nothing but at those faces")
 def push_by_offset(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
-    copy = _copy(solid)
+    copy = solid.copy()
     chosen = faces_at(copy, faces)
 
     def pushed(piece: TopoDS_Shape) -> TopoDS_Shape:
@@ -168,7 +162,7 @@ def push_by_offset(solid: Shape, faces: Sequence[Vec], by: float) -> Shape:
 
 @operation(DRAFT)
 def draft(solid: Shape, faces: Sequence[Vec], angle: float, pull: Vec, at: Vec) -> Shape:
-    copy = _copy(solid)
+    copy = solid.copy()
     maker, level = BRepOffsetAPI_DraftAngle(copy.wrapped), gp_Pln(gp_Pnt(*at), gp_Dir(*pull))
     for face in faces_at(copy, faces):
         maker.Add(face.wrapped, gp_Dir(*pull), angle, level)

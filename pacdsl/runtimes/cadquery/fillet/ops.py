@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from cadquery import Shape
 from OCP.BRep import BRep_Tool
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX
@@ -26,7 +25,7 @@ from pacdsl.runtimes.cadquery.fillet.hole_rims import plain_walls, with_rims_ble
 from pacdsl.runtimes.cadquery.offset.by_fitting import enclosed
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.selection import edges_at
-from pacdsl.runtimes.occt.explore import compound, distinct
+from pacdsl.runtimes.occt.explore import compound, distinct, with_own_topology
 from pacdsl.runtimes.occt.mass import length_of, mass_of
 from pacdsl.runtimes.occt.topology import describe
 
@@ -54,8 +53,7 @@ def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shap
 
 
 def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    # The algorithm changes the edges that it is given, and these are shared with other steps.
-    copy = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
+    copy = Shape.cast(with_own_topology(solid.wrapped))
     maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(copy.wrapped)
     for edge in edges_at(copy, edges):
         maker.Add(size, edge.wrapped)

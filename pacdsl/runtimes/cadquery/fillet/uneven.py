@@ -6,15 +6,14 @@ import math
 from collections.abc import Sequence
 
 from cadquery import Edge, Shape, Vertex
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
-from OCP.gp import gp_Pnt2d
-from OCP.TColgp import TColgp_Array1OfPnt2d
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.instructions.uneven import UNEVEN_CHAMFER, VARIABLE_FILLET
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.selection import edges_at, faces_at
+from pacdsl.runtimes.occt.curves.wires import flat_poles_of
+from pacdsl.runtimes.occt.explore import with_own_topology
 
 # The kernel's law of radii levels off at both ends. Radii that crowd toward the ends keep it straight elsewhere.
 _SHARES = tuple((1 - math.cos(math.pi * step / 16)) / 2 for step in range(17))
@@ -22,7 +21,7 @@ _SHARES = tuple((1 - math.cos(math.pi * step / 16)) / 2 for step in range(17))
 
 @operation(VARIABLE_FILLET)
 def variable_fillet(solid: Shape, edges: Sequence[Vec], near_radius: float, far_radius: float, start: Vec) -> Shape:
-    copy = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
+    copy = Shape.cast(with_own_topology(solid.wrapped))
     maker = BRepFilletAPI_MakeFillet(copy.wrapped)
     maker.Add(edges_at(copy, edges[:1])[0].wrapped)
     first, last = (math.dist(Vertex(end).toTuple(), start) for end in (maker.FirstVertex(1), maker.LastVertex(1)))
@@ -30,10 +29,7 @@ def variable_fillet(solid: Shape, edges: Sequence[Vec], near_radius: float, far_
     lengths = [Edge(maker.Edge(1, number)).Length() for number in range(1, maker.NbEdges(1) + 1)]
     slope = (final - radius) / sum(lengths)
     for number, length in enumerate(lengths, start=1):
-        radii = TColgp_Array1OfPnt2d(1, len(_SHARES))
-        for index, share in enumerate(_SHARES, start=1):
-            radii.SetValue(index, gp_Pnt2d(share, radius + slope * length * share))
-        maker.SetRadius(radii, 1, number)
+        maker.SetRadius(flat_poles_of([(share, radius + slope * length * share) for share in _SHARES]), 1, number)
         radius += slope * length
     return Shape.cast(maker.Shape())
 
@@ -42,7 +38,7 @@ def variable_fillet(solid: Shape, edges: Sequence[Vec], near_radius: float, far_
 def uneven_chamfer(
     solid: Shape, edges: Sequence[Vec], sides: Sequence[Vec], size: float, size2: float | None, angle: float | None
 ) -> Shape:
-    copy = Shape.cast(BRepBuilderAPI_Copy(solid.wrapped, False).Shape())
+    copy = Shape.cast(with_own_topology(solid.wrapped))
     maker = BRepFilletAPI_MakeChamfer(copy.wrapped)
     for edge, face in zip(edges_at(copy, edges), faces_at(copy, sides), strict=True):
         if not maker.Contour(edge.wrapped):

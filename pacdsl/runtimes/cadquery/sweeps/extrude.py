@@ -21,9 +21,9 @@ from pacdsl.runtimes.cadquery.sweeps.taper import leaning_rows, wedges
 from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.occt.curves.segments import is_closed, loops_of, path_of, polyline, reverse
 from pacdsl.runtimes.occt.curves.wires import chained
-from pacdsl.runtimes.occt.explore import connected, distinct, uses
+from pacdsl.runtimes.occt.explore import connected, distinct, used_once
 from pacdsl.runtimes.occt.sewing import fused, outward
-from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, shell_from, solid_through, together
+from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, shell_from, solid_through, surface_from, together
 
 
 def prism(base: TopoDS_Shape, by: Vec) -> TopoDS_Shape:
@@ -31,13 +31,8 @@ def prism(base: TopoDS_Shape, by: Vec) -> TopoDS_Shape:
     solids = []
     for piece in connected(base, 2):
         made = BRepPrimAPI_MakePrism(piece, gp_Vec(*by)).Shape()
-        if len(parts := distinct(made, TopAbs_SOLID)) == 1:
-            solids += parts
-            continue
-        users: dict[int, list[TopoDS_Shape]] = {}
-        for face in uses(made, TopAbs_FACE):
-            users.setdefault(hash(face), []).append(face)
-        solids.append(outward(shell_from(faces[0] for faces in users.values() if len(faces) == 1)))
+        parts = distinct(made, TopAbs_SOLID)
+        solids.append(parts[0] if len(parts) == 1 else outward(shell_from(used_once(made, TopAbs_FACE))))
     return together(solids).wrapped
 
 
@@ -77,5 +72,4 @@ def drag(shape: Shape, by: Vec, kind: str) -> Shape:
     # OpenCASCADE's v runs against the direction of a prism, so this one is made from its far end.
     far = [(curve.Translated(gp_Vec(*by)), first, last) for curve, first, last in (reverse(path) if inward else path)]
     made = BRepPrimAPI_MakePrism(chained(far, CLEARANCE), gp_Vec(*by).Reversed()).Shape()
-    faces = [face.Oriented(TopAbs_FORWARD) for face in distinct(made, TopAbs_FACE)]
-    return Shape.cast(faces[0] if len(faces) == 1 else shell_from(faces))
+    return surface_from([face.Oriented(TopAbs_FORWARD) for face in distinct(made, TopAbs_FACE)])

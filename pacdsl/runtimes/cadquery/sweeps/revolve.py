@@ -20,7 +20,13 @@ from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.curves.segments import end_of, loops_of, path_of, polyline, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, shell_from, solid_through, surface_through, together
+from pacdsl.runtimes.occt.surfaces.skinning import (
+    screw_rows,
+    solid_through,
+    surface_from,
+    surface_through,
+    together,
+)
 
 
 @operation(REVOLVE)
@@ -70,5 +76,4 @@ def _turned_curve(curve: Shape, axis: gp_Ax1, angle: float, rise: float) -> Shap
     made = maker.Shape()
     faces = [face.Oriented(TopAbs_FORWARD) for face in distinct(made, TopAbs_FACE)]
     inward = (ring or abs(angle) > math.tau - 1e-9) and rising < 0
-    faces = [face.Reversed() if inward else face for face in faces]
-    return Shape.cast(faces[0] if len(faces) == 1 else shell_from(faces))
+    return surface_from([face.Reversed() if inward else face for face in faces])

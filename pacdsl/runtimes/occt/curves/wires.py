@@ -11,9 +11,10 @@ from OCP.BRep import BRep_Builder
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.GC import GC_MakeArcOfCircle
 from OCP.Geom import Geom_BezierCurve, Geom_BSplineCurve, Geom_Circle, Geom_Curve, Geom_Ellipse, Geom_Line
+from OCP.Geom2d import Geom2d_BSplineCurve
 from OCP.GeomAPI import GeomAPI_Interpolate
-from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
-from OCP.TColgp import TColgp_Array1OfPnt, TColgp_HArray1OfPnt
+from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt, gp_Pnt2d
+from OCP.TColgp import TColgp_Array1OfPnt, TColgp_Array1OfPnt2d, TColgp_HArray1OfPnt
 from OCP.TColStd import TColStd_Array1OfInteger, TColStd_Array1OfReal
 from OCP.TopoDS import TopoDS_Vertex, TopoDS_Wire
 
@@ -33,6 +34,13 @@ def poles_of(points: Sequence[Vec] | Floats) -> TColgp_Array1OfPnt:
     return poles
 
 
+def flat_poles_of(points: Sequence[Sequence[float]] | Floats) -> TColgp_Array1OfPnt2d:
+    poles = TColgp_Array1OfPnt2d(1, len(points))
+    for index, point in enumerate(np.asarray(points, float).tolist(), start=1):
+        poles.SetValue(index, gp_Pnt2d(*point))
+    return poles
+
+
 def knots_of(basis: Basis) -> tuple[TColStd_Array1OfReal, TColStd_Array1OfInteger]:
     """The distinct knots, and how many times each comes."""
     knots = Counter(basis.knots.tolist())
@@ -41,6 +49,11 @@ def knots_of(basis: Basis) -> tuple[TColStd_Array1OfReal, TColStd_Array1OfIntege
         values.SetValue(index, knot)
         counts.SetValue(index, count)
     return values, counts
+
+
+def pcurve_of(basis: Basis, poles: Sequence[Sequence[float]] | Floats) -> Geom2d_BSplineCurve:
+    """A spline in a surface's parameters."""
+    return Geom2d_BSplineCurve(flat_poles_of(poles), *knots_of(basis), basis.degree)
 
 
 def closed_spline(through: Sequence[Vec]) -> Geom_BSplineCurve:
@@ -115,7 +128,11 @@ def chained(segments: Sequence[CurveSegment], slack: float = TOUCHING) -> TopoDS
 
 
 def wire_of(legs: Loop) -> TopoDS_Wire:
-    return chained([segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > TOUCHING])
+    return chained(_segments_of(legs))
+
+
+def _segments_of(legs: Loop) -> list[CurveSegment]:
+    return [segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > TOUCHING]
 
 
 def signed_area(segments: Sequence[CurveSegment]) -> float:
@@ -135,7 +152,7 @@ def signed_area(segments: Sequence[CurveSegment]) -> float:
 
 
 def loop_of(legs: Loop, anticlockwise: bool) -> TopoDS_Wire:
-    segments = [segment_of(leg) for leg in legs if leg[0] != "line" or math.dist(leg[1], leg[2]) > TOUCHING]
+    segments = _segments_of(legs)
     wire = chained(segments)
     if (legs[0][0] in ("circle", "ellipse") or signed_area(segments) > 0) != anticlockwise:
         wire.Reverse()

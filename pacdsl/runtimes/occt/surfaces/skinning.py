@@ -16,9 +16,8 @@ from cadquery import Shape
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.Geom import Geom_Line, Geom_Plane, Geom_Surface
-from OCP.Geom2d import Geom2d_BSplineCurve, Geom2d_Curve, Geom2d_Line
+from OCP.Geom2d import Geom2d_Curve, Geom2d_Line
 from OCP.gp import gp_Dir, gp_Dir2d, gp_Pnt, gp_Pnt2d
-from OCP.TColgp import TColgp_Array1OfPnt2d
 from OCP.TopAbs import TopAbs_FORWARD, TopAbs_REVERSED
 from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Shell, TopoDS_Solid, TopoDS_Vertex, TopoDS_Wire
 
@@ -26,7 +25,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.geometry.arrays import Floats, unit
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted, round_basis, screwed
 from pacdsl.runtimes.geometry.samples import area_vector
-from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, segment_of
+from pacdsl.runtimes.occt.curves.wires import CurveSegment, pcurve_of, segment_of
 from pacdsl.runtimes.occt.explore import compound
 from pacdsl.runtimes.occt.surfaces.bspline import (
     BSplineSurface,
@@ -96,9 +95,13 @@ def together(shapes: Sequence[TopoDS_Shape]) -> Shape:
     return Shape.cast(shapes[0] if len(shapes) == 1 else compound(list(shapes)))
 
 
-def surface_through(rows: Rows) -> Shape:
-    faces = _skin(rows, False).faces
+def surface_from(faces: Sequence[TopoDS_Shape]) -> Shape:
+    """A lone face, or the shell of several that share their edges."""
     return Shape.cast(faces[0] if len(faces) == 1 else shell_from(faces))
+
+
+def surface_through(rows: Rows) -> Shape:
+    return surface_from(_skin(rows, False).faces)
 
 
 def solid_through(tubes: Sequence[Rows]) -> TopoDS_Solid:
@@ -277,7 +280,4 @@ def _trace(side: Side, start: Pair, end: Pair) -> Geom2d_Curve:
     last = side.segment[2] if side.segment else 1.0
     if abs(math.dist(start, end) - last) < 1e-12 * last:
         return Geom2d_Line(gp_Pnt2d(*start), gp_Dir2d(end[0] - start[0], end[1] - start[1]))
-    poles = TColgp_Array1OfPnt2d(1, 2)
-    poles.SetValue(1, gp_Pnt2d(*start))
-    poles.SetValue(2, gp_Pnt2d(*end))
-    return Geom2d_BSplineCurve(poles, *knots_of(Basis.over([0.0, last], 1)), 1)
+    return pcurve_of(Basis.over([0.0, last], 1), [start, end])
