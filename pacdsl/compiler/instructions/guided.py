@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pacdsl.compiler.graph import Node, Op
-from pacdsl.compiler.instructions import LoftArgs, NoArgs, SweepArgs, Vec
+from pacdsl.compiler.instructions.common import NoArgs, Vec
+from pacdsl.compiler.instructions.sweeps import LoftArgs, SweepArgs
 
 EXTRUDE_UNTIL = Op("extrude_until", NoArgs, unguarded="it is a `cut` or a `split`, whose pieces its lowering checks")
 

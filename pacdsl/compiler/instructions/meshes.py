@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import TypedDict
 
 from pacdsl.compiler.graph import Node, Op
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions.common import Vec
 
 
 class LoadMeshArgs(TypedDict):

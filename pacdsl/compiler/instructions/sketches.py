@@ -1,4 +1,4 @@
-"""Sketches that are made from other shapes."""
+"""Making and changing sketches."""
 
 from __future__ import annotations
 
@@ -6,7 +6,50 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from pacdsl.compiler.graph import Node, Op
-from pacdsl.compiler.instructions import NoArgs, Vec
+from pacdsl.compiler.instructions.common import Loop, NoArgs, Vec
+
+
+class RegionArgs(TypedDict):
+    outer: Loop
+    holes: tuple[Loop, ...]
+
+
+REGION = Op("region", RegionArgs, local=True)
+
+
+def region(outer: Loop, holes: tuple[Loop, ...] = ()) -> Node:
+    """Closed loops in z=0, running either way. The holes lie inside `outer` and apart from each other."""
+    return Node(REGION, "sketch", outer=outer, holes=holes)
+
+
+FILL = Op("fill", NoArgs, local=True)
+
+
+def fill(boundary: Node) -> Node:
+    """The sketch inside a closed curve that lies parallel to XY."""
+    return Node(FILL, "sketch", boundary)
+
+
+SECTION = Op("section", NoArgs)
+
+
+def section(shape: Node) -> Node:
+    """By z=0: a sketch of a solid, or the curves of a surface in the order of `pieces`."""
+    return Node(SECTION, "sketch" if shape.kind == "solid" else "curves", shape)
+
+
+class RoundCornersArgs(TypedDict):
+    radius: float
+    near: tuple[Vec, ...] | None
+
+
+ROUND_CORNERS = Op("round_corners", RoundCornersArgs, modifies_first=True, local=True)
+
+
+def round_corners(sketch: Node, radius: float, near: tuple[Vec, ...] | None) -> Node:
+    """Every corner, or the one nearest each point."""
+    return Node(ROUND_CORNERS, "sketch", sketch, radius=radius, near=near)
+
 
 FLATTEN = Op("flatten", NoArgs, local=True)
 

@@ -1,11 +1,50 @@
-"""Curves and patches that lie on surfaces."""
+"""Making and changing surfaces, and the curves that lie on them."""
 
 from __future__ import annotations
 
 from typing import TypedDict
 
 from pacdsl.compiler.graph import Node, Op
-from pacdsl.compiler.instructions import NoArgs
+from pacdsl.compiler.instructions.common import NoArgs
+
+
+class ThickenArgs(TypedDict):
+    by: float
+
+
+THICKEN = Op("thicken", ThickenArgs)
+
+
+def thicken(surface: Node, by: float) -> Node:
+    return Node(THICKEN, "solid", surface, by=by)
+
+
+CAP = Op("cap", NoArgs)
+
+
+def cap(surface: Node) -> Node:
+    """Closes each planar opening."""
+    return Node(CAP, "solid", surface)
+
+
+FLIP = Op("flip", NoArgs, keeps_faces=True, local=True, unguarded="it changes no geometry")
+
+
+def flip(surface: Node) -> Node:
+    return Node(FLIP, "surface", surface)
+
+
+class PanelsArgs(TypedDict):
+    nu: int
+    nv: int
+
+
+PANELS = Op("panels", PanelsArgs, local=True)
+
+
+def panels(surface: Node, nu: int, nv: int) -> Node:
+    """At equal fractions of arc length, u running fastest."""
+    return Node(PANELS, "surfaces", surface, nu=nu, nv=nv)
 
 
 class IsocurveArgs(TypedDict):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from pacdsl.compiler.graph import Node, Op
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions.common import Vec
 from pacdsl.compiler.selectors import Selector
 
 
