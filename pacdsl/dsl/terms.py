@@ -173,3 +173,13 @@ class Program(NamedTuple):
     @property
     def inputs(self) -> list[Input]:
         return [instruction for instruction in self.instructions if isinstance(instruction, Input)]
+
+    @property
+    def outputs(self) -> list[Binding]:
+        return [instruction.binding for instruction in self.instructions if isinstance(instruction, Result)]
+
+    @property
+    def own_steps(self) -> list[Define]:
+        """The plan's steps, without its libraries' constants."""
+        steps = (instruction for instruction in self.instructions if isinstance(instruction, Define))
+        return [step for step in steps if step.value.span.source is self.module.source]

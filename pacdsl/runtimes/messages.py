@@ -88,3 +88,7 @@ def bare_report(diagnostics: Iterable[Diagnostic]) -> Report:
         "expectations": [],
         "trace": [],
     }
+
+
+def diagnostics_of(report: Report) -> list[Diagnostic]:
+    return [Diagnostic.from_json(diagnostic) for diagnostic in report["diagnostics"]]
