@@ -34,7 +34,7 @@ from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
 from pacdsl.runtimes.occt.classify import Classifier
 from pacdsl.runtimes.occt.distance import common, nearest_point, outline_gap, surface_gap
 from pacdsl.runtimes.occt.evaluate import OcctSamples
-from pacdsl.runtimes.occt.explore import connected, distinct, indexed, location_of, uses
+from pacdsl.runtimes.occt.explore import connected, distinct, indexed, location_of, point_of
 from pacdsl.runtimes.occt.far import far_placement
 from pacdsl.runtimes.occt.mass import length_of, mass_of, second_moments_of
 from pacdsl.runtimes.occt.topology import describe
@@ -223,7 +223,7 @@ class OcctBody:
             return Gap(distance if distance > TOUCHING else 0.0, here, other)
         other = other.as_brep()
         for outer, inner in (self, other), (other, self):
-            if inside := _buried(outer, [_a_point(piece.shape.wrapped) for piece in inner.members]):
+            if inside := _buried(outer, [point_of(piece.shape.wrapped) for piece in inner.members]):
                 return Gap(0.0, inside, inside)
         if self.kind == other.kind == "sketch":
             # Where the outlines don't meet, sketches overlap only if a piece's outer edge is inside the other.
@@ -272,14 +272,9 @@ def _in_both(one: BrepBody, other: BrepBody) -> Vec | None:
 def _rim_inside(sketch: BrepBody, other: BrepBody) -> Vec | None:
     """A point of the outer edge of one of the sketch's faces that is in the other sketch. One of each face is tried."""
     faces = distinct(sketch.shape.wrapped, TopAbs_FACE)
-    points = [_a_point(BRepTools.OuterWire_s(TopoDS.Face_s(face))) for face in faces]
+    points = [point_of(BRepTools.OuterWire_s(TopoDS.Face_s(face))) for face in faces]
     near = (points[at] for at, _ in meeting([(point, point) for point in points], [other.bounds], TOUCHING))
     return next((point for point in near if other.contains([point])[0]), None)
-
-
-def _a_point(shape: TopoDS_Shape) -> Vec:
-    x, y, z = BRep_Tool.Pnt_s(TopoDS.Vertex_s(next(uses(shape, TopAbs_VERTEX)))).Coord()
-    return x, y, z
 
 
 class PrismBody(OcctBody):

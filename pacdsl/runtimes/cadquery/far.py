@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from OCP.BRep import BRep_Tool
 from OCP.TopAbs import TopAbs_VERTEX
-from OCP.TopoDS import TopoDS
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Op
@@ -22,7 +20,7 @@ from pacdsl.compiler.vectors import apply, compose, scaled, subtract, translatio
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call, Stage
-from pacdsl.runtimes.occt.explore import uses
+from pacdsl.runtimes.occt.explore import point_of, uses
 from pacdsl.runtimes.occt.far import site_of
 
 _HOME = (0.0, 0.0, 0.0)
@@ -95,7 +93,7 @@ def _moved(built: Built, site: Vec) -> Built:
 
 def _a_point(body: BrepBody) -> Vec:
     vertex = next(uses(body.shape.wrapped, TopAbs_VERTEX), None)
-    return _HOME if vertex is None else BRep_Tool.Pnt_s(TopoDS.Vertex(vertex)).Coord()
+    return _HOME if vertex is None else point_of(vertex)
 
 
 def _is_point(value: tuple[Any, ...]) -> bool:

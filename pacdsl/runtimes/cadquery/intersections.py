@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from cadquery import Shape
-from OCP.BRep import BRep_Tool
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
 from OCP.TopAbs import TopAbs_VERTEX
-from OCP.TopoDS import TopoDS, TopoDS_Shape
+from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.instructions.surfaces import INTERSECTION_CURVES
@@ -27,7 +26,7 @@ from pacdsl.runtimes.guards.solid import HINT
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 from pacdsl.runtimes.kernel.mesh_body import MeshBody
 from pacdsl.runtimes.occt.curves.segments import chains, end_of, is_closed, segments_in, start_of
-from pacdsl.runtimes.occt.explore import compound, distinct, real_edges
+from pacdsl.runtimes.occt.explore import compound, distinct, point_of, real_edges
 from pacdsl.runtimes.occt.mass import in_piece_order
 from pacdsl.runtimes.occt.projection import polyline_within
 
@@ -81,7 +80,7 @@ def _points(section: TopoDS_Shape) -> list[Vec]:
         found += [start_of(stretch[0]), end_of(stretch[-1])]
     inner = {hash(vertex) for vertex in distinct(shared, TopAbs_VERTEX)}
     lone = [vertex for vertex in distinct(section, TopAbs_VERTEX) if hash(vertex) not in inner]
-    return found + [BRep_Tool.Pnt_s(TopoDS.Vertex_s(vertex)).Coord() for vertex in lone]
+    return found + [point_of(vertex) for vertex in lone]
 
 
 def _in_order(curve: BrepBody, points: Sequence[Vec]) -> list[Vec]:

@@ -18,7 +18,7 @@ from OCP.BRepLib import BRepLib
 from OCP.GCE2d import GCE2d_MakeSegment
 from OCP.Geom import Geom_Line, Geom_Plane, Geom_Surface
 from OCP.Geom2d import Geom2d_Curve
-from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Trsf
+from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Shape, TopoDS_Vertex, TopoDS_Wire
 
@@ -34,10 +34,11 @@ from pacdsl.runtimes.occt.curves.segments import breaks_of, loops_of, points_at,
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, pcurve_of
 from pacdsl.runtimes.occt.explore import connected, distinct
 from pacdsl.runtimes.occt.mass import in_piece_order
+from pacdsl.runtimes.occt.motions import displacement
 from pacdsl.runtimes.occt.sewing import sewn
 from pacdsl.runtimes.occt.surfaces.lengths import MeasuredSheet, places_along
 from pacdsl.runtimes.occt.surfaces.patch_grid import NODES, POWERS, TO_POWERS
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
+from pacdsl.runtimes.occt.surfaces.skinning import face_from, together, wire_from
 
 _HINT = "make the sketch smaller, or move it with `u=` and `v=`"
 
@@ -67,8 +68,8 @@ def wrap(surface: Shape, sketch: Shape, u: float, v: float) -> list[Shape]:
 def _laid_flat(pieces: Sequence[Shape], sheet: MeasuredSheet, origin: Sequence[float]) -> list[Shape]:
     patch, s, t = sheet.locate(*origin)
     along, across = patch.slopes(s, t)
-    move = gp_Trsf()
-    move.SetDisplacement(gp_Ax3(), gp_Ax3(gp_Pnt(*patch.point(s, t)), gp_Dir(along.Crossed(across)), gp_Dir(along)))
+    frame = gp_Ax3(gp_Pnt(*patch.point(s, t)), gp_Dir(along.Crossed(across)), gp_Dir(along))
+    move = displacement(gp_Ax3(), frame).Transformation()
     return [Shape.cast(BRepBuilderAPI_Transform(piece.wrapped, move, True).Shape()) for piece in pieces]
 
 
@@ -188,15 +189,13 @@ def _mapped(flat: TopoDS_Shape, sheet: MeasuredSheet, tapes: Sequence[_Tape]) ->
 
 
 def _wire_on(surface: Geom_Surface, pcurves: Sequence[Geom2d_Curve]) -> TopoDS_Wire:
-    builder, wire, vertices = BRep_Builder(), TopoDS_Wire(), []
-    builder.MakeWire(wire)
+    builder, vertices = BRep_Builder(), []
     for before, curve in pairwise([pcurves[-1], *pcurves]):
         arriving = surface.Value(*before.Value(before.LastParameter()).Coord())
         leaving = surface.Value(*curve.Value(curve.FirstParameter()).Coord())
         vertices.append(TopoDS_Vertex())
         builder.MakeVertex(vertices[-1], leaving, 1e-7 + 1.001 * arriving.Distance(leaving))
-    for curve, (start, end) in zip(pcurves, pairwise([*vertices, vertices[0]]), strict=True):
-        edge = BRepBuilderAPI_MakeEdge(curve, surface, start, end, curve.FirstParameter(), curve.LastParameter())
-        builder.Add(wire, edge.Edge())
-    wire.Closed(True)
-    return wire
+    return wire_from(
+        BRepBuilderAPI_MakeEdge(curve, surface, start, end, curve.FirstParameter(), curve.LastParameter()).Edge()
+        for curve, (start, end) in zip(pcurves, pairwise([*vertices, vertices[0]]), strict=True)
+    )

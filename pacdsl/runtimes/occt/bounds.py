@@ -26,7 +26,7 @@ from OCP.Geom import (
     Geom_SurfaceOfRevolution,
     Geom_ToroidalSurface,
 )
-from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec
+from OCP.gp import gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_OUT
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
@@ -39,6 +39,7 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import AXES, across, unit
 from pacdsl.runtimes.occt.explore import real_edges, uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread, surface_knots
+from pacdsl.runtimes.occt.motions import onto_z
 from pacdsl.runtimes.occt.surface_points import on_grid
 
 _RULED = (GeomAbs.GeomAbs_Plane, GeomAbs.GeomAbs_Cylinder, GeomAbs.GeomAbs_Cone, GeomAbs.GeomAbs_SurfaceOfExtrusion)
@@ -127,9 +128,7 @@ def _wave_range(cosine: float, sine: float, first: float, last: float) -> tuple[
 
 def reach_along(shape: TopoDS_Shape, direction: Vec) -> tuple[float, float]:
     """Exactly how far the shape goes against and along a unit direction."""
-    turn = gp_Trsf()
-    turn.SetTransformation(gp_Ax3(gp_Pnt(), gp_Dir(*direction)))
-    low, high = tight_bounds(shape.Moved(TopLoc_Location(turn)))
+    low, high = tight_bounds(shape.Moved(onto_z(direction)))
     return low[2], high[2]
 
 

@@ -15,7 +15,7 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Compound, TopoDS_Edge, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
-from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.components import linked
 
@@ -43,6 +43,13 @@ def uses(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> Iterator[TopoDS_Shape]:
 def real_edges(shape: TopoDS_Shape) -> list[TopoDS_Edge]:
     """The shape's edges, without the degenerate ones that close a face at a pole."""
     return [edge for edge in map(TopoDS.Edge_s, distinct(shape, TopAbs_EDGE)) if not BRep_Tool.Degenerated_s(edge)]
+
+
+def point_of(shape: TopoDS_Shape) -> Vec:
+    """The place of a vertex, or of another shape's first vertex."""
+    vertex = shape if shape.ShapeType() == TopAbs_VERTEX else next(uses(shape, TopAbs_VERTEX))
+    x, y, z = BRep_Tool.Pnt_s(TopoDS.Vertex(vertex)).Coord()
+    return x, y, z
 
 
 def used_once(shape: TopoDS_Shape, of: TopAbs_ShapeEnum) -> list[TopoDS_Shape]:

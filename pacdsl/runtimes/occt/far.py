@@ -8,11 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from OCP.gp import gp_Trsf, gp_Vec
-from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Matrix, Vec
+from pacdsl.runtimes.occt.motions import shift_by
 
 _FAR_MM = 1e7
 
@@ -27,9 +26,7 @@ def site_of(point: Sequence[float], scale: float = 1.0) -> Vec | None:
 
 
 def shifted(shape: TopoDS_Shape, by: Vec) -> TopoDS_Shape:
-    motion = gp_Trsf()
-    motion.SetTranslation(gp_Vec(*by))
-    return shape.Moved(TopLoc_Location(motion))
+    return shape.Moved(shift_by(by))
 
 
 def far_placement(shape: TopoDS_Shape) -> Matrix | None:

@@ -22,13 +22,13 @@ from OCP.ShapeBuild import ShapeBuild_Edge
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed, ShapeUpgrade_ShapeDivideContinuity
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopExp import TopExp
-from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Vertex
 
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import distinct, indexed, uses
+from pacdsl.runtimes.occt.motions import turn_about
 
 
 def divided(shape: Shape) -> Shape:
@@ -78,11 +78,7 @@ def grown(shape: Shape, most: float) -> Shape:
 def spun(shape: Shape, angle: float) -> Shape:
     """A shape of revolution turned about its own axis. Any other is left as it is."""
     axis = _own_axis(distinct(shape.wrapped, TopAbs_FACE))
-    if axis is None:
-        return shape
-    turn = gp_Trsf()
-    turn.SetRotation(axis, angle)
-    return Shape.cast(shape.wrapped.Moved(TopLoc_Location(turn)))
+    return shape if axis is None else Shape.cast(shape.wrapped.Moved(turn_about(axis, angle)))
 
 
 def _own_axis(faces: list[TopoDS_Shape]) -> gp_Ax1 | None:

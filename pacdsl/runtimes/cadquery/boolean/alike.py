@@ -10,9 +10,8 @@ import numpy as np
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
 from OCP.GeomAbs import GeomAbs_Circle
-from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf
+from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SOLID
-from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
@@ -23,6 +22,7 @@ from pacdsl.runtimes.geometry.vectors import across, sine, unit
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import distinct, real_edges
+from pacdsl.runtimes.occt.motions import displacement, turn_about
 
 _EXACT = 1e-9
 # In radians. It keeps a tool's seam out of the planes in which a target's seams and edges usually lie.
@@ -94,9 +94,7 @@ def facing(tool: TopoDS_Shape, shape: Round, host: Host) -> TopoDS_Shape:
     if sideways is None:
         return tool
     seam = sideways if shape.ball else add(sideways, cross(axis, sideways), math.tan(_SKEW))
-    motion = gp_Trsf()
-    motion.SetDisplacement(shape.frame, gp_Ax3(gp_Pnt(*centre), gp_Dir(*axis), gp_Dir(*seam)))
-    return tool.Located(TopLoc_Location(motion))
+    return tool.Located(displacement(shape.frame, gp_Ax3(gp_Pnt(*centre), gp_Dir(*axis), gp_Dir(*seam))))
 
 
 def with_seam_aside(target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> TopoDS_Shape:
@@ -119,15 +117,12 @@ def with_seam_aside(target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> Topo
     if not len(angles := np.sort(np.angle(centres[np.abs(centres) > 1e-6]))):
         return target
     gaps = np.diff(angles, append=angles[0] + math.tau)
-    turn, widest = gp_Trsf(), gaps.round(9).argmax()
-    turn.SetRotation(frame.Axis(), angles[widest] + gaps[widest] / 2 - np.angle(seams[np.abs(seams).argmax()]))
-    return target.Moved(TopLoc_Location(turn))
+    widest, seam = gaps.round(9).argmax(), np.angle(seams[np.abs(seams).argmax()])
+    return target.Moved(turn_about(frame.Axis(), angles[widest] + gaps[widest] / 2 - seam))
 
 
 def askew(tool: TopoDS_Shape) -> TopoDS_Shape:
     """The same solid. A ball gets an axis that lines up with nothing, as the kernel can overlook an upright one."""
     if not (shape := roundness(tool)) or not shape.ball or not shape.frame.Direct():
         return tool
-    motion = gp_Trsf()
-    motion.SetDisplacement(shape.frame, gp_Ax3(shape.frame.Location(), SKEW_AXIS))
-    return tool.Moved(TopLoc_Location(motion))
+    return tool.Moved(displacement(shape.frame, gp_Ax3(shape.frame.Location(), SKEW_AXIS)))

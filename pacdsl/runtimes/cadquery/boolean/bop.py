@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import dist
 from typing import NamedTuple
 
 from cadquery import Edge
-from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Builder, BOPAlgo_BuilderFace, BOPAlgo_GlueEnum, BOPAlgo_Operation
+from OCP.BOPAlgo import (
+    BOPAlgo_BOP,
+    BOPAlgo_Builder,
+    BOPAlgo_BuilderFace,
+    BOPAlgo_GlueEnum,
+    BOPAlgo_Operation,
+    BOPAlgo_Splitter,
+)
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
@@ -31,7 +37,16 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.boolean.tangency import meet_awkwardly, widest_hairline
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.bounds import loose_boxes
-from pacdsl.runtimes.occt.explore import compound, connected, distinct, has_apex, indexed, uses
+from pacdsl.runtimes.occt.explore import (
+    compound,
+    connected,
+    distinct,
+    has_apex,
+    indexed,
+    real_edges,
+    used_once,
+    uses,
+)
 
 _OPERATIONS = {
     "union": BOPAlgo_Operation.BOPAlgo_FUSE,
@@ -68,10 +83,7 @@ def fuse(
 
     Each operand is one solid, one face of a sketch, or a whole surface: one that overlaps itself goes wrong.
     """
-    algorithm = BOPAlgo_BOP()
-    algorithm.SetOperation(_OPERATIONS[op])
-    for tool in tools:
-        algorithm.AddTool(tool)
+    algorithm = boolean_with(op, tools)
     if options.glue:
         algorithm.SetGlue(BOPAlgo_GlueEnum.BOPAlgo_GlueShift)
     shape = run_builder(algorithm, targets, options.fuzzy)
@@ -102,6 +114,21 @@ def fuse(
     return Fused(shape, hit, doubtful)
 
 
+def boolean_with(op: str, tools: Iterable[TopoDS_Shape]) -> BOPAlgo_BOP:
+    algorithm = BOPAlgo_BOP()
+    algorithm.SetOperation(_OPERATIONS[op])
+    for tool in tools:
+        algorithm.AddTool(tool)
+    return algorithm
+
+
+def splitter_with(tools: Iterable[TopoDS_Shape]) -> BOPAlgo_Splitter:
+    splitter = BOPAlgo_Splitter()
+    for tool in tools:
+        splitter.AddTool(tool)
+    return splitter
+
+
 def run_builder(
     algorithm: BOPAlgo_Builder, arguments: Sequence[TopoDS_Shape], fuzzy: float, parallel: bool = True
 ) -> TopoDS_Shape:
@@ -124,11 +151,7 @@ def _without_inner_edges(sketch: TopoDS_Shape) -> TopoDS_Shape:
         if len(parts := distinct(piece, TopAbs_FACE)) == 1:
             faces += parts
             continue
-        edges, used = indexed(piece, TopAbs_EDGE), [edge for part in parts for edge in uses(part, TopAbs_EDGE)]
-        counts = Counter(map(edges.FindIndex, used))
-        outline = [
-            edge for edge in used if counts[edges.FindIndex(edge)] == 1 and edge.Orientation() != TopAbs_INTERNAL
-        ]
+        outline = [edge for edge in used_once(compound(parts), TopAbs_EDGE) if edge.Orientation() != TopAbs_INTERNAL]
         faces += faces_within(plane_sheet(piece, (0.0, 0.0, 0.0), (0.0, 0.0, 1.0)), outline)
     return compound(faces)
 
@@ -214,8 +237,7 @@ def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools
 
 
 def _slivers(shape: TopoDS_Shape) -> int:
-    edges = [edge for edge in distinct(shape, TopAbs_EDGE) if not BRep_Tool.Degenerated_s(TopoDS.Edge(edge))]
-    return sum(Edge(edge).Length() < CLEARANCE / 10 for edge in edges if _ends_meet(TopoDS.Edge(edge)))
+    return sum(Edge(edge).Length() < CLEARANCE / 10 for edge in real_edges(shape) if _ends_meet(edge))
 
 
 def _ends_meet(edge: TopoDS_Edge) -> bool:

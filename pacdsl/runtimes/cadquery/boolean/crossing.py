@@ -12,12 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from cadquery import Shape
-from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_VERTEX
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
+from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape
 
 from pacdsl.runtimes.analysis.interference import manifold_of
 from pacdsl.runtimes.cadquery.body import OcctBody
@@ -33,7 +32,7 @@ from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.hulls import Hull, Hulls, meeting_hulls, stacked
 from pacdsl.runtimes.kernel.body import rough_chord
 from pacdsl.runtimes.occt.analytic import analytic_curve
-from pacdsl.runtimes.occt.explore import distinct, indexed, matrix_of
+from pacdsl.runtimes.occt.explore import distinct, indexed, matrix_of, point_of
 
 # Fewer copies than this save too little to pay for an intersection of their own.
 _FEWEST_COPIES = 4
@@ -124,7 +123,7 @@ class _Pattern:
         return {row: tuple((at, symmetry(row, at)) for at in sorted(near[row])) for row in clear}
 
     def _on_corners(self, around: Hulls) -> set[int]:
-        points = (BRep_Tool.Pnt_s(TopoDS.Vertex(vertex)).Coord() for vertex in distinct(self._solid, TopAbs_VERTEX))
+        points = map(point_of, distinct(self._solid, TopAbs_VERTEX))
         return set(meeting_hulls(around, stacked([Hull(np.array([point]), 0.0) for point in points]))[:, 0].tolist())
 
     def crowded(self, found: dict[int, Crossing]) -> set[int]:

@@ -15,7 +15,7 @@ import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakePrism
 from OCP.BRepTools import BRepTools
-from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
+from OCP.gp import gp_Pnt, gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_WIRE
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
@@ -29,6 +29,7 @@ from pacdsl.runtimes.geometry.vectors import sine
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, uses
+from pacdsl.runtimes.occt.motions import onto_z, shift_by
 
 # A real boolean of some solids with one tool.
 Combine = Callable[[list[TopoDS_Shape], TopoDS_Shape], TopoDS_Shape]
@@ -69,9 +70,7 @@ def levelling(solids: Sequence[TopoDS_Shape], tool_boxes: Floats) -> TopLoc_Loca
         if analytic.kind == "plane":
             if _is_upright(analytic):
                 break
-            turn = gp_Trsf()
-            turn.SetTransformation(gp_Ax3(gp_Pnt(), gp_Dir(*analytic.axis)))
-            return TopLoc_Location(turn)
+            return onto_z(analytic.axis)
     return TopLoc_Location()
 
 
@@ -100,7 +99,7 @@ def with_imprints(
         imprint, made_at = known[key]
         if imprint:
             able.append(row)
-            move = _translation(*(shift - made_at).tolist())
+            move = shift_by((shift - made_at).tolist())
             new_faces[faces[crossed[0][1]][0]] += [face.Moved(move) for face in imprint.faces]
             for (_, face), wires in zip(crossed, imprint.wires, strict=True):
                 new_wires[face] += [wire.Moved(move) for wire in wires]
@@ -200,7 +199,7 @@ def _prism_imprint(op: str, tool: TopoDS_Shape, levels: Sequence[Level]) -> Impr
         return None
     imprint = Imprint([], [[] for _ in levels])
     for start, end in _layers(levels, low, high, material=op == "cut"):
-        prism = BRepPrimAPI_MakePrism(bottom.Moved(_translation(0, 0, start - low)), gp_Vec(0, 0, end - start))
+        prism = BRepPrimAPI_MakePrism(bottom.Moved(shift_by((0, 0, start - low))), gp_Vec(0, 0, end - start))
         ends = ((prism.FirstShape(), start), (prism.LastShape(), end))
         for face in uses(prism.Shape().Reversed() if op == "cut" else prism.Shape(), TopAbs_FACE):
             at = [index for cap, z in ends if face.IsSame(cap) for index in _levels_at(levels, z)]
@@ -238,12 +237,6 @@ def _tried_imprint(tool: TopoDS_Shape, box: Floats, levels: Sequence[Level], com
 
 def _levels_at(levels: Sequence[Level], z: float) -> list[int]:
     return [index for index, level in enumerate(levels) if abs(level.z - z) <= 1e-9]
-
-
-def _translation(x: float, y: float, z: float) -> TopLoc_Location:
-    motion = gp_Trsf()
-    motion.SetTranslation(gp_Vec(x, y, z))
-    return TopLoc_Location(motion)
 
 
 def _with_wires(face: TopoDS_Shape, wires: list[TopoDS_Shape]) -> TopoDS_Shape:

@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Operation
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.Geom2d import Geom2d_Curve
@@ -28,15 +27,14 @@ from OCP.TopTools import TopTools_IndexedMapOfShape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY
 from pacdsl.compiler.vectors import dot, subtract
-from pacdsl.runtimes.cadquery.boolean.bop import images_of, run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import boolean_with, images_of, run_builder
 from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces
 from pacdsl.runtimes.cadquery.boolean.hosts import Anchor
 from pacdsl.runtimes.cadquery.boolean.tangency import widest_hairline
-from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import sine
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
-from pacdsl.runtimes.occt.explore import compound, distinct, indexed, uses
+from pacdsl.runtimes.occt.explore import compound, distinct, indexed, point_of, uses
 from pacdsl.runtimes.occt.mass import mass_of
 
 _EXACT = 1e-9
@@ -68,9 +66,7 @@ class Notch(NamedTuple):
 
 
 def notch_of(op: str, solid: TopoDS_Shape, tool: TopoDS_Shape) -> Notch:
-    algorithm = BOPAlgo_BOP()
-    algorithm.SetOperation(BOPAlgo_Operation.BOPAlgo_CUT if op == "cut" else BOPAlgo_Operation.BOPAlgo_FUSE)
-    algorithm.AddTool(tool)
+    algorithm = boolean_with(op, [tool])
     try:
         result = run_builder(algorithm, [solid], 0.0)
     except RuntimeError as failure:
@@ -95,7 +91,7 @@ def notch_of(op: str, solid: TopoDS_Shape, tool: TopoDS_Shape) -> Notch:
     for number, old_sides in sides_of(old_faces, old_edges).items():
         old = old_edges.FindKey(number)
         parts = [TopoDS.Edge(part) for part in images_of(algorithm, old)]
-        ends = [_point(vertex) for vertex in uses(old, TopAbs_VERTEX)]
+        ends = [point_of(vertex) for vertex in uses(old, TopAbs_VERTEX)]
         for part in parts:
             new_sides = sides.get(edges.FindIndex(part), [])
             if sorted(owners.get(row, -1) for row, _ in new_sides) == [row for row, _ in old_sides]:
@@ -151,9 +147,5 @@ def _rim(edge: TopoDS_Edge, on: TopoDS_Shape) -> Rim:
     return Rim(edge, course.Curve(), Anchor(point, normal, place))
 
 
-def _point(vertex: TopoDS_Shape) -> Vec:
-    return as_vec(BRep_Tool.Pnt_s(TopoDS.Vertex(vertex)).Coord())
-
-
 def _is_among(vertex: TopoDS_Shape, points: Sequence[Vec]) -> bool:
-    return any(math.dist(_point(vertex), point) < CLEARANCE for point in points)
+    return any(math.dist(point_of(vertex), point) < CLEARANCE for point in points)

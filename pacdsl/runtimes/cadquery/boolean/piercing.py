@@ -20,10 +20,9 @@ from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
 from OCP.Geom import Geom_BSplineCurve, Geom_Line
 from OCP.Geom2d import Geom2d_Line
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
-from OCP.gp import gp_Ax3, gp_Dir, gp_Dir2d, gp_Pnt, gp_Pnt2d, gp_Trsf, gp_Vec
+from OCP.gp import gp_Dir, gp_Dir2d, gp_Pnt, gp_Pnt2d, gp_Vec
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_VERTEX
 from OCP.TopExp import TopExp
-from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Vertex
 from OCP.TopTools import TopTools_IndexedMapOfShape
 
@@ -42,6 +41,7 @@ from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.bounds import reach_along
 from pacdsl.runtimes.occt.curves.wires import knots_of, pcurve_of, poles_of
 from pacdsl.runtimes.occt.explore import distinct, filled, indexed, uses
+from pacdsl.runtimes.occt.motions import onto_z
 from pacdsl.runtimes.occt.surfaces.skinning import wire_from
 
 # The least cosine between a surface's normal and the tool, so that each line crosses it once and squarely.
@@ -76,9 +76,7 @@ def stood_up(solid: TopoDS_Shape) -> TopoDS_Shape:
         return solid
     if not (axes := [form.axis for form in forms[:: 1 + len(forms) // 100] if _is_prism(forms, form.axis)]):
         return solid
-    turn = gp_Trsf()
-    turn.SetTransformation(gp_Ax3(gp_Pnt(), gp_Dir(*max(axes, key=lambda axis: np.ptp(reach_along(solid, axis))))))
-    place = TopLoc_Location(turn)
+    place = onto_z(max(axes, key=lambda axis: np.ptp(reach_along(solid, axis))))
     return filled(solid, (shell.Moved(place) for shell in uses(solid, TopAbs_SHELL))).Located(place.Inverted())
 
 

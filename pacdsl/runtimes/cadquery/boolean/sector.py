@@ -6,18 +6,16 @@ Anything that doesn't repeat plainly raises ArithmeticError, and is left to the 
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from OCP.BOPAlgo import BOPAlgo_BOP, BOPAlgo_Operation
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Surface
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Sewing, BRepBuilderAPI_Transform
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Transform
 from OCP.GeomAbs import GeomAbs_Circle
-from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt, gp_Trsf
+from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_VERTEX
-from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
@@ -25,12 +23,30 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import FUZZY, FUZZY_FINE
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.cadquery.boolean.alike import with_seam_aside
-from pacdsl.runtimes.cadquery.boolean.bop import faces_within, images_of, plane_sheet, run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import (
+    boolean_with,
+    faces_within,
+    images_of,
+    plane_sheet,
+    run_builder,
+)
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, sine
 from pacdsl.runtimes.occt.analytic import stored_surface
-from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, matrix_of, real_edges, uses
+from pacdsl.runtimes.occt.explore import (
+    compound,
+    connected,
+    distinct,
+    indexed,
+    matrix_of,
+    point_of,
+    real_edges,
+    used_once,
+    uses,
+)
 from pacdsl.runtimes.occt.mass import mass_of
+from pacdsl.runtimes.occt.motions import turn_about
+from pacdsl.runtimes.occt.sewing import sewn
 from pacdsl.runtimes.occt.surfaces.skinning import shell_from, solid_from
 
 _EXACT = 1e-9
@@ -53,13 +69,11 @@ class Ring:
         self.axis: Vec = tuple((spin / np.linalg.norm(spin)).tolist())
         self.origin: Vec = tuple(np.linalg.lstsq(np.eye(3) - turn, self.step[:3, 3], rcond=1e-9)[0].tolist())
         for steps in range(self.count):
-            if np.abs(motions - matrix_of(TopLoc_Location(self.turn(steps)))).max(axis=(1, 2)).min() > 10 * _EXACT:
+            if np.abs(motions - matrix_of(self.turn(steps))).max(axis=(1, 2)).min() > 10 * _EXACT:
                 raise ArithmeticError("the tools don't go evenly round")
 
-    def turn(self, steps: int) -> gp_Trsf:
-        motion = gp_Trsf()
-        motion.SetRotation(gp_Ax1(gp_Pnt(*self.origin), gp_Dir(*self.axis)), steps * math.tau / self.count)
-        return motion
+    def turn(self, steps: int) -> TopLoc_Location:
+        return turn_about(gp_Ax1(gp_Pnt(*self.origin), gp_Dir(*self.axis)), steps * math.tau / self.count)
 
     def is_axis(self, point: Vec, direction: Vec) -> bool:
         off = math.hypot(*across(subtract(point, self.origin), self.axis))
@@ -97,10 +111,8 @@ def cut_by_sector(target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> TopoDS
     ring = Ring(tools)
     if indexed(target, TopAbs_SHELL).Extent() != 1 or not ring.repeats(target):
         raise ArithmeticError("the target doesn't repeat")
-    pair, algorithm = [tools[0], ring.following], BOPAlgo_BOP()
-    algorithm.SetOperation(BOPAlgo_Operation.BOPAlgo_CUT)
-    for tool in pair:
-        algorithm.AddTool(tool)
+    pair = [tools[0], ring.following]
+    algorithm = boolean_with("cut", pair)
     faces = distinct(run_builder(algorithm, [with_seam_aside(target, pair)], 0.0), TopAbs_FACE)
     of_tools = [
         indexed(
@@ -123,10 +135,8 @@ def cut_by_sector(target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> TopoDS
     if not all(map(ring.repeats, untouched)):
         raise ArithmeticError("other grooves may touch what these don't")
     sector = shell_from([*walls[0], *uses(min(lands, key=lambda land: mass_of(land, 2).area), TopAbs_FACE)])
-    sewing = BRepBuilderAPI_Sewing(FUZZY)
-    for steps in range(ring.count):
-        sewing.Add(BRepBuilderAPI_Transform(sector, ring.turn(steps), True).Shape())
-    sewing.Perform()
+    turns = (ring.turn(steps).Transformation() for steps in range(ring.count))
+    sewing = sewn([BRepBuilderAPI_Transform(sector, turn, True).Shape() for turn in turns], FUZZY)
     skin = compound([sewing.SewedShape(), *untouched])
     if sewing.NbMultipleEdges() or BRep_Tool.MaxTolerance_s(skin, TopAbs_VERTEX) > 5 * FUZZY:
         raise ArithmeticError("the sectors don't meet")
@@ -136,15 +146,12 @@ def cut_by_sector(target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> TopoDS
 
 def _ends(skin: TopoDS_Shape, levels: Sequence[TopoDS_Shape], ring: Ring) -> list[TopoDS_Shape]:
     """The flat faces that close the skin, in the planes of those that the target had."""
-    planes, edges = [stored_surface(face) for face in levels], indexed(skin, TopAbs_EDGE)
-    counts = Counter(map(edges.FindIndex, uses(skin, TopAbs_EDGE)))
-    outlines = defaultdict(list)
-    for edge in map(TopoDS.Edge, uses(skin, TopAbs_EDGE)):
-        if counts[edges.FindIndex(edge)] == 1 and not BRep_Tool.Degenerated_s(edge):
-            ends = [BRep_Tool.Pnt_s(end).Coord() for end in (TopExp.FirstVertex_s(edge), TopExp.LastVertex_s(edge))]
-            heights = ([abs(dot(subtract(end, plane.origin), ring.axis)) for end in ends] for plane in planes)
-            if not (rows := [row for row, both in enumerate(heights) if max(both) < FUZZY_FINE]):
-                raise ArithmeticError("the sectors leave a gap")
-            outlines[rows[0]].append(edge.Reversed())
+    planes, outlines = [stored_surface(face) for face in levels], defaultdict(list)
+    for edge in real_edges(compound(used_once(skin, TopAbs_EDGE))):
+        ends = list(map(point_of, uses(edge, TopAbs_VERTEX)))
+        heights = ([abs(dot(subtract(end, plane.origin), ring.axis)) for end in ends] for plane in planes)
+        if not (rows := [row for row, both in enumerate(heights) if max(both) < FUZZY_FINE]):
+            raise ArithmeticError("the sectors leave a gap")
+        outlines[rows[0]].append(edge.Reversed())
     sheets = {row: plane_sheet(skin, planes[row].origin, planes[row].axis) for row in outlines}
     return [face for row, outline in outlines.items() for face in faces_within(sheets[row], outline)]

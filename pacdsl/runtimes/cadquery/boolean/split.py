@@ -8,14 +8,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 from cadquery import Edge, Face, Shape, Vertex, Wire
-from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
 from OCP.BRepTools import BRepTools_WireExplorer
 from OCP.GeomAbs import GeomAbs_CN
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID, TopAbs_WIRE
-from OCP.TopoDS import TopoDS, TopoDS_Iterator, TopoDS_Shape, TopoDS_Shell, TopoDS_Wire
+from OCP.TopoDS import TopoDS, TopoDS_Iterator, TopoDS_Shape, TopoDS_Wire
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import (
@@ -27,7 +26,14 @@ from pacdsl.compiler.instructions import (
 )
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, PLANE_NUDGE
 from pacdsl.compiler.vectors import add
-from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, images_of, plane_sheet, run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import (
+    BooleanOptions,
+    fuse,
+    images_of,
+    plane_sheet,
+    run_builder,
+    splitter_with,
+)
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import unit
@@ -35,6 +41,7 @@ from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, uses
 from pacdsl.runtimes.occt.healing import divided_at_joints, unpinched
 from pacdsl.runtimes.occt.mass import in_piece_order
+from pacdsl.runtimes.occt.surfaces.skinning import surface_from
 
 Planes = tuple[tuple[Vec, Vec], ...]
 # Whether a point lies on a tool, given the tolerance of the edge or vertex that it is from.
@@ -168,9 +175,7 @@ def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, f
         arguments = [wire.wrapped for wire in Wire.combine(shape.Edges())] if not shape.Wires() else [shape.wrapped]
     else:
         arguments = distinct(shape.wrapped, TopAbs_SOLID) if kind == "solids" else [shape.wrapped]
-    splitter = BOPAlgo_Splitter()
-    for tool in tools:
-        splitter.AddTool(tool)
+    splitter = splitter_with(tools)
     result = run_builder(splitter, arguments, fuzzy)
     boxes = loose_boxes(tools)
 
@@ -206,10 +211,7 @@ def _patches(faces_of: TopoDS_Shape, old: TopoDS_Shape, on_a_tool: OnATool) -> l
         tolerance = BRep_Tool.Tolerance_s(edge.wrapped)
         if others and not all(on_a_tool(edge.positionAt(share).toTuple(), tolerance) for share in (0.31, 0.5, 0.77)):
             links += [(first, other) for other in others]
-    shell = TopoDS_Shell()
-    BRep_Builder().MakeShell(shell)
-    groups = ([faces[index] for index in group] for group in linked(len(faces), links))
-    return [group[0] if len(group) == 1 else filled(shell, group) for group in groups]
+    return [surface_from([faces[index] for index in group]).wrapped for group in linked(len(faces), links)]
 
 
 def _runs(wire: TopoDS_Shape, on_a_tool: OnATool) -> list[TopoDS_Shape]:

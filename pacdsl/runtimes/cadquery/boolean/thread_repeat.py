@@ -4,30 +4,28 @@ from __future__ import annotations
 
 import numpy as np
 from cadquery import Shape
-from OCP.BOPAlgo import BOPAlgo_Splitter
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Sewing, BRepBuilderAPI_Transform
-from OCP.gp import gp_Trsf, gp_Vec
+from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_Transform
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.cadquery.body import OcctBody
-from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet, run_builder, unified
+from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet, run_builder, splitter_with, unified
 from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.vectors import sine, unit
 from pacdsl.runtimes.kernel.body import Mass
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.explore import compound, distinct
 from pacdsl.runtimes.occt.mass import mass_of
+from pacdsl.runtimes.occt.motions import shift_by
+from pacdsl.runtimes.occt.sewing import sewn
 from pacdsl.runtimes.occt.surfaces.skinning import solid_from
 
 
 def repeat_slice(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBody | None:
     """See `RepeatsSlices`."""
-    splitter = BOPAlgo_Splitter()
-    for point in (start, add(start, advance, 1)):
-        splitter.AddTool(plane_sheet(solid.wrapped, point, advance))
+    splitter = splitter_with(plane_sheet(solid.wrapped, point, advance) for point in (start, add(start, advance, 1)))
     try:
         parts = distinct(run_builder(splitter, [solid.wrapped], 0.0), TopAbs_SOLID)
     except RuntimeError:
@@ -42,20 +40,18 @@ def repeat_slice(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBo
         perpendicular = plane.kind == "plane" and sine(plane.axis, unit(advance)) < 1e-9
         return perpendicular and min(abs(at), abs(at - 1)) < 1e-9
 
-    sewing = BRepBuilderAPI_Sewing(2e-4)
-    volume, area, moment = 0.0, 0.0, np.zeros(3)
+    skins, volume, area, moment = [], 0.0, 0.0, np.zeros(3)
     for part in parts:
         faces = distinct(part, TopAbs_FACE)
         found = mass_of(part, 3)
         outside = found.area - mass_of(compound([face for face in faces if is_cut(face)]), 2).area
         skin, at = compound([face for face in faces if not is_cut(face)]), level(found.centroid)
         for count in [0] if at < 0 else [repeats] if at > 1 else range(repeats + 1):
-            move = gp_Trsf()
-            move.SetTranslation(gp_Vec(*scaled(advance, count)))
-            sewing.Add(BRepBuilderAPI_Transform(skin, move, True).Shape())
+            move = shift_by(scaled(advance, count)).Transformation()
+            skins.append(BRepBuilderAPI_Transform(skin, move, True).Shape())
             volume, area = volume + found.volume, area + outside
             moment += found.volume * np.array(add(found.centroid, advance, count))
-    sewing.Perform()
+    sewing = sewn(skins)
     shells = distinct(sewing.SewedShape(), TopAbs_SHELL)
     if len(parts) < 3 or len(shells) != 1 or sewing.NbFreeEdges() or sewing.NbMultipleEdges():
         return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BOPTools import BOPTools_AlgoTools3D
 from OCP.gp import gp_Pnt, gp_Pnt2d
 from OCP.IntTools import IntTools_Context
@@ -12,7 +11,7 @@ from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.tolerances import FUZZY, FUZZY_FINE
-from pacdsl.runtimes.cadquery.boolean.bop import run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import run_builder, splitter_with
 from pacdsl.runtimes.occt.explore import distinct
 
 
@@ -25,10 +24,7 @@ def parts_on(
     the trimmed faces from one call to the next.
     """
     if border:
-        splitter = BOPAlgo_Splitter()
-        for edge in border:
-            splitter.AddTool(edge)
-        blank = run_builder(splitter, [blank], FUZZY_FINE)
+        blank = run_builder(splitter_with(border), [blank], FUZZY_FINE)
     kept = []
     for part in distinct(blank, TopAbs_FACE):
         BOPTools_AlgoTools3D.PointInFace_s(TopoDS.Face(part), inside := gp_Pnt(), gp_Pnt2d(), context)

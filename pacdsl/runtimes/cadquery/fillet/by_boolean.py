@@ -7,26 +7,25 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 from cadquery import Edge, Face, Shape, Vector, Wire
-from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRep import BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepExtrema import BRepExtrema_DistShapeShape
 from OCP.BRepLib import BRepLib
 from OCP.BRepPrimAPI import BRepPrimAPI_MakePrism, BRepPrimAPI_MakeRevol
 from OCP.BRepTools import BRepTools
-from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pln, gp_Pnt, gp_Trsf, gp_Vec
+from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pln, gp_Pnt, gp_Vec
 from OCP.TopAbs import TopAbs_SOLID
-from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
-from pacdsl.runtimes.cadquery.boolean.bop import run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import run_builder, splitter_with
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.kernel.topology import BrepEdge, BrepFace
 from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.motions import displacement, shift_by, turn_about
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
 
 _ON = 1e-5
@@ -46,20 +45,18 @@ class _Corner(NamedTuple):
 
 def swept(brep_edge: BrepEdge, profile: TopoDS_Shape, before: float = 0.0, after: float = 0.0) -> TopoDS_Shape:
     """What a profile at the start of a line or arc sweeps out along it, and that much further at each end."""
-    way, motion = brep_edge.ends[0][1], gp_Trsf()
+    way = brep_edge.ends[0][1]
     if brep_edge.analytic.kind == "line":
-        motion.SetTranslation(gp_Vec(*scaled(way, -before)))
         along = gp_Vec(*scaled(way, before + brep_edge.length + after))
-        return BRepPrimAPI_MakePrism(profile.Moved(TopLoc_Location(motion)), along, True).Shape()
+        return BRepPrimAPI_MakePrism(profile.Moved(shift_by(scaled(way, -before))), along, True).Shape()
     if brep_edge.analytic.kind != "circle":
         raise ValueError("an edge is neither straight nor round")
     centre, radius = brep_edge.analytic.origin, brep_edge.analytic.radius
     axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(subtract(brep_edge.joint(0.0).point, centre), way)))
     spare = max(math.tau - brep_edge.length / radius, 0.0)
     before, after = (min(length / radius, spare / 3) for length in (before, after))
-    motion.SetRotation(axis, -before)
     turn = math.tau - spare + before + after
-    return BRepPrimAPI_MakeRevol(profile.Moved(TopLoc_Location(motion)), axis, turn, True).Shape()
+    return BRepPrimAPI_MakeRevol(profile.Moved(turn_about(axis, -before)), axis, turn, True).Shape()
 
 
 def blend_tools(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
@@ -147,10 +144,9 @@ def _corner(blend: Blend, crease: Crease, end: int) -> _Corner:
 
 def _at_end(crease: Crease, end: int, profile: TopoDS_Shape) -> TopoDS_Shape:
     """The profile, which is at the edge's start, moved to one of its ends."""
-    start, there = (crease.station(at) for at in (0.0, float(end)))
-    motion = gp_Trsf()
-    motion.SetDisplacement(*(gp_Ax3(gp_Pnt(*at.point), gp_Dir(*at.tangent), gp_Dir(*at.x)) for at in (start, there)))
-    return profile.Moved(TopLoc_Location(motion))
+    stations = (crease.station(at) for at in (0.0, float(end)))
+    start, there = (gp_Ax3(gp_Pnt(*at.point), gp_Dir(*at.tangent), gp_Dir(*at.x)) for at in stations)
+    return profile.Moved(displacement(start, there))
 
 
 def _fan(crease: Crease, end: int, profile: TopoDS_Shape, way: Vec) -> TopoDS_Shape:
@@ -212,12 +208,7 @@ def _one_surface(brep_face: BrepFace, other: BrepFace) -> bool:
 
 
 def _split(solid: TopoDS_Shape, faces: Sequence[TopoDS_Shape]) -> list[TopoDS_Shape]:
-    if not faces:
-        return [solid]
-    splitter = BOPAlgo_Splitter()
-    for face in faces:
-        splitter.AddTool(face)
-    return distinct(run_builder(splitter, [solid], 0.0), TopAbs_SOLID)
+    return distinct(run_builder(splitter_with(faces), [solid], 0.0), TopAbs_SOLID) if faces else [solid]
 
 
 def _stands(blend: Blend, crease: Crease, part: TopoDS_Shape) -> bool:

@@ -12,17 +12,14 @@ from typing import cast
 
 import numpy as np
 from cadquery import Edge, Face, Wire
-from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRepTools import BRepTools
-from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SOLID, TopAbs_WIRE
-from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases
-from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet, run_builder
+from pacdsl.runtimes.cadquery.boolean.bop import plane_sheet, run_builder, splitter_with
 from pacdsl.runtimes.cadquery.offset.by_fitting import enclosed
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import Basis, fitted, round_basis, screwed
@@ -30,6 +27,7 @@ from pacdsl.runtimes.occt.curves.corners import TANGENT, heading, left_of, meeti
 from pacdsl.runtimes.occt.curves.segments import chains, samples_at, segments_in, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import compound, distinct, uses
+from pacdsl.runtimes.occt.motions import onto_z
 from pacdsl.runtimes.occt.surfaces.bspline import BSplineSurface, basis_for
 from pacdsl.runtimes.occt.surfaces.skinning import surface_through
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
@@ -55,9 +53,7 @@ def _one_face_blended(solid: TopoDS_Shape, chosen: Sequence[Crease], op: str, si
     by_edge = {Edge(cast(OcctEdge, crease.brep_edge).shape): crease for crease in chosen}
     flat, wires = _chosen_outlines(chosen[0], by_edge)
     point, normal = flat.foot(flat.point)
-    levelling = gp_Trsf()
-    levelling.SetTransformation(gp_Ax3(gp_Pnt(*point), gp_Dir(*normal)))
-    level = TopLoc_Location(levelling)
+    level = onto_z(normal, point)
     faces = dict.fromkeys(map(Face, distinct(solid, TopAbs_FACE)))
     del faces[Face(flat.shape)]
     outlines = {Wire(wire): Wire(wire) for wire in uses(flat.shape, TopAbs_WIRE)}
@@ -99,8 +95,7 @@ def _chosen_outlines(first: Crease, by_edge: dict[Edge, Crease]) -> tuple[OcctFa
 
 def _shortened(walls: list[TopoDS_Shape], rim: TopoDS_Shape, point: Vec, normal: Vec) -> list[TopoDS_Shape]:
     """The walls without what lies between their rim and a plane."""
-    splitter = BOPAlgo_Splitter()
-    splitter.AddTool(plane_sheet(compound(walls), point, normal))
+    splitter = splitter_with([plane_sheet(compound(walls), point, normal)])
     edges = set(map(Edge, distinct(rim, TopAbs_EDGE)))
     parts = distinct(run_builder(splitter, [compound(walls)], 0.0), TopAbs_FACE)
     return [part for part in parts if edges.isdisjoint(map(Edge, distinct(part, TopAbs_EDGE)))]

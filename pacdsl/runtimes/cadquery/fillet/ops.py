@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from cadquery import Shape
 from OCP.BRep import BRep_Tool
 from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFillet
-from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopoDS import TopoDS_Shape
 
@@ -64,7 +63,7 @@ def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
 
 
 def _loosest(shape: TopoDS_Shape) -> float:
-    return float(ShapeAnalysis_ShapeTolerance().Tolerance(shape, 1, TopAbs_VERTEX))
+    return float(BRep_Tool.MaxTolerance_s(shape, TopAbs_VERTEX))
 
 
 @operation(*BLENDS, rescue="by_boolean", done="made each blend as a solid of its own")
