@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from math import floor
+from math import ceil, floor
 from typing import Any
 
 from OCP import GeomAbs
@@ -77,9 +77,8 @@ def _smooth_pair(surface: Any) -> tuple[list[float], list[float]]:
     return us if spline.UDegree() >= 5 else [], vs if spline.VDegree() >= 5 else []
 
 
-def spread(knots: Sequence[float], each: int, least: int) -> list[float]:
-    """Parameters with both ends: `each` to an interval, or more if that makes fewer than `least`."""
-    each = max(each, -(-least // (len(knots) - 1)))
-    return [start + (end - start) * index / each for start, end in pairwise(knots) for index in range(each)] + [
-        knots[-1]
-    ]
+def spread(knots: Sequence[float], per_span: int, least: int) -> list[float]:
+    """Parameters with both ends: `per_span` from each knot to the next, or more if that makes fewer than `least`."""
+    steps = max(per_span, ceil(least / (len(knots) - 1)))
+    starts = [start + (end - start) * step / steps for start, end in pairwise(knots) for step in range(steps)]
+    return [*starts, knots[-1]]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from math import fsum, tau
 from typing import Any, NamedTuple
@@ -22,7 +21,7 @@ from pacdsl.compiler.vectors import scaled
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.vectors import piece_rank
 from pacdsl.runtimes.kernel.body import Mass
-from pacdsl.runtimes.occt.explore import filled, indexed, matrix_of, real_edges, uses
+from pacdsl.runtimes.occt.explore import compound, filled, matrix_of, real_edges, used_once, uses
 from pacdsl.runtimes.occt.memo import remembered, unplaced
 from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements, fills_its_range
 
@@ -220,11 +219,7 @@ def _mass_nodes(curve: BRepAdaptor_Curve) -> Iterable[tuple[float, float]]:
 
 def length_of(shape: TopoDS_Shape, dimension: int) -> float:
     """The length of a curve, or of the border of a sketch or surface."""
-    edges = real_edges(shape)
-    if dimension == 2:
-        numbers = indexed(shape, TopAbs_EDGE)
-        used = Counter(numbers.FindIndex(edge) for edge in uses(shape, TopAbs_EDGE))
-        edges = [edge for edge in edges if used[numbers.FindIndex(edge)] == 1]
+    edges = real_edges(compound(used_once(shape, TopAbs_EDGE)) if dimension == 2 else shape)
     return fsum(curve_length(BRepAdaptor_Curve(edge)) for edge in edges)
 
 
