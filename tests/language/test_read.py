@@ -1,6 +1,7 @@
 """`read`: tables as people save them."""
 
 import math
+import re
 import zipfile
 
 import pytest
@@ -39,10 +40,53 @@ def workbook(folder, *rows, formats=None):
         "Site survey\nby the office, 2024\n\nx [m];Point Name\n1,5;A\n2,25;007\n",
         "Point-Name\tx_cm\nA\t150\n007\t2.25 m\n",
         'point name, x\n"A", "1,500.0"\npoint name, x\n007, 2250mm\n',
+        "point name;x;load\n-;[m];kN\nA;1,5;3\n007;2,25;4\n",
+        "point name,x \uff08m\uff09\nA,\uff11\uff0e\uff15\n007,2.25\n",
     ],
 )
 def test_a_table_is_the_same_however_it_was_saved(content, tmp_path):
     assert read(tmp_path, content) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("footer", "left_out"),
+    [
+        ("* Measured to the kerb\n", [4]),
+        ("All heights are above datum, and were checked twice\nDraft\n", [4, 5]),
+        ("\nDraft,\n", [5]),
+        ("Rows exported:,2\n", [4]),
+        ("Total,3750,without the annex\nEstimated\n", [4, 5]),
+        ("Total length (mm),3751\n\nSource: the survey\n", [4, 6]),
+        ("Total,\n", [4]),
+        (",3750\n", [4]),
+    ],
+)
+@pytest.mark.parametrize("of_type", [SURVEY, "[{point_name: Text}]", "[{x: Length}]"])
+def test_totals_and_notes_are_left_out_and_named(footer, left_out, of_type, tmp_path):
+    (tmp_path / "t.csv").write_text("point name,x\nA,1500\n007,2250\n" + footer)
+    report = run_plan(f'rows: {of_type} = read("t.csv")\noutput rows', directory=str(tmp_path))
+    (warning,) = report["diagnostics"]
+    assert (warning["code"], re.findall(r"row (\d)", warning["message"])) == ("rows-left-out", list(map(str, left_out)))
+    assert report["outputs"][0]["value"] == [{key: row[key] for key in row if f"{key}:" in of_type} for row in ROWS]
+
+
+def test_subtotals_are_told_from_data_by_their_sums(tmp_path):
+    rows = [
+        ["A", 1],
+        ["B", 2],
+        ["Level 1 total", 3],
+        ["Total station", 5],
+        ["Average", 7],
+        ["Subtotal", 12],
+        ["Sum", 15],
+    ]
+    workbook(tmp_path, ["point name", "x"], *rows)
+    report = run_plan(f'rows: {SURVEY} = read("t.xlsx")\noutput rows', directory=str(tmp_path))
+    assert [row["x"] for row in report["outputs"][0]["value"]] == [1, 2, 5, 7]
+
+
+def test_accents_are_the_same_however_they_are_stored(tmp_path):
+    assert read(tmp_path, "gro\u0308ße\nTu\u0308r", "[{größe: Text}]") == [{"größe": "Tür"}]
 
 
 def test_a_bare_number_takes_the_plans_unit(tmp_path):
@@ -76,7 +120,7 @@ def test_each_type_of_column(tmp_path):
         ("point name,x,X\nA,1,2", "cell C1: `X` repeats column B"),
         ("point name,x\nA,1,5", "cell C2: `5` is beyond the header's last column"),
         ("point name;x\nA;1.234", "could be 1.234 or 1234; say which mark is decimal"),
-        ("point name,x\nA,1\nTotal,1", "looks like a row of totals"),
+        ("point name,x\nA,1\nTotal,2", "looks like a row of totals"),
         ("a,b\n1,2", "no row that names any of the columns"),
         ("point name,x\né,1".encode("cp1252"), "is not utf-8 text"),
     ],

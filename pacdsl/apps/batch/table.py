@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pacdsl.apps.batch.plan import Plan
 from pacdsl.apps.batch.variants import Family, Variant, check_count, choices_of, numbered, parameters_hint
 from pacdsl.compiler.tables.cells import Reading, check_unit, literal_of
+from pacdsl.compiler.tables.footer import NOTE_HINT, data_among
 from pacdsl.compiler.tables.sheet import Row, Sheet, folded, letters, name_and_unit
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
@@ -42,10 +43,12 @@ class _Table:
             raise Fault("bad-table", f"`{path}` has no row that names the plan's parameters", hint)
         self.header = self.sheet.header
         self.columns = self._columns()
-        self.rows = []
+        self.rows: list[Row] = []
         for row in self.sheet.rows():
             self.rows.append(row)
             check_count(len(self.rows))
+        values = [index for index, column in self.columns.items() if column.parameter]
+        self.rows, self.left_out = data_among(self.sheet, self.rows, values)
         if not self.rows:
             raise Fault("bad-table", f"`{path}` has no rows below its header", "add a row for each variant")
 
@@ -130,7 +133,7 @@ class _Table:
                 hint = "rename one; names that differ only by case, or by marks such as / and :, make the same file"
                 raise self.sheet.fault("bad-cell", row, index, f"would have the same files as row {first}", hint)
         given = {column.parameter for column in self.columns.values()} | set(self.plan.fixed)
-        notes = []
+        notes = [self.left_out] if self.left_out else []
         if missing := [name for name in self.plan.inputs if name not in given]:
             notes.append(f"with no column, and so at the plan's default: {spelling.listed(missing)}")
         if empty:
@@ -142,18 +145,11 @@ class _Table:
         return Family(variants, notes)
 
     def _check_shape(self, row: Row) -> None:
-        filled = row.filled
-        first = self.columns.get(filled[0])
-        if row is self.rows[-1] and not (first and first.parameter) and row.looks_like_totals:
-            raise self.sheet.fault(
-                "bad-table", row, filled[0], "looks like a row of totals", "remove the row, or rename it"
-            )
-        for index in filled:
+        for index in row.filled:
             if index not in self.columns and not self._skipped(index):
                 hint = f"give it one, or add `--ignore {letters(index)}`"
                 hint += "; a number with a comma in it needs quotes" * (self.sheet.delimiter == ",")
                 raise self.sheet.fault("bad-table", row, index, "is in a column with no heading", hint)
         if len(row.cells) == 1 and max(self.columns, default=0) > 0:
-            raise self.sheet.fault(
-                "bad-table", row, 0, "is alone in its row", "remove the row, or give it its other cells"
-            )
+            hint = f"remove the row, or give it its other cells; {NOTE_HINT}"
+            raise self.sheet.fault("bad-table", row, 0, "is alone in its row", hint)

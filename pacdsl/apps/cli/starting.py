@@ -14,6 +14,7 @@ from unicodedata import normalize
 from pacdsl.compiler.display import show
 from pacdsl.compiler.step_files import STEP_SUFFIXES
 from pacdsl.compiler.tables.cells import Reading, number_in
+from pacdsl.compiler.tables.footer import data_among
 from pacdsl.compiler.tables.records import UNITLESS
 from pacdsl.compiler.tables.sheet import WORKBOOKS, Sheet, folded, letters, name_and_unit, without_remark
 from pacdsl.dsl import spelling, types
@@ -105,8 +106,9 @@ class _Starter:
             yield _comment("Not read: " + ", ".join(f"{number:,} × {what}" for what, number in unread.items()) + ".")
 
     def _table(self, sheet: Sheet, stem: str, written: str) -> Iterator[str]:
-        # A row with one cell is a note. `read` refuses it by name, so it mustn't cost the table its other columns.
-        rows = [row for row in sheet.rows() if len(row.filled) > 1 or len(sheet.header.filled) == 1]
+        # `read` refuses a note within the table by name, so that mustn't cost the table its other columns.
+        data = data_among(sheet, list(sheet.rows())).rows
+        rows = [row for row in data if len(row.filled) > 1 or len(sheet.header.filled) == 1]
         fields: dict[str, types.Type] = {}
         for index in sheet.header.filled if rows else ():
             *_, (heading, unit) = name_and_unit(sheet.header.cells[index])

@@ -46,7 +46,11 @@ def read(
     mark = MARKS[decimal] if decimal else None
     # An editor's host takes no digests.
     version = f"{context.host.digest(path)} {path.stat().st_mtime_ns}"
-    return read_records(path, version, file, call.type.element, call.unit, mark, encoding or "utf-8", sheet)
+    rows, left_out = read_records(path, version, file, call.type.element, call.unit, mark, encoding or "utf-8", sheet)
+    if left_out:
+        hint = "if one of them is data, fill in its cells or rename it; otherwise the table is read as it should be"
+        context.warn(Fault("rows-left-out", f"in `{file}`, {left_out}", hint, severity="warning"))
+    return rows
 
 
 @builtin('output pin = build("pin.pac", d=12).pin\nexpect size(pin).x ~= 12', builds_plan=True)

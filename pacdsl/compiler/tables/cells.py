@@ -32,6 +32,8 @@ _QUANTITY = re.compile(r"([-+]?) ?([0-9.,](?:[0-9.,]|[ '’](?=[0-9]))*)([eE][-+
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 # A spreadsheet set to another language starts a new cell at a semicolon, a tab or a line's end, quoted or not.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-=+@\uff0b\uff0d\uff1d\uff20])|^(?=[\t\r\n])""")
+# The typographic minus, and the full-width forms that an East Asian keyboard types.
+AS_ASCII = {0x2212: ord("-"), **{code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}}
 _LONGEST_NUMBER = 60
 _SIZES = {"Point2": (2,), "Point": (2, 3), "Direction": (2, 3)}
 
@@ -79,8 +81,8 @@ def literal_of(text: str, of_type: Type, reading: Reading) -> str:
     if of_type == types.DIRECTION and re.fullmatch(r"[-+]?[XYZxyz]", text):
         return text.upper().removeprefix("+")
     if len(parts := split_items(_inside(text, "()"))) in _SIZES.get(of_type.name, ()):
-        each_type = types.NUMBER if of_type == types.DIRECTION else types.LENGTH
-        return "(" + ", ".join(literal_of(part, each_type, inner) for part in parts) + ")"
+        coordinate = types.NUMBER if of_type == types.DIRECTION else types.LENGTH
+        return "(" + ", ".join(literal_of(part, coordinate, inner) for part in parts) + ")"
     examples = {"Point2": "(10, 2.5)", "Point": "(10, 2.5, 0)", "Direction": "-Z or (1, 1, 0)", "Range": "0..5"}
     if of_type.name in examples:
         raise _fault(f"is not {a(of_type)}", f"write it like {examples[of_type.name]}")
@@ -197,6 +199,16 @@ def number_in(text: str, of_type: Type, reading: Reading) -> tuple[float, str]:
     return (value / 100, "") if unit == "%" else (value, unit or "deg" * of_type.angle)
 
 
+def bare_number(text: str, decimal: str = ".") -> float | None:
+    """The cell's number without its unit, or None if the cell holds something else."""
+    found = _QUANTITY.fullmatch(_tidy(text))
+    if not found or (found[5] and not unit_named(found[5])):
+        return None
+    digits = _digits(found[2], "." if isinstance(text, StoredNumber) else decimal)
+    digits = digits or _digits(found[2], ".") or _digits(found[2], ",")
+    return float(found[1] + digits + (found[3] or "")) if digits else None
+
+
 def _unmarked(body: str, decimal: str | None) -> str:
     if _EITHER_WAY.fullmatch(body):
         if decimal is None:
@@ -219,7 +231,7 @@ def _digits(body: str, decimal: str) -> str | None:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.replace("\u2212", "-").split()) if len(text) <= _LONGEST_NUMBER else ""
+    return " ".join(text.translate(AS_ASCII).split()) if len(text) <= _LONGEST_NUMBER else ""
 
 
 def _inside(text: str, brackets: str) -> str:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pacdsl.compiler import vectors
 from pacdsl.compiler.tables.cells import Reading, SheetError, check_unit, number_in, split_items, suffix_of, truth_in
 from pacdsl.compiler.tables.columns import Column, columns_of
+from pacdsl.compiler.tables.footer import NOTE_HINT, data_among
 from pacdsl.compiler.tables.sheet import Row, Sheet, folded, letters, name_and_unit, without_remark
 from pacdsl.compiler.values import check_length
 from pacdsl.dsl import limits, spelling, types
@@ -34,8 +35,11 @@ class _Found(NamedTuple):
 @lru_cache(maxsize=8)
 def read_records(
     path: Path, version: str, shown: str, record: Type, unit: str, decimal: str | None, encoding: str, title: str | None
-) -> list[dict[str, Any]]:
-    """`version` changes with the file's bytes, so that only an unchanged file is answered from memory."""
+) -> tuple[list[dict[str, Any]], str | None]:
+    """The records, and a sentence about any rows that are left out.
+
+    `version` changes with the file's bytes, so that only an unchanged file is answered from memory.
+    """
     columns = columns_of(record)
     names = {folded(name) for column in columns for name in (column.name, column.field)}
 
@@ -48,7 +52,8 @@ def read_records(
     for row in sheet.rows():
         rows.append(row)
         check_length(len(rows))
-    _check_shape(sheet, rows)
+    rows, left_out = data_among(sheet, rows)
+    _check_width(sheet, rows)
     numeric = {place.position for column, place in found.items() if column.type.is_numeric and place.part is None}
     decimal = decimal or sheet.decimal_mark(row.cell(index) for row in rows for index in numeric)
     readers = [(place.position, _reader(column, place, decimal, LENGTH_UNITS[unit])) for column, place in found.items()]
@@ -57,7 +62,8 @@ def read_records(
         values = []
         for index, read in readers:
             if not (text := row.cell(index)):
-                raise sheet.fault("bad-cell", row, index, "is blank", "fill it in, or remove the row")
+                hint = "fill it in, or remove the row" + f"; {NOTE_HINT}" * (len(row.filled) == 1)
+                raise sheet.fault("bad-cell", row, index, "is blank", hint)
             try:
                 values.append(read(text))
             except Fault as fault:
@@ -66,7 +72,7 @@ def read_records(
             records.append(_assembled(record, iter(values).__next__))
         except Fault as fault:
             raise Fault(fault.code, f"`{shown}`, row {row.number}: {fault.message}", fault.hint) from None
-    return records
+    return records, left_out
 
 
 def _find(sheet: Sheet, column: Column, columns: list[Column]) -> _Found:
@@ -109,12 +115,8 @@ def _find(sheet: Sheet, column: Column, columns: list[Column]) -> _Found:
     raise Fault("bad-column", f"`{sheet.shown}` has no column `{column.name}`", hint + elsewhere)
 
 
-def _check_shape(sheet: Sheet, rows: list[Row]) -> None:
-    if rows and (last := rows[-1]).looks_like_totals:
-        raise sheet.fault(
-            "bad-table", last, last.filled[0], "looks like a row of totals", "remove the row, or rename it"
-        )
-    # A comma in a number or a name, with no quotes, moves every later cell on by one.
+def _check_width(sheet: Sheet, rows: list[Row]) -> None:
+    """A comma in a number or a name, with no quotes, moves every later cell on by one."""
     width = len(sheet.header.cells)
     if sheet.delimiter and (long := next((row for row in rows if any(row.cells[width:])), None)):
         hint = f"give the column a heading, or put quotes round a cell that has `{sheet.delimiter}` in it"

@@ -10,8 +10,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
-from pacdsl.compiler.tables.cells import StoredNumber, marks_shown, unit_named
+from pacdsl.compiler.tables.cells import AS_ASCII, StoredNumber, bare_number, marks_shown, unit_named
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.shortening import shortened
 
@@ -20,7 +21,6 @@ WORKBOOKS = (".xlsx", ".xlsm")
 # Semicolons come first, so that a table of one column keeps its decimal commas.
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 20
-_TOTALS = re.compile(r"((grand|sub)?totals?|sum|summe|gesamt|average):?")
 _UNIT_AT_END = re.compile(r"(.+?)(?: ?[(\[](?:in )?([^(\[]+)[)\]]|(?: in |[ _/]|, | / )([^ _/]+))")
 
 
@@ -38,8 +38,9 @@ class Row(NamedTuple):
         return [index for index, text in enumerate(self.cells) if text]
 
     @property
-    def looks_like_totals(self) -> bool:
-        return bool(_TOTALS.fullmatch(folded(self.cells[self.filled[0]])))
+    def label(self) -> str:
+        """The text of its first filled cell."""
+        return next(filter(None, self.cells))
 
 
 class Sheet:
@@ -72,11 +73,20 @@ class Sheet:
         ]
         nothing = (0, next(iter(self._readers)), Row(0, []))
         self.named, self.delimiter, self.header = max(candidates, key=lambda found: found[0], default=nothing)
+        self._heading_rows = [self.header]
+        if units := _row_of_units(*islice(self._below_header(strict=False), 2)):
+            self._heading_rows.append(units)
+            headings = [_with_unit(heading, units.cell(index)) for index, heading in enumerate(self.header.cells)]
+            self.header = Row(self.header.number, headings)
 
     def rows(self) -> Iterator[Row]:
         """Those below the header that aren't empty. A printed table repeats its header on each page."""
-        rows = self._rows(self.delimiter, strict=True)
-        return (row for row in rows if row.number > self.header.number and row.cells != self.header.cells)
+        return self._below_header(strict=True)
+
+    def _below_header(self, *, strict: bool) -> Iterator[Row]:
+        headings = [row.cells for row in self._heading_rows]
+        rows = self._rows(self.delimiter, strict=strict)
+        return (row for row in rows if row.number > self.header.number and row.cells not in headings)
 
     @property
     def first_row(self) -> Row:
@@ -110,6 +120,20 @@ class Sheet:
         return Fault(code, f"`{self.shown}`, cell {letters(index)}{row.number}{under}: {text} {message}", hint)
 
 
+def _row_of_units(row: Row | None = None, below: Row | None = None) -> Row | None:
+    """The row, if it names a unit above a number, and has no number of its own."""
+    if row is None or below is None or any(bare_number(cell) is not None for cell in row.cells):
+        return None
+    above_numbers = (cell for index, cell in enumerate(row.cells) if bare_number(below.cell(index)) is not None)
+    return row if any(unit_named(cell.strip("()[]")) for cell in above_numbers) else None
+
+
+def _with_unit(heading: str, unit: str) -> str:
+    """A dash in a row of units stands for none."""
+    unit = unit.strip("()[]-–")
+    return f"{heading} ({unit})" if heading and unit and not heading.endswith((f"({unit})", f"[{unit}]")) else heading
+
+
 def folded(heading: str) -> str:
     """The heading without its letter case, or the marks between its words."""
     return re.sub(r"[\s_.-]+", "", heading.casefold())
@@ -117,7 +141,7 @@ def folded(heading: str) -> str:
 
 def name_and_unit(heading: str) -> Iterator[tuple[str, str | None]]:
     """The ways to read a heading: as a name alone, and as a name with a unit at its end."""
-    heading = " ".join(heading[:200].split())
+    heading = " ".join(heading[:200].translate(AS_ASCII).split())
     yield heading, None
     if (found := _UNIT_AT_END.fullmatch(heading)) and (unit := unit_named(found[2] or found[3])):
         yield found[1], unit
@@ -125,7 +149,7 @@ def name_and_unit(heading: str) -> Iterator[tuple[str, str | None]]:
 
 def without_remark(heading: str) -> str:
     """`Cost` for `Cost (€)`. What is in brackets may be a unit that pacdsl lacks, so a quantity can't go without it."""
-    return re.sub(r"(?<=\S)\s*[(\[][^(\[]*[)\]]$", "", heading[:200])
+    return re.sub(r"(?<=\S)\s*[(\[][^(\[]*[)\]]$", "", heading[:200].translate(AS_ASCII))
 
 
 def letters(index: int) -> str:
@@ -153,7 +177,7 @@ def _bytes(path: Path, shown: str) -> bytes:
 
 def _decoded(data: bytes, shown: str, encoding: str) -> str:
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return normalize("NFC", data.decode(encoding).removeprefix("\ufeff"))
     except LookupError:
         raise Fault("unreadable", f"`{encoding}` is not an encoding", "try cp1252 or utf-16") from None
     except UnicodeError:

@@ -8,6 +8,7 @@ from datetime import datetime, time
 from functools import lru_cache
 from io import BytesIO
 from typing import Any, NamedTuple
+from unicodedata import normalize
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
@@ -78,7 +79,7 @@ def _text(cell: Any) -> str:
         return StoredNumber(f"{value:.15g}{_unit_in(cell.number_format)}")
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return SheetError(value) if cell.data_type == "e" else str(value).strip()
+    return SheetError(value) if cell.data_type == "e" else normalize("NFC", str(value).strip())
 
 
 @lru_cache(maxsize=256)

@@ -120,9 +120,9 @@ def test_cells(plan, heading, cell, value):
         ("n,N\n1,2", "repeats column A"),
         ("name,n\nLid,1\n\nLID,2", "cell A4 (name): `LID` would have the same files as row 2"),
         ("name,n\na/b,1\na:b,2", "the same files"),
-        ("name,n\na,1\nExported on Monday", "alone in its row"),
+        ("name,n\na,1\nMonday", "alone in its row"),
         ('name,label\na,"open\nb,shut\n', "row 2"),
-        ("name,n\na,1\nb,2\nTotal,3", "cell A4 (name): `Total` looks like a row of totals"),
+        ("name,n\na,1\nb,2\nTotal,4", "cell A4 (name): `Total` looks like a row of totals"),
         ("n\n", "no rows"),
         ("", "no row that names"),
         ("label\nGröße".encode("cp1252"), "is not utf-8 text"),
@@ -139,6 +139,12 @@ def test_options_settle_what_a_table_leaves_open(plan):
     for decimal, wall in ((",", 12.34), (".", 12340)):
         (variant,) = family(plan, text, decimal=decimal, ignore=["größe", "C"], encoding="cp1252").variants
         assert values(plan, variant) == {"wall_t": pytest.approx(wall)}
+
+
+def test_totals_and_notes_are_no_variants(plan):
+    found = family(plan, "name,n\na,1\nb,2\nTotal,3\n* Checked on Monday,\n")
+    assert [variant.name for variant in found.variants] == ["a", "b"]
+    assert "row 4 (`Total`), row 5 (`* Checked on Monday`)" in found.notes[0]
 
 
 def test_defaults_are_never_taken_in_silence(plan):
