@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -49,13 +49,14 @@ def _allowance(expected: float, of_type: Type, within: Tolerance | None) -> floa
         return within.amount * abs(expected) if within.relative else within.amount
     if of_type == types.LENGTH:
         return 0.01
-    # A density in g/mm³ is itself about a thousandth.
-    least = 0.0 if of_type.mass else 0.001
+    # Near 0 a fraction allows nothing, so there is a least allowance. It must be far below any real value: a density
+    # is about 0.001 g/mm³, and so is the curvature, per mm, of a radius of 1 m.
+    least = 0.0 if of_type.mass else 1e-9 if of_type.length < 0 else 0.001
     return math.radians(0.01) if of_type == types.ANGLE else max(0.001 * abs(expected), least)
 
 
-def equality_keys(values: Sequence[Any], of_type: Type) -> Sequence[Hashable]:
-    """A key for each value, which is the same for values that `==` calls equal. It takes a sort, not every pair."""
+def equality_keys(values: Sequence[Any], of_type: Type) -> Sequence[Any]:
+    """A key for each value, which is the same for values that `==` calls equal, and which sorts as they do."""
     if values and isinstance(values[0], tuple):
         part = types.NUMBER if of_type == types.DIRECTION else types.LENGTH
         return list(zip(*(equality_keys(column, part) for column in zip(*values, strict=True)), strict=True))

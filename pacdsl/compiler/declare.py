@@ -85,7 +85,7 @@ Mass = Annotated[float, types.MASS]
 Density = Annotated[float, types.DENSITY, POSITIVE]
 Fraction = Annotated[float, FRACTION]
 Count = Annotated[int, Rule(lambda value: value >= 1, "1 or more")]
-# Under `each="at"` a plan may give a list, and the function sees one point at a time.
+# Under `maps_over="at"` a plan may give a list, and the function sees one point at a time.
 At = Annotated[
     vectors.Point2 | vectors.Point,
     types.one_of(types.POINT2, types.POINT, types.list_of(types.POINT2), types.list_of(types.POINT)),

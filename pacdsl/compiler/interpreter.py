@@ -373,12 +373,12 @@ class Machine:
         if not known:
             return UNKNOWN
         self._call = (term, given)
-        each = builtin.signature.each
+        label = builtin.signature.maps_over or ""
         try:
             if Query in map(type, named.values()):
                 self._tell_queries(named)
-            if each and type(named.get(each)) is list:
-                result = [builtin.function(*listed, **{**named, each: item}) for item in named[each]]
+            if type(named.get(label)) is list:
+                result = [builtin.function(*listed, **{**named, label: item}) for item in named[label]]
             else:
                 result = builtin.function(*listed, **named)
         except Unmeasured:

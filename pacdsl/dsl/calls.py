@@ -11,6 +11,7 @@ from pacdsl.dsl.conversions import fitted
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, error, replacement
 from pacdsl.dsl.operators import literal
 from pacdsl.dsl.scope import Scope
+from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.signatures import Callee, KnownArguments, Parameter, Signature
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.terms import Apply, Function, Invalid, Program, Term
@@ -46,12 +47,14 @@ class _Match:
             types.conversion_cost(self.types[label], self.wanted[label], merging=self.merging) for label in self.types
         ]
         self.fits = not self.problems and None not in costs
-        # Of forms that don't fit, the one meant is likeliest that whose first argument does.
-        first_misfits = costs[0] is None if costs else bool(given)
+        # Of the forms that don't fit, the likeliest is one that takes the first argument and has a place for each other.
+        self.first_misfits = costs[0] is None if costs else bool(given)
+        misfits, unplaced = costs.count(None), len(given) - len(self.places)
         self.rank = (
-            first_misfits,
-            len(self.problems) + costs.count(None),
-            len(self.problems),
+            self.first_misfits,
+            bool(unplaced),
+            len(self.problems) + misfits,
+            misfits,
             sum(filter(None, costs)),
         )
         self.result = _substituted(self.signature.result, self.solved)
@@ -65,23 +68,11 @@ class _Match:
         self.problems.append(error(code, message, span, hint or f"the form is `{self.signature}`"))
 
     def _assign(self, given: Sequence[Given]) -> None:
-        name = self.signature.name
         open_places = [parameter for parameter in self.signature.parameters if parameter.by_position]
         unlabelled = [at for at, argument in enumerate(given) if argument.label is None]
         for index, at in enumerate(unlabelled):
             if not open_places:
-                named = [f"{parameter.name}=" for parameter in self.signature.parameters if not parameter.by_position]
-                hint = f"pass it by name: `{name}` takes {spelling.listed(named)}" if named else None
-                if (
-                    not named
-                    and len({given[position].value.type for position in unlabelled}) == 1
-                    and self._takes_a_list
-                ):
-                    hint = f"for several, pass one list: `{name}([a, b, c])`"
-                message = f"`{name}` takes {index or 'no'} argument{'s' * (index != 1)} without a label"
-                self._fail(
-                    "too-many-arguments", message, given[at].value.span.to(given[unlabelled[-1]].value.span), hint
-                )
+                self._too_many(given, index)
                 break
             place = open_places[0] if open_places[0].variadic else open_places.pop(0)
             label = f"{place.name}#{index}" if place.variadic else place.name
@@ -94,6 +85,27 @@ class _Match:
                 self._fail("duplicate-argument", f"`{label}` is given twice", written.span, "keep one of them")
             elif label:
                 self.places[label], self.parameters[label] = at, self._labels[label]
+
+    def _too_many(self, given: Sequence[Given], most: int) -> None:
+        name, unlabelled = self.signature.name, [value for label, value in given if label is None]
+        extra, written = unlabelled[most:], {label.text for label, _ in given if label}
+        free = [
+            parameter
+            for parameter in self.signature.parameters
+            if not parameter.by_position and written.isdisjoint((parameter.name, parameter.twin))
+        ]
+        hint = None
+        if self._takes_a_list and len({value.type for value in unlabelled}) == 1 and not extra[0].type.depth:
+            hint = f"for several, pass one list: `{name}([a, b, c])`"
+        elif labelled := _labelled(extra, free):
+            hint = f"pass it by name: `{labelled}`"
+        elif free:
+            hint = f"pass it by name: `{name}` takes {spelling.listed(f'{parameter.name}=' for parameter in free)}"
+        message = f"`{name}` takes {most or 'no'} argument{'s' * (most != 1)} without a label"
+        self._fail("too-many-arguments", message, extra[0].span.to(extra[-1].span), self._note("") or hint)
+
+    def _note(self, label: str) -> str | None:
+        return None if isinstance(self.callee, Function) else spelling.CALL_NOTES.get((self.signature.name, label))
 
     def _unknown_label(self, written: syntax.Name) -> str:
         """The label that was surely meant, so that checking goes on as if it had been written; else nothing."""
@@ -110,7 +122,8 @@ class _Match:
             f"write `{meant}=`; {accepted}" if sure else f"did you mean `{meant}=`? {accepted}" if meant else accepted
         )
         fix = replacement(written.span, meant, certain=bool(sure)) if meant else None
-        hint = spelling.LABEL_NOTES.get(written.text, hint)
+        if note := self._note(written.text):
+            hint, fix = note, None
         message = f"`{self.signature.name}` has no argument `{written.text}`"
         self.problems.append(error("unknown-label", message, written.span, hint, fix))
         return sure or ""
@@ -158,6 +171,21 @@ class _Match:
             for variable, actual in _variable_uses(parameter.type, self.types[label]):
                 seen.setdefault(variable, []).append(actual)
         return {variable.tag: _within_bound(variable, found) for variable, found in seen.items()}
+
+
+def _labelled(values: Sequence[Term], free: Sequence[Parameter]) -> str | None:
+    """The values with their likely labels: those that are still needed, or else the only one that could be meant."""
+
+    def fits(value: Term, parameter: Parameter) -> bool:
+        return types.conversion_cost(value.type, parameter.type) is not None
+
+    likely = [parameter for parameter in free if parameter.required]
+    if not likely and len(values) == 1:
+        likely = [parameter for parameter in free if fits(values[0], parameter)]
+    if len(likely) != len(values) or not all(map(fits, values, likely)):
+        return None
+    texts = (shortened(" ".join(value.span.text.split()), 40) for value in values)
+    return ", ".join(f"{parameter.name}={text}" for parameter, text in zip(likely, texts, strict=True))
 
 
 def _variable_uses(declared: Type, actual: Type) -> Iterator[tuple[Type, Type]]:
@@ -254,7 +282,7 @@ def _plan_named(scope: Scope, given: Sequence[Given], span: Span) -> list[Callee
 
 def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str, term: Term) -> Term:
     parameter, wanted = best.parameters[label], best.wanted[label]
-    if best.rank[0] and label == next(iter(best.places)):
+    if best.first_misfits and label == next(iter(best.places)):
         # No form takes this first argument, so name what any of them would.
         wanted = types.one_of(*(next(iter(match.wanted.values())) for match in matches if match.wanted))
         if types.conversion_cost(term.type, wanted, merging=best.merging) is not None:
@@ -263,7 +291,7 @@ def _argument(scope: Scope, best: _Match, matches: Sequence[_Match], label: str,
     if parameter.choices and isinstance(text := literal(term), str) and text not in parameter.choices:
         fault = not_a_choice(what, text, parameter.choices)
         return scope.fail(fault.code, fault.message, term.span, fault.hint)
-    return fitted(scope, term, wanted, what, merging=best.merging)
+    return fitted(scope, term, wanted, what, merging=best.merging, form=best.signature)
 
 
 def not_a_choice(what: str, text: str, choices: Sequence[str]) -> Fault:
@@ -283,7 +311,7 @@ def _result(scope: Scope, match: _Match, arguments: dict[str, Term], span: Span)
                 scope.host.locate(file, span.source)
         return signature.result_rule(KnownArguments(found, literals, span.source, scope.host, scope.declared.get(span)))
     result = match.result
-    spread = arguments.get(signature.each or "")
+    spread = arguments.get(signature.maps_over or "")
     if spread and spread.type.is_error:
         return ERROR
     return types.list_of(result) if spread and spread.type.name == "List" else result

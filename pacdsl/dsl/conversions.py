@@ -8,6 +8,7 @@ from functools import lru_cache
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fix, replacement
 from pacdsl.dsl.scope import Scope
+from pacdsl.dsl.signatures import Signature
 from pacdsl.dsl.terms import Convert, Invalid, Term
 from pacdsl.dsl.types import Type, a
 
@@ -21,16 +22,17 @@ _HINTS = {
     ("Solid", "Mesh"): "take its triangles: `mesh(solid)`",
     ("Surface", "Mesh"): "take its triangles: `mesh(surface)`",
     ("Mesh", "Solid"): "a mesh has no exact faces: work on a solid, and then combine them with `+`, `-` or `&`",
-    (
-        "Mesh",
-        "Surface",
-    ): "a mesh has no exact faces: `section(mesh, on=)` and `project(curve, onto=mesh)` give curves on it",
+    ("Mesh", "Surface"): "a mesh has no exact faces, but `section` and `project` give curves on it",
     ("Solid", "Sketch"): "cut through it: `section(solid, z=5)`",
     ("Point", "Point2"): "a sketch has two coordinates: `(p.x, p.y)`",
     ("Direction", "Point"): "say how far: `Z * 10mm`",
     ("Direction", "Plane"): "write `plane(at=(0, 0, 0), normal=Z)`",
     ("Text", "Direction"): "write `X`, `Y`, `Z` or `-Z`, without quotes",
     ("Text", "Query"): "write a query, such as `faces(side=Z)` or `edges(along=Z)`",
+    ("Direction", "Query"): "write a query, such as `faces(side=Z)` or `edges(along=Z)`",
+    ("Query", "Plane"): "take the frame of its one match: `frame(shape, query)`",
+    ("Text", "Length"): 'a length has no quotes: `6mm`. For the hole of a screw, write `drill(screw="M6")`',
+    **{(size, "Point"): "say which way too: `(10, 0, 0)` or `X * 10`" for size in ("Int", "Number", "Length")},
     ("Number", "Int"): "make it whole with `round(x)`, `floor(x)` or `//`",
     ("Int", "Bool"): "compare it: `n > 0`",
     ("Int", "Text"): "write `str(n)`",
@@ -64,17 +66,19 @@ def converted(scope: Scope, term: Term, wanted: Type, *, merging: bool = False) 
     return Convert(term.span, target, term, scope.unit_size) if target else term
 
 
-def fitted(scope: Scope, term: Term, wanted: Type, what: str, *, merging: bool = False) -> Term:
-    """`what` names the place in the message: "`z` of `box`"."""
+def fitted(
+    scope: Scope, term: Term, wanted: Type, what: str, *, merging: bool = False, form: Signature | None = None
+) -> Term:
+    """`what` names the place in the message: "`z` of `box`". An argument's `form` is the hint, if there is no better."""
     fits, target = _route(term.type, wanted, merging)
     if fits:
         return Convert(term.span, target, term, scope.unit_size) if target else term
-    return mismatch(scope, term, wanted, f"{what} must be {a(wanted)}, but this is {a(term.type)}")
+    return _mismatch(scope, term, wanted, f"{what} must be {a(wanted)}, but this is {a(term.type)}", form)
 
 
-def mismatch(scope: Scope, term: Term, wanted: Type, message: str) -> Term:
+def _mismatch(scope: Scope, term: Term, wanted: Type, message: str, form: Signature | None = None) -> Term:
     code, hint, fix = _advice(scope, term, wanted)
-    scope.fail(code, message, term.span, hint, fix)
+    scope.fail(code, message, term.span, hint or (form and f"the form is `{form}`"), fix)
     return Invalid(term.span, types.ERROR, (term,))
 
 
@@ -125,5 +129,5 @@ def joined(scope: Scope, terms: list[Term], what: str) -> tuple[Type, list[Term]
     odd = next((term for term in terms if types.join(first.type, term.type) is None), terms[-1])
     if first.type.is_bare and odd.type == types.ANGLE:
         first, odd = odd, first
-    mismatch(scope, odd, first.type, f"{what} must be of one type, but this is {a(odd.type)} beside {a(first.type)}")
+    _mismatch(scope, odd, first.type, f"{what} must be of one type, but this is {a(odd.type)} beside {a(first.type)}")
     return types.ERROR, terms

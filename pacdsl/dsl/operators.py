@@ -8,6 +8,7 @@ from pacdsl.dsl.scope import Scope
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.terms import Constant, Convert, Invalid, Operate, Read, Term
 from pacdsl.dsl.types import DIRECTION, ERROR, INT, LENGTH, NUMBER, POINT, Type, a
+from pacdsl.dsl.units import LENGTH_UNITS
 
 _POINTS = ("Point2", "Point")
 _BOOLEANS = {"+": "union", "-": "difference", "&": "intersection"}
@@ -87,10 +88,21 @@ def _product(scope: Scope, _: str, left: Term, right: Term, span: Span) -> Term 
         return Operate(span, vector.type, "point*", (vector, factor))
     points_a_way = vector.type == DIRECTION or vector.type.tag == "bare"
     if points_a_way and types.conversion_cost(factor.type, LENGTH) is not None:
+        if vector.type != DIRECTION and _is_meant_as_a_unit(vector, factor):
+            unit = factor.span.text[1:]
+            message = f"this reads two ways: a point in {unit}, or one {unit} in that direction"
+            hint = f"give each coordinate its unit, as in `(3{unit}, 4{unit})`, or write `way: Direction = (3, 4)`"
+            return scope.fail("type-mismatch", message, span, hint)
         operands = (converted(scope, vector, DIRECTION), converted(scope, factor, LENGTH))
         along = Operate(span, POINT, "along", operands)
         return Operate(span, types.POINT2, "flatten", (along,)) if vector.type.name == "Point2" else along
     return None
+
+
+def _is_meant_as_a_unit(point: Term, factor: Term) -> bool:
+    """Whether it is like `(3, 4) * 1in`, which would be 1in long. A direction is written with ones: `(1, -1) * 1in`."""
+    is_unit = factor.span.text in (f"1{unit}" for unit in LENGTH_UNITS)
+    return is_unit and not {part.strip("()- ") for part in point.span.text.split(",")} <= {"0", "1"}
 
 
 def _quotient(scope: Scope, _: str, left: Term, right: Term, span: Span) -> Term | None:

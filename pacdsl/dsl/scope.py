@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from pacdsl.dsl import spelling, syntax, types
 from pacdsl.dsl.dependencies import CALLED, Mentions, definitions
 from pacdsl.dsl.diagnostics import Diagnostic, Fix, error, replacement
-from pacdsl.dsl.host import Host
+from pacdsl.dsl.host import SHIPPED, Host
 from pacdsl.dsl.signatures import Builtins, Callee
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.terms import Binding, Function, Invalid, Role, Term
@@ -164,10 +165,12 @@ class Scope:
             return self.fail(
                 "habit", f"`{text}` is a unit", span, f"a unit follows a number: `5{text}`, or `n * 1{text}`"
             )
+        if re.fullmatch(r"M\d+(x\d+)?", text):
+            fix = replacement(span, f'"{text}"')
+            return self.fail("unknown-name", f"`{text}` is not defined", span, f'a size is text: `"{text}"`', fix)
         meant = self._nearest(text, [*self.values, *CONSTANTS])
-        hint = (
-            f"did you mean `{meant}`?" if meant else f"define it first: `{text} = ...` or `param {text}: Length = ...`"
-        )
+        hint = f"define it first: `{text} = ...` or `param {text}: Length = ...`"
+        hint = f"did you mean `{meant}`?" if meant else spelling.NAME_NOTES.get(text, hint)
         if meant and meant in self.values:
             self.reads.add(self.values[meant])
         return self.fail(
@@ -179,6 +182,8 @@ class Scope:
         message = f"there is no function `{text}`"
         if form := spelling.FUNCTIONS.get(text):
             self.fail("unknown-function", message, span, f"write `{form}`")
+        elif library := _shipped_functions().get(text):
+            self.fail("unknown-function", message, span, f'it is in a library: add `use "{library}"` above this line')
         elif meant := self._nearest(text, [*self.functions, *self.builtins.names()]):
             fix = replacement(span, meant, certain=meant == text.lower())
             self.fail("unknown-function", message, span, f"did you mean `{meant}`?", fix)
@@ -212,6 +217,16 @@ class Scope:
             return self.fail("recursion", f"`{self.defining[:-2]}` calls itself: {cycle}", name.span, hint)
         message = f"`{self.defining.removesuffix(CALLED)}` depends on itself: {cycle}"
         return self.fail("cycle", message, name.span, "define one of them without the other")
+
+
+@cache
+def _shipped_functions() -> dict[str, str]:
+    """The library of each function that comes with pacdsl."""
+    return {
+        name: f"std/{path.stem}"
+        for path in SHIPPED.glob("*.pac")
+        for name in re.findall(r"(?m)^fn ([a-z]\w*)", path.read_text(encoding="utf-8"))
+    }
 
 
 def _record_depth(of_type: Type) -> int:

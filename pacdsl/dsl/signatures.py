@@ -49,7 +49,7 @@ class Signature(NamedTuple):
     """One form of a function.
 
     Of each group in `exactly_one` or `at_most_one` that many must be given, and of one in `together` all or none.
-    A list for the parameter `each` makes the result a list. `result_rule` gives a result that depends on more than
+    A list for the parameter `maps_over` makes the result a list. `result_rule` gives a result that depends on more than
     types, or raises a Fault. `argument_rule` widens the arguments' types before they are matched.
     With `builds_plan`, the first argument names a plan, whose parameters and outputs give the call its real form.
     """
@@ -60,7 +60,7 @@ class Signature(NamedTuple):
     exactly_one: tuple[tuple[str, ...], ...] = ()
     at_most_one: tuple[tuple[str, ...], ...] = ()
     together: tuple[tuple[str, ...], ...] = ()
-    each: str | None = None
+    maps_over: str | None = None
     result_rule: Callable[[KnownArguments], Type] | None = None
     argument_rule: Callable[[Mapping[str, Type]], Mapping[str, Type]] | None = None
     builds_plan: bool = False

@@ -43,28 +43,56 @@ LABEL_GUESSES = {
     "count": ("n",),
     "draft": ("taper",),
 }
-# These have no label here, but can be had another way.
-LABEL_NOTES = dict.fromkeys(
-    ("opacity", "alpha", "transparency"), 'give the colour an alpha: `style(color="#4682b466")` is translucent'
+# What to write for an argument that a builtin lacks. The label "" stands for one that is given without a label.
+CALL_NOTES = {
+    (function, label): note
+    for functions, labels, note in (
+        (
+            ("style",),
+            ("opacity", "alpha", "transparency"),
+            'give the colour an alpha: `style(color="#4682b466")` is translucent',
+        ),
+        (("box", "cylinder", "extrude"), ("centered", "both"), "to centre it on an axis, write `z=centered(10)`"),
+        (("box", "cylinder", "extrude"), ("center",), "`at=` places it, and `z=centered(10)` centres it on that axis"),
+        (("cylinder", "cone", "extrude"), ("axis", "along"), "its one extent names its axis: `x=30` runs along X"),
+        (("cone",), ("d", "r"), "give the diameter at each end: `cone(d1=10, d2=0, z=5)`"),
+        (("extrude",), ("",), "name the axis: `extrude(sketch, z=5)`; a curve, a surface or a mesh takes `by=`"),
+        (("drill",), ("through",), "leave it out: a hole goes right through unless it has a `depth=`"),
+        (("rotate",), ("x", "y", "z"), "give the angle, and then the axis: `rotate(shape, 45deg, axis=X)`"),
+        (("mirror",), ("", "axis", "plane"), "name the mirror's plane: `mirror(shape, x=0)`, or `on=` a Plane"),
+        (("repeat",), ("x", "y", "z", "dx", "dy", "dz", "spacing"), "give the step as a point: `by=(10, 0, 0)`"),
+        (("split",), ("x", "y", "z"), "give a plane: `split(shape, by=plane(z=5))`"),
+        (("slot",), ("length",), "give the centres of its ends: `slot(from=(-10, 0), to=(10, 0), d=5)`"),
+        (("line_to",), ("",), "for a straight leg to a point, write the point alone: `[(0, 0), (10, 0)]`"),
+        (("mass", "inertia"), ("material",), 'give the shape its material: `shape |> style(material="steel")`'),
+        (("flange",), ("height",), "write `outside=` for the overall height, or `length=` for the flat part alone"),
+    )
+    for function in functions
+    for label in labels
+}
+# What to write for a word that is often used without being defined.
+NAME_NOTES = dict.fromkeys(
+    ("top", "bottom", "up", "down", "left", "right", "front", "back"),
+    "a direction is `X`, `Y` or `Z`, or its negative: the top is `side=Z`, and the front is `side=-Y`",
 )
 FUNCTIONS = {
     **dict.fromkeys(("cube", "Box"), "box(x=60, y=40, z=5)"),
     **dict.fromkeys(("square", "rectangle"), "rect(u=60, v=40)"),
     **dict.fromkeys(("translate", "moveTo"), "shape |> move(x=10)"),
     **dict.fromkeys(("difference", "cut", "subtract"), "shape - tool"),
-    **dict.fromkeys(("intersection", "intersect"), "a & b"),
     **dict.fromkeys(("fuse", "add", "combine"), "a + b"),
     **dict.fromkeys(("hole", "cboreHole", "cskHole"), "solid |> drill(d=5, at=(10, 0))"),
     **dict.fromkeys(("linear_extrude", "twistExtrude"), "extrude(sketch, z=10)"),
-    **dict.fromkeys(("polyline",), "path([a, b, c])"),
     **dict.fromkeys(("show_object", "show", "print", "echo", "export"), "output name"),
     **dict.fromkeys(("radians", "degrees"), "45deg, or angle / 1deg for the number"),
     **dict.fromkeys(("zip", "enumerate"), "[... for a, b in zip(xs, ys)] or [... for i, x in enumerate(xs)]"),
     **dict.fromkeys(("flatten", "flat", "chain"), "concat(lists)"),
-    **dict.fromkeys(("mass", "weight"), "volume(part) / 1cm3 * grams_per_cm3"),
     **dict.fromkeys(("import_step", "importStep", "import_dxf"), 'load("motor.step")'),
     **dict.fromkeys(("interference", "clash", "collides"), "overlap(a, b)"),
     "clearance": "distance(a, b) to measure one, or part - offset(mate, by=0.2) to make one",
+    "intersection": "a & b",
+    "polyline": "path([a, b, c])",
+    "weight": "mass(part)",
     "sorted": "sort(list)",
     "rotate_extrude": "revolve(sketch)",
     "pow": "x ** 2",

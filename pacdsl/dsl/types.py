@@ -267,7 +267,7 @@ def join(first: Type, second: Type) -> Type | None:
 def join_all(types: Iterable[Type]) -> Type | None:
     """Zeros come last, so that `[0, 5, 90deg]` is refused and `[0, 0, 90deg]` is not."""
     joined: Type | None = NOTHING
-    for of_type in sorted(dict.fromkeys(types), key=lambda each: each == ZERO):
+    for of_type in sorted(dict.fromkeys(types), key=lambda member: member == ZERO):
         joined = joined and join(joined, of_type)
     return joined
 

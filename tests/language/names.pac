@@ -42,3 +42,8 @@ u = flatten([[1], [2]])  # error unknown-function: `concat(lists)`
 v = overlap(body, body, body)  # error too-many-arguments: `overlap([a, b, c])`
 w = [i for i, j in [(0, 0), (0, 1)]]  # error type-mismatch: gives 1 value a turn, to 2 names
 x = style(body, opacity=0.4)  # error unknown-label: is translucent
+y = cap_screw("M6", 20)  # error unknown-function: add `use "std/fasteners"`
+z = drill(body, thread=M6)  # error unknown-name: `"M6"`
+aa = faces(side=top)  # error unknown-name: the top is `side=Z`
+ab = rotate(body, z=45deg)  # error unknown-label: `rotate(shape, 45deg, axis=X)`
+ac = weight(body)  # error unknown-function: `mass(part)`

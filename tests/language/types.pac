@@ -49,3 +49,16 @@ fn never_called(size: Length) -> Solid {
 param flag: Bool = 1  # error type-mismatch: the default
 expect w  # error type-mismatch: a condition
 output top = faces(side=Z)  # error type-mismatch: can't be an output
+ba = shell(block, 2)  # error too-many-arguments: `wall=2`
+bb = move(block, (10, 0, 0))  # error too-many-arguments: `by=(10, 0, 0)`
+bc = grid(3, 2, 10, w)  # error too-many-arguments: `dx=10, dy=w`
+bd = extrude(disc, 5)  # error too-many-arguments: `extrude(sketch, z=5)`
+be = chamfer(block, edges(), size=1, angle=30deg)  # error missing-argument: needs `face=`
+bf = fillet(block, edges(), r=[1, 2])  # error missing-argument: needs `start=`
+bg = round(2.5, 1.5)  # error type-mismatch: `digits`
+bh = mate(block, from=faces(side=Z), to=plane(z=0))  # error type-mismatch: `frame(shape, query)`
+bi = rotate(block, Z)  # error type-mismatch: the form is `rotate(shape
+bj = repeat(block, 3, by=5)  # error type-mismatch: `(10, 0, 0)`
+bk = (30, 40) * 1in  # error type-mismatch: `(3in, 4in)`
+bl = [(1, -1) * 1in, (3, 4) * 5mm]
+bm = drill(block, d=5, csink_angle=82deg)  # error missing-argument: needs `csink_d=`

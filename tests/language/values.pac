@@ -56,3 +56,5 @@ fn gradient(t: Number) -> Number {
 }
 
 expect twice(twice(1)) == 4cm and twice(by=3, x=1) == 3 and reverse_twice(xs) == xs and gradient(1) == 2
+expect sort(["a", "b"], by=[0.1 + 0.2, 0.3]) == ["a", "b"]
+expect 1 / 1000.5mm ~= 1 / 1m and not 1 / 10m ~= 1 / 1m

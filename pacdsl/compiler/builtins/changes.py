@@ -112,7 +112,7 @@ def offset(shape: G, *, by: Length, corners: Literal["round", "sharp"] = "round"
     return shape.changed(instructions.offset(shape.node, by, corners)) if abs(by) > 1e-9 else shape
 
 
-@builtin(_BLOCK + "halves = split(block, by=plane(x=10))\nexpect [volume(each) for each in halves] ~= [6000, 2000]")
+@builtin(_BLOCK + "halves = split(block, by=plane(x=10))\nexpect [volume(half) for half in halves] ~= [6000, 2000]")
 def split(context: Context, shape: G, *, by: Cutter | list[Cutter]) -> list[G]:
     """The pieces on each side, ordered by centroid (z, then y, then x). Seams never cut."""
     cutters = leaves(by)

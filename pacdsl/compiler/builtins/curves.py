@@ -98,7 +98,7 @@ def spline(points: list[Point], *, closed: bool = False) -> Curve:
     return Curve(instructions.curve((("closed_spline" if closed else "spline", *through),)))
 
 
-@builtin("coil = helix(d=20, pitch=5, turns=3)\nexpect length(coil) ~= 3 * sqrt((20 * pi)**2 + 25)", each="at")
+@builtin("coil = helix(d=20, pitch=5, turns=3)\nexpect length(coil) ~= 3 * sqrt((20 * pi)**2 + 25)", maps_over="at")
 def helix(
     *,
     d: Size,

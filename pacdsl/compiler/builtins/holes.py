@@ -66,6 +66,7 @@ def drill(
         ("head", head, "screw", screw),
         ("thread_depth", thread_depth, "thread", thread),
         ("tip", tip, "depth", depth),
+        ("csink_angle", "csink_angle" in context.call.arguments and head != "countersunk", "csink_d", csink_d),
     ):
         if value and given is None:
             raise Fault("missing-argument", f"`{label}=` of `drill` needs `{needed}=`", f"add it, or remove `{label}=`")

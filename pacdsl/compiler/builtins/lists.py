@@ -92,10 +92,11 @@ def sort(list: list[Ordered]) -> list[Ordered]:
 
 
 @builtin('expect sort(["lid", "pin"], by=[9mm, 2mm]) == ["pin", "lid"]', "sort")
-def sort_by(list: list[T], *, by: list[Ordered]) -> list[T]:
+def sort_by(context: Context, list: list[T], *, by: list[Ordered]) -> list[T]:
     """By a key for each item, least first. Ties keep their order."""
     _check_keys(list, by)
-    return [list[index] for index in sorted(range(len(by)), key=by.__getitem__)]
+    keys = equality_keys(by, context.type_of("by").element)
+    return [list[index] for index in sorted(range(len(by)), key=keys.__getitem__)]
 
 
 def _check_keys(items: list[T], keys: list[Key]) -> None:

@@ -21,7 +21,6 @@ from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import show_length, show_point
 
 _SLOPE = "slope = terrain([(0, 0, 0), (40, 0, 30), (40, 10, 30), (0, 10, 0)])\n"
-_DOWN = Direction(0.0, 0.0, -1.0)
 _Projected = Point2 | Point | Curve | list[Point2] | list[Point] | list[Curve]
 
 
@@ -100,7 +99,7 @@ def _projected_type(call: KnownArguments) -> Type:
     result_rule=_projected_type,
 )
 def project(
-    context: Context, shape: _Projected, *, onto: Surface | Solid | Mesh, toward: Direction = _DOWN
+    context: Context, shape: _Projected, *, onto: Surface | Solid | Mesh, toward: Direction = vectors.DOWN
 ) -> Annotated[Any, types.one_of(types.POINT, types.list_of(types.CURVE))]:
     """Where endless lines through it first meet `onto`. Parts of a curve that miss are left out.
 

@@ -28,19 +28,19 @@ def _sketch(outline: Loop, at: vectors.Triple = ORIGIN2) -> Sketch:
     return Sketch(placed(instructions.region(outline), vectors.translation(at)))
 
 
-@builtin("washer = circle(d=20) - circle(d=10)\nexpect area(washer) ~= pi * 75", each="at")
+@builtin("washer = circle(d=20) - circle(d=10)\nexpect area(washer) ~= pi * 75", maps_over="at")
 def circle(*, d: Size, at: At2 = ORIGIN2) -> Sketch:
     """A disc."""
     return _sketch(outlines.ring(d / 2), at)
 
 
-@builtin("oval = ellipse(u=40, v=20)\nexpect area(oval) ~= pi * 20 * 10", each="at")
+@builtin("oval = ellipse(u=40, v=20)\nexpect area(oval) ~= pi * 20 * 10", maps_over="at")
 def ellipse(*, u: Size, v: Size, at: At2 = ORIGIN2) -> Sketch:
     """`u` and `v` are full widths."""
     return _sketch(outlines.ring(u / 2) if u == v else (("ellipse", (0.0, 0.0, 0.0), u / 2, v / 2),), at)
 
 
-@builtin("card = rect(u=0..40, v=20, round=3)\nexpect area(card) ~= 800 - (4 - pi) * 9", each="at")
+@builtin("card = rect(u=0..40, v=20, round=3)\nexpect area(card) ~= 800 - (4 - pi) * 9", maps_over="at")
 def rect(*, u: Size | Range, v: Size | Range, round: SizeOrZero | None = None, at: At2 = ORIGIN2) -> Sketch:
     """A rectangle. A Length is centred on `at`. `round` is the corners' radius."""
     (middle_u, width), (middle_v, height) = centred("u", u, at.x), centred("v", v, at.y)
@@ -52,7 +52,7 @@ def rect(*, u: Size | Range, v: Size | Range, round: SizeOrZero | None = None, a
     return _sketch(paths.rounded(outline, round) if round else outline, (middle_u, middle_v))
 
 
-@builtin("head = ngon(6, flats=13)\nexpect size(head).y ~= 13", each="at", exactly_one=(("d", "flats"),))
+@builtin("head = ngon(6, flats=13)\nexpect size(head).y ~= 13", maps_over="at", exactly_one=(("d", "flats"),))
 def ngon(
     n: Annotated[int, Rule(lambda sides: sides >= 3, "3 or more", "too-few")],
     *,
@@ -161,7 +161,7 @@ def _lettering_type(call: KnownArguments) -> Type:
     return types.list_of(one) if "at" in call.types and call.types["at"].depth else one
 
 
-@builtin('label = text("HEL", height=8)\nexpect size(label).y ~= 8', each="at", result_rule=_lettering_type)
+@builtin('label = text("HEL", height=8)\nexpect size(label).y ~= 8', maps_over="at", result_rule=_lettering_type)
 def text(
     context: Context,
     string: str,

@@ -11,7 +11,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
 
 
-@builtin("plate = box(x=60, y=40, z=0..5)\nexpect bounds(plate).min ~= (-30, -20, 0)", each="at")
+@builtin("plate = box(x=60, y=40, z=0..5)\nexpect bounds(plate).min ~= (-30, -20, 0)", maps_over="at")
 def box(*, x: Size | Range, y: Size | Range, z: Reach | Range, at: At = ORIGIN) -> Solid:
     """A block. A Length is centred on `at` in x and y, and starts at it in z."""
     plane, height = run_of(None, None, z, None, None, at)
@@ -20,7 +20,7 @@ def box(*, x: Size | Range, y: Size | Range, z: Reach | Range, at: At = ORIGIN) 
     return Solid(placed(block, vectors.translation((middle_x, middle_y, plane.at.z))))
 
 
-@builtin("pin = cylinder(d=8, y=0..30, at=(10, 5))\nexpect centroid(pin) ~= (10, 15, 5)", each="at", **ONE_EXTENT)
+@builtin("pin = cylinder(d=8, y=0..30, at=(10, 5))\nexpect centroid(pin) ~= (10, 15, 5)", maps_over="at", **ONE_EXTENT)
 def cylinder(
     *,
     d: Size,
@@ -37,7 +37,7 @@ def cylinder(
     return Solid(placed(instructions.extrude(outlines.disc(d), height), plane.matrix))
 
 
-@builtin("tip = cone(d1=20, d2=0, z=30)\nexpect volume(tip) ~= pi * 10**2 * 30 / 3", each="at", **ONE_EXTENT)
+@builtin("tip = cone(d1=20, d2=0, z=30)\nexpect volume(tip) ~= pi * 10**2 * 30 / 3", maps_over="at", **ONE_EXTENT)
 def cone(
     *,
     d1: SizeOrZero,
@@ -58,7 +58,7 @@ def cone(
     return Solid(placed(instructions.revolve(profile, math.tau), plane.matrix))
 
 
-@builtin("ball = sphere(d=20, at=(0, 0, 10))\nexpect volume(ball) ~= 4 / 3 * pi * 10**3", each="at")
+@builtin("ball = sphere(d=20, at=(0, 0, 10))\nexpect volume(ball) ~= 4 / 3 * pi * 10**3", maps_over="at")
 def sphere(*, d: Size, at: At = ORIGIN) -> Solid:
     """A ball centred on `at`."""
     south, side, north = (0.0, -d / 2, 0.0), (d / 2, 0.0, 0.0), (0.0, d / 2, 0.0)
@@ -66,7 +66,7 @@ def sphere(*, d: Size, at: At = ORIGIN) -> Solid:
     return Solid(placed(instructions.revolve(half, math.tau), vectors.translation(at)))
 
 
-@builtin("seal = torus(ring_d=40, tube_d=4)\nexpect size(seal) ~= (44, 44, 4)", each="at")
+@builtin("seal = torus(ring_d=40, tube_d=4)\nexpect size(seal) ~= (44, 44, 4)", maps_over="at")
 def torus(*, ring_d: Size, tube_d: Size, axis: Direction = Z, at: At = ORIGIN) -> Solid:
     """A ring. `ring_d` runs through the tube's centre."""
     if tube_d >= ring_d:

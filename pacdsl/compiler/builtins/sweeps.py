@@ -25,7 +25,9 @@ Turn = Annotated[Angle, NOT_ZERO, FEW_TURNS]
 
 
 @builtin(
-    "bar = extrude(ngon(6, flats=10), x=0..50)\nexpect volume(bar) ~= sqrt(3) / 2 * 10**2 * 50", each="at", **ONE_EXTENT
+    "bar = extrude(ngon(6, flats=10), x=0..50)\nexpect volume(bar) ~= sqrt(3) / 2 * 10**2 * 50",
+    maps_over="at",
+    **ONE_EXTENT,
 )
 def extrude(
     sketch: Sketch,
@@ -103,7 +105,7 @@ def stride(by: Point) -> instructions.Vec:
     return within_reach([by])[0]
 
 
-@builtin("tube = revolve(rect(u=8..10, v=0..30))\nexpect volume(tube) ~= pi * (10**2 - 8**2) * 30", each="at")
+@builtin("tube = revolve(rect(u=8..10, v=0..30))\nexpect volume(tube) ~= pi * (10**2 - 8**2) * 30", maps_over="at")
 def revolve(
     sketch: Sketch, *, axis: Direction = Z, angle: Turn = math.tau, pitch: Reach | None = None, at: At = ORIGIN
 ) -> Solid:
@@ -190,7 +192,7 @@ def sweep_rails(curve: Curve, *, rails: list[Curve]) -> Surface:
 @builtin(
     "elbow = pipe(path([(0, 0), (30, 0), (30, 30)], round=30), d=20, wall=2)\n"
     "expect volume(elbow) ~= pi * (10**2 - 8**2) * 15 * pi",
-    each="path",
+    maps_over="path",
 )
 def pipe(
     path: Annotated[Curve, types.one_of(types.CURVE, types.list_of(types.CURVE))], *, d: Size, wall: Size | None = None
@@ -226,5 +228,5 @@ def _loft(sections: Sequence[Shape], ruled: bool, closed: bool) -> Node:
 
 def _enough(sections: Sequence[Shape]) -> Sequence[Shape]:
     if len(sections) < 2:
-        raise Fault("too-few", f"a loft needs two sections or more, and has {len(sections)}")
+        raise Fault("too-few", f"this needs two sections or more, and has {len(sections)}")
     return sections

@@ -17,6 +17,7 @@ from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.signatures import KnownArguments
 from pacdsl.dsl.types import Type
+from pacdsl.dsl.units import show_angle
 
 _CUBE = "cube = box(x=0..10, y=0..10, z=0..10)\n"
 Factor = Annotated[
@@ -43,20 +44,21 @@ def _copies_type(call: KnownArguments) -> Type:
 
 
 def _transformed(shape: Any, matrix: Matrix) -> Any:
-    def one(each: Any) -> Any:
-        if isinstance(each, Shape):
-            node = placed(each.node, _in_plane(matrix) if isinstance(each, Sketch) else matrix)
-            return type(each)(node, each.style.moved(matrix))
-        if isinstance(each, Plane):
-            at = vectors.apply(matrix, each.at)
+    def transformed(member: Any) -> Any:
+        if isinstance(member, Shape):
+            node = placed(member.node, _in_plane(matrix) if isinstance(member, Sketch) else matrix)
+            return type(member)(node, member.style.moved(matrix))
+        if isinstance(member, Plane):
+            at = vectors.apply(matrix, member.at)
             normal, u = (
-                vectors.subtract(vectors.apply(matrix, vectors.add(each.at, way)), at) for way in (each.normal, each.u)
+                vectors.subtract(vectors.apply(matrix, vectors.add(member.at, way)), at)
+                for way in (member.normal, member.u)
             )
             return vectors.plane_with(Point(*at), vectors.direction(normal), u)
-        moved = vectors.apply(matrix, vectors.vec(each))
-        return Point2(*moved[:2]) if isinstance(each, Point2) else Point(*moved)
+        moved = vectors.apply(matrix, vectors.vec(member))
+        return Point2(*moved[:2]) if isinstance(member, Point2) else Point(*moved)
 
-    return mapped(one, shape)
+    return mapped(transformed, shape)
 
 
 def _in_plane(matrix: Matrix) -> Matrix:
@@ -194,12 +196,22 @@ def mate(shape: Movable, *, from_: Plane, to: Plane, gap: Length = 0.0, turn: An
 
 @builtin(_CUBE + "expect centroid(around(cube, 4)[2]) ~= (-5, -5, 5)", argument_rule=_lifting, result_rule=_copies_type)
 def around(
-    shape: Movable, n: Count, *, angle: Angle | None = None, axis: Direction = Z, at: Point2 | Point = ORIGIN
+    context: Context,
+    shape: Movable,
+    n: Count,
+    *,
+    angle: Angle | None = None,
+    axis: Direction = Z,
+    at: Point2 | Point = ORIGIN,
 ) -> list[Movable]:
     """`n` copies evenly round the axis, the original first; any `angle` is first to last. Copies of a list come in
     one flat list."""
     centre = on_axis(axis, at)
     whole, steps = (math.tau, n) if angle is None else (angle, max(n - 1, 1))
+    if n > 1 and vectors.cos_sin(whole) == (1.0, 0.0) and angle is not None:
+        message = f"`angle` is from the first copy to the last, so at {show_angle(angle)} those two coincide"
+        hint = "leave `angle=` out to space the copies evenly round a full turn"
+        context.warn(Fault("same-copy", message, hint, severity="warning"))
     return _copies(shape, n, lambda index: vectors.rotation(axis, whole * index / steps, centre))
 
 

@@ -64,7 +64,7 @@ def notes(signature: Signature) -> list[str]:
         *(f"Not both {listed(group)}." for group in signature.at_most_one),
         *(f"{listed(group)} go together." for group in signature.together),
         *([f"A radius may stand in: {', '.join(twins)}."] if twins else []),
-        *([f"A list for `{signature.each}` gives a list."] if signature.each else []),
+        *([f"A list for `{signature.maps_over}` gives a list."] if signature.maps_over else []),
     ]
 
 

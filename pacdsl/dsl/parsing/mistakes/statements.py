@@ -29,7 +29,7 @@ _BLOCK_FORMS = {
     "rotate": "turned = shape |> rotate(90deg, axis=X)",
     "linear_extrude": "part = extrude(sketch, z=10)",
     "rotate_extrude": "part = revolve(sketch)",
-    "hull": "part = loft([place(a, z=0), place(b, z=10)])",
+    "hull": "outline = hull([a, b])",
 }
 
 
