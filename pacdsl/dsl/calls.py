@@ -47,7 +47,7 @@ class _Match:
             types.conversion_cost(self.types[label], self.wanted[label], merging=self.merging) for label in self.types
         ]
         self.fits = not self.problems and None not in costs
-        # Of the forms that don't fit, the likeliest is one that takes the first argument and has a place for each other.
+        # Of the forms that don't fit, the likeliest takes the first argument and has a place for all the others.
         self.first_misfits = costs[0] is None if costs else bool(given)
         misfits, unplaced = costs.count(None), len(given) - len(self.places)
         self.rank = (

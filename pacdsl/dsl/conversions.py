@@ -69,7 +69,7 @@ def converted(scope: Scope, term: Term, wanted: Type, *, merging: bool = False) 
 def fitted(
     scope: Scope, term: Term, wanted: Type, what: str, *, merging: bool = False, form: Signature | None = None
 ) -> Term:
-    """`what` names the place in the message: "`z` of `box`". An argument's `form` is the hint, if there is no better."""
+    """`what` names the place in the message: "`z` of `box`". A call's `form` is the hint if there is no better."""
     fits, target = _route(term.type, wanted, merging)
     if fits:
         return Convert(term.span, target, term, scope.unit_size) if target else term

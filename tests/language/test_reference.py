@@ -86,6 +86,7 @@ def test_generated_pages_are_current(name):
 def test_the_prompt_has_every_builtin_and_is_short():
     prompt = pages.prompt()
     assert [name for name in CATALOGUE.names() if f"`{name}(" not in prompt] == []
+    assert "<!--" not in prompt + pages.language() and "GUID comes from" not in prompt
     # GPT-2's tokenizer, which is wasteful on code, takes a token for every 2.96 characters of it.
     assert len(prompt) < 12000 * 2.9
 

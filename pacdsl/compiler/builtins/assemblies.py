@@ -20,7 +20,10 @@ from pacdsl.dsl.diagnostics import Fault
     result_rule=lambda call: types.list_of(types.MESH if call.types["parts"].innermost == types.MESH else types.SOLID),
 )
 def assembly(context: Context, name: str, parts: list[Solid | Mesh]) -> list[Solid | Mesh]:
-    """Puts the parts in a named group, which files keep. Nest with `concat`. A moved copy is another instance."""
+    """Puts the parts in a named group, which files keep. Nest with `concat`. A moved copy is another instance.
+
+    The parts aren't fused, and the result is a list of them. So `assembly("cart", concat([deck], axle))` has a part and
+    an inner group."""
     if not name.strip():
         raise Fault("bad-assembly", "an assembly needs a name")
     source = blake2b(" ".join(part.node.key for part in parts).encode(), digest_size=8).hexdigest()
@@ -47,8 +50,9 @@ def parts(context: Context, file: str, *, kind: Literal["solid"] | None = None) 
 def frame(context: Context, shape: Solid | Surface | Sketch, query: Query) -> Plane:
     """The Plane of one match: a flat face's centroid, a circular edge's centre, or the middle of a hole or cylinder.
 
-    Its normal points out of the flat face, or of the one beside the edge. On an axis it points toward +Z, else +Y, else
-    +X. u follows `plane`'s rule."""
+    The normal of a flat face points out of the solid, and that of a circular edge is the normal of the flat face beside
+    it. On a hole or a cylinder it is along the axis, toward +Z, or else +Y, or else +X. u and v are those that `plane`
+    gives for that normal."""
     found = context.measure(instructions.measure("frame", [shape.node, *query.others], query=query.selector))
     face = instructions.find(shape.node, query.selector, query.others, "surfaces")
     at = found["at"] or context.measure(instructions.measure("centroid", [face]))

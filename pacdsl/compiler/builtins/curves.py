@@ -38,7 +38,9 @@ def arc_to(
 ) -> Step:
     """In a route, an arc to `p`: tangent to the last leg, through a point, or the shorter with that centre or `r`.
 
-    With `r` it lies parallel to XY, and turns left, or right with `cw`."""
+    With only `p`, it carries on smoothly from the leg before it. With `through`, it passes through that point. With
+    `center` or `r`, it is the shorter of the two possible arcs. An arc with `r` lies parallel to XY, and turns left, or
+    right with `cw=true`."""
     if r:
         return Rounded("radius", p, -r if cw else r)
     if cw:
@@ -82,14 +84,19 @@ def line(a: Point, b: Point) -> Curve:
 
 @builtin("run = path([(0, 0, 0), (0, 0, 30), (30, 0, 30)], round=10)\nexpect length(run) ~= 40 + 5 * pi")
 def path(route: list[Step], *, round: SizeOrZero | None = None, closed: bool = False) -> Curve:
-    """A curve along a route of Segments. `round` is the bend radius at each corner."""
+    """A curve along a route of Segments. `round` is the bend radius at each corner.
+
+    The route is written as for `polygon`, but its points may be in 3D. With `closed=true`, it goes back to its first
+    point. `round` bends only corners between straight legs."""
     legs = routes.legs_of(route, closed=closed)
     return Curve(instructions.curve(paths.rounded(legs, round) if round else legs))
 
 
 @builtin("edge = spline([(0, 0), (10, 5), (20, 0)])\nexpect point_at(edge, 0.5) ~= (10, 5, 0)")
 def spline(points: list[Point], *, closed: bool = False) -> Curve:
-    """A cubic through its points, by chord length."""
+    """A cubic through its points, by chord length.
+
+    It is smooth, and passes through every point in order. With `closed=true`, it comes smoothly back to the first."""
     through = paths.distinct(paths.within_reach(points))
     if closed and same(through[0], through[-1]):
         through.pop()
@@ -108,14 +115,18 @@ def helix(
     start: Angle = 0.0,
     left: bool = False,
 ) -> Curve:
-    """Rises around Z from `start`, measured from +X."""
+    """Rises around Z from `start`, measured from +X.
+
+    `pitch` is the rise in each turn, and `at` is the centre of its foot. It is right-handed unless `left=true`."""
     matrix = vectors.compose(vectors.translation(at), vectors.rotation(vectors.Z, start, ORIGIN))
     return Curve(placed(instructions.helix(d / 2, pitch, turns, left), matrix))
 
 
 @builtin("rim = outline(rect(u=30, v=10) - circle(d=4))\nexpect length(rim) ~= 80")
 def outline(sketch: Sketch) -> Curve:
-    """The outer boundary, on z=0."""
+    """The outer boundary, on z=0.
+
+    Holes are left out. The sketch must be in one piece, and the curve runs counter-clockwise."""
     return Curve(instructions.outline(sketch.node), sketch.style)
 
 
@@ -127,7 +138,9 @@ def outline_of_surface(surface: Surface) -> Curve:
 
 @builtin(_STRAIGHT + "expect length(trim(road, 0.25..0.75)) ~= 20")
 def trim(curve: Curve, range: Annotated[Range, types.range_of(types.NUMBER)]) -> Curve:
-    """The part between two fractions of the length."""
+    """The part between two fractions of the length.
+
+    0 is the curve's start and 1 is its end, so `0..0.5` is its first half."""
     if not all(map(FRACTION.holds, range)) or math.isclose(*range, abs_tol=1e-9):
         raise Fault(
             "out-of-range", f"`trim` needs two different fractions in 0..1, and has {range.min:g}..{range.max:g}"
@@ -143,7 +156,9 @@ def extend(curve: Curve, *, by: Size) -> Curve:
 
 @builtin(_STRAIGHT + "expect length(join([road, line((40, 10), (40, 0))])) ~= 50")
 def join(curves: list[Curve]) -> Curve:
-    """One curve from several that meet end to end."""
+    """One curve from several that meet end to end.
+
+    They may be in any order and run either way. The result runs as the first one does."""
     if not curves:
         raise Fault("empty-list", "there are no curves to join")
     return curves[0].changed(instructions.join([curve.node for curve in curves]))
@@ -159,7 +174,9 @@ def _samples(context: Context, curve: Curve, *fractions: float) -> Any:
 
 @builtin(_STRAIGHT + "expect point_at(road, 0.25) ~= (10, 0, 0)")
 def point_at(context: Context, curve: Curve, t: Fraction) -> Point:
-    """The point at a fraction of the length."""
+    """The point at a fraction of the length.
+
+    `t` is 0 at the curve's start and 1 at its end."""
     return Point(*_samples(context, curve, t)[0]["point"])
 
 

@@ -27,7 +27,9 @@ def draft(solid: Solid, query: FaceQuery | None = None, *, angle: Taper, pull: D
     """Tilts faces (by default all parallel to `pull`) to narrow the part along it, keeping their outline level with
     `at`.
 
-    Holes widen, and fillets follow. The faces must be flat, parallel to `pull`, or cones along it."""
+    This lets a part leave a mould that is drawn along `pull`. `at` is any point at the level where the part is to keep
+    its size, such as its base. Holes widen, and fillets follow. The faces must be flat, parallel to `pull`, or cones
+    along it."""
     if abs(angle) < 1e-9 and query is None:
         return solid
     selector, others = (_of_faces(query, "draft"), query.others) if query else (None, ())

@@ -55,13 +55,17 @@ def drill(
     fit: str | None = None,
 ) -> Solid:
     """A hole at each point (`d` may then be a list too). `at` locates an endless line, and the hole goes through
-    everything on it; `from` starts it there instead. `cbore_d` adds a counterbore and `csink_d` a
-    countersink. Depths count from where the hole's disc first touches material. `thread="M6"` taps it. `screw="M6"`
-    makes it a clearance hole, with a seat for a `head` that is "cap" or "countersunk".
+    everything on it; `from` starts it there instead. `cbore_d` adds a counterbore and `csink_d` a countersink. Depths
+    count from where the hole's disc first touches material. `thread="M6"` taps it. `screw="M6"` makes it a clearance
+    hole, with a seat for a `head` that is "cap" or "countersunk".
 
-    A thread may also be "M8x1", "1/4-20" or "#10-32". Its tap drill is cut, which is its diameter less its pitch. `tip`
-    is the angle of a drill point beyond `depth`. The hole remembers its thread, its `thread_depth` and its `fit`, such
-    as "H7"."""
+    A hole runs along `toward`, which is downward by default, and goes right through unless it has a `depth`. A Point2
+    for `at` holds the two coordinates across that direction, so with `toward=Y` it is (x, z). A hole that meets no
+    material is an error.
+
+    A thread may also be "M8x1", "1/4-20" or "#10-32". The hole is cut at its tap-drill size, which is its diameter less
+    its pitch, and `thread_depth` says how far the thread goes. `tip` is the angle of a drill point beyond `depth`.
+    `fit`, such as "H7", changes no geometry. The hole remembers its thread and its fit, for drawings and tables."""
     for label, value, needed, given in (
         ("head", head, "screw", screw),
         ("thread_depth", thread_depth, "thread", thread),

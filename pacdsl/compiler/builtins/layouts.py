@@ -73,10 +73,13 @@ def nest(
 ) -> list[Placement]:
     """Packs parts on (w, h) sheets. Each is turned, then moved; sheet k starts at x = 1.1 w k.
 
-    The rows are in the parts' order, and `part` is as placed. Parts stay `gap` from each other and from the edge, and
-    go by their outlines, so one may lie in another's hole. Quarter turns about the origin are tried, unless `turns`
-    lists others. A part that fits no sheet is an error. The layout is the same on every run, and `run` reports how
-    much of each sheet is used."""
+    The result has a row for each part, in their order. `part` is the sketch as placed, `sheet` is the number of its
+    sheet from 0, and `turn` and `by` say how it got there. The sheets lie side by side along X, with a tenth of their
+    width between them.
+
+    Parts stay `gap` from each other and from the edge. They go by their outlines, so one may lie in another's hole.
+    Quarter turns about the origin are tried, unless `turns` lists others. A part that fits no sheet is an error. The
+    layout is the same on every run, and `pacdsl run` reports how much of each sheet is used."""
     if min(sheet) <= 2 * gap:
         message = f"a sheet of {show_point(sheet)} has no room inside a margin of {show_length(gap)}"
         raise Fault("not-positive", message, "`sheet` is its width and height")

@@ -28,7 +28,9 @@ def range_between(a: int, b: int) -> list[int]:
 
 @builtin("expect range(2, 9, 3) == [2, 5, 8] and range(0, 90deg, 45deg) == [0deg, 45deg]", "range")
 def range_by(a: Q, b: Q, step: Annotated[Q, NOT_ZERO]) -> list[Q]:
-    """In steps of any quantity."""
+    """In steps of any quantity.
+
+    It goes from `a` toward `b`, which is left out. To include both ends, use `linspace`."""
     count = math.ceil(snapped(divided(b - a, step)))
     check_length(count)
     return [cast(Q, a + index * step) for index in range(count)]
@@ -81,7 +83,7 @@ def concat(*lists: list[T]) -> list[T]:
 
 @builtin("expect reverse([1, 2, 3]) == [3, 2, 1]")
 def reverse(list: list[T]) -> list[T]:
-    """Last first."""
+    """The list, last first."""
     return list[::-1]
 
 
@@ -93,7 +95,9 @@ def sort(list: list[Ordered]) -> list[Ordered]:
 
 @builtin('expect sort(["lid", "pin"], by=[9mm, 2mm]) == ["pin", "lid"]', "sort")
 def sort_by(context: Context, list: list[T], *, by: list[Ordered]) -> list[T]:
-    """By a key for each item, least first. Ties keep their order."""
+    """By a key for each item, least first. Ties keep their order.
+
+    `by` is a list of numbers or text that is as long as the first, such as `[area(part) for part in parts]`."""
     _check_keys(list, by)
     keys = equality_keys(by, context.type_of("by").element)
     return [list[index] for index in sorted(range(len(by)), key=keys.__getitem__)]
@@ -120,7 +124,9 @@ def unique(context: Context, list: list[Key]) -> list[Key]:
 
 @builtin('expect group([1, 2, 3], by=["odd", "even", "odd"]) == [[1, 3], [2]]')
 def group(context: Context, list: list[T], *, by: list[Key]) -> list[list[T]]:
-    """The items with equal keys together, in the order first seen."""
+    """The items with equal keys together, in the order first seen.
+
+    `by` has a key for each item, as in `sort`. Keys that differ only by rounding error are equal."""
     _check_keys(list, by)
     return _grouped(list, by, context.type_of("by"))
 

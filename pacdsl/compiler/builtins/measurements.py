@@ -46,13 +46,15 @@ def _like(shape: Any, point: vectors.Triple) -> Any:
 
 @builtin(_BLOCK + "expect volume(block) ~= 8cm3")
 def volume(context: Context, shape: Bulk) -> Volume:
-    """Of a list, the total."""
+    """The volume; of a list, the total.
+
+    Members that overlap are each counted whole. Take their `union` first to count that material once."""
     return _total(context, "volume", shape)
 
 
 @builtin(_BLOCK + "expect area(block) ~= 2800")
 def area(context: Context, shape: Bulk | Surface | Sketch | list[Surface] | list[Sketch]) -> Area:
-    """Of a solid, that of its whole surface. Of a list, the total."""
+    """The area; of a solid, its whole surface; of a list, the total."""
     return _total(context, "area", shape)
 
 
@@ -60,7 +62,7 @@ def area(context: Context, shape: Bulk | Surface | Sketch | list[Surface] | list
 def length(
     context: Context, shape: Curve | Sketch | Surface | Point | list[Curve] | list[Sketch] | list[Surface]
 ) -> Length:
-    """Of a curve, or of a sketch's or a surface's boundary. Of a point, its distance from the origin."""
+    """The length of a curve, or of a sketch's or a surface's boundary. Of a point, its distance from the origin."""
     return math.hypot(*shape) if isinstance(shape, Point) else _total(context, "length", shape)
 
 
@@ -79,7 +81,9 @@ def centroid(context: Context, shape: Anything) -> Point:
 
 @builtin(_BLOCK + "expect size(block) ~= (40, 20, 10)")
 def size(context: Context, shape: Anything) -> Point:
-    """The width, depth and height of the bounds."""
+    """The width, depth and height of the bounds.
+
+    They are along X, Y and Z, and are read as `.x`, `.y` and `.z`."""
     low, high, _ = bounds(context, shape)
     return Point(*vectors.subtract(vectors.vec(high), vectors.vec(low)))
 
@@ -98,7 +102,9 @@ def bounds(context: Context, shape: Anything) -> Bounds:
 
 @builtin(_BLOCK + "expect distance(block, (0, 0, 25)) ~= 15")
 def distance(context: Context, a: Anything, b: Anything) -> Length:
-    """The least distance. It is 0 when they touch or overlap. A sketch lies on z=0."""
+    """The least distance. It is 0 when they touch or overlap. A sketch lies on z=0.
+
+    Each of `a` and `b` is a shape, a point, or a list of them."""
     parties = some(a), some(b)
     nodes = [[member.node for member in party if isinstance(member, Shape)] for party in parties]
     points = tuple(tuple(vectors.vec(member) for member in party if not isinstance(member, Shape)) for party in parties)
@@ -126,7 +132,10 @@ def overlap(context: Context, a: Bulk, b: Bulk) -> Volume:
 
 @builtin(_BLOCK + "expect overlap(repeat(block, 3, by=(0, 0, 10))) ~= 0", "overlap")
 def worst_overlap(context: Context, list: list[Solid | Mesh], *, ignore: Bulk | None = None) -> Volume:
-    """That of the worst pair, leaving out pairs with a member in `ignore`."""
+    """That of the worst pair, leaving out pairs with a member in `ignore`.
+
+    It finds the two members that share the most, and gives that volume. So `expect overlap(parts) ~= 0` checks an
+    assembly for clashes, and names the pair if there is one. List a press fit in `ignore`."""
     solids = _without(context, list, leaves(ignore)) if ignore else list
     return float(context.measure(overlap_of(solids, None, context.measure))) if len(solids) > 1 else 0.0
 
@@ -153,7 +162,10 @@ def _without(context: Context, solids: list[Solid | Mesh], ignored: list[Shape])
 @builtin(_BLOCK + "expect min_wall(shell(block, wall=2, open=faces(side=Z))) ~= 2")
 def min_wall(context: Context, solid: Solids) -> Length:
     """The least distance through material: between faces opposed within 30deg, or from a drill point, groove or
-    countersink to a face that it doesn't touch."""
+    countersink to a face that it doesn't touch.
+
+    Use it to claim that no wall is too thin, as in `expect min_wall(part) >= 2mm`. If that fails, the message says
+    where the thinnest wall is."""
     return min(float(context.measure(instructions.measure("min_wall", [member.node]))) for member in some(solid))
 
 
@@ -171,8 +183,11 @@ def sun_hours(
     day: Annotated[int, Rule(lambda day: 1 <= day <= 365, "in 1..365", "out-of-range")] | None = None,
     shade: Solid | Surface | Mesh | list[Solid | Surface | Mesh] | None = None,
 ) -> list[float] | float:
-    """Hours of direct sun in a day on the front of each surface, averaged over it: on `day`, or as the year's mean.
-    +Y is north. The surfaces shade each other."""
+    """Hours of direct sun in a day on the front of each surface, averaged over it: on `day`, or as the year's mean. +Y
+    is north. The surfaces shade each other.
+
+    `day` is the day of the year, from 1 to 365. `shade` is other geometry that casts shadows. A list of surfaces gives
+    a list of hours."""
     lit = [surface.node for surface in some(surfaces)]
     nodes = lit + [leaf.node for leaf in leaves(shade or [])]
     hours: list[float] = context.measure(

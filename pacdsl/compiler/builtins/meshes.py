@@ -26,9 +26,10 @@ _Projected = Point2 | Point | Curve | list[Point2] | list[Point] | list[Curve]
 
 @builtin(_SLOPE + "expect area(slope) ~= 500")
 def terrain(points: list[Point]) -> Mesh:
-    """Delaunay in plan, facing up.
+    """Ground through the points, facing up.
 
-    It covers the points' convex hull. A repeated point counts once, and two heights at one place are an error."""
+    The points are joined into triangles as seen from above (their Delaunay triangulation), which cover their convex
+    hull. A repeated point counts once, and two heights at one place are an error."""
     places: dict[tuple[int, int], tuple[int, Point]] = {}
     for index, point in enumerate(points):
         first, earlier = places.setdefault((round(point.x / CLEARANCE), round(point.y / CLEARANCE)), (index, point))
@@ -50,7 +51,8 @@ def terrain(points: list[Point]) -> Mesh:
 def mesh(shape: Solid | Surface | Sketch | Mesh, *, tolerance: Size | None = None) -> Mesh:
     """Its triangles.
 
-    They stray from it by at most `tolerance`, which by default is that of exported files. A Mesh stays as it is."""
+    The triangles stray from the shape by at most `tolerance`, which by default is that of exported files. A Mesh stays
+    as it is."""
     return Mesh(meshes.tessellate(shape.node, tolerance), shape.style)
 
 
@@ -58,7 +60,8 @@ def mesh(shape: Solid | Surface | Sketch | Mesh, *, tolerance: Size | None = Non
 def extrude_mesh(mesh: Mesh, *, by: Point) -> Mesh:
     """Closes an open mesh.
 
-    The result is what the mesh sweeps out along `by`, so no part of it may fold back as seen that way."""
+    The result is the closed Mesh that it sweeps out along `by`, as a terrain does to make a block of ground. No part of
+    it may fold back as seen that way."""
     return mesh.changed(instructions.drag(mesh.node, stride(by)))
 
 
@@ -72,7 +75,7 @@ def section_mesh(
     z: Length | None = None,
     on: Plane | None = None,
 ) -> list[Curve]:
-    """Contours.
+    """Its contours in that plane.
 
     They are polylines, where the plane cuts the mesh."""
     frame = plane_of(x, y, z, on).matrix
@@ -82,7 +85,7 @@ def section_mesh(
 
 @builtin("expect len(pieces(mesh(box(x=40, y=20, z=10)) - box(x=2, y=30, z=20))) == 2", "pieces")
 def mesh_pieces(context: Context, shape: Mesh) -> list[Mesh]:
-    """Likewise.
+    """Those of a mesh.
 
     A cavity stays with the piece that it is in."""
     return [shape.changed(piece) for piece in members(context, instructions.pieces(shape.node))]
@@ -103,8 +106,9 @@ def project(
 ) -> Annotated[Any, types.one_of(types.POINT, types.list_of(types.CURVE))]:
     """Where endless lines through it first meet `onto`. Parts of a curve that miss are left out.
 
-    A point gives a Point, and a list of them a list. A curve gives curves, joined and in its order; a gap or a step
-    starts another. A point that misses, or a curve that misses altogether, is an error."""
+    The lines run along `toward`, so by default this drops a point or a curve onto the top of `onto`. A point gives a
+    Point, and a list of points a list. A curve gives curves, joined and in its order; a gap or a step starts another. A
+    point that misses, or a curve that misses altogether, is an error."""
     way, given = vectors.vec(toward), leaves(shape)
     if not given or isinstance(given[0], Curve):
         return [
@@ -121,7 +125,7 @@ def project(
 
 @builtin("expect closest(box(x=40, y=20, z=10), (0, 0, 8)) ~= (0, 0, 10)")
 def closest(context: Context, shape: Anything, p: Point) -> Point:
-    """Its nearest point; of a solid, on its surface."""
+    """Its nearest point to `p`; of a solid, on its surface."""
     found = some(shape)
     if isinstance(found[0], Shape):
         nodes = [member.node for member in found]

@@ -66,7 +66,9 @@ def ceil(x: float) -> int:
 
 @builtin("expect round(2.5) == 3")
 def round_(x: float) -> int:
-    """The nearest whole number. Halves go away from zero."""
+    """The nearest whole number. Halves go away from zero.
+
+    It takes a plain number. To round a Length or an Angle, give `to=`."""
     return floor(abs(x) + 0.5) * (-1 if x < 0 else 1)
 
 
@@ -74,13 +76,13 @@ def round_(x: float) -> int:
 def round_to(
     x: float, digits: Annotated[int, Rule(lambda digits: abs(digits) <= 15, "in -15..15", "out-of-range")]
 ) -> float:
-    """To that many decimal places."""
+    """Rounds to that many decimal places."""
     return float(round_(x * 10.0**digits) / 10.0**digits)
 
 
 @builtin("expect round(47mm, to=10mm) == 50mm and round(37, to=5) == 35", "round")
 def round_to_multiple(x: Q, *, to: Annotated[Q, POSITIVE]) -> Q:
-    """To the nearest multiple."""
+    """Rounds to the nearest multiple."""
     return cast(Q, round_(divided(x, to)) * to)
 
 
@@ -130,7 +132,10 @@ def remap(
     from_: Annotated[Range, types.range_of(declared_type(Q))],
     to: Annotated[Range, types.range_of(declared_type(R))],
 ) -> Annotated[float, declared_type(R)]:
-    """As far through `to` as `x` is through `from`. It isn't clamped."""
+    """As far through `to` as `x` is through `from`. It isn't clamped.
+
+    It carries a value from one range to another: `remap(x, 0..10, 2mm..4mm)` is 2mm when `x` is 0, and 4mm when it is
+    10. A value outside the first range gives one outside the second."""
     return lerp(to.min, to.max, divided(x - from_.min, from_.max - from_.min))
 
 
@@ -187,8 +192,8 @@ def str_(
 ) -> str:
     """As text, with its unit. `digits` is decimal places.
 
-    Without it, a number of up to 10 significant digits is shown whole, and any other to six.
-    """
+    A quantity is shown in the plan's unit. Without `digits`, a number of up to 10 significant digits is shown whole,
+    and any other to six."""
     return as_text(x, context.type_of("x"), digits)
 
 

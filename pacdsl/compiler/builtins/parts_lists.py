@@ -29,7 +29,10 @@ def _densities(context: Context, solids: list[Solid], given: float | None) -> tu
 
 @builtin(_BAR + "expect mass(bar) ~= 78.5g and mass(bar, density=1g / 1cm3) ~= 10g")
 def mass(context: Context, shape: Bulk, *, density: Density | None = None) -> Mass:
-    """Of a list, the total. `density` beats that of the `style`, and one of them is needed."""
+    """The mass; of a list, the total. `density` beats that of the `style`, and one of them is needed.
+
+    Give a solid its density with `style(material="steel")`. A union has only the material of its first operand, so
+    weigh parts of different materials as a list."""
     solids, nodes = leaves(shape), defaultdict(list)
     for solid, known in zip(solids, _densities(context, solids, density), strict=True):
         nodes[known].append(solid.node)
@@ -59,8 +62,9 @@ def inertia(
 def attribute(context: Context, shape: Solid | Surface | Curve | Sketch | Mesh, key: str) -> str:
     """Its "name", "group", "layer", "color", "material", or a field of its `data`; else "".
 
-    The name is that of its `style`, or the one that `assembly` or `build` gave it. The group is the innermost. A colour
-    is given as "#4682b4". An imported object's user text is its `data`."""
+    This reads what `style` or a file has set. The name is that of its `style`, or the one that `assembly` or `build`
+    gave it. The group is the innermost one. A colour is given as "#4682b4". An imported object's user text is its
+    `data`."""
     style = shape.style
     own = {
         "name": style.name,

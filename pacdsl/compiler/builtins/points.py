@@ -25,7 +25,9 @@ def polar(r: Length, angle: Angle) -> Point2:
 
 @builtin("expect ring(4, d=20)[1] ~= (0, 10)")
 def ring(n: Count, *, d: Size, start: Angle = 0.0, at: Point2 = ORIGIN2) -> list[Point2]:
-    """`n` points on a circle, counter-clockwise from `start`."""
+    """`n` points on a circle, counter-clockwise from `start`.
+
+    Give them as `at=` to `drill` for a bolt circle. `start` is the angle of the first from +u."""
     check_length(n)
     offsets = (polar(d / 2, start + math.tau * index / n) for index in range(n))
     return [Point2(at.x + u, at.y + v) for u, v in offsets]
@@ -40,7 +42,9 @@ def grid(
     dy: Annotated[Length, NOT_NEGATIVE],
     at: Point2 = ORIGIN2,
 ) -> list[Point2]:
-    """Points centred on `at`, `dx` and `dy` apart, x running fastest."""
+    """Points centred on `at`, `dx` and `dy` apart, x running fastest.
+
+    There are `nx` columns and `ny` rows, listed row by row from the lowest."""
     check_length(nx * ny)
     for label, count, spacing in (("dx", nx, dx), ("dy", ny, dy)):
         if count > 1 and spacing < TOUCHING:
@@ -52,13 +56,18 @@ def grid(
 
 @builtin("expect centered(10).min == -5")
 def centered(h: Size) -> Range:
-    """The range `-h/2..h/2`."""
+    """The range `-h/2..h/2`.
+
+    Use it for an extent that should be centred, as in `cylinder(d=8, x=centered(30))`."""
     return Range(-h / 2, h / 2)
 
 
 @builtin("expect plane(at=(0, 0, 5), normal=X).u ~= Y")
 def plane(*, normal: Direction, at: Point = ORIGIN, u: Direction | None = None) -> Plane:
-    """Unless `u` is given, v is Z projected (Y if the normal is along Z) and u = v × normal."""
+    """A plane through `at`. Unless `u` is given, v is Z projected (Y if the normal is along Z) and u = v × normal.
+
+    u and v are its own axes, in which a sketch on it is drawn. So v points as nearly up as it can, and u points to the
+    right of someone who faces the plane's front."""
     if u is None:
         return vectors.plane_facing(normal, at)
     if vectors.parallel(u, normal):
@@ -68,7 +77,9 @@ def plane(*, normal: Direction, at: Point = ORIGIN, u: Direction | None = None) 
 
 @builtin("expect plane(y=5).normal ~= -Y", "plane", exactly_one=(("x", "y", "z"),))
 def plane_across(*, x: Length | None = None, y: Length | None = None, z: Length | None = None) -> Plane:
-    """The plane at that coordinate. Their normals are +X, -Y and +Z."""
+    """The plane at that coordinate. Their normals are +X, -Y and +Z.
+
+    Those normals make the planes' (u, v) equal to (y, z), (x, z) and (x, y)."""
     return plane_of(x, y, z, None)
 
 
@@ -92,5 +103,7 @@ def cross(a: Direction, b: Direction) -> Direction:
 
 @builtin("expect angle(X, (-1, 1)) == 135deg", "angle")
 def angle_between(a: Direction, b: Direction) -> Angle:
-    """Between two directions or points, from 0 to 180deg."""
+    """Between two directions or points, from 0 to 180deg.
+
+    A point stands for the direction to it from the origin."""
     return math.atan2(math.hypot(*vectors.cross(a, b)), vectors.dot(a, b))

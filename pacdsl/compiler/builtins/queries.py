@@ -62,7 +62,11 @@ def faces(
     near: Point | None = None,
     count: Exactly = None,
 ) -> FaceQuery:
-    """Faces for which every filter holds. With `tilt`, any with a normal under that angle from `facing`."""
+    """Faces for which every filter holds. With `tilt`, any with a normal under that angle from `facing`.
+
+    With no filter, it matches every face. `side=Z` is the top face, and `facing=Z` is every flat face that faces up.
+    `faces(facing=-Z, tilt=45deg)` finds overhangs. Queries combine with `+`, `-` and `&`. `pacdsl docs query filters`
+    explains each filter."""
     if tilt is not None and facing is None:
         raise Fault("missing-argument", "`tilt` is measured from `facing`", "for overhangs, add `facing=-Z`")
     return _query("faces", locals())
@@ -84,7 +88,11 @@ def edges(
     near: Point | None = None,
     count: Exactly = None,
 ) -> EdgeQuery:
-    """Edges for which every filter holds. A seam is no edge."""
+    """Edges for which every filter holds.
+
+    With no filter, it matches every edge. `along=Z` is the upright edges, `side=Z` those of the top face, and
+    `convex=false` those in inside corners. The seam where a round face closes on itself is no edge.
+    `pacdsl docs query filters` explains each filter."""
     return _query("edges", locals())
 
 
@@ -106,7 +114,9 @@ def holes(
 ) -> FaceQuery:
     """Holes for which every filter holds. A hole is one concave cylindrical wall that goes all the way round, so a
     counterbore is a second one, and a bore with a full-length keyway is none. `depth` is its whole extent.
-    `thread` matches those that `drill` tapped."""
+
+    It counts as a query of faces, so `remove`, `push` and `fillet` take it. `thread` matches the holes that `drill`
+    tapped with it. `pacdsl docs query filters` explains each filter."""
     if thread is not None:
         thread_named(thread)
     return _query("holes", locals())
@@ -130,7 +140,10 @@ def _found_type(call: KnownArguments) -> Type:
 def find(
     context: Context, shape: Solid | Surface | Sketch, query: Query
 ) -> Annotated[list[Shape], types.one_of(types.list_of(types.SURFACE), types.list_of(types.CURVE))]:
-    """The matches: faces and holes as surfaces, edges as curves."""
+    """The matches: faces and holes as surfaces, edges as curves.
+
+    They are in the order of `split`. Measure them, as in `centroid(find(part, holes())[0])`, or build on them with
+    `sketch` or `thicken`."""
     of_edges = query.selector.of == "edges"
     found = instructions.find(shape.node, query.selector, query.others, "curves" if of_edges else "surfaces")
     return [(Curve if of_edges else Surface)(match) for match in members(context, found)]

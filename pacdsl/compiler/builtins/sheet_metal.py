@@ -27,9 +27,12 @@ def flange(
 ) -> Solid:
     """Bends walls from a sheet's edges, toward their side. `length` is past the bend; `r` is inside.
 
-    The bend starts at the edge, which must be straight. `r` is by default the thickness. `outside` is measured from
-    where the outer faces would meet, and `width` makes a centred tab. At an inside corner the flange stops one
-    thickness short, as bend relief. Flanges that would meet at a corner are mitred."""
+    The query chooses straight edges of the sheet. An edge of its top face bends a wall up, and an edge of its bottom
+    face bends one down. The bend starts at the edge, and its inside radius `r` is by default the sheet's thickness.
+
+    `length` is the flat part beyond the bend. `outside` is measured from where the outer faces would meet, so at 90deg
+    it is the overall height. `width` makes a centred tab. At an inside corner the flange stops one thickness short, as
+    bend relief. Flanges that would meet at a corner are mitred."""
     if not 1e-3 < angle <= math.pi + 1e-9:
         hint = "to bend the other way, choose the edge on the other side of the sheet"
         raise Fault("out-of-range", f"`angle` must be over 0deg and at most 180deg, not {show_angle(angle)}", hint)
@@ -63,10 +66,11 @@ def unfold(context: Context, solid: Solid, *, k: Fraction = 0.44) -> Unfolded:
 
 @builtin(_WALLS + "expect bounds(unfold(join(walls)).blank).max ~= (60, 10)", "unfold")
 def unfold_surface(context: Context, surface: Surface, *, stretch: Fraction = 0.001) -> Unfolded:
-    """Seen from the front, from its (0, 0) corner.
+    """A surface laid flat, seen from the front, from its (0, 0) corner.
 
-    It takes a flat, developable or folded surface, with its holes. u starts along +u, and a closed surface opens at
-    u=0. It is an error if a length would change by more than the fraction `stretch`. `bends` are the creases."""
+    The surface may be flat, folded, or curved in one direction only, and may have holes. Its u starts along +u, and a
+    closed surface opens at u=0. It is an error if a length would change by more than the fraction `stretch`. `bends`
+    are the creases."""
     return _unfolded(context, surface, stretch=stretch)
 
 
@@ -94,7 +98,7 @@ def _as_tuples(value: Any) -> Any:
 def join_surfaces(surfaces: list[Surface]) -> Surface:
     """One surface, facing as the first.
 
-    They must meet along their edges, and no more than two along any one."""
+    The surfaces must meet along their edges, and no more than two along any one edge."""
     if not surfaces:
         raise Fault("empty-list", "there are no surfaces to join")
     return surfaces[0].changed(sheet_metal.sew([surface.node for surface in surfaces]))

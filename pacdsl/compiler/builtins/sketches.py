@@ -36,13 +36,15 @@ def circle(*, d: Size, at: At2 = ORIGIN2) -> Sketch:
 
 @builtin("oval = ellipse(u=40, v=20)\nexpect area(oval) ~= pi * 20 * 10", maps_over="at")
 def ellipse(*, u: Size, v: Size, at: At2 = ORIGIN2) -> Sketch:
-    """`u` and `v` are full widths."""
+    """An ellipse. `u` and `v` are full widths."""
     return _sketch(outlines.ring(u / 2) if u == v else (("ellipse", (0.0, 0.0, 0.0), u / 2, v / 2),), at)
 
 
 @builtin("card = rect(u=0..40, v=20, round=3)\nexpect area(card) ~= 800 - (4 - pi) * 9", maps_over="at")
 def rect(*, u: Size | Range, v: Size | Range, round: SizeOrZero | None = None, at: At2 = ORIGIN2) -> Sketch:
-    """A rectangle. A Length is centred on `at`. `round` is the corners' radius."""
+    """A rectangle. A Length is centred on `at`. `round` is the corners' radius.
+
+    `u` and `v` are its sides. Either may be a Range, such as `u=0..40`, which says where it starts and ends."""
     (middle_u, width), (middle_v, height) = centred("u", u, at.x), centred("v", v, at.y)
     largest = min(width, height) / 2
     if round and round > largest * (1 + 1e-9):
@@ -60,7 +62,9 @@ def ngon(
     flats: Size | None = None,
     at: At2 = ORIGIN2,
 ) -> Sketch:
-    """A regular polygon with a corner on +u. `d` is across corners; `flats` is the inscribed circle's diameter."""
+    """A regular polygon with a corner on +u. `d` is across corners; `flats` is the inscribed circle's diameter.
+
+    For an even `n`, `flats` is the size across the flats, as of a spanner."""
     check_length(n)
     radius = (d or (flats or 0) / math.cos(math.pi / n)) / 2
     turns = (vectors.cos_sin(math.tau * index / n) for index in range(n))
@@ -69,7 +73,10 @@ def ngon(
 
 @builtin("opening = slot(from=(-10, 0), to=(10, 0), d=6)\nexpect size(opening) ~= (26, 6)")
 def slot(*, from_: Point2, to: Point2, d: Size, center: Point2 | None = None) -> Sketch:
-    """`from` and `to` are the centres of its round ends. With `center`, it follows the shorter arc."""
+    """`from` and `to` are the centres of its round ends. With `center`, it follows the shorter arc.
+
+    `d` is its width, so a straight slot is `d` longer than the distance between those centres. The arc is about
+    `center`. For half a turn or more, add two slots."""
     if same(from_, to):
         return _sketch(outlines.ring(d / 2), to)
     if center:
@@ -114,7 +121,10 @@ def _arc_slot(start: Point2, end: Point2, centre: Point2, r: float) -> Sketch:
 
 @builtin("gusset = polygon([(0, 0), (30, 0), (0, 20)])\nexpect area(gusset) ~= 300")
 def polygon(route: list[Step], *, round: SizeOrZero | None = None) -> Sketch:
-    """The region inside a route of Segments. It closes itself. `round` is the corners' radius."""
+    """The region inside a route of Segments. It closes itself. `round` is the corners' radius.
+
+    A route is a list that starts with a point. Each further point is a straight leg, and `line_to`, `arc_to`, `via` and
+    `spline_to` give other legs. The outline must not cross itself."""
     points = [point for step in route if isinstance(step, Segment) for point in (step.end, *step.via)]
     if lifted := [point for point in points if abs(point.z) > TOUCHING]:
         raise Fault("not-flat", f"{show_point(lifted[0])} is off the sketch's plane", "a polygon's points are `(u, v)`")
@@ -139,7 +149,8 @@ def polygon(route: list[Step], *, round: SizeOrZero | None = None) -> Sketch:
 def hull(shapes: list[Sketch] | list[Point2]) -> Sketch:
     """The convex hull.
 
-    It is made of the sketches' own curves, and true tangents between them."""
+    This is what a tight band round the sketches or the points would enclose. It is made of the sketches' own curves,
+    and true tangents between them."""
     if not shapes:
         raise Fault("empty-list", "there is nothing to take the hull of")
     if sketches := [shape for shape in shapes if isinstance(shape, Sketch)]:
@@ -193,7 +204,7 @@ def sketch(curve: Curve) -> Sketch:
 
 @builtin("ring = sketch([outline(circle(d=20)), outline(circle(d=10))])\nexpect area(ring) ~= pi * 75", "sketch")
 def sketch_of_curves(curves: list[Curve]) -> Sketch:
-    """One inside another is a hole.
+    """Fills them. One inside another is a hole.
 
     The curves lie parallel to XY, at any heights. Each is closed, or joins others end to end in a loop."""
     if not curves:
@@ -205,8 +216,9 @@ def sketch_of_curves(curves: list[Curve]) -> Sketch:
 def sketch_of_surface(context: Context, surface: Surface, *, on: Plane | None = None) -> Sketch:
     """A flat surface, with its holes.
 
-    It is in the (u, v) of `on`, which must be parallel to it. Without `on`, it is in those of the axis that it is
-    square to, or else in those of `plane(normal=its normal)`."""
+    This turns a face that `find` gives into a sketch. The result is in the (u, v) of `on`, which must be parallel to
+    the surface. Without `on`, a surface that is square to an axis keeps its other two coordinates, and any other takes
+    those of `plane(normal=its normal)`."""
     if on is None:
         on = vectors.across(vectors.direction(context.measure(instructions.measure("flat_normal", [surface.node]))))
     return Sketch(flatten(placed(surface.node, vectors.inverse(on.matrix))), surface.style)
@@ -216,7 +228,9 @@ def sketch_of_surface(context: Context, surface: Surface, *, on: Plane | None = 
 def section(
     solid: Solid, *, x: Length | None = None, y: Length | None = None, z: Length | None = None, on: Plane | None = None
 ) -> Sketch:
-    """Where a plane passes through a solid, in the plane's (u, v)."""
+    """Where a plane passes through a solid, in the plane's (u, v).
+
+    `z=5` is the plane at that height, and gives a sketch in (x, y). `y=` gives one in (x, z), and `x=` in (y, z)."""
     return Sketch(instructions.section(placed(solid.node, vectors.inverse(plane_of(x, y, z, on).matrix))), solid.style)
 
 
@@ -224,7 +238,8 @@ def section(
 def shadow(solid: Solid, *, toward: Direction = vectors.DOWN) -> Sketch:
     """Its outline seen that way, with through holes.
 
-    It is in the (u, v) across that axis, whichever way `toward` points along it."""
+    The sketch's (u, v) are the two coordinates across that axis, whichever way `toward` points along it. Holes that can
+    be seen through stay open."""
     return Sketch(shadow_of(placed(solid.node, vectors.inverse(vectors.across(toward).matrix))), solid.style)
 
 
@@ -237,5 +252,8 @@ def place(
     z: Length | None = None,
     on: Plane | None = None,
 ) -> Surface:
-    """A sketch as a planar surface."""
+    """A sketch as a planar surface.
+
+    This gives a sketch a position in space, as `loft` needs. Its (u, v) become (x, y) at `z=`, (x, z) at `y=` and (y,
+    z) at `x=`, or those of the Plane `on`."""
     return Surface(placed(sketch.node, plane_of(x, y, z, on).matrix, "surface"), sketch.style)

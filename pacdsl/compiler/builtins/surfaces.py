@@ -20,7 +20,9 @@ _DRUM = "drum = extrude(outline(circle(r=5)), by=(0, 0, 10))\n"
 
 @builtin(_WALL + "expect bounds(thicken(wall, by=2)).min ~= (0, -2, 0)")
 def thicken(surface: Surface, *, by: Reach | Range) -> Solid:
-    """A solid `by` thick, along the normal. A Range, such as `-3..1`, says from where to where."""
+    """A solid `by` thick, along the normal. A Range, such as `-3..1`, says from where to where.
+
+    A negative `by` thickens behind the surface."""
     node = surface.node
     if isinstance(by, Range):
         (near, far), thickness = sorted(by, key=abs), span_of("by", by, 0.0)
@@ -31,7 +33,9 @@ def thicken(surface: Surface, *, by: Reach | Range) -> Solid:
 
 @builtin(_WALL + "expect volume(thicken(panels(wall, 4, 1), by=-3..1)[0]) ~= 400", "thicken")
 def thicken_all(surfaces: list[Surface], *, by: Reach | Range) -> list[Solid]:
-    """Each of them."""
+    """A solid for each.
+
+    It suits the lists that `wrap` and `panels` give."""
     return [thicken(surface, by=by) for surface in surfaces]
 
 
@@ -55,7 +59,7 @@ def wrap(context: Context, sketch: Sketch, *, onto: Surface, u: Fraction = 0.5, 
 
 @builtin(_DRUM + "expect length(isocurve(drum, v=0.3)) ~= 10 * pi", exactly_one=(("u", "v"),))
 def isocurve(surface: Surface, *, u: Fraction | None = None, v: Fraction | None = None) -> Curve:
-    """The curve at that fraction.
+    """The curve at that fraction of u or v.
 
     It passes through the points of `point_at`. Where the surface has been cut away, so has the curve."""
     return Curve(on_surfaces.isocurve(surface.node, int(u is None), clamped(u or v or 0.0)), surface.style)
@@ -69,15 +73,17 @@ def intersect(context: Context, a: Surface, b: Surface) -> list[Curve]:
 
 @builtin(_DRUM + "expect intersect(line((-9, 3, 1), (9, 3, 1)), drum) ~= [(-4, 3, 1), (4, 3, 1)]", "intersect")
 def intersect_curve(context: Context, a: Curve, b: Curve | Surface | Mesh) -> list[Point]:
-    """In order along the curve.
+    """Crossings, in order along the curve.
 
-    Where the two run together, the ends of that stretch count."""
+    Where the two run together, the ends of that stretch count. The list may be empty."""
     return [Point(*point) for point in context.measure(instructions.measure("crossings", [a.node, b.node]))]
 
 
 @builtin(_DRUM + "expect intersect(drum, line((0, 3, 1), (9, 3, 1))) ~= [(4, 3, 1)]", "intersect")
 def intersect_with_curve(context: Context, a: Surface | Mesh, b: Curve) -> list[Point]:
-    """Likewise."""
+    """The same crossings.
+
+    The curve may come first or second. The points are in order along it."""
     return intersect_curve(context, b, a)
 
 
@@ -99,7 +105,9 @@ def corners(context: Context, shape: Curve | Surface | Sketch) -> list[Point]:
 
 @builtin(_DRUM + "expect volume(cap(drum)) ~= pi * 250")
 def cap(surface: Surface) -> Solid:
-    """A solid, by closing each planar opening."""
+    """A solid, by closing each planar opening.
+
+    Each opening must be flat, as the ends of a tube are."""
     return Solid(instructions.cap(surface.node), surface.style)
 
 
@@ -112,7 +120,9 @@ def flip(surface: Surface) -> Surface:
 @builtin(_WALL + "expect centroid(panels(wall, 4, 2)[1]) ~= (15, 0, 2.5)")
 def panels(context: Context, surface: Surface, nu: Count, nv: Count) -> list[Surface]:
     """A grid of patches at equal fractions of length, u running fastest. Those of a trimmed surface are trimmed, and
-    empty ones are left out."""
+    empty ones are left out.
+
+    There are `nu` patches along u and `nv` along v."""
     check_length(nu * nv)
     grid = instructions.panels(surface.node, nu, nv)
     return [surface.changed(panel) for panel in members(context, grid)]
@@ -140,18 +150,25 @@ def _sample(context: Context, surface: Surface, u: float, v: float) -> Any:
 
 @builtin(_WALL + "expect point_at(wall, 0.25, 1) ~= (10, 0, 10)", "point_at")
 def point_on_surface(context: Context, surface: Surface, u: Fraction, v: Fraction) -> Point:
-    """The point at fractions of the length along (u) and across (v) the section curves."""
+    """The point at fractions of the length along (u) and across (v) the section curves.
+
+    Both run from 0 to 1. The section curves are those that the surface was extruded, revolved or lofted from."""
     return Point(*_sample(context, surface, u, v)["point"])
 
 
 @builtin(_WALL + "expect normal_at(wall, 0.5, 0.5) ~= -Y")
 def normal_at(context: Context, surface: Surface, u: Fraction, v: Fraction) -> Direction:
-    """u × v, which is outward on a closed surface."""
+    """The normal, u × v: outward on a closed surface.
+
+    `u` and `v` are fractions, as for `point_at`."""
     return vectors.direction(_sample(context, surface, u, v)["normal"])
 
 
 @builtin(_WALL + "expect centroid(place(circle(d=2), on=plane_at(wall, 0.5, 0.5))) ~= (20, 0, 5)")
 def plane_at(context: Context, surface: Surface, u: Fraction, v: Fraction) -> Plane:
-    """The tangent plane, with its u along the surface's."""
+    """The tangent plane, with its u along the surface's.
+
+    It touches the surface at the fractions `u` and `v`, as for `point_at`. Use it with `place`, `extrude(on=)` or
+    `orient` to stand something on the surface."""
     found = _sample(context, surface, u, v)
     return vectors.plane_with(Point(*found["point"]), vectors.direction(found["normal"]), found["u_direction"])

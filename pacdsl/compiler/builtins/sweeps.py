@@ -42,10 +42,12 @@ def extrude(
     twist: Annotated[Angle, FEW_TURNS] | None = None,
     corners: Literal["round", "sharp"] = "round",
 ) -> Solid:
-    """A prism along its one extent. A positive `taper` narrows. `twist` is the total, right-handed, about the
-    sketch's origin.
+    """A prism along its one extent. A positive `taper` narrows. `twist` is the total, right-handed, about the sketch's
+    origin.
 
-    A taper rounds the corners that open, unless `corners` is "sharp"."""
+    Give one of `x`, `y` and `z`, as a Length or a Range. The sketch's (u, v) become (x, y) along Z, (x, z) along Y, and
+    (y, z) along X. `taper` is the angle of the sides to the axis. Where a taper opens a corner, the corner is rounded
+    unless `corners` is "sharp"."""
     plane, height = run_of(x, y, z, from_, to, at)
     return Solid(placed(_prism(sketch, height, taper, twist, corners), plane.matrix), sketch.style)
 
@@ -77,9 +79,10 @@ def extrude_on(
     twist: Annotated[Angle, FEW_TURNS] | None = None,
     corners: Literal["round", "sharp"] = "round",
 ) -> Solid:
-    """Along a plane's normal.
+    """A prism from a plane, along its normal.
 
-    With `until`, each point goes as far as it first meets that shape, and it is an error if one never does."""
+    The sketch lies in the (u, v) of `on`, and `by` is the length. With `until` in its place, each point goes as far as
+    it first meets that shape, and it is an error if one never does."""
     if until:
         prism = guided.extrude_until(sketch.node, placed(until.node, vectors.inverse(on.matrix)))
     else:
@@ -89,7 +92,10 @@ def extrude_on(
 
 @builtin("wall = extrude(line((0, 0), (40, 0)), by=(0, 0, 10))\nexpect area(wall) ~= 400", "extrude")
 def extrude_curve(curve: Curve, *, by: Point) -> Surface:
-    """The surface that a curve sweeps out along `by`. Its front is tangent × `by`: for +X and +Z, it is -Y."""
+    """The surface that a curve sweeps out along `by`. Its front is tangent × `by`: for +X and +Z, it is -Y.
+
+    `by` is a Point that says how far and which way, such as `(0, 0, 10)`. The front is the side that the surface's
+    normal points to, and that `thicken` grows on."""
     return Surface(instructions.drag(curve.node, stride(by)), curve.style)
 
 
@@ -110,7 +116,10 @@ def revolve(
     sketch: Sketch, *, axis: Direction = Z, angle: Turn = math.tau, pitch: Reach | None = None, at: At = ORIGIN
 ) -> Solid:
     """Turns a sketch whose u is the distance from the axis and v the position along it. Starts at +X (+Y around X),
-    right-handed. With `pitch` it advances that far each turn, as a thread does."""
+    right-handed. With `pitch` it advances that far each turn, as a thread does.
+
+    Draw only the half of the section where u >= 0. The axis passes through `at`. Right-handed means counter-clockwise
+    as seen from the tip of the axis. An `angle` of more than a turn needs a `pitch`."""
     turned = instructions.revolve(sketch.node, _turn(angle, pitch), pitch or 0.0)
     return Solid(placed(turned, turning_frame(axis, at).matrix), sketch.style)
 
@@ -125,7 +134,10 @@ def revolve_curve(
     pitch: Reach | None = None,
     at: Point2 | Point = ORIGIN,
 ) -> Surface:
-    """Turns a curve, from where it is, about the axis through `at`. Around Z, one drawn on z=0 is read as a sketch."""
+    """Turns a curve, from where it is, about the axis through `at`. Around Z, one drawn on z=0 is read as a sketch.
+
+    A curve on z=0 would only sweep out a flat patch around Z. So it is first stood up, with its x as the radius and its
+    y as the height. A straight spoke from the axis stays where it is."""
     turn, frame = _turn(angle, pitch), turning_frame(axis, at).matrix
     drawn = vectors.parallel(axis, Z) and _is_profile(context, curve, at, helical=pitch is not None)
     stance = vectors.across(vectors.Y).matrix if drawn else vectors.inverse(frame)
@@ -158,8 +170,11 @@ def _turn(angle: float, pitch: float | None) -> float:
     "expect volume(rail) ~= 8 * (40 + 5 * pi)"
 )
 def sweep(sketch: Sketch, path: Curve, *, up: Direction | None = None) -> Solid:
-    """The sketch's origin rides the path, square to it. v stays toward `up` (Z, or Y if the path starts along Z),
-    and u = v × tangent."""
+    """The sketch's origin rides the path, square to it. v stays toward `up` (Z, or Y if the path starts along Z), and u
+    = v × tangent.
+
+    Draw the sketch about its own origin, and not at the path's start. Sharp corners of the path are mitred. For a round
+    section, `pipe` is simpler."""
     return Solid(instructions.sweep(sketch.node, path.node, up and vectors.vec(up)), sketch.style)
 
 
@@ -170,7 +185,7 @@ def sweep(sketch: Sketch, path: Curve, *, up: Direction | None = None) -> Solid:
 def sweep_sections(*, sections: list[Sketch], path: Curve, up: Direction | None = None) -> Solid:
     """Blends through evenly spaced sections.
 
-    The path must be open, with no corners."""
+    The first sketch is at the path's start and the last at its end. The path must be open, with no corners."""
     nodes = [section.node for section in _enough(sections)]
     return Solid(guided.section_sweep(path.node, nodes, up and vectors.vec(up)), sections[0].style)
 
@@ -181,9 +196,10 @@ def sweep_sections(*, sections: list[Sketch], path: Curve, up: Direction | None 
     "sweep",
 )
 def sweep_rails(curve: Curve, *, rails: list[Curve]) -> Surface:
-    """Its ends start on two rails and ride them.
+    """A curve whose ends start on two rails and ride them.
 
-    It scales evenly to fit. The rails must have no corners."""
+    The ends keep to equal fractions of the rails' lengths, and the curve scales evenly to fit. The rails must have no
+    corners."""
     if len(rails) != 2:
         raise Fault("off-rail", f"`rails` needs two curves, and has {len(rails)}", "give one for each end of the curve")
     return Surface(guided.rail_sweep(curve.node, [rail.node for rail in rails]), curve.style)
@@ -197,7 +213,7 @@ def sweep_rails(curve: Curve, *, rails: list[Curve]) -> Surface:
 def pipe(
     path: Annotated[Curve, types.one_of(types.CURVE, types.list_of(types.CURVE))], *, d: Size, wall: Size | None = None
 ) -> Solid:
-    """A rod, or with `wall` a tube, along a path. `d` is the outside. A list of paths gives a list."""
+    """A rod, or with `wall` a tube, along a path. `d` is the outside."""
     if wall is not None and wall > d / 2 - limits.SMALLEST_SIZE_MM:
         message = f"a wall of {show_length(wall)} leaves no bore; it must be under {show_length(d / 2)}"
         raise Fault("doesnt-fit", message, "leave `wall` out for a solid rod")
@@ -209,13 +225,16 @@ def pipe(
 def loft(sections: list[Surface], *, ruled: bool = False, closed: bool = False) -> Solid:
     """A solid through planar surfaces, aligned for least twist. Smooth, unless `ruled`.
 
-    A `closed` one comes back to its first section."""
+    Put each sketch in its place first, as in `place(circle(d=20), z=30)`, and list them in order. A `ruled` loft runs
+    straight from each section to the next. A `closed` one comes back to its first section."""
     return Solid(_loft(sections, ruled, closed), sections[0].style)
 
 
 @builtin("roof = loft([line((0, 0, 0), (10, 0, 0)), line((0, 3, 4), (10, 3, 4))])\nexpect area(roof) ~= 50", "loft")
 def loft_curves(sections: list[Curve], *, ruled: bool = False, closed: bool = False) -> Surface:
-    """A surface through curves: u follows them and v crosses them."""
+    """A surface through curves: u follows them and v crosses them.
+
+    The curves must be all open or all closed. `ruled` and `closed` are as for a solid."""
     return Surface(_loft(sections, ruled, closed), sections[0].style)
 
 

@@ -26,9 +26,10 @@ class TangentCircle(TypedDict):
 
 @builtin("slope = line((0, 5), angle=30deg)\nexpect point_at(slope, 1).y ~= 55", "line")
 def line_at_angle(p: Point2, *, angle: Angle) -> Curve:
-    """For `tangent_circle`.
+    """A line for `tangent_circle`.
 
-    That takes it as endless. As a curve, it runs 100 mm from `p`, at that angle from +u."""
+    It passes through `p` at that angle from +u, and `tangent_circle` takes it as endless. As a curve, it runs for 100
+    mm from `p`."""
     cosine, sine = vectors.cos_sin(angle)
     return line(Point(p.x, p.y, 0.0), Point(p.x + _DRAWN_LENGTH * cosine, p.y + _DRAWN_LENGTH * sine, 0.0))
 
@@ -43,7 +44,9 @@ def tangent_circle(
 ) -> TangentCircle:
     """Touches each point, `circle` or endless `line`. Its centre is the nearest to `near`.
 
-    Give two and a radius, or three. `touch` has the point where it meets each, in their order."""
+    This finds a circle, for `via` or `circle` to draw. Give two things and the radius `r`, or three things. Several
+    circles may touch them, so put `near` about where the centre should be. `touch` has the point where it meets each of
+    them, in their order."""
     targets = [_target(label, given) for label, given in zip("abc", (a, b, c), strict=True) if given is not None]
     wanted = complex(*near)
     found = tangents.touching(targets, r, wanted)

@@ -92,14 +92,20 @@ def move(
     z: Length | None = None,
     by: Point2 | Point | None = None,
 ) -> Movable:
-    """Shifts by these amounts."""
+    """Shifts by these amounts.
+
+    Give any of `x`, `y` and `z`, or all at once as a point in `by`. To put a shape at a place on another, see `orient`
+    and `mate`."""
     moved: Movable = _transformed(shape, vectors.translation(by or (x or 0.0, y or 0.0, z or 0.0)))
     return moved
 
 
 @builtin(_CUBE + "expect centroid(cube |> rotate(90deg)) ~= (-5, 5, 5)", argument_rule=_lifting)
 def rotate(shape: Movable, angle: Angle, *, axis: Direction = Z, at: Point2 | Point = ORIGIN) -> Movable:
-    """Turns right-handed about the axis through `at`."""
+    """Turns right-handed about the axis through `at`.
+
+    A positive angle is counter-clockwise as seen from the tip of the axis. The axis passes through the origin by
+    default, and not through the shape's centre."""
     turned: Movable = _transformed(shape, vectors.rotation(axis, angle, on_axis(axis, at)))
     return turned
 
@@ -113,7 +119,9 @@ def mirror(
     z: Length | None = None,
     on: Plane | None = None,
 ) -> Movable:
-    """The mirror image alone. For both halves, write `half + mirror(half, x=0)`."""
+    """The mirror image alone. For both halves, write `half + mirror(half, x=0)`.
+
+    `x=0` is the mirror's plane, so it changes the sign of every x. `on` takes any Plane."""
     image: Movable = _transformed(shape, vectors.reflection(plane_of(x, y, z, on)))
     return image
 
@@ -134,7 +142,7 @@ def scale_unevenly(
     z: Factor | None = None,
     at: Point2 | Point = ORIGIN,
 ) -> Movable:
-    """Unevenly.
+    """By a factor for each axis.
 
     Each factor is 1 by default. Circles become ellipses, and the curved faces of a solid become freeform."""
     if x is y is z is None:
@@ -169,7 +177,8 @@ def _always_lifting(given: Mapping[str, Type]) -> Mapping[str, Type]:
 def orient(shape: Movable, *, from_: Plane | None = None, to: Plane) -> Movable:
     """The rigid move that takes one Plane, by default `plane(z=0)`, to another.
 
-    A Sketch goes only between planes that are parallel to XY."""
+    The shape moves as if it were fixed to `from`, until that plane's origin, normal and u are those of `to`. A Sketch
+    goes only between planes that are parallel to XY."""
     start = from_ or vectors.across(Z)
     matrix = vectors.compose(to.matrix, vectors.inverse(start.matrix))
     if any(isinstance(member, Sketch) for member in leaves(shape)):
@@ -187,7 +196,10 @@ def orient(shape: Movable, *, from_: Plane | None = None, to: Plane) -> Movable:
 )
 def mate(shape: Movable, *, from_: Plane, to: Plane, gap: Length = 0.0, turn: Angle = 0.0) -> Movable:
     """Face to face: `from` lands `gap` along `to`'s normal, with the normals opposed and the v's alike, and then turns
-    about `to`'s normal."""
+    about `to`'s normal.
+
+    `from` is a Plane on the shape, and `to` is one on its neighbour. `frame` gives both from their faces. `turn` is the
+    angle of that last turn."""
     cosine, sine = vectors.cos_sin(turn)
     u = vectors.add(vectors.scaled(to.u, -cosine), to.v, -sine)
     at = Point(*vectors.add(to.at, to.normal, gap))
@@ -204,8 +216,11 @@ def around(
     axis: Direction = Z,
     at: Point2 | Point = ORIGIN,
 ) -> list[Movable]:
-    """`n` copies evenly round the axis, the original first; any `angle` is first to last. Copies of a list come in
-    one flat list."""
+    """`n` copies evenly round the axis, the original first; any `angle` is first to last. Copies of a list come in one
+    flat list.
+
+    Without `angle`, the copies share a full turn. With it, the first and the last are that far apart. The axis passes
+    through `at`. Add the list to a solid to join the copies to it, or subtract it to cut them."""
     centre = on_axis(axis, at)
     whole, steps = (math.tau, n) if angle is None else (angle, max(n - 1, 1))
     if n > 1 and vectors.cos_sin(whole) == (1.0, 0.0) and angle is not None:
@@ -217,7 +232,9 @@ def around(
 
 @builtin(_CUBE + "expect size(repeat(cube, 3, by=(15, 0))).x ~= 40", argument_rule=_lifting, result_rule=_copies_type)
 def repeat(shape: Movable, n: Count, *, by: Point2 | Point) -> list[Movable]:
-    """`n` copies in a row, each `by` on from the last, the original first."""
+    """`n` copies in a row, each `by` on from the last, the original first.
+
+    `by` is a point, such as `(15, 0)` for a row along X. For rows and columns, repeat the result again."""
     return _copies(shape, n, lambda index: vectors.translation([part * index for part in by]))
 
 
@@ -288,10 +305,10 @@ def gradient_rgb(t: float) -> tuple[int, ...]:
 
 @builtin('expect gradient(1) == "#fde725"')
 def gradient(context: Context, t: Fraction, *, label: str | None = None) -> str:
-    """A colour for `style`, from dark violet at 0 to yellow at 1. Pictures get a legend.
+    """A colour for `style`, from dark violet at 0 to yellow at 1.
 
-    The legend shows the values and the unit of `x` if `t` is written as `x / most` or `remap(x, low..high, 0..1)`,
-    with or without `clamp`. `label` is its heading."""
+    Pictures get a legend. It shows the values and the unit of `x` if `t` is written as `x / most` or
+    `remap(x, low..high, 0..1)`, with or without `clamp`. `label` is its heading."""
     color = GradientColor("#" + bytes(gradient_rgb(t)).hex())
     color.argument, color.label = context.call.arguments["t"], label
     return color

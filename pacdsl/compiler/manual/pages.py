@@ -10,18 +10,37 @@ from typing import NamedTuple
 
 from pacdsl.compiler.builtins import CATALOGUE, TOPICS
 from pacdsl.compiler.declare import Builtin
-from pacdsl.dsl import syntax
+from pacdsl.dsl import syntax, types
 from pacdsl.dsl.codes import all_codes
 from pacdsl.dsl.host import SHIPPED
 from pacdsl.dsl.parser import parse
 from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.signatures import Parameter, Signature
-from pacdsl.dsl.spelling import listed
+from pacdsl.dsl.spelling import FUNCTIONS, listed, nearest
 
-_NOTATION = (
-    "`?` marks an optional argument. `T` is any type, and `Q` and `R` any kind of number or quantity. A `Shape` is a "
-    "Sketch, Curve, Surface or Solid, and `Shapes` also a Mesh or a list. A `Movable` may also be a point or a Plane. "
-    "A `Unitable` is a Solid, Sketch or Query."
+_NOTATION = """\
+These are the functions of [the language](language.md). A builtin may have several forms, and the arguments that you
+give choose between them. Each form has its signature, what it does, and an example. `pacdsl docs box` prints one entry.
+
+| In a signature | Means |
+|---|---|
+| `at?: Point` | The argument may be left out. An `at` that places something is then the origin. |
+| `axis: Direction = Z` | The argument may be left out, and this is its default. |
+| `Length \\| Range` | Either type will do. |
+| `[Point]` | A list of points. |
+| `T` | Any type. Where a letter or a word like this comes twice, it is the same type both times. |
+| `Q`, `R` | A number, or a quantity such as a Length or an Angle. |
+| `Ordered` | A number, a quantity or text. |
+| `Key` | An `Ordered`, a Bool, a point or a Direction. |
+| `Shape` | A Sketch, Curve, Surface or Solid. |
+| `Shapes` | A `Shape`, a Mesh, or a list of them. |
+| `Movable` | A `Shape`, a Mesh, a point, a Plane, or a list of them. |
+| `Unitable` | A Solid, Sketch, Mesh or Query. |"""
+# The parts of language.md that explain more than a model needs, and that its prompt has no room for.
+_FOR_PEOPLE = re.compile(r"<!-- for people -->\n(.*?)<!-- end -->\n", re.DOTALL)
+_CODES = (
+    "Every error and warning has a code, as in `error[cut-misses]`. This page says what each means, and shows a plan "
+    "that causes it where a plan alone can."
 )
 _EXTENT = ("x", "y", "z", "from")
 
@@ -35,8 +54,9 @@ class Entry(NamedTuple):
     text: str
 
 
-def language() -> str:
-    return Path(__file__).with_name("language.md").read_text(encoding="utf-8")
+def language(*, brief: bool = False) -> str:
+    text = Path(__file__).with_name("language.md").read_text(encoding="utf-8")
+    return _FOR_PEOPLE.sub("" if brief else r"\1", text)
 
 
 def by_topic() -> dict[str, list[Builtin]]:
@@ -58,12 +78,14 @@ def notes(signature: Signature) -> list[str]:
     """What the signature's types don't say."""
     twins = [f"`{parameter.twin}` for `{parameter.name}`" for parameter in signature.parameters if parameter.twin]
     named = [parameter.name for parameter in signature.parameters if not parameter.by_position]
+    others = [parameter.name for parameter in signature.parameters if parameter.by_position]
+    by_name = listed(named) if len(named) <= 3 else "every argument" + f" but {listed(others)}" * bool(others)
     return [
-        *([f"By name only: {listed(named)}."] if named else []),
-        *(f"Exactly one of {listed(group, 'or')}." for group in signature.exactly_one),
-        *(f"Not both {listed(group)}." for group in signature.at_most_one),
+        *([f"Pass {by_name} by name."] if named else []),
+        *(f"Give exactly one of {listed(group, 'or')}." for group in signature.exactly_one),
+        *(f"Give at most one of {listed(group)}." for group in signature.at_most_one),
         *(f"{listed(group)} go together." for group in signature.together),
-        *([f"A radius may stand in: {', '.join(twins)}."] if twins else []),
+        *([f"To give a radius, write {', '.join(twins)}."] if twins else []),
         *([f"A list for `{signature.maps_over}` gives a list."] if signature.maps_over else []),
     ]
 
@@ -71,7 +93,7 @@ def notes(signature: Signature) -> list[str]:
 def describe(form: Builtin) -> str:
     parts = [
         f"`{form.signature}`",
-        _one_line(form.doc),
+        *map(_one_line, form.doc.split("\n\n")),
         " ".join(notes(form.signature)),
         f"```pac\n{form.example}\n```",
     ]
@@ -79,20 +101,19 @@ def describe(form: Builtin) -> str:
 
 
 def library_functions() -> list[Entry]:
-    """Each with the comment above it. Those with none are the library's own helpers."""
+    """The comment above a function describes it. A name that starts with `_` is that of a library's own helper."""
     found = []
     for path in sorted(SHIPPED.glob("*.pac")):
         source = read_source(path)
         for statement in parse(source)[0].statements:
+            if not isinstance(statement, syntax.Function) or statement.name.text.startswith("_"):
+                continue
             above = re.search(r"(?:^#.*\n)+\Z", source.text[: statement.span.start], re.MULTILINE)
-            if isinstance(statement, syntax.Function) and above and not statement.name.text.startswith("_"):
-                head = (
-                    _one_line(re.split(r"\{\s*(?:#|\n|return\b)", statement.span.text)[0].removeprefix("fn "))
-                    .replace("( ", "(")
-                    .replace(", )", ")")
-                )
-                summary = _one_line(re.sub(r"(?m)^#", "", above[0]))
-                found.append(Entry(statement.name.text, f"std/{path.stem}", summary, f"`{head}`\n\n{summary}"))
+            assert above, f"`{statement.name.text}` has no comment"
+            header = re.split(r"\{\s*(?:#|\n|return\b)", statement.span.text)[0].removeprefix("fn ")
+            header = _one_line(header).replace("( ", "(").replace(", )", ")")
+            summary = _one_line(re.sub(r"(?m)^#", "", above[0]))
+            found.append(Entry(statement.name.text, f"std/{path.stem}", summary, f"`{header}`\n\n{summary}"))
     return found
 
 
@@ -138,8 +159,8 @@ def pages() -> dict[str, str]:
     made = "`pacdsl docs --write docs` makes this page"
     return {
         "language.md": f"# The language\n\n{language()}\nThe functions are in [builtins.md](builtins.md). {made}.\n",
-        "builtins.md": page("Builtins", f"{_NOTATION}\n\n{made} from the declarations.", builtin_entries()),
-        "diagnostics.md": page("Diagnostics", f"Each example gives its code. {made}.", code_entries()),
+        "builtins.md": page("Builtins", f"{_NOTATION}\n\n{made} from the source.", builtin_entries()),
+        "diagnostics.md": page("Diagnostics", f"{_CODES} {made}.", code_entries()),
     }
 
 
@@ -158,16 +179,19 @@ def _brief_parameter(parameter: Parameter, signature: Signature) -> str:
     if parameter.default:
         return f"{name}={parameter.default}"
     if parameter.by_position:
-        plain = (
-            str(parameter.type).lower() == name or len(parameter.type.options) > 4 or parameter.type.name == "Variable"
-        )
-        return name + ("..." if parameter.variadic else "" if plain else f": {parameter.type}")
+        if parameter.variadic:
+            return f"{name}..."
+        options = parameter.type.options
+        if str(parameter.type).lower() == name or len(options) > 4 or parameter.type.name == "Variable":
+            return name
+        repeats = len(options) > 2 and options[-1].item == types.one_of(*options[:-1])
+        return f"{name}: " + (f"{options[-1].item} | list" if repeats else str(parameter.type))
     return f"{name}={'' if parameter.required else '?'}"
 
 
 def prompt() -> str:
     """The whole language, for a model."""
-    lines = ["# The pacdsl language\n", language(), "## Builtins\n"]
+    lines = ["# The pacdsl language\n", language(brief=True), "## Builtins\n"]
     lines.append(
         "Arguments with `=` are passed by name; `?` is optional. EXTENT is `x=`, `y=`, `z=`, or `from=` and `to=`."
     )
@@ -193,8 +217,6 @@ def look_up(query: str) -> tuple[list[Entry], list[Entry]]:
         if wanted in (entry.name, entry.topic.lower()) and (wanted == entry.name or "/" in wanted)
     ]:
         return exact, []
-    from pacdsl.dsl.spelling import FUNCTIONS, nearest
-
     # Without its ending, "engrave" finds "engraving".
     words = [re.sub(r"(?<=\w{4})(ing|e[sd]?)$|s$", "", word) for word in re.findall(r"\w\w+", wanted)]
     likely = {
