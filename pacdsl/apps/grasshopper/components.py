@@ -15,7 +15,7 @@ from pacdsl.apps.grasshopper.outgoing import branches_of
 from pacdsl.apps.grasshopper.paths import output_tree
 from pacdsl.apps.grasshopper.ports import REFRESH, is_default, ports_of, settable
 from pacdsl.apps.grasshopper.wire import Tree
-from pacdsl.dsl import spelling
+from pacdsl.dsl import spelling, types
 from pacdsl.dsl.diagnostics import Fault, has_errors
 from pacdsl.dsl.host import Host
 from pacdsl.dsl.terms import Binding, Program
@@ -33,8 +33,10 @@ def describe(run: Run, unit: str | None) -> dict[str, Any] | None:
     ports = ports_of(program, run.host, unit)
     if not ports.outputs:
         return None
+    drawings = [output.name for output in program.outputs if output.type.innermost == types.DRAWING]
+    left_out = f"\nA drawing has no port: write {spelling.listed(drawings)} with `pacdsl run`." * bool(drawings)
     return {
-        "Description": f"{program.title}\nDefaults are in {unit or program.unit}.",
+        "Description": f"{program.title}\nDefaults are in {unit or program.unit}.{left_out}",
         "Inputs": [*ports.inputs, ports.refresh],
         "Outputs": ports.outputs,
     }

@@ -18,7 +18,7 @@ from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import types
 from pacdsl.dsl.dependencies import reached
 from pacdsl.dsl.host import Host
-from pacdsl.dsl.terms import Define, Input, Program, Result, Term
+from pacdsl.dsl.terms import Define, Input, Program, Term
 from pacdsl.dsl.types import Type
 from pacdsl.dsl.units import LENGTH_UNITS, reporting_in
 
@@ -97,8 +97,7 @@ def ports_of(program: Program, host: Host, unit: str | None) -> Ports:
             port.pop("Maximum", None)
             if "Default" in port:
                 port["Default"] = _signed(port["Default"])
-    results = [instruction.binding for instruction in program.instructions if isinstance(instruction, Result)]
-    fields = [field for result in results for field in fields_of(result.name, result.type)]
+    fields = [field for output in program.outputs for field in fields_of(output.name, output.type)]
     return Ports(inputs, [wire.output_port(field.name, output_kind(field.type)) for field in fields])
 
 

@@ -21,13 +21,14 @@ from pacdsl.apps.grasshopper import wire
 from pacdsl.apps.server.listener import Address, Server
 from pacdsl.apps.server.runner import Runner
 from pacdsl.dsl import limits
-from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import LENGTH_UNITS
-from pacdsl.runtimes.messages import Report, Request, bare_report
+from pacdsl.runtimes.messages import Report, Request, bare_report, diagnostics_of
 
 SOURCE = "_source"
 _HERE = "pacdsl.apps.grasshopper"
 _WITH_UNIT = re.compile(rf"(.*?)(?:@({'|'.join(LENGTH_UNITS)}))?", re.DOTALL)
+_NO_OUTPUT = "the plan has no output for Grasshopper, which takes shapes and values but no drawing [no-output]"
 # A few plans that never end must leave a worker for the rest.
 _FEWEST_WORKERS = 4
 
@@ -100,8 +101,8 @@ class _Hops:
             function, arguments = f"{_HERE}.components:describe", {"unit": unit or self._unit}
             products: Any = {"ports": {"function": function, "arguments": arguments, "despite_errors": True}}
             report = await self._run({"plan": plan, "build": False, "products": products})
-            ports, found = report.get("products", {}).get("ports") or {}, _diagnostics(report)
-        errors = [] if ports else wire.messages(found, "error") or ["the plan has no output [no-output]"]
+            ports, found = report.get("products", {}).get("ports") or {}, diagnostics_of(report)
+        errors = [] if ports else wire.messages(found, "error") or [_NO_OUTPUT]
         description = {
             "Uri": "/" + quote(pointer, errors="replace"),
             "Name": pointer,
@@ -131,7 +132,7 @@ class _Hops:
             report = await self._run(request, cancel)
         finally:
             leaving.cancel()
-        found = _diagnostics(report)
+        found = diagnostics_of(report)
         stale = [wire.DESCRIBE_AGAIN] * any(diagnostic.code == "component-changed" for diagnostic in found)
         reply = {
             "values": report.get("products", {}).get("reply", []),
@@ -168,10 +169,6 @@ def _text(body: dict[str, Any], key: str) -> str | None:
     if not isinstance(value := body.get(key), str | None):
         raise HTTPException(400, f"`{key}` must be text")
     return value
-
-
-def _diagnostics(report: Report) -> list[Diagnostic]:
-    return [Diagnostic.from_json(diagnostic) for diagnostic in report["diagnostics"]]
 
 
 def _json(content: Any, status: int = 200) -> Response:

@@ -74,11 +74,11 @@ def _pacdsl(ports, url="http://127.0.0.1:6600", key=None, seconds=100):
     def triple(kind, value):
         return py.getattr(geometry, kind)(value["X"], value["Y"], value["Z"])
 
-    def decoded(each):
-        kind, data = each["type"], each["data"]
+    def decoded(sent):
+        kind, data = sent["type"], sent["data"]
         if kind == "System.String":
             return data
-        if kind in ("Rhino.Geometry.Brep", "Rhino.Geometry.Curve"):
+        if kind in ("Rhino.Geometry.Brep", "Rhino.Geometry.Curve", "Rhino.Geometry.Mesh"):
             return Rhino.Runtime.CommonObject.FromJSON(data)
         value = json.loads(data)
         if kind == "Rhino.Geometry.Plane":

@@ -116,7 +116,7 @@ def messages(diagnostics: Iterable[Diagnostic], severity: str) -> list[str]:
 
 
 # The ports of the component that takes a plan as text.
-SOURCE_SHAPES = {"breps": "Brep", "curves": "Curve", "points": "Point"}
+SOURCE_SHAPES = {"breps": "Brep", "curves": "Curve", "points": "Point", "meshes": "Mesh"}
 SOURCE_OUTPUTS = {
     **SOURCE_SHAPES,
     "vectors": "Vector",

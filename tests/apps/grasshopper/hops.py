@@ -33,7 +33,7 @@ class Tree(dict):
 
 def inner_tree(value):
     tree = value if isinstance(value, Tree) else {"{0}": value if isinstance(value, list) else [value]}
-    return {path: [item(each) for each in branch] for path, branch in tree.items()}
+    return {path: [item(member) for member in branch] for path, branch in tree.items()}
 
 
 def request(pointer, units="Millimeters", /, **inputs):
@@ -55,9 +55,9 @@ def request(pointer, units="Millimeters", /, **inputs):
     }
 
 
-def read(each):
+def read(sent):
     """As Hops does in a locale whose decimal mark is a comma, where a point only groups digits."""
-    kind, data = each["type"], each["data"].strip('"')
+    kind, data = sent["type"], sent["data"].strip('"')
     if kind == "System.String":
         return re.sub(r"\\(.)", r"\1", data) if data.lstrip().startswith("{") else data
     if kind in ("Rhino.Geometry.Point3d", "Rhino.Geometry.Vector3d"):
@@ -78,7 +78,7 @@ class Answer:
     def __init__(self, status, reply):
         self.status, self.errors, self.warnings = status, reply["errors"], reply["warnings"]
         self.trees = {
-            entry["ParamName"]: {path: [read(each) for each in items] for path, items in entry["InnerTree"].items()}
+            entry["ParamName"]: {path: [read(sent) for sent in items] for path, items in entry["InnerTree"].items()}
             for entry in reply["values"]
         }
 
@@ -108,9 +108,9 @@ class Component:
         _, self.description = ask(self.url)
         assert all(isinstance(self.description[key], list) for key in ("Inputs", "Outputs", "Warnings", "Errors"))
         assert not self.description["Errors"], self.description["Errors"]
-        self.inputs = {each["Nickname"]: each for each in self.description["Inputs"]}
-        self.outputs = {each["Name"]: each["ParamType"] for each in self.description["Outputs"]}
-        assert {each["ParamType"] for each in self.inputs.values()} | set(self.outputs.values()) <= PORT_TYPES
+        self.inputs = {port["Nickname"]: port for port in self.description["Inputs"]}
+        self.outputs = {port["Name"]: port["ParamType"] for port in self.description["Outputs"]}
+        assert {port["ParamType"] for port in self.inputs.values()} | set(self.outputs.values()) <= PORT_TYPES
 
     def graft(self, name, tree, **wires):
         """The outputs for an input of several branches. Hops solves each under its own path (`GetPathFromInputData` in
@@ -126,7 +126,7 @@ class Component:
     def solve(self, **wires):
         """An input with no wire sends its default, or else an empty tree."""
         assert wires.keys() <= self.inputs.keys()
-        inputs = {each["Name"]: wires.get(name, each.get("Default")) for name, each in self.inputs.items()}
+        inputs = {port["Name"]: wires.get(name, port.get("Default")) for name, port in self.inputs.items()}
         parts = urlsplit(self.url)
         text = json.dumps(request(parts.path[1:], self.units, **inputs))
         if text in self._memory:

@@ -70,7 +70,7 @@ class DataTree:
 
     @property
     def Paths(self):
-        return [Text(each) for each in self.branches]
+        return [Text(path) for path in self.branches]
 
     def Branch(self, path):
         return self.branches[path]
@@ -115,7 +115,9 @@ def main():
     exec(compile(given["script"], "component", "exec"), scope)
     outputs = {name: scope[name] for name in given["outputs"]}
     json.dump(
-        {"outputs": outputs, "messages": messages}, sys.stdout, default=lambda each: [type(each).__name__, vars(each)]
+        {"outputs": outputs, "messages": messages},
+        sys.stdout,
+        default=lambda value: [type(value).__name__, vars(value)],
     )
 
 

@@ -29,8 +29,8 @@ def fields(port, *keys):
 def test_parameters_become_inputs(component):
     inputs = component(NUMBERS, suffix="@mm").inputs
     assert {
-        name: fields(each, "ParamType", "Default", "Minimum", "Maximum", "AtLeast", "AtMost")
-        for name, each in inputs.items()
+        name: fields(port, "ParamType", "Default", "Minimum", "Maximum", "AtLeast", "AtMost")
+        for name, port in inputs.items()
     } == {
         "w": ("Number", 20, 10, 5000, 1, 1),
         "a": ("Number", 300, None, None, 1, 1),
@@ -272,7 +272,7 @@ def test_curves_surfaces_and_lists_of_solids(component):
         param parts: [Solid] = [box(x=1, y=1, z=1)]
         output rod = volume(pipe(rail, d=2mm))
         output skin_area = area(skin)
-        output volumes = [volume(each) for each in parts]
+        output volumes = [volume(part) for part in parts]
         """,
         "Inches",
     )

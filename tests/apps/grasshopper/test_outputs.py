@@ -54,10 +54,10 @@ def test_lists_keep_their_order_and_nesting(component):
         """,
         "Centimeters",
     ).solve()
-    centres = [measured(each).Center().toTuple() for each in answer.list("ring")]
+    centres = [measured(brep).Center().toTuple() for brep in answer.list("ring")]
     assert centres == [approx((x, y, 0.5), abs=1e-9) for x, y in ((1.5, 0), (0, 1.5), (-1.5, 0), (0, -1.5))]
-    assert [corners(each)[0] for each in answer.list("mirrored")] == approx([-2, 2])
-    assert {path: [round(corners(each)[2]) for each in row] for path, row in answer.trees["rows"].items()} == {
+    assert [corners(brep)[0] for brep in answer.list("mirrored")] == approx([-2, 2])
+    assert {path: [round(corners(brep)[2]) for brep in row] for path, row in answer.trees["rows"].items()} == {
         "{0;0}": [],
         "{0;1}": [0],
         "{0;2}": [0, 2],

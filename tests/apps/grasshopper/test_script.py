@@ -30,6 +30,12 @@ def in_rhino(python39, url):
     return run
 
 
+def test_a_mesh_comes_back(in_rhino):
+    outputs, messages = in_rhino({"plan": repr("output cube = mesh(box(x=1, y=1, z=1))")}, ["cube"])
+    [(_, cube)] = outputs["cube"]
+    assert (len(r3.CommonObject.Decode(cube["envelope"]).Faces), messages) == (12, [])
+
+
 def test_values_of_every_type_go_both_ways(in_rhino):
     plan = """
     param stock: Solid = sphere(d=1)

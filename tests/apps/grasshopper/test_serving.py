@@ -152,12 +152,12 @@ def test_foreign_hosts_and_origins_are_refused(url):
 @contextmanager
 def at_work(server, url, pointer, headers=None):
     """Asks for a plan, and gives the worker that is busy with it and the connection that waits."""
-    workers = [each for each in server.children(recursive=True) if "worker.child" in " ".join(each.cmdline())]
-    used = {each: each.cpu_times().user for each in workers}
+    workers = [child for child in server.children(recursive=True) if "worker.child" in " ".join(child.cmdline())]
+    used = {worker: worker.cpu_times().user for worker in workers}
     with closing(HTTPConnection(urlsplit(url).netloc, timeout=120)) as connection:
         connection.request("POST", "/solve", json.dumps(request(pointer)), headers or {})
         deadline = time.monotonic() + 60
-        while not (busy := [each for each in workers if each.cpu_times().user > used[each] + 0.2]):
+        while not (busy := [worker for worker in workers if worker.cpu_times().user > used[worker] + 0.2]):
             assert time.monotonic() < deadline
             time.sleep(0.02)
         yield busy[0], connection
@@ -197,7 +197,7 @@ def test_the_command(tmp_path):
             assert [ask(url + path, body)[0] for path, body in (("/", None), ("/solve", {}), ("/script", {}))] == [
                 401
             ] * 3
-            assert [each["Uri"] for each in ask(url, None, key)[1]] == ["/a%20plate", "/endless", "/_source"]
+            assert [entry["Uri"] for entry in ask(url, None, key)[1]] == ["/a%20plate", "/endless", "/_source"]
 
             with at_work(server, url, "endless", key) as (worker, connection):
                 worker.kill()
@@ -206,5 +206,5 @@ def test_the_command(tmp_path):
             assert "[timeout]" in Answer(*ask(f"{url}/solve", request("endless"), key)).error
             assert plate.solve(w=4.0)["plate"].IsSolid
         finally:
-            for each in [*server.children(recursive=True), server]:
-                each.terminate()
+            for process in [*server.children(recursive=True), server]:
+                process.terminate()

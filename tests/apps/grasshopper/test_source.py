@@ -30,6 +30,12 @@ def test_a_plan_as_text(source, text):
     assert (answer["text"], answer["points"], answer.trees["curves"]) == ('x" + "y=z', approx((2, 1, 7)), {})
 
 
+def test_meshes_go_both_ways(source):
+    cube = source.solve(source="output cube = mesh(box(x=2cm, y=3cm, z=4cm))")["meshes"]
+    plan = "param scan: Mesh = mesh(sphere(d=1))\noutput held = volume(scan)"
+    assert source.solve(source=plan, meshes=cube)["numbers"] == approx(24)
+
+
 def test_a_value_may_carry_its_unit(source):
     assert source.solve(source=PLAN, values="w=1in").trees["numbers"]["{0}"] == [approx(2.54)]
 
