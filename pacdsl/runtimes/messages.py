@@ -38,7 +38,9 @@ class Request(TypedDict, total=False):
     values: Product  # parameters as data: it gets the `Program` and the host, and returns a value by `Binding`
     build: bool  # the default is true; false only checks
     files: list[str]
-    files_optional: bool  # a plan whose outputs hold no geometry then writes nothing, and that is no error
+    files_optional: (
+        bool  # `files` is the default: with only meshes it becomes .stl, and with no shapes it isn't written
+    )
     picture: Picture
     writers: dict[str, str]  # by extension, a function as for a `Product` that returns the text of such a file
     runtime: str

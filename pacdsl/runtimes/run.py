@@ -169,6 +169,8 @@ class Run:
         names, model = list(dict.fromkeys(self.request.get("files", []))), self.model
         if not names or (not model.items and self.request.get("files_optional")):
             return
+        if self.request.get("files_optional") and all(item.kind == "mesh" for item in model.items):
+            names = [str(Path(name).with_suffix(".stl")) for name in names]
         files = files_for(names, {output.binding.name: self.model_of([output]) for output in self.outputs})
         paths = [self.host.directory / name for name in files]
         limited = {

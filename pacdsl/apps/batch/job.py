@@ -24,6 +24,7 @@ from pacdsl.apps.batch.variants import Family, Variant
 from pacdsl.dsl import limits, spelling
 from pacdsl.dsl.atomic import unwritable
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.runtimes.formats.targets import Target
 from pacdsl.runtimes.host import replaces
 from pacdsl.runtimes.messages import Report, Request
 
@@ -57,7 +58,10 @@ class Summary:
 
 @dataclass
 class Job:
-    """`request` has the settings that all variants share. `inputs` are files, beside the plan's, to leave alone."""
+    """`request` has the settings that all variants share. `inputs` are files, beside the plan's, to leave alone.
+
+    An extension may be followed by the outputs that its files are limited to, as for `-o`.
+    """
 
     plan: Plan
     family: Family
@@ -71,7 +75,15 @@ class Job:
         settings = [self.request.get(key) for key in ("runtime", "files_optional")]
         shared = [version("pacdsl"), self.plan.program.title, sorted(self.plan.digests.items()), settings]
         self._shared = hashlib.sha256(json.dumps([shared, self.plan.fixed, sorted(self.extensions)]).encode())
+        for ending in self.extensions:
+            self._check_outputs(Target.of(ending))
         self._timeout = self.request.get("timeout") or limits.KERNEL_SECONDS
+
+    def _check_outputs(self, target: Target) -> None:
+        for name in target.outputs or ():
+            if name not in self.plan.outputs:
+                hint = f"the plan outputs {spelling.listed(self.plan.outputs)}"
+                raise Fault("unknown-name", f"there is no output `{name}` to write as {target.file}", hint)
 
     def run(self, build: Builder, on_progress: Callable[[Standing], None] = lambda standing: None) -> Summary:
         try:
@@ -93,7 +105,7 @@ class Job:
                 failed += self._has_failed(outcome)
             else:
                 left.append(variant)
-        names = [name for variant in left for name in self._names(variant)]
+        names = [Target.of(name).file for variant in left for name in self._names(variant)]
         folder.refuse_others([RESULTS, PLOT, *contact_sheet.page_names(len(variants)), *names])
         stems = ["", *(variant.stem for variant in left)]
         self._refuse_inputs(name for stem in stems for name in folder.names_of(stem))

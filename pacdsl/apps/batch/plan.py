@@ -18,7 +18,7 @@ from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.operators import literal
 from pacdsl.dsl.record import descendants
 from pacdsl.dsl.source import Location
-from pacdsl.dsl.terms import Apply, Binding, Claim, Function, Input, Program, Result, Term
+from pacdsl.dsl.terms import Apply, Binding, Claim, Function, Input, Program, Term
 from pacdsl.runtimes.host import LocalHost
 
 
@@ -49,11 +49,7 @@ class Plan:
             if diagnostic.severity == "error" or diagnostic.code == "no-output"
         ]
         self.inputs = {parameter.binding.name: parameter for parameter in self.program.inputs}
-        self.outputs = {
-            instruction.binding.name: instruction.binding.type
-            for instruction in self.program.instructions
-            if isinstance(instruction, Result)
-        }
+        self.outputs = {output.name: output.type for output in self.program.outputs}
         self._requires_in_functions = False
         for call in _calls(self.program):
             if isinstance(call.callee, Function):
@@ -61,10 +57,8 @@ class Plan:
             elif "file" in call.arguments:
                 # A missing file is an error only for the variants that read it.
                 with suppress(Fault):
-                    file, locate = (
-                        str(literal(call.arguments["file"])),
-                        partial(self.host.locate, user=call.span.source),
-                    )
+                    file = str(literal(call.arguments["file"]))
+                    locate = partial(self.host.locate, user=call.span.source)
                     if locate(file).suffix.lower() in STEP_SUFFIXES:
                         step_file(self.host, locate, file)
         self.digests = self.read_digests()

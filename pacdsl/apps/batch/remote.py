@@ -92,5 +92,5 @@ def build(bundle: Bundle, request: Request) -> tuple[Report, list[bytes]]:
         )
         contents = [Path(file).read_bytes() for file in report.get("files", [])]
     # The client may be on a system that writes paths another way.
-    report["files"] = request["files"] if contents else []
+    report["files"] = [Path(file).name for file in report.get("files", [])]
     return report, contents

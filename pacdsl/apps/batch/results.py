@@ -106,7 +106,11 @@ def write_results(path: Path, plan: Plan, rows: Iterable[Row]) -> None:
     shapes = _shapes(plan)
     measurements = _MEASUREMENTS if shapes else ()
     apart = [(name, measure) for name in shapes for measure in ("volume", "area")] if len(shapes) > 1 else []
-    values = {name: of_type for name, of_type in plan.outputs.items() if name not in shapes}
+    values = {
+        name: of_type
+        for name, of_type in plan.outputs.items()
+        if of_type.innermost not in (*types.GEOMETRY, types.DRAWING)
+    }
     first = "variant" if "name" in parameters else "name"
     taken = {first, "status", *measurements, *_LAST}
     header = [

@@ -20,11 +20,12 @@ def draw(run: Run) -> str | None:
     """A PNG file, in base 64. Having nothing to draw is no fault of the variant's."""
     from pacdsl.runtimes.formats.picture.sheet import png_bytes, thumbnail
     from pacdsl.runtimes.messages import Progress
+    from pacdsl.runtimes.report.outputs import shown_parts
 
-    if not run.model.items:
+    if not (items := tuple(part.item for part in shown_parts(run.outputs))):
         return None
     run.on_progress(Progress("the picture for the contact sheet", None, 0, 0))
     try:
-        return b64encode(png_bytes(thumbnail(run.model, SIZE))).decode()
+        return b64encode(png_bytes(thumbnail(run.model._replace(items=items), SIZE))).decode()
     except Fault:
         return None

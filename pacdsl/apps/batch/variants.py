@@ -34,7 +34,8 @@ class Variant(NamedTuple):
             character if character.isprintable() else "_" for character in unicodedata.normalize("NFC", self.name)
         )
         stem = kept.encode()[:_NAME_BYTES].decode(errors="ignore")
-        stem = re.sub(r'[<>:"/\\|?*]|^[-.=+@~ ]|[. ]$', "_", stem)
+        # In a file's name, `{output}` would ask for a file for each output.
+        stem = re.sub(r'[<>:"/\\|?*]|^[-.=+@~ ]|[. ]$|{(?=output})', "_", stem)
         return "_" + stem if _RESERVED.fullmatch(stem.casefold()) else stem
 
 

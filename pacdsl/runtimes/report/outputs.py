@@ -76,6 +76,12 @@ class Output(NamedTuple):
         return entry
 
 
+def shown_parts(outputs: Sequence[Output]) -> list[Part]:
+    """What a picture of the outputs shows: their shapes or, if they have none, the parts that their drawings show."""
+    parts = [part for output in outputs for part in output.parts]
+    return parts or [part for output in outputs for part in output.drawn]
+
+
 def _described(items: Sequence[Item]) -> dict[str, Any]:
     bodies, masses = [item.body for item in items], [item.mass for item in items if item.mass is not None]
     weighed = bool(items) and len(masses) == len(items)

@@ -44,4 +44,4 @@ def results(folder="out"):
 
 
 def listing(folder="out"):
-    return sorted(each.name for each in Path(folder).iterdir() if each.is_file())
+    return sorted(file.name for file in Path(folder).iterdir() if file.is_file())

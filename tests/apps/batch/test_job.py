@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import ezdxf
 import pytest
+from ezdxf import bbox
 from PIL import Image, ImageColor
 
 from pacdsl.apps.batch import contact_sheet, lettering, local
@@ -21,7 +23,7 @@ def built(monkeypatch):
     def build_here(work, drafts, jobs):
         for variant, request in work:
             names.append(variant.name)
-            yield variant, execute({**request, "files": [str(drafts / each) for each in request["files"]]})
+            yield variant, execute({**request, "files": [str(drafts / name) for name in request["files"]]})
 
     monkeypatch.setattr(local, "build_here", build_here)
     Path("part.pac").write_text(PLATE)
@@ -44,14 +46,29 @@ def test_rows_files_and_pictures():
     assert "1 ok, 2 failed" in done.stdout
     good, split, wide = results()
     assert float(good["volume"]) == pytest.approx(plate_volume(30, 6))
-    assert [good[each] for each in ("w", "status", "size_x", "half", "error")] == ["30", "ok", "30", "15", ""]
-    assert [split[each] for each in ("status", "error_code", "error_at")] == ["error", "disconnected", "part.pac:4"]
+    assert [good[column] for column in ("w", "status", "size_x", "half", "error")] == ["30", "ok", "30", "15", ""]
+    assert [split[column] for column in ("status", "error_code", "error_at")] == ["error", "disconnected", "part.pac:4"]
     assert (wide["w"], wide["error_code"]) == ("70", "out-of-range")
     assert listing() == sorted(["good.step", "good.stl", *SUMMARIES])
     assert ImageColor.getrgb(lettering.FAILED) in colors("contact-sheet.png")
 
     assert run("name,w,d\ngood,30,6\n", "--format", "step,stl").exit_code == 0
     assert ImageColor.getrgb(lettering.FAILED) not in colors("contact-sheet.png")
+
+
+def test_a_format_may_hold_only_some_outputs_and_a_drawing_has_no_column():
+    Path("part.pac").write_text(PLATE + "output blank = rect(u=w, v=20)\noutput sheet = drawing(plate)")
+    assert run("name,w\n{output},30\n", "--format", "pdf,dxf:blank").exit_code == 0
+    assert listing() == sorted(["_output}.dxf", "_output}.pdf", *SUMMARIES]) and "sheet" not in results()[0]
+    assert bbox.extents(ezdxf.readfile("out/_output}.dxf").modelspace()).size.xyz == pytest.approx((30, 20, 0))
+    assert "no output `blnak`" in run("w\n30\n", "--format", "dxf:blnak").output
+    assert "give 'dxf' once" in run("w\n30\n", "--format", "dxf:blank", "--format", "dxf").output
+
+
+def test_meshes_alone_are_written_as_stl_by_default(built):
+    Path("part.pac").write_text("param w: Length = 1mm\noutput cube = mesh(box(x=w, y=1, z=1))")
+    assert [run("name,w\nwide,30\n").exit_code for _ in range(2)] == [0, 0]
+    assert (listing(), built) == (sorted(["wide.stl", *SUMMARIES]), ["wide"])
 
 
 def test_results_are_in_the_plans_unit_and_no_heading_repeats():
@@ -140,9 +157,9 @@ def test_text_stays_text_and_in_the_folder(tmp_path):
     )
     run('name,t,x\n../up,=1+1,-2\n@a,"a;-b $\\x$",2')
     up, other = results()
-    assert [up[each] for each in ("t", "said", "x", "files")] == ["'=1+1", "'=1+1", "-2", "_._up.step"]
+    assert [up[column] for column in ("t", "said", "x", "files")] == ["'=1+1", "'=1+1", "-2", "_._up.step"]
     assert (other["name"], other["error"]) == ("'@a", "a;'-b $\\x$")
-    assert [each.parent.name for each in tmp_path.rglob("*.step")] == ["out"]
+    assert [file.parent.name for file in tmp_path.rglob("*.step")] == ["out"]
 
 
 def test_a_sample_that_a_measurement_rules_out_is_no_failure():

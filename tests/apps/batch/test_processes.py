@@ -42,7 +42,7 @@ def test_a_batch_outlives_a_crash_a_hang_and_its_own_death(started):
         eventually(lambda: len(started()) == 3 and Path("out/part-0002.step").exists(), PATIENCE)
         kernels = psutil.Process(first.pid).children()
         first.kill()
-    eventually(lambda: all(is_gone(each.pid) for each in kernels))
+    eventually(lambda: all(is_gone(kernel.pid) for kernel in kernels))
 
     assert batch(*arguments, "--timeout", "5").exit_code == 1
     assert [w for w, _ in started()[3:]] == ["33mm", "13mm", "22mm"]
@@ -92,7 +92,9 @@ def test_a_cluster_loses_a_worker_and_no_row(started, tmp_path):
             shutil.rmtree("project")
             workers = [dask("worker", address, "--nthreads", "1", "--no-nanny", folder=tmp_path / n) for n in "ab"]
             held_by = int(eventually(lambda: dict(started()).get("33mm"), PATIENCE))
-            (doomed,), (survivor,) = ([each for each in workers if (each.pid == held_by) is it] for it in (True, False))
+            (doomed,), (survivor,) = (
+                [worker for worker in workers if (worker.pid == held_by) is it] for it in (True, False)
+            )
             doomed.kill()
             (tmp_path / "log.go").touch()
             said = client.communicate(timeout=PATIENCE)[0]

@@ -8,7 +8,10 @@ from tests.apps.batch.support import PLATE, plan_of
 
 
 def drawn(plan, count, seed=0):
-    return [tuple(each["value"] for each in plan.describe(one.values)) for one in sample(plan, count, seed).variants]
+    return [
+        tuple(parameter["value"] for parameter in plan.describe(one.values))
+        for one in sample(plan, count, seed).variants
+    ]
 
 
 def test_corners_come_first_and_the_rest_is_spread_evenly():

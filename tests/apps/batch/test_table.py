@@ -40,7 +40,7 @@ def family(plan, text, **options):
 
 
 def values(plan, variant):
-    return {each["name"]: each["value"] for each in plan.describe(variant.values) if each["name"] in variant.values}
+    return {entry["name"]: entry["value"] for entry in plan.describe(variant.values) if entry["name"] in variant.values}
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def values(plan, variant):
     ],
 )
 def test_a_table_means_the_same_however_it_is_saved(plan, text):
-    found = [(each.name, values(plan, each)) for each in family(plan, text).variants]
+    found = [(variant.name, values(plan, variant)) for variant in family(plan, text).variants]
     assert found == [("a", {"wall_t": 25, "n": 4}), ("b", {"wall_t": 1.25, "n": 1200})]
 
 
@@ -177,7 +177,7 @@ def test_no_name_leaves_the_folder(name):
 
 def test_a_grid_is_every_combination(plan):
     found = grid(plan, {"at": "(1, 2),(3, 4)", "label": 'a,"b, c",a'}).variants
-    assert [tuple(values(plan, each).values()) for each in found] == [
+    assert [tuple(values(plan, variant).values()) for variant in found] == [
         ("a", [10, 20]),
         ("b, c", [10, 20]),
         ("a", [30, 40]),

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pacdsl.apps.cli import building
-from pacdsl.apps.cli.commands.run import EXTENSIONS
 from pacdsl.apps.cli.terminal import show_diagnostics
-from pacdsl.apps.viewer import WRITERS
+from pacdsl.apps.viewer import WRITERS, WRITTEN
 from pacdsl.dsl.diagnostics import Fault
 
 if TYPE_CHECKING:
@@ -18,19 +17,25 @@ if TYPE_CHECKING:
     from pacdsl.apps.batch.plan import Plan
     from pacdsl.apps.batch.variants import Family
 
-_FORMATS = ", ".join(extension[1:] for extension in EXTENSIONS)
+_FORMATS = ", ".join(extension[1:] for extension in WRITTEN)
 _PATH = click.Path(readable=False, path_type=Path)
 _ONLY_WITH = {"ignore": "table", "decimal": "table", "encoding": "table", "seed": "samples"}
 
 
 def _formats(context: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str] | None:
-    words = [word.strip().lower().removeprefix(".") for listed in given for word in listed.split(",")]
-    if words == ["none"]:
+    """Each is an extension, and then perhaps the outputs that its file is limited to, as in `.dxf:blank,bends`."""
+    if [listed.strip().lower() for listed in given] == ["none"]:
         return []
-    for word in words:
-        if f".{word}" not in EXTENSIONS:
-            raise click.BadParameter(f"{word!r} is not one of {_FORMATS}; `none` stands alone")
-    return [f".{word}" for word in dict.fromkeys(words)] or None
+    endings: dict[str, str] = {}
+    for listed in given:
+        formats, colon, outputs = listed.partition(":")
+        words = [word.strip().lower().removeprefix(".") for word in formats.split(",")]
+        for word, limit in zip(words, [""] * (len(words) - 1) + [colon + outputs], strict=True):
+            if f".{word}" not in WRITTEN:
+                raise click.BadParameter(f"{word!r} is not one of {_FORMATS}; `none` stands alone")
+            if endings.setdefault(word, limit) != limit:
+                raise click.BadParameter(f"a variant has one .{word} file, so give {word!r} once")
+    return [f".{word}{limit}" for word, limit in endings.items()] or None
 
 
 def _axes(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str] | None:
@@ -57,7 +62,8 @@ def _axes(context: click.Context, option: click.Parameter, given: Sequence[str])
     multiple=True,
     metavar="FORMAT",
     callback=_formats,
-    help=f"Write each variant as {_FORMATS}, or none. May repeat.  [default: step]",
+    help=f"Write each variant as {_FORMATS}, or none. May repeat. `dxf:blank,bends` holds only those outputs."
+    "  [default: step]",
 )
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Build N at once.  [default: the cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Build on this dask.distributed cluster.")
