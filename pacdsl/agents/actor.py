@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
-from pacdsl.agents import editing, evidence
 from pacdsl.agents.promises import promises_of
 from pacdsl.agents.record import Attempt
 from pacdsl.agents.settings import Settings
+from pacdsl.compiler.builtins import CATALOGUE
 from pacdsl.compiler.checking import Checked, check
 from pacdsl.dsl import types
+from pacdsl.dsl.checker import check_plan
 from pacdsl.dsl.dependencies import reached
-from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
+from pacdsl.dsl.diagnostics import Fault, has_errors
 from pacdsl.dsl.fixes import with_certain_fixes
-from pacdsl.dsl.terms import Define, Result
+from pacdsl.dsl.terms import Define, Program
 from pacdsl.runtimes.host import LocalHost
-from pacdsl.runtimes.messages import Product, Report, Request
+from pacdsl.runtimes.messages import Product, Report, Request, diagnostics_of
 from pacdsl.runtimes.worker.settings import base_request
 
 Runner = Callable[[Request], Report]
@@ -48,9 +49,14 @@ class Checker:
     def __init__(self, plan: Path, root: Path | None) -> None:
         self.plan, self._root = plan, (root or plan.parent).absolute()
 
-    def checked(self, text: str) -> Checked:
+    def checked(self, text: str, parameters: Mapping[str, str] | None = None, *, ranges: bool = True) -> Checked:
         host = LocalHost(self.plan.parent, self._root)
-        return check(host.plan(self.plan.name, text), host)
+        return check(host.plan(self.plan.name, text), host, parameters, to_build=not ranges)
+
+    def program(self, text: str) -> Program:
+        """Its names and types alone, which take a fraction of the time that its values may."""
+        host = LocalHost(self.plan.parent, self._root)
+        return check_plan(host.plan(self.plan.name, text), CATALOGUE, host, {})
 
     def mended(self, text: str) -> str:
         """With the fixes that are certain, which are not worth a model's call."""
@@ -76,16 +82,14 @@ class Actor(Checker):
         started = monotonic()
         report = self.run(attempt.text, {"inventory": product("inventory")})
         # Only the check tries the ends of the parameters' ranges.
-        found = [*map(Diagnostic.from_json, report["diagnostics"]), *attempt.found]
+        found = [*diagnostics_of(report), *attempt.found]
         attempt.diagnostics = [diagnostic.to_json() for diagnostic in dict.fromkeys(found)]
         attempt.outputs = [
             {key: value for key, value in output.items() if key != "items"} | {"members": len(output.get("items", ()))}
             for output in report["outputs"]
         ]
-        attempt.expectations, attempt.inventory = (
-            report["expectations"],
-            report.get("products", {}).get("inventory", []),
-        )
+        attempt.expectations = report["expectations"]
+        attempt.inventory = report.get("products", {}).get("inventory", [])
         attempt.built, attempt.seconds = True, round(monotonic() - started, 3)
 
     def run(
@@ -115,35 +119,14 @@ class Actor(Checker):
                 raise Fault(diagnostic["code"], diagnostic["message"], diagnostic["hint"])
         return report
 
-    def measure(self, text: str, expression: str) -> str:
-        """Its value or its error, as if it were one more output of the plan."""
-        name = "measured"
-        while name in text:
-            name += "_"
-        first_line = text.count("\n") + 2
-        expression = editing.one_expression(expression)
-        trial = self.checked(f"{text}\n{name} = {expression}\n").program.instructions[-1]
-        if isinstance(trial, Define) and trial.binding.type.name == "Bounds":
-            expression = f"[({expression}).min, ({expression}).max]"
-        report = self.run(f"{text}\noutput {name} = {expression}\n")
-        if found := [output for output in report["outputs"] if output["name"] == name]:
-            return evidence.figures(found[0])
-        errors = [diagnostic for diagnostic in report["diagnostics"] if diagnostic["severity"] == "error"]
-        own = [error for error in errors if (error["line"] or 0) >= first_line] or errors
-        return "; ".join(
-            f"error: {problem['message']}" + f" ({problem['hint']})" * bool(problem["hint"]) for problem in own[:3]
-        )
-
     def geometry_steps(self, text: str) -> list[str]:
-        return [step.binding.name for step in _geometry_steps(self.checked(text))]
+        return [step.binding.name for step in _geometry_steps(self.program(text))]
 
     def checkpoints(self, text: str, every: int) -> list[Checkpoint]:
         """The finished model is not among them."""
-        checked = self.checked(text)
-        needed = reached(
-            instruction.binding for instruction in checked.program.instructions if isinstance(instruction, Result)
-        )
-        steps = [step for step in _geometry_steps(checked) if step.binding in needed]
+        program = self.program(text)
+        needed = reached(program.outputs)
+        steps = [step for step in _geometry_steps(program) if step.binding in needed]
         found = []
         for number in range(every, len(steps), every):
             so_far = [step.binding for step in steps[:number]]
@@ -157,12 +140,5 @@ def product(function: str, **arguments: Any) -> Product:
     return {"function": f"pacdsl.agents.inspection:{function}", "arguments": arguments, "despite_errors": True}
 
 
-def _geometry_steps(checked: Checked) -> list[Define]:
-    program = checked.program
-    return [
-        instruction
-        for instruction in program.instructions
-        if isinstance(instruction, Define)
-        and instruction.binding.type.innermost in types.GEOMETRY
-        and instruction.value.span.source is program.module.source
-    ]
+def _geometry_steps(program: Program) -> list[Define]:
+    return [step for step in program.own_steps if step.binding.type.innermost in types.GEOMETRY]

@@ -12,6 +12,7 @@ from pacdsl.agents.actor import Actor, Checkpoint, product
 from pacdsl.agents.critic_tools import Look, Measure, Zoom, parsed, tool_of
 from pacdsl.agents.editing import Unusable
 from pacdsl.agents.evidence import section
+from pacdsl.agents.measuring import measure
 from pacdsl.agents.models import CACHED, Block, Models, text_block
 from pacdsl.agents.record import Attempt, Objective, digest
 from pacdsl.agents.verdicts import Verdict
@@ -63,7 +64,7 @@ class Critic:
         wanted = {name: product(name, steps=steps) for name in ["inventory", *["pictures"] * self._vision]}
         report = self._actor.run(attempt.text, wanted, trace=True)
         products = report.get("products", {})
-        trace = [each for each in report["trace"] if not checkpoint or each["line"] <= checkpoint.line]
+        trace = [step for step in report["trace"] if not checkpoint or step["line"] <= checkpoint.line]
         text = evidence.objective(self._objective) + section("earlier_attempts", evidence.history(self._earlier))
         text += section("plan", evidence.numbered(attempt.text))
         text += section("planners_note", attempt.note)
@@ -84,18 +85,17 @@ class Critic:
             text += section("expectations", evidence.expectations(attempt.expectations) or "The plan has none.")
             text += section("changed_expectations", evidence.changed_expectations(attempt))
             text += section("diagnostics", evidence.diagnostics(attempt.found))
-            task = "Judge the model." + " It has errors, so it can't be accepted: say how to mend it." * bool(
-                attempt.errors
-            )
+            task = "Judge the model."
+            task += " It has errors, so it can't be accepted: say how to mend it." * bool(attempt.errors)
         if not products:
             text += "The trace and the pictures couldn't be made in the time and memory allowed.\n"
-        drawn = [block for each in products.get("pictures", ()) for block in _shown(each)]
+        drawn = [block for picture in products.get("pictures", ()) for block in _shown(picture)]
         return [*images.blocks(self._pictures), text_block(text), *drawn, text_block(task) | CACHED]
 
     def _converse(self, checkpoint: Checkpoint | None) -> tuple[Verdict, str]:
         messages: list[Block] = [{"role": "user", "content": self._case(checkpoint)}]
         kinds: list[type[BaseModel]] = [Verdict, Measure, *[Look] * self._vision, *[Zoom] * bool(self._pictures)]
-        tools = [tool_of(each) for each in kinds]
+        tools = [tool_of(kind) for kind in kinds]
         wasted, objected, complaint = 0, False, ""
         for turn in range(1, limits.CRITIC_TURNS + 1):
             reply = self._models.ask("critic", prompts.system("critic"), messages, tools)
@@ -112,14 +112,13 @@ class Critic:
                             raise Unusable("There is no room for more pictures. Call `verdict` with what you have.")
                         results.append(_result(call, answer))
                         continue
-                    if any(each.get("name") != "verdict" for each in calls):
+                    if any(other.get("name") != "verdict" for other in calls):
                         raise Unusable("Give the verdict on its own, once you have seen what you asked for.")
                     if not (objection := self._objection(asked, final=checkpoint is None)):
                         return asked, ""
                     if objected or (self._attempt.errors and asked.decision == "continue"):
-                        return asked.model_copy(
-                            update={"decision": "revise"}
-                        ), f"`{asked.decision}` was overruled. {objection}"
+                        overruled = f"`{asked.decision}` was overruled. {objection}"
+                        return asked.model_copy(update={"decision": "revise"}), overruled
                     objected = True
                     raise Unusable(f"{objection} Call `verdict` again.")
                 except Unusable as problem:
@@ -128,7 +127,7 @@ class Critic:
             if not calls:
                 complaint = f"It said: {shortened(reply.text, 300)}"
                 results = [text_block("Be briefer. " * reply.truncated + "Answer by calling the `verdict` tool.")]
-            if all(each.get("is_error") or each["type"] == "text" for each in results):
+            if all(result.get("is_error") or result["type"] == "text" for result in results):
                 if (wasted := wasted + 1) > limits.RETRIES:
                     break
                 self._tell("the Critic's reply had no usable verdict; asking again")
@@ -151,12 +150,12 @@ class Critic:
             return None
         if attempt.errors:
             return "A plan with an error can't be accepted."
-        if any(each.severity == "major" for each in verdict.findings):
+        if any(finding.severity == "major" for finding in verdict.findings):
             return "A plan with a major finding can't be accepted."
         unallowed = [
             str(number)
-            for number, each in enumerate(attempt.breaches, start=1)
-            if final and not each.allowed and number not in verdict.allowed_changes
+            for number, breach in enumerate(attempt.breaches, start=1)
+            if final and not breach.allowed and number not in verdict.allowed_changes
         ]
         if unallowed:
             return (
@@ -169,27 +168,21 @@ class Critic:
             text = editing.with_defaults(self._attempt.text, verdict.literals)
         except Unusable as problem:
             return str(problem)
-        if editing.code_of(text) in [editing.code_of(each.text) for each in (*self._earlier, self._attempt)]:
+        if editing.code_of(text) in [editing.code_of(tried.text) for tried in (*self._earlier, self._attempt)]:
             return "`retry` needs `parameters` with values that haven't been tried."
-        errors = [each.message for each in self._actor.checked(text).diagnostics if each.severity == "error"]
+        errors = [found.message for found in self._actor.checked(text).diagnostics if found.severity == "error"]
         return f"With those values the plan fails its check: {errors[0]}." if errors else None
 
     def _answer(self, asked: BaseModel) -> list[Block]:
         text = self._attempt.text
         if isinstance(asked, Measure):
-            return [text_block("\n".join(f"{each}: {self._measured(each)}" for each in asked.expressions))]
+            return [text_block(measure(self._actor, text, asked.expressions))]
         if isinstance(asked, Zoom):
             return images.jpeg_blocks(f"That part of image {asked.image}:", asked.enlarged([*self._pictures.values()]))
         assert isinstance(asked, Look)
         wanted = asked.product(self._actor, text, self._attempt.unit)
         drawn = self._actor.run(text, {"look": wanted}).get("products", {}).get("look")
         return _shown(drawn or {"caption": "That picture couldn't be drawn."})
-
-    def _measured(self, expression: str) -> str:
-        try:
-            return self._actor.measure(self._attempt.text, expression)
-        except Unusable as problem:
-            return f"error: {problem}"
 
 
 def _shown(picture: Mapping[str, str]) -> list[Block]:

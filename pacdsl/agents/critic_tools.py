@@ -98,7 +98,7 @@ def tool_of(kind: type[BaseModel]) -> Block:
     def inlined(part: Any) -> Any:
         """Small local models do badly with references."""
         if isinstance(part, list):
-            return [inlined(each) for each in part]
+            return [inlined(member) for member in part]
         if not isinstance(part, dict):
             return part
         part = {**definitions.get(part.get("$ref", "").rpartition("/")[2], {}), **part}
@@ -108,11 +108,11 @@ def tool_of(kind: type[BaseModel]) -> Block:
 
 
 def parsed(call: Block, kinds: Sequence[type[BaseModel]]) -> BaseModel:
-    named = {each.__name__.lower(): each for each in kinds}
+    named = {kind.__name__.lower(): kind for kind in kinds}
     if (name := str(call.get("name"))) not in named:
         raise Unusable(f"There is no tool `{name}`. The tools are {spelling.listed(named)}.")
     try:
         return named[name].model_validate(call.get("input"))
     except ValidationError as problem:
-        faults = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in problem.errors()]
+        faults = [f"{'.'.join(map(str, error['loc']))}: {error['msg']}" for error in problem.errors()]
         raise Unusable(f"That is not valid input for `{name}`: {'; '.join(faults[:5])}.") from None

@@ -52,13 +52,8 @@ class Delivery:
         if finished and path == self._plan and attempt.built:
             self._export(attempt, out / f"{path.stem}.step")
         picture = self._draw(attempt, out / f"{path.stem}.png") if draw else None
-        write(
-            {
-                (summary := out / f"{path.stem}.report.md"): report.markdown(
-                    record, attempt, picture.name if picture else None
-                )
-            }
-        )
+        summary = out / f"{path.stem}.report.md"
+        write({summary: report.markdown(record, attempt, picture.name if picture else None)})
         self.files += [*([picture] if picture else []), summary]
 
     def _place(self, own: list[Path], finished: bool, consent: bool) -> Path:
@@ -91,7 +86,10 @@ class Delivery:
             for diagnostic in built["diagnostics"]
             if (diagnostic["code"], diagnostic["message"]) not in known
         ]
-        self.files += files if built.get("files") else []
+        if self._record.files:
+            self.files += map(Path, built.get("files", ()))
+        else:
+            self.files += [usual.with_name(Path(name).name) for name in built.get("files", ())]
 
     def _draw(self, attempt: Attempt, path: Path) -> Path | None:
         if not attempt.outputs:

@@ -6,13 +6,15 @@ import re
 from collections.abc import Collection, Mapping
 from difflib import SequenceMatcher, unified_diff
 
+from pacdsl.compiler.display import show
 from pacdsl.dsl import spelling, syntax
-from pacdsl.dsl.diagnostics import Edit, Fix
+from pacdsl.dsl.diagnostics import replacement
 from pacdsl.dsl.fixes import apply_fixes
 from pacdsl.dsl.parser import parse, parse_expression
 from pacdsl.dsl.parsing.lines import newline_of
 from pacdsl.dsl.parsing.tokens import tokenize
 from pacdsl.dsl.source import BOM, Source
+from pacdsl.dsl.types import TEXT
 
 _BANNER = "# NOT ACCEPTED: "
 
@@ -34,13 +36,24 @@ def is_assumption(comment: str) -> bool:
     return comment.lstrip("# ").lower().startswith("assum")
 
 
+def with_plain_ends(text: str) -> str:
+    """Without a byte order mark or Windows' line ends. Lines and columns stay as they are."""
+    return re.sub(r"\r+\n", "\n", text.removeprefix(BOM))
+
+
 def plain(text: str) -> str:
     """As the models see it."""
-    return re.sub(rf"\A{_BANNER}.*\n", "", text.removeprefix(BOM).replace("\r\n", "\n"))
+    return re.sub(rf"\A{_BANNER}.*\n", "", with_plain_ends(text))
 
 
 def in_the_form_of(original: str, text: str) -> str:
-    return BOM * original.startswith(BOM) + text.replace("\n", newline_of(original))
+    """With the original's byte order mark and line ends. Where it mixes them, unchanged lines keep their own."""
+    old, new = (re.findall(r".*\n|.+", version) for version in (original.removeprefix(BOM), text))
+    newline = newline_of(original)
+    lines = [line.replace("\n", newline) for line in new]
+    for was, now, count in SequenceMatcher(None, [*map(with_plain_ends, old)], new).get_matching_blocks():
+        lines[now : now + count] = old[was : was + count]
+    return BOM * original.startswith(BOM) + "".join(lines)
 
 
 def with_banner(text: str, reason: str) -> str:
@@ -110,6 +123,13 @@ def _subject(line: str) -> tuple[str, ...]:
     return tuple("0" if token[0].isdigit() else token for token in code)
 
 
+def unused_name(wanted: str, text: str) -> str:
+    """A word that the text doesn't hold, so no name in it starts with that either."""
+    while wanted in text:
+        wanted += "_"
+    return wanted
+
+
 def one_expression(text: str) -> str:
     """Fit to be put into a plan: it can't end its statement, or comment out what follows it."""
     expression, problems = parse_expression(Source(text))
@@ -120,21 +140,22 @@ def one_expression(text: str) -> str:
     return written
 
 
+def declared(source: Source) -> dict[str, syntax.Param]:
+    statements = parse(source)[0].statements
+    return {statement.name.text: statement for statement in statements if isinstance(statement, syntax.Param)}
+
+
+def as_default(parameter: syntax.Param, value: str) -> str:
+    """A value as the plan would write it. Text may be given without its quotes, as it may after `-p`."""
+    is_text = (parameter.type.name.text, parameter.type.depth) == ("Text", 0)
+    return show(value, TEXT) if is_text and not value.startswith('"') else value
+
+
 def with_defaults(text: str, values: Mapping[str, str]) -> str:
     """The plan itself is changed, so that it builds what was judged."""
-    declared = {
-        statement.name.text: statement
-        for statement in parse(Source(text))[0].statements
-        if isinstance(statement, syntax.Param)
-    }
-    edits = []
+    parameters, fixes = declared(Source(text)), []
     for name, value in values.items():
-        if name not in declared:
-            raise Unusable(
-                f"`{name}` is not a parameter. The plan has {spelling.listed(declared) if declared else 'none'}."
-            )
-        parameter = declared[name]
-        if parameter.type.name.text == "Text" and not parameter.type.depth and not value.startswith('"'):
-            value = f'"{value}"'
-        edits.append(Edit(parameter.default.span.start, parameter.default.span.end, one_expression(value)))
-    return apply_fixes(text, [Fix("", tuple(edits))])
+        if name not in parameters:
+            raise Unusable(f"`{name}` is not a parameter. The plan has {spelling.listed(parameters) or 'none'}.")
+        fixes.append(replacement(parameters[name].default.span, one_expression(as_default(parameters[name], value))))
+    return apply_fixes(text, fixes)

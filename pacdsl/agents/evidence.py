@@ -65,7 +65,7 @@ def expectations(found: Sequence[Entry]) -> str:
             if expectation["measured"] is None
             else f"{'holds' if expectation['ok'] else 'FAILS'}: {expectation['shown']}"
         )
-        for expectation in sorted(found, key=lambda each: each["ok"])
+        for expectation in sorted(found, key=lambda entry: entry["ok"])
     ]
     return at_most(lines, _MOST_EXPECTATIONS)
 
@@ -73,11 +73,15 @@ def expectations(found: Sequence[Entry]) -> str:
 def figures(entry: Entry) -> str:
     if "table" in entry:
         headings, rows = entry["table"]["headings"], entry["table"]["rows"][:_MOST_LISTED]
-        lines = [" | ".join(show_number(c) if type(c) is float else shortened(str(c), 60) for c in row) for row in rows]
+        lines = [
+            " | ".join(show_number(cell) if type(cell) is float else shortened(str(cell), 60) for cell in row)
+            for row in rows
+        ]
+        lines += [f"(and {len(entry['value']) - len(rows)} more)"] * (len(entry["value"]) > len(rows))
         return "\n  ".join([f"{len(entry['value'])} rows", " | ".join(headings), *lines])
     if "shown" in entry:
         return shortened(str(entry["shown"]), 200)
-    words = [f"{count} items" for count in [entry.get("members") or len(entry.get("items", ()))] if count]
+    words = [f"{count} items"] if (count := entry.get("members") or len(entry.get("items", ()))) else []
     amount = next((measure for measure in (("volume", 3), ("area", 2), ("length", 1)) if entry.get(measure[0])), None)
     if amount:
         words.append(f"{amount[0]} {show_length(entry[amount[0]], amount[1])}")

@@ -8,6 +8,8 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+from pacdsl.dsl.reading import DATA_SUFFIXES
+
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries them inside the package; a checkout has them beside it.
 FOLDER = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parent / "examples"
@@ -22,7 +24,7 @@ _IN_EVERY_REQUEST = (
     "the and with from each along through into its both same are has that for vertical horizontal axis origin plane "
     "centered centre center radius diameter height wall thickness outer inner part cylinder line going two direction"
 )
-_NAMES_FILES = re.compile(r"\.(?:3dm|step|stp|dxf|pac)\b", re.IGNORECASE)
+_NAMES_FILES = re.compile(rf"(?:{'|'.join(map(re.escape, ('.pac', *DATA_SUFFIXES)))})\b", re.IGNORECASE)
 
 
 def most_like(request: str, examples: dict[str, str] | None = None) -> list[str]:

@@ -28,7 +28,7 @@ EXTENSIONS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 
 def prepare(paths: Iterable[str | Path]) -> dict[str, bytes]:
     """Upright, opaque JPEGs without metadata, under names made from their content."""
-    return {f"{digest(content)[:16]}.jpg": content for content in (_prepared(Path(each)) for each in paths)}
+    return {f"{digest(content)[:16]}.jpg": content for content in (_prepared(Path(path)) for path in paths)}
 
 
 def saved(folder: Path, names: Iterable[str]) -> dict[str, bytes]:

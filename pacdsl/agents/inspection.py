@@ -6,14 +6,15 @@ import math
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from functools import partial
+from io import BytesIO
 from typing import Any
 
+from PIL import Image
+
 from pacdsl.agents.sections import telling_shots
-from pacdsl.compiler.drawings import Drawing
 from pacdsl.compiler.hole_memory import Remembered
 from pacdsl.compiler.values import Shape, indexed
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.terms import Define
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.features.inventory import Inventory
 from pacdsl.runtimes.analysis.features.listing import listing
@@ -24,6 +25,7 @@ from pacdsl.runtimes.formats.picture.sheet import check_cuts, draw, facing, png_
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.report.holes import threads_and_fits
+from pacdsl.runtimes.report.outputs import Part, shown_parts
 from pacdsl.runtimes.report.properties import figures
 from pacdsl.runtimes.run import Run
 
@@ -33,6 +35,7 @@ _MOST_FACES = 20_000
 # The solids share this many lines for each kind of feature, but none gets fewer than the second.
 _LINES_OF_A_KIND, _FEWEST_LINES = 20, 4
 _MOST_CLOSE_UPS = 3
+_MOST_SHEETS = 6
 # The Messages API scales down a picture of over 1.15 megapixels, for some models.
 _SIZE, _WIDE, _SMALL = (1330, 860), (1560, 730), (1000, 700)
 _CORNERS: list[View] = ["iso", (-1.0, 1.0, -1.0)]
@@ -42,9 +45,9 @@ _MOST_DASHED_EDGES = 3000
 
 def inventory(run: Run, steps: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Of the outputs, or of those steps."""
-    model = _model(run, steps)
-    solids = _chosen_solids(model)
-    shapes = {part.item.guid: part.shape for output in run.outputs for part in output.parts} | _step_shapes(run, steps)
+    parts = _parts(run, steps)
+    items, nodes = [part.item for part in parts], {part.item.body: part.shape.node for part in parts}
+    solids = _chosen_solids(items)
     most = max(_LINES_OF_A_KIND // max(len(solids), 1), _FEWEST_LINES)
     listed: list[dict[str, Any]] = []
     originals: dict[Body, Item] = {}
@@ -52,12 +55,12 @@ def inventory(run: Run, steps: Sequence[str] = ()) -> list[dict[str, Any]]:
         body = solid.body
         first = originals.setdefault(body.original[0] if body.original else body, solid)
         if first is solid and run.plan_builder:
-            features = _features(body, threads_and_fits(shapes[solid.guid or solid.name].node, run.plan_builder), most)
+            features = _features(body, threads_and_fits(nodes[body], run.plan_builder), most)
         else:
             features = [f"a copy of {first.name}, from {show_point(body.bounds[0])} to {show_point(body.bounds[1])}"]
         pieces = [figures([piece]) for piece in body.members[:_MOST_PIECES]] if body.counts.pieces > 1 else []
         listed.append({"name": solid.name, "piece_count": body.counts.pieces, "pieces": pieces, "features": features})
-    left_out = sum(item.kind == "solid" for item in model.items) - len(listed)
+    left_out = sum(item.kind == "solid" for item in items) - len(listed)
     return listed + [{"left_out": left_out}] * bool(left_out)
 
 
@@ -72,9 +75,9 @@ def _features(body: Body, remembered: Remembered, most: int) -> list[str]:
         return [f"its features aren't listed: {fault.message}"]
 
 
-def _chosen_solids(model: Model) -> list[Item]:
+def _chosen_solids(items: Sequence[Item]) -> list[Item]:
     """The few that are looked into. The first of each list comes before the second of any."""
-    solids = [item for item in model.items if item.kind == "solid"]
+    solids = [item for item in items if item.kind == "solid"]
     firsts = {solid.part_name: solid for solid in reversed(solids)}
     chosen = {solid.name for solid in sorted(solids, key=lambda one: one is not firsts[one.part_name])[:_MOST_SOLIDS]}
     return [solid for solid in solids if solid.name in chosen][:_MOST_SOLIDS]
@@ -101,7 +104,7 @@ def pictures(run: Run, steps: Sequence[str] = ()) -> list[dict[str, str]]:
             _picture("The model, from opposite corners:", model, lambda: shots_of(_CORNERS), _WIDE),
             _picture(caption, model, lambda: shots_of(views[1:], hidden_lines=dashed)),
         ]
-    sections, details = telling_shots(model, _chosen_solids(model))
+    sections, details = telling_shots(model, _chosen_solids(model.items))
     if sections:
         found.append(_picture("Sections through what is hidden. Cut material is hatched:", model, lambda: sections))
     if details:
@@ -112,6 +115,22 @@ def pictures(run: Run, steps: Sequence[str] = ()) -> list[dict[str, str]]:
         caption = f"A close-up of the `{code}` at {show_point(place)}:"
         found.append(_picture(caption, model, partial(shots_of, views, None, CloseUp(place, radius)), _SMALL))
     return found
+
+
+def drawing(run: Run) -> list[dict[str, str]]:
+    """The first sheets that a PDF would have."""
+    from pacdsl.runtimes.formats.drawing.pdf import encode_png
+
+    if not (run.plan_builder and (draw_sheets := run.model.drawings.every)):
+        return [{"caption": "There is no solid and no `drawing` among the outputs."}]
+    run.plan_builder.announce("the drawing's sheets", None)
+    sheets, found = draw_sheets(), []
+    for number, page in enumerate(sheets[:_MOST_SHEETS], start=1):
+        picture = Image.open(BytesIO(encode_png([page])))
+        picture.thumbnail((_WIDE[0], _WIDE[0]), Image.Resampling.LANCZOS)
+        caption = f"Sheet {number} of {len(sheets)}, {page.title}:"
+        found.append({"caption": caption, "png": b64encode(png_bytes(picture)).decode()})
+    return found + [{"caption": f"warning: {warning.message}"} for page in sheets for warning in page.warnings]
 
 
 def look(
@@ -147,34 +166,23 @@ def _picture(
 
 
 def _model(run: Run, steps: Sequence[str]) -> Model:
-    if run.plan_builder is None or not (shapes := _step_shapes(run, steps)):
-        items = () if steps else run.model.items
-        return run.model._replace(items=tuple(item for item in items if item.body.counts.pieces))
-    run.plan_builder.settle([shape.node for shape in shapes.values()])
-    bodies = {
-        name: run.plan_builder.body(shape.node) for name, shape in shapes.items() if run.plan_builder.sound(shape.node)
-    }
-    return run.model._replace(items=tuple(Item(name, "", body) for name, body in bodies.items() if body.counts.pieces))
+    return run.model._replace(items=tuple(part.item for part in _parts(run, steps)))
 
 
-def _step_shapes(run: Run, steps: Sequence[str]) -> dict[str, Shape]:
-    """With no steps named, a plan that outputs drawings and no shapes has the parts that they show."""
-    if not steps and not any(output.parts for output in run.outputs):
-        return {
-            f"{output.binding.name}{at}[{number}]": part
-            for output in run.outputs
-            for at, drawing in indexed(output.value)
-            if isinstance(drawing, Drawing)
-            for number, part in enumerate(drawing.parts)
-        }
-    bindings = [
-        instruction.binding
-        for instruction in run.program.instructions
-        if isinstance(instruction, Define) and instruction.binding.name in steps
-    ]
-    return {
-        binding.name + at: value
-        for binding in bindings
-        for at, value in indexed(run.evaluation.values.get(binding))
+def _parts(run: Run, steps: Sequence[str]) -> list[Part]:
+    """Those of the steps, or else of the outputs, that could be built and aren't empty."""
+    if not (steps and (plan_builder := run.plan_builder)):
+        return [part for part in shown_parts(run.outputs) if part.item.body.counts.pieces]
+    shapes = {
+        step.binding.name + at: value
+        for step in run.program.own_steps
+        if step.binding.name in steps
+        for at, value in indexed(run.evaluation.values.get(step.binding))
         if isinstance(value, Shape)
     }
+    plan_builder.settle([shape.node for shape in shapes.values()])
+    return [
+        Part(name, shape, Item(name, "", body))
+        for name, shape in shapes.items()
+        if plan_builder.sound(shape.node) and (body := plan_builder.body(shape.node)).counts.pieces
+    ]

@@ -18,7 +18,7 @@ from pacdsl.dsl import syntax, types
 from pacdsl.dsl.dependencies import CALLED, definitions, reached
 from pacdsl.dsl.parsing.tokens import tokenize
 from pacdsl.dsl.source import Span
-from pacdsl.dsl.terms import Binding, Result
+from pacdsl.dsl.terms import Binding
 
 _OUTPUT = "an output"
 
@@ -110,9 +110,7 @@ class _Reader:
         self._program, self._values = checked.program, checked.evaluation.values
         self._defined = definitions(self._program.module.statements)
         self._named = {span.start: binding for span, binding in self._program.mentions}
-        self._outputs = [
-            instruction.binding for instruction in self._program.instructions if isinstance(instruction, Result)
-        ]
+        self._outputs = self._program.outputs
         self._built = reached(self._outputs)
         self._libraries = {name: function.result.span.source.path for name, function in self._program.functions.items()}
 

@@ -17,6 +17,7 @@ from pacdsl.runtimes.formats.picture.sheet import facing, plane_name, usual_view
 from pacdsl.runtimes.geometry import rays
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh
+from pacdsl.runtimes.geometry.mesh_topology import piece_numbers
 from pacdsl.runtimes.kernel.body import Body
 
 _MOST_PLANES = _MOST_DETAILS = 4
@@ -116,13 +117,9 @@ def _through_the_hollow(body: Body, places: Sequence[HiddenPlace]) -> Section | 
 
 def _cavities(mesh: Mesh) -> list[Floats]:
     """The middles of the largest few: they are the skins that enclose a negative volume."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    starts, ends = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
-    links = coo_array((np.ones(len(starts)), (starts, ends)), shape=(len(mesh.vertices),) * 2)
-    _, skins = connected_components(links, directed=False)
+    skins = piece_numbers(mesh)
     corners = (mesh.vertices - mesh.vertices[0])[mesh.triangles[:, 0]]
-    volumes = np.bincount(skins[mesh.triangles[:, 0]], np.einsum("ij,ij->i", corners, mesh.area_vectors))
-    largest = [mesh.vertices[skins == skin] for skin in np.argsort(volumes)[:4] if volumes[skin] < 0]
-    return [(points.min(axis=0) + points.max(axis=0)) / 2 for points in largest]
+    volumes = np.bincount(skins, np.einsum("ij,ij->i", corners, mesh.area_vectors))
+    largest = [skin for skin in np.argsort(volumes)[:_MOST_PLANES] if volumes[skin] < 0]
+    points = (mesh.vertices[mesh.triangles[skins == skin].ravel()] for skin in largest)
+    return [(skin.min(axis=0) + skin.max(axis=0)) / 2 for skin in points]

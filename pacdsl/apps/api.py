@@ -8,14 +8,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from pacdsl.apps.checking import diagnose
 from pacdsl.apps.viewer import WRITERS
 from pacdsl.dsl.diagnostics import Diagnostic, has_errors
 from pacdsl.dsl.rendering import render
 from pacdsl.runtimes.formats.picture.choices import picture_of
-from pacdsl.runtimes.messages import Report
+from pacdsl.runtimes.messages import Report, diagnostics_of
 from pacdsl.runtimes.worker.process import Worker
 from pacdsl.runtimes.worker.settings import base_request
 
@@ -75,6 +75,7 @@ class Output:
     items: tuple[Output, ...] = ()
     mass: float | None = None
     material: str | None = None
+    length: float | None = None
     _brep: str | None = field(default=None, repr=False, compare=False)
 
     @cached_property
@@ -82,9 +83,13 @@ class Output:
         """Of a list, a compound. Only this imports CadQuery into the caller's process."""
         import cadquery
 
+        if self.type.strip("[]") == "Drawing":
+            raise TypeError(
+                f"`{self.name}` is {self.type}, not geometry: write it with `files=`, as a .pdf, .svg or .dxf"
+            )
         if self.volume is None:
             raise TypeError(f"`{self.name}` is {self.type}, not geometry: use `.value`")
-        if "Mesh" in self.type:
+        if self.type.strip("[]") == "Mesh":
             raise TypeError(f"`{self.name}` is {self.type}, which has no exact shape: use `.mesh`")
         if self._brep is None:
             return cadquery.Compound.makeCompound([item.shape for item in self.items])
@@ -92,12 +97,14 @@ class Output:
 
     @cached_property
     def mesh(self) -> trimesh.Trimesh:
-        """The triangles of a Mesh, in mm."""
+        """The triangles of a Mesh, or of a list of them, in mm."""
         import numpy
         import trimesh
 
-        if self.type != "Mesh" or self._brep is None:
+        if self.type.strip("[]") != "Mesh":
             raise TypeError(f"`{self.name}` is {self.type}, not a Mesh")
+        if self._brep is None:
+            return cast(trimesh.Trimesh, trimesh.util.concatenate([item.mesh for item in self.items]))
         arrays = numpy.load(BytesIO(b64decode(self._brep)))
         return trimesh.Trimesh(arrays["vertices"], arrays["triangles"], process=False)
 
@@ -161,7 +168,7 @@ class Session:
         report = self._worker.run(request)
         breps = report.pop("products", {}).get("breps", {})
         return RunResult(
-            tuple(map(Diagnostic.from_json, report["diagnostics"])),
+            tuple(diagnostics_of(report)),
             {output["name"]: _output(output, breps[output["name"]]) for output in report["outputs"]},
             tuple(
                 Expectation(expectation["line"], expectation["ok"], expectation["measured"])
@@ -206,7 +213,7 @@ def _literal(value: Value) -> str:
 
 
 def _output(entry: Mapping[str, Any], breps: list[str]) -> Output:
-    keys = ("name", "guid", "type", "value", "volume", "area", "solids", "valid", "mass", "material")
+    keys = ("name", "guid", "type", "value", "volume", "area", "length", "solids", "valid", "mass", "material")
     plain = {key: entry.get(key) for key in keys}
     fields: dict[str, Any] = plain | {key: tuple(entry[key]) for key in ("min", "max", "centroid") if key in entry}
     if "items" in entry:

@@ -44,7 +44,7 @@ def plate(**changes):
 
 def reply(*content, stop="end_turn", **more):
     usage = {"input_tokens": 100, "output_tokens": 10, "cache_read_input_tokens": 1000}
-    blocks = [{"type": "text", "text": each} if isinstance(each, str) else each for each in content]
+    blocks = [{"type": "text", "text": part} if isinstance(part, str) else part for part in content]
     message = {"id": "msg", "type": "message", "role": "assistant", "model": "m", "content": blocks}
     return 200, {**message, "stop_reason": stop, "usage": usage, **more}
 
@@ -109,19 +109,19 @@ def blocks_of(request):
 
 
 def text_of(request):
-    return "\n".join(each["text"] for each in blocks_of(request) if each["type"] == "text")
+    return "\n".join(block["text"] for block in blocks_of(request) if block["type"] == "text")
 
 
 def images_of(request):
-    return [each["source"] for each in blocks_of(request) if each["type"] == "image"]
+    return [block["source"] for block in blocks_of(request) if block["type"] == "image"]
 
 
 def _check(request):
     messages = request["messages"]
     assert request["stream"] is True
-    assert [each["role"] for each in messages] == ["user", "assistant"] * (len(messages) // 2) + ["user"]
-    assert all(each["text"].strip() for each in blocks_of(request) if each["type"] == "text")
-    assert sum("cache_control" in each for each in [*request["system"], *blocks_of(request)]) <= 4
+    assert [message["role"] for message in messages] == ["user", "assistant"] * (len(messages) // 2) + ["user"]
+    assert all(block["text"].strip() for block in blocks_of(request) if block["type"] == "text")
+    assert sum("cache_control" in block for block in [*request["system"], *blocks_of(request)]) <= 4
     # The limits on images are those of the API's guide to vision.
     sent = images_of(request)
     assert len(sent) <= 100 and len(json.dumps(request)) <= 32e6
@@ -130,8 +130,8 @@ def _check(request):
         assert image.get_format_mimetype() == source["media_type"] and len(source["data"]) <= 5e6
         assert max(image.size) <= (2000 if len(sent) > 20 else 8000)
     for said, answer in zip(messages[1::2], messages[2::2], strict=True):
-        asked = [each["id"] for each in blocks_of({"messages": [said]}) if each["type"] == "tool_use"]
-        assert [each["tool_use_id"] for each in answer["content"][: len(asked)]] == asked
+        asked = [block["id"] for block in blocks_of({"messages": [said]}) if block["type"] == "tool_use"]
+        assert [result["tool_use_id"] for result in answer["content"][: len(asked)]] == asked
 
 
 class Script:
@@ -145,7 +145,7 @@ class Script:
 
     @property
     def roles(self):
-        return "".join("C" if "tools" in each else "P" for each in self.requests)
+        return "".join("C" if "tools" in request else "P" for request in self.requests)
 
     def answer(self, body):
         self.requests.append(json.loads(body))

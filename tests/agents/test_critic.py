@@ -58,7 +58,7 @@ def test_it_sees_the_evidence_and_nothing_is_written(tmp_path):
         (1560, 730),
         (1330, 860),
     ]
-    assert (attempt.accepted, [each.name for each in tmp_path.iterdir()]) == (True, ["plan.pac"])
+    assert (attempt.accepted, [file.name for file in tmp_path.iterdir()]) == (True, ["plan.pac"])
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_slanting_hole_is_cut_along_its_axis(tmp_path, drawn):
 
 def test_a_part_that_is_output_only_in_a_drawing_is_still_shown(tmp_path, drawn):
     _, (request,) = judged(tmp_path, "output sheet = drawing(box(x=40, y=20, z=5) |> drill(d=3))\n", verdict())
-    assert "hole d=3mm" in text_of(request) and drawn[0]["names"] == ["sheet[0]"]
+    assert "hole d=3mm" in text_of(request) and drawn[0]["names"] == ["sheet"]
 
 
 def test_a_thin_joint_gets_a_close_up(tmp_path, drawn):

@@ -74,3 +74,7 @@ def test_examples_are_chosen_by_their_rarer_words():
     assert most_like("flanged pipes", plans)[0] == plans["flange"]
     assert plans["site"] not in most_like("a spiral on a lot", plans)
     assert most_like("a spiral on the lot in site.3dm", plans)[0] == plans["site"]
+
+
+def test_a_text_default_is_quoted_as_the_language_would():
+    assert editing.with_defaults('param a: Text = ""', {"a": '2" pipe'}) == r'param a: Text = "2\" pipe"'

@@ -44,7 +44,7 @@ def make(folder, script, around=None, **settings):
 
 class Person:
     def __init__(self, *choices):
-        self.choices, self.shown = [Choice(*each.split(":", 1)) for each in choices], []
+        self.choices, self.shown = [Choice(*choice.split(":", 1)) for choice in choices], []
 
     def review(self, proposal):
         self.shown.append(proposal._replace(attempt=proposal.attempt.model_copy()))
@@ -60,11 +60,11 @@ def test_an_accepted_plan_leaves_its_files_and_its_record(tmp_path):
     assert (tmp_path / "out/plate.step").read_text().startswith("ISO-10303-21")
     assert (tmp_path / "out/plate.png").read_bytes().startswith(b"\x89PNG")
     report = (tmp_path / "out/plate.report.md").read_text()
-    assert all(each in report for each in ("is accepted by", REQUEST, "40 mm apart", "holds: 2", "2,220"))
+    assert all(words in report for words in ("is accepted by", REQUEST, "40 mm apart", "holds: 2", "2,220"))
     saved = json.loads(outcome.saved.read_text())
     assert (saved["format"], saved["objective"]["request"], saved["next"]) == (1, REQUEST, "done")
-    assert [each["role"] for each in saved["calls"]] == ["planner", "critic"]
-    assert not any(KEY.encode() in each.read_bytes() for each in tmp_path.rglob("*") if each.is_file())
+    assert [made["role"] for made in saved["calls"]] == ["planner", "critic"]
+    assert not any(KEY.encode() in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
 
 
 def test_the_planner_gets_the_cached_reference_and_the_critic_a_stronger_model(tmp_path):
@@ -117,15 +117,15 @@ def test_five_rounds_keep_the_best_and_ask_for_another_construction(tmp_path):
     scores = [2, 4, 1, 3, 2]
     script = Script(
         *(
-            each
+            answer
             for at, score in enumerate(scores)
-            for each in (plan(titled(at)), verdict("revise", score, f"fault {at}"))
+            for answer in (plan(titled(at)), verdict("revise", score, f"fault {at}"))
         )
     )
     outcome = make(tmp_path, script)
     assert (outcome.status, outcome.rounds, outcome.plan) == ("unaccepted", 5, titled(1))
-    asked = [text_of(each) for each in script.requests[::2]]
-    assert ["another construction" in each for each in asked] == [False, False, True, True, True]
+    asked = [text_of(request) for request in script.requests[::2]]
+    assert ["another construction" in text for text in asked] == [False, False, True, True, True]
     assert all(f"fault {at}" in asked[4] for at in range(4))
     assert "fault 3" in text_of(script.requests[-1])
     assert "not accepted" in (tmp_path / "out/plate.report.md").read_text()
@@ -179,7 +179,7 @@ def test_abort_waits_for_an_answer(tmp_path):
     assert runs.resume(first.saved, Script().around()).status == "question"
     script = Script(plan(thick(4)), verdict(allowed_changes=[1]))
     assert runs.resume(first.saved, script.around(), answer="4 mm").ok
-    assert all('Asked "How thick?", they answered: 4 mm' in text_of(each) for each in script.requests)
+    assert all('Asked "How thick?", they answered: 4 mm' in text_of(request) for request in script.requests)
     assert (tmp_path / "plate.pac").read_text() == thick(4)
     with pytest.raises(Fault, match="has ended"):
         runs.resume(first.saved, script.around())
@@ -199,7 +199,7 @@ def test_solve_in_each_mode(tmp_path, mode, replies, roles, status, pictures):
     script = Script(*replies)
     outcome = runs.solve(REQUEST, tmp_path, mode, script.around())
     assert (script.roles, outcome.status, len(images_of(script.requests[-1]))) == (roles, status, pictures)
-    assert ("look" in [each["name"] for each in script.requests[-1].get("tools", ())]) == (mode == "full")
+    assert ("look" in [tool["name"] for tool in script.requests[-1].get("tools", ())]) == (mode == "full")
     assert outcome.plan == outcome.first_plan
 
 
@@ -214,7 +214,7 @@ def test_the_person_reviews_before_the_build_and_after_it(tmp_path):
         verdict(allowed_changes=[1]),
     )
     outcome = make(tmp_path, script, {"reviewer": person})
-    shown = [(each.kind, each.attempt.built, bool(each.picture)) for each in person.shown]
+    shown = [(proposal.kind, proposal.attempt.built, bool(proposal.picture)) for proposal in person.shown]
     assert shown == [("plan", False, False)] * 2 + [
         ("result", True, True),
         ("plan", False, False),
@@ -229,7 +229,7 @@ def test_quitting_keeps_the_plan_and_resuming_asks_again(tmp_path):
     assert (first.status, first.ok, first.plan) == ("stopped", False, PLATE)
     person = Person("accept", "accept")
     assert runs.resume(first.saved, Script(verdict()).around(reviewer=person)).ok
-    assert [each.kind for each in person.shown] == ["plan", "result"]
+    assert [proposal.kind for proposal in person.shown] == ["plan", "result"]
 
 
 def test_a_hand_edit_doesnt_hide_a_dropped_expectation(tmp_path):
@@ -247,7 +247,7 @@ def test_a_persons_mistake_is_shown_to_them_first(tmp_path):
 
 @pytest.mark.parametrize(("text", "repairs", "status"), [(PLATE, 0, "approved"), (ONE_HOLE, 3, "unaccepted")])
 def test_the_person_may_overrule_the_critic_but_not_an_error(tmp_path, text, repairs, status):
-    script = Script(*(plan(titled(each, text)) for each in range(1 + repairs)), verdict("revise", 2, "ugly"))
+    script = Script(*(plan(titled(at, text)) for at in range(1 + repairs)), verdict("revise", 2, "ugly"))
     assert make(tmp_path, script, {"reviewer": Person("accept", "accept")}, rounds=1).status == status
 
 
@@ -272,7 +272,7 @@ def test_a_run_resumes_from_any_call_without_repeating_one(tmp_path, stop, calls
     assert calls_before == 0 or (tmp_path / "plate.pac").read_text().startswith("# NOT ACCEPTED")
     outcome = runs.resume(first.saved, Script(*replies[calls_before:]).around())
     assert (outcome.status, outcome.rounds, outcome.tokens) == ("accepted", 2, 5 * TOKENS_PER_CALL)
-    assert [(each.name, each.read_text()) for each in tmp_path.glob("*.pac")] == [("plate.pac", titled(2))]
+    assert [(file.name, file.read_text()) for file in tmp_path.glob("*.pac")] == [("plate.pac", titled(2))]
 
 
 def test_only_what_changed_is_rebuilt(tmp_path):
@@ -280,7 +280,7 @@ def test_only_what_changed_is_rebuilt(tmp_path):
 
     def runner(request):
         report = execute(request | {"trace": True})
-        cached.append({each["step"]: each["cached"] for each in report["trace"]})
+        cached.append({step["step"]: step["cached"] for step in report["trace"]})
         return report
 
     odd = plate(a=("x=60", "x=60.001"))
@@ -303,13 +303,13 @@ def test_a_generated_plan_reads_nothing_outside_its_folder(tmp_path):
 def test_a_runtime_that_is_down_is_not_the_planners_problem(tmp_path, monkeypatch):
     monkeypatch.setenv("RHINO_COMPUTE_URL", "not an address")
     outcome = make(tmp_path, Script(plan(PLATE)), runtime="rhino")
-    assert [each.code for each in outcome.problems] == ["rhino-settings"]
+    assert [problem.code for problem in outcome.problems] == ["rhino-settings"]
     assert runs.resume(outcome.saved, Script(verdict()).around(), runtime="cadquery").ok
 
 
 def test_a_file_that_cant_be_written_fails_the_run_and_keeps_the_plan(tmp_path):
     around = Script(plan(PLATE), verdict()).around()
     outcome = runs.make(REQUEST, tmp_path / "plate.pac", Settings(), around, files=[tmp_path / "plate.dxf"])
-    assert (outcome.ok, [each.code for each in outcome.problems]) == (False, ["output-format-unsuited"])
+    assert (outcome.ok, [problem.code for problem in outcome.problems]) == (False, ["output-format-unsuited"])
     assert runs.resume(outcome.saved, around, files=[tmp_path / "plate.stl"]).ok
     assert (tmp_path / "plate.stl").exists()

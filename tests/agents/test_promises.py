@@ -26,8 +26,8 @@ output part
 
 
 def changes(old, new):
-    made, now = (promises_of(Checker(Path("plan.pac"), None).checked(each)) for each in (old, new))
-    return [each.became for each in breaches(made, [], now, "")]
+    made, now = (promises_of(Checker(Path("plan.pac"), None).checked(text)) for text in (old, new))
+    return [breach.became for breach in breaches(made, [], now, "")]
 
 
 @pytest.mark.parametrize(

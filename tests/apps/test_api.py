@@ -19,7 +19,7 @@ expect size(plate).z ~= 5
 def test_check_gives_typed_diagnostics():
     assert pacdsl.check(source=PLAN).ok
     result = pacdsl.check(source=PLAN, parameters={"d": -1})
-    assert [(each.code, each.location.line) for each in result.diagnostics] == [("not-positive", 5)]
+    assert [(found.code, found.location.line) for found in result.diagnostics] == [("not-positive", 5)]
     with pytest.raises(pacdsl.PlanError, match="must be positive"):
         result.raise_for_errors()
 
@@ -41,4 +41,6 @@ def test_a_session_goes_on_after_a_plan_with_errors():
     with pacdsl.Session() as session:
         with pytest.raises(pacdsl.PlanError, match="disconnected"):
             session.run(source=PLAN, parameters={"d": 30})["plate"]
-        assert session.run(source=PLAN).ok
+        cubes = "output cubes = repeat(mesh(box(x=1, y=2, z=3)), 2, by=(5, 0))"
+        result = session.run(source=cubes + "\noutput path = line((0, 0), (3, 4))")
+        assert (result["cubes"].mesh.volume, result["path"].length) == pytest.approx((12, 5))

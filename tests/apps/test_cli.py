@@ -38,7 +38,7 @@ def test_the_language_pages_example(shared, folder):
     report = json.loads(done.stdout)
     assert (done.returncode, report["diagnostics"]) == (0, [])
     assert round(report["outputs"][0]["volume"], 1) == 13135.8
-    assert [(each["line"], each["ok"], each["measured"]) for each in report["expectations"]] == [
+    assert [(claim["line"], claim["ok"], claim["measured"]) for claim in report["expectations"]] == [
         (19, True, "(54, 54, 14)"),
         (20, True, "4"),
     ]
@@ -78,7 +78,7 @@ def test_a_chain_is_shown_by_what_it_did(folder):
 
 def test_outputs_repeat_and_replace_the_default(folder):
     assert pacdsl("run", "plate.pac", "-o", "a.STL", "-o", "deep/é 漢.3mf", "-p", "d=5mm").exit_code == 0
-    assert sorted(each.name for each in folder.rglob("*.*")) == ["a.STL", "plate.pac", "é 漢.3mf"]
+    assert sorted(file.name for file in folder.rglob("*.*")) == ["a.STL", "plate.pac", "é 漢.3mf"]
 
 
 def test_on_an_error_no_file_is_written_or_replaced(folder):
@@ -87,7 +87,7 @@ def test_on_an_error_no_file_is_written_or_replaced(folder):
     assert result.exit_code == 1
     assert "error[disconnected]" in result.stderr
     assert "--> plate.pac:2:" in result.stderr
-    assert sorted(each.name for each in folder.iterdir()) == ["a.step", "plate.pac"]
+    assert sorted(file.name for file in folder.iterdir()) == ["a.step", "plate.pac"]
     assert (folder / "a.step").read_text() == "mine"
 
 
@@ -127,7 +127,7 @@ def test_a_time_out_is_a_diagnostic_at_its_step(folder):
     slow = "ball = sphere(d=100)\noutput part = ball - sphere(d=9, at=[polar(50, i * 1deg) for i in range(360)])"
     (folder / "slow.pac").write_text(slow)
     report = json.loads(pacdsl("run", "slow.pac", "--timeout", "2", "--json").stdout)
-    assert [(each["code"], each["line"]) for each in report["diagnostics"]] == [("timeout", 2)]
+    assert [(found["code"], found["line"]) for found in report["diagnostics"]] == [("timeout", 2)]
     assert not (folder / "out").exists()
 
 
@@ -135,7 +135,8 @@ def test_check_reports_on_every_plan_in_one_object(folder):
     (folder / "bad.pac").write_text("a = sphere(d=-1)\noutput b = a + c\n")
     result = pacdsl("check", "plate.pac", "bad.pac", "--json")
     found = [
-        (each["file"], each["line"], each["column"], each["code"]) for each in json.loads(result.stdout)["diagnostics"]
+        (found["file"], found["line"], found["column"], found["code"])
+        for found in json.loads(result.stdout)["diagnostics"]
     ]
     assert (result.exit_code, found) == (1, [("bad.pac", 1, 14, "not-positive"), ("bad.pac", 2, 16, "unknown-name")])
 
@@ -161,7 +162,7 @@ def test_fix_applies_only_what_is_certain_and_keeps_the_rest_of_the_file(folder)
 def test_fmt(folder):
     (folder / "a.pac").write_text("output   a=1+2 # sum")
     (folder / "broken.pac").write_text("a = (")
-    assert [pacdsl("fmt", *each, "a.pac").exit_code for each in (["--check"], [], ["--check"])] == [1, 0, 0]
+    assert [pacdsl("fmt", *options, "a.pac").exit_code for options in (["--check"], [], ["--check"])] == [1, 0, 0]
     assert (folder / "a.pac").read_text() == "output a = 1 + 2  # sum\n"
     assert pacdsl("fmt", "broken.pac").exit_code == 1
     assert (folder / "broken.pac").read_text() == "a = ("

@@ -85,13 +85,13 @@ def test_make_revise_and_critique(pacdsl, script, tmp_path):
     assert "\n-param thickness: Length = 5mm in 2mm..10mm\n+param thickness: Length = 8mm" in revised.stdout
     assert (tmp_path / "a.stl").exists()
     assert (script.requests[-1]["model"], len(images_of(script.requests[-1]))) == ("judge", 1)
-    before = {each: each.read_bytes() for each in tmp_path.rglob("*") if each.is_file()}
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
     judged = pacdsl(
         "critique", "mounting_plate.pac", "--no-vision", replies=[verdict("revise", 2, "too \x1b[2Jthick")], status=1
     )
     assert f"judged against: {REQUEST}; 8 mm" in judged.stdout
     assert "major (correctness) in `plate`: too \ufffd[2Jthick" in judged.stdout
-    assert before == {each: each.read_bytes() for each in tmp_path.rglob("*") if each.is_file()}
+    assert before == {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
     as_json = pacdsl("critique", "mounting_plate.pac", "a lid", "--no-vision", "--json", replies=[verdict()])
     assert json.loads(as_json.stdout)["verdict"]["decision"] == "continue"
     assert REQUEST not in text_of(script.requests[-1])
@@ -205,7 +205,7 @@ def test_review_on_a_terminal(script, tmp_path, monkeypatch):
         try:
             for expected, answer in dialogue:
                 seen = b""
-                while not all(each.encode() in seen for each in expected):
+                while not all(words.encode() in seen for words in expected):
                     assert select.select([ours], [], [], WAIT_SECONDS)[0], seen.decode()
                     seen += os.read(ours, 65536)
                 if answer is not None:

@@ -19,8 +19,8 @@ def test_run_and_compile_for_rhino(tmp_path, monkeypatch):
         return json.loads(CliRunner().invoke(main, arguments, env=server.settings | settings).stdout)
 
     with StandIn() as server:
-        assert [each["code"] for each in run(RHINO_COMPUTE_KEY="wrong")["diagnostics"]] == ["rhino-key"]
+        assert [found["code"] for found in run(RHINO_COMPUTE_KEY="wrong")["diagnostics"]] == ["rhino-key"]
         assert not (tmp_path / "a.3dm").exists()
         assert run()["outputs"][0]["volume"] == pytest.approx(729 - 3 * math.pi)
-    assert [each["code"] for each in run(RHINO_COMPUTE_URL=None)["diagnostics"]] == ["rhino-settings"]
+    assert [found["code"] for found in run(RHINO_COMPUTE_URL=None)["diagnostics"]] == ["rhino-settings"]
     assert "def build()" in CliRunner().invoke(main, ["compile", "a.pac", "--to", "rhino"]).stdout

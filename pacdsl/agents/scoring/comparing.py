@@ -12,7 +12,7 @@ from pacdsl.dsl.diagnostics import Diagnostic, Fault
 from pacdsl.dsl.reading import read_source
 from pacdsl.dsl.source import Source
 from pacdsl.runtimes.host import LocalHost
-from pacdsl.runtimes.messages import Report
+from pacdsl.runtimes.messages import Report, diagnostics_of
 
 MESH_FILES = (".stl", ".3mf", ".glb", ".obj", ".ply")
 GEOMETRY_FILES = (".step", ".stp", ".3dm", *MESH_FILES)
@@ -76,13 +76,13 @@ class Bench:
 
     def build(self, plan: Path, text: str, root: Path) -> Built:
         report = self._run(Actor(plan, root, self._settings, self._runner), text, "solids")
-        return Built(_diagnostics(report), **report.get("products", {}).get("solids", {}))
+        return Built(diagnostics_of(report), **report.get("products", {}).get("solids", {}))
 
     def compare_sides(self, a: Side, b: Side) -> Comparison:
         """In a run of its own, so that a failure here isn't blamed on a plan."""
         actor = Actor(Path("comparison.pac"), None, Settings(cache=False, timeout=self._settings.timeout), self._runner)
         report = self._run(actor, "output sides = 2", "compared", a=a, b=b)
-        return Comparison(_diagnostics(report), **report.get("products", {}).get("compared", {}))
+        return Comparison(diagnostics_of(report), **report.get("products", {}).get("compared", {}))
 
     def _run(self, actor: Actor, text: str, function: str, **arguments: Any) -> Report:
         return actor.run(text, {function: {"function": f"{__package__}.products:{function}", "arguments": arguments}})
@@ -91,7 +91,3 @@ class Bench:
 def open_mesh(path: Path) -> Diagnostic:
     message = f"`{path.name}` isn't a closed mesh, so it has no volume and no IoU"
     return Fault("open-mesh", message, "mend its gaps, or export it again", severity="warning").at(None)
-
-
-def _diagnostics(report: Report) -> list[Diagnostic]:
-    return [Diagnostic.from_json(diagnostic) for diagnostic in report["diagnostics"]]

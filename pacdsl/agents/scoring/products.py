@@ -10,9 +10,7 @@ from typing import Any
 from pacdsl.agents.scoring import specimens
 from pacdsl.agents.scoring.comparing import MESH_FILES, Side
 from pacdsl.agents.scoring.metrics import metrics
-from pacdsl.compiler.instructions import (
-    REF,
-)
+from pacdsl.compiler.instructions import REF
 from pacdsl.compiler.instructions.step_files import LOAD
 from pacdsl.compiler.step_files import step_file
 from pacdsl.dsl.diagnostics import Fault

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from manifold3d import Manifold, OpType
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from pacdsl.agents.scoring.likeness import Figures
 from pacdsl.runtimes.analysis.interference import manifold_of
-from pacdsl.runtimes.geometry.arrays import Floats, Ints
-from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh, joined
+from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.mesh import Mesh, joined
+from pacdsl.runtimes.geometry.mesh_topology import mesh_of, piece_numbers, turned
 from pacdsl.runtimes.kernel.body import BrepBody, default_chord
 from pacdsl.runtimes.report.properties import figures
 
-# Than an exported mesh, against a mesh from elsewhere: facets then cost the IoU about a thousandth.
+# Against a mesh from elsewhere, a solid is meshed this much finer than for export. That costs the IoU about 0.001.
 _FINER = 4
 
 
@@ -50,7 +48,7 @@ def figures_of(bodies: Sequence[BrepBody]) -> Figures:
 
 def of_mesh(mesh: Mesh) -> Specimen:
     if mesh.volume < 0:
-        mesh = _inside_out(mesh)
+        mesh = turned(mesh)
     solid, pieces = _filled(mesh)
     found = Figures(
         volume=None if solid is None else mesh.volume,
@@ -68,7 +66,7 @@ def _filled(mesh: Mesh) -> tuple[Any, int]:
     solid, pieces = Manifold(), 0
     for skin in sorted(_skins(mesh), key=lambda skin: -abs(skin.volume)):
         outer = skin.volume > 0
-        enclosed = manifold_of(skin if outer else _inside_out(skin))
+        enclosed = manifold_of(skin if outer else turned(skin))
         if enclosed.is_empty():
             return None, 0
         solid = Manifold.batch_boolean([solid, enclosed], OpType.Add if outer else OpType.Subtract)
@@ -77,19 +75,7 @@ def _filled(mesh: Mesh) -> tuple[Any, int]:
 
 
 def _skins(mesh: Mesh) -> Iterator[Mesh]:
-    starts, ends = mesh.triangles[:, :2].ravel(), mesh.triangles[:, 1:].ravel()
-    links = coo_array((np.ones(len(starts)), (starts, ends)), shape=(len(mesh.vertices),) * 2)
-    labels = connected_components(links, directed=False)[1][mesh.triangles[:, 0]]
+    labels = piece_numbers(mesh)
     order = np.argsort(labels, kind="stable")
     for triangles in np.split(mesh.triangles[order], np.flatnonzero(np.diff(labels[order])) + 1):
-        yield compact(mesh.vertices, triangles)
-
-
-def compact(points: Floats, triangles: Ints) -> Mesh:
-    """With only the points that the triangles use."""
-    used, renumbered = np.unique(triangles, return_inverse=True)
-    return replace(EMPTY, vertices=points[used], triangles=renumbered.reshape(-1, 3))
-
-
-def _inside_out(mesh: Mesh) -> Mesh:
-    return replace(mesh, triangles=mesh.triangles[:, ::-1])
+        yield mesh_of(mesh.vertices, triangles)

@@ -108,7 +108,7 @@ class Suite:
 
     def _judge(self, task: Task, score: Score, plan: Path, text: str, root: Path) -> Figures:
         """Gives the reference's figures, as far as they are known."""
-        score.operations = operations(Checker(plan, root).checked(text).program) or None
+        score.operations = operations(Checker(plan, root).program(text)) or None
         built = self._bench.build(plan, text, root)
         score.diagnostics += built.diagnostics
         score.built, score.figures = built.figures is not None, built.figures

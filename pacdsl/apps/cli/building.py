@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import click
 
 from pacdsl.dsl import limits
-from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.rendering import printable
 from pacdsl.runtimes.formats.export import EXTENSIONS
 from pacdsl.runtimes.formats.targets import Target
@@ -23,6 +22,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 PLAN = click.Path(readable=False)
 _QUIET_SECONDS = 1.0
 _LOG_SECONDS = 10.0
+
+
+def stacked(*options: Callable[[F], F]) -> Callable[[F], F]:
+    """Several options as one decorator."""
+
+    def add(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
 
 
 def _parameters(context: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -64,7 +74,7 @@ def kernel_options(default_seconds: float) -> Callable[[F], F]:
     runtimes = click.Choice(RUNTIMES, case_sensitive=False)
     runtime = click.option("--runtime", type=runtimes, default=RUNTIMES[0], show_default=True, help="The kernel.")
     no_cache = click.option("--no-cache", is_flag=True, help="Build everything afresh, and keep nothing.")
-    return lambda command: runtime(no_cache(_timeout_option(default_seconds)(command)))
+    return stacked(runtime, no_cache, _timeout_option(default_seconds))
 
 
 def build_options(command: F) -> F:
@@ -106,10 +116,6 @@ def sending(*, no_daemon: bool) -> Iterator[Callable[[Request], Report]]:
             from pacdsl.runtimes.worker.client import run_resident
 
             yield lambda request: run_resident(request, on_progress)
-
-
-def diagnostics_of(report: Report) -> list[Diagnostic]:
-    return [Diagnostic.from_json(diagnostic) for diagnostic in report["diagnostics"]]
 
 
 @contextmanager

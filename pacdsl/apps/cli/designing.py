@@ -13,7 +13,7 @@ import click
 
 from pacdsl.agents import limits
 from pacdsl.apps.cli import INTERRUPTED, building
-from pacdsl.apps.cli.building import F
+from pacdsl.apps.cli.building import stacked
 from pacdsl.apps.cli.terminal import show_diagnostics, show_json
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.rendering import printable
@@ -29,22 +29,13 @@ _SETTINGS = (
 )
 
 
-def _stacked(*options: Callable[[F], F]) -> Callable[[F], F]:
-    def add(command: F) -> F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return add
-
-
 def _reply_seconds(context: click.Context, option: click.Parameter, given: float | None) -> float | None:
     if given is not None and not 0 < given <= limits.MOST_REPLY_SECONDS:
         raise click.BadParameter(f"give a number of seconds above 0, and at most {limits.MOST_REPLY_SECONDS:,}")
     return given
 
 
-reply_options = _stacked(
+reply_options = stacked(
     click.option(
         "--effort", type=click.Choice(limits.EFFORTS), help="How hard the models think.  [default: each model's own]"
     ),
@@ -59,7 +50,7 @@ reply_options = _stacked(
 planner_model_option = click.option(
     "--planner-model", metavar="NAME", help="[default: PACDSL_PLANNER_MODEL, or claude-sonnet-5-6]"
 )
-model_options = _stacked(
+model_options = stacked(
     click.option("--critic-model", metavar="NAME", help="[default: PACDSL_CRITIC_MODEL, or claude-opus-5-6]"),
     click.option(
         "--base-url", metavar="URL", help="A server that speaks the Messages API.  [default: ANTHROPIC_BASE_URL]"
@@ -79,7 +70,7 @@ model_options = _stacked(
     ),
     reply_options,
 )
-critic_options = _stacked(
+critic_options = stacked(
     click.option("--image", "pictures", multiple=True, metavar="FILE", help="A sketch or a photograph. May repeat."),
     model_options,
     click.option(
@@ -94,7 +85,7 @@ critic_options = _stacked(
     building.json_option,
     building.daemon_option,
 )
-planner_options = _stacked(
+planner_options = stacked(
     click.option("-y", "--yes", is_flag=True, help="Don't stop for review, before the build or after it."),
     click.option("--plan-only", is_flag=True, help="Stop at the checked plan."),
     click.option("--resume", is_flag=True, help="Go on with the last run that didn't end."),

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from pacdsl.apps.cli.building import F
+from pacdsl.apps.cli.building import F, stacked
 from pacdsl.apps.cli.terminal import show_diagnostics
 from pacdsl.dsl.diagnostics import Fault
 
@@ -31,21 +31,14 @@ def checked_url(context: click.Context, option: click.Parameter, given: str | No
 
 def address_options(default_port: int) -> Callable[[F], F]:
     """Adds `host`, `port`, `key` and `names`: the fields of an `Address`."""
-    options = (
-        click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Another name that clients may use."),
-        click.option("--key", envvar="PACDSL_KEY", show_envvar=True, callback=_key, help="What clients must present."),
-        click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a key."),
+    return stacked(
         click.option(
             "--port", type=click.IntRange(0, 65535), default=default_port, show_default=True, help="0 is any free one."
         ),
+        click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a key."),
+        click.option("--key", envvar="PACDSL_KEY", show_envvar=True, callback=_key, help="What clients must present."),
+        click.option("--allow-host", "names", multiple=True, metavar="NAME", help="Another name that clients may use."),
     )
-
-    def add(command: F) -> F:
-        for option in options:
-            command = option(command)
-        return command
-
-    return add
 
 
 @contextmanager

@@ -10,9 +10,8 @@ from typing import Any
 
 from pacdsl.apps.diff.plans import Json, Version, compare_plans
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, error, has_errors
-from pacdsl.dsl.terms import Result
 from pacdsl.dsl.units import LENGTH_UNITS, REPORT_UNIT, show_length
-from pacdsl.runtimes.messages import Report, Request, bare_report
+from pacdsl.runtimes.messages import Report, Request, bare_report, diagnostics_of
 
 _FIGURES = (
     *("type", "volume", "area", "length", "mass", "material", "solids", "min", "max", "centroid"),
@@ -71,7 +70,7 @@ class Comparison:
 
     def _noted(self, report: Report) -> Report:
         self.reads.update(map(Path, report.get("reads", ())))
-        self.diagnostics = list(dict.fromkeys([*self.diagnostics, *map(Diagnostic.from_json, report["diagnostics"])]))
+        self.diagnostics = list(dict.fromkeys([*self.diagnostics, *diagnostics_of(report)]))
         return report
 
     def to_json(self) -> Json:
@@ -83,10 +82,7 @@ class Comparison:
 
 
 def _outputs(old: Version, new: Version, before: Report, after: Report) -> list[Json]:
-    had, has = (
-        [instruction.binding.name for instruction in one.program.instructions if isinstance(instruction, Result)]
-        for one in (old, new)
-    )
+    had, has = ([output.name for output in version.program.outputs] for version in (old, new))
     built = [{output["name"]: _figures(output) for output in report["outputs"]} for report in (before, after)]
     entries = []
     for name in dict.fromkeys([*has, *had]):

@@ -112,12 +112,12 @@ class _Divider:
                 parts.removed.append(Piece(part.body, carved.outside, carved.volume))
             else:
                 undivided.update(news[index])
-        for index, each in enumerate(fresh):
-            if each not in undivided and (carved := self._carve(each, olds.get(index, []))):
-                parts.added.append(Piece(each.body, carved.outside, carved.volume))
-                parts.kept.append(Piece(each.body, carved.inside, 0.0))
+        for index, part in enumerate(fresh):
+            if part not in undivided and (carved := self._carve(part, olds.get(index, []))):
+                parts.added.append(Piece(part.body, carved.outside, carved.volume))
+                parts.kept.append(Piece(part.body, carved.inside, 0.0))
             else:
-                parts.undivided.append(self._whole(each.body))
+                parts.undivided.append(self._whole(part.body))
         for pieces in (parts.kept, parts.added, parts.removed):
             pieces[:] = [piece for piece in pieces if len(piece.mesh.triangles) or len(piece.mesh.line_points)]
         return parts

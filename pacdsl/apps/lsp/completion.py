@@ -14,11 +14,14 @@ from pacdsl.apps.lsp.analysis import Analysis
 from pacdsl.apps.lsp.cursor import Call, Cursor, accepts, takes_first
 from pacdsl.apps.lsp.describing import about, markdown
 from pacdsl.compiler.builtins import CATALOGUE
+from pacdsl.compiler.step_files import STEP_SUFFIXES
+from pacdsl.compiler.tables.sheet import WORKBOOKS
 from pacdsl.dsl import syntax, types
 from pacdsl.dsl.expressions import fields
 from pacdsl.dsl.host import SHIPPED
 from pacdsl.dsl.parsing.lines import open_brackets
 from pacdsl.dsl.parsing.tokens import OPERAND_ENDS, STATEMENT_WORDS, split_number
+from pacdsl.dsl.reading import DATA_SUFFIXES
 from pacdsl.dsl.scope import CONSTANTS
 from pacdsl.dsl.signatures import Callee, Parameter
 from pacdsl.dsl.types import Type
@@ -26,15 +29,16 @@ from pacdsl.dsl.units import LENGTH_UNITS, PERCENT, SUFFIXES
 
 TRIGGERS = [".", "(", ">", "=", '"', ":", "/"]
 _IN_FUNCTIONS = ("require", "return")
+_TABLES = (".csv", ".tsv", *WORKBOOKS)
 # The files that a text names, by what stands before it.
 _FILES = {
     "use": (".pac",),
     "build": (".pac",),
     "ref": (".3dm",),
     "refs": (".3dm",),
-    "load": (".step", ".stp", ".dxf", ".svg"),
-    "parts": (".step", ".stp"),
-    "read": (".csv", ".xlsx"),
+    "load": tuple(suffix for suffix in DATA_SUFFIXES if suffix not in (".3dm", *_TABLES)),
+    "parts": STEP_SUFFIXES,
+    "read": _TABLES,
 }
 
 
@@ -67,7 +71,7 @@ def complete(analysis: Analysis, offset: int, trigger: str | None = None) -> lis
             sort_text=f"{rank:05}",
             text_edit=lsp.TextEdit(place, _inserted(cursor, offer)),
         )
-        for rank, offer in enumerate({(each.text, each.kind): each for each in offers}.values())
+        for rank, offer in enumerate({(offered.text, offered.kind): offered for offered in offers}.values())
     ]
 
 
@@ -210,7 +214,7 @@ def _words(cursor: Cursor) -> Iterable[_Offer]:
 
 def _labels(cursor: Cursor, call: Call) -> Iterator[_Offer]:
     free = [parameter for form in cursor.likely_forms(call) for parameter in call.free(form.signature)]
-    for parameter in sorted(free, key=lambda each: each.by_position):
+    for parameter in sorted(free, key=lambda parameter: parameter.by_position):
         yield _Offer(f"{parameter.name}=", Kind.Property, str(parameter))
         if parameter.twin:
             yield _Offer(

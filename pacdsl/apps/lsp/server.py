@@ -21,9 +21,10 @@ from pacdsl.apps.lsp.analysis import Analysis
 from pacdsl.apps.lsp.reporting import Reporter
 from pacdsl.apps.lsp.workspace import Workspace
 from pacdsl.dsl.formatter import format_source
+from pacdsl.dsl.reading import DATA_SUFFIXES
 
 T = TypeVar("T")
-_WATCHED = "**/*.{pac,3dm,step,stp,dxf,svg}"
+_WATCHED = "**/*.{" + ",".join(suffix[1:] for suffix in (".pac", *DATA_SUFFIXES)) + "}"
 
 # Whole texts are sent, for pygls would put a partial change in the wrong place after a form feed or U+2028.
 server = LanguageServer("pacdsl", version("pacdsl"), lsp.TextDocumentSyncKind.Full)

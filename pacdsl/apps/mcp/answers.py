@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from pacdsl.agents import editing, evidence
 from pacdsl.agents.evidence import section
-from pacdsl.apps.cli.building import diagnostics_of
 from pacdsl.apps.mcp import statements
 from pacdsl.apps.mcp.document import Change
 from pacdsl.compiler.guids import guid
@@ -14,7 +13,7 @@ from pacdsl.dsl import syntax
 from pacdsl.dsl.diagnostics import Diagnostic
 from pacdsl.dsl.terms import Program
 from pacdsl.dsl.units import reporting_in
-from pacdsl.runtimes.messages import Report
+from pacdsl.runtimes.messages import Report, diagnostics_of
 
 _MOST_LINES = 40
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from pacdsl.agents import editing, evidence, record
 from pacdsl.agents.delivery import digest_of
-from pacdsl.apps.cli.building import diagnostics_of
 from pacdsl.apps.mcp import statements
 from pacdsl.apps.mcp.workspace import Plan, Workspace
+from pacdsl.apps.starting import plan_that_reads
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
-from pacdsl.dsl.source import BOM
-from pacdsl.runtimes.messages import Report
+from pacdsl.dsl.reading import DATA_SUFFIXES
+from pacdsl.runtimes.messages import Report, diagnostics_of
 
 MOST_UNDOS = 200
 _UNTITLED = "untitled.pac"
@@ -71,10 +71,14 @@ class Document:
     def plan(self) -> Plan:
         return self._now.plan
 
-    def start(self, code: str, name: str | None) -> Change:
+    def start(self, code: str, name: str | None, files: Sequence[str] = ()) -> Change:
+        """Steps that read the `files` follow the code."""
         with self._turn:
-            home = Home(self._workspace.place(name or _UNTITLED, [".pac"]))
-            return self._adopt(Version(home, _plain(code)), lambda errors: errors)
+            home, text = Home(self._workspace.place(name or _UNTITLED, [".pac"])), _plain(code)
+            if files:
+                paths = [self._workspace.place(file, DATA_SUFFIXES) for file in files]
+                text = plan_that_reads(paths, home.path.parent, text.rstrip("\n") + "\n" * bool(text))
+            return self._adopt(Version(home, text), lambda errors: errors)
 
     def open(self, name: str) -> Change:
         """Even with errors, so that they can be mended."""
@@ -140,8 +144,7 @@ class Document:
             return plan.path
 
     def _keys(self, steps: Sequence[str], plan: Plan | None = None) -> list[str]:
-        checked = self._workspace.check(plan or self.plan, ranges=False)
-        return [statements.key_for(step, checked) for step in steps]
+        return self._workspace.keys(plan or self.plan, steps)
 
     def _key_in_any(self, step: str, versions: Sequence[Version]) -> str:
         """A step that was removed is only in earlier ones."""
@@ -192,4 +195,4 @@ class Document:
 
 
 def _plain(code: str) -> str:
-    return code.removeprefix(BOM).replace("\r\n", "\n").encode(errors="replace").decode()
+    return editing.with_plain_ends(code).encode(errors="replace").decode()

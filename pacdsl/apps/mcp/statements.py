@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from difflib import SequenceMatcher
+from typing import Any
 
 from pacdsl.agents.editing import code_of
-from pacdsl.compiler.checking import Checked
 from pacdsl.compiler.guids import guid
 from pacdsl.compiler.values import indexed
 from pacdsl.dsl import spelling, syntax
@@ -18,6 +19,7 @@ from pacdsl.dsl.parser import parse, parse_expression
 from pacdsl.dsl.parsing.tokens import tokenize
 from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.source import Source, Span
+from pacdsl.dsl.terms import Binding, Program
 
 _KEYWORDS = {syntax.Title: "plan", syntax.Units: "units"}
 
@@ -38,14 +40,14 @@ def _words(code: str) -> str:
     return " ".join(code_of(code))
 
 
-def key_for(step: str, checked: Checked) -> str:
+def key_for(step: str, program: Program, values: Mapping[Binding, Any]) -> str:
     """`step` is a name, a GUID, `line N`, or a statement as it is written. A member's GUID stands for its list."""
-    program, wanted = checked.program, unicodedata.normalize("NFC", step.strip())
+    wanted = unicodedata.normalize("NFC", step.strip())
     known = statements(program.module.source.text)
     if key := next((key for key in (wanted, wanted + CALLED, _words(wanted)) if key in known), None):
         return key
     line = re.fullmatch(r"(?:line *)?([0-9]{1,9})", wanted)
-    members = {binding.name: value for binding, value in checked.evaluation.values.items()}
+    members = {binding.name: value for binding, value in values.items()}
     for key, statement in known.items():
         place = statement.span.location()
         if (line and place.line <= int(line[1]) <= place.end_line) or _words(statement.span.text) == _words(wanted):
@@ -90,9 +92,8 @@ def replaced(text: str, key: str, code: str) -> str:
 def removed(text: str, key: str) -> str:
     """With the `output` that names it."""
     known = statements(text)
-    for statement in sorted(
-        (known[name] for name in (key, f"output {key}") if name in known), key=lambda each: -each.span.start
-    ):
+    found = [known[name] for name in (key, f"output {key}") if name in known]
+    for statement in sorted(found, key=lambda statement: -statement.span.start):
         start, end = _lines(text, statement.span)
         text = text[:start] + text[end:]
     return text

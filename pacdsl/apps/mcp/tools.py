@@ -14,22 +14,19 @@ from pacdsl.agents import evidence, examples, images, prompts
 from pacdsl.agents.actor import product
 from pacdsl.agents.critic_tools import Ball, Cut, Look, Region, Triple, Turn, Zoom
 from pacdsl.agents.editing import Unusable
-from pacdsl.apps.cli.building import diagnostics_of
-from pacdsl.apps.mcp import answers, statements
+from pacdsl.agents.measuring import measure
+from pacdsl.apps.mcp import answers
 from pacdsl.apps.mcp.document import Document, Refused
-from pacdsl.apps.mcp.workspace import Plan, Workspace
-from pacdsl.apps.viewer import WRITERS
+from pacdsl.apps.mcp.workspace import Plan, Workspace, loose_ends
+from pacdsl.apps.viewer import WRITERS, WRITTEN
 from pacdsl.compiler.manual import pages
 from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault, has_errors
-from pacdsl.dsl.terms import Result
-from pacdsl.dsl.units import reporting_in
-from pacdsl.runtimes.formats import export
+from pacdsl.dsl.reading import DATA_SUFFIXES
 from pacdsl.runtimes.formats.picture.choices import picture_of
 from pacdsl.runtimes.formats.targets import EACH_OUTPUT, Target
-from pacdsl.runtimes.messages import Request
+from pacdsl.runtimes.messages import Request, diagnostics_of
 
-_WRITTEN = (*export.EXTENSIONS, *WRITERS)
 _MOST_FILES = 300
 
 PathOf = Annotated[str | None, Field(description="A .pac file under the root, in place of the working document.")]
@@ -68,8 +65,8 @@ class Tools:
         return "".join(evidence.section("example", example) for example in examples.most_like(request))
 
     def list_files(self, folder: str = "") -> str:
-        """The plans, geometry files, images and folders in the root, or in a folder under it."""
-        found = self._workspace.files(folder, (".pac", *_WRITTEN, *images.EXTENSIONS))
+        """The plans, geometry files, tables, images and folders in the root, or in a folder under it."""
+        found = self._workspace.files(folder, (".pac", *DATA_SUFFIXES, *WRITTEN, *images.EXTENSIONS))
         return evidence.at_most(found, _MOST_FILES) or "There are none."
 
     def check(self, source: Text = None, path: PathOf = None, parameters: Values = None) -> str:
@@ -103,16 +100,7 @@ class Tools:
         """Evaluate expressions on the built plan, such as `min_wall(part)` or `count(part, holes(d=5))`.
         They may use any step or parameter. A shape gives its volume and bounds."""
         plan = self._plan(source, path)
-        actor = self._workspace.actor(plan, _with(parameters))
-
-        def value(expression: str) -> str:
-            try:
-                return actor.measure(plan.text, expression)
-            except Unusable as problem:
-                return f"error: {problem}"
-
-        with reporting_in(self._workspace.check(plan, ranges=False).program.unit):
-            return "\n".join(f"{expression}: {value(expression)}" for expression in expressions)
+        return measure(self._workspace.actor(plan, _with(parameters)), plan.text, expressions)
 
     def render(
         self,
@@ -122,6 +110,9 @@ class Tools:
         close_up: Ball | None = None,
         hidden_lines: HiddenLines = False,
         size: Size = None,
+        drawing: Annotated[
+            bool, Field(description="Show the dimensioned shop drawing, as a .pdf would have it.")
+        ] = False,
         source: Text = None,
         path: PathOf = None,
         parameters: Values = None,
@@ -130,17 +121,18 @@ class Tools:
         sides with hidden lines and rulers, sections through hollows and hidden features, and close-ups of any faults.
         Lengths are in the plan's unit."""
         workspace, plan = self._workspace, self._plan(source, path)
-        checked = workspace.check(plan, ranges=False)
-        names = [statements.key_for(step, checked) for step in steps]
-        outputs = [
-            instruction.binding for instruction in checked.program.instructions if isinstance(instruction, Result)
-        ]
-        if not names and not any(output.type.innermost in types.GEOMETRY for output in outputs):
-            names = [binding.name for binding in workspace.loose_ends(plan) if binding.type.innermost in types.GEOMETRY]
+        program, names = workspace.program(plan), workspace.keys(plan, steps)
+        chosen = views or section or close_up or hidden_lines or size
+        if drawing and (chosen or steps):
+            raise Unusable("A drawing's views are arguments of `drawing(...)` in the plan, so give `drawing` alone.")
+        if not names and not any(
+            output.type.innermost in (*types.GEOMETRY, types.DRAWING) for output in program.outputs
+        ):
+            names = [binding.name for binding in loose_ends(program) if binding.type.innermost in types.GEOMETRY]
         look = Look(views=views, steps=names, section=section, close_up=close_up, hidden_lines=hidden_lines)
-        wanted = look.product(workspace.actor(plan, {}), plan.text, checked.program.unit, size)
-        if not (views or section or close_up or hidden_lines or size):
-            wanted = product("pictures", steps=names)
+        wanted = look.product(workspace.actor(plan), plan.text, program.unit, size)
+        if not chosen:
+            wanted = product("drawing") if drawing else product("pictures", steps=names)
         report = workspace.build_all(plan, _with(parameters), {"drawn": wanted})
         drawn, found = report.get("products", {}).get("drawn", []), diagnostics_of(report)
         pictures = drawn if isinstance(drawn, list) else [drawn]
@@ -167,7 +159,7 @@ class Tools:
 
     def export(
         self,
-        files: Annotated[list[str], Field(min_length=1, description=f"Under the root: {', '.join(_WRITTEN)}.")],
+        files: Annotated[list[str], Field(min_length=1, description=f"Under the root: {', '.join(WRITTEN)}.")],
         overwrite: Overwrite = False,
         views: Views = [],  # noqa: B006 - never changed
         section: Cut | None = None,
@@ -190,9 +182,9 @@ class Tools:
                 raise Fault(
                     "output-unwritable", f"`{EACH_OUTPUT}` isn't taken here", "name each file, as `lid.stl:lid`"
                 )
-            places = [workspace.place(target.file, _WRITTEN) for target in targets]
-            for each in () if overwrite else places:
-                workspace.refuse_existing(each)
+            places = [workspace.place(target.file, WRITTEN) for target in targets]
+            for place in () if overwrite else places:
+                workspace.refuse_existing(place)
             actor = workspace.actor(plan, {**_with(parameters), "writers": WRITERS, "picture": picture})
             names = [
                 f"{place}{name.removeprefix(target.file)}"
@@ -207,9 +199,13 @@ class Tools:
         self,
         source: Annotated[str, Field(description='How it starts, such as `plan "Bracket"`, or all of it.')] = "",
         path: Annotated[str | None, Field(description="Where `save_plan` will write it.")] = None,
+        from_files: Annotated[
+            list[str], Field(description="STEP, Rhino, DXF, SVG, mesh or table files. Steps that read them are added.")
+        ] = [],  # noqa: B006 - never changed
     ) -> str:
-        """Start the working document afresh. No file is written, and `undo` brings back the last one."""
-        return answers.edited(self._document.start(source, path))
+        """Start the working document afresh. No file is written, and `undo` brings back the last one. With
+        `from_files`, the answer shows what is in someone else's files: their parts, holes, layers or columns."""
+        return answers.edited(self._document.start(source, path, from_files))
 
     def open_plan(self, path: str) -> str:
         """Make a .pac file under the root the working document, even if it has errors."""
@@ -218,7 +214,7 @@ class Tools:
     def show_plan(self, path: PathOf = None) -> str:
         """The working document's text with line numbers, and each step's GUID."""
         plan = self._plan(None, path)
-        return answers.listing(self._workspace.name(plan.path), self._workspace.check(plan, ranges=False).program)
+        return answers.listing(self._workspace.name(plan.path), self._workspace.program(plan))
 
     def add_step(self, code: Code, before: Step | None = None, after: Step | None = None) -> str:
         """Add statements to the working document, by default at its end: `base = box(x=60, y=40, z=5)`, or a `param`,

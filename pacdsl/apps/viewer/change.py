@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from typing import Any
 from uuid import uuid4
 
+from pacdsl.agents.editing import declared
 from pacdsl.apps.diff.comparison import roughly
 from pacdsl.apps.diff.material import divided
 from pacdsl.apps.viewer.drawing import draw_meshes
-from pacdsl.apps.viewer.listing import declared
 from pacdsl.apps.viewer.wording import counted, spaced
 from pacdsl.dsl.source import Source
 from pacdsl.runtimes.formats.model import Item

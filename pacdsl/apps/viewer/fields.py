@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from pacdsl.agents.editing import declared
 from pacdsl.apps.viewer.controls import controls
-from pacdsl.apps.viewer.listing import declared, defaults
+from pacdsl.apps.viewer.listing import defaults
 from pacdsl.compiler.checking import check
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, replacement
 from pacdsl.dsl.fixes import apply_fixes

@@ -2,33 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
-from pacdsl.dsl import syntax
-from pacdsl.dsl.parser import parse
+from pacdsl.agents.editing import declared
 from pacdsl.dsl.parsing.tokens import RESERVED, STATEMENT_WORDS, Token, tokenize
-from pacdsl.dsl.source import BOM, Source
+from pacdsl.dsl.source import Source
 from pacdsl.dsl.types import NAMED
 
 _STYLES = {"COMMENT": "comment", "TEXT": "text", "NUMBER": "number", "|>": "keyword"} | dict.fromkeys(
     RESERVED, "keyword"
 )
-
-
-def for_the_page(text: str) -> str:
-    """Lines and columns stay as they are."""
-    return re.sub(r"\r+\n", "\n", text.removeprefix(BOM))
-
-
-def declared(source: Source) -> dict[str, syntax.Param]:
-    return {
-        statement.name.text: statement
-        for statement in parse(source)[0].statements
-        if isinstance(statement, syntax.Param)
-    }
 
 
 def defaults(source: Source) -> dict[str, str]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from math import acos, hypot, pi
+from math import acos, dist, hypot, pi
 from typing import Any
 
 from pacdsl.apps.viewer.wording import length
+from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.units import show_angle
 from pacdsl.runtimes.geometry.analytic import Analytic
@@ -21,14 +22,21 @@ def between(one: Face, other: Face) -> dict[str, Any]:
     gap = min(
         (mine.gap(theirs) for mine in one.brep_faces for theirs in other.brep_faces), key=lambda gap: gap.distance
     )
-    rows = [("Least distance", length(gap.distance))]
-    steps = {axis: step for axis, step in zip("XYZ", subtract(gap.there, gap.here), strict=True) if abs(step) > 1e-6}
-    if len(steps) > 1:
-        rows += [(f"along {axis}", length(abs(step))) for axis, step in steps.items()]
     pair = sorted(
         (one.analytic, other.analytic), key=lambda surface: (surface.kind != "plane", surface.kind == "sphere")
     )
-    return {"ends": [gap.here, gap.there], "rows": rows + _relation(*pair)}
+    return {"ends": [gap.here, gap.there], "rows": _span("Least distance", gap.here, gap.there) + _relation(*pair)}
+
+
+def between_points(here: Vec, there: Vec) -> dict[str, Any]:
+    """As `between`, for the places that were clicked. A mesh has no exact faces to measure from."""
+    return {"ends": [here, there], "rows": _span("Point to point", here, there)}
+
+
+def _span(name: str, here: Vec, there: Vec) -> list[tuple[str, str]]:
+    steps = {axis: step for axis, step in zip("XYZ", subtract(there, here), strict=True) if abs(step) > 1e-6}
+    parts = [(f"along {axis}", length(abs(step))) for axis, step in steps.items()]
+    return [(name, length(dist(here, there))), *(parts if len(parts) > 1 else ())]
 
 
 def _relation(first: Analytic, second: Analytic) -> list[tuple[str, str]]:

@@ -27,7 +27,7 @@ _TOLERANCE = 1e-3
 def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | None, plan_builder: PlanBuilder) -> Any:
     """`index` is the kernel's. Several steps can have a share in one flat face, so `near` says which part is meant."""
     if item.kind == "mesh":
-        return _describe_mesh(node, item, index, plan_builder)
+        return _describe_mesh(node, item, index, near or item.body.mass.centroid, plan_builder)
     body = item.body.as_brep()
     face = body.topology.face_of[index]
     brep_face = body.topology.brep_faces[index]
@@ -57,10 +57,10 @@ def describe_face(node: Node, item: Item, index: int, near: Sequence[float] | No
     }
 
 
-def _describe_mesh(node: Node, item: Item, index: int, plan_builder: PlanBuilder) -> Any:
+def _describe_mesh(node: Node, item: Item, index: int, at: Sequence[float], plan_builder: PlanBuilder) -> Any:
     """No query finds a part of a mesh."""
     facts = ["mesh", f"{item.body.counts.faces:,} triangles", "closed" if item.closed else "open"]
-    whole = {"name": item.name, "faces": [index], "facts": facts, "at": show_point(item.body.mass.centroid)}
+    whole = {"name": item.name, "faces": [index], "facts": facts, "at": show_point(at)}
     return whole | {"query": "", "queries": [], "trail": _trail([("Made by", node)], plan_builder)}
 
 

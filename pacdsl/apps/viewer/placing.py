@@ -11,7 +11,6 @@ from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import TRANSFORM, Matrix, Vec
 from pacdsl.compiler.vectors import IDENTITY, apply, compose, inverse
 from pacdsl.dsl.diagnostics import Diagnostic
-from pacdsl.dsl.terms import Result
 from pacdsl.runtimes.builder.plan import PlanBuilder
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.run import Run
@@ -25,8 +24,8 @@ def pins(run: Run, step: Sequence[Node] | None = None) -> list[dict[str, Any]]:
     placed = [found for found in run.diagnostics if found.place][:_MOST_PINS]
     if not placed:
         return []
-    results = [statement.binding for statement in run.program.instructions if isinstance(statement, Result)]
-    outputs = [shape.node for name in results for shape in shapes_in("", run.evaluation.values.get(name)).values()]
+    values = (run.evaluation.values.get(output) for output in run.program.outputs)
+    outputs = [shape.node for value in values for shape in shapes_in("", value).values()]
     shown = outputs if step is None else step
     in_shown, moved = _placements(shown), []
     for found in placed:

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 import threading
-from difflib import SequenceMatcher
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from pacdsl.apps.viewer.listing import diagnostics_for, for_the_page
+from pacdsl.agents.editing import in_the_form_of, with_plain_ends
+from pacdsl.apps.viewer.listing import diagnostics_for
 from pacdsl.dsl import limits
 from pacdsl.dsl.atomic import unwritable, write_file
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.parsing.lines import newline_of
 from pacdsl.dsl.reading import read_source
-from pacdsl.dsl.source import BOM
 
 
 class PlanFile:
@@ -37,12 +34,12 @@ class PlanFile:
         except Fault as fault:
             [problem] = diagnostics_for([fault.at(None).to_json()], self.name)
             return found | {"revision": "", "problem": problem}
-        return found | {"revision": _revision(text), "text": for_the_page(text or "")}
+        return found | {"revision": _revision(text), "text": with_plain_ends(text or "")}
 
     def save(self, text: str, seen: str) -> None:
         """Raises a Fault unless the file is still at the revision `seen`."""
         with self._saving:
-            content = _in_the_form_of(self._unchanged(seen), text)
+            content = in_the_form_of(self._unchanged(seen), text)
             if "\0" in content or len(content.encode()) > limits.FILE_BYTES:
                 raise Fault("not-saved", f"a plan may have {limits.FILE_BYTES:,} bytes, and no null character")
             # Matching a long plan's lines takes long enough for an editor to save meanwhile.
@@ -67,12 +64,3 @@ class PlanFile:
 
 def _revision(text: str | None) -> str:
     return "" if text is None else sha256(text.encode()).hexdigest()
-
-
-def _in_the_form_of(original: str, text: str) -> str:
-    """Lines that haven't changed keep their own ends, even in a file that mixes them."""
-    old, new = (re.findall(r".*\n|.+", version) for version in (original.removeprefix(BOM), text))
-    lines = [line.replace("\n", newline_of(original)) for line in new]
-    for was, now, count in SequenceMatcher(None, [*map(for_the_page, old)], new).get_matching_blocks():
-        lines[now : now + count] = old[was : was + count]
-    return BOM * original.startswith(BOM) + "".join(lines)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pacdsl.apps.viewer.controls import controls
 from pacdsl.apps.viewer.layers import Layer, layers_of
-from pacdsl.apps.viewer.measuring import between
+from pacdsl.apps.viewer.measuring import between, between_points
 from pacdsl.apps.viewer.picking import describe_face
 from pacdsl.apps.viewer.placing import pins
 from pacdsl.apps.viewer.steps import show_moment
@@ -18,7 +18,7 @@ from pacdsl.compiler.graph import Node
 from pacdsl.compiler.tables.columns import Table
 from pacdsl.dsl import types
 from pacdsl.dsl.units import LENGTH_UNITS, show_number
-from pacdsl.runtimes.formats.export import EXTENSIONS, suited_extensions
+from pacdsl.runtimes.formats.export import suited_extensions
 from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.run import Run
 
@@ -56,8 +56,11 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
         "drawable": [".pdf", *[".dxf", ".svg"] * bool(drawings)] if run.model.drawings.every else None,
         "tables": [_listed(output.table) for output in run.outputs if output.table],
         "pins": pins(run),
-        "extensions": [*EXTENSIONS, ".html"],
-        "formats": [*suited_extensions(run.model), ".html"],
+        "formats": [
+            (output.binding.name, suited)
+            for output in run.outputs
+            if (suited := suited_extensions(run.model_of([output])))
+        ],
         "moments": [
             {
                 "id": moment.id,
@@ -74,7 +77,7 @@ def overview(run: Run, known: Collection[str] = ()) -> dict[str, Any]:
 
 def _listed(table: Table) -> dict[str, Any]:
     rows = table.rows[:_MOST_ROWS]
-    numeric = [type(cell) in (int, float) for cell in rows[0]] if rows else [False] * len(table.headings)
+    numeric = [any(type(row[at]) in (int, float) for row in rows) for at in range(len(table.headings))]
     return {
         "name": table.name,
         "count": len(table.rows),
@@ -123,13 +126,15 @@ def face(run: Run, layer: str, key: str, item: int, index: int, near: Sequence[f
 
 def measure(run: Run, picks: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
     """Each of the two picks has the arguments of `face`."""
-    faces = [
-        picked[1].body.as_brep().topology.face_of[pick["index"]]
-        for pick in picks
-        if (picked := _picked(run, pick["layer"], pick["key"], pick["item"], pick["index"]))
-        and picked[1].kind != "mesh"
-    ]
-    return between(*faces) if len(faces) == 2 else None
+    found = [_picked(run, pick["layer"], pick["key"], pick["item"], pick["index"]) for pick in picks]
+    items = [picked[1] for picked in found if picked]
+    if len(items) < 2:
+        return None
+    if any(item.kind == "mesh" for item in items):
+        return between_points(*(pick["near"] for pick in picks))
+    return between(
+        *(item.body.as_brep().topology.face_of[pick["index"]] for item, pick in zip(items, picks, strict=True))
+    )
 
 
 def _picked(run: Run, layer: str, key: str, item: int, index: int) -> tuple[Node, Item] | None:

@@ -41,10 +41,10 @@ def _base64(value: Any) -> bool:
 _FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("text", "revision", "id", "layer", "key", "extension"), _text),
     "values": lambda value: isinstance(value, dict) and all(map(_text, value.values())),
-    "known": lambda value: isinstance(value, list) and all(map(_text, value)),
+    **dict.fromkeys(("known", "outputs"), lambda value: isinstance(value, list) and all(map(_text, value))),
     **dict.fromkeys(("name", "typed", "trigger", "words", "before", "theirs"), _text),
     **dict.fromkeys(("item", "index", "line", "character"), _index),
-    "picks": lambda value: _objects(value, "layer", "key", "item", "index") and len(value) == 2,
+    "picks": lambda value: _objects(value, "layer", "key", "item", "index", "near") and len(value) == 2,
     "pictures": lambda value: _objects(value, "name", "data"),
     "data": _base64,
     "near": _point,

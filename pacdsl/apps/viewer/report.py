@@ -6,8 +6,9 @@ from pathlib import PurePath
 from time import monotonic
 from typing import Any
 
+from pacdsl.agents.editing import with_plain_ends
 from pacdsl.apps.viewer.layers import layers_of
-from pacdsl.apps.viewer.listing import diagnostics_for, for_the_page, listing
+from pacdsl.apps.viewer.listing import diagnostics_for, listing
 from pacdsl.apps.viewer.page import page
 from pacdsl.apps.viewer.picking import describe_faces
 from pacdsl.apps.viewer.placing import pins
@@ -31,7 +32,7 @@ def write(run: Run) -> str:
     drawn = sheets(run) if built["sheets"] else None
     built["drawable"] = drawn and built["drawable"]
     answers = {
-        "source": {"name": PurePath(source.path).name, "text": (text := for_the_page(source.text))},
+        "source": {"name": PurePath(source.path).name, "text": (text := with_plain_ends(source.text))},
         "listing": listing(text),
         "build": built | {"ok": True, "diagnostics": diagnostics_for(run.report["diagnostics"], source.path)},
         "moments": _moments(run, run.plan_builder, {layer["key"] for layer in built["layers"]}),

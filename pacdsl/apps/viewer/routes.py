@@ -21,7 +21,7 @@ from pacdsl.agents.settings import Settings
 from pacdsl.apps.rhino.routes import FollowedPlan
 from pacdsl.apps.server.listener import Address, Server
 from pacdsl.apps.server.runner import Runner
-from pacdsl.apps.viewer import WRITERS
+from pacdsl.apps.viewer import WRITERS, WRITTEN
 from pacdsl.apps.viewer.conversation import Conversation, Design
 from pacdsl.apps.viewer.fields import read_field, with_defaults
 from pacdsl.apps.viewer.listing import diagnostics_for, listing
@@ -33,7 +33,6 @@ from pacdsl.apps.viewer.watching import Watcher
 from pacdsl.compiler.checking import check
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes import messages
-from pacdsl.runtimes.formats.export import EXTENSIONS
 from pacdsl.runtimes.host import LocalHost
 
 # Cancelling a run costs a new worker, so one that nobody waits for any more is given this long to finish.
@@ -166,17 +165,22 @@ class _Builds:
         return endpoint
 
     async def download(self, request: Request) -> Response:
-        extension = (await read_question(request, "extension"))["extension"]
-        if extension not in (*EXTENSIONS, *WRITERS):
+        """With no `outputs`, the file holds them all."""
+        extension, outputs = (await read_question(request, "extension", "outputs")).values()
+        if extension not in WRITTEN:
             raise HTTPException(400, f"{extension!r} is not a format that can be written")
+        if not all(map(str.isidentifier, outputs)):
+            raise HTTPException(400, "`outputs` must be names")
         with TemporaryDirectory(prefix="pacdsl-") as folder:
             path = Path(folder, self._file.path.stem + extension)
-            report = await self._run(request, {"files": [str(path)], "writers": WRITERS})
+            target = f"{path}:{','.join(outputs)}" if outputs else str(path)
+            report = await self._run(request, {"files": [target], "writers": WRITERS})
             if not report["ok"]:
                 raise _failure(report)
-            left_out = [found["message"] for found in report["diagnostics"] if found["code"] == "output-left-out"]
+            # Those with no place in the plan are about the file, and the page has shown the others.
+            warnings = [found["message"] for found in report["diagnostics"] if not found["line"]]
             content = await asyncio.to_thread(path.read_bytes)
-        return Response(content, media_type="application/octet-stream", headers={"X-Warnings": json.dumps(left_out)})
+        return Response(content, media_type="application/octet-stream", headers={"X-Warnings": json.dumps(warnings)})
 
     async def save(self, request: Request) -> Response:
         """Text is saved whatever its errors. Values become defaults only if the plan then builds."""
@@ -202,12 +206,14 @@ class _Builds:
         self._doing[cancel] = None
         running = self._runner.run(wanted | more, lambda step: self._doing.update({cancel: step}), cancel)
         run, began = asyncio.ensure_future(running), monotonic()
-        while not (await asyncio.wait([run], timeout=_TICK_SECONDS))[0]:
-            # Waiting for the kernel to load doesn't count.
-            began = began if self._doing[cancel] else monotonic()
-            if monotonic() - began > _GRACE_SECONDS and await request.is_disconnected():
-                cancel.set()
-        del self._doing[cancel]
+        try:
+            while not (await asyncio.wait([run], timeout=_TICK_SECONDS))[0]:
+                # Waiting for the kernel to load doesn't count.
+                began = began if self._doing[cancel] else monotonic()
+                if monotonic() - began > _GRACE_SECONDS and await request.is_disconnected():
+                    cancel.set()
+        finally:
+            del self._doing[cancel]
         return run.result()
 
 

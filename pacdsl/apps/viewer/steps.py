@@ -11,15 +11,7 @@ from pacdsl.apps.viewer.timeline import Moment
 from pacdsl.apps.viewer.wording import counted, facts, length
 from pacdsl.compiler import instructions
 from pacdsl.compiler.graph import Kind, Node, inputs_first
-from pacdsl.compiler.instructions import (
-    CUT,
-    DRILL,
-    INTERSECT,
-    REVOLVE,
-    SHELL,
-    TRANSFORM,
-    UNION,
-)
+from pacdsl.compiler.instructions import CUT, DRILL, INTERSECT, REVOLVE, SHELL, TRANSFORM, UNION
 from pacdsl.compiler.values import Query, Shape
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder.plan import PlanBuilder

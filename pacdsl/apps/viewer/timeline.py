@@ -48,11 +48,10 @@ def operation(use: Use) -> str:
 
 
 def moments(evaluation: Evaluation) -> list[Moment]:
-    program, live = evaluation.program, evaluation.live
+    live = evaluation.live
     return [
         moment._replace(stage=index, unused=step.binding not in live)
-        for step in program.instructions
-        if isinstance(step, Define) and step.value.span.source is program.module.source
+        for step in evaluation.program.own_steps
         for index, moment in enumerate(reversed(list(_backward(step, evaluation))))
     ]
 

@@ -55,7 +55,7 @@ def test_concentric_spheres(compare, inner, f1):
     assert found.metrics["f1"] == pytest.approx(f1, abs=0.005)
     assert found.metrics["exact_iou"] == pytest.approx((inner / 20) ** 3, rel=1e-6)
     assert found.metrics["voxel_iou"] == pytest.approx((inner / 20) ** 3, abs=0.01)
-    assert [each.split()[0] for each in found.differences] == ["volume", "size"]
+    assert [difference.split()[0] for difference in found.differences] == ["volume", "size"]
 
 
 def test_f1_is_the_harmonic_mean_of_precision_and_recall():
@@ -137,7 +137,7 @@ def test_an_open_mesh_has_no_volume_and_no_iou(compare, tmp_path):
     cube = trimesh.creation.box(bounds=[[0, 0, 0], [20, 20, 20]])
     trimesh.Trimesh(cube.vertices, cube.faces[1:]).export(tmp_path / "open.stl")
     found = compare(CUBE, tmp_path / "open.stl")
-    assert [(each.severity, each.code) for each in found.diagnostics] == [("warning", "open-mesh")]
+    assert [(problem.severity, problem.code) for problem in found.diagnostics] == [("warning", "open-mesh")]
     assert (found.b["volume"], found.metrics["exact_iou"], found.metrics["voxel_iou"]) == (None, None, None)
     assert found.metrics["f1"] > 0.9
 
@@ -151,7 +151,7 @@ def test_an_open_mesh_has_no_volume_and_no_iou(compare, tmp_path):
         ("notes.txt", b"words", "unreadable"),
         ("short.stl", bytes(80) + struct.pack("<I", 9) + bytes(70), "bad-geometry-file"),
         ("nan.stl", bytes(80) + struct.pack("<I12fH", 1, *[math.nan] * 12, 0), "bad-geometry-file"),
-        *((f"words.{each}", b"just words", "bad-geometry-file") for each in ("stl", "3mf", "glb", "ply", "step")),
+        *((f"words.{suffix}", b"just words", "bad-geometry-file") for suffix in ("stl", "3mf", "glb", "ply", "step")),
         ("words.3dm", b"just words", "rhino-file"),
         ("flat.pac", b"output a = circle(d=5)", "no-solid"),
         ("wrong.pac", b"output a = boxx(5)", "unknown-function"),

@@ -40,7 +40,7 @@ def in_process(monkeypatch):
 
 
 def write_tasks(folder, *tasks):
-    (folder / "tasks.jsonl").write_text("".join(json.dumps({"prompt": "a cube", **each}) + "\n" for each in tasks))
+    (folder / "tasks.jsonl").write_text("".join(json.dumps({"prompt": "a cube", **task}) + "\n" for task in tasks))
 
 
 def invoke(*arguments):
@@ -51,11 +51,11 @@ def evaluate(*arguments, status=0):
     result = invoke("eval", "tasks.jsonl", "--json", "-j1", *arguments)
     assert result.exit_code == status, result.output
     report = json.loads(result.stdout)
-    return report, {each["id"]: each for each in report["tasks"]}
+    return report, {task["id"]: task for task in report["tasks"]}
 
 
 def codes(entry):
-    return [each["code"] for each in entry["diagnostics"]]
+    return [found["code"] for found in entry["diagnostics"]]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def codes(entry):
 )
 def test_tasks_as_people_save_them(tmp_path, text):
     (tmp_path / "t").write_bytes(text.encode())
-    assert [each.id for each in read_tasks(tmp_path / "t")] == ["a", "7"]
+    assert [task.id for task in read_tasks(tmp_path / "t")] == ["a", "7"]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_tasks_as_people_save_them(tmp_path, text):
         ('{"id": "b", "min": [0, 0], "max": [1, 1, 1]}', "`min`"),
         ('{"id": "b", "min": [0, 0, 0]}', "go together"),
     ],
-    ids=lambda each: each[:20],
+    ids=lambda value: value[:20],
 )
 def test_a_bad_task_is_named_by_its_line(tmp_path, line, words):
     (tmp_path / "t").write_text(f'{{"id": "a"}}\n\n{line}\n')
@@ -137,16 +137,16 @@ def test_every_kind_of_task_in_one_suite(folder, in_process):
     write_tasks(folder, *judged, {"id": "only-mesh", "tier": "C"}, {"id": "unjudged", "tier": "C"})
 
     report, tasks = evaluate("--plans", "plans")
-    assert {name for name, each in tasks.items() if each["right"]} == {"A_right", "A_long", "A_bad-mesh", "only-mesh"}
+    assert {name for name, task in tasks.items() if task["right"]} == {"A_right", "A_long", "A_bad-mesh", "only-mesh"}
     assert (tasks["unjudged"]["built"], tasks["unjudged"]["right"]) == (True, None)
     assert tasks["A_halves"]["differences"] == ["2 pieces, not 1"]
     assert tasks["A_small"]["metrics"]["exact_iou"] == pytest.approx(0.8)
     assert [codes(tasks[name]) for name in ("A_bad-mesh", "B_broken", "B_crash", "B_raise", "B_missing")] == [
-        [each] for each in ("bad-geometry-file", "syntax", "kernel-crash", "internal-error", "no-plan")
+        [code] for code in ("bad-geometry-file", "syntax", "kernel-crash", "internal-error", "no-plan")
     ]
     assert report["all"]["right"] == {"count": 4, "of": 10, "share": 0.4}
-    assert {name: each["built"]["count"] for name, each in report["by_tier"].items()} == {"A": 5, "B": 0, "C": 2}
-    assert {name: each["tasks"] for name, each in report["by_length"].items()} == {"1-5": 8, "16+": 1, "unknown": 2}
+    assert {name: totals["built"]["count"] for name, totals in report["by_tier"].items()} == {"A": 5, "B": 0, "C": 2}
+    assert {name: totals["tasks"] for name, totals in report["by_length"].items()} == {"1-5": 8, "16+": 1, "unknown": 2}
     assert (report["all"]["compared"], report["all"]["exact_iou"]["mean"]) == (2, pytest.approx(0.9))
     assert (report["all"]["first_attempt"], report["all"]["tokens"]) == (None, None)
 
@@ -177,7 +177,7 @@ def test_a_refusal_fails_its_task_and_an_outage_stops_the_suite(folder, in_proce
     script = scripted.Script(scripted.plan(CUBE), scripted.reply("No.", stop="refusal"), scripted.failure(401))
     with script.serving() as address:
         report, tasks = evaluate("--mode", "one-shot", "--base-url", address, status=1)
-    assert {name: (each["first_attempt"], codes(each)) for name, each in tasks.items()} == {
+    assert {name: (task["first_attempt"], codes(task)) for name, task in tasks.items()} == {
         "a": (True, []),
         "b": (False, ["model-refused"]),
     }

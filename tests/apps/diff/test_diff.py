@@ -40,10 +40,10 @@ def written(old, new):
 
 
 def changes(*plans):
-    found = compare_plans(*(Version(each, {}) for each in plans))
+    found = compare_plans(*(Version(plan, {}) for plan in plans))
     named = [*found["parameters"], *found["steps"]]
-    return {each["name"]: each.get("because", each["status"]) for each in named} | {
-        each["source"]: each["status"] for each in found["statements"]
+    return {entry["name"]: entry.get("because", entry["status"]) for entry in named} | {
+        entry["source"]: entry["status"] for entry in found["statements"]
     }
 
 
@@ -54,7 +54,7 @@ def diff(old, new, *options, status=0):
 
 
 def outputs(found):
-    return {each["name"]: each["status"] for each in found["outputs"]}
+    return {output["name"]: output["status"] for output in found["outputs"]}
 
 
 def material(found):
@@ -187,7 +187,7 @@ def test_a_parameter_is_set_in_each_plan_that_has_it():
 def test_a_plan_with_errors_is_compared_as_far_as_it_can_be():
     new = PLAN.replace("z=0..9)", "z=0..9").replace("output half", "output half +")
     found = diff(PLAN, new, "--json", "-o", "diff.png", status=1)
-    assert [(each["file"], each["line"]) for each in found["diagnostics"]] == [("new.pac", 8), ("new.pac", 13)]
+    assert [(error["file"], error["line"]) for error in found["diagnostics"]] == [("new.pac", 8), ("new.pac", 13)]
     assert (outputs(found), found["steps"][0]["name"]) == ({"plate": "unknown", "half": "unknown"}, "pin")
     assert "error" in diff(new, PLAN, status=1)
     assert not Path("diff.png").exists()

@@ -35,7 +35,7 @@ class Editor:
 
         @self.client.feature(lsp.CLIENT_REGISTER_CAPABILITY)
         def register(params):
-            self.registered += [each.method for each in params.registrations]
+            self.registered += [wanted.method for wanted in params.registrations]
 
         self._runner.run(self.client.start_io(sys.executable, "-m", "pacdsl", "lsp", "--stdio"))
         capabilities = lsp.ClientCapabilities(
@@ -103,7 +103,7 @@ class Editor:
         def arrived():
             latest = self.published.get(uri)
             is_current = latest and latest.version == self.versions[uri]
-            return is_current and codes in (None, [each.code for each in latest.diagnostics])
+            return is_current and codes in (None, [found.code for found in latest.diagnostics])
 
         async def waited():
             while not arrived():
@@ -123,7 +123,7 @@ class Editor:
         return Path(to_fs_path(uri)).read_bytes().decode("utf-8-sig")
 
     def _offset(self, text, position):
-        start = [0, *(each.end() for each in re.finditer("\n", text))][position.line]
+        start = [0, *(end.end() for end in re.finditer("\n", text))][position.line]
         size = position.character * len("a".encode(self._codec))
         return start + len(text[start:].encode(self._codec)[:size].decode(self._codec))
 
@@ -133,7 +133,7 @@ class Editor:
 
     def edited(self, edits, name="plan.pac"):
         text = self.text(self.uri(name))
-        for each in sorted(edits, key=lambda each: each.range.start, reverse=True):
-            start, end = (self._offset(text, at) for at in (each.range.start, each.range.end))
-            text = text[:start] + each.new_text + text[end:]
+        for edit in sorted(edits, key=lambda edit: edit.range.start, reverse=True):
+            start, end = (self._offset(text, at) for at in (edit.range.start, edit.range.end))
+            text = text[:start] + edit.new_text + text[end:]
         return text

@@ -25,11 +25,11 @@ def completions(editor, marked, trigger=None):
     kind = lsp.CompletionTriggerKind
     context = lsp.CompletionContext(kind.TriggerCharacter if trigger else kind.Invoked, trigger)
     found = editor.ask(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionParams(**editor.type(marked), context=context))
-    return sorted(found, key=lambda each: each.sort_text)
+    return sorted(found, key=lambda offer: offer.sort_text)
 
 
 def offered(editor, marked, trigger=None):
-    return [each.label for each in completions(editor, marked, trigger)]
+    return [offer.label for offer in completions(editor, marked, trigger)]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_a_choice_replaces_the_word(editor, line, label, wanted):
     (editor.folder / "parts").mkdir()
     for name in ("pins.pac", "motor.step"):
         (editor.folder / "parts" / name).touch()
-    [item] = [each for each in completions(editor, line) if each.label == label]
+    [item] = [offer for offer in completions(editor, line) if offer.label == label]
     assert editor.edited([item.text_edit]) == wanted
 
 
@@ -196,7 +196,7 @@ def test_no_signature_outside_a_call(editor, line):
 def test_hover(editor, line, word, wanted):
     found = editor.ask(lsp.TEXT_DOCUMENT_HOVER, lsp.HoverParams(**editor.type(HEAD + line)))
     assert editor.covered(found.range) == word
-    assert [each for each in wanted if each not in found.contents.value] == []
+    assert [words for words in wanted if words not in found.contents.value] == []
 
 
 def test_every_keystroke_of_a_plan_gets_an_answer(tmp_path):

@@ -100,7 +100,7 @@ def test_an_error_two_libraries_down_is_shown_at_the_use(editor):
     (editor.folder / "deep.pac").write_text("fn f( {\n")
     (editor.folder / "lib.pac").write_text('use "deep.pac"\n' + LIBRARY)
     editor.type('use "std/gears"\n' + USER)
-    assert {editor.covered(each.range) for each in editor.diagnostics()} == {'"lib.pac"'}
+    assert {editor.covered(found.range) for found in editor.diagnostics()} == {'"lib.pac"'}
 
 
 def test_a_library_that_changes_on_disk_is_read_again(editor):

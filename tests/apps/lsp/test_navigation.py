@@ -46,17 +46,17 @@ def test_references_and_highlights_follow_scopes(editor):
     for with_definition, wanted in ((True, [(0, 0), (4, 8), (5, 17)]), (False, [(4, 8), (5, 17)])):
         params = lsp.ReferenceParams(lsp.ReferenceContext(with_definition), **at)
         found = editor.ask(lsp.TEXT_DOCUMENT_REFERENCES, params)
-        assert [(each.range.start.line, each.range.start.character) for each in found] == wanted
+        assert [(place.range.start.line, place.range.start.character) for place in found] == wanted
     found = editor.ask(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, lsp.DocumentHighlightParams(**at))
-    assert [each.kind.name for each in found] == ["Write", "Read", "Read"]
+    assert [place.kind.name for place in found] == ["Write", "Read", "Read"]
 
 
 def test_symbols(editor):
     at = editor.type("param w: Length = 1\nfn f() {\n  k = 2\n  return k\n}\nhalf = box(\noutput a = sphere(d=w)\n")
     found = editor.ask(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, lsp.DocumentSymbolParams(at["text_document"]))
     wanted = [("w", "Length"), ("f", "Int"), ("half", ""), ("a", "output Solid")]
-    assert [(each.name, each.detail) for each in found] == wanted
-    assert [each.name for each in found[1].children] == ["k"]
+    assert [(symbol.name, symbol.detail) for symbol in found] == wanted
+    assert [symbol.name for symbol in found[1].children] == ["k"]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ class Session:
 
     def __call__(self, tool, fails=False, **arguments):
         result = self.call(tool, **arguments)
-        text = "\n".join(each.text for each in result.content if each.type == "text")
+        text = "\n".join(block.text for block in result.content if block.type == "text")
         assert result.is_error == fails, text
         return text
 
@@ -63,7 +63,7 @@ def session(tmp_path_factory):
         yield Session(portal, client, root)
         started = set(psutil.Process().children(recursive=True)) - earlier
     _, alive = psutil.wait_procs(started, timeout=20)
-    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
 
 
 @pytest.fixture
@@ -77,10 +77,10 @@ def volume(use, **arguments):
 
 
 def test_the_tools_and_the_reference(use):
-    tools = {each.name: each for each in use.portal.call(use.client.list_tools).tools}
-    assert {name for name, each in tools.items() if each.annotations.destructive_hint} == {"export", "save_plan"}
+    tools = {tool.name: tool for tool in use.portal.call(use.client.list_tools).tools}
+    assert {name for name, tool in tools.items() if tool.annotations.destructive_hint} == {"export", "save_plan"}
     assert tools["replace_step"].input_schema["required"] == ["step", "code"]
-    assert all(each in use("reference") for each in ("fillet(", "## A good plan"))
+    assert all(words in use("reference") for words in ("fillet(", "## A good plan"))
     assert "```pac" in use("reference", topic="cut-misses")
     assert "gear" in use("examples", request="two spur gears")
 
@@ -90,10 +90,10 @@ def test_check_run_and_measure(use):
     assert "error[bare-angle]" in use("check", source="output a = box(x=1, y=1, z=1) |> rotate(45)")
     assert "error[out-of-range]" in use("check", parameters={"thickness": "1in"})
     assert volume(use, parameters={"thickness": 2}) == pytest.approx(2 * (1800 - math.pi * 6.25))
-    assert all(each in use("run", trace=True) for each in ("1 x hole d=5mm, through", "holds", "blank (line 4"))
+    assert all(words in use("run", trace=True) for words in ("1 x hole d=5mm, through", "holds", "blank (line 4"))
     measured = use("measure", expressions=["volume(blank)", "plaet", "1 +"]).split("\n")
     assert measured[0] == "volume(blank): 9000mm3"
-    assert ["error" in each for each in measured[1:]] == [True, True]
+    assert ["error" in line for line in measured[1:]] == [True, True]
 
 
 def test_a_part_step_by_step(use):
@@ -104,7 +104,7 @@ def test_a_part_step_by_step(use):
     use("add_step", code="rows = [[base], [base]]\nfloor = plane(z=0)\nnone = [base for i in range(0)]")
     assert "error[cut-misses]" in use("add_step", code="gone = base - box(x=1, y=1, z=9..10)", fails=True)
     assert "error[division-by-zero]" in use("add_step", code="n = 1 / (count(base, faces()) - 6)", fails=True)
-    assert any(each.type == "image" for each in use.call("render", views=["top"]).content)
+    assert any(block.type == "image" for block in use.call("render", views=["top"]).content)
     use("add_step", code="output part = base + pins")
     assert volume(use) == pytest.approx(12_000)
 
@@ -143,7 +143,7 @@ def test_edits_by_name_guid_and_line_touch_nothing_else(use):
         ("new_plan", {"source": "output nothing"}, "error[unknown-name]"),
         ("open_plan", {"path": "gone.pac"}, "there is no file"),
     ],
-    ids=lambda each: str(each)[:30],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_failing_edit_changes_nothing(use, tool, arguments, words):
     assert words in use(tool, fails=True, **arguments)
@@ -193,7 +193,7 @@ def test_a_file_with_errors_is_mended_one_at_a_time_and_keeps_its_form(use):
 def test_pictures(use):
     cut = {"point": [0, 0, 0], "normal": [0, -1, 0]}
     for arguments in ({}, {"steps": ["blank"], "section": cut}):
-        picture = next(each for each in use.call("render", **arguments).content if each.type == "image")
+        picture = next(block for block in use.call("render", **arguments).content if block.type == "image")
         assert picture.mime_type == "image/png"
         assert len(Image.open(BytesIO(b64decode(picture.data))).getcolors(2**24)) > 50
     assert "sideways" in use("render", views=["sideways"], fails=True)
@@ -239,7 +239,7 @@ def test_nothing_leaves_the_root(use):
     (use.root / "dangling.stl").symlink_to(outside / "new.stl")
     for folder in ("../outside", str(outside), "link"):
         for tool, arguments in (
-            *((each, {"path": f"{folder}/other.pac"}) for each in ("run", "show_plan", "open_plan", "new_plan")),
+            *((name, {"path": f"{folder}/other.pac"}) for name in ("run", "show_plan", "open_plan", "new_plan")),
             ("save_plan", {"path": f"{folder}/new.pac"}),
             ("export", {"files": [f"{folder}/new.stl"]}),
             ("list_files", {"folder": folder}),
@@ -250,18 +250,18 @@ def test_nothing_leaves_the_root(use):
     assert "outside-folder" in use("check", path="linked.pac", fails=True)
     assert "outside-folder" in use("export", files=["dangling.stl"], overwrite=True, fails=True)
     assert "link" not in use("list_files")
-    assert [each.name for each in outside.iterdir()] == ["other.pac"]
+    assert [file.name for file in outside.iterdir()] == ["other.pac"]
 
 
 def test_calls_at_once(use):
     with ThreadPoolExecutor(8) as threads:
         added = [threads.submit(use, "add_step", code=f"s{at} = sphere(d={at + 1})") for at in range(6)]
         volumes = [threads.submit(volume, use, source=CUBE.replace("z=10", f"z={at}")) for at in (1, 2, 3)]
-    assert [f"s{at} (" in each.result() for at, each in enumerate(added)] == [True] * 6
-    assert [each.result() for each in volumes] == pytest.approx([100, 200, 300])
+    assert [f"s{at} (" in call.result() for at, call in enumerate(added)] == [True] * 6
+    assert [call.result() for call in volumes] == pytest.approx([100, 200, 300])
     assert sorted(use.text.removeprefix(PLATE).splitlines()) == [f"s{at} = sphere(d={at + 1})" for at in range(6)]
     writes = [use.start("export", files=["once.stl"]) for _ in range(3)]
-    assert sorted(each.result(200).is_error for each in writes) == [False, True, True]
+    assert sorted(call.result(200).is_error for call in writes) == [False, True, True]
 
 
 def test_a_cancelled_edit_is_dropped(use):
@@ -292,3 +292,19 @@ def test_a_parts_list_is_shown_whole_and_exported(session):
     said = session("export", source=source, parameters={"most": "1kg", "pins": "{n: 3}"}, files=["rows.csv"])
     assert "pin | 3 | steel | 7.85" in said
     assert "Nut M6,1,steel" in (session.root / "rows.csv").read_text(encoding="utf-8-sig")
+
+
+def test_a_plan_can_start_from_someone_elses_files(session):
+    (session.root / "given").mkdir()
+    (session.root / "given" / "cut list.tsv").write_text("Mark\tLength (cm)\nA\t12\n")
+    (session.root / "given" / "sail.obj").write_text("v 0 0 0\nv 4 0 0\nv 0 3 0\nf 1 2 3\n")
+    files = session("list_files", folder="given").split("\n")
+    said = session("new_plan", source='plan "Rig"', from_files=files)
+    assert "A | 120" in said and "area 6mm2" in said and 'load("given/sail.obj")' in session.text
+
+
+def test_the_drawing_can_be_looked_at(use):
+    caption, sheet = use.call("render", drawing=True).content
+    width, height = Image.open(BytesIO(b64decode(sheet.data))).size
+    assert caption.text.startswith("Sheet 1 of 1") and width / height == pytest.approx(297 / 210, rel=0.01)
+    assert "give `drawing` alone" in use("render", drawing=True, views=["top"], fails=True)

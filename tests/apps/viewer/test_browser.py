@@ -27,7 +27,7 @@ def test_sliders_rebuild_and_the_latest_move_wins(view):
             "it => { for (let at = 79; at >= 20; at--) { it.value = at; it.dispatchEvent(new Event('input')) } }"
         )
         expect(page.locator("#outputs")).to_contain_text(f"{3000 + (490 - 60) * pi:.6g} mm³")
-        assert [each["width"] for each in asked] == ["79mm", "20mm"]
+        assert [values["width"] for values in asked] == ["79mm", "20mm"]
         assert 10_000 < model_pixels(picture(page)) < before * 0.8
         page.click("#reset")
         expect(slider(page, "width")).to_have_value("40")
@@ -202,6 +202,17 @@ def test_downloads_have_the_sliders_values(view, browser, tmp_path):
         assert model_pixels(picture(page)) > 10_000
         page.click("[data-moment='part/1']")
         expect(page.locator("#moment")).to_contain_text(f"removed {135 * pi:.6g} mm³")
+
+
+def test_a_download_holds_the_outputs_that_are_ticked(view):
+    with view('output a = [{mark: "A"}]\noutput b = [{mark: "B"}]\noutput cube = box(x=1, y=1, z=1)') as page:
+        page.click("#download")
+        for name in ("a", "cube"):
+            page.locator("#formats").get_by_label(name, exact=True).uncheck()
+        expect(page.locator("#formats button:enabled b")).to_have_text(["Workbook", "CSV", "Report"])
+        with page.expect_download() as started:
+            page.locator("#formats").get_by_text("CSV", exact=True).click()
+        assert started.value.path().read_text().split() == ["mark", "B"]
 
 
 def assert_markup_is_text(page):

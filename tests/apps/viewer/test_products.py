@@ -23,7 +23,7 @@ def corners(drawing):
     for batch in drawing["batches"]:
         points = array(batch["positions"], "<f4", 3)[array(batch["triangles"], "<u4", 3)].astype(float)
         matrices = array(batch["matrices"], "<f4", 4, 4) if "matrices" in batch else [np.eye(4)]
-        found += [points @ each[:3, :3] + each[3, :3] + drawing["origin"] for each in matrices]
+        found += [points @ matrix[:3, :3] + matrix[3, :3] + drawing["origin"] for matrix in matrices]
     return np.concatenate(found)
 
 
@@ -33,13 +33,13 @@ def volume(layer):
 
 
 def by_role(view):
-    return {each["role"]: each for each in view["layers"]}
+    return {layer["role"]: layer for layer in view["layers"]}
 
 
 def test_copies_are_sent_once_and_land_in_place_far_from_the_origin():
     text = "output far = concat(around(box(x=5..9, y=2, z=1), 4), [box(x=1, y=1, z=3)]) |> move(x=5000000.25)"
     [layer] = ask(text, "overview")["layers"]
-    assert [each["items"] for each in layer["drawing"]["batches"]] == [[0, 1, 2, 3], [4]]
+    assert [batch["items"] for batch in layer["drawing"]["batches"]] == [[0, 1, 2, 3], [4]]
     points = corners(layer["drawing"]).reshape(-1, 3) - (5000000.25, 0, 0)
     assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([-9, -9, 0, 9, 9, 3], abs=1e-4)
     assert volume(layer) == pytest.approx(35, rel=1e-5)
@@ -48,9 +48,9 @@ def test_copies_are_sent_once_and_land_in_place_far_from_the_origin():
 
 def test_a_drawing_that_the_page_has_is_not_sent_again():
     text = PLATE + "output pin = cylinder(d=3, z=20..30)"
-    known = [each["key"] for each in ask(text, "overview")["layers"]]
+    known = [layer["key"] for layer in ask(text, "overview")["layers"]]
     layers = ask(text, "overview", {"parameters": {"width": "50"}}, known=known)["layers"]
-    assert {each["id"]: "drawing" in each for each in layers} == {"part": True, "pin": False}
+    assert {layer["id"]: "drawing" in layer for layer in layers} == {"part": True, "pin": False}
 
 
 def test_every_kind_of_output_is_shown():
@@ -59,14 +59,17 @@ def test_every_kind_of_output_is_shown():
         ' style(line((0, 0), (1, 0)), layer="B")]\noutput size = 2cm * 3cm',
         "overview",
     )
-    assert {each["id"]: each["facts"][0] for each in found["layers"]} == {
+    assert {layer["id"]: layer["facts"][0] for layer in found["layers"]} == {
         "flat": "3.14159 cm²",
         "wires · A": "5 cm",
         "wires · B": "1 cm",
     }
     assert found["layers"][1]["drawing"]["colors"] == ["#FF0000"]
     assert found["values"] == [{"name": "size", "shown": "6 cm²"}]
-    assert ".dxf" in found["formats"] and ".stl" not in found["formats"]
+    assert [(name, ".dxf" in suited, ".stl" in suited) for name, suited in found["formats"]] == [
+        ("flat", True, False),
+        ("wires", True, False),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +100,7 @@ def test_the_timeline_has_each_operation_and_a_library_call_as_one(tmp_path):
     (tmp_path / "lib.pac").write_text(library)
     text = PLATE + 'use "lib.pac"\nspare = sphere(d=1)\noutput both = bored(part) |> repeat(2, by=(0, 50, 0))'
     request = {"directory": str(tmp_path)}
-    assert [(each["id"], each["op"], each["line"]) for each in ask(text, "overview", request)["moments"]] == [
+    assert [(moment["id"], moment["op"], moment["line"]) for moment in ask(text, "overview", request)["moments"]] == [
         ("plate/0", "box", 4),
         ("boss/0", "cylinder", 5),
         ("part/0", "+", 6),
@@ -126,7 +129,7 @@ def test_a_step_shows_what_it_changed(change, added, removed, matched):
     layers = by_role(view)
     volumes = {role: volume(layers[role]) if role in layers else 0 for role in ("model", "added", "removed")}
     assert volumes == pytest.approx({"model": 8000 + added - removed, "added": added, "removed": removed}, rel=0.02)
-    assert [each["text"].rpartition(": ")[2] for each in view["notes"] if each["role"] == "matched"] == (
+    assert [note["text"].rpartition(": ")[2] for note in view["notes"] if note["role"] == "matched"] == (
         [matched] if matched else []
     )
     assert ("matched" in layers) == bool(matched)
@@ -139,9 +142,9 @@ def test_a_step_is_shown_among_those_not_yet_used():
 
 def test_a_step_that_fails_shows_what_it_was_given_and_what_it_matched():
     text = "block = box(x=40, y=20, z=10)\noutput part = fillet(block, edges(along=Z), r=30)"
-    assert [each["failed"] for each in ask(text, "overview")["moments"]] == [False, True]
+    assert [moment["failed"] for moment in ask(text, "overview")["moments"]] == [False, True]
     view = ask(text, "moment", id="part/0")
-    assert [each["role"] for each in view["notes"]] == ["error", "matched"]
+    assert [note["role"] for note in view["notes"]] == ["error", "matched"]
     assert volume(by_role(view)["model"]) == pytest.approx(8000)
 
 
@@ -177,7 +180,7 @@ def test_a_face_names_its_maker_and_a_query_for_it_alone(on_part, trail):
     )
     index = int(array(layer["drawing"]["batches"][0]["faces"], "<u4")[np.argmin(sum(parts) / whole)])
     face = ask(MACHINED, "face", layer="turned", key=layer["key"], item=0, index=index, near=point.tolist())
-    assert [(each["verb"], each["line"]) for each in face["trail"]] == trail
+    assert [(maker["verb"], maker["line"]) for maker in face["trail"]] == trail
     found = f"found = find(turned, {face['query']})\nexpect len(found) == 1\n"
     build(MACHINED + found + f"expect distance(found[0], {tuple(point.tolist())}) < 0.001")
 
@@ -249,6 +252,13 @@ def test_measuring_between_faces():
     assert measured("faces(d=4)", "faces(side=-X)") == {"Least distance": "8 mm", "Plane to axis": "10 mm"}
     assert measured("faces(side=Z)", "faces(side=-Z)")["Plane to plane"] == "10 mm"
     assert measured("faces(side=Z)", bevel) == {"Least distance": "0 mm", "Angle": "135°"}
+
+
+def test_a_mesh_is_measured_between_the_places_that_were_clicked():
+    text = "output block = mesh(box(x=6, y=8, z=10))"
+    [(place, _)] = picks(text, "block", 1)
+    rows = ask(text, "measure", picks=[place | {"near": point} for point in ([-3, -4, 10], [3, 4, 10])])["rows"]
+    assert dict(rows) == {"Point to point": "10 mm", "along X": "6 mm", "along Y": "8 mm"}
 
 
 def test_a_proposals_change_is_what_it_adds_and_removes():

@@ -53,12 +53,13 @@ def abandoned_build(api):
         ("build", QUESTION | {"values": {"width": 5}}),
         ("build", QUESTION | {"text": "\ud800"}),
         ("face", QUESTION | {"layer": "part", "key": "", "item": 0, "index": 0, "near": [0, 0, float("nan")]}),
-        ("download", QUESTION | {"extension": "/../plan.pac"}),
+        ("download", QUESTION | {"extension": "/../plan.pac", "outputs": []}),
+        ("download", QUESTION | {"extension": ".stl", "outputs": ["a/b"]}),
         ("save", {"values": {}}),
         ("measure", QUESTION | {"picks": [{"layer": "part"}] * 2}),
         ("ask", QUESTION | {"words": "a", "pictures": [{"name": "a", "data": "a"}]}),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_malformed_request_is_refused_by_name(api, name, body):
     status, reply = ask(api + name, body)
@@ -66,13 +67,13 @@ def test_a_malformed_request_is_refused_by_name(api, name, body):
 
 
 def test_a_plan_with_errors_has_no_download(api):
-    status, reply = ask(api + "download", QUESTION | {"values": {"bore": "50"}, "extension": ".step"})
+    status, reply = ask(api + "download", QUESTION | {"values": {"bore": "50"}, "extension": ".step", "outputs": []})
     assert status == 409 and "`bore` is 50mm, outside" in reply["errors"][0]
 
 
 def test_a_file_outside_the_folder_is_not_read(api):
     _, reply = ask(api + "build", QUESTION | {"text": 'output a = load("../a.step")'})
-    assert [(each["code"], "--root" in each["hint"]) for each in reply["diagnostics"]] == [("outside-folder", True)]
+    assert [(found["code"], "--root" in found["hint"]) for found in reply["diagnostics"]] == [("outside-folder", True)]
 
 
 def test_a_long_run_that_nobody_waits_for_is_ended(api, monkeypatch):
@@ -105,4 +106,4 @@ def test_ctrl_c_during_a_build_ends_everything_quietly(tmp_path):
         finally:
             server.kill()
     assert start == "p.label=%22b+c%22"
-    assert workers and all(each.status() == "zombie" for each in psutil.wait_procs(workers, timeout=5)[1])
+    assert workers and all(worker.status() == "zombie" for worker in psutil.wait_procs(workers, timeout=5)[1])

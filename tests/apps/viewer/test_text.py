@@ -118,7 +118,7 @@ def test_a_newer_edit_is_kept(file, newer, seen):
 
 
 def test_an_edit_during_the_save_is_kept(file, monkeypatch):
-    monkeypatch.setattr(plan_file, "_in_the_form_of", lambda original, text: file.path.write_text("# newer") and text)
+    monkeypatch.setattr(plan_file, "in_the_form_of", lambda original, text: file.path.write_text("# newer") and text)
     with pytest.raises(Fault, match="edited elsewhere"):
         file.save("# mine", file.to_json()["revision"])
     assert file.path.read_text() == "# newer"

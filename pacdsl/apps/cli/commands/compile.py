@@ -7,6 +7,7 @@ import click
 from pacdsl.apps.cli import building
 from pacdsl.apps.cli.terminal import show_diagnostics
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
+from pacdsl.runtimes.messages import diagnostics_of
 
 _PRODUCTS = {
     "cadquery": "pacdsl.runtimes.emitters.cadquery_script:script",
@@ -56,7 +57,7 @@ def command(
             report = building.send(
                 {**request, "products": {"text": {"function": _PRODUCTS[target]}}}, no_daemon=no_daemon
             )
-            text, found = report.get("products", {}).get("text", ""), building.diagnostics_of(report)
+            text, found = report.get("products", {}).get("text", ""), diagnostics_of(report)
             reads = set(map(Path, report.get("reads", ())))
         if output and not has_errors(found):
             write_result(output, text, reads)

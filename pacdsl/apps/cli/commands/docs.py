@@ -47,11 +47,11 @@ def command(words: tuple[str, ...], prompt: bool, write: Path | None) -> None:
             raise click.ClickException(f"nothing matches {query!r}; `pacdsl docs` lists the builtins")
         elif not exact:
             click.echo(f"Nothing is named {query!r}. The nearest are:\n")
-        for each in exact:
-            click.echo(f"{click.style(each.name, bold=True)} ({each.topic})\n\n{_for_terminal(each.text)}\n")
-        for each in similar:
+        for entry in exact:
+            click.echo(f"{click.style(entry.name, bold=True)} ({entry.topic})\n\n{_for_terminal(entry.text)}\n")
+        for entry in similar:
             click.echo(
-                click.style(f"{each.name:<24}", bold=True) + textwrap.shorten(each.summary, 90, placeholder="...")
+                click.style(f"{entry.name:<24}", bold=True) + textwrap.shorten(entry.summary, 90, placeholder="...")
             )
 
 

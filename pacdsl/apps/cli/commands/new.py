@@ -42,7 +42,7 @@ def command(name: str | None, example: str | None, files: tuple[Path, ...]) -> N
     An example's other files are put beside it. An existing file is never replaced.
     """
     from pacdsl.agents.examples import shipped
-    from pacdsl.apps.cli.starting import plan_that_reads
+    from pacdsl.apps.starting import plan_that_reads
     from pacdsl.compiler.display import show
     from pacdsl.dsl.atomic import is_taken, unwritable, write_files
     from pacdsl.dsl.types import TEXT

@@ -8,12 +8,9 @@ import click
 from pacdsl.apps.cli import building
 from pacdsl.apps.cli.summary import show_report
 from pacdsl.apps.cli.terminal import quoted, show_diagnostics, show_json, tally
-from pacdsl.apps.viewer import WRITERS
-from pacdsl.runtimes.formats import export
+from pacdsl.apps.viewer import WRITERS, WRITTEN
 from pacdsl.runtimes.formats.picture.choices import picture_of
-from pacdsl.runtimes.messages import Picture
-
-EXTENSIONS = (*export.EXTENSIONS, *WRITERS)
+from pacdsl.runtimes.messages import Picture, diagnostics_of
 
 
 @click.command("run")
@@ -25,8 +22,8 @@ EXTENSIONS = (*export.EXTENSIONS, *WRITERS)
     multiple=True,
     type=click.Path(readable=False),
     metavar="FILE",
-    callback=lambda context, option, names: building.checked_formats(names, EXTENSIONS),
-    help=f"Write this file: {', '.join(EXTENSIONS)}. May repeat. `cut.dxf:blank,bends` holds only those outputs, "
+    callback=lambda context, option, names: building.checked_formats(names, WRITTEN),
+    help=f"Write this file: {', '.join(WRITTEN)}. May repeat. `cut.dxf:blank,bends` holds only those outputs, "
     "and `{output}.stl` is a file for each output.  [default: out/<stem>.step]",
 )
 @click.option(
@@ -60,7 +57,7 @@ def command(plan: str, files: list[str], trace: bool, as_json: bool, no_daemon: 
         show_json(report)
     else:
         show_report(report, full=trace)
-        show_diagnostics(found := building.diagnostics_of(report))
+        show_diagnostics(found := diagnostics_of(report))
         if not report["ok"]:
             look = f". `pacdsl view {quoted(plan)}` shows what was built" * bool(report["trace"])
             click.echo(f"{tally(found)}; no file was written{look}", err=True)

@@ -92,16 +92,12 @@ def _in_a_browser(url: str, *, secret: bool) -> Iterator[None]:
 
 def _starting_values(source: Source, given: dict[str, str]) -> dict[str, str]:
     """As the page's address holds them. Text gets back the quotes that a shell took, since it may be saved."""
-    from pacdsl.apps.viewer.listing import declared
-    from pacdsl.compiler.display import show
-    from pacdsl.dsl.types import TEXT
+    from pacdsl.agents.editing import as_default, declared
 
     parameters, values = declared(source), {}
     for name, value in given.items():
         if name not in parameters:
             has = ", ".join(parameters) or "none"
             raise click.BadParameter(f"the plan has no parameter {name!r}; it has {has}", param_hint="-p")
-        of_type = parameters[name].type
-        bare = (of_type.name.text, of_type.depth) == ("Text", 0) and not value.startswith('"')
-        values[f"p.{name}"] = show(value, TEXT) if bare else value
+        values[f"p.{name}"] = as_default(parameters[name], value)
     return values

@@ -136,7 +136,9 @@ function aboutFace({ name, facts, at, queries, trail }) {
   const makers = trail.map(({ verb, op, line }) => `${verb.toLowerCase()} \`${op}\` on line ${line}`);
   const selected = queries.map(([query, steps]) => `\`${query}\` in \`${steps.join("` or `")}\``);
   const face = `the face of \`${name}\` at ${at} (${facts.join(", ")})`;
-  return `This is about ${face}, ${makers.join(" and ")}. It is ${selected.join(", and ")}.`;
+  // No query finds a part of a mesh.
+  const found = selected.length ? ` It is ${selected.join(", and ")}.` : "";
+  return `This is about ${face}, ${makers.join(" and ")}.${found}`;
 }
 
 function encoded(file) {

@@ -33,7 +33,7 @@ export class Report {
 
   constructor(answers) {
     this.answers = answers;
-    this.drawings = drawingsOf([answers.build, ...Object.values(answers.moments)].flatMap((each) => each.layers));
+    this.drawings = drawingsOf([answers.build, ...Object.values(answers.moments)].flatMap((view) => view.layers));
   }
 
   async ask(name, question) {
@@ -65,7 +65,8 @@ export function unpack(text, Type) {
   return new Type(bytes.buffer);
 }
 
-const drawingsOf = (layers) => new Map(layers.filter((each) => each.drawing).map((each) => [each.key, each.drawing]));
+const drawingsOf = (layers) =>
+  new Map(layers.filter((layer) => layer.drawing).map((layer) => [layer.key, layer.drawing]));
 
 function completed(answer, drawings) {
   for (const layer of answer.layers ?? []) layer.drawing ??= drawings.get(layer.key);

@@ -7,7 +7,7 @@ export function showBanner(session) {
     (now) => [now.lost, now.latest, now.stale, now.showFailure],
     (lost, latest, stale) => {
       byId("viewport").classList.toggle("stale", stale || Boolean(lost));
-      const error = latest?.diagnostics.find((each) => each.severity === "error");
+      const error = latest?.diagnostics.find((found) => found.severity === "error");
       if (lost) return say("Not connected", `${lost}. Is \`pacdsl view\` still running?`);
       if (!error) return fillOrHide(byId("banner"));
       const where = error.here ? `Line ${error.line}: ` : "";
@@ -22,7 +22,7 @@ function say(headline, message, offer) {
 
 function action(session) {
   const { latest, good, stale } = session;
-  const failed = latest.moments?.find((each) => each.failed);
+  const failed = latest.moments?.find((moment) => moment.failed);
   const showGood = () => {
     session.choose(null);
     session.update({ showFailure: false });

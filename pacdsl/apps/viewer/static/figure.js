@@ -24,7 +24,7 @@ export class Figure extends THREE.Group {
     for (const batch of drawing.batches) {
       const matrices = batch.matrices && unpack(batch.matrices, Float32Array);
       if (matrices) shiftCopies(matrices, batch.items, shifts);
-      if (batch.triangles) this.#addSurface(batch, matrices, own && batch.items.map((each) => colors[each]));
+      if (batch.triangles) this.#addSurface(batch, matrices, own && batch.items.map((item) => colors[item]));
       segments.push({ batch, matrices, points: unpack(batch.segments, Float32Array) });
     }
     this.#addLines(segments, own && drawing.kind === "curve" && colors);
@@ -35,13 +35,13 @@ export class Figure extends THREE.Group {
     const { batch, faces } = object.userData;
     const position = batch.matrices
       ? instanceId
-      : startsOf(batch.triangle_counts).findLastIndex((each) => each <= faceIndex);
+      : startsOf(batch.triangle_counts).findLastIndex((start) => start <= faceIndex);
     return { item: batch.items[position], index: faces[faceIndex] };
   }
 
   /** A mesh of those faces of one item. */
   patch(item, wanted) {
-    const mesh = this.meshes.find((each) => each.userData.batch.items.includes(item));
+    const mesh = this.meshes.find((surface) => surface.userData.batch.items.includes(item));
     const { batch, faces } = mesh.userData;
     const position = batch.items.indexOf(item);
     const part = batch.matrices ? 0 : position;
@@ -106,9 +106,9 @@ export class Figure extends THREE.Group {
 
 /** Takes it out of the scene, and frees what it holds on the graphics card. */
 export function discard(object) {
-  object?.removeFromParent().traverse((each) => {
-    each.geometry?.dispose();
-    if (each.isInstancedMesh) each.dispose();
+  object?.removeFromParent().traverse((inner) => {
+    inner.geometry?.dispose();
+    if (inner.isInstancedMesh) inner.dispose();
   });
 }
 
@@ -134,7 +134,7 @@ function shiftVertices({ attributes, index }, batch, shifts) {
 
 function startsOf(counts) {
   let total = 0;
-  return counts.map((each) => (total += each) - each);
+  return counts.map((count) => (total += count) - count);
 }
 
 function vertexColors(geometry, counts, colors) {

@@ -10,8 +10,8 @@ export function groundUnder(box, unit) {
   const size = box.getSize(new THREE.Vector3());
   const wanted = Math.max(size.x, size.y, size.z / 2, 1e-3) / CELLS / unit.size;
   const power = 10 ** Math.floor(Math.log10(wanted));
-  const spacing = [1, 2, 5, 10].find((each) => each * power >= wanted) * power * unit.size;
-  const [left, near] = [box.min.x, box.min.y].map((each) => Math.floor(each / spacing) - 2);
+  const spacing = [1, 2, 5, 10].find((factor) => factor * power >= wanted) * power * unit.size;
+  const [left, near] = [box.min.x, box.min.y].map((low) => Math.floor(low / spacing) - 2);
   const [across, deep] = [Math.ceil(box.max.x / spacing) + 2 - left, Math.ceil(box.max.y / spacing) + 2 - near];
   const points = [];
   for (let x = 0; x <= across; x++) points.push(x, 0, 0, x, deep, 0);

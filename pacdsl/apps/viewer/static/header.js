@@ -35,7 +35,7 @@ function standing({ lost, busy, doing, latest, diagnostics, proposal }) {
   if (!latest) return ["busy", doing ? `Building ${doing}` : "Starting the kernel"];
   if (busy) return ["busy", doing ? `Building ${doing}` : "Building"];
   for (const severity of ["error", "warning"]) {
-    const found = diagnostics.filter((each) => each.severity === severity);
+    const found = diagnostics.filter((diagnostic) => diagnostic.severity === severity);
     if (found.length) return [severity, counted(found.length, severity)];
   }
   return ["ok", latest.empty ? "Empty" : proposal ? "Showing the proposal" : "No problems"];

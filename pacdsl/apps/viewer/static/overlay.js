@@ -19,7 +19,7 @@ export class Overlay {
     });
     fill(
       byId("pins"),
-      this.#pins.map((each) => each.element),
+      this.#pins.map((pin) => pin.element),
     );
   }
 

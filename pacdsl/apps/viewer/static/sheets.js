@@ -24,7 +24,9 @@ export function showSheets(session) {
     (built) => {
       byId("show-sheets").hidden = !built?.drawable;
       const formats = session.backend.live ? FORMATS.filter((extension) => built?.drawable?.includes(extension)) : [];
-      const offer = (extension) => button(extension.slice(1).toUpperCase(), () => download(session, extension));
+      // Only a PDF also draws the solids that the plan has no drawing of.
+      const save = (extension) => download(session, extension, extension === ".pdf" ? [] : built.sheets);
+      const offer = (extension) => button(extension.slice(1).toUpperCase(), () => save(extension));
       fill(byId("sheet-formats"), formats.map(offer));
       // A plan that outputs only a drawing has no model to look at.
       const opens = !started && built?.drawable && !built.layers.length;

@@ -99,10 +99,10 @@ export class Stage {
     );
     // A parallel view also shows what is behind its camera.
     if (this.camera.parallel) caster.ray.recast(camera.near);
-    const pickable = [...this.#figures.values()].filter((each) => each.layer.pickable);
+    const pickable = [...this.#figures.values()].filter((figure) => figure.layer.pickable);
     const hit = caster
-      .intersectObjects(pickable.flatMap((each) => each.meshes))
-      .find((each) => !this.section.hides(each.point));
+      .intersectObjects(pickable.flatMap((figure) => figure.meshes))
+      .find((found) => !this.section.hides(found.point));
     if (!hit) return null;
     const figure = hit.object.parent;
     const placement = new THREE.Matrix4();
