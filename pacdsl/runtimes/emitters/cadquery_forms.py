@@ -16,9 +16,10 @@ from cadquery import Location, Plane, Shape, Vector
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Kind, Op
-from pacdsl.compiler.instructions import Matrix, Vec
+from pacdsl.compiler.instructions import Loop, Matrix, Vec
+from pacdsl.compiler.instructions.sketches import CHAMFER_CORNERS, ROUND_CORNERS
 from pacdsl.runtimes.cadquery.selection import edges_at, faces_at
-from pacdsl.runtimes.emitters.cadquery_primitives import moved, rectangle_of, shifted, wire
+from pacdsl.runtimes.emitters.cadquery_primitives import moved, rectangle_of, shifted, slot_of, wire
 from pacdsl.runtimes.emitters.script_text import number, placement_of, point
 
 # The functions that a script gets if it calls them.
@@ -32,6 +33,12 @@ HELPERS = {
     """A face, centred on the origin."""
     sharp = cf.face(cf.rect(width, height))
     return cf.fillet2D(sharp, sharp.vertices(), radius)''',
+    "slot": '''def slot(length, d):
+    """A face along X, centred on the origin. `length` is between the centres of its round ends."""
+    x, r = length / 2, d / 2
+    left = cf.Edge.makeThreePointArc((-x, -r), (-x - r, 0), (-x, r))
+    right = cf.Edge.makeThreePointArc((x, r), (x + r, 0), (x, -r))
+    return cf.face(cf.wire(left, cf.segment((-x, r), (x, r)), right, cf.segment((x, -r), (-x, -r))))''',
     "edges_near": '''def edges_near(shape, points):
     """For each point, the edge whose middle is nearest."""
     middles = {edge: edge.positionAt(0.5).toTuple() for edge in shape.Edges()}
@@ -107,14 +114,19 @@ def _helix(task: Task) -> Iterator[str]:
 
 @_forms_of(ops.REGION)
 def _region(task: Task) -> Iterator[str]:
-    outer, holes = task.args["outer"], task.args["holes"]
+    return faces_of(task.args["outer"], task.args["holes"])
+
+
+def faces_of(outer: Loop, holes: Sequence[Loop]) -> Iterator[str]:
+    if not holes and (slot := slot_of(outer)):
+        yield shifted(f"slot{point(slot[:2])}", slot[2])
     if not holes and (rectangle := rectangle_of(outer)) and rectangle[3]:
         width, height, centre, radius = rectangle
         yield shifted(f"rounded_rect{point((width, height, radius))}", centre)
-    # A face looks up only if its outline runs anticlockwise.
+    # `cf.face` may make a face that looks down, and often, but not always, an outline that runs backward mends that.
     backward = tuple((leg[0], *leg[:0:-1]) for leg in reversed(outer))
-    for boundary in (outer, backward):
-        yield f"cf.face({', '.join(wire(loop, closed=True) for loop in (boundary, *holes))})"
+    for boundary, ending in ((outer, ""), (backward, ""), (outer, ".reverse()")):
+        yield f"cf.face({', '.join(wire(loop, closed=True) for loop in (boundary, *holes))}){ending}"
 
 
 @_forms_of(ops.FILL)
@@ -179,11 +191,13 @@ def _offset(task: Task) -> Iterator[str]:
         yield f"cf.face(cf.offset2D({{0}}.wires(), {number(task.args['by'])}{corners}))"
 
 
-@_forms_of(ops.ROUND_CORNERS)
-def _round_corners(task: Task) -> Iterator[str]:
+@_forms_of(ROUND_CORNERS, CHAMFER_CORNERS)
+def _corners(task: Task) -> Iterator[str]:
+    """The face's methods are used, since `cf.fillet2D` fails on a single vertex."""
     near = task.args["near"]
-    corners = "{0}.vertices()" if near is None else f"nearest({{0}}.Vertices(), {_points(near)})"
-    yield f"cf.fillet2D({{0}}, {corners}, {number(task.args['radius'])})"
+    corners = "{0}.Vertices()" if near is None else f"nearest({{0}}.Vertices(), {_points(near)})"
+    method, size = ("fillet2D", "radius") if task.op is ROUND_CORNERS else ("chamfer2D", "size")
+    yield f"{{0}}.face().{method}({number(task.args[size])}, {corners})"
 
 
 @_forms_of(*ops.BLENDS)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from math import hypot, isclose, tau
+
+from OCP.Geom import Geom_Circle, Geom_Line
 
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import EXTRUDE, REGION, REVOLVE, Leg, Loop, Vec
 from pacdsl.runtimes.emitters.script_text import Placement, as_arguments, number, point
+from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 
 def moved(code: str, placement: Placement) -> str:
@@ -38,6 +41,32 @@ def rectangle_of(loop: Loop) -> tuple[float, float, Vec, float] | None:
     ends_fit = all(is_at(end, radius, 0) or is_at(end, 0, radius) for side in sides for end in side)
     fits = straight and ends_fit and all(is_at(arc[1], bulge, bulge) for arc in arcs)
     return (width, height, (x, y, 0.0), radius) if fits else None
+
+
+def slot_of(loop: Loop) -> tuple[float, float, Vec] | None:
+    """The length between centres, the diameter and the centre of a loop in z=0, if it is a slot along X."""
+    if sorted(leg[0] for leg in loop) != ["arc", "arc", "line", "line"]:
+        return None
+    (_, start, tip, end), (_, _, other_tip, _) = (leg for leg in loop if leg[0] == "arc")
+    d, overall = abs(start[1] - end[1]), abs(tip[0] - other_tip[0])
+    is_round = isclose(abs(tip[0] - start[0]), d / 2) and isclose(tip[1], other_tip[1], abs_tol=1e-9)
+    return (overall - d, d, ((tip[0] + other_tip[0]) / 2, tip[1], 0.0)) if is_round else None
+
+
+def loop_of(segments: Sequence[CurveSegment]) -> Loop:
+    """The segments as legs. There are none unless they are all lines and arcs."""
+    legs: list[Leg] = []
+    for curve, first, last in segments:
+        start, middle, end = (curve.Value(at).Coord() for at in (first, (first + last) / 2, last))
+        if isinstance(curve, Geom_Line):
+            legs.append(("line", start, end))
+        elif not isinstance(curve, Geom_Circle):
+            return ()
+        elif len(segments) == 1:
+            legs.append(("circle", curve.Location().Coord(), curve.Radius()))
+        else:
+            legs.append(("arc", start, middle, end))
+    return tuple(legs)
 
 
 def wire(loop: Loop, *, closed: bool) -> str:

@@ -14,6 +14,7 @@ from pacdsl.runtimes.builder.graph import Builder
 from pacdsl.runtimes.emitters.cadquery_forms import HELPERS
 from pacdsl.runtimes.emitters.cadquery_primitives import moved
 from pacdsl.runtimes.emitters.cadquery_steps import Translator, agrees, faces_the_same_way
+from pacdsl.runtimes.emitters.script_layout import wrapped
 from pacdsl.runtimes.emitters.script_lines import (
     BuildFunction,
     Dialect,
@@ -23,7 +24,6 @@ from pacdsl.runtimes.emitters.script_lines import (
     leaves_of,
     plan_shapes,
 )
-from pacdsl.runtimes.emitters.script_text import wrapped
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.run import Run
@@ -99,22 +99,21 @@ def _ending(run: Run, outputs: Mapping[str, Nodes]) -> str:
             shapes.append("*" * bool(depth) + "sum(" * (depth - 1) + code + ", [])" * (depth - 1))
     alone = len(shapes) == 1 and not shapes[0].startswith("*")
     result = shapes[0] if alone else f"cf.Compound.makeCompound([{', '.join(shapes)}])"
-    # These come last, since an output may have the name of something that the script uses.
-    names = [
-        f"{name if _is_free(name) else f'globals()[{_quoted(name)}]'} = outputs[{_quoted(name)}]"
-        for name in (output.binding.name for output in run.outputs)
-        if name not in ("outputs", "result")
-    ]
-    built = "\n".join(["outputs = build()", *wrapped(f"result = {result}")])
+    names = [output.binding.name for output in run.outputs if output.binding.name not in ("outputs", "result")]
+    # An output that has the name of something in the script is assigned once that has been used.
+    late = [name for name in names if not _is_free(name)]
+    early = [f"{name} = outputs[{_quoted(name)}]" for name in names if name not in late]
+    last = [f"globals()[{_quoted(name)}] = outputs[{_quoted(name)}]" for name in late]
+    built = "\n".join(["outputs = build()", *wrapped("result = ", result), *early])
     main = _MAIN * bool(leaves_of(list(exact.values())))
     if meshes:
         left_out = f"a STEP file holds no meshes, so these are only in `outputs`: {', '.join(meshes)}"
         main = (main or _MAIN.partition("\n")[0]) + f"\n    print({left_out!a})"
-    return "\n\n".join(filter(None, [built, main, "\n".join(names)]))
+    return "\n\n".join(filter(None, [built, main, "\n".join(last)]))
 
 
 def _is_free(name: str) -> bool:
-    return identifier(name) == name and name not in _DIALECT.names
+    return identifier(name) == name and name not in _DIALECT.names and not re.search(rf"\b{name}\b", _MAIN)
 
 
 def _quoted(name: str) -> str:

@@ -22,7 +22,7 @@ def flowchart(program: Program) -> str:
             found.update(waiting)
         return [
             f"  {ids[source]} {style} {to}"
-            for source in sorted(found & ids.keys(), key=lambda each: int(ids[each][1:]))
+            for source in sorted(found & ids.keys(), key=lambda binding: int(ids[binding][1:]))
         ]
 
     for instruction in program.instructions:

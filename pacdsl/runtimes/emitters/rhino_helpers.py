@@ -53,7 +53,11 @@ def polygon(*corners: Sequence[float]) -> Any:
 
 
 def arc(start: Sequence[float], middle: Sequence[float], end: Sequence[float]) -> Any:
-    return rhino3dm.ArcCurve.CreateFromArc(rhino3dm.Arc(point(*start), point(*middle), point(*end)))
+    """Its ends are exactly those given, as an ArcCurve's need not be. An extrusion of a chain with gaps is invalid."""
+    curve = rhino3dm.Arc(point(*start), point(*middle), point(*end)).ToNurbsCurve()
+    curve.SetStartPoint(point(*start))
+    curve.SetEndPoint(point(*end))
+    return curve
 
 
 def circle(centre: Sequence[float], r: float, clockwise: bool = False) -> Any:

@@ -11,8 +11,8 @@ from pacdsl.runtimes.emitters import rhino_helpers
 from pacdsl.runtimes.emitters.definitions import Definitions
 from pacdsl.runtimes.emitters.recording import record
 from pacdsl.runtimes.emitters.rhino_steps import Translator, moved
+from pacdsl.runtimes.emitters.script_layout import WIDTH, wrapped
 from pacdsl.runtimes.emitters.script_lines import BuildFunction, Dialect, Nodes, leaves_of, plan_shapes
-from pacdsl.runtimes.emitters.script_text import WIDTH, wrapped
 from pacdsl.runtimes.formats.model import Item
 from pacdsl.runtimes.rhino import archive, document
 from pacdsl.runtimes.run import Run
@@ -50,9 +50,9 @@ def script(run: Run) -> str:
         if all(recording.bodies.get(node) in translator.nodes for node in leaves_of(nodes))
     }
     helpers = Definitions([rhino_helpers, calls, client, document, archive])
-    function = BuildFunction(translator.steps, results, Dialect({"part", *helpers.names}, moved))
+    function = BuildFunction(translator.steps, results, Dialect({"member", *helpers.names}, moved))
     function.write_plan(run, steps, ())
-    build = function.source(wrapped(f"return {function.expression(list(results))}"))
+    build = function.source(wrapped("return ", function.expression(list(results))))
     objects = "".join(f"    {line}\n" for item in run.model.items for line in _attributes(item))
     ending = f'if __name__ == "__main__":\n    main(build, OBJECTS, unit={run.model.unit!a})'
     imports, definitions = helpers.used_by("\n".join([*build, ending]))

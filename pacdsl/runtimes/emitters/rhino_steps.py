@@ -142,11 +142,11 @@ class Translator:
 
     def _moved(self, source: Node, matrix: Matrix) -> Node:
         is_list = source in self._lists
-        shape = "part" if is_list else "{0}"
+        shape = "member" if is_list else "{0}"
         rigid = is_rigid(matrix)
         form = moved(shape, placement_of(matrix)) if rigid else f"placed({shape}, {_numbers_text(matrix, 12)})"
         if is_list:
-            return self._node(Step(f"[{form} for part in {{0}}]", (source,)), is_list=True)
+            return self._node(Step(f"[{form} for member in {{0}}]", (source,)), is_list=True)
         node = self._node(Step(form, (source,), placement_of(matrix) if rigid else None))
         self._moves[node] = source, matrix
         return node
@@ -174,11 +174,12 @@ class Translator:
         if task.recipe is calls.extrude and not _is_valid(form, [self._data[node][0] for node in operands]):
             solid = with_tolerances(calls.extrude(*task.arguments))
             return self._stored([solid], "rhino3dm leaves this extrusion invalid")
-        return self._node(Step(form, tuple(operands)), is_list=task.gives_list)
+        step = Step(form, tuple(operands), stands_alone=task.recipe not in calls.WITHOUT_SERVER)
+        return self._node(step, is_list=task.gives_list)
 
     def _argument(self, name: str, value: Any, operand: Callable[[Node], str]) -> str:
         if name == "angle":
-            return f"angle=math.radians({number(math.degrees(value), 11)})"
+            return "angle=math.tau" if value == math.tau else f"angle=math.radians({number(math.degrees(value), 11)})"
         if isinstance(value, bool | int | float):
             return f"{name}={value if isinstance(value, bool) else number(value)}"
         if name in ("edges", "faces", "areas", "by"):

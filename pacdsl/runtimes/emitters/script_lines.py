@@ -17,11 +17,13 @@ from pacdsl.compiler.values import Shape
 from pacdsl.dsl import types
 from pacdsl.dsl.terms import Define, Input
 from pacdsl.runtimes.builder.graph import Failure
-from pacdsl.runtimes.emitters.script_text import PLACEMENT_KEYS, WIDTH, Placement, comments_of, printable, wrapped
+from pacdsl.runtimes.emitters.script_layout import WIDTH, wrapped
+from pacdsl.runtimes.emitters.script_text import PLACEMENT_KEYS, Placement, comments_of, printable
 from pacdsl.runtimes.run import Run
 
 _RESERVED = {"list", "at", "__debug__", *PLACEMENT_KEYS, *keyword.kwlist}
-_INLINE_WIDTH = 70
+# A longer expression gets a variable. A chain of method calls reads well, a call to a line, for longer.
+_INLINE_WIDTH, _CHAIN_WIDTH = 70, 900
 # An outline with more text than this gets a function of its own, below `build`.
 _LONG_OUTLINE = 500
 _SIZE = re.compile(r"\b([dh])=([^,)]+)")
@@ -35,8 +37,11 @@ PRIMITIVE = Op("primitive", dict)
 
 
 class Step(NamedTuple):
-    """One with a `placement` only moves its operand. One that is stored has `data`, a `reason` for that, and the
-    name of the script's function that reads it."""
+    """How a script makes one node.
+
+    One with a `placement` only moves its operand. One that is stored has `data`, a `reason` for that, and the name of
+    the script's function that reads it. One that `stands_alone` is never written within another.
+    """
 
     form: str
     operands: tuple[Node, ...] = ()
@@ -44,6 +49,7 @@ class Step(NamedTuple):
     data: str = ""
     reason: str = ""
     reader: str = "stored"
+    stands_alone: bool = False
 
 
 class Dialect(NamedTuple):
@@ -111,10 +117,14 @@ class BuildFunction:
         self._numbers: Counter[str] = Counter()
         # Edges must be selected from the very shape that is blended, so that shape needs a variable.
         self._selected_from: set[str] = set()
+        # The shapes that a method is called on, as in `shape.cut(tool)`.
+        self._chained: set[str] = set()
         self._servings = Counter(root.key for root in roots)
         for key in (waiting := list(self._servings)):
             if steps[key].form.count("{0}") > 1:
                 self._selected_from.add(steps[key].operands[0].key)
+            elif steps[key].form.startswith("{0}.") and steps[key].placement is None:
+                self._chained.add(steps[key].operands[0].key)
             for operand in steps[key].operands:
                 waiting += [operand.key] * (operand.key not in self._servings)
                 self._servings[operand.key] += 1
@@ -160,7 +170,7 @@ class BuildFunction:
 
     def _variable(self, name: str, code: str) -> str:
         self._taken.add(variable := identifier(name, self._taken.__contains__))
-        self.lines += wrapped(f"{variable} = {code}")
+        self.lines += wrapped(f"{variable} = ", code)
         return variable
 
     def _define(self, root: Node, name: str, own: str | None) -> None:
@@ -174,8 +184,9 @@ class BuildFunction:
                 code = self._expression(step, name)
                 cheap = node.op in (PRIMITIVE, ITEM) or step.placement is not None
                 shared = node.key in self._selected_from or (self._servings[node.key] > 1 and not cheap)
-                long = len(code) > _INLINE_WIDTH and step.placement is None
-                if node.key != own and (shared or long or step.data):
+                widest = _CHAIN_WIDTH if node.key in self._chained else _INLINE_WIDTH
+                long = len(code) > widest and step.placement is None
+                if node.key != own and (shared or long or step.data or step.stands_alone):
                     self._numbers[name] += 1
                     code = self._variable(f"{name}_{self._numbers[name]}", code)
                     self._held.add(node.key)
@@ -188,7 +199,7 @@ class BuildFunction:
             return step.form.format(f'{step.reader}("{key}")')
         if not step.operands and len(step.form) > _LONG_OUTLINE:
             self._taken.add(function := identifier(f"{name}_outline", self._taken.__contains__))
-            self.outlines.append("\n    ".join([f"def {function}():", *wrapped(f"return {step.form}")]))
+            self.outlines.append("\n    ".join([f"def {function}():", *wrapped("return ", step.form)]))
             return f"{function}()"
         several = {"rest": step.operands[1:], "all": step.operands}
         listed = {key: ", ".join(self._listed(nodes)) for key, nodes in several.items() if f"{{{key}}}" in step.form}
@@ -213,8 +224,12 @@ class BuildFunction:
             if members and keys[start : start + len(members)] == members:
                 return [*self._listed(nodes[:start]), f"*{variable}", *self._listed(nodes[start + len(members) :])]
         parts: list[str] = []
-        for (source, is_item), group in groupby(nodes, self._source):
-            run = list(group)
+        sources = list(map(self._source, nodes))
+        # A shape that stands before its own moved copies is one of them, as in the result of `around`.
+        originals = {at for at, source in enumerate(sources[1:]) if source == (self._code[keys[at]], False)}
+        for (source, is_item), group in groupby(range(len(nodes)), lambda at: sources[at + (at in originals)]):
+            places = list(group)
+            run = [nodes[at] for at in places]
             if not source or len(run) < _LOOP:
                 parts += [self._code[node.key] for node in run]
             elif is_item:
@@ -222,7 +237,8 @@ class BuildFunction:
                 whole = indices == list(range(len(run)))
                 parts.append(f"*{source}[:{len(run)}]" if whole else f"*[{source}[at] for at in {indices}]")
             else:
-                parts.append("*" + _loop(source, list(map(self._arguments, run)), self._moved))
+                placements = [{} if at in originals else self._arguments(nodes[at]) for at in places]
+                parts.append("*" + _loop(source, placements, self._moved))
         return parts
 
     def _source(self, node: Node) -> tuple[str, bool]:

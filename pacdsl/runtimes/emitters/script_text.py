@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import re
-import textwrap
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from math import atan2, degrees, hypot
 
-from pacdsl.compiler.instructions import Matrix
+from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.dsl.parsing.tokens import tokenize
 from pacdsl.dsl.terms import Program
 
-WIDTH = 120
 # The shifts and turns of a move that aren't zero, as text.
 Placement = Mapping[str, str]
 PLACEMENT_KEYS = ("x", "y", "z", "rx", "ry", "rz")
+_NOISE = 5e-8
 
 
 def number(value: float, places: int = 9) -> str:
-    """Nine places are a hundred times finer than the kernel's tolerance."""
-    return repr(round(float(value), places) + 0.0).removesuffix(".0")
+    """Nine places are a hundred times finer than the kernel's tolerance. Noise within that tolerance is dropped."""
+    short = round(float(value), min(places, 3))
+    is_noise = places <= 9 and abs(value - short) < _NOISE
+    return repr((short if is_noise else round(float(value), places)) + 0.0).removesuffix(".0")
 
 
 def point(at: Iterable[float], places: int = 9) -> str:
@@ -33,21 +33,23 @@ def placement_of(matrix: Matrix) -> Placement:
     (xx, _, _, x), (yx, yy, yz, y), (zx, zy, zz, z) = matrix
     level = hypot(xx, yx)
     about_x, about_z = (atan2(zy, zz), atan2(yx, xx)) if level > 1e-9 else (atan2(-yz, yy), 0.0)
-    angles = (number(degrees(angle), 11) for angle in (about_x, atan2(-zx, level), about_z))
-    values = (*map(number, (x, y, z)), *angles)
+    return _placement((x, y, z), (about_x, atan2(-zx, level), about_z))
+
+
+def placement_of_axis(matrix: Matrix) -> Placement:
+    """For a shape that is round about Z, which needs only to be tilted."""
+    (_, _, xz, x), (_, _, yz, y), (_, _, zz, z) = matrix
+    level = hypot(xz, zz)
+    return _placement((x, y, z), (atan2(-yz, level), atan2(round(xz, 14) + 0.0, zz) if level > 1e-9 else 0.0, 0.0))
+
+
+def _placement(shift: Vec, angles: Vec) -> Placement:
+    values = (*map(number, shift), *(number(degrees(angle), 11) for angle in angles))
     return {key: value for key, value in zip(PLACEMENT_KEYS, values, strict=True) if value != "0"}
 
 
 def as_arguments(placement: Placement) -> str:
     return ", ".join(f"{key}={placement[key]}" for key in PLACEMENT_KEYS if key in placement)
-
-
-def wrapped(line: str) -> list[str]:
-    """Broken after commas and before `for`, which are all within brackets, but not within a short pair of them."""
-    unbroken = r"\([^()]{0,60}\)|(?<= )for .*? in |(?<!,) (?!for )"
-    glued = re.sub(unbroken, lambda match: match[0].replace(" ", "\0"), line)
-    pieces = textwrap.wrap(glued, WIDTH - 4, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
-    return [piece.replace("\0", " ") for piece in pieces]
 
 
 def printable(text: str) -> str:

@@ -52,7 +52,7 @@ def test_the_script_makes_the_calls_and_writes_the_same_model(compiled, server, 
     called = {path.rpartition("/")[2].partition("-")[0] for path in server.requests}
     assert {"createbooleanunion", "createfilletedges", "createbooleansplit", "createshell", "createfromsweep"} <= called
     index, model = rhino_file(tmp_path / "part.3dm"), r3.File3dm.Read(str(tmp_path / "part.3dm"))
-    assert [each.guid for each in index.objects] == [each["guid"] for each in compiled["outputs"]]
+    assert [found.guid for found in index.objects] == [output["guid"] for output in compiled["outputs"]]
     assert (index.objects[0].name, index.objects[0].layer, index.scale) == ("it's", "Parts::Steel", pytest.approx(10))
     for entry, output in zip(model.Objects, compiled["outputs"], strict=True):
         shape = cq.Shape.cast(from_rhino(entry.Geometry, index.scale))
@@ -95,6 +95,11 @@ def test_it_has_the_names_comments_and_primitives_of_the_plan_and_only_the_helpe
     assert "union([flange, box_])" in text and "for x, y in [" in text
     defined = {node.name for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)}
     assert {"union", "cut"} <= defined and not {"fillet", "loft", "stored", "revolve"} & defined
+
+
+def test_outlines_of_lines_and_arcs_are_written_out():
+    slots = [f"extrude(slot(from=({x}, 0), to=({x + 15}, 0), d=6.5), z=7)" for x in range(20, 40, 3)]
+    assert "STORED" not in script_of(f"output slots = [{', '.join(slots)}]")[0]
 
 
 def test_each_kind_of_step_gives_its_solid_and_a_redirect_is_an_error(server, tmp_path, monkeypatch):

@@ -62,6 +62,14 @@ output part = (flange + sleeve) |> drill(d=10) |> drill(d=2, at=[(12, 0), (-12, 
         ("polygon([(0, 0), (0, 5), (5, 0)])", "cf.polygon("),
         (CUBE + " |> drill(d=[1, 2, 3], at=[(2, 2), (5, 5), (8, 8)])", "cf.cylinder(d=d, h=12).moved(x=x, y=y, z=-1)"),
         ('text("S", height=8)', "def part_outline():"),
+        ("slot(from=(0, 0), to=(8, 0), d=3)", "slot(8, 3).moved(x=4)"),
+        ("rect(u=9, v=9) |> fillet(r=2, near=[(4, 4)])", ".fillet2D(2, nearest("),
+        ("rect(u=9, v=9) |> chamfer(size=2)", ".chamfer2D(2, "),
+        ("hull([circle(d=9), circle(d=4, at=(9, 0))])", "arc("),
+        ("cylinder(d=4, x=2..9)", "cf.cylinder(d=4, h=7).moved(x=2, ry=90)"),
+        (f"around({CUBE} |> move(x=20), 4)", "for rz in [0, 90, 180, -90]"),
+        ("box(x=40, y=20, z=2) |> flange(edges(side=X, z=2), length=15, r=2)", ".fuse(cf.extrude("),
+        ("extrude(circle(d=8), on=plane(z=0), until=sphere(d=20, at=(0, 0, 20)))", ".cut(cf.sphere(d=20)"),
         ("rect(u=9, v=9) - circle(d=2)", "cf.circle(1)"),
         ("extrude(offset(rect(u=9, v=9), by=1), z=2)", "cf.offset2D("),
         ("extrude(rect(u=9, v=9), z=2, taper=5deg)", "taper=5"),
@@ -91,6 +99,13 @@ def test_a_step_that_plain_cadquery_lacks_or_gets_wrong_is_stored(compiled, monk
     script, scope = compiled(ROUNDED)
     assert reason in script and ".moved(x=5)" in script and "cf.fillet" not in script
     assert scope["part"].Volume() == approx(10 * (100 - 4 * (4 - pi)))
+
+
+def test_a_long_chain_takes_a_line_for_each_call(compiled):
+    cuts = "".join(f"  - sphere(d=1, at=({x}, 0, 0))\n" for x in range(1, 9, 2))
+    script, _ = compiled(f"output part = {CUBE}\n{cuts}  |> drill(d=0.5, at=grid(5, 5, dx=1.125, dy=1.125, at=(5, 5)))")
+    assert "    part = (\n" in script and "\n        .cut(cf.sphere(d=1).moved(x=3))\n" in script
+    assert max(map(len, script.splitlines())) <= 120
 
 
 def test_the_whole_script_is_compared_too(compiled, monkeypatch):
