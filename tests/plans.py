@@ -17,11 +17,11 @@ def run_plan(text, **request):
 
 
 def errors(report):
-    return [each for each in report["diagnostics"] if each["severity"] == "error"]
+    return [diagnostic for diagnostic in report["diagnostics"] if diagnostic["severity"] == "error"]
 
 
 def codes(report):
-    return [each["code"] for each in report["diagnostics"]]
+    return [diagnostic["code"] for diagnostic in report["diagnostics"]]
 
 
 def build(text, **request):

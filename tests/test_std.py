@@ -10,10 +10,10 @@ LIBRARIES = 'use "std/gears"\nuse "std/threads"\n'
 
 
 def values(steps, *expressions):
-    outputs = "".join(f"\noutput value{number} = {each}" for number, each in enumerate(expressions))
+    outputs = "".join(f"\noutput value{number} = {expression}" for number, expression in enumerate(expressions))
     report = run_plan(LIBRARIES + steps + outputs)
     assert report["diagnostics"] == []
-    return [each["value"] for each in report["outputs"]]
+    return [output["value"] for output in report["outputs"]]
 
 
 def involute(angle):
@@ -46,7 +46,7 @@ def test_a_tooths_flanks_are_involutes(module, teeth, pressure, backlash):
     on_outline = [point(r, side * half_tooth(r) + 6 * pi / teeth) for r in radii for side in (-1, 1)]
     on_outline += [point(pitch_r + module, 0), point(pitch_r - 1.25 * module, pi / teeth)]
     steps = f"rim = outline(gear_outline({module}, {teeth}, {pressure}deg, {backlash}))"
-    assert max(values(steps, *(f"distance(rim, {each})" for each in on_outline))) < module / 2000
+    assert max(values(steps, *(f"distance(rim, {point})" for point in on_outline))) < module / 2000
 
 
 def test_few_teeth_are_undercut_by_just_what_the_rack_sweeps():
@@ -56,7 +56,7 @@ def test_few_teeth_are_undercut_by_just_what_the_rack_sweeps():
     centres = [
         f"rotate(({u}, {v + pitch_r * roll}), {degrees(pi / teeth - roll)}deg)" for roll in (0, 0.1, 0.2, 0.3, 0.4)
     ]
-    gaps = values(f"gear = gear_outline(1, {teeth})", *(f"distance(gear, {each})" for each in centres))
+    gaps = values(f"gear = gear_outline(1, {teeth})", *(f"distance(gear, {centre})" for centre in centres))
     assert gaps == pytest.approx([round_r] * 5, abs=0.002)
 
 
@@ -89,7 +89,7 @@ def test_a_rod_has_the_basic_profile(call, d, pitch, length):
 
 def test_a_thread_is_right_handed_with_a_crest_on_x():
     points = ["(2.95, 0, 1)", "(0, 2.95, 1.25)", "(2.95, 0, 1.5)", "(0, 2.95, 0.75)"]
-    found = values("rod = threaded_rod(6, z=0.3..2)", *(f"contains(rod, {each})" for each in points))
+    found = values("rod = threaded_rod(6, z=0.3..2)", *(f"contains(rod, {point})" for point in points))
     assert found == [True, True, False, False]
 
 

@@ -125,7 +125,7 @@ class _Reader:
                 if name not in facts:
                     facts[name] = fact
                     waiting += [definition] if definition else []
-        text = " ".join(span.text.split()).removeprefix("expect ")
+        text = span.one_line.removeprefix("expect ")
         return Promise(text=text, form=[token.text for token in tokens], general_form=general, facts=facts)
 
     def _facts(self, span: Span) -> Iterator[tuple[str, str, Span | None]]:

@@ -272,4 +272,4 @@ def _variables(loop: terms.Loop) -> Iterator[Binding]:
 
 
 def _quoted(term: Term, subscripts: str = "") -> str:
-    return f"`{shortened(' '.join(term.span.text.split()), _WIDEST)}{subscripts}`"
+    return f"`{shortened(term.span.one_line, _WIDEST)}{subscripts}`"

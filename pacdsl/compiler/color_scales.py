@@ -71,7 +71,7 @@ class ColorScales:
         source = self._sources.get(term.binding) if isinstance(term, terms.Read) else None
         if isinstance(source, terms.Read) and source.type.depth > term.type.depth:
             term = source
-        return re.sub(r"(?<=[\w\]])\[\w+\]", "", " ".join(term.span.text.split()))
+        return re.sub(r"(?<=[\w\]])\[\w+\]", "", term.span.one_line)
 
     def _traced(self, reading: _Reading) -> _Reading:
         """Undoes each step that only shifts, scales or clamps, by amounts that are the same throughout the plan."""

@@ -74,6 +74,7 @@ BUILDABLE = Rule(
     "limit",
 )
 
+# The types that a builtin's parameters are annotated with. A Reach is a length along an axis, so it may be negative.
 Length = Annotated[float, types.LENGTH]
 Size = Annotated[float, types.LENGTH, Rule(lambda value: value > 1e-12, "positive"), BUILDABLE]
 SizeOrZero = Annotated[float, types.LENGTH, NOT_NEGATIVE, BUILDABLE]
@@ -94,13 +95,12 @@ At2 = Annotated[vectors.Point2, types.one_of(types.POINT2, types.list_of(types.P
 FaceQuery = Annotated[values.Query, types.FACE_QUERY]
 EdgeQuery = Annotated[values.Query, types.EDGE_QUERY]
 
-# Any type; numbers of any dimension; any exact shape; what has a union; shapes or lists of them; what transforms take.
+# The type variables. `_TYPES` says what each may stand for.
 T = TypeVar("T")
 Q = TypeVar("Q", bound=float)
 R = TypeVar("R", bound=float)
 G = TypeVar("G", bound=values.Shape)
 Unitable = TypeVar("Unitable")
-# What can be put in order, and what can be told equal.
 Ordered = TypeVar("Ordered", bound=Any)
 Key = TypeVar("Key")
 Shapes = TypeVar("Shapes")
@@ -163,16 +163,21 @@ class Slot(NamedTuple):
     rules: tuple[Rule, ...]
     choices: tuple[str, ...]
     is_radius: bool
+    wants_faces: bool
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.rules or self.choices or self.wants_faces)
 
 
 class Builtin:
     """One form of a builtin. Its signature is worked out on first use, since a plan calls few of them."""
 
-    def __init__(self, name: str, function: Callable[..., Any], example: str, shape: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, function: Callable[..., Any], example: str, fields: Mapping[str, Any]) -> None:
         self.name = name
         self.function = function
         self._example = example
-        self._shape = shape
+        self._fields = fields
         self.wants_context = "context" in function.__annotations__
 
     @property
@@ -200,15 +205,16 @@ class Builtin:
     @cached_property
     def signature(self) -> Signature:
         parameters = tuple(parameter for _, parameter in self._declared)
-        return Signature(self.name, parameters, declared_type(self.function.__annotations__["return"]), **self._shape)
+        return Signature(self.name, parameters, declared_type(self.function.__annotations__["return"]), **self._fields)
 
     @cached_property
     def slots(self) -> dict[str, Slot]:
         found = {}
         for python, parameter in self._declared:
             rules = tuple(mark for mark in _marks(python.annotation) if isinstance(mark, Rule))
+            wants_faces = parameter.type == types.FACE_QUERY
             for label in filter(None, (parameter.name, parameter.twin)):
-                found[label] = Slot(python.name, rules, parameter.choices, label == parameter.twin)
+                found[label] = Slot(python.name, rules, parameter.choices, label == parameter.twin, wants_faces)
         return found
 
 
@@ -242,13 +248,13 @@ CATALOGUE = Catalogue()
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def builtin(example: str, name: str | None = None, **shape: Any) -> Callable[[F], F]:
-    """`example` is a whole plan, which the tests run. `shape` holds fields of Signature. Several functions with one
+def builtin(example: str, name: str | None = None, **fields: Any) -> Callable[[F], F]:
+    """`example` is a whole plan, which the tests run. `fields` go to its Signature. Several functions with one
     `name` are its forms; it is the function's own, less any underscore at its end, unless given."""
 
     def declare(function: F) -> F:
         called = name or function.__name__.rstrip("_")
-        CATALOGUE.by_name.setdefault(called, []).append(Builtin(called, function, example, shape))
+        CATALOGUE.by_name.setdefault(called, []).append(Builtin(called, function, example, fields))
         return function
 
     return declare

@@ -127,7 +127,7 @@ class Machine:
 
     def claim_message(self, claim: Claim) -> str:
         message = self.evaluate(claim.message) if claim.message else UNKNOWN
-        return f"`{' '.join(claim.condition.span.text.split())}` is false" if message is UNKNOWN else str(message)
+        return f"`{claim.condition.span.one_line}` is false" if message is UNKNOWN else str(message)
 
     def failure(self, blame: Blame, since: int = 0, already_told: Sequence[Term] = ()) -> str | None:
         """The values in the comparison that failed."""
@@ -141,7 +141,7 @@ class Machine:
             return None
         sides = []
         for term, value in zip(last.term.operands, last.operands, strict=False):
-            text, shown = " ".join(term.span.text.split()), show(value, term.type)
+            text, shown = term.span.one_line, show(value, term.type)
             if any(character.isalpha() for character in text) and text != shown and term not in already_told:
                 sides.append(f"`{text}` is {shown}")
         return "; ".join(sides) or None
@@ -362,7 +362,7 @@ class Machine:
         for label, value in given.items():
             name, variadic, _ = label.partition("#")
             slot = builtin.slots[name]
-            if value is UNKNOWN or ((slot.rules or slot.choices) and not self._allows(slot, term, label, value)):
+            if value is UNKNOWN or (slot.is_constrained and not self._allows(slot, term, label, value)):
                 known = False
             elif variadic:
                 listed.append(value)
@@ -376,7 +376,7 @@ class Machine:
         label = builtin.signature.maps_over or ""
         try:
             if Query in map(type, named.values()):
-                self._tell_queries(named)
+                self._add_threads(named)
             if type(named.get(label)) is list:
                 result = [builtin.function(*listed, **{**named, label: item}) for item in named[label]]
             else:
@@ -391,7 +391,7 @@ class Machine:
             self._record(result, term, given)
         return result
 
-    def _tell_queries(self, arguments: dict[str, Any]) -> None:
+    def _add_threads(self, arguments: dict[str, Any]) -> None:
         """A query is about the first solid among the arguments, and only that solid's history has its threads."""
         solid = next((value for value in arguments.values() if isinstance(value, Solid)), None)
         for label, value in arguments.items():
@@ -402,6 +402,10 @@ class Machine:
         term, what = call.arguments[label], f"`{label}` of `{call.callee.signature.name}`"
         if slot.choices and (wrong := [text for text in leaves(value) if text not in slot.choices]):
             self.fail(not_a_choice(what, wrong[0], slot.choices), term.span)
+            return False
+        # The checker can't tell what a query selects once it has been passed to a function.
+        if slot.wants_faces and value.selector.of == "edges":
+            self.fail(Fault("type-mismatch", f"{what} must select faces, but this selects edges"), term.span)
             return False
         for number in leaves(value):
             for rule in slot.rules:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.instructions.meshes import tessellate
 from pacdsl.compiler.values import (
     Bounds,
     Mesh,
@@ -136,7 +135,7 @@ def united(value: Any) -> Any:
 def _leading(first: Shape, others: list[Shape]) -> Shape:
     """The first operand of a boolean, whose type the result has: a Mesh if any operand is one."""
     if any(isinstance(other, Mesh) for other in others):
-        return Mesh(tessellate(first.node), first.style)
+        return Mesh(instructions.tessellate(first.node), first.style)
     return first
 
 
@@ -166,7 +165,7 @@ def _intersection(left: Any, right: Any) -> Any:
     return first.changed(instructions.intersect(first.node, second.node))
 
 
-def _each_part(function: Callable[[float, float], float]) -> Callable[[Any, Any], Any]:
+def _by_coordinate(function: Callable[[float, float], float]) -> Callable[[Any, Any], Any]:
     def combine(left: Any, right: Any) -> Any:
         parts = [bounded(function(a, b)) for a, b in zip(left, right, strict=True)]
         return vectors.direction(parts) if isinstance(left, Direction) else type(left)(*parts)
@@ -195,8 +194,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "opposite": lambda point: type(point)(*(0.0 - part for part in point)),
     "point": lambda *parts: Point(*parts) if len(parts) == 3 else Point2(*parts),
     "direction": Direction._make,
-    "point+": _each_part(operator.add),
-    "point-": _each_part(operator.sub),
+    "point+": _by_coordinate(operator.add),
+    "point-": _by_coordinate(operator.sub),
     "point*": lambda point, factor: type(point)(*(bounded(part * factor) for part in point)),
     "point/": lambda point, divisor: type(point)(*(divided(part, divisor) for part in point)),
     "along": lambda way, length: Point(*vectors.scaled(way, length)),

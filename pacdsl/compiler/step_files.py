@@ -12,8 +12,7 @@ from typing import Any
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Context
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import TRANSFORM, Matrix
-from pacdsl.compiler.instructions.step_files import Contents, Link, LoadArgs, load, load_parts
+from pacdsl.compiler.instructions import TRANSFORM, Contents, Link, LoadArgs, Matrix
 from pacdsl.compiler.placement import placed
 from pacdsl.compiler.values import Group, Imported, Solid, Style
 from pacdsl.dsl import limits, spelling
@@ -77,7 +76,7 @@ def _referred(locate: Locate, holder: str, path: Path, written: str) -> tuple[st
 def loaded(context: Context, file: str, name: str | None, solids_only: bool) -> Solid:
     """The file as one solid, which has the style of its only part, or remembers them all."""
     arguments = step_file(context.host, context.locate, file, name, solids_only)
-    whole = load(arguments)
+    whole = instructions.load(arguments)
     if (contents := context.measure_if_built(contents_of(arguments))) is None:
         return Solid(whole)
     parts = parts_in(arguments, contents, context.warn)
@@ -92,7 +91,7 @@ def parts_in(file: LoadArgs, contents: Contents, warn: Callable[[Fault], None]) 
     """The file's parts in their places. Instances of one solid are moved copies of one node."""
     for warning in contents["warnings"][:_MOST_WARNINGS]:
         warn(Fault("imported-flaw", warning, severity="warning"))
-    plural = load_parts(file)
+    plural = instructions.load_parts(file)
     solids = {part["solid"]: instructions.item(plural, part["solid"]) for part in contents["parts"]}
     groups = [
         Group(group["name"], f"{file['digest']} {number}", frame=_matrix(group["frame"]))

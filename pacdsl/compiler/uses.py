@@ -30,7 +30,7 @@ class Round(NamedTuple):
         counter, variables, lists = self.clause
         bound = [*([(counter, self.number)] if counter else []), *zip(variables, self.row, strict=True)]
         plain = [equation(binding, value) for binding, value in bound if not binding.type.holds_geometry]
-        return plain or [f"item {self.number} of `{shortened(' '.join(lists[0].span.text.split()), _WIDEST)}`"]
+        return plain or [f"item {self.number} of `{shortened(lists[0].span.one_line, _WIDEST)}`"]
 
 
 def equation(binding: Binding, value: Any) -> str:

@@ -184,7 +184,7 @@ def _labelled(values: Sequence[Term], free: Sequence[Parameter]) -> str | None:
         likely = [parameter for parameter in free if fits(values[0], parameter)]
     if len(likely) != len(values) or not all(map(fits, values, likely)):
         return None
-    texts = (shortened(" ".join(value.span.text.split()), 40) for value in values)
+    texts = (shortened(value.span.one_line, 40) for value in values)
     return ", ".join(f"{parameter.name}={text}" for parameter, text in zip(likely, texts, strict=True))
 
 

@@ -70,6 +70,11 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    @property
+    def one_line(self) -> str:
+        """Its text for a message, with a single space wherever it has a line break or several spaces."""
+        return " ".join(self.text.split())
+
     def to(self, last: Span) -> Span:
         return Span(self.source, self.start, last.end)
 

@@ -154,7 +154,7 @@ class Run:
                 "ok": bool(expectation.ok),
                 "measured": expectation.measured if expectation.ok is not None else None,
                 "shown": expectation.shown,
-                "source": " ".join(expectation.claim.condition.span.text.split()),
+                "source": expectation.claim.condition.span.one_line,
             }
             for _, expectation in sorted(self.evaluation.expectations.items())
         ]

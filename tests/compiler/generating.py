@@ -92,7 +92,7 @@ FORMS = {
     "[Point2]": ["grid({Int}, {Int}, dx={Length}, dy={Length})", "[{Point2}, {Point2}, {Point2}]"],
     "[Solid]": ["around({Solid}, {Int})", "sphere(d={Length}, at={[Point2]})", "split({Solid}, by=plane(x={Length}))"],
 }
-OUTPUTS = [each for each in LEAVES if each != "Query"]
+OUTPUTS = [of_type for of_type in LEAVES if of_type != "Query"]
 
 
 @st.composite

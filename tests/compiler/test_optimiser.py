@@ -33,10 +33,10 @@ LINKS = st.one_of(
 def test_the_optimised_and_the_plain_graph_give_the_same_solid_and_diagnostics(links):
     plan = "s0 = box(x=40, y=24, z=6)\n" + "".join(f"s{n + 1} = s{n} {link}\n" for n, link in enumerate(links))
     fast, plain = (run_plan(f"{plan}output s{len(links)}", optimise=optimise) for optimise in (True, False))
-    assert [(each["code"], each["line"]) for each in fast["diagnostics"]] == [
-        (each["code"], each["line"]) for each in plain["diagnostics"]
+    assert [(diagnostic["code"], diagnostic["line"]) for diagnostic in fast["diagnostics"]] == [
+        (diagnostic["code"], diagnostic["line"]) for diagnostic in plain["diagnostics"]
     ]
-    assert [each["step"] for each in fast["trace"]] == [f"s{n}" for n in range(len(links) + 1)]
+    assert [row["step"] for row in fast["trace"]] == [f"s{n}" for n in range(len(links) + 1)]
     for one, other in zip(fast["outputs"], plain["outputs"], strict=True):
         for figure in ("volume", "area", "solids", "min", "max", "centroid"):
             assert one[figure] == pytest.approx(other[figure], rel=1e-6, abs=1e-5)
@@ -73,7 +73,7 @@ def test_parallel_prisms_are_combined_in_2d():
 )
 def test_holes_that_are_clear_of_everything_need_no_boolean(part, needs_boolean):
     assert ("cut sketch" in operations(part)) == needs_boolean
-    fast, plain = (run_plan(f"output a = {part}", optimise=each)["outputs"][0] for each in (True, False))
+    fast, plain = (run_plan(f"output a = {part}", optimise=optimise)["outputs"][0] for optimise in (True, False))
     for figure in ("volume", "area", "min", "max", "centroid", "faces"):
         assert fast[figure] == pytest.approx(plain[figure], abs=1e-6)
 

@@ -22,20 +22,20 @@ MISFITS = {"Bool": "true", "Text": '"wrong"', "Query": "faces()"}
 def test_a_well_typed_plan_has_no_type_error_and_runs_to_a_report(parts):
     plan = written(parts)
     found = check_plan(plan)
-    assert not {each.code for each in found} & {*TYPE_ERRORS, "syntax", "unknown-name"}
+    assert not {diagnostic.code for diagnostic in found} & {*TYPE_ERRORS, "syntax", "unknown-name"}
     report = run_plan(plan, trace=True)
     json.dumps(report, allow_nan=False)
-    assert report["ok"] <= all(each.severity != "error" for each in found)
-    assert all(each["line"] for each in report["diagnostics"])
+    assert report["ok"] <= all(diagnostic.severity != "error" for diagnostic in found)
+    assert all(diagnostic["line"] for diagnostic in report["diagnostics"])
 
 
 @settings(max_examples=200)
 @given(steps(), st.data())
 def test_an_ill_typed_mutation_is_always_caught(parts, data):
-    holder, index = data.draw(st.sampled_from([each for each in places(parts) if not each[0][0].startswith("str(")]))
+    holder, index = data.draw(st.sampled_from([place for place in places(parts) if not place[0][0].startswith("str(")]))
     wanted = holder[index][0]
-    holder[index] = (wanted, [data.draw(st.sampled_from([each for found, each in MISFITS.items() if found != wanted]))])
-    assert {each.code for each in check_plan(written(parts))} & {*TYPE_ERRORS, "unknown-field"}
+    holder[index] = (wanted, [data.draw(st.sampled_from([text for found, text in MISFITS.items() if found != wanted]))])
+    assert {diagnostic.code for diagnostic in check_plan(written(parts))} & {*TYPE_ERRORS, "unknown-field"}
 
 
 @settings(max_examples=100)
@@ -46,7 +46,7 @@ def test_formatting_never_changes_the_graph(parts):
         return {binding.name: repr(keys(value)) for binding, value in values.items() if binding.name.startswith("s")}
 
     def keys(value):
-        return [keys(each) for each in value] if isinstance(value, list) else getattr(value, "node", value)
+        return [keys(member) for member in value] if isinstance(value, list) else getattr(value, "node", value)
 
     plan = written(parts)
     formatted = format_source(Source(plan))[0]
@@ -64,7 +64,7 @@ def test_a_mangled_plan_gets_diagnostics_and_never_an_exception(parts, data):
             st.sampled_from(["", "[]", "s0", " + ", "0", "..", ",", "X", "[0]", ".x", "fn ", "=", " if "])
         )
         text = text[:start] + splice + text[start + data.draw(st.integers(0, 6)) :]
-    assert all(each.message for each in check_plan(text))
+    assert all(diagnostic.message for diagnostic in check_plan(text))
 
 
 SIDES = st.tuples(st.integers(0, 5), st.integers(1, 4)).map(lambda side: (side[0], sum(side)))

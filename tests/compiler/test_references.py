@@ -131,8 +131,8 @@ def test_a_name_may_be_worked_out_when_the_type_is_clear(folder):
     holds(
         folder,
         """
-        output parts = [ref("solids.3dm", name=each) for each in ["A", "B"]]
-        lots = [ref("site.3dm", name=each, kind="curve") for each in ["Lot"]]
+        output parts = [ref("solids.3dm", name=wanted) for wanted in ["A", "B"]]
+        lots = [ref("site.3dm", name=wanted, kind="curve") for wanted in ["Lot"]]
         expect volume(parts[1]) ~= 2
         expect length(lots) ~= 120
         """,
@@ -156,7 +156,7 @@ def test_a_name_may_be_worked_out_when_the_type_is_clear(folder):
         ('ref("survey.3dm", name="Scan", kind="point")', "object-kind", "is a list of points, not a point"),
         ('ref("site.3dm", name="Mixed")', "rhino-unsupported", "block instance of both Breps and meshes"),
         ('ref("site.3dm", name="Lot", kind="solid")', "object-kind", "is a curve, not a solid"),
-        ('[ref("site.3dm", name=each) for each in ["Lot"]]', "object-kind", 'add kind="solid"'),
+        ('[ref("site.3dm", name=wanted) for wanted in ["Lot"]]', "object-kind", 'add kind="solid"'),
         ('refs("site.3dm", layer="Sight")', "unknown-object", "`Frame::Columns`"),
         ('refs("site.3dm", layer="Trees")', "ambiguous-object", "`Old::Trees` or `New::Trees`"),
         ('refs("site.3dm", layer="Site")', "object-kind", "1 × solid, 1 × curve"),

@@ -105,7 +105,7 @@ def test_a_certain_fix_mends_the_text_and_the_tree_is_already_the_mended_one(tex
 )
 def test_a_habit_is_shown_the_form_to_write_and_a_guess_is_never_certain(text, shown):
     diagnostics = parse(Source(text))[1]
-    (found,) = [each for each in diagnostics if each.code == "habit"]
+    (found,) = [diagnostic for diagnostic in diagnostics if diagnostic.code == "habit"]
     assert shown in found.hint
     assert not certain_fixes(diagnostics)
     assert len(diagnostics) == 1 + (";" in text)

@@ -168,7 +168,9 @@ def test_names_are_normalised():
 )
 def test_ambiguous_pipes(text, severities):
     found = parse(Source("x = " + text))[1]
-    assert [(each.code, each.severity) for each in found] == [("ambiguous-pipe", severity) for severity in severities]
+    assert [(diagnostic.code, diagnostic.severity) for diagnostic in found] == [
+        ("ambiguous-pipe", severity) for severity in severities
+    ]
 
 
 def test_an_ambiguous_pipe_shows_both_readings():
@@ -208,7 +210,7 @@ def test_each_mistake_is_reported_once(text, lines):
 )
 def test_a_broken_statement_keeps_what_it_binds(text, bound):
     *broken, after = parse(Source(text + "\nz = 1"))[0].statements
-    assert [(each.keyword, each.name and each.name.text) for each in broken] == bound
+    assert [(statement.keyword, statement.name and statement.name.text) for statement in broken] == bound
     assert isinstance(after, syntax.Step)
 
 

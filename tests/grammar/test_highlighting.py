@@ -42,6 +42,6 @@ def test_numbers_agree(text):
     found = re.finditer(
         "|".join(f"(?P<{name}>{RULES[name]['match']})" for name in ("number", "name", "operator")), text
     )
-    assert [each[0] for each in found if each["number"]] == [
+    assert [match[0] for match in found if match["number"]] == [
         token.text for token in tokenize(text) if token.kind == "NUMBER"
     ]

@@ -35,3 +35,7 @@ fn ball(d: Length) -> Solid {
   return sphere(d=d)
 }
 output ae = ball(1)
+fn opened(rim: Query) -> Solid {
+  return shell(box(x=9, y=9, z=9), wall=1, open=rim)  # error type-mismatch: `open` of `shell` must select faces
+}
+output tray = opened(edges())

@@ -22,11 +22,11 @@ def test_a_plan_gives_exactly_the_diagnostics_beside_its_lines(path):
     }
     checked = check(source, host)
     found = {
-        (each.location.line, each.severity, each.code): f"{each.message} {each.hint}"
-        for each in checked.diagnostics
-        if each.code != "unused" or path.stem == "warnings"
+        (diagnostic.location.line, diagnostic.severity, diagnostic.code): f"{diagnostic.message} {diagnostic.hint}"
+        for diagnostic in checked.diagnostics
+        if diagnostic.code != "unused" or path.stem == "warnings"
     }
     assert {key: words for key, words in found.items() if key not in wanted} == {}
     assert {key: found.get(key) for key, words in wanted.items() if words not in found.get(key, "")} == {}
     if not wanted:
-        assert {each.ok for each in checked.evaluation.expectations.values()} == {True}
+        assert {expectation.ok for expectation in checked.evaluation.expectations.values()} == {True}

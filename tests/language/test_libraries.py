@@ -19,7 +19,9 @@ def test_bare_numbers_take_the_unit_of_the_file_they_are_converted_in(folder, na
 
 
 def test_only_functions_are_imported(folder):
-    assert [each.code for each in check_plan('use "lib/cube"\noutput s = side + 1', folder)] == ["unknown-name"]
+    assert [diagnostic.code for diagnostic in check_plan('use "lib/cube"\noutput s = side + 1', folder)] == [
+        "unknown-name"
+    ]
 
 
 def test_an_error_inside_a_library_is_shown_at_the_plans_call(folder):
@@ -37,7 +39,7 @@ def test_a_cycle_of_libraries_is_named(folder):
 
 
 def test_a_missing_library_is_one_error(folder):
-    assert [each.code for each in check_plan('use "gone.pac"\noutput c = cube()', folder)] == ["unreadable"]
+    assert [diagnostic.code for diagnostic in check_plan('use "gone.pac"\noutput c = cube()', folder)] == ["unreadable"]
 
 
 def test_a_plans_own_function_hides_a_librarys(folder):
@@ -48,7 +50,7 @@ def test_a_plans_own_function_hides_a_librarys(folder):
 def test_two_libraries_may_not_define_one_name(folder):
     (folder / "other.pac").write_text(CUBE)
     found = check_plan('use "lib/cube"\nuse "other"\noutput c = cube()', folder)
-    assert [each.code for each in found] == ["rebinding"]
+    assert [diagnostic.code for diagnostic in found] == ["rebinding"]
 
 
 def test_a_root_confines_a_plan_even_through_a_link(folder):

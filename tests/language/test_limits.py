@@ -35,7 +35,7 @@ def doubled(first, step, times=60):
     ids=lambda value: value[-30:],
 )
 def test_past_a_limit_a_plan_is_refused_by_its_name(plan, named):
-    (found,) = [each for each in check_plan(plan) if each.severity == "error"]
+    (found,) = [diagnostic for diagnostic in check_plan(plan) if diagnostic.severity == "error"]
     assert found.code == "limit"
     assert named in found.message
 

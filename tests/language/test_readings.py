@@ -77,7 +77,7 @@ def test_a_curve_on_the_floor_is_revolved_as_a_profile_unless_it_is_a_spoke(call
     ],
 )
 def test_a_tower_is_split(strips, areas):
-    assert build(TOWER + f"output areas = [area(each) for each in {strips}]")["value"] == approx(areas, rel=2e-4)
+    assert build(TOWER + f"output areas = [area(strip) for strip in {strips}]")["value"] == approx(areas, rel=2e-4)
 
 
 def test_a_split_that_divides_nothing_says_so():
@@ -90,7 +90,7 @@ def test_a_list_mixes_types_only_where_a_builtin_takes_it():
     shade = "[box(x=1, y=1, z=-9..-8), place(rect(u=10m, v=10m), z=1)]"
     plan = f"output hours = sun_hours(place(rect(u=1, v=1), z=0), latitude=0, day=80, shade={shade})"
     assert build(plan)["value"] == approx(0, abs=0.01)
-    assert [each.code for each in check_plan(f"output n = len({shade})")] == ["type-mismatch"]
+    assert [diagnostic.code for diagnostic in check_plan(f"output n = len({shade})")] == ["type-mismatch"]
 
 
 def test_a_leaning_duct_is_shelled_open_at_both_ends():
@@ -105,4 +105,4 @@ def test_a_leaning_duct_is_shelled_open_at_both_ends():
 
 
 def test_a_wrong_type_is_blamed_on_the_form_that_has_its_label():
-    assert [each.code for each in check_plan("output a = plane(x=true).at")] == ["type-mismatch"]
+    assert [diagnostic.code for diagnostic in check_plan("output a = plane(x=true).at")] == ["type-mismatch"]

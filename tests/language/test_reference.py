@@ -15,7 +15,7 @@ PROJECT = Path(__file__).parents[2]
 FORMS = [form for forms in CATALOGUE.by_name.values() for form in forms]
 PAGES = [
     PROJECT / "README.md",
-    *(each for each in sorted((PROJECT / "docs").glob("*.md")) if each.name not in ("builtins.md", "diagnostics.md")),
+    *(page for page in sorted((PROJECT / "docs").glob("*.md")) if page.name not in ("builtins.md", "diagnostics.md")),
 ]
 BLOCKS = [
     pytest.param(block, id=f"{page.stem}-{number}")
@@ -42,9 +42,9 @@ def test_a_builtins_example_uses_it_and_holds(form, folder):
     assert run_plan(form.example, directory=folder)["diagnostics"] == []
 
 
-@pytest.mark.parametrize("code", [each for each in all_codes().values() if each.example], ids=lambda code: code.name)
+@pytest.mark.parametrize("code", [code for code in all_codes().values() if code.example], ids=lambda code: code.name)
 def test_a_codes_example_gives_it(code, folder):
-    found = [each.code for each in check_plan(code.example, folder)]
+    found = [diagnostic.code for diagnostic in check_plan(code.example, folder)]
     assert code.name in found or code.name in codes(run_plan(code.example, directory=folder))
 
 
@@ -61,16 +61,16 @@ def test_links_lead_to_a_file_and_its_heading(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
-            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_every_code_in_the_source_is_documented_once():
-    source = "\n".join(each.read_text(encoding="utf-8") for each in (PROJECT / "pacdsl").rglob("*.py"))
+    source = "\n".join(file.read_text(encoding="utf-8") for file in (PROJECT / "pacdsl").rglob("*.py"))
     used = set(re.findall(r'\b(?:Fault|error|warning|fail|_fail)\(\s*"([a-z]+(?:-[a-z]+)*)",', source))
     tables = [
         name
-        for each in (PROJECT / "pacdsl/dsl/codes").glob("*.toml")
-        for name in re.findall(r"(?m)^\[([a-z-]+)\]$", each.read_text(encoding="utf-8"))
+        for file in (PROJECT / "pacdsl/dsl/codes").glob("*.toml")
+        for name in re.findall(r"(?m)^\[([a-z-]+)\]$", file.read_text(encoding="utf-8"))
     ]
     assert used - set(tables) == set()
     assert sorted(tables) == sorted(set(tables))
@@ -95,4 +95,4 @@ def test_the_prompt_has_every_builtin_and_is_short():
     ("words", "wanted"), [("counterbore", "drill"), ("filet", "fillet"), ("translate", "move"), ("engrave", "text")]
 )
 def test_words_find_the_builtin(words, wanted):
-    assert wanted in [each.name for each in pages.look_up(words)[1][:3]]
+    assert wanted in [entry.name for entry in pages.look_up(words)[1][:3]]

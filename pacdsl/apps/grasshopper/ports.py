@@ -162,7 +162,7 @@ def _bare(value: Any, of_type: Type, size: float) -> Any:
 def _tooltip(parameter: Input, default: Any, allowed: Any) -> str:
     def shown(value: Any, term: Term) -> str:
         if value is UNKNOWN or term.type.innermost in types.GEOMETRY:
-            return " ".join(term.span.text.split())
+            return term.span.one_line
         return show(value, term.type, whole=term is parameter.allowed)
 
     of_type = parameter.binding.type

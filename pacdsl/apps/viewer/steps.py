@@ -80,7 +80,7 @@ class _View:
                 node = instructions.find(subject.node, query.selector, query.others, kind)
                 with suppress(Fault):
                     count = counted(len(self._plan_builder.body(node).members), of[:-1])
-                    self.notes.append({"role": "matched", "text": f"`{' '.join(term.span.text.split())}`: {count}"})
+                    self.notes.append({"role": "matched", "text": f"`{term.span.one_line}`: {count}"})
                     self.add_aside("matched", {"": Shape(node)}, "matched")
 
     def _add_difference(self, before: Node, after: Node) -> None:

@@ -5,14 +5,7 @@ from typing import Annotated, Literal
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.declare import Angle, Context, FaceQuery, G, Length, Rule, Size, Unitable, builtin
-from pacdsl.compiler.instructions import (
-    CHAMFER,
-    FILLET,
-    ITEM,
-    SPLIT,
-    uneven,
-)
-from pacdsl.compiler.instructions.sketches import chamfer_corners
+from pacdsl.compiler.instructions import CHAMFER, FILLET, ITEM, SPLIT
 from pacdsl.compiler.members import members
 from pacdsl.compiler.operators import united
 from pacdsl.compiler.paths import within_reach
@@ -53,7 +46,7 @@ def fillet_varying(solid: Solid, query: Query, *, r: list[Size], start: Point) -
     `r=[2, 5]` is the radius at that end and at the other. The query must choose one open chain of edges."""
     if len(r) != 2:
         raise Fault("out-of-range", f"`r` needs a radius for each end, and has {len(r)}", "write `r=[2, 5]`")
-    return solid.changed(uneven.variable_fillet(solid.node, query.selector, query.others, r, vectors.vec(start)))
+    return solid.changed(instructions.variable_fillet(solid.node, query.selector, query.others, r, vectors.vec(start)))
 
 
 @builtin("tab = fillet(rect(u=20, v=10), r=4, near=[(10, 5)])\nexpect area(tab) ~= 200 - (4 - pi) * 4", "fillet")
@@ -81,7 +74,7 @@ def chamfer_sketch(sketch: Sketch, *, size: Size, near: Point2 | list[Point2] | 
     """Cuts corners as `fillet` rounds them.
 
     Every corner, or the one nearest each given point, becomes a line between the points `size` from it."""
-    return sketch.changed(chamfer_corners(sketch.node, size, _corner_points(near)))
+    return sketch.changed(instructions.chamfer_corners(sketch.node, size, _corner_points(near)))
 
 
 @builtin(
@@ -97,10 +90,10 @@ def chamfer_unevenly(
 
     `face` is a query that matches one of the two faces at each edge, and the chamfer is set back by `size` on that one.
     Give the setback on the other face as `size2`, or the chamfer's `angle` to the first."""
-    if face.selector.of == "edges":
-        raise Fault("type-mismatch", "`face` of `chamfer` must select faces, but this selects edges")
     faces = instructions.find(solid.node, face.selector, face.others, "surfaces")
-    return solid.changed(uneven.uneven_chamfer(solid.node, query.selector, query.others, faces, size, size2, angle))
+    return solid.changed(
+        instructions.uneven_chamfer(solid.node, query.selector, query.others, faces, size, size2, angle)
+    )
 
 
 @builtin(_BLOCK + "tray = shell(block, wall=2, open=faces(side=Z))\nexpect volume(tray) ~= 8000 - 36 * 16 * 8")
@@ -110,8 +103,6 @@ def shell(solid: Solid, *, wall: Size, open: FaceQuery | None = None, outward: b
 
     `open` is a query of the faces to leave open, such as `faces(side=Z)` for a tray. The outside stays as it is, unless
     `outward=true` builds the wall around it."""
-    if open and open.selector.of == "edges":
-        raise Fault("type-mismatch", "`open` of `shell` must select faces, but this selects edges")
     # The operation takes an outward wall as a negative one.
     wall = -wall if outward else wall
     return solid.changed(instructions.shell(solid.node, open and open.selector, open.others if open else (), wall))

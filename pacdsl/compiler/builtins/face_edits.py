@@ -3,20 +3,11 @@
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.builtins.sweeps import Taper
 from pacdsl.compiler.declare import Angle, Context, FaceQuery, Length, builtin
-from pacdsl.compiler.instructions import face_edits
 from pacdsl.compiler.paths import within_reach
-from pacdsl.compiler.selectors import Selector
-from pacdsl.compiler.values import Query, Solid
+from pacdsl.compiler.values import Solid
 from pacdsl.compiler.vectors import Direction, Point, Z
-from pacdsl.dsl.diagnostics import Fault
 
 _PART = "part = box(x=40, y=20, z=10) |> drill(d=6, at=(0, 0))\n"
-
-
-def _of_faces(query: Query, name: str) -> Selector:
-    if query.selector.of == "edges":
-        raise Fault("type-mismatch", f"the query of `{name}` must select faces, but this selects edges")
-    return query.selector
 
 
 @builtin(
@@ -32,9 +23,9 @@ def draft(solid: Solid, query: FaceQuery | None = None, *, angle: Taper, pull: D
     along it."""
     if abs(angle) < 1e-9 and query is None:
         return solid
-    selector, others = (_of_faces(query, "draft"), query.others) if query else (None, ())
+    selector, others = (query.selector, query.others) if query else (None, ())
     return solid.changed(
-        face_edits.draft(solid.node, selector, others, angle, vectors.vec(pull), within_reach([at])[0])
+        instructions.draft(solid.node, selector, others, angle, vectors.vec(pull), within_reach([at])[0])
     )
 
 
@@ -43,7 +34,7 @@ def remove(solid: Solid, query: FaceQuery) -> Solid:
     """Takes away holes, fillets or bosses, and heals the gap.
 
     The wall of a round hole or boss takes its floor or top with it, and its own chamfers and fillets."""
-    return solid.changed(face_edits.remove(solid.node, _of_faces(query, "remove"), query.others))
+    return solid.changed(instructions.remove(solid.node, query.selector, query.others))
 
 
 @builtin(_PART + "expect volume(push(part, holes(), by=1)) ~= 8000 - pi * 2**2 * 10")
@@ -51,9 +42,8 @@ def push(solid: Solid, query: FaceQuery, *, by: Length) -> Solid:
     """Moves faces outward, so a hole narrows. Fillets follow.
 
     The faces beside them stretch, and keep their slopes."""
-    selector = _of_faces(query, "push")
     within_reach([(by, 0, 0)])
-    return solid.changed(face_edits.push(solid.node, selector, query.others, by)) if abs(by) > 1e-9 else solid
+    return solid.changed(instructions.push(solid.node, query.selector, query.others, by)) if abs(by) > 1e-9 else solid
 
 
 @builtin("expect min_draft(extrude(rect(u=20, v=20), z=10, taper=2deg)) ~= 2deg")

@@ -3,9 +3,8 @@
 from pathlib import PurePath
 from typing import Annotated, Literal
 
+from pacdsl.compiler import instructions
 from pacdsl.compiler.declare import Context, builtin
-from pacdsl.compiler.instructions.drawing_files import load_drawing
-from pacdsl.compiler.instructions.meshes import load_mesh
 from pacdsl.compiler.members import members
 from pacdsl.compiler.step_files import STEP_SUFFIXES, loaded
 from pacdsl.compiler.values import Curve, Mesh, Shape, Sketch
@@ -70,7 +69,7 @@ def load(
     file, and is mm by default. A GLB file is turned so that Z is up."""
     if _suffix(file) in _MESHES:
         path = context.locate(file)
-        return Mesh(load_mesh(str(path), context.host.digest(path), LENGTH_UNITS[unit or "mm"]))
+        return Mesh(instructions.load_mesh(str(path), context.host.digest(path), LENGTH_UNITS[unit or "mm"]))
     if _suffix(file) in _DRAWINGS:
         return _drawing(context, file, layer, kind)
     return loaded(context, file, name, solids_only=bool(kind))
@@ -81,5 +80,7 @@ def _drawing(context: Context, file: str, layer: str | list[str] | None, kind: s
     layers = (layer,) if isinstance(layer, str) else tuple(layer or ())
     if layer == []:
         raise Fault("no-layer", "`layer` is an empty list", "name a layer, or leave `layer=` out to read them all")
-    drawing = load_drawing(str(path), context.host.digest(path), "curves" if kind == "curve" else "sketch", layers)
+    drawing = instructions.load_drawing(
+        str(path), context.host.digest(path), "curves" if kind == "curve" else "sketch", layers
+    )
     return [Curve(curve) for curve in members(context, drawing)] if kind == "curve" else Sketch(drawing)

@@ -143,7 +143,7 @@ def sum_of_arguments(*values: Q) -> Q:
     return sum_(list(values))
 
 
-def _some(values: list[Q] | tuple[Q, ...]) -> list[Q] | tuple[Q, ...]:
+def _not_empty(values: list[Q] | tuple[Q, ...]) -> list[Q] | tuple[Q, ...]:
     if not values:
         raise Fault("empty-list", "there are no values to choose from")
     return values
@@ -152,25 +152,25 @@ def _some(values: list[Q] | tuple[Q, ...]) -> list[Q] | tuple[Q, ...]:
 @builtin("expect min(3mm, 1cm) == 3mm")
 def min_(*values: Q) -> Q:
     """The least."""
-    return min(_some(values))
+    return min(_not_empty(values))
 
 
 @builtin("expect min([4, 2, 9]) == 2", "min")
 def min_of_list(list: list[Q]) -> Q:
     """The least in a list."""
-    return min(_some(list))
+    return min(_not_empty(list))
 
 
 @builtin("expect max(3mm, 1cm) == 10mm")
 def max_(*values: Q) -> Q:
     """The greatest."""
-    return max(_some(values))
+    return max(_not_empty(values))
 
 
 @builtin("expect max([4, 2, 9]) == 9", "max")
 def max_of_list(list: list[Q]) -> Q:
     """The greatest in a list."""
-    return max(_some(list))
+    return max(_not_empty(list))
 
 
 @builtin("expect all([n > 0 for n in [1, 2]])")

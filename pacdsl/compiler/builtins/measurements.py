@@ -27,7 +27,7 @@ def _total(context: Context, name: instructions.Measurement, shape: Any) -> floa
     return float(context.measure(instructions.measure(name, nodes))) if nodes else 0.0
 
 
-def some(shape: Any) -> list[Any]:
+def at_least_one(shape: Any) -> list[Any]:
     if not (found := leaves(shape)):
         raise Fault("empty-list", "this list is empty, so there is nothing to measure")
     return found
@@ -69,7 +69,7 @@ def length(
 @builtin(_BLOCK + "expect centroid(block) ~= (0, 0, 5)", result_rule=_flat_or(types.POINT2, types.POINT))
 def centroid(context: Context, shape: Anything) -> Point:
     """The centre of mass, by density if every member has one. Of a sketch it is a Point2."""
-    found = some(shape)
+    found = at_least_one(shape)
     if isinstance(found[0], Shape):
         nodes = [member.node for member in found]
         centre = context.measure(instructions.measure("centroid", nodes, densities=densities_of(found)))
@@ -91,7 +91,7 @@ def size(context: Context, shape: Anything) -> Point:
 @builtin(_BLOCK + "expect bounds(block).max.z ~= 10", result_rule=_flat_or(types.BOUNDS2, types.BOUNDS))
 def bounds(context: Context, shape: Anything) -> Bounds:
     """The tight box around it, as `.min`, `.max` and `.center`."""
-    found = some(shape)
+    found = at_least_one(shape)
     if isinstance(found[0], Shape):
         low, high = context.measure(instructions.measure("bounds", [member.node for member in found]))
     else:
@@ -105,7 +105,7 @@ def distance(context: Context, a: Anything, b: Anything) -> Length:
     """The least distance. It is 0 when they touch or overlap. A sketch lies on z=0.
 
     Each of `a` and `b` is a shape, a point, or a list of them."""
-    parties = some(a), some(b)
+    parties = at_least_one(a), at_least_one(b)
     nodes = [[member.node for member in party if isinstance(member, Shape)] for party in parties]
     points = tuple(tuple(vectors.vec(member) for member in party if not isinstance(member, Shape)) for party in parties)
     if all(points):
@@ -119,14 +119,14 @@ def distance(context: Context, a: Anything, b: Anything) -> Length:
 @builtin(_BLOCK + "expect contains(block, (0, 0, 5)) and not contains(block, (0, 0, 11))")
 def contains(context: Context, solid: Solid | Sketch | Mesh, point: Point | list[Point]) -> bool:
     """Whether the point, or each of a list, is inside or on the boundary."""
-    points = tuple(map(vectors.vec, some(point)))
+    points = tuple(map(vectors.vec, at_least_one(point)))
     return all(context.measure(instructions.measure("contains", [solid.node], points=points)))
 
 
 @builtin(_BLOCK + "expect overlap(block, move(block, z=9)) ~= 800")
 def overlap(context: Context, a: Bulk, b: Bulk) -> Volume:
     """The volume that they share. A screw in a hole that has its `thread` shares none."""
-    first, second = some(a), some(b)
+    first, second = at_least_one(a), at_least_one(b)
     return float(context.measure(overlap_of(first + second, len(first), context.measure)))
 
 
@@ -166,7 +166,9 @@ def min_wall(context: Context, solid: Solids) -> Length:
 
     Use it to claim that no wall is too thin, as in `expect min_wall(part) >= 2mm`. If that fails, the message says
     where the thinnest wall is."""
-    return min(float(context.measure(instructions.measure("min_wall", [member.node]))) for member in some(solid))
+    return min(
+        float(context.measure(instructions.measure("min_wall", [member.node]))) for member in at_least_one(solid)
+    )
 
 
 @builtin(
@@ -188,7 +190,7 @@ def sun_hours(
 
     `day` is the day of the year, from 1 to 365. `shade` is other geometry that casts shadows. A list of surfaces gives
     a list of hours."""
-    lit = [surface.node for surface in some(surfaces)]
+    lit = [surface.node for surface in at_least_one(surfaces)]
     nodes = lit + [leaf.node for leaf in leaves(shade or [])]
     hours: list[float] = context.measure(
         instructions.measure("sun_hours", nodes, first=len(lit), latitude=latitude, day=day)

@@ -4,13 +4,13 @@ import math
 from typing import Annotated, Any
 
 from pacdsl.compiler import instructions, vectors
-from pacdsl.compiler.builtins.measurements import Anything, some
-from pacdsl.compiler.builtins.sweeps import stride
+from pacdsl.compiler.builtins.measurements import Anything, at_least_one
+from pacdsl.compiler.builtins.surfaces import section_curves
+from pacdsl.compiler.builtins.sweeps import extrusion_vector
 from pacdsl.compiler.declare import Context, Length, Size, builtin
-from pacdsl.compiler.instructions import meshes
 from pacdsl.compiler.members import members
 from pacdsl.compiler.paths import within_reach
-from pacdsl.compiler.placement import ONE_PLANE, on_axis, placed, plane_of
+from pacdsl.compiler.placement import ONE_PLANE, on_axis, plane_of
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.values import Curve, Mesh, Shape, Sketch, Solid, Surface, leaves
 from pacdsl.compiler.vectors import Direction, Plane, Point, Point2
@@ -44,7 +44,7 @@ def terrain(points: list[Point]) -> Mesh:
     u, v = max(((x - x0, y - y0) for x, y, _ in distinct), key=lambda offset: math.hypot(*offset))
     if max(abs((x - x0) * v - (y - y0) * u) for x, y, _ in distinct) < CLEARANCE * math.hypot(u, v):
         raise Fault("bad-terrain", "seen from above, these points are all on one line", "add a point beside it")
-    return Mesh(meshes.terrain(tuple(distinct)))
+    return Mesh(instructions.terrain(tuple(distinct)))
 
 
 @builtin("expect volume(mesh(sphere(r=10), tolerance=0.01)) ~= 4 / 3 * pi * 1000 within 15")
@@ -53,7 +53,7 @@ def mesh(shape: Solid | Surface | Sketch | Mesh, *, tolerance: Size | None = Non
 
     The triangles stray from the shape by at most `tolerance`, which by default is that of exported files. A Mesh stays
     as it is."""
-    return Mesh(meshes.tessellate(shape.node, tolerance), shape.style)
+    return Mesh(instructions.tessellate(shape.node, tolerance), shape.style)
 
 
 @builtin(_SLOPE + "expect volume(extrude(slope, by=(0, 0, -5))) ~= 2000", "extrude")
@@ -62,7 +62,7 @@ def extrude_mesh(mesh: Mesh, *, by: Point) -> Mesh:
 
     The result is the closed Mesh that it sweeps out along `by`, as a terrain does to make a block of ground. No part of
     it may fold back as seen that way."""
-    return mesh.changed(instructions.drag(mesh.node, stride(by)))
+    return mesh.changed(instructions.drag(mesh.node, extrusion_vector(by)))
 
 
 @builtin(_SLOPE + "expect centroid(section(slope, z=15)) ~= (20, 5, 15)", "section", **ONE_PLANE)
@@ -78,9 +78,7 @@ def section_mesh(
     """Its contours in that plane.
 
     They are polylines, where the plane cuts the mesh."""
-    frame = plane_of(x, y, z, on).matrix
-    cut = instructions.section(placed(mesh.node, vectors.inverse(frame)))
-    return [Curve(placed(line, frame), mesh.style) for line in members(context, cut)]
+    return section_curves(context, mesh, plane_of(x, y, z, on))
 
 
 @builtin("expect len(pieces(mesh(box(x=40, y=20, z=10)) - box(x=2, y=30, z=20))) == 2", "pieces")
@@ -114,7 +112,7 @@ def project(
         return [
             curve.changed(part)
             for curve in given
-            for part in members(context, meshes.project(curve.node, onto.node, way))
+            for part in members(context, instructions.project(curve.node, onto.node, way))
         ]
     points = tuple(vectors.vec(on_axis(toward, point)) for point in given)
     hits = [
@@ -126,7 +124,7 @@ def project(
 @builtin("expect closest(box(x=40, y=20, z=10), (0, 0, 8)) ~= (0, 0, 10)")
 def closest(context: Context, shape: Anything, p: Point) -> Point:
     """Its nearest point to `p`; of a solid, on its surface."""
-    found = some(shape)
+    found = at_least_one(shape)
     if isinstance(found[0], Shape):
         nodes = [member.node for member in found]
         return Point(*context.measure(instructions.measure("closest", nodes, point=vectors.vec(p))))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, cast
 
-from pacdsl.compiler import instructions as ops
+from pacdsl.compiler import instructions
 from pacdsl.compiler.declare import Context, builtin
 from pacdsl.compiler.rhino_refs import References
 from pacdsl.compiler.values import Curve, Mesh, Solid, Style, Surface, check_length
@@ -48,7 +48,7 @@ def _values(context: Context, path: Path, found: RhinoObject) -> list[Any]:
     if found.points:
         return [Point(*point) for point in found.points()]
     assert found.kind and found.kind != "point" and found.kind != "points"
-    node = ops.ref(str(path), context.host.digest(path), found.guid, found.kind)
+    node = instructions.ref(str(path), context.host.digest(path), found.guid, found.kind)
     kind, style = _SHAPES[found.kind], Style(found.layer or None, found.color, found.name or None, found.data)
     return [kind(node, style._replace(referenced=(kind, style)))]
 

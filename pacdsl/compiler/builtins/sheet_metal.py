@@ -5,7 +5,6 @@ from typing import Any, TypedDict
 
 from pacdsl.compiler import instructions
 from pacdsl.compiler.declare import Angle, Context, Fraction, Size, builtin
-from pacdsl.compiler.instructions import sheet_metal
 from pacdsl.compiler.values import Curve, Query, Shape, Sketch, Solid, Style, Surface
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_angle
@@ -40,7 +39,7 @@ def flange(
         raise Fault("out-of-range", "at 180deg the outer faces never meet, so there is no `outside`", "give `length=`")
     reach = length or outside or 0.0
     return solid.changed(
-        sheet_metal.flange(solid.node, query.selector, query.others, reach, not length, angle, r, width)
+        instructions.flange(solid.node, query.selector, query.others, reach, not length, angle, r, width)
     )
 
 
@@ -75,7 +74,7 @@ def unfold_surface(context: Context, surface: Surface, *, stretch: Fraction = 0.
 
 
 def _unfolded(context: Context, shape: Shape, **how: float) -> Unfolded:
-    pattern: sheet_metal.FlatPattern = context.measure(instructions.measure("flat_pattern", [shape.node], **how))
+    pattern: instructions.FlatPattern = context.measure(instructions.measure("flat_pattern", [shape.node], **how))
     outlines, holes = _as_tuples(pattern["outlines"]), _as_tuples(pattern["holes"])
     regions = [instructions.region(outline, holes) for outline in outlines]
     bends = []
@@ -101,4 +100,4 @@ def join_surfaces(surfaces: list[Surface]) -> Surface:
     The surfaces must meet along their edges, and no more than two along any one edge."""
     if not surfaces:
         raise Fault("empty-list", "there are no surfaces to join")
-    return surfaces[0].changed(sheet_metal.sew([surface.node for surface in surfaces]))
+    return surfaces[0].changed(instructions.sew([surface.node for surface in surfaces]))

@@ -6,9 +6,6 @@ from typing import Annotated
 from pacdsl.compiler import instructions, outlines, paths, routes, vectors
 from pacdsl.compiler.declare import At2, Context, Length, Rule, Size, SizeOrZero, builtin
 from pacdsl.compiler.instructions import Loop, Vec
-from pacdsl.compiler.instructions.sketches import fill_curves, flatten
-from pacdsl.compiler.instructions.sketches import hull as hull_of
-from pacdsl.compiler.instructions.sketches import shadow as shadow_of
 from pacdsl.compiler.placement import ONE_PLANE, centred, placed, plane_of, same
 from pacdsl.compiler.routes import Step
 from pacdsl.compiler.self_intersection import check_simple
@@ -154,7 +151,7 @@ def hull(shapes: list[Sketch] | list[Point2]) -> Sketch:
     if not shapes:
         raise Fault("empty-list", "there is nothing to take the hull of")
     if sketches := [shape for shape in shapes if isinstance(shape, Sketch)]:
-        return sketches[0].changed(hull_of([shape.node for shape in sketches]))
+        return sketches[0].changed(instructions.hull([shape.node for shape in sketches]))
     corners = outlines.convex_corners(paths.within_reach([point for point in shapes if isinstance(point, Point2)]))
     if len(corners) < 3:
         raise Fault("no-area", "these points are collinear, so their hull has no area", "move one off their line")
@@ -209,7 +206,7 @@ def sketch_of_curves(curves: list[Curve]) -> Sketch:
     The curves lie parallel to XY, at any heights. Each is closed, or joins others end to end in a loop."""
     if not curves:
         raise Fault("empty-list", "there are no curves to fill")
-    return Sketch(fill_curves([curve.node for curve in curves]), curves[0].style)
+    return Sketch(instructions.fill_curves([curve.node for curve in curves]), curves[0].style)
 
 
 @builtin("side = find(box(x=40, y=20, z=10), faces(side=X))[0]\nexpect size(sketch(side)) ~= (20, 10)", "sketch")
@@ -221,7 +218,7 @@ def sketch_of_surface(context: Context, surface: Surface, *, on: Plane | None = 
     those of `plane(normal=its normal)`."""
     if on is None:
         on = vectors.across(vectors.direction(context.measure(instructions.measure("flat_normal", [surface.node]))))
-    return Sketch(flatten(placed(surface.node, vectors.inverse(on.matrix))), surface.style)
+    return Sketch(instructions.flatten(placed(surface.node, vectors.inverse(on.matrix))), surface.style)
 
 
 @builtin("waist = section(sphere(d=10), z=3)\nexpect area(waist) ~= pi * 16", **ONE_PLANE)
@@ -240,7 +237,7 @@ def shadow(solid: Solid, *, toward: Direction = vectors.DOWN) -> Sketch:
 
     The sketch's (u, v) are the two coordinates across that axis, whichever way `toward` points along it. Holes that can
     be seen through stay open."""
-    return Sketch(shadow_of(placed(solid.node, vectors.inverse(vectors.across(toward).matrix))), solid.style)
+    return Sketch(instructions.shadow(placed(solid.node, vectors.inverse(vectors.across(toward).matrix))), solid.style)
 
 
 @builtin("lid = place(circle(d=10), y=4)\nexpect centroid(lid) ~= (0, 4, 0)", **ONE_PLANE)

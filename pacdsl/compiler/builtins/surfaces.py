@@ -6,7 +6,6 @@ from typing import Any
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.builtins.curves import clamped
 from pacdsl.compiler.declare import Context, Count, Fraction, Length, Reach, builtin
-from pacdsl.compiler.instructions import surfaces as on_surfaces
 from pacdsl.compiler.members import members
 from pacdsl.compiler.placement import ONE_PLANE, placed, plane_of, span_of
 from pacdsl.compiler.tolerances import TOUCHING
@@ -44,7 +43,7 @@ def surface(curve: Curve) -> Surface:
     """Fills a closed curve, flat or not.
 
     A curve that isn't flat gets a smooth patch. From the surface's front, the curve runs counter-clockwise."""
-    return Surface(on_surfaces.patch(curve.node), curve.style)
+    return Surface(instructions.patch(curve.node), curve.style)
 
 
 @builtin(_DRUM + "label = wrap(rect(u=20, v=4), onto=drum)\nexpect area(label) ~= 80")
@@ -53,7 +52,7 @@ def wrap(context: Context, sketch: Sketch, *, onto: Surface, u: Fraction = 0.5, 
 
     Lengths are measured along u and v from there, so it is exact on a cylinder. The results face as the surface does;
     `thicken` them to emboss or cut. The sketch may cross a seam, but running off an edge is an error."""
-    wrapped = on_surfaces.wrap(onto.node, sketch.node, clamped(u), clamped(v))
+    wrapped = instructions.wrap(onto.node, sketch.node, clamped(u), clamped(v))
     return [Surface(piece, sketch.style) for piece in members(context, wrapped)]
 
 
@@ -62,13 +61,13 @@ def isocurve(surface: Surface, *, u: Fraction | None = None, v: Fraction | None 
     """The curve at that fraction of u or v.
 
     It passes through the points of `point_at`. Where the surface has been cut away, so has the curve."""
-    return Curve(on_surfaces.isocurve(surface.node, int(u is None), clamped(u or v or 0.0)), surface.style)
+    return Curve(instructions.isocurve(surface.node, int(u is None), clamped(u or v or 0.0)), surface.style)
 
 
 @builtin(_WALL + _DRUM + "expect length(intersect(wall, drum)) ~= 10")
 def intersect(context: Context, a: Surface, b: Surface) -> list[Curve]:
     """Where they meet, if anywhere. For solids, use `&`."""
-    return [Curve(curve, a.style) for curve in members(context, on_surfaces.intersection_curves(a.node, b.node))]
+    return [Curve(curve, a.style) for curve in members(context, instructions.intersection_curves(a.node, b.node))]
 
 
 @builtin(_DRUM + "expect intersect(line((-9, 3, 1), (9, 3, 1)), drum) ~= [(-4, 3, 1), (4, 3, 1)]", "intersect")
@@ -139,9 +138,12 @@ def section_of_surface(
     on: Plane | None = None,
 ) -> list[Curve]:
     """The curves where a plane passes through a surface."""
-    frame = plane_of(x, y, z, on).matrix
-    curves = instructions.section(placed(surface.node, vectors.inverse(frame)))
-    return [Curve(placed(curve, frame), surface.style) for curve in members(context, curves)]
+    return section_curves(context, surface, plane_of(x, y, z, on))
+
+
+def section_curves(context: Context, shape: Surface | Mesh, plane: Plane) -> list[Curve]:
+    curves = instructions.section(placed(shape.node, vectors.inverse(plane.matrix)))
+    return [Curve(placed(curve, plane.matrix), shape.style) for curve in members(context, curves)]
 
 
 def _sample(context: Context, surface: Surface, u: float, v: float) -> Any:

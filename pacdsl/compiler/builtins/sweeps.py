@@ -8,7 +8,6 @@ from pacdsl.compiler import instructions, outlines, vectors
 from pacdsl.compiler.builtins.curves import divide
 from pacdsl.compiler.declare import NOT_ZERO, Angle, At, Context, Reach, Rule, Size, builtin
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import face_edits, guided
 from pacdsl.compiler.paths import within_reach
 from pacdsl.compiler.placement import ONE_EXTENT, placed, run_of, turning_frame
 from pacdsl.compiler.values import Curve, Range, Shape, Sketch, Solid, Surface
@@ -60,7 +59,7 @@ def _prism(sketch: Sketch, height: float, taper: float | None, twist: float | No
     if twist:
         raise Fault("conflicting-arguments", "a taper with sharp corners can't twist", "leave out `corners` or `twist`")
     pull = (0.0, 0.0, math.copysign(1.0, height))
-    return face_edits.draft(instructions.extrude(sketch.node, height), None, (), taper, pull, (0.0, 0.0, 0.0))
+    return instructions.draft(instructions.extrude(sketch.node, height), None, (), taper, pull, (0.0, 0.0, 0.0))
 
 
 @builtin(
@@ -84,7 +83,7 @@ def extrude_on(
     The sketch lies in the (u, v) of `on`, and `by` is the length. With `until` in its place, each point goes as far as
     it first meets that shape, and it is an error if one never does."""
     if until:
-        prism = guided.extrude_until(sketch.node, placed(until.node, vectors.inverse(on.matrix)))
+        prism = instructions.extrude_until(sketch.node, placed(until.node, vectors.inverse(on.matrix)))
     else:
         prism = _prism(sketch, by or 0.0, taper, twist, corners)
     return Solid(placed(prism, on.matrix), sketch.style)
@@ -96,16 +95,16 @@ def extrude_curve(curve: Curve, *, by: Point) -> Surface:
 
     `by` is a Point that says how far and which way, such as `(0, 0, 10)`. The front is the side that the surface's
     normal points to, and that `thicken` grows on."""
-    return Surface(instructions.drag(curve.node, stride(by)), curve.style)
+    return Surface(instructions.drag(curve.node, extrusion_vector(by)), curve.style)
 
 
 @builtin("slab = extrude(place(rect(u=10, v=10), z=0), by=(5, 0, 2))\nexpect volume(slab) ~= 200", "extrude")
 def extrude_surface(surface: Surface, *, by: Point) -> Solid:
     """The solid that a surface sweeps out along `by`."""
-    return Solid(instructions.drag(surface.node, stride(by)), surface.style)
+    return Solid(instructions.drag(surface.node, extrusion_vector(by)), surface.style)
 
 
-def stride(by: Point) -> instructions.Vec:
+def extrusion_vector(by: Point) -> instructions.Vec:
     if math.hypot(*by) < limits.SMALLEST_SIZE_MM:
         raise Fault("not-positive", "`by` of `extrude` goes nowhere")
     return within_reach([by])[0]
@@ -187,7 +186,7 @@ def sweep_sections(*, sections: list[Sketch], path: Curve, up: Direction | None 
 
     The first sketch is at the path's start and the last at its end. The path must be open, with no corners."""
     nodes = [section.node for section in _enough(sections)]
-    return Solid(guided.section_sweep(path.node, nodes, up and vectors.vec(up)), sections[0].style)
+    return Solid(instructions.section_sweep(path.node, nodes, up and vectors.vec(up)), sections[0].style)
 
 
 @builtin(
@@ -202,7 +201,7 @@ def sweep_rails(curve: Curve, *, rails: list[Curve]) -> Surface:
     corners."""
     if len(rails) != 2:
         raise Fault("off-rail", f"`rails` needs two curves, and has {len(rails)}", "give one for each end of the curve")
-    return Surface(guided.rail_sweep(curve.node, [rail.node for rail in rails]), curve.style)
+    return Surface(instructions.rail_sweep(curve.node, [rail.node for rail in rails]), curve.style)
 
 
 @builtin(
@@ -242,7 +241,7 @@ def _loft(sections: Sequence[Shape], ruled: bool, closed: bool) -> Node:
     nodes = [section.node for section in _enough(sections)]
     if closed and len(nodes) < 3:
         raise Fault("too-few", "a closed loft needs three sections or more, and has 2")
-    return guided.closed_loft(nodes, ruled) if closed else instructions.loft(nodes, ruled)
+    return instructions.closed_loft(nodes, ruled) if closed else instructions.loft(nodes, ruled)
 
 
 def _enough(sections: Sequence[Shape]) -> Sequence[Shape]:

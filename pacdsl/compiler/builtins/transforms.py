@@ -4,11 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pacdsl.compiler import vectors
+from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.builtins.numbers import as_text
 from pacdsl.compiler.declare import Angle, Context, Count, Density, Fraction, Length, Movable, Rule, Shapes, builtin
 from pacdsl.compiler.instructions import Matrix, Vec
-from pacdsl.compiler.instructions.uneven import stretch
 from pacdsl.compiler.materials import density_of_material
 from pacdsl.compiler.placement import ONE_PLANE, on_axis, placed, plane_of
 from pacdsl.compiler.values import GradientColor, Shape, Sketch, check_length, leaves, mapped
@@ -162,7 +161,7 @@ def scale_unevenly(
         if len(set(factors[:2] if isinstance(member, Sketch) else factors)) == 1:
             grown = _transformed(member, vectors.scaling(factors[0], ORIGIN))
         else:
-            grown = member.changed(stretch(member.node, factors))
+            grown = member.changed(instructions.stretch(member.node, factors))
         return _transformed(grown, vectors.translation(shift))
 
     scaled: Movable = mapped(one, shape)

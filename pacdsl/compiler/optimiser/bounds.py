@@ -2,21 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import (
-    EXTRUDE,
-    REGION,
-    REVOLVE,
-    SHELL,
-    TRANSFORM,
-    UNION,
-    Leg,
-    Loop,
-    Matrix,
-    Vec,
-)
+from pacdsl.compiler.instructions import EXTRUDE, REGION, REVOLVE, SHELL, TRANSFORM, UNION, Leg, Loop, Matrix, Vec
 from pacdsl.compiler.paths import arc_centre
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, apply, subtract
@@ -56,7 +46,7 @@ def _hull(leg: Leg) -> Sequence[Vec]:
     if leg[0] in ("line", "bezier"):
         return leg[1:]
     centre = arc_centre(*leg[1:]) if leg[0] == "arc" else leg[1]
-    radius = sum(part**2 for part in subtract(leg[1], centre)) ** 0.5 if leg[0] == "arc" else max(leg[2:])
+    radius = math.dist(leg[1], centre) if leg[0] == "arc" else max(leg[2:])
     return [add(centre, (radius, radius, 0.0), sign) for sign in (-1, 1)]
 
 

@@ -6,12 +6,7 @@ from typing import NamedTuple
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import (
-    EXTRUDE,
-    REGION,
-    TRANSFORM,
-    Matrix,
-)
+from pacdsl.compiler.instructions import EXTRUDE, REGION, TRANSFORM, Matrix
 
 # Ends nearer than this, in mm, are flush.
 FLUSH = 1e-9

@@ -12,14 +12,7 @@ from typing import NamedTuple
 
 from pacdsl.compiler import instructions, vectors
 from pacdsl.compiler.graph import Node, Op, inputs_first
-from pacdsl.compiler.instructions import (
-    CUT,
-    DRILL,
-    INTERSECT,
-    TRANSFORM,
-    UNION,
-    NoArgs,
-)
+from pacdsl.compiler.instructions import CUT, DRILL, INTERSECT, TRANSFORM, UNION, NoArgs
 from pacdsl.compiler.optimiser import prisms
 from pacdsl.compiler.optimiser.bounds import Box, all_apart, box_of
 from pacdsl.compiler.optimiser.inner_loops import perforated

@@ -79,7 +79,7 @@ def _names(use: Use, plan_builder: PlanBuilder) -> dict[Node, list[str]]:
     """What to call the solids that were measured: those of an assembly by their paths, and others by their steps."""
     names: dict[Node, list[str]] = {}
     for term, value in (argument for label, argument in use.arguments.items() if label != "ignore"):
-        written = shortened(" ".join(term.span.text.split()), 60)
+        written = shortened(term.span.one_line, 60)
         members = [(plan_builder.uses.names.get(shape.node) or written + at, shape) for at, shape in indexed(value)]
         items = [item_of(name, "", shape, plan_builder.body(shape.node)) for name, shape in members]
         for (name, shape), path in zip(members, paths_of(items), strict=True):

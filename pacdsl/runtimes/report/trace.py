@@ -191,7 +191,7 @@ def _brief(value: Any, of_type: types.Type) -> Any:
 def _arguments(use: Use) -> dict[str, Any]:
     """Shapes and queries are given as they are written."""
     return {
-        label: shortened(" ".join(term.span.text.split()), 80)
+        label: shortened(term.span.one_line, 80)
         if term.type.innermost.name in (*types.UNITABLE, "Curve", "Surface", "Segment")
         else _brief(value, term.type)
         for label, (term, value) in use.arguments.items()
