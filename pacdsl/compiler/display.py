@@ -10,7 +10,7 @@ from typing import Any
 from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import types
 from pacdsl.dsl.types import Type
-from pacdsl.dsl.units import show_number, show_point, shown_unit
+from pacdsl.dsl.units import as_suffix, show_number, show_point, shown_unit
 
 _MOST_ITEMS = 8
 
@@ -37,8 +37,7 @@ def show(
             return number(value) if number else str(value)
         case "Quantity":
             size, unit = shown_unit(of_type.dimension)
-            # In a plan a unit follows a number, so a density is `7.85g/1cm3`.
-            unit = "" if bare and of_type.length else unit.replace("/", "/1").replace("*", "*1")
+            unit = "" if bare and of_type.length else as_suffix(unit)
             return (number or show_number)(value / size) + unit
         case "Bool":
             return "true" if value else "false"

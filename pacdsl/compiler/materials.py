@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pacdsl.compiler.values import Shape
+from pacdsl.compiler.values import Shape, Style
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 
@@ -45,3 +45,12 @@ def densities_of(shapes: Sequence[Shape]) -> tuple[float, ...] | None:
     """It is None unless every shape has one."""
     known = tuple(shape.style.density for shape in shapes if shape.style.density)
     return known if len(known) == len(shapes) else None
+
+
+def mixed(style: Style, operands: Sequence[Shape]) -> Style:
+    """The style of a union. If its operands differ in density it has none, since no one figure gives its mass."""
+    given = [shape.style for shape in operands if shape.style.density or shape.style.material]
+    if len({own.density for own in given}) < 2:
+        return style
+    names = dict.fromkeys(name for own in given for name in (own.material or "unnamed").split(" + "))
+    return style._replace(material=" + ".join(names), density=None)

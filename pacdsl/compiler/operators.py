@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pacdsl.compiler import instructions, vectors
+from pacdsl.compiler.materials import mixed
 from pacdsl.compiler.values import (
     Bounds,
     Mesh,
@@ -129,7 +130,7 @@ def united(value: Any) -> Any:
     # Parts that are fused with each other are no longer members of their group.
     fuses_parts = first.style.groups and any(other.style.groups for other in members[1:])
     style = first.style._replace(groups=(), part=None) if fuses_parts else first.style
-    return type(first)(instructions.union([first.node, *(other.node for other in members[1:])]), style)
+    return type(first)(instructions.union([first.node, *(other.node for other in members[1:])]), mixed(style, members))
 
 
 def _leading(first: Shape, others: list[Shape]) -> Shape:

@@ -63,6 +63,11 @@ def shown_unit(dimension: Dimension, plan_unit: str | None = None) -> tuple[floa
     return size, name
 
 
+def as_suffix(unit: str) -> str:
+    """The unit as it follows a number in a plan, where each of its factors needs a number: `7.85g/1cm3`."""
+    return unit.replace("/", "/1").replace("*", "*1")
+
+
 def show_number(value: float) -> str:
     """Six significant digits, all of a whole part, and no rounding noise around zero."""
     if abs(value) >= 1e5:

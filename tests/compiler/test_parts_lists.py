@@ -87,6 +87,8 @@ def test_attributes():
     ("text", "code", "words"),
     [
         ("mass([heavy, sphere(r=1)])", "no-density", "item 1"),
+        ('mass(heavy + style(sphere(r=1), material="brass"))', "no-density", "+ brass"),
+        ('mass(heavy + (heavy + style(sphere(r=1), material="brass")))', "no-density", "+ brass"),
         ("inertia(sphere(r=1))", "no-density", "has no density"),
         ('style(heavy, material="steal")', "no-density", "steal"),
         ("style(heavy, density=7.85)", "dimension-mismatch", "Density"),

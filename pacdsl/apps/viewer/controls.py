@@ -12,7 +12,7 @@ from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import syntax, types
 from pacdsl.dsl.parsing.tokens import split_number
 from pacdsl.dsl.terms import Input
-from pacdsl.dsl.units import SUFFIXES, shown_unit
+from pacdsl.dsl.units import SUFFIXES, as_suffix, shown_unit
 
 _LEAST_NOTCHES = 40
 
@@ -55,8 +55,7 @@ def _number(parameter: Input, value: float, allowed: Any, plan_unit: str) -> dic
     """`suffix` is what follows a number in the plan, and `unit` what follows it on the page."""
     of_type = parameter.binding.type
     size, unit = shown_unit(of_type.dimension, plan_unit)
-    # In a plan each unit follows a number, so a density is `7.85g/1cm3`.
-    suffix = unit.replace("/", "/1").replace("*", "*1")
+    suffix = as_suffix(unit)
     digits, written = split_number(parameter.statement.default.span.text.removeprefix("-"))
     if written in SUFFIXES and SUFFIXES[written].dimension == of_type.dimension:
         size, unit, suffix = SUFFIXES[written].factor, written, written

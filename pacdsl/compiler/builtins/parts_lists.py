@@ -24,6 +24,9 @@ def _densities(context: Context, solids: list[Solid], given: float | None) -> tu
     index, solid = next((index, solid) for index, solid in enumerate(solids) if not solid.style.density)
     name = part_name(solid, context)
     which = f"`{name}`" if name else "this solid" if len(solids) == 1 else f"item {index} of the list"
+    if solid.style.material:
+        hint = "weigh its parts as a list, or give the union one `style(material=...)`"
+        raise Fault("no-density", f"{which} unites parts of different densities ({solid.style.material})", hint)
     raise Fault("no-density", f"{which} has no density", 'give it `style(material="steel")`, or add `density=` here')
 
 
@@ -31,8 +34,8 @@ def _densities(context: Context, solids: list[Solid], given: float | None) -> tu
 def mass(context: Context, shape: Bulk, *, density: Density | None = None) -> Mass:
     """The mass; of a list, the total. `density` beats that of the `style`, and one of them is needed.
 
-    Give a solid its density with `style(material="steel")`. A union has only the material of its first operand, so
-    weigh parts of different materials as a list."""
+    Give a solid its density with `style(material="steel")`. A union of parts that differ in density has none, so
+    weigh those as a list."""
     solids, nodes = leaves(shape), defaultdict(list)
     for solid, known in zip(solids, _densities(context, solids, density), strict=True):
         nodes[known].append(solid.node)

@@ -11,7 +11,7 @@ from pacdsl.compiler.display import show
 from pacdsl.dsl import limits, spelling, types
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.types import Type, a
-from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS, SUFFIXES, Dimension, Suffix, shown_unit
+from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS, SUFFIXES, Dimension, Suffix, as_suffix, shown_unit
 
 MARKS = {"point": ".", "comma": ","}
 _UNIT_WORDS = {
@@ -61,8 +61,7 @@ def literal_of(text: str, of_type: Type, reading: Reading) -> str:
         return show(same[0] if len(same) == 1 else text.replace("\r\n", "\n").replace("\r", "\n"), of_type)
     if of_type.is_numeric:
         value, unit = number_in(text, of_type, reading)
-        # In a plan a unit follows a number, so a density is `7.85g/1cm3`.
-        return str(value) if of_type == types.INT else f"{value:.15g}" + re.sub("[*/]", r"\g<0>1", unit)
+        return str(value) if of_type == types.INT else f"{value:.15g}" + as_suffix(unit)
     if of_type == types.BOOL:
         return show(truth_in(text), of_type)
     # Commas separate the parts of all the rest.
