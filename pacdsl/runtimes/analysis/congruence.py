@@ -6,20 +6,20 @@ landmarks to the other's, and points of the one must then lie on the other.
 
 from __future__ import annotations
 
+from bisect import bisect, insort
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
-from math import isclose
+from math import inf, isclose
 
 import numpy as np
 
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.runtimes.analysis.neighbours import at_home
 from pacdsl.runtimes.analysis.queries import lying_on
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import perpendiculars
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import BrepBody, at_home
 
 # Volumes and areas that differ by more than this fraction are of different shapes.
 _ALIKE = 1e-5
@@ -29,13 +29,15 @@ _MOST_PROBES = 60
 def shape_classes(bodies: Sequence[BrepBody]) -> list[int]:
     """For each solid, the index of the first that a rigid move makes it."""
     firsts: dict[BrepBody, int] = {}
-    distinct: list[tuple[_Shape, int]] = []
+    # The first of each shape and its index, in order of volume.
+    distinct: list[tuple[float, int, _Shape]] = []
     for index, body in enumerate(map(at_home, bodies)):
         if body not in firsts:
             shape = _Shape(body)
-            firsts[body] = next((first for other, first in distinct if other.is_congruent(shape)), index)
+            start, end = (bisect(distinct, (shape.volume * (1 + 2 * side * _ALIKE), side * inf)) for side in (-1, 1))
+            firsts[body] = next((first for _, first, other in distinct[start:end] if other.is_congruent(shape)), index)
             if firsts[body] == index:
-                distinct.append((shape, index))
+                insort(distinct, (shape.volume, index, shape))
     return [firsts[at_home(body)] for body in bodies]
 
 

@@ -26,7 +26,7 @@ def frame(bodies: Sequence[BrepBody], query: Selector) -> dict[str, Any]:
         hint = "add a filter, such as `side=` or `near=`"
         raise Fault("wrong-count", f"{message}: {located([feature, *others])}", hint)
     at, normal = _placed(feature, query)
-    return {"at": at, "normal": _denoised(normal)}
+    return {"at": at, "normal": list(without_noise(normal))}
 
 
 def flat_normal(surface: BrepBody) -> list[float]:
@@ -35,11 +35,12 @@ def flat_normal(surface: BrepBody) -> list[float]:
     if first.kind != "plane" or high - low > CLEARANCE + 2 * surface.tolerance:
         hint = "choose one flat face, such as `find(part, faces(side=Z))[0]`"
         raise Fault("not-flat", "this surface isn't flat, so it is no sketch", hint)
-    return _denoised(first.axis)
+    return list(without_noise(first.axis))
 
 
-def _denoised(normal: Vec) -> list[float]:
-    return [0.0 if abs(part) < _NOISE else part for part in normal]
+def without_noise(direction: Vec) -> Vec:
+    x, y, z = (0.0 if abs(part) < _NOISE else part for part in direction)
+    return x, y, z
 
 
 def _placed(feature: Feature, query: Selector) -> tuple[Vec | None, Vec]:

@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 from pacdsl.compiler.instructions import Matrix
 from pacdsl.compiler.vectors import IDENTITY, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.analysis.neighbours import Arrangement, Neighbours, at_home, neighbours
+from pacdsl.runtimes.analysis.neighbours import Arrangement, Neighbours, neighbours
 from pacdsl.runtimes.analysis.screws import Screws, Sleeves
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec
 from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.geometry.vectors import AXES
-from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.body import BrepBody, at_home, default_chord
 from pacdsl.runtimes.kernel.mesh_body import MeshBody, as_mesh
 from pacdsl.runtimes.kernel.topology import Topology
 
@@ -231,8 +231,8 @@ def _sampled(bodies: Sequence[BrepBody], count: int = 2000) -> _Estimate:
     points = [(x, y, z) for x, y, z in (low + evenly(count, 3) * (high - low)).tolist()]
     for index, body in enumerate(bodies):
         points = [point for point, inside in zip(points, body.contains(points), strict=True) if inside == (index < 2)]
-    each = float(np.prod(high - low)) / count
-    return _Estimate(len(points) * each, 3 * sqrt(len(points) + 1) * each)
+    per_point = float(np.prod(high - low)) / count
+    return _Estimate(len(points) * per_point, 3 * sqrt(len(points) + 1) * per_point)
 
 
 def _is_threaded(body: BrepBody) -> bool:

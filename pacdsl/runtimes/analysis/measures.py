@@ -96,8 +96,8 @@ def _distance(bodies: Sequence[BrepBody], first: int, points: tuple[Sequence[Vec
     return reduce(lambda least, one: nearest(one, least), these, inf)
 
 
-def _box(thing: BrepBody | Vec) -> boxes.Box:
-    return (thing, thing) if isinstance(thing, tuple) else thing.bounds
+def _box(party: BrepBody | Vec) -> boxes.Box:
+    return (party, party) if isinstance(party, tuple) else party.bounds
 
 
 def _apart(one: BrepBody | Vec, other: BrepBody | Vec) -> float:

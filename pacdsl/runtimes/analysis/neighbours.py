@@ -11,7 +11,7 @@ from pacdsl.compiler.instructions import Matrix
 from pacdsl.compiler.vectors import IDENTITY
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import BrepBody, at_home
 
 # Boxes that cross by less than this only touch.
 _TOUCH = 1e-7
@@ -32,10 +32,6 @@ class Neighbours(NamedTuple):
 
     room: float
     pairs: list[tuple[int, int]]
-
-
-def at_home(body: BrepBody) -> BrepBody:
-    return body.original[0] if body.original else body
 
 
 def neighbours(bodies: Sequence[BrepBody], first: int | None) -> dict[Arrangement, Neighbours]:

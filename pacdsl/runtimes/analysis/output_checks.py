@@ -17,7 +17,7 @@ from pacdsl.runtimes.analysis.thin_joints import ThinJoint, find_necks, inside_e
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.vectors import halfway
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import BrepBody, at_home
 from pacdsl.runtimes.kernel.topology import Gap
 
 Parts = Sequence[tuple[str, BrepBody]]
@@ -55,7 +55,7 @@ def judge_output(
     """
     if body.counts.pieces > 1:
         return [_disconnected(name, body, _named(parts))]
-    original = body.original[0] if body.original else body
+    original = at_home(body)
     warnings = []
     if original not in _UNPINCHED:
         pinches = find_pinches(body.topology)

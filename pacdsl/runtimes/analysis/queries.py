@@ -29,10 +29,6 @@ _FILTERS = (
 )
 
 
-def count(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> int:
-    return len(matches(body, query, others))
-
-
 def placed_count(body: BrepBody, query: Selector, others: Sequence[BrepBody] = ()) -> Any:
     """The count. That of overhangs is `placed` on the first, so that a claim that there are none says where one is."""
     found = matches(body, query, others)

@@ -13,9 +13,8 @@ from pacdsl.compiler.hole_memory import ends_of, moved_holes, runs_along
 from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import IDENTITY, Point, add, direction, dot, inverse, plane_facing
-from pacdsl.runtimes.analysis.neighbours import at_home
 from pacdsl.runtimes.geometry.boxes import around
-from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.body import BrepBody, at_home
 from pacdsl.runtimes.kernel.holes import holes_of, remembered_in
 from pacdsl.runtimes.kernel.topology import Face, Topology
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEAR_DEPTH, SMOOTH
-from pacdsl.compiler.vectors import Direction, Plane, across, direction, dot, scaled, subtract
+from pacdsl.compiler.vectors import Plane, across, direction, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.analysis.frames import upward
+from pacdsl.runtimes.analysis.frames import upward, without_noise
 from pacdsl.runtimes.geometry import boxes, vectors
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.components import linked
@@ -134,17 +134,13 @@ def _from_largest_flat(skins: Skins) -> Skins:
         (face for face in flats if _area(face) > most * (1 - 1e-6)),
         key=lambda face: (-round(abs(face.analytic.axis[2]), 6), vectors.piece_rank(face.box[0], 0.0)),
     )
-    plane = across(_without_noise(upward(flat.analytic.axis)))
+    plane = across(direction(without_noise(upward(flat.analytic.axis))))
     own, other = (skins.front, skins.back) if flat in skins.front else (skins.back, skins.front)
     behind = [face for face in other if _back_to_back(flat.analytic, face.analytic, skins.thickness)]
     partner = min(behind, key=lambda face: sum(map(dist, face.box, flat.box)))
     own, other = list(dict.fromkeys([flat, *own])), list(dict.fromkeys([partner, *other]))
     front, back = (own, other) if dot(flat.analytic.axis, plane.normal) > 0 else (other, own)
     return Skins(front, back, skins.thickness, plane)
-
-
-def _without_noise(axis: Vec) -> Direction:
-    return direction([0.0 if abs(part) < 1e-7 else part for part in axis])
 
 
 def _check_rims(topology: Topology, skins: Skins, volume: float) -> None:

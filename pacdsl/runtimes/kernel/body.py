@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from math import dist
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
 from pacdsl.runtimes.geometry.samples import Samples
 from pacdsl.runtimes.kernel.topology import Gap, Topology
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from cadquery import Shape
 
 LOCAL_KERNEL = "OpenCASCADE"
+_Body = TypeVar("_Body", bound="Body")
 
 
 class Mass(NamedTuple):
@@ -136,11 +138,23 @@ class BrepBody(Body, Protocol):
     def closed(self) -> bool: ...
 
 
+def at_home(body: _Body) -> _Body:
+    """What a moved copy is a copy of, or else the body itself."""
+    return cast(_Body, body.original[0]) if body.original else body
+
+
 def default_chord(body: Body) -> float:
     """The chord tolerance of `body.mesh()`, which measurements share with exported files."""
-    return chord_for(*(body.original[0] if body.original else body).bounds)
+    return chord_for(*at_home(body).bounds)
 
 
 def rough_chord(body: Body) -> float:
     """The chord tolerance of the one mesh at which guards cast their rays."""
     return max(dist(*body.bounds) / 500, 1e-5)
+
+
+def chords_together(bodies: Sequence[Body]) -> list[float | None]:
+    """What to pass to each `mesh` for a view of them all. The rough mesh will do for a body that is small in it."""
+    enough = chord_for(*around([body.bounds for body in bodies]))
+    rough = (rough_chord(at_home(body)) for body in bodies)
+    return [chord if chord <= enough else None for chord in rough]

@@ -209,9 +209,9 @@ def test_an_operation_says_why_its_query_failed(asked, code, words):
 
 
 def test_counting_forgives_a_tie_but_not_a_wrong_count():
-    assert queries.count(body(BLOCK), Select("edges", near=(0.0, 0.0, 0.0))) == 1
+    assert len(queries.matches(body(BLOCK), Select("edges", near=(0.0, 0.0, 0.0)))) == 1
     with pytest.raises(Fault, match="matches 0, not 1"):
-        queries.count(body(BLOCK), Select("holes", exactly=1))
+        queries.matches(body(BLOCK), Select("holes", exactly=1))
 
 
 def test_points_lead_back_to_every_piece_of_a_match(part):
