@@ -45,7 +45,7 @@ from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.geometry.mesh import joined
 from pacdsl.runtimes.geometry.vectors import sine
-from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.body import BrepBody, at_home, chords_together, default_chord
 from pacdsl.runtimes.kernel.topology import Topology
 from pacdsl.runtimes.occt.explore import real_edges
 from pacdsl.runtimes.occt.topology import OcctTopology
@@ -68,7 +68,8 @@ def hidden_lines(bodies: Sequence[BrepBody], axes: tuple[Vec, Vec, Vec], hidden:
     size = dist(*around([body.bounds for body in bodies]))
     if len(bodies) == 1 and _suits_exact(bodies[0]):
         return tidied(exact_lines(bodies[0], axes, hidden), size, 0.0)
-    return tidied(ray_lines(bodies, axes, hidden), size, max(map(default_chord, bodies)))
+    chords = (chord or default_chord(body) for body, chord in zip(bodies, chords_together(bodies), strict=True))
+    return tidied(ray_lines(bodies, axes, hidden), size, max(chords))
 
 
 MEASURES.update(hidden_lines=hidden_lines, dimension=asked_dimension)
@@ -156,15 +157,15 @@ def ray_lines(bodies: Sequence[BrepBody], axes: tuple[Vec, Vec, Vec], hidden: bo
 
     joints: dict[tuple[int, int], int] = {}
     meshes, cylinders, before = [], {}, 0
-    for body in bodies:
-        topology = (body.original[0] if body.original else body).topology
+    for body, chord in zip(bodies, chords_together(bodies), strict=True):
+        topology = at_home(body).topology
         for edge, (joint, _) in zip(topology.brep_edges, topology.derived(_joints), strict=True):
             pair = (before + min(edge.brep_faces), before + max(edge.brep_faces))
             joints[pair] = max(joint, joints.get(pair, 0))
         for index, face in enumerate(topology.brep_faces):
             if face.analytic.kind == "cylinder":
                 cylinders[before + index] = _moved(face.analytic, body.original[1]) if body.original else face.analytic
-        mesh = body.mesh()
+        mesh = body.mesh(chord)
         meshes.append(replace(mesh, faces=mesh.faces + before))
         before += body.counts.faces
     return traced_lines(joined(meshes), joints, cylinders, np.array(axes), max(map(default_chord, bodies)), hidden)

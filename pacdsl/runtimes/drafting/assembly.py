@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -14,22 +14,25 @@ from pacdsl.compiler.drawings import Drawing
 from pacdsl.compiler.part_names import like_parts, part_name
 from pacdsl.compiler.values import Solid
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.analysis.dimensions.overall import overall_size
 from pacdsl.runtimes.drafting.blocks import Table
-from pacdsl.runtimes.drafting.canvas import Canvas
+from pacdsl.runtimes.drafting.exposure import Exposure
 from pacdsl.runtimes.drafting.figures import Panel, label_panels
-from pacdsl.runtimes.drafting.leaders import draw_balloon
-from pacdsl.runtimes.drafting.pages import Layout, Page, as_note
+from pacdsl.runtimes.drafting.notes import as_note, without_balloons
+from pacdsl.runtimes.drafting.pages import Layout, Page
 from pacdsl.runtimes.drafting.part import mass_of, sections_of, title_of
-from pacdsl.runtimes.drafting.sight import Shown, Sight, overall_size
+from pacdsl.runtimes.drafting.sight import Sight
 from pacdsl.runtimes.drafting.source import Source
+from pacdsl.runtimes.drafting.subject import Subject
 from pacdsl.runtimes.drafting.tolerances import with_asked
 from pacdsl.runtimes.drafting.views import Projection, View, view_from
-from pacdsl.runtimes.geometry.development import Flat
 from pacdsl.runtimes.geometry.vectors import AXES
 
-_MOST_SECTIONS, _MOST_BALLOONS = 2, 120
-# A part that has less of an `exposure` in a view is too little seen there, if another view can do better.
-_PLAINLY_SEEN = 4
+_MOST_SECTIONS = 2
+# A view with this many balloons takes another only if no emptier view shows the part plainly, and never over the most.
+_MANY_BALLOONS, _MOST_BALLOONS = 20, 40
+# Only this many parts of one kind have a say in where a section is cut.
+_MOST_VOTERS = 20
 
 
 class Kind(NamedTuple):
@@ -44,48 +47,14 @@ def kinds_of(source: Source, parts: Sequence[Solid]) -> list[Kind]:
     return [Kind(part_name(parts[alike[0]], source), parts[alike[0]], alike) for alike in like_parts(source, parts)]
 
 
-def assembly_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
-    kinds, nodes = kinds_of(source, asked.parts), [part.node for part in asked.parts]
-    bodies = [source.body(node) for node in nodes]
-    # By convention, a screw is drawn whole in a section.
-    project = partial(Projection, source, nodes, whole=["thread" in dict(part.style.data) for part in asked.parts])
-    names = ("front", "top", "iso") if asked.views is None else asked.views
-    projections = [project(view) for view in (*map(view_from, names), *sections_of(asked))]
-    for _ in range(_MOST_SECTIONS if asked.views is None and asked.sections is None else 0):
-        hidden = [
-            kind for kind in kinds if max(_exposure(projection, kind) for projection in projections) < _PLAINLY_SEEN
-        ]
-        if section := _section_through(source, hidden, asked.parts, [projection.view for projection in projections]):
-            with suppress(Fault):
-                projections.append(project(section))
-    if asked.views is None and any(other.view.name == "front" for other in projections[1:]):
-        # A section from the front shows all that the front view does.
-        del projections[0]
-    panels = [Panel(projection, source.number) for projection in projections]
+def assembly_pages(source: Source, name: str, asked: Drawing, kinds: Sequence[Kind]) -> list[Page]:
+    subject = Subject(source, [part.node for part in asked.parts])
+    exposures = _views(subject, asked, kinds)
+    panels = [Panel(projection, source.number) for projection in exposures]
     label_panels(panels)
-
-    sight, notes = Sight(bodies), list(asked.notes)
-    overall = [overall_size(bodies, axis, "({})").dimension._replace(auxiliary=True) for axis in AXES]
-    for dimension in with_asked(overall, asked.dimensions, source.unit):
-        options: list[tuple[Panel, Shown]] = [
-            (panel, shown) for panel in panels if (shown := sight.show(dimension, panel.view))
-        ]
-        if options:
-            panel, shown = max(options, key=lambda option: option[1].quality)
-            panel.shown = [*panel.shown, shown]
-        elif not dimension.auxiliary:
-            notes.append(as_note(dimension, source.number))
-
-    unseen = []
-    for number, kind in enumerate(kinds, start=1):
-        panel = max(
-            panels, key=lambda panel: (min(_exposure(panel.projection, kind), _PLAINLY_SEEN), panel.view.pictorial)
-        )
-        if number <= _MOST_BALLOONS and _exposure(panel.projection, kind):
-            panel.after.append(partial(_draw_balloon, text=str(number), points=_inner_points(panel.projection, kind)))
-        else:
-            unseen.append(str(number))
-    notes += [f"ITEMS WITHOUT A BALLOON: {', '.join(unseen)}"] * bool(unseen)
+    notes = [*asked.notes, *_share_dimensions(subject, asked, panels)]
+    if unseen := _share_balloons(kinds, panels, exposures):
+        notes.append(without_balloons(unseen))
     rows = [
         (str(number), kind.name, str(len(kind.members)), kind.part.style.material or "", mass_of(source, [kind.part]))
         for number, kind in enumerate(kinds, start=1)
@@ -94,32 +63,68 @@ def assembly_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     return Layout(asked, title_of(source, name, asked), panels, notes, [table]).pages()
 
 
-def _exposure(projection: Projection, kind: Kind) -> int:
-    return int(projection.exposures[kind.members].max())
+def _views(subject: Subject, asked: Drawing, kinds: Sequence[Kind]) -> dict[Projection, Exposure]:
+    """Those that are asked for, or else the usual three and the sections that show parts which they hide."""
+    # By convention, a screw is drawn whole in a section.
+    project = partial(Projection, subject, whole=["thread" in dict(part.style.data) for part in asked.parts])
+    names = ("front", "top", "iso") if asked.views is None else asked.views
+    found = {shown: Exposure(shown) for shown in map(project, (*map(view_from, names), *sections_of(asked)))}
+    tried: list[View] = []
+    for _ in range(_MOST_SECTIONS if asked.views is None and asked.sections is None else 0):
+        hidden = [kind for kind in kinds if not any(view.shows_plainly(kind.members) for view in found.values())]
+        if section := _section_through(subject, hidden, tried):
+            tried.append(section)
+            # If the kernel can't cut a part there, the parts that stay hidden are listed in a note.
+            with suppress(Fault):
+                shown = project(section)
+                found[shown] = Exposure(shown)
+    if asked.views is None:
+        front, *others = found
+        if any(other.view.name == "front" for other in others):
+            # A section from the front takes the place of the front view.
+            del found[front]
+    return found
 
 
-def _section_through(
-    source: Source, hidden: Sequence[Kind], parts: Sequence[Solid], drawn: Sequence[View]
-) -> View | None:
+def _section_through(subject: Subject, hidden: Sequence[Kind], tried: Sequence[View]) -> View | None:
     """The plane through the middles of the most kinds of part that are out of sight."""
     votes: Counter[View] = Counter()
     for view in map(view_from, ("front", "right", "top")):
         for kind in hidden:
-            middles = (
-                view.toward @ np.mean(source.body(parts[member].node).bounds, axis=0) for member in kind.members[:20]
-            )
-            votes.update(dict.fromkeys((view._replace(cut=round(float(level), 4) + 0.0) for level in middles), 1))
-    return next((view for view, _ in votes.most_common() if view not in drawn), None)
+            middles = np.mean([subject.bodies[member].bounds for member in kind.members[:_MOST_VOTERS]], axis=1)
+            levels = np.round(middles @ view.toward, 4) + 0.0
+            votes.update({view._replace(cut=level): 1 for level in levels.tolist()})
+    return next((view for view, _ in votes.most_common() if view not in tried), None)
 
 
-def _inner_points(projection: Projection, kind: Kind) -> Flat:
-    """A few points that are well inside what is seen of the parts, toward each side of the view."""
-    points, owners = projection.raster
-    options = points[np.isin(owners, kind.members) & (projection.depths == _exposure(projection, kind))]
-    return np.asarray(
-        options[np.unique((options[:, None] * np.exp(1j * np.arange(0.4, 6.3, np.pi / 3))).real.argmax(axis=0))]
-    )
+def _share_dimensions(subject: Subject, asked: Drawing, panels: Sequence[Panel]) -> list[str]:
+    """Gives each dimension to the view that shows it best, and returns notes for those that none shows."""
+    sight, notes = Sight(subject), []
+    overall = [overall_size(subject.bodies, axis).in_brackets() for axis in AXES]
+    for dimension in with_asked(overall, asked.dimensions, subject.source.unit):
+        if options := [(panel, shown) for panel in panels if (shown := sight.show(dimension, panel.view))]:
+            panel, shown = max(options, key=lambda option: option[1].quality)
+            panel.shown = [*panel.shown, shown]
+        elif not dimension.auxiliary:
+            notes.append(as_note(dimension, subject.source.number))
+    return notes
 
 
-def _draw_balloon(canvas: Canvas, text: str, points: Flat) -> None:
-    draw_balloon(canvas, text, points * canvas.scale)
+def _share_balloons(
+    kinds: Sequence[Kind], panels: Sequence[Panel], exposures: Mapping[Projection, Exposure]
+) -> list[int]:
+    """Gives each item's balloon to the view that shows it best, and returns the items that get none."""
+
+    def merit(panel: Panel, members: list[int]) -> tuple[int, ...]:
+        exposure, has_room = exposures[panel.projection], len(panel.balloons) < _MANY_BALLOONS
+        return exposure.shows_plainly(members), has_room, exposure.room_on(members), panel.view.pictorial
+
+    unseen = []
+    for item, (_, _, members) in enumerate(kinds, start=1):
+        roomy = (panel for panel in panels if len(panel.balloons) < _MOST_BALLOONS)
+        if options := [panel for panel in roomy if exposures[panel.projection].shows(members)]:
+            panel = max(options, key=partial(merit, members=members))
+            panel.balloons[item] = exposures[panel.projection].points_on(members)
+        else:
+            unseen.append(item)
+    return unseen

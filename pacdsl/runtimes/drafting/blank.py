@@ -17,20 +17,22 @@ from pacdsl.compiler.declare import Context
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import MEASUREMENTS, Vec
 from pacdsl.compiler.values import Solid
-from pacdsl.compiler.vectors import cross, subtract
+from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, Wording
+from pacdsl.runtimes.analysis.dimensions.overall import overall_size
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.analysis.sheet_metal import skins_of
 from pacdsl.runtimes.drafting.blocks import Table
 from pacdsl.runtimes.drafting.canvas import Canvas
 from pacdsl.runtimes.drafting.figures import Panel
 from pacdsl.runtimes.drafting.leaders import draw_tag
-from pacdsl.runtimes.drafting.sight import Shown, overall_size
+from pacdsl.runtimes.drafting.sight import Shown
 from pacdsl.runtimes.drafting.source import Source
+from pacdsl.runtimes.drafting.subject import Subject
 from pacdsl.runtimes.drafting.views import Projection, view_from
 from pacdsl.runtimes.formats.drawing.sheet import line
-from pacdsl.runtimes.geometry.vectors import across, unit
+from pacdsl.runtimes.geometry.vectors import AXES, across, unit
 from pacdsl.runtimes.kernel.body import BrepBody
 
 _USUAL_K = 0.44
@@ -63,13 +65,16 @@ def blank_of(source: Source, solid: Solid) -> Blank | None:
     lines = [(bend.node.args["legs"][0][1], bend.node.args["legs"][-1][-1]) for bend in unfolded["bends"]]
     if max((dist(*ends) for ends in lines), default=0.0) < _LEAST_WIDTH_IN_THICKNESSES * skins.thickness:
         return None
-    shown = [overall_size([flat], axis) for axis in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))]
+    shown = [_shown(overall_size([flat], axis)) for axis in AXES[:2]]
     shown += {
         (place.direction, round(place.ends[1][0] @ place.direction, 3)): place
         for place in (_place(flat, ends) for ends in lines)
     }.values()
     panel = Panel(
-        Projection(source, [node], view_from("top")._replace(name="blank")), source.number, shown, label="BLANK"
+        Projection(Subject(source, [node]), view_from("top")._replace(name="blank")),
+        source.number,
+        shown,
+        label="BLANK",
     )
     panel.before.append(partial(_draw_bends, lines=lines))
     radius = [source.number(min(radii))] * (len(radii) == 1)
@@ -108,10 +113,13 @@ def _place(blank: BrepBody, ends: tuple[Vec, Vec]) -> Shown:
     """The distance to a bend line from the nearer side of the blank, which is what a press brake's gauge touches."""
     normal = upward(unit(cross(subtract(*ends), (0.0, 0.0, 1.0))))
     sides = overall_size([blank], normal).ends
-    side = min(sides, key=lambda points: round(abs((points[0] - ends[0]) @ normal), 6))
-    value = abs(float((side[0] - ends[0]) @ normal))
-    dimension = Dimension("linear", value, Wording("{}", (value,)), (tuple(side[0]), ends[0]), normal)
-    return Shown(dimension, 1.0, (side, np.array(ends)), normal)
+    side = min(sides, key=lambda points: round(abs(dot(subtract(points[0], ends[0]), normal)), 6))
+    value = abs(dot(subtract(side[0], ends[0]), normal))
+    return _shown(Dimension("linear", value, Wording("{}", (value,)), (side[0], ends[0]), normal, ends=(side, ends)))
+
+
+def _shown(distance: Dimension) -> Shown:
+    return Shown(distance, 1.0, tuple(map(np.array, distance.ends)), distance.direction)
 
 
 def _draw_bends(canvas: Canvas, lines: Sequence[tuple[Vec, Vec]]) -> None:

@@ -51,7 +51,7 @@ def _fitted(at: complex, text: str, width: float, height: float) -> list[Mark]:
     text = " ".join(one_line(text[:400]).split())
     height = max(min(height, height * width / (text_width(text, height) or 1.0)), 1.6)
     if text_width(text, height) > width + 1e-6:
-        text = wrapped(text.replace(" ", "\0"), width - 2.5, height)[0] + "…"
+        text = wrapped(text, width - 2.5, height)[0] + "…"
     return [Text(at, text, height, pen="notes")] if text else []
 
 

@@ -12,6 +12,7 @@ import shapely
 from pacdsl.runtimes.drafting.views import Projection
 from pacdsl.runtimes.formats.drawing.sheet import (
     ARROW_LENGTH,
+    Arc,
     Hatch,
     Mark,
     Measure,
@@ -77,10 +78,13 @@ class _Obstacles:
 
 
 class Canvas:
-    """Its origin is where the world's origin falls. `low` and `high` are the corners of the part itself."""
+    """Its origin is where the world's origin falls. `low` and `high` are the corners of the part itself.
 
-    def __init__(self, projection: Projection, scale: float) -> None:
-        self.view, self.scale = projection.view, scale
+    A `crowded` view has so many edges that any leader crosses some.
+    """
+
+    def __init__(self, projection: Projection, scale: float, *, crowded: bool) -> None:
+        self.view, self.scale, self.crowded = projection.view, scale, crowded
         self.low, self.high = (corner * scale for corner in projection.bounds)
         self.marks: list[Mark] = []
         self._projection = projection
@@ -123,10 +127,18 @@ class Canvas:
         self._strokes.add(shapely.LineString(as_pairs(mark.points)) for mark in parts if not isinstance(mark, Text))
         self._thin.add(_sides(mark.points for mark in thin))
 
+    def reserve(self, circle: Arc) -> None:
+        """Keeps every later line and text out of a balloon."""
+        self._texts.add([shapely.Polygon(as_pairs(circle.points))])
+
     def is_free(self, boxes: Flat) -> Any:
         """Whether text could lie in each box, which is given by its four corners."""
         shapes = shapely.polygons(as_pairs(boxes))
-        return self._edges.hits(shapes) + self._texts.hits(shapes) + self._strokes.hits(shapes) == 0
+        free = np.ones(len(shapes), bool)
+        # A large model has far more edges than annotations, so they are asked last.
+        for obstacles in self._texts, self._strokes, self._edges:
+            free[free] = obstacles.hits(shapes[free]) == 0
+        return free
 
     def cheapest(
         self, costs: Floats, boxes: Flat, strokes: Flat | None = None, extensions: Flat | None = None
@@ -139,7 +151,7 @@ class Canvas:
         order, best, least, searched = np.argsort(costs, kind="stable"), None, inf, 0
         for start in range(0, len(order), _BATCH):
             batch = order[start : start + _BATCH]
-            # On a crowded view nothing is cheap, so the search ends soon after it finds any way at all.
+            # On a full view nothing is cheap, so the search ends soon after it finds any way at all.
             if costs[batch[0]] >= least or searched == _BATCHES_COMPARED:
                 break
             searched += best is not None
@@ -147,19 +159,28 @@ class Canvas:
             if not len(batch):
                 continue
             total = costs[batch] + 7 * self._thin.hits(shapely.polygons(as_pairs(boxes[batch])))
-            if strokes is not None:
-                shapes = (shapely.linestrings if extensions is None else shapely.polygons)(as_pairs(strokes[batch]))
-                crossed = self._strokes.hits(shapes)
-                total += 2 * self._thin.hits(shapes) + np.where(self._texts.hits(shapes), inf, 0)
-                if extensions is None:
-                    total += 5 * crossed + 0.7 * np.minimum(self._edges.hits(shapes), 12)
-                else:
-                    total += np.where(crossed, inf, 0) + 4 * self._edges.hits(shapes)
-                    lines = shapely.linestrings(as_pairs(extensions[batch].reshape(-1, 2)))
-                    total += (12 * self._texts.hits(lines) + 0.5 * self._strokes.hits(lines)).reshape(-1, 2).sum(axis=1)
+            if strokes is not None and extensions is not None:
+                total += self._band_costs(strokes[batch], extensions[batch])
+            elif strokes is not None:
+                total += self._leader_costs(strokes[batch])
             if total.min() < least:
                 best, least = int(batch[total.argmin()]), float(total.min())
         return best
+
+    def _band_costs(self, bands: Flat, extensions: Flat) -> Floats:
+        shapes, lines = shapely.polygons(as_pairs(bands)), shapely.linestrings(as_pairs(extensions.reshape(-1, 2)))
+        costs = 2 * self._thin.hits(shapes) + 4 * self._edges.hits(shapes)
+        costs += (12 * self._texts.hits(lines) + 0.5 * self._strokes.hits(lines)).reshape(-1, 2).sum(axis=1)
+        return np.where(self._texts.hits(shapes) + self._strokes.hits(shapes), inf, costs)
+
+    def _leader_costs(self, leaders: Flat) -> Floats:
+        shapes = shapely.linestrings(as_pairs(leaders))
+        costs = np.full(len(shapes), inf)
+        clear = self._texts.hits(shapes) == 0
+        costs[clear] = 2 * self._thin.hits(shapes[clear]) + 5 * self._strokes.hits(shapes[clear])
+        if not self.crowded:
+            costs[clear] += 0.7 * np.minimum(self._edges.hits(shapes[clear]), 12)
+        return costs
 
     def finished(self) -> Figure:
         """The view, with its thin lines and its hatching cleared from under the text."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,10 @@ from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension, Scheme
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.drafting.sight import Shown, Sight
+from pacdsl.runtimes.drafting.subject import Subject
 from pacdsl.runtimes.drafting.views import PLACES, View, view_from
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.vectors import perpendiculars, unit
-from pacdsl.runtimes.kernel.body import BrepBody
 
 # What a view must add to the sum of the dimensions' qualities to be worth its room.
 _COSTS = {"front": 0.3, "top": 0.42, "right": 0.45, "left": 0.55, "bottom": 0.55, "back": 0.7, "": 1.5}
@@ -44,10 +45,10 @@ def _axis_of(line: CentreLine) -> Vec:
 
 
 class Chooser:
-    def __init__(self, body: BrepBody, scheme: Scheme, frame: Floats) -> None:
-        self._body, self._scheme, self._frame = body, scheme, frame
+    def __init__(self, subject: Subject, scheme: Scheme, frame: Floats) -> None:
+        (self._body,), self._scheme, self._frame = subject.bodies, scheme, frame
         self._dimensions = [dimension for dimension in scheme.dimensions if dimension.points]
-        self.sight = Sight([body], scheme.centre_lines)
+        self.sight = Sight(subject, scheme.centre_lines)
         self._shown: dict[View, list[Shown | None]] = {}
         self._worth: dict[View, Floats] = {}
 
@@ -93,7 +94,7 @@ class Chooser:
         whole = section.flat(mesh.vertices)
         return bool(np.ptp(left.real) * np.ptp(left.imag) > 0.5 * np.ptp(whole.real) * np.ptp(whole.imag))
 
-    @property
+    @cached_property
     def _hollow(self) -> bool:
         axis = self._scheme.turned
         assert axis
@@ -139,7 +140,7 @@ class Chooser:
             self._worth[view] = np.array([*worth, (_END_VIEW if turned else _PROFILE) * telling])
         return self._worth[view]
 
-    @property
+    @cached_property
     def _deep_holes(self) -> list[Dimension]:
         """Holes whose inside a section would explain: the stepped, the blind, and the bores."""
         middle = sorted(subtract(*self._body.bounds[::-1]))[1]

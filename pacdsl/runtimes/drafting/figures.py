@@ -11,19 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from pacdsl.runtimes.analysis.dimensions.model import Dimension
 from pacdsl.runtimes.drafting.canvas import Canvas, Figure, arrow, boxes_at
 from pacdsl.runtimes.drafting.distances import Distance, draw_distances, readable
-from pacdsl.runtimes.drafting.leaders import SLANTS, Tips, any_way, draw_angle, draw_callout
+from pacdsl.runtimes.drafting.leaders import SLANTS, Tips, any_way, draw_angle, draw_balloon, draw_callout
+from pacdsl.runtimes.drafting.notes import as_note, without_balloons
 from pacdsl.runtimes.drafting.sight import HIDDEN, Shown
 from pacdsl.runtimes.drafting.views import Projection, View
 from pacdsl.runtimes.formats.drawing.lettering import text_width
-from pacdsl.runtimes.formats.drawing.sheet import HATCH_SPACING, Arc, Hatch, Mark, Path, Text, line
+from pacdsl.runtimes.formats.drawing.sheet import HATCH_SPACING, PENS, Arc, Hatch, Mark, Path, Text, line
 from pacdsl.runtimes.geometry.development import Flat
 from pacdsl.runtimes.geometry.linework import Linework, points_of
 
 # More hidden lines than this only obscure a view.
 _MOST_HIDDEN = 250
+# A view is drawn with a fine pen if its outlines would otherwise blacken more than this share of its box.
+_MOST_INK = 0.3
 _LABEL_HEIGHT = 3.5
 _PLACES_TRIED = 8
 # These views are named, since a reader may take one for its opposite.
@@ -34,8 +36,8 @@ _UNUSUAL = {"bottom": "FROM BELOW", "left": "FROM THE LEFT", "back": "FROM BEHIN
 class Panel:
     """What a view is to show, at whatever scale.
 
-    `others` are the sections and auxiliary views that it points to, by their letters. `before` and `after` draw more on
-    its canvas, before and after the dimensions.
+    `others` are the sections and auxiliary views that it points to, by their letters. `before` draw more on its canvas,
+    before the dimensions. `balloons` has the points of the view at which each item's leader could end.
     """
 
     projection: Projection
@@ -45,7 +47,7 @@ class Panel:
     label: str = ""
     others: dict[str, View] = field(default_factory=dict)
     before: list[Callable[[Canvas], None]] = field(default_factory=list)
-    after: list[Callable[[Canvas], None]] = field(default_factory=list)
+    balloons: dict[int, Flat] = field(default_factory=dict)
 
     @property
     def view(self) -> View:
@@ -57,13 +59,12 @@ class Panel:
         needed = any(shown.quality < 2 * HIDDEN + 0.1 for shown in self.shown)
         return lines if needed or len(lines["hidden"]) <= _MOST_HIDDEN else lines | {"hidden": []}
 
-    def figure(self, scale: float, note: str = "") -> tuple[Figure, list[Dimension]]:
-        """The view, and the dimensions for which it has no room. `note` goes after its label."""
-        canvas = Canvas(self.projection, scale)
-        canvas.add_edges([_scaled(curve, scale, pen) for pen, curves in self._lines.items() for curve in curves])
-        for order, region in enumerate(self.projection.cut_faces.values()):
-            if not region.is_empty:
-                canvas.marks.append(_hatch(region, scale, order))
+    def figure(self, scale: float, note: str = "") -> tuple[Figure, list[str]]:
+        """The view, and notes for whatever it has no room for. `note` goes after its label."""
+        canvas = Canvas(self.projection, scale, crowded=self._is_crowded(scale))
+        lines, pens = self._lines.items(), {"outline": "fine"} if canvas.crowded else {}
+        canvas.add_edges([_scaled(curve, scale, pens.get(pen, pen)) for pen, curves in lines for curve in curves])
+        canvas.marks += (_hatch(region, scale, order) for order, region in enumerate(self.projection.cut_faces))
         for draw in self.before:
             draw(canvas)
         distances = [(self._distance(canvas, shown), shown) for shown in self.shown if shown.ends]
@@ -75,14 +76,24 @@ class Panel:
             (shown for shown in self.shown if not shown.ends), key=lambda shown: shown.dimension.kind != "angle"
         )
         left += [shown for shown in pointing if not self._point_at(canvas, shown)]
-        for draw in self.after:
-            draw(canvas)
+        notes = [as_note(shown.dimension, self.number) for shown in left]
+        if items := [item for item, at in self.balloons.items() if not draw_balloon(canvas, str(item), at * scale)]:
+            notes.append(without_balloons(items))
         figure = canvas.finished()
         if label := ", ".join(filter(None, (self.label, note))):
             middle = (canvas.low + canvas.high).real / 2 - text_width(label, _LABEL_HEIGHT) / 2
             text = Text(complex(middle, figure.low.imag - 3.5 - _LABEL_HEIGHT), label, _LABEL_HEIGHT, pen="notes")
             figure = Figure.of([*figure.marks, text])
-        return figure, [shown.dimension for shown in left]
+        return figure, notes
+
+    def _is_crowded(self, scale: float) -> bool:
+        """Whether outlines of the usual width would run together."""
+        low, high = self.projection.bounds
+        width = PENS["outline"].width
+        length = sum(float(np.abs(np.diff(points_of(curve))).sum()) for curve in self._lines["outline"]) * scale
+        # The margin keeps the edge view of a thin plate from counting as crowded.
+        box = (high - low) * scale + 10 * width * (1 + 1j)
+        return length * width > _MOST_INK * box.real * box.imag
 
     def _distance(self, canvas: Canvas, shown: Shown) -> Distance:
         heading, wording = readable(complex(self.view.flat(shown.direction))), shown.dimension.wording
@@ -107,8 +118,8 @@ class Panel:
             if dimension.kind == "hole" or len(places) == 1:
                 tips = Tips(tips.points[outward], tips.ways[outward])
             return draw_callout(canvas, text, tips)
-        kind = "radius" if dimension.kind == "radius" else "diameter"
-        return draw_callout(canvas, text, _on_circles(canvas, places, kind == "radius"), kind)  # type: ignore[arg-type]
+        is_arc = dimension.kind == "radius"
+        return draw_callout(canvas, text, _on_circles(canvas, places, is_arc), "radius" if is_arc else "diameter")
 
 
 def _scaled(curve: Sequence[Any], scale: float, pen: str) -> Mark:
@@ -195,9 +206,8 @@ def label_panels(panels: Sequence[Panel]) -> None:
         if view.cut is None:
             hosts = hosts or [host for host in panels if host.view.name and not host.view.along(view.axes[2])]
         if hosts:
-            min(hosts, key=lambda host: (host.view.cut is not None, -_area(host) / (1 + len(host.others)))).others[
-                letter
-            ] = view
+            host = min(hosts, key=lambda host: (host.view.cut is not None, -_area(host) / (1 + len(host.others))))
+            host.others[letter] = view
         elif view.cut is not None and max(map(abs, view.axes[2])) > 1 - 1e-9:
             axis = int(np.abs(view.toward).argmax())
             panel.label += f" AT {'XYZ'[axis]} = {panel.number(view.cut * view.axes[2][axis])}"

@@ -93,6 +93,7 @@ def draw_balloon(canvas: Canvas, text: str, points: Flat) -> bool:
     start = centre - complex(text_width(text, _BALLOON_TEXT), _BALLOON_TEXT) / 2
     circles = [Arc(centre, radius, 0.0, tau, "notes"), Arc(tip, 0.25, 0.0, tau, "outline")]
     canvas.add([line([tip, elbow], "notes"), *circles, Text(start, text, _BALLOON_TEXT, pen="notes")])
+    canvas.reserve(circles[0])
     return True
 
 

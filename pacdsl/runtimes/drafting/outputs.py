@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -27,17 +27,13 @@ class Draughtsman:
         self._drawn: dict[tuple[str, int], Drawn] = {}
 
     def drawings_of(self, outputs: Sequence[Output]) -> Drawings:
-        asked = [
-            output for output in outputs if output.binding.type.innermost == types.DRAWING and leaves(output.value)
-        ]
+        asked = [output for output in outputs if _holds(output, types.DRAWING) and leaves(output.value)]
         drawn = {part.node for output in asked for drawing in leaves(output.value) for part in drawing.parts}
-        others = [output for output in outputs if output.binding.type.innermost == types.SOLID and output.parts]
-        shown = [output for output in others if all(shape.node in drawn for shape in output.shapes.values())]
-        in_order = [
-            output
-            for output in outputs
-            if any(output is other for other in asked + others) and not any(output is other for other in shown)
-        ]
+        solids = [output for output in outputs if _holds(output, types.SOLID) and output.parts]
+        # A solid that the plan's own drawings show gets no automatic one.
+        shown = [output for output in solids if all(shape.node in drawn for shape in output.shapes.values())]
+        wanted = {output.guid for output in asked + solids} - {output.guid for output in shown}
+        in_order = [output for output in outputs if output.guid in wanted]
         return Drawings(
             partial(self._sheets, asked) if asked else None,
             partial(self._sheets, in_order) if in_order else None,
@@ -53,7 +49,7 @@ class Draughtsman:
     def _draw(self, output: Output) -> Iterator[Drawn]:
         from pacdsl.runtimes.drafting.sheets import draw
 
-        name, automatic = output.binding.name, output.binding.type.innermost == types.SOLID
+        name, automatic = output.binding.name, _holds(output, types.SOLID)
         whole = Drawing(tuple(cast(Solid, part.shape) for part in output.parts))
         for number, asked in enumerate([whole] if automatic else leaves(output.value)):
             if (name, number) not in self._drawn:
@@ -63,13 +59,20 @@ class Draughtsman:
             yield self._drawn[name, number]
 
     def _title(self, output: str, asked: Drawing, automatic: bool) -> str:
-        first = asked.parts[0]
-        if asked.parts[1:]:
-            groups = {part.style.groups[0].name if part.style.groups else None for part in asked.parts}
-            steps = {(self._source.name_of(part.node) or "").partition("[")[0] for part in asked.parts}
-            return (
-                (len(groups) == 1 and groups.pop())
-                or (output if automatic else len(steps) == 1 and steps.pop())
-                or self._source.title
-            )
-        return first.style.name or (output if automatic else part_name(first, self._source) or output)
+        """A name that the plan gave to the parts comes first. An automatic drawing otherwise has its output's."""
+        first, *others = asked.parts
+        if not others:
+            return first.style.name or (output if automatic else part_name(first, self._source) or output)
+        group = _common(part.style.groups[0].name if part.style.groups else "" for part in asked.parts)
+        step = _common((self._source.name_of(part.node) or "").partition("[")[0] for part in asked.parts)
+        return group or (output if automatic else step) or self._source.title
+
+
+def _holds(output: Output, of_type: types.Type) -> bool:
+    return output.binding.type.innermost == of_type
+
+
+def _common(names: Iterable[str]) -> str:
+    """The name that they all have, or nothing."""
+    distinct = set(names)
+    return distinct.pop() if len(distinct) == 1 else ""

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pacdsl.compiler.display import show
 from pacdsl.compiler.drawings import Drawing
-from pacdsl.dsl import types
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.analysis.dimensions.model import Dimension
 from pacdsl.runtimes.drafting import blocks
 from pacdsl.runtimes.drafting.blocks import MARGIN, TITLE_SIZE, Table, Title, scale_name
 from pacdsl.runtimes.drafting.canvas import Figure
@@ -31,7 +28,8 @@ PAPERS = {
 # Those of ISO 5455, the largest first.
 _SCALES = [step * 10.0**power for power in range(3, -7, -1) for step in (5, 2, 1)]
 _GAPS = (28.0, 21.0, 15.0, 11.0, 7.0)
-_SMALLEST_PICTURE = 32.0
+_SMALLEST_VIEW, _SMALLEST_PICTURE = 8.0, 32.0
+_LONGEST_WANTED = 300.0
 # The share of the first page that notes and tables may take.
 _BLOCK_SHARE = 0.25
 
@@ -59,7 +57,7 @@ class Layout:
     ) -> None:
         self._asked, self._title, self._panels, self._notes, self._tables = asked, title, panels, notes, tables
         self._picture = picture
-        self._figures: dict[float, list[tuple[Figure, list[Dimension]]]] = {}
+        self._figures: dict[float, list[tuple[Figure, list[str]]]] = {}
         self._places: dict[int, tuple[int, int]] = {}
         side = 1 if asked.projection == "third" else -1
         for number, panel in sorted(enumerate(panels), key=lambda entry: entry[1].view.cut is not None):
@@ -93,12 +91,7 @@ class Layout:
         """The smallest paper on which the part is large enough for its dimensions; or A3, if it fills that better."""
         asked = self._asked
         usual = ["Letter", "Tabloid"] if self._title.unit in ("in", "ft") else ["A4", "A3"]
-        dimensions = [shown.dimension for panel in self._panels for shown in panel.shown]
-        sizes = sorted(dimension.value for dimension in dimensions if dimension.kind in ("linear", "hole")) or [
-            self._longest
-        ]
-        rows = sum(len(table.rows) for table in self._tables)
-        wanted = min(max(40 + 2.5 * len(dimensions) + min(rows, 100), self._longest / sizes[len(sizes) // 8]), 300.0)
+        wanted = self._wanted_length()
         best: tuple[str, float] | None = None
         for paper in [asked.paper] if asked.paper else [*usual, "A2", "A1", "A0"]:
             # Paper that an office can't print is used only for a part that would be far too small on any other.
@@ -118,14 +111,23 @@ class Layout:
             )
         return best
 
+    def _wanted_length(self) -> float:
+        """How long the largest view should be on paper: it needs room for its numbers, and small sizes should show."""
+        dimensions = [shown.dimension for panel in self._panels for shown in panel.shown]
+        rows = sum(len(table.rows) for table in self._tables)
+        for_numbers = 40 + 2.5 * len(dimensions) + min(rows, 100)
+        # All but the smallest eighth of the sizes are then at least 1 mm long.
+        sizes = sorted(dimension.value for dimension in dimensions if dimension.kind in ("linear", "hole"))
+        for_sizes = self._longest / sizes[len(sizes) // 8] if sizes else 0.0
+        return min(max(for_numbers, for_sizes), _LONGEST_WANTED)
+
     def _fits(self, paper: str, scale: float) -> bool:
-        if not 8 < self._longest * scale < PAPERS[paper].real and not (
-            self._asked.scale and self._longest * scale <= 8
-        ):
+        length = self._longest * scale
+        if length >= PAPERS[paper].real or (length <= _SMALLEST_VIEW and not self._asked.scale):
             return False
         if scale not in self._figures:
             # Dimensions take long to place, so the bare views are tried first.
-            margins = [(1 + 1j) * min(1.2 * len(panel.shown), 10.0) for panel in self._panels]
+            margins = [(1 + 1j) * min(1.2 * (len(panel.shown) + len(panel.balloons)), 10.0) for panel in self._panels]
             bounds = (panel.projection.bounds for panel in self._panels)
             bare = [
                 (low * scale - margin, high * scale + margin)
@@ -152,13 +154,14 @@ class Layout:
 
     def _picture_in(self, room: Room, figures: Sequence[Figure], scale: float) -> list[Figure]:
         """The pictorial view at the largest scale that the other views leave room for, if there is any."""
-        low, high = self._picture.projection.bounds if self._picture else (0j, 0j)
+        if not self._picture:
+            return []
+        low, high = self._picture.projection.bounds
         for smaller in [option for option in sorted({scale, *_SCALES}, reverse=True) if option <= scale][:4]:
-            box = (low * smaller - 8j, high * smaller)
-            fits = abs(high - low) * smaller > _SMALLEST_PICTURE and room.arrange(
-                self._groups([*_boxes(figures), box], _GAPS[-2])
-            )
-            if self._picture and fits:
+            if abs(high - low) * smaller <= _SMALLEST_PICTURE:
+                break
+            # The bare view is tried first, with room for a label below it.
+            if room.arrange(self._groups([*_boxes(figures), (low * smaller - 8j, high * smaller)], _GAPS[-2])):
                 picture = self._picture.figure(smaller, f"SCALE {scale_name(smaller)}" * (smaller != scale))[0]
                 if room.arrange(self._groups(_boxes([*figures, picture]), _GAPS[-1])):
                     return [picture]
@@ -166,19 +169,20 @@ class Layout:
 
     def _room(self, paper: str, scale: float) -> tuple[Room, list[Mark], list[Figure]]:
         """The first page with its notes and tables, and those that must go on further pages."""
-        size, number = PAPERS[paper], self._panels[0].number
-        unplaced = [dimension for _, left in self._figures[scale] for dimension in left]
-        notes = [*self._notes, *(as_note(dimension, number) for dimension in unplaced)]
+        size = PAPERS[paper]
+        notes = [*self._notes, *(note for _, left_out in self._figures[scale] for note in left_out)]
         height = size.imag - 2 * MARGIN - TITLE_SIZE.imag - 10
-        figures = blocks.note_blocks(notes, height) + [
-            block for table in self._tables for block in blocks.table_blocks(table, height)
-        ]
+        # A table is kept together, and long notes are parted.
+        groups = [[block] for block in blocks.note_blocks(notes, height)]
+        groups += (blocks.table_blocks(table, height) for table in self._tables)
         room, marks, spare = Room(size), list[Mark](), _BLOCK_SHARE * size.real * size.imag
-        for at, figure in enumerate(figures):
-            spare -= figure.size.real * figure.size.imag
-            if spare < 0 or len(figures) > 8 + at or (shift := room.dock((figure.low, figure.high))) is None:
-                return room, marks, figures[at:]
-            marks += moved(figure.marks, shift)
+        waiting = deque(block for group in groups for block in group)
+        for group in groups:
+            spare -= sum(block.size.real * block.size.imag for block in group)
+            for block in group:
+                if spare < 0 or (shift := room.dock((block.low, block.high))) is None:
+                    return room, marks, list(waiting)
+                marks += moved(waiting.popleft().marks, shift)
         return room, marks, []
 
     def _further_pages(self, paper: str, figures: Sequence[Figure]) -> Iterator[Page]:
@@ -195,18 +199,6 @@ class Layout:
 
 def _boxes(figures: Sequence[Figure]) -> list[Box]:
     return [(figure.low, figure.high) for figure in figures]
-
-
-def as_note(dimension: Dimension, number: Callable[[float], str]) -> str:
-    """A dimension that no view shows, with its place in the model."""
-    text, places = " ".join(dimension.wording.text(number).splitlines()), list(map(show_point, dimension.points))
-    if dimension.kind == "linear":
-        return f"NOT DRAWN: {text} between {places[0]} and {places[1]}, along {_direction(dimension)}."
-    return f"NOT DRAWN: {text} at {places[0]}." if places else text
-
-
-def _direction(dimension: Dimension) -> str:
-    return show(dimension.direction, types.DIRECTION)
 
 
 def bound(pages: Sequence[Page], warnings: Sequence[Fault] = ()) -> list[Sheet]:

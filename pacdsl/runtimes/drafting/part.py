@@ -14,24 +14,28 @@ from pacdsl.compiler.vectors import dot, vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import Dimension as Powers
 from pacdsl.dsl.units import show_point, shown_unit
-from pacdsl.runtimes.analysis.dimensions.model import HoleTable, Scheme, Unfixed
+from pacdsl.runtimes.analysis.dimensions.model import HoleTable
 from pacdsl.runtimes.analysis.dimensions.scheme import dimension_scheme
 from pacdsl.runtimes.drafting import conventions
 from pacdsl.runtimes.drafting.blank import blank_of
 from pacdsl.runtimes.drafting.blocks import Table, Title
 from pacdsl.runtimes.drafting.choosing import Chooser, frame_of
 from pacdsl.runtimes.drafting.figures import Panel, label_panels
-from pacdsl.runtimes.drafting.pages import Layout, Page, as_note
+from pacdsl.runtimes.drafting.notes import as_note, not_dimensioned
+from pacdsl.runtimes.drafting.pages import Layout, Page
 from pacdsl.runtimes.drafting.source import Source
+from pacdsl.runtimes.drafting.subject import Subject
 from pacdsl.runtimes.drafting.tolerances import with_asked
 from pacdsl.runtimes.drafting.views import WORLD, Projection, View, view_from
 from pacdsl.runtimes.geometry.arrays import Floats
-from pacdsl.runtimes.geometry.rays import Scene
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.holes import holes_of, remembered_in
 
 # A small pictorial view of more would be a blot.
 _MOST_FACES_PICTURED = 800
+# Another corner must show this many times the faces that the usual one does.
+_USUAL_CORNER = 1.3
+_MOST_RAYS = 4000
 
 
 def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
@@ -43,11 +47,12 @@ def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
         scheme = dimension_scheme(body, remembered, in_world=in_world)
     scheme = scheme._replace(dimensions=with_asked(scheme.dimensions, asked.dimensions, source.unit))
     frame = WORLD if in_world else frame_of(scheme)
-    chooser, projection = Chooser(body, scheme, frame), cache(partial(Projection, source, (solid.node,)))
+    subject = Subject(source, [solid.node])
+    chooser, projection = Chooser(subject, scheme, frame), cache(partial(Projection, subject))
 
     def can_draw(section: View) -> bool:
         try:
-            return not all(region.is_empty for region in projection(section).cut_faces.values())
+            return bool(projection(section).cut_faces)
         except Fault:
             return False
 
@@ -73,17 +78,15 @@ def part_pages(source: Source, name: str, asked: Drawing) -> list[Page]:
     label_panels(panels)
     tables = [_hole_table(source, table, panels) for table in scheme.tables]
     general = [dimension for dimension in scheme.dimensions if not dimension.points]
-    notes = [
-        *asked.notes,
-        *(as_note(dimension, source.number) for dimension in (*general, *unseen)),
-        *_unfixed_notes(scheme),
-    ]
+    notes = [*asked.notes, *(as_note(dimension, source.number) for dimension in (*general, *unseen))]
+    if scheme.unfixed:
+        notes.append(not_dimensioned(scheme.unfixed))
     if blank := blank_of(source, solid):
         panels.append(blank.panel)
         tables.append(blank.table)
         notes.append(blank.note)
     pictured = asked.views is None and body.counts.faces <= _MOST_FACES_PICTURED
-    picture = Panel(projection(_best_picture(source, solid, frame)), source.number) if pictured else None
+    picture = Panel(projection(_best_picture(subject, frame)), source.number) if pictured else None
     label_panels([picture] if picture else [])
     return Layout(asked, title_of(source, name, asked), panels, notes, tables, picture).pages()
 
@@ -92,19 +95,18 @@ def sections_of(asked: Drawing) -> list[View]:
     return [view_from(vec(plane.normal))._replace(cut=dot(plane.at, plane.normal)) for plane in asked.sections or ()]
 
 
-def _best_picture(source: Source, solid: Solid, frame: Floats) -> View:
-    """The corner from which the most faces are seen, and by choice the usual one."""
-    mesh, views = source.body(solid.node).mesh(), [view_from(name, frame) for name in ("iso", "iso-back", "iso-below")]
-    scene, middles = Scene(mesh), mesh.vertices[mesh.triangles[:: len(mesh.triangles) // 4000 + 1]].mean(axis=1)
+def _best_picture(subject: Subject, frame: Floats) -> View:
+    """The corner from which the most faces are seen, unless the usual one shows nearly as many."""
+    mesh, scene = subject.mesh, subject.scene
+    sampled = slice(None, None, len(mesh.triangles) // _MOST_RAYS + 1)
+    middles, faces = mesh.vertices[mesh.triangles[sampled]].mean(axis=1), mesh.faces[sampled]
 
-    def faces_seen(view: View) -> float:
+    def worth(view: View) -> float:
         toward = np.broadcast_to(view.toward, middles.shape)
         seen = scene.clear(middles + toward * scene.grain * 100, toward)
-        return len(set(mesh.faces[:: len(mesh.triangles) // 4000 + 1][seen].tolist())) * (
-            1.3 if view is views[0] else 1
-        )
+        return len(np.unique(faces[seen])) * (_USUAL_CORNER if view.name == "iso" else 1)
 
-    return max(views, key=faces_seen)
+    return max((view_from(name, frame) for name in ("iso", "iso-back", "iso-below")), key=worth)
 
 
 def title_of(source: Source, name: str, asked: Drawing) -> Title:
@@ -119,7 +121,8 @@ def mass_of(source: Source, parts: Sequence[Solid]) -> str:
         return ""
     grams = sum((part.style.density or 0.0) * source.body(part.node).mass.volume for part in parts)
     size, unit = shown_unit(Powers(mass=1), source.unit)
-    size, unit = (1000.0, "kg") if unit == "g" and grams >= 1000 else (size, unit)
+    if unit in ("g", "kg") and grams >= 1e3:
+        size, unit = (1e3, "kg") if grams < 1e6 else (1e6, "t")
     return f"{np.format_float_positional(grams / size, 4, fractional=False, trim='-')} {unit}"
 
 
@@ -132,12 +135,3 @@ def _hole_table(source: Source, table: HoleTable, panels: Sequence[Panel]) -> Ta
     rows = [(row.tag, *map(source.number, row.place), row.wording.text(source.number)) for row in table.rows]
     caption = "HOLES" if hosts else f"HOLES, FROM {show_point(table.origin)}"
     return Table(caption, ("TAG", "X", "Y", "SIZE"), rows, (1, 2))
-
-
-def _unfixed_notes(scheme: Scheme) -> list[str]:
-    def described(unfixed: Unfixed) -> str:
-        return f"{unfixed.what} at {show_point(round(part, 1) for part in unfixed.at)}"
-
-    return [f"NOT DIMENSIONED, SO MAKE TO THE 3D MODEL:  {'; '.join(map(described, scheme.unfixed))}."] * bool(
-        scheme.unfixed
-    )

@@ -31,19 +31,20 @@ def draw(source: Source, name: str, asked: Drawing, with_parts: bool) -> Drawn:
         raise Fault("drawing-too-large", message, "draw a part of it, or write a picture with `-o view.png`")
     if not asked.parts[1:]:
         return Drawn(part_pages(source, name, asked), [])
-    drawn = Drawn(assembly_pages(source, name, asked), [])
+    kinds = kinds_of(source, asked.parts)
+    pages = assembly_pages(source, name, asked, kinds)
     # A standard part is bought, and not made.
-    kinds = (
-        [kind for kind in kinds_of(source, asked.parts) if not _is_standard(source, kind.part)] if with_parts else []
-    )
-    if len(kinds) > _MOST_PART_SHEETS:
+    made = {
+        item: kind for item, kind in enumerate(kinds, start=1) if with_parts and not _is_standard(source, kind.part)
+    }
+    if len(made) > _MOST_PART_SHEETS:
         message = f"`{name}` has over {_MOST_PART_SHEETS} different parts, so they have no sheets of their own"
-        return drawn._replace(
-            warnings=[Fault("drawing-incomplete", message, "output the parts that you want drawn", severity="warning")]
-        )
-    for kind in kinds:
-        drawn.pages.extend(draw(source, kind.name or name, Drawing((_as_made(kind.part),)), False).pages)
-    return drawn
+        hint = "output the parts that you want drawn"
+        return Drawn(pages, [Fault("drawing-incomplete", message, hint, severity="warning")])
+    for item, kind in made.items():
+        part = Drawing((_as_made(kind.part),), notes=(f"ITEM {item} OF {name}. QUANTITY {len(kind.members)}",))
+        pages += draw(source, kind.name or name, part, with_parts=False).pages
+    return Drawn(pages, [])
 
 
 def _is_standard(source: Source, part: Solid) -> bool:

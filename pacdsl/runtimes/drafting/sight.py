@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
-from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension, Wording
+from pacdsl.runtimes.analysis.dimensions.model import CentreLine, Dimension
+from pacdsl.runtimes.drafting.subject import Subject
 from pacdsl.runtimes.drafting.views import View
 from pacdsl.runtimes.geometry.arrays import Floats, as_vec, norms, unit
-from pacdsl.runtimes.geometry.mesh import joined
-from pacdsl.runtimes.geometry.rays import Scene
-from pacdsl.runtimes.kernel.body import BrepBody, default_chord
+from pacdsl.runtimes.kernel.body import default_chord
 
 # The quality of a dimension to a hidden line, where one to a visible line has about 1.
 HIDDEN = 0.2
@@ -36,16 +34,12 @@ class Shown(NamedTuple):
 
 
 class Sight:
-    def __init__(self, bodies: Sequence[BrepBody], centre_lines: Sequence[CentreLine] = ()) -> None:
-        self._bodies = bodies
-        self._step = 1.5 * max(map(default_chord, bodies))
+    def __init__(self, subject: Subject, centre_lines: Sequence[CentreLine] = ()) -> None:
+        self._bodies, self._scene = subject.bodies, subject.scene
+        self._step = 1.5 * max(map(default_chord, subject.bodies))
         self._starts = np.reshape([axis.start for axis in centre_lines], (-1, 3))
         self._axes = unit(np.reshape([axis.end for axis in centre_lines], (-1, 3)) - self._starts)
         self._axis_at: dict[Vec, Floats] = {}
-
-    @cached_property
-    def _scene(self) -> Scene:
-        return Scene(joined([body.mesh() for body in self._bodies]))
 
     def visible(self, view: View, points: Any, aside: Any = None) -> Any:
         """Whether each point is seen, or a place just beside it: along `aside` either way, or else any way."""
@@ -211,25 +205,3 @@ class Sight:
                 Shown(dimension, HIDDEN * (1.0 if edge_on else 0.5), places=tuple(places)) if view.cut is None else None
             )
         return Shown(dimension, 1.0 if edge_on else 0.6, places=tuple(places[seen]))
-
-
-def overall_size(bodies: Sequence[BrepBody], direction: Vec, template: str = "{}") -> Shown:
-    """The distance across some bodies, from the points of their meshes that reach furthest."""
-    reaches = np.array([body.reach(direction) for body in bodies])
-    ends = []
-    for side, level in enumerate((reaches.min(), reaches.max())):
-        points = np.concatenate(
-            [
-                body.mesh().vertices
-                for body, reach in zip(bodies, reaches, strict=True)
-                if abs(reach[side] - level) < CLEARANCE
-            ]
-        )
-        gaps = level - points @ direction
-        furthest = np.abs(gaps) < np.abs(gaps).min() + CLEARANCE
-        ends.append(points[furthest] + np.outer(gaps[furthest], direction))
-    value, (first, last) = float(np.ptp(reaches)), (tuple(map(as_vec, end[:: len(end) // 200 + 1])) for end in ends)
-    dimension = Dimension(
-        "linear", value, Wording(template, (value,)), (first[0], last[0]), direction, ends=(first, last)
-    )
-    return Shown(dimension, 1.0, (np.array(first), np.array(last)), direction)

@@ -35,7 +35,7 @@ def with_asked(automatic: Sequence[Dimension], asked: Sequence[Measured], unit: 
     for at in added:
         if spare := [link for link in _chain(own[at], [*found, *own[:at], *own[at + 1 :]]) if link in found]:
             least = max(map(found.index, spare))
-            found[least] = _in_brackets(found[least])
+            found[least] = found[least].in_brackets()
     return (*own, *found)
 
 
@@ -97,12 +97,6 @@ def _chain(asked: Dimension, dimensions: Sequence[Dimension]) -> list[Dimension]
                 ways[beyond] = [*ways[level], link]
                 waiting.append(beyond)
     return ways.get(end, [])
-
-
-def _in_brackets(dimension: Dimension) -> Dimension:
-    return dimension._replace(
-        wording=dimension.wording._replace(template=f"({dimension.wording.template})"), auxiliary=True
-    )
 
 
 def _tolerance(limits: Range, angular: bool, unit: str) -> str:

@@ -180,9 +180,34 @@ def test_an_assembly_has_balloons_a_parts_list_and_a_sheet_for_each_part_that_is
     found = texts(first)
     start = found.index("MASS EACH") + 1
     assert found[start : start + 9] == ["1", "case", "1", "2", "ball", "1", "3", "Washer M8", "2"]
-    assert len([mark for mark in with_pen(first, "notes") if isinstance(mark, Arc)]) == 3
+    assert len(balloons(first)) == 3
     assert "SECTION A-A" in found and "1 of 3" in found and not overlaps(first)
     assert [sheet.title for sheet in others] == ["case", "ball"]
+    assert "ITEM 2 OF all. QUANTITY 1" in texts(others[1])
+
+
+def balloons(sheet):
+    return [mark for mark in with_pen(sheet, "notes") if isinstance(mark, Arc)]
+
+
+def test_slender_parts_that_nothing_hides_get_balloons_and_no_section():
+    (sheet,) = sheets_of("output sheet = drawing([cylinder(d=2, z=900 + i, at=(700 * i, 90 * i)) for i in range(4)])")
+    assert len(balloons(sheet)) == 4 and not [text for text in texts(sheet) if "SECTION" in text or "WITHOUT" in text]
+
+
+def test_each_of_many_items_has_a_balloon_that_nothing_crosses_or_is_in_a_note():
+    tiles = "[box(x=9, y=1 + i / 100, z=9, at=(10 * (i % 11), 0, 10 * (i // 11))) for i in range(110)]"
+    first, *_ = sheets = sheets_of(f'output sheet = drawing({tiles}, views=["front"])')
+    assert "ITEMS WITHOUT A BALLOON: 41 TO 110" in texts(first) and not any(map(overlaps, sheets))
+    discs = [shapely.Point(arc.centre.real, arc.centre.imag).buffer(arc.radius - 0.7) for arc in balloons(first)]
+    lines = [shapely.LineString(as_pairs(mark.points)) for mark in with_pen(first, "notes") if len(mark.points) == 2]
+    assert len(discs) == 40 and not shapely.STRtree(lines).query(discs, "intersects").size
+
+
+def test_a_view_that_would_be_a_blot_is_drawn_with_a_fine_pen():
+    comb = "block = box(x=100, y=40, z=2) - [box(x=1, y=30, z=2, at=(2 * i - 45, 0)) for i in range(46)]\n"
+    assert with_pen(drawn('views=["top"], scale=0.5', comb), "fine")
+    assert not with_pen(drawn('views=["top"], scale=2', comb), "fine")
 
 
 def test_many_holes_go_in_a_table_and_long_notes_go_on_to_further_sheets():

@@ -116,13 +116,15 @@ def _vertices(layout: Layout, face: MeasuredFace) -> list[Corner]:
 
 
 def _axis_points(layout: Layout, face: MeasuredFace) -> Iterator[Corner]:
+    """Where its axis meets a flat face or the axis of a round one. Failing those, its end."""
     if face.kind == "torus":
         return
     hole = layout.inventory.hole_of.get(face)
     beside: Sequence[MeasuredFace] = hole.opens_on if hole else [other for other, _ in _met(layout, face)]
     planes = (other for other in beside if other.kind == "plane" and layout.has(other))
     found = [corner for plane in planes if (corner := _piercing(face, plane))]
-    yield from found or (Corner(point, (), centre_of=face) for point in axis_ends(face)[:1])
+    crossings = (face.crossing_with(other) for other in beside if other.world_axis is not None and layout.has(other))
+    yield from found or [Corner(next(filter(None, crossings), axis_ends(face)[0]), (), centre_of=face)]
 
 
 def _rims(layout: Layout, cone: MeasuredFace) -> Iterator[Corner]:

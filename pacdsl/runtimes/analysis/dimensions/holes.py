@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import count, product
 from string import ascii_uppercase
 
@@ -145,16 +145,17 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
     line = layout.freedoms.line
     rings = {line(face): ring for face, ring in layout.inventory.ring_of.items() if face.kind == "cylinder"}
 
-    def is_radial(hole: DrilledHole) -> bool:
-        ring = rings.get(line(hole.bore))
-        return ring is not None and ring.axis != hole.bore.world_axis
+    def spindle(hole: DrilledHole) -> Hashable:
+        """What a hole that points outward turns about: the axis of its ring, or that of the face that it opens on."""
+        ring, face = rings.get(line(hole.bore)), hole.opens_on[0]
+        if ring and ring.axis != hole.bore.world_axis:
+            return (ring.axis,)
+        return line(face) if hole.bore.world_axis is None and hole.bore.crossing_with(face) else None
 
-    def likeness(hole: DrilledHole) -> tuple[object, ...]:
-        # The holes of a ring that point outward share a callout, and so do plain holes from either side.
-        if is_radial(hole):
-            return hole.size, rings[line(hole.bore)].axis
+    def likeness(hole: DrilledHole) -> Hashable:
+        # Holes that point outward from one axis share a callout, and so do plain holes from either side.
         one_sided = hole.size.depth or hole.size.seats != hole.size.far_seats
-        return hole.size, layout.freedoms.snap.all(hole.axis if one_sided else hole.bore.axis)
+        return hole.size, spindle(hole) or layout.freedoms.snap.all(hole.axis if one_sided else hole.bore.axis)
 
     for alike in sorted(grouped(holes, likeness).values(), key=lambda alike: -alike[0].size.d):
         first = min(alike, key=lambda hole: (hole.bore.world_axis is None, -round(dot(hole.mouth, hole.axis), 3)))
@@ -162,7 +163,7 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
         through, repeats = _how_far(layout, first), len(alike)
         # One pass of the drill makes all the plain holes on a line.
         passes = len({line(hole.bore) for hole in alike})
-        if passes < repeats and through == "THRU" and not (size.depth or size.seats or is_radial(first)):
+        if passes < repeats and through == "THRU" and not (size.depth or size.seats or spindle(first)):
             through, repeats = "THRU ALL", passes
         wording = hole_wording(size, through)
         spacing = "\nEQUALLY SPACED" * all(line(hole.bore) in rings for hole in alike)

@@ -116,11 +116,16 @@ class Layout:
         start = min(ends[0], key=lambda point: dist(point, end))
         value = abs(dot(subtract(end, start), direction))
         wording = wording or Wording(times(repeats) + "{}", (value,))
-        anchors = tuple(tuple(points[:: len(points) // _MOST_ANCHORS + 1]) for points in ends)
+        anchors = tuple(map(thinned, ends))
         views = views_across(direction, best_view)
         self.dimensions.append(
             Dimension("linear", value, wording, (start, end), direction, views, numbers(faces), repeats, ends=anchors)
         )
+
+
+def thinned(points: Sequence[Vec]) -> tuple[Vec, ...]:
+    """As many of the points as an extension line needs to choose from."""
+    return tuple(points[:: len(points) // _MOST_ANCHORS + 1])
 
 
 def anchors(faces: Sequence[MeasuredFace]) -> list[Vec]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import dist
 
@@ -13,9 +12,12 @@ from pacdsl.runtimes.analysis.features.inventory import Inventory
 from pacdsl.runtimes.geometry.boxes import around
 from pacdsl.runtimes.geometry.vectors import AXES, sine
 
-# Outlines of one depth are left out if many of their faces are irregular, or several in outlines that are a small share
-# of the part's size, or a few among freeform ones.
-_MANY, _SEVERAL, _FEW, _SMALL = 30, 14, 4, 0.15
+# The outlines of one depth are left out if they have many irregular faces, or a few beside as many freeform ones.
+_MANY, _FEW = 30, 4
+# Outlines with this many irregular faces among them may be lettering.
+_IN_LETTERING = 14
+# As shares of the part's size. Large outlines could be pockets, so they must be more, and have more walls on average.
+_SMALL_LETTER, _LARGE_LETTER, _POCKET_WALLS = 0.15, 0.4, 6
 _MOST_PLACES = 4
 
 
@@ -29,16 +31,27 @@ def _intricate_walls(inventory: Inventory, axis: int, repeated: set[MeasuredFace
     def is_upright(face: MeasuredFace, join: Join) -> bool:
         return join.edge.analytic.kind == "line" and sine(join.edge.analytic.axis, AXES[axis]) < 1e-3
 
-    snap, small = Snap(), _SMALL * dist(*inventory.bounds)
+    snap = Snap()
     walls = [face for face in inventory.faces if face not in inventory.hole_of and _is_wall(face, axis)]
     for family in grouped(connected(walls, is_upright), lambda outline: snap.all(_height(outline, axis))).values():
         single = ([face for face in outline if face not in repeated] for outline in family)
         counted = [(outline, [face for face in outline if _is_irregular(inventory, face)]) for outline in single]
         irregular = [(outline, odd) for outline, odd in counted if odd and 3 * len(odd) >= len(outline)]
-        kinds = Counter(face.kind == "freeform" for _, odd in irregular for face in odd)
-        is_lettering = len(irregular) > 1 and all(_width(outline) < small for outline, _ in irregular)
-        if kinds[False] >= (_SEVERAL if is_lettering else _MANY) or min(kinds[False], kinds[True]) >= _FEW:
+        freeform = sum(face.kind == "freeform" for _, odd in irregular for face in odd)
+        analytic = sum(len(odd) for _, odd in irregular) - freeform
+        if analytic >= _MANY or min(analytic, freeform) >= _FEW:
             yield from (face for outline, _ in irregular for face in outline)
+        elif analytic >= _IN_LETTERING:
+            yield from _lettering([outline for outline, _ in irregular], dist(*inventory.bounds))
+
+
+def _lettering(outlines: Sequence[Sequence[MeasuredFace]], size: float) -> list[MeasuredFace]:
+    """The walls of those outlines that are letters. The part's own outline may be among the others."""
+    widths = [_width(outline) / size for outline in outlines]
+    letters = [outline for outline, width in zip(outlines, widths, strict=True) if width < _LARGE_LETTER]
+    walls = [face for outline in letters for face in outline]
+    are_small = len(letters) > 1 and max(widths) < _SMALL_LETTER
+    return walls if are_small or (len(letters) > 2 and len(walls) > _POCKET_WALLS * len(letters)) else []
 
 
 def _width(outline: Sequence[MeasuredFace]) -> float:

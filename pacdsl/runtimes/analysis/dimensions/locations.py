@@ -10,8 +10,9 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.analysis.dimensions.equations import difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import Probe
-from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, anchors, is_round, with_coordinate
+from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, anchors, is_round, views_across, with_coordinate
 from pacdsl.runtimes.analysis.dimensions.model import Dimension
+from pacdsl.runtimes.analysis.dimensions.overall import overall_size
 from pacdsl.runtimes.analysis.dimensions.relations import mirror_point
 from pacdsl.runtimes.analysis.features.blends import beyond
 from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, sweep
@@ -39,12 +40,9 @@ def add_auxiliary_overall(layout: Layout) -> None:
         size = layout.high[axis] - layout.low[axis]
         across_spindle = layout.turned is not None and layout.turned.start[axis] == layout.turned.end[axis]
         given = (d for d in layout.dimensions if abs(d.value - size) < CLEARANCE)
-        if across_spindle or any(_spans(dimension, axis) for dimension in given):
-            continue
-        low, high = (_furthest(layout, axis, sign) for sign in (-1, 1))
-        layout.add_linear(direction, ([low], [high]), ())
-        made = layout.dimensions.pop()
-        layout.dimensions.append(made._replace(wording=made.wording._replace(template="({})"), auxiliary=True))
+        if not across_spindle and not any(_spans(dimension, axis) for dimension in given):
+            overall = overall_size([layout.inventory.body], direction)
+            layout.dimensions.append(overall._replace(views=views_across(direction)).in_brackets())
 
 
 def _spans(dimension: Dimension, axis: int) -> bool:
@@ -52,17 +50,6 @@ def _spans(dimension: Dimension, axis: int) -> bool:
     if dimension.kind == "diameter":
         return not along or dimension.wording.template.startswith("S")
     return dimension.kind == "linear" and along
-
-
-def _furthest(layout: Layout, axis: int, sign: int) -> Vec:
-    limit = (layout.high if sign > 0 else layout.low)[axis]
-    reaching = [face for face in layout.inventory.faces if sign * (face.face.box[sign > 0][axis] - limit) > -CLEARANCE]
-    point = max((point for face in reaching for point in face.border), key=lambda point: sign * point[axis])
-    if abs(point[axis] - limit) > CLEARANCE:
-        face = max(reaching, key=lambda face: sign * face.span(AXES[axis])[sign > 0])
-        far = add(face.centroid, AXES[axis], sign * 100 * layout.freedoms.size)
-        point = max((part.nearest(far) for part in face.face.brep_faces), key=lambda point: sign * point[axis])
-    return with_coordinate(point, axis, limit)
 
 
 def _between(layout: Layout, start: Level, end: Level, *, flats_only: bool = False) -> None:

@@ -52,8 +52,11 @@ class Dimension(NamedTuple):
     others: tuple[tuple[Vec, ...], ...] = ()
     # For each end of a linear dimension, all the points at which its extension line could start. The datum is first.
     ends: tuple[tuple[Vec, ...], ...] = ()
-    # It follows from the others, and is in brackets. Only an overall size is given so.
+    # It follows from the others, and is in brackets.
     auxiliary: bool = False
+
+    def in_brackets(self) -> Dimension:
+        return self._replace(wording=self.wording._replace(template=f"({self.wording.template})"), auxiliary=True)
 
 
 class CentreLine(NamedTuple):

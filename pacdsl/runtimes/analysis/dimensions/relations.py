@@ -139,15 +139,20 @@ def _datum_face(layout: Layout, axis: int) -> Level | None:
     """The lower end, unless the upper is much larger. Ends that are small beside a hub give way to its axis."""
     ends = [layout.level(axis, corner[axis]) for corner in (layout.low, layout.high)]
 
+    def is_within(level: Level) -> bool:
+        """The centre of a gentle arc may be far off the part, where nothing can be measured from."""
+        return layout.low[axis] - CLEARANCE < level.value < layout.high[axis] + CLEARANCE
+
     def hub_area(level: Level) -> float:
-        return sum(face.area for face in level.rounds if face.kind != "torus" and not face.analytic.concave)
+        outsides = (face for face in level.rounds if face.kind != "torus" and not face.analytic.concave)
+        return sum(face.area for face in outsides) if is_within(level) else 0.0
 
     least = _SMALL_END * max(map(hub_area, layout.levels[axis].values()))
 
-    def worth(level: Level) -> tuple[bool, float, float]:
+    def worth(level: Level) -> tuple[bool, bool, float, float]:
         flat = sum(face.area for face in level.flats)
         is_end = flat > least and any(level is end for end in ends)
-        return is_end, flat * (2 if level is ends[0] else 1) + hub_area(level), level.area
+        return is_within(level), is_end, flat * (2 if level is ends[0] else 1) + hub_area(level), level.area
 
     return max((level for level in layout.levels[axis].values() if level.faces), key=worth, default=None)
 

@@ -98,6 +98,14 @@ class MeasuredFace:
             return False
         return other.kind == "sphere" or sine(self.axis, other.axis) < PARALLEL
 
+    def crossing_with(self, other: MeasuredFace) -> Vec | None:
+        """Where its axis meets that of a cylinder or a cone, as a radial hole's does."""
+        if other.kind not in ("cylinder", "cone") or sine(self.axis, other.axis) < PARALLEL:
+            return None
+        slant = across(self.axis, other.axis)
+        point = add(self.origin, self.axis, -dot(other.spoke(self.origin), slant) / dot(slant, slant))
+        return point if hypot(*other.spoke(point)) < CLEARANCE else None
+
     def is_square_to(self, axis: Vec) -> bool:
         return self.kind == "plane" and sine(self.axis, axis) < PARALLEL
 

@@ -34,7 +34,7 @@ class Inventory:
     """Each face is in a hole, is a blend, or is plain. Recesses and patterns are made of plain faces and holes."""
 
     def __init__(self, body: BrepBody, remembered: Sequence[RememberedHole] = ()) -> None:
-        self.bounds = body.bounds
+        self.body, self.bounds = body, body.bounds
         self.faces = measured_faces(body)
         self.callouts = callouts_of(body.topology, self.faces, remembered)
         self.holes = drilled_holes(body.topology, self.faces, self.callouts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from math import asin, hypot, pi
+from operator import attrgetter
 
 from pacdsl.compiler.callouts import Callout
 from pacdsl.compiler.instructions import Vec
@@ -95,15 +96,18 @@ class _Lister:
     def levels(self) -> Iterator[str]:
         flats = (face for face in self._plain if face.kind == "plane" and face.world_axis is not None)
         for normal, faces in sorted(
-            grouped(flats, lambda face: face.axis).items(), key=lambda p: _direction(p[0])[::-1]
+            grouped(flats, attrgetter("axis")).items(), key=lambda pair: _direction(pair[0])[::-1]
         ):
             axis = faces[0].world_axis or 0
-            levels = list(grouped(faces, lambda face: self._snap(face.origin[axis])).items())  # noqa: B023
+            levels = list(grouped(faces, self._level).items())
             words = [
                 _length(level) + f" ({len(alike)} faces)" * (len(alike) > 1)
                 for level, alike in [*sorted(levels[: self._most]), *levels[self._most :]]
             ]
             yield f"flat, facing {_direction(normal)}: {'xyz'[axis]}={self._some(words)}"
+
+    def _level(self, flat: MeasuredFace) -> float:
+        return self._snap(flat.origin[flat.world_axis or 0])
 
     def slopes(self) -> Iterator[str]:
         def slope(face: MeasuredFace) -> str:
@@ -115,8 +119,8 @@ class _Lister:
 
         flats = (face for face in self._plain if face.kind == "plane" and face.world_axis is None)
         for text, alike in grouped(flats, slope).items():
-            words = [f"facing {_direction(face.axis)} at {show_point(face.centroid)}" for face in alike[:4]]
-            yield f"{len(alike)} x flat, sloping {text}: {self._some(words + [''] * (len(alike) - 4), 4)}"
+            words = [f"facing {_direction(face.axis)} at {show_point(face.centroid)}" for face in alike]
+            yield f"{len(alike)} x flat, sloping {text}: {self._some(words, 4)}"
 
     def rounds(self) -> Iterator[str]:
         curved = (face for face in self._plain if face.kind not in ("plane", "freeform"))

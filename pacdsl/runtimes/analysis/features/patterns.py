@@ -151,8 +151,8 @@ def _round(candidates: Candidates, axis: int, centre: Vec, rim: float) -> list[S
             copies *= first.world_axis == axis and hypot(*spoke) < rim
         if copies:
             lattice_like[candidates[first]] += copies in (4, 6)
-            each_turn = len(turns) // copies
-            found += [tuple(at[turn] for turn in turns[start::each_turn]) for start in range(each_turn)]
+            per_copy = len(turns) // copies
+            found += [tuple(at[turn] for turn in turns[start::per_copy]) for start in range(per_copy)]
     # The holes of a square or a staggered grid stand in many rings of four or six.
     return [series for series in found if not candidates[series[0]] or lattice_like[candidates[series[0]]] <= 2]
 

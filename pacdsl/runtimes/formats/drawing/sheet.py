@@ -36,6 +36,7 @@ PENS = {
     "bends": Pen(0.25, (7.0, 1.0, 0.8, 1.0, 0.8, 1.0)),
     "threads": Pen(0.18),
     "outline": Pen(0.5),
+    "fine": Pen(0.18),
     "cutting": Pen(0.7),
     "dimensions": Pen(0.18),
     "notes": Pen(0.18),

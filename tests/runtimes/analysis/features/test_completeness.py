@@ -32,6 +32,8 @@ FAMILIES = {
     "star": 'use "star"\noutput part = extrude(star(7, <30>, <22>), z=<5>)',
     "tilted hole": """box(x=0..<60>, y=0..<40>, z=<28>)
         |> drill(d=<6>, from=(<30>, <17>, 40), toward=(tan(<25>deg), 0, -1))""",
+    "radial hole": """cylinder(d=<40>, z=<30>)
+        |> drill(d=<5>, from=(30 * cos(<33>deg), 30 * sin(<33>deg), <12>), toward=(-cos(<33>deg), -sin(<33>deg), 0))""",
     "cut corner": """split(box(x=0..<40>, y=0..<30>, z=<20>),
         by=plane(at=(35, 25, <15>), normal=(<1>, <1.5>, 2)))[0]""",
     "barrel": """revolve(polygon([(0, 0), (<20>, 0), arc_to((<18>, <30>), through=(<22>, 14)), (0, <30>)]))""",

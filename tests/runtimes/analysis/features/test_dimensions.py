@@ -152,6 +152,31 @@ def test_lettering_is_left_to_the_model_and_keeps_its_depth():
     assert len(scheme.dimensions) <= 5
 
 
+@pytest.mark.parametrize("then", ["", "|> shell(wall=0.6, open=faces(side=-Z))"], ids=["solid", "shelled"])
+def test_large_straight_letters_are_left_to_the_model_too(then):
+    scheme = scheme_of(f'(box(x=80, y=30, z=4) + extrude(text("WAK", height=16), z=4..9)) {then}')
+    assert scheme.unfixed and {"80", "30", "9"} <= set(texts(scheme))
+    assert len(scheme.dimensions) <= 10
+
+
+def test_a_few_plain_pockets_are_not_taken_for_lettering():
+    corners = "[(x, 8.03), (x + 14.1mm, 9.07mm + i * 1.1mm), (x + 3.03mm, 31.01mm - i * 2.3mm)]"
+    pockets = f"[extrude(polygon({corners}), z=9) for i, x in enumerate([3.01mm, 22.53, 41.07, 60.29, 77.31])]"
+    assert scheme_of(f"box(x=0..95, y=0..40, z=5) - {pockets}").unfixed == ()
+
+
+def test_radial_holes_at_odd_angles_share_a_callout_and_have_only_heights_and_angles():
+    drills = "[rotate(cylinder(d=3, x=20..40, at=(0, 0, z)), a) for z, a in zip([10, 25, 30], [20deg, 130deg, 255deg])]"
+    said = texts(scheme_of(f"cylinder(d=60, z=80) - cylinder(d=54, z=80) - {drills}"))
+    assert said == sorted(["⌀60", "80", "⌀54 THRU", "3× ⌀3 INTO BORE", "10", "25", "30", "20°", "40°", "15°"])
+
+
+def test_an_arch_is_measured_from_its_feet_and_not_from_the_far_centre_of_its_arcs():
+    ring = "(cylinder(d=400, y=3) - cylinder(d=350, y=3)) & box(x=260, y=20, z=140..300)"
+    said = texts(scheme_of(f"({ring}) - box(x=4, y=20, z=190..300)"))
+    assert "50" in said and "190" not in said
+
+
 def test_a_freeform_face_is_listed():
     (unfixed,) = scheme_of("extrude(ellipse(u=40, v=20), z=5)").unfixed
     assert unfixed.what == "1 freeform face"
