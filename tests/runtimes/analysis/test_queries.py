@@ -31,8 +31,12 @@ def as_splines(solid):
     return OcctBody(cq.Shape.cast(BRepBuilderAPI_NurbsConvert(solid.shape.wrapped, True).Shape()), solid.kind)
 
 
+def count(*arguments):
+    return len(queries.matches(*arguments))
+
+
 def tally(solid):
-    return tuple(queries.count(solid, Select(of)) for of in ("faces", "edges", "holes"))
+    return tuple(count(solid, Select(of)) for of in ("faces", "edges", "holes"))
 
 
 @pytest.fixture(scope="module", params=["as built", "as splines", "cut into cells", "mirrored twice"])
@@ -91,7 +95,7 @@ def part(request):
     ],
 )
 def test_filters_see_the_same_part_however_it_is_stored(part, of, filters, expected):
-    assert queries.count(part, query(of, **filters), [body(BLOCK), body(BOSS)]) == expected
+    assert count(part, query(of, **filters), [body(BLOCK), body(BOSS)]) == expected
 
 
 @pytest.mark.parametrize(
@@ -108,12 +112,12 @@ def test_forms_are_recognised_in_splines_and_seams_are_no_edges(node, kind, edge
     (exact,), (fitted,) = (queries.select(each, Select("faces", kind=kind)) for each in (solid, as_splines(solid)))
     assert exact.analytic.continues(fitted.analytic)
     assert not exact.analytic.concave
-    assert queries.count(as_splines(solid), Select("edges")) == edges
+    assert count(as_splines(solid), Select("edges")) == edges
 
 
 def test_an_ellipse_is_not_taken_for_a_circle():
     solid = body(ops.extrude(ops.region((("ellipse", (0.0, 0.0, 0.0), 10.0, 9.99),)), 5))
-    assert [queries.count(solid, Select(of, kind="freeform")) for of in ("faces", "edges")] == [1, 2]
+    assert [count(solid, Select(of, kind="freeform")) for of in ("faces", "edges")] == [1, 2]
 
 
 def cross_hole(radius, z=5):
@@ -156,19 +160,19 @@ def test_what_is_a_hole_and_whether_it_goes_through(tools, through, blind):
 def test_a_wall_that_winds_without_closing_is_no_hole():
     groove = ops.revolve(rect(2, 4, -0.5, 0.5), 4 * math.tau, 4)
     nut = body(ops.cut(BLOCK, [BORE, move(groove, 20, 10, -3)]))
-    assert queries.count(nut, query("faces", d=6)) == 1
-    assert queries.count(nut, Select("holes")) == 0
+    assert count(nut, query("faces", d=6)) == 1
+    assert count(nut, Select("holes")) == 0
 
 
 def test_smooth_joins_are_neither_convex_nor_concave():
     solid = body(ops.blend(ops.FILLET, BLOCK, Select("edges", along=Z), [], 3))
-    assert [queries.count(solid, Select("edges", convex=convex)) for convex in (None, True, False)] == [24, 16, 0]
+    assert [count(solid, Select("edges", convex=convex)) for convex in (None, True, False)] == [24, 16, 0]
 
 
 def test_sketches_and_surfaces():
     sketch = body(ops.cut(rect(0, 20, 0, 10), [circle(2, 5, 5), circle(2, 20, 5)]))
     assert tally(sketch) == (1, 7, 1)
-    assert queries.count(sketch, Select("edges", side=X)) == 2
+    assert count(sketch, Select("edges", side=X)) == 2
     assert tally(body(circle(3))) == (1, 1, 0)
     assert tally(body(ops.drag(ops.outline(circle(3)), (0.0, 0.0, 5.0)))) == (1, 2, 0)
 
@@ -178,15 +182,15 @@ def test_at_building_scale_far_from_the_origin():
     matrix = tuple((*row, shift) for row, shift in zip(turn, (4e7, -3e7, 0.0), strict=True))
     solid = body(scale(PART, 2000, 2000, 2000)).moved(matrix)
     assert tally(solid) == (13, 20, 3)
-    assert queries.count(solid, Select("edges", side=tuple(row[0] for row in turn))) == 4
-    assert queries.count(solid, query("holes", d=8000, depth=32000, through=True)) == 1
+    assert count(solid, Select("edges", side=tuple(row[0] for row in turn))) == 4
+    assert count(solid, query("holes", d=8000, depth=32000, through=True)) == 1
 
 
 def test_combinations():
     solid, top, upright = body(BLOCK), Select("faces", side=Z), Select("edges", along=Z)
-    assert queries.count(solid, Combine("+", (top, upright))) == 8
-    assert queries.count(solid, Combine("-", (Select("edges"), top, upright))) == 4
-    assert queries.count(solid, Combine("&", (top, Select("edges", along=X)))) == 2
+    assert count(solid, Combine("+", (top, upright))) == 8
+    assert count(solid, Combine("-", (Select("edges"), top, upright))) == 4
+    assert count(solid, Combine("&", (top, Select("edges", along=X)))) == 2
     assert len(queries.select(solid, Combine("-", (upright, Select("holes"))))) == 4
 
 
@@ -209,7 +213,7 @@ def test_an_operation_says_why_its_query_failed(asked, code, words):
 
 
 def test_counting_forgives_a_tie_but_not_a_wrong_count():
-    assert len(queries.matches(body(BLOCK), Select("edges", near=(0.0, 0.0, 0.0)))) == 1
+    assert count(body(BLOCK), Select("edges", near=(0.0, 0.0, 0.0))) == 1
     with pytest.raises(Fault, match="matches 0, not 1"):
         queries.matches(body(BLOCK), Select("holes", exactly=1))
 

@@ -19,7 +19,7 @@ def overall_size(bodies: Sequence[BrepBody], direction: Vec) -> Dimension:
     reaches, chords = np.array([body.reach(direction) for body in bodies]), chords_together(bodies)
     ends = []
     for side, level in enumerate((reaches.min(), reaches.max())):
-        reaching = np.flatnonzero(np.abs(reaches[:, side] - level) < CLEARANCE)
+        reaching = np.flatnonzero(np.abs(reaches[:, side] - level) < CLEARANCE).tolist()
         points = np.concatenate([bodies[index].mesh(chords[index]).vertices for index in reaching])
         gaps = level - points @ direction
         furthest = np.abs(gaps) < np.abs(gaps).min() + CLEARANCE
