@@ -80,6 +80,14 @@ def test_lost_attempts_use_up_the_time_of_their_operation():
     assert "--timeout" in error["hint"]
 
 
+def test_a_slow_step_leaves_less_time_for_its_own_part_and_no_other():
+    slow, *_ = watched(ROUNDED)[1]
+    later = f"{ROUNDED} & sphere(r=12)\noutput other = box(x=9, y=9, z=9) & sphere(r=5)"
+    usual, hurried = (watched(later, lost)[1] for lost in (None, {slow: 3.0}))
+    cuts = [key for key in usual if key in hurried and key.endswith("None") and usual[key] > 5]
+    assert min(hurried[key] for key in cuts) < 3.5 < 5 < max(hurried[key] for key in cuts)
+
+
 def test_an_attempt_that_was_stopped_early_is_tried_again_when_it_has_more_time():
     first, *_ = watched(ROUNDED)[1]
     assert not watched(ROUNDED, {first: 0.3})[0]["trace"][-1].get("rescues")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -15,10 +16,11 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.measures import measure
 from pacdsl.runtimes.builder.perform import perform
 from pacdsl.runtimes.builder.store import Entry, Note, Store
+from pacdsl.runtimes.guards.patience import delay_of
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call, Kernel
-from pacdsl.runtimes.kernel.watch import WATCH
+from pacdsl.runtimes.kernel.watch import WATCH, Allowance
 
 _COSTLY_SECONDS = 2.0
 
@@ -44,6 +46,7 @@ class Builder:
         self.kernel = kernel
         self.results: dict[str, Entry | Failure] = {}
         self.seconds: dict[str, float] = {}
+        self._delays: dict[str, float] = {}
         self._store = store
         self._on_start = on_start
         self._total = 0
@@ -104,9 +107,10 @@ class Builder:
             if failure := next((operand for operand in inputs if isinstance(operand, Failure)), None):
                 self.results[node.key] = failure
                 continue
+            self._delays[node.key] = max((self._delays.get(operand.key, 0.0) for operand in node.inputs), default=0.0)
             # A rescue's own operations belong to the step that is being rescued.
             if self._depth == 1:
-                WATCH.get().begin_step()
+                WATCH.get().begin_step(self._delays[node.key])
                 self._on_start(node, len(self.seconds), self._total)
             call = Call(node.op, node.kind, tuple(self.body(operand) for operand in node.inputs), node.args)
             if node.kind == "value":
@@ -114,14 +118,15 @@ class Builder:
             else:
                 jobs.append(Job(self.kernel, call, node, self.built))
         if jobs:
-            started = perf_counter()
+            started, work = perf_counter(), Allowance(WATCH.get(), inf)
             outcomes = perform(self.kernel, jobs)
-            seconds = (perf_counter() - started) / len(jobs)
+            seconds, spent = (perf_counter() - started) / len(jobs), work.spent / len(jobs)
             for job, outcome in zip(jobs, outcomes, strict=True):
                 if isinstance(outcome, Fault):
                     costly = seconds > _COSTLY_SECONDS or bool(WATCH.get().losses)
                     self.results[job.node.key] = Failure(job.node, outcome, costly)
                 else:
+                    self._delays[job.node.key] += delay_of(self.kernel, job.call, outcome.body, spent)
                     judged = job.node.op is not TRANSFORM and not job.node.op.may_find_nothing
                     empty = judged and outcome.body.counts.pieces == 0
                     note = Note(outcome.missed, empty, outcome.rescue, outcome.body.kernel, outcome.left_out)

@@ -16,7 +16,7 @@ from pacdsl.runtimes.builder.examples import by_examples
 from pacdsl.runtimes.geometry.mesh import EMPTY
 from pacdsl.runtimes.guards import registry
 from pacdsl.runtimes.guards.largest_size import timing_trials
-from pacdsl.runtimes.guards.patience import CHECK_SECONDS, OPERATION_SECONDS, attempt_seconds, limited
+from pacdsl.runtimes.guards.patience import CHECK_SECONDS, attempt_seconds, limited, operation_seconds
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import check_solid
 from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
@@ -49,7 +49,7 @@ def perform(kernel: Kernel, jobs: Sequence[Job[Any]]) -> list[Built | Fault]:
     if ready and not isinstance(kernel, RunsInProcess):
         at_once = kernel.build([job.call for job, _ in ready.values()])
     for number, (index, (job, rest)) in enumerate(ready.items()):
-        allowance = Allowance(WATCH.get(), limited(kernel, job.call, OPERATION_SECONDS))
+        allowance = Allowance(WATCH.get(), operation_seconds(kernel, job.call))
         outcome = _checked(job, at_once[number]) if at_once else _attempted(job, allowance)
         results[index] = _rescued(job, outcome, rest, allowance) if isinstance(outcome, Fault) else outcome
     return [results[index] for index in range(len(jobs))]
@@ -104,7 +104,7 @@ def _prepared(job: Job[Any]) -> Job[Any]:
 def _guarded(job: Job[Any]) -> Built | None:
     """The result of the first of the kernel's strategies that passes. Detours would work on the node's own inputs."""
     job = _prepared(job)
-    allowance = Allowance(WATCH.get(), limited(job.kernel, job.call, OPERATION_SECONDS))
+    allowance = Allowance(WATCH.get(), operation_seconds(job.kernel, job.call))
     outcomes = (_attempted(_using(job, strategy), allowance) for strategy in _strategies(job))
     return next((outcome for outcome in outcomes if isinstance(outcome, Built)), None)
 
@@ -164,11 +164,15 @@ def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
 
 def _rescued(job: Job[Any], fault: Fault, rescues: Sequence[str | None], allowance: Allowance) -> Built | Fault:
     watch, key = WATCH.get(), job.node.key
-    faults = [fault]
+    faults, times = [fault], [allowance.spent]
     for rescue in rescues:
+        # A boolean's strategies all intersect the same surfaces, and one that is cut short costs a process.
+        if job.call.op.boolean and sum(seconds > allowance.left for seconds in times) > 1:
+            allowance.seconds = 0.0
         if isinstance(outcome := _attempted(_using(job, rescue), allowance), Built):
             return outcome
         faults.append(outcome)
+        times.append(allowance.spent - sum(times))
     fault = next((found for found in faults if found.place), fault)
     job = _using(job, None)
     for number, detour in enumerate(registry.detour.functions[job.call.op]):

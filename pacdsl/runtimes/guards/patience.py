@@ -11,13 +11,16 @@ from pacdsl.runtimes.kernel.protocol import Call, Kernel, RunsInProcess
 from pacdsl.runtimes.kernel.watch import WATCH
 
 # For all that is tried for one operation: the usual way, the rescues, and the trials of other sizes.
-OPERATION_SECONDS = 8.0
+_OPERATION_SECONDS = 8.0
 TRIAL_SECONDS = 2.5
+# For an operation and the slow steps before it. Those count twice, since a restart may have to build them again.
+_PART_SECONDS = 12.0
+_SLOW_STEP_SECONDS = 1.0
 # A result that came late may still be checked for this long.
 CHECK_SECONDS = 2.0
 # The kernel's own blends and offsets take tenths of a second. A boolean of tangent faces can honestly take seconds.
 _QUICK_SECONDS = 2.0
-_KERNELS_OWN = (None, "all_pairs")
+_KERNELS_OWN = (None, "all_pairs", "loosely", "smaller")
 _ATTEMPT_SECONDS = 6.0
 # A part of up to this weight is small. Past it the limits grow with the square, as the kernel's slowest algorithms do.
 _SMALL = 300
@@ -48,6 +51,17 @@ def limited(kernel: Kernel, call: Call[Any], seconds: float, *results: BrepBody)
     return seconds * patience(kernel, call, *results) if call.inputs and kernel.rescues(call) else inf
 
 
+def operation_seconds(kernel: Kernel, call: Call[Any]) -> float:
+    """The limit for all attempts. It is less after slow steps, so that the part as a whole is answered in time."""
+    left = _PART_SECONDS - 2 * WATCH.get().delay / WATCH.get().patience
+    return limited(kernel, call, max(_QUICK_SECONDS, min(_OPERATION_SECONDS, left)))
+
+
+def delay_of(kernel: Kernel, call: Call[Any], result: BrepBody, seconds: float) -> float:
+    """What a step that took so long costs the steps after it. Work on a large shape counts for less."""
+    return seconds * WATCH.get().patience / patience(kernel, call, result) if seconds > _SLOW_STEP_SECONDS else 0.0
+
+
 def attempt_seconds(kernel: Kernel, call: Call[Any]) -> float:
-    quick = call.op in BLENDS or (call.op in (SHELL, OFFSET) and call.kind == "solid" and call.rescue in _KERNELS_OWN)
+    quick = call.op in (*BLENDS, SHELL, OFFSET) and call.kind == "solid" and call.rescue in _KERNELS_OWN
     return limited(kernel, call, _QUICK_SECONDS if quick else _ATTEMPT_SECONDS)

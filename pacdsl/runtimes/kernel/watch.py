@@ -76,7 +76,8 @@ class Allowance:
 class Watch:
     """`lost` gives, by key, the seconds after which an attempt was stopped, or None if it crashed.
 
-    `patience` multiplies every limit. `losses` are those that the present step has met so far.
+    `patience` multiplies every limit. `losses` are those that the present step has met so far, and `delay` is the
+    time that slow steps took to make its inputs.
     """
 
     def __init__(
@@ -88,7 +89,7 @@ class Watch:
     ) -> None:
         self.patience = patience
         self.losses: list[float | None] = []
-        self.earlier_seconds = 0.0
+        self.earlier_seconds = self.delay = 0.0
         self._lost = lost or {}
         self._failed_earlier = failed or {}
         self._failed: Failures = {}
@@ -97,8 +98,8 @@ class Watch:
         # The attempts in progress, the innermost last: each one's key, what it is to do, and its time.
         self._open: list[tuple[str, str, Allowance]] = []
 
-    def begin_step(self) -> None:
-        self.losses, self._failed = [], {}
+    def begin_step(self, delay: float) -> None:
+        self.losses, self._failed, self.delay = [], {}, delay
         self._before_step = self._run.seconds
 
     def has_lost(self, key: str) -> bool:
