@@ -5,8 +5,9 @@ import math
 import cadquery as cq
 import numpy as np
 from cadquery import func
+from scipy.interpolate import CubicSpline
 
-from tests.feature_chains.meshed import Meshed
+from tests.feature_chains.meshed import Meshed, Triangles
 from tests.feature_chains.outlines import ALL, CONVEX, outline, polygon, prism
 from tests.feature_chains.steps import EITHER, INSIDE, OUTSIDE, Rule, Step, Stock, both_sides, sides, size
 
@@ -16,18 +17,16 @@ def stock_sizes(random):
     return width, size(random, 24, min(width - 2, 50)), size(random, 8, 26)
 
 
-def made_as(text, make, slack=0.0):
-    """A step that must give what CadQuery makes, to within `slack`."""
+def made_as(text, make):
+    """A step that must give what CadQuery makes."""
+    return Step(text, lambda _: _like(Meshed(make())), lambda _: make())
 
-    def rule(_):
-        made = Meshed(make())
 
-        def side(points):
-            return sides(made.holds(points)) * (made.distances(points) > slack if slack else 1)
+def _like(made, slack=0.0):
+    def side(points):
+        return sides(made.holds(points)) * (made.distances(points) > slack if slack else 1)
 
-        return Rule(side, both_sides(made, 200))
-
-    return Step(text, rule, lambda _: make())
+    return Rule(side, both_sides(made, 200))
 
 
 def extrude(random):
@@ -119,9 +118,32 @@ def loft(random):
 
         return Rule(side, both_sides(inner, 200))
 
-    # Kernels space a smooth loft's sections differently.
-    step = made_as(text, make, slack=0.5 if style == "smooth" else 0.0)
-    return step._replace(rule=between) if style == "to a circle" else step, Stock(*upper.core, height)
+    def smoothly(_):
+        """CadQuery spaces the sections in another way, so this follows the manual: a spline, by chord length."""
+        rings = np.array([_extremes(section.face().outerWire().moved(z=z)) for section, z in sections])
+        chords = np.linalg.norm(np.diff(rings, axis=0), axis=2).mean(axis=1)
+        return _like(_skin(CubicSpline([0, *chords.cumsum()], rings)(np.linspace(0, chords.sum(), 25))), slack=0.5)
+
+    step = made_as(text, make)
+    rule = {"to a circle": between, "smooth": smoothly}.get(style, step.rule)
+    return step._replace(rule=rule), Stock(*upper.core, height)
+
+
+def _extremes(wire):
+    """A convex wire's furthest point in each of many directions, anticlockwise."""
+    points = np.array([point.toTuple() for edge in wire.Edges() for point in edge.positions(np.linspace(0, 1, 400))])
+    angles = (np.arange(120) + 0.5) * math.tau / 120
+    return points[(points[:, :2] @ [np.cos(angles), np.sin(angles)]).argmax(axis=0)]
+
+
+def _skin(rings):
+    """The triangles between rings of points, from the lowest up, and across the first and the last."""
+    low, high = (np.broadcast_to(ring.mean(axis=0), ring.shape) for ring in rings[[0, -1]])
+    here = np.array([low, *rings, high])
+    ahead = np.roll(here, -1, axis=1)
+    halves = (here[:-1], ahead[:-1], ahead[1:]), (here[:-1], ahead[1:], here[1:])
+    corners = np.vstack([np.stack(half, axis=2).reshape(-1, 3, 3) for half in halves])
+    return Triangles(corners, np.zeros(len(corners), int))
 
 
 def sweep(random):

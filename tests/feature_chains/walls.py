@@ -39,6 +39,10 @@ def _without_opening(before, way):
     return level, before.without((np.bincount(before.faces, ~in_plane) == 0)[before.faces] & bool(way))
 
 
+def _end_area(shape, way):
+    return sum(face.Area() for face in shape.faces(">Z" if way > 0 else "<Z").Faces())
+
+
 def shell(random, stock):
     wall = random.choice([1, 1.2, 1.5, 2, 2, 2.5, 3])
     # The opening is at the bottom, at the top, or nowhere.
@@ -73,6 +77,8 @@ def shell(random, stock):
         hollowed = (solid.faces(">Z" if way > 0 else "<Z") if way else solid).shell(-wall).val()
         if hollowed.Volume() > shape.Volume() - 1e-3:
             raise ValueError("there is no room for a cavity")
+        if way and abs(_end_area(hollowed, way) - _end_area(shape, way)) < 1e-6:
+            raise ValueError("the cavity doesn't reach the face that was to be open")
         return hollowed
 
     opening = f", open=faces(side={'Z' if way > 0 else '-Z'})" if way else ""
