@@ -62,7 +62,7 @@ def _has_room(job: Job[BlendArgs]) -> None:
 def _best_first(job: Job[BlendArgs], strategies: list[str | None]) -> list[str | None]:
     blend = blend_of(job)
     if not all(crease.uniform for crease in blend.creases):
-        strategies = [name for name in strategies if name != "by_boolean"]
+        strategies = [name for name in strategies if name not in ("by_boolean", "loosely")]
     # These make the blend's faces themselves. The others go through the kernel's own algorithm.
     direct: list[str | None] = [name for name in strategies if name in ("by_boolean", "by_outline")]
     # That algorithm folds a blend over itself round a tight corner, and the result may pass for valid.
@@ -70,12 +70,13 @@ def _best_first(job: Job[BlendArgs], strategies: list[str | None]) -> list[str |
         return direct
     # It fails where a face is used up exactly, and may crash.
     if blend.uses_up_a_face:
-        return [name for name in strategies if name] or strategies
-    # Its variations are kept for the one group of edges that needs them, and would crash or spin where it does.
-    if len(blend.groups) > 1 or WATCH.get().has_lost(attempt_key(job.node.key, None)):
+        return [name for name in strategies if name not in (None, "loosely")] or strategies
+    # Its variations would crash or spin where it does.
+    if WATCH.get().has_lost(attempt_key(job.node.key, None)):
         strategies = [None, *direct]
-    # Making it smaller is for a used-up face that went unnoticed, which a trial size is too unlikely to meet.
-    elif TRYING.get():
+    # Making it smaller is for a used-up face that went unnoticed. That is left to the one group of edges that needs
+    # it, and a trial size is too unlikely to meet one.
+    elif len(blend.groups) > 1 or TRYING.get():
         strategies = [name for name in strategies if name != "smaller"]
     # Where a blend runs off its face, it would rather bend the blend to keep that edge. A boolean trims it.
     if "by_boolean" in direct and blend.runs_off_a_face:

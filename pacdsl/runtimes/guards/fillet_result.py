@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import math
+
+from pacdsl.compiler.vectors import add
+from pacdsl.runtimes.analysis.blends.cross_section import Section
 from pacdsl.dsl.units import show_length, show_point
-from pacdsl.runtimes.analysis.blends.fillet import FRACTIONS, Blend
-from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
+from pacdsl.runtimes.analysis.blends.fillet import FRACTIONS, Blend, remnants
+from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Station
 from pacdsl.runtimes.geometry.boxes import box_gap
 from pacdsl.runtimes.guards.common import on_any
 from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 
 _MOST_PLACES = 12
 # Where a blend whose section varies is looked at. A kernel goes wrong most often near the ends of an edge.
@@ -34,6 +39,10 @@ def flaw_in(blend: Blend, source: BrepBody, result: BrepBody, *, rescued: bool) 
         return f"the volume changed by {show_length(change, 3)}, not about {show_length(expected, 3)}"
     if (rescued or not all(crease.uniform for crease in blend.creases)) and _reaches_out(blend, source, result):
         return "it reached outside the solid"
+    for crease, left in remnants(blend.creases, result.topology) if rescued else ():
+        station = crease.station(crease.fraction_near(left.point))
+        if left.length > blend.reach(crease) and not _is_slight(blend, blend.section(station, blend.size)):
+            return f"the edge at {show_point(left.point)} stayed sharp"
     # The total can hide a small edge, and what inside edges add can hide what outside ones take.
     mixed = len({crease.sense for crease in blend.creases}) > 1
     hidden = [crease for crease, volume in volumes.items() if mixed or abs(volume) < 5 * doubt]
@@ -55,8 +64,7 @@ def _flaw_at(blend: Blend, crease: Crease, fraction: float, result: BrepBody) ->
     """
     station, topology = crease.station(fraction), result.topology
     section = blend.section(station, blend.size)
-    # A kernel takes faces that turn by very little as tangent, and leaves their edge.
-    if abs(section.crown) < max(1e-3, 5e-3 * blend.size):
+    if _is_slight(blend, section):
         return None
     if fraction == 0.5 and on_any(topology.brep_edges, station.point, 1e-6):
         return f"the edge at {show_point(station.point)} stayed sharp"
@@ -67,4 +75,32 @@ def _flaw_at(blend: Blend, crease: Crease, fraction: float, result: BrepBody) ->
     )
     if whole or not blend.stands_alone(crease, fraction):
         return None
+    if not crease.uniform and section.centre is not None and _fits_a_ball(blend, crease, station, topology):
+        return None
     return f"it has another size at {show_point(station.point)}"
+
+
+def _is_slight(blend: Blend, section: Section) -> bool:
+    """A kernel takes faces that turn by very little as tangent, and leaves their edge."""
+    return abs(section.crown) < max(1e-3, 5e-3 * blend.size)
+
+
+def _fits_a_ball(blend: Blend, crease: Crease, station: Station, result: Topology) -> bool:
+    """Whether a ball that touches the result nearest to the edge also touches the source on both sides.
+
+    The cross-section misplaces a ball that leaves its plane, or that has rolled on to a tangent face.
+    """
+    point, depth = station.point, crease.sense * blend.size
+    near = [face for face in result.brep_faces if box_gap(face.box, point) <= blend.reach(crease)]
+    face = min(near, key=lambda face: math.dist(face.nearest(point), point), default=None)
+    if face is None:
+        return False
+    crown, normal = face.foot(face.nearest(point))
+    centre = add(crown, normal, -depth)
+
+    def miss(support: BrepFace) -> float:
+        smooth = (other for other in map(blend.all.__getitem__, support.brep_edges) if not other.sense)
+        faces = {support, *(face for other in smooth for face in other.brep_faces)}
+        return abs(min(math.dist(face.nearest(centre), centre) for face in faces) - blend.size)
+
+    return max(map(miss, crease.brep_faces)) < 0.05 * math.dist(crown, point)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.instructions import BLENDS, BlendArgs
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.analysis.blends.fillet import remnants
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.guards.fillet import blend_of
 from pacdsl.runtimes.guards.largest_size import unexplained
@@ -30,13 +32,18 @@ def _in_two_passes(job: Job[BlendArgs]) -> Iterator[Built]:
 
 
 def _one_after_another(job: Job[BlendArgs], passes: Sequence[Sequence[Crease]], done: str) -> Iterator[Built]:
-    node = job.node.inputs[0]
-    for creases in passes:
-        points = tuple(crease.brep_edge.point for crease in creases)
-        node = Node(job.node.op, job.node.kind, node, edges=points, size=job.call.args["size"])
+    node, body = job.node.inputs[0], job.call.inputs[0]
     try:
-        with unexplained():
-            body = job.build(node).body
+        for creases in passes:
+            left = [brep_edge for _, brep_edge in remnants(creases, body.topology)]
+            lost = sum(crease.brep_edge.length for crease in creases) - sum(brep_edge.length for brep_edge in left)
+            # If one group's blend has cut through an edge of another, the next pass would leave a ridge there.
+            if lost > CLEARANCE and len(blend_of(job).groups) > 1:
+                return
+            points = tuple(brep_edge.point for brep_edge in left)
+            node = Node(job.node.op, job.node.kind, node, edges=points, size=job.call.args["size"])
+            with unexplained():
+                body = job.build(node).body
     except Fault:
         return
     yield Built(body, rescue=done)

@@ -16,12 +16,13 @@ from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, Station
 from pacdsl.runtimes.geometry.boxes import Box, box_gap, meeting
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import halfway, sine, unit
-from pacdsl.runtimes.kernel.topology import Topology
+from pacdsl.runtimes.kernel.topology import BrepEdge, Topology
 
 # Uneven, so that they don't all fall beside the holes of a row.
 FRACTIONS = (0.5, 0.137, 0.871, 0.283, 0.719, 0.389, 0.607, 0.211)
 # A blend may run off its face here and there, as past a hole. Off it at more stations than this, it doesn't fit.
 _MOST_OVERRUN = 5
+_ON_EDGE = 1e-5
 
 
 class Misfit(NamedTuple):
@@ -380,3 +381,15 @@ class Blend:
 def _touches(box: Box, points: Sequence[Vec]) -> bool:
     sides = zip(*box, zip(*points, strict=True), strict=True)
     return all(low <= max(values) and min(values) <= high for low, high, values in sides)
+
+
+def remnants(creases: Sequence[Crease], later: Topology) -> list[tuple[Crease, BrepEdge]]:
+    """The edges of a later solid that are what is left of these. Another blend may have cut one in two."""
+    points = [brep_edge.point for brep_edge in later.brep_edges]
+    pairs = meeting([crease.brep_edge.box for crease in creases], [(point, point) for point in points], _ON_EDGE)
+    return [
+        (creases[row], later.brep_edges[index])
+        for row, index in pairs
+        if creases[row].brep_edge.touches(points[index], _ON_EDGE)
+    ]
+

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from cadquery import Edge, Face, Shape, Vector, Wire
+from cadquery import Edge, Face, Shape, Vector, Vertex, Wire
 from OCP.BRep import BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy, BRepBuilderAPI_MakeFace
 from OCP.BRepExtrema import BRepExtrema_DistShapeShape
@@ -18,29 +18,32 @@ from OCP.TopAbs import TopAbs_SOLID
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import cross, dot, scaled, subtract
+from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
-from pacdsl.runtimes.cadquery.boolean.bop import run_builder, splitter_with
-from pacdsl.runtimes.geometry.vectors import unit
+from pacdsl.runtimes.cadquery.boolean.bop import boolean_with, run_builder, splitter_with
+from pacdsl.runtimes.geometry.vectors import sine, unit
 from pacdsl.runtimes.kernel.topology import BrepEdge, BrepFace
 from pacdsl.runtimes.occt.explore import distinct
 from pacdsl.runtimes.occt.motions import displacement, shift_by, turn_about
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
 
 _ON = 1e-5
+_PAST = 1e-3
 
 
 class _Corner(NamedTuple):
     """How a blend ends. It goes `beyond` its edge, and if `fenced` is trimmed at the faces that it ends on.
 
     `partner` is the direction of the next edge, where two blends leave a gap to be filled by a mitre or a `round` turn.
+    Where that mitre isn't flat, the gap is filled by what this blend has in common with the `crossing` one.
     """
 
     beyond: float = 0.0
     fenced: bool = True
     partner: Vec | None = None
     round: bool = False
+    crossing: tuple[Crease, int] | None = None
 
 
 def swept(brep_edge: BrepEdge, profile: TopoDS_Shape, before: float = 0.0, after: float = 0.0) -> TopoDS_Shape:
@@ -67,6 +70,8 @@ def blend_tools(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
     profile = _profile(blend, crease)
     tool = swept(crease.brep_edge, profile, *(corner.beyond for corner in corners))
     parts = _split(tool, list(_fences(blend, crease, tool, [end for end in (0, 1) if corners[end].fenced])))
+    overrun = [Vertex.makeVertex(*_past_end(crease, end)) for end in (0, 1) if corners[end].crossing]
+    parts = [part for part in parts if all(Shape.cast(part).distance(point) > _ON for point in overrun)]
     kept = [part for part in parts if _stands(blend, crease, part)]
     if not kept:
         raise ValueError("a blend lies off its faces")
@@ -75,7 +80,21 @@ def blend_tools(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
             kept.append(_fan(crease, end, profile, corner.partner))
         elif corner.partner:
             kept = _mitred(blend, crease, end, profile, corner.partner, kept)
+        elif corner.crossing and crease.index < corner.crossing[0].index:
+            one, other = (_about_end(blend, *meeting, corner.beyond) for meeting in ((crease, end), corner.crossing))
+            kept += distinct(run_builder(boolean_with("intersect", [other]), [one], 0.0), TopAbs_SOLID)
     return kept
+
+
+def _past_end(crease: Crease, end: int) -> Vec:
+    """A point of the edge's line or circle, just beyond the edge."""
+    return add(crease.station(float(end)).point, crease.brep_edge.ends[end][1], -_PAST)
+
+
+def _about_end(blend: Blend, crease: Crease, end: int, beyond: float) -> TopoDS_Shape:
+    """The blend, untrimmed, from that far before one of its ends to that far past it."""
+    shortening = min(beyond - crease.brep_edge.length, 0.0)
+    return swept(crease.brep_edge, _profile(blend, crease), *((beyond, shortening), (shortening, beyond))[end])
 
 
 def _profile(blend: Blend, crease: Crease) -> TopoDS_Shape:
@@ -137,8 +156,12 @@ def _corner(blend: Blend, crease: Crease, end: int) -> _Corner:
         return overshooting
     alike = abs(crease.station().flanks[1].way - partner.station().flanks[1].way) < 1e-9
     flat = all(brep_face.analytic.kind == "plane" for brep_face in (*crease.brep_faces, *partner.brep_faces))
-    if not alike or (third and (not flat or dot(way, leaving) > 0.9)):
-        raise ValueError("two blends meet in no simple mitre")
+    if third and not (alike and flat and dot(way, leaving) <= 0.9):
+        slant = abs(dot(way, leaving)) / max(sine(way, leaving), 0.05)
+        beyond = max(blend.reach(crease), blend.reach(partner)) * (1.5 + 3 * slant)
+        return _Corner(beyond, crossing=(partner, at))
+    if not alike:
+        raise ValueError("two unlike blends meet where their walls join smoothly")
     return _Corner(fenced=False, partner=way, round=not third)
 
 

@@ -52,6 +52,16 @@ def blend_many(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shap
 
 
 def blend(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
+    """The kernel's own blend, unless its faces meet loosely where a boolean could make them meet exactly."""
+    made = _by_kernel(solid, edges, size, op)
+    if _loosest(made.wrapped) > _loosest(solid.wrapped) + CLEARANCE and all(
+        crease.uniform for crease in Creases(describe(solid.wrapped)).followed(edges)
+    ):
+        raise ValueError("its faces meet loosely")
+    return made
+
+
+def _by_kernel(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
     copy = Shape.cast(with_own_topology(solid.wrapped))
     maker = (BRepFilletAPI_MakeFillet if op == "fillet" else BRepFilletAPI_MakeChamfer)(copy.wrapped)
     for edge in edges_at(copy, edges):
@@ -76,9 +86,12 @@ def blend_by_booleans(solid: Shape, edges: Sequence[Vec], size: float, op: str) 
     return Shape.cast(result)
 
 
+operation(*BLENDS, rescue="loosely", done="let faces meet within 2% of the blend's size")(_by_kernel)
+
+
 @operation(*BLENDS, rescue="smaller", done="made it 0.00001 mm smaller and closed the gap")
 def blend_nearly(solid: Shape, edges: Sequence[Vec], size: float, op: str) -> Shape:
-    return _without_slivers(blend(solid, edges, size - 1e-5, op).wrapped, 6e-5)
+    return _without_slivers(_by_kernel(solid, edges, size - 1e-5, op).wrapped, 6e-5)
 
 
 @operation(*BLENDS, rescue="by_outline", done="made the blend from offsets of the face's outline")
