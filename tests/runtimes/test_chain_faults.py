@@ -1,13 +1,13 @@
 """Faults that random feature chains and an audit of the guards found, each with its right answer."""
 
-from math import acos, pi, sqrt
+from math import acos, cos, pi, radians, sqrt, tan
 
 import cadquery as cq
 import numpy as np
 import pytest
 from cadquery import func
 
-from pacdsl.compiler.instructions import OFFSET, SPLIT, THICKEN
+from pacdsl.compiler.instructions import CHAMFER, OFFSET, SPLIT, THICKEN
 from pacdsl.runtimes.cadquery.registry import STRATEGIES, Strategy
 from pacdsl.runtimes.formats.step import readback
 from pacdsl.runtimes.occt.bounds import loose_bounds, tight_bounds
@@ -89,9 +89,21 @@ def test_a_split_that_overlooks_its_surface_is_refused(monkeypatch):
     assert "across one of the surfaces" in errors(report)[0]["message"]
 
 
+SHEET = "place(rect(u=30, v=30), y=0)"
+
+
+def test_a_split_of_a_surface_that_overlooks_its_cutter_is_refused(monkeypatch):
+    build(f"output parts = split({SHEET}, by={WAVE})")
+    only_way(monkeypatch, SPLIT, lambda shape, *cutters, planes: [shape])
+    assert "across one of the surfaces" in errors(run_plan(f"output parts = split({SHEET}, by={WAVE})"))[0]["message"]
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        f"split(place(rect(u=60, v=30), y=0), by={WAVE})",
+        'split(place(rect(u=30, v=30), z=5), by=find(sphere(r=5), faces(kind="sphere")))',
+        "split(extrude(outline(circle(r=5)), by=(0, 0, 9)), by=place(rect(u=0..30, v=30), x=0))",
         f"split(box(x=60, y=20, z=12), by={WAVE})",
         "split(torus(ring_d=40, tube_d=10), by=place(rect(u=0..30, v=20), y=0))",
     ],
@@ -152,3 +164,82 @@ def test_upright_balls_on_a_cones_seam_need_no_rescue():
         'expect count(part, faces(kind="sphere")) == 72'
     )
     assert report["ok"] and not any(step.get("rescues") for step in report["trace"])
+
+
+@pytest.mark.parametrize(("apart", "found"), [(5, ["doesnt-fit"]), (7, [])])
+def test_blends_are_not_made_in_turn_if_one_cuts_through_the_other_edge(monkeypatch, apart, found):
+    real = STRATEGIES[CHAMFER]["by_boolean"].function
+
+    def one_at_a_time(solid, edges, size, op):
+        return real(solid, edges if len(edges) == 1 else None, size, op)
+
+    only_way(monkeypatch, CHAMFER, one_at_a_time)
+    block = f"box(x=30, y=30, z=9) - cylinder(d=6, z=9) - cylinder(d=3, z=9, at=({-apart}, 0.3))"
+    assert codes(run_plan(f'output part = chamfer({block}, edges(side=Z, kind="circle"), size=1)')) == found
+
+
+def test_a_rescue_that_leaves_part_of_an_edge_sharp_is_refused(monkeypatch):
+    def nearly_all(solid, edges, size, op):
+        return solid.chamfer(size, None, solid.edges(">Z").edges("<Y").Edges()) + func.box(3, 20, 9).moved(x=130)
+
+    monkeypatch.setitem(STRATEGIES, CHAMFER, {None: Strategy(None), "nearly": Strategy(nearly_all, "nearly")})
+    report = run_plan("output part = chamfer(box(x=400, y=20, z=9), edges(side=Z) & edges(side=-Y), size=1)")
+    assert codes(report) == ["blend-failed"]
+
+
+@pytest.mark.parametrize("size", [0.5, 1.5])
+def test_chamfers_on_a_flat_and_a_round_wall_meet_in_a_mitre(monkeypatch, size):
+    only_way(monkeypatch, CHAMFER, STRATEGIES[CHAMFER]["by_boolean"].function)
+    outline = "rect(u=40, v=30) + circle(r=8, at=(20, 0))"
+    inset = f"rect(u={40 - size}, v={30 - size}) + circle(r={8 - size / 2}, at=(20, 0))"
+    build(f"""
+output part = chamfer(extrude({outline}, z=9), edges(side=Z), size={size})
+expect abs(area(section(part, z={9 - size / 2})) - area({inset})) < 0.0001mm2
+""")
+
+
+def test_fillets_on_tapered_walls_meet_exactly(tmp_path):
+    hexagon = "extrude(ngon(6, d=53), z=11.7, taper=3deg)"
+    # Where the fillets touch the bottom, each is r / tan(87deg / 2) from its side.
+    apothem = 26.5 * cos(pi / 6) - 3 / tan(radians(43.5))
+    build(
+        f"output part = fillet({hexagon}, edges(side=-Z), r=3)\n"
+        f"expect abs(area(find(part, faces(side=-Z))) - {2 * sqrt(3) * apothem**2:.9f}mm2) < 0.0001mm2",
+        files=[str(tmp_path / "part.stl")],
+    )
+
+
+def test_a_fillet_rolls_on_to_a_round_beside_its_edge():
+    build("""
+notched = offset(box(x=7, y=5, z=0..4, at=(-2, -1)), by=1) - cylinder(d=8, z=-2..9, at=(0.5, 4.5))
+output part = fillet(notched, edges(side=Z), r=0.7)
+# The ball's centre is 4.7 from the notch's axis and 0.7 below the top, so the fillet passes 0.7 / sqrt(2) from both.
+expect contains(part, (0.5, 0.29, 4.79)) and not contains(part, (0.5, 0.3, 4.8))
+""")
+
+
+def test_a_tool_that_grazes_a_face_from_within_leaves_no_edge_on_it():
+    build("""
+output part = box(x=40, y=20, z=10) + cylinder(d=6, x=0..30, at=(0, 7))
+expect count(part, edges()) == 14
+""")
+
+
+@pytest.mark.parametrize(
+    "solid",
+    [
+        'shell(loft([place(ellipse(u=u, v=30), z=z) for u, z in zip([41mm, 40mm, 27mm], [0mm, 7mm, 14mm])]), wall=2)',
+        'box(x=20, y=20, z=9) - extrude(text("UP", height=7), z=8..20) - cylinder(d=19.5, z=5..20, at=(-3.3, -9))',
+    ],
+)
+def test_an_uneven_scale_leaves_no_gap_between_faces(solid):
+    build(f"""
+before = {solid}
+output part = scale(before, x=1, y=0.8, z=1.25)
+expect abs(volume(part) / volume(before) - 1) < 0.000005
+""")
+
+
+@pytest.mark.parametrize("hole", ["cylinder(d=4, z=9, at=[(0.3, 0), (4.301, 0)])", "box(x=4, y=4, z=9, at=[(3, 0), (7.001, 0)])"])
+def test_a_shadow_keeps_the_thinnest_web_between_holes(hole):
+    build(f"output part = box(x=30, y=20, z=3) - {hole}\nexpect area(shadow(part)) ~= volume(part) / 3mm")

@@ -43,6 +43,8 @@ from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, OcctTopology
 
 # A face whose normal rises by less may be upright between the places at which it is looked at.
 _UPRIGHT = 0.02
+# Curves this near are one. It is a little under the least gap, so that rounding never closes one of just that width.
+_SAME = 0.9 * CLEARANCE
 _PLACES_TRIED = 7
 _MANY_RAYS = 50
 # How far into a cell to look, as a share of the whole.
@@ -54,8 +56,8 @@ def shadow(solid: Shape) -> Shape:
     topology = OcctTopology(solid.wrapped)
     ridges = [edge.shape for edge in topology.brep_edges if _may_be_outline(edge)]
     curves = [*segments_in(compound(ridges)), *_silhouettes(solid.wrapped)]
-    drawn = edges_of([list(seen_from_above(curve)) for curve in curves], CLEARANCE)
-    edges = joined(edges_of(cut_at_crossings([edge.segments for edge in drawn]), CLEARANCE, tees=True))
+    drawn = edges_of([list(seen_from_above(curve)) for curve in curves], _SAME)
+    edges = joined(edges_of(cut_at_crossings([edge.segments for edge in drawn]), _SAME, tees=True))
     cells = list(walks(edges))
     dark = _in_shadow(_points_inside(cells, edges), topology.brep_faces)
     shaded = {half for index in np.flatnonzero(dark).tolist() for half in cells[index]}

@@ -9,7 +9,7 @@ from cadquery import Shape
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_GTransform
 from OCP.BRepTools import BRepTools_ReShape
-from OCP.Geom import Geom_Circle, Geom_Ellipse, Geom_Line, Geom_Plane, Geom_TrimmedCurve
+from OCP.Geom import Geom_Circle, Geom_ElementarySurface, Geom_Ellipse, Geom_Line, Geom_Plane, Geom_SweptSurface, Geom_TrimmedCurve
 from OCP.GeomConvert import GeomConvert
 from OCP.gp import gp_Ax2, gp_Ax3, gp_Dir, gp_GTrsf, gp_Pnt
 from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_WIRE
@@ -24,6 +24,7 @@ from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.curves.segments import chains, end_of, loops_of, segments_in, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of
 from pacdsl.runtimes.occt.explore import distinct, uses
+from pacdsl.runtimes.occt.surfaces.refitting import refitted
 from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
 
 
@@ -44,11 +45,17 @@ def stretch(shape: Shape, factors: Vec, kind: str) -> Shape:
     for axis, factor in enumerate(factors, start=1):
         scaling.SetValue(axis, axis, factor)
     scaling.SetForm()
-    maker, reshaper = BRepBuilderAPI_GTransform(shape.copy().wrapped, scaling, True), BRepTools_ReShape()
+    maker = BRepBuilderAPI_GTransform(refitted(shape.copy().wrapped), scaling, True)
+    reshaper = BRepTools_ReShape()
     for old, new in zip(faces, distinct(maker.Shape(), TopAbs_FACE), strict=True):
         if kind == "solid" and stored_surface(old).kind == "plane":
             reshaper.Replace(new.Oriented(TopAbs_FORWARD), _on_a_plane(new.Oriented(TopAbs_FORWARD)))
     return Shape.cast(reshaper.Apply(maker.Shape()))
+
+
+@operation(STRETCH, rescue="refitted", done="fitted splines to the curved faces first")
+def stretch_refitted(shape: Shape, factors: Vec, kind: str) -> Shape:
+    return stretch(Shape.cast(refitted(shape.wrapped, Geom_ElementarySurface | Geom_SweptSurface)), factors, kind)
 
 
 def _on_a_plane(face: TopoDS_Shape) -> TopoDS_Shape:

@@ -61,13 +61,13 @@ def _only_planes_divide(job: Job[SplitArgs], built: Built) -> None:
 
 @after(SPLIT)
 def _surfaces_divide(job: Job[SplitArgs], built: Built) -> None:
-    """A kernel that fails to intersect a surface with a solid reports just what it does when that stops short.
+    """A kernel that fails to intersect a surface with the shape reports just what it does when that stops short.
 
     So where a surface added no piece, meshes are asked whether it parts one.
     """
     whole, *cutters = job.call.inputs
     surfaces = [cutter for cutter in cutters if cutter.kind == "surface"]
-    if whole.kind != "solid" or built.body.counts.pieces >= whole.counts.pieces + len(surfaces):
+    if whole.kind not in ("solid", "surface") or built.body.counts.pieces >= whole.counts.pieces + len(surfaces):
         return
     from pacdsl.runtimes.guards.parting import parted_at
 

@@ -23,7 +23,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases, Station, located
 from pacdsl.runtimes.analysis.separation import are_apart, footprint
-from pacdsl.runtimes.guards.common import check_area, check_place, check_volume, on_any, self_crossing
+from pacdsl.runtimes.guards.common import check_area, check_place, check_volume, on_any, self_crossing, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after, before, explain, prepare
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built, Call
@@ -35,6 +35,8 @@ _FRACTIONS = (0.25, 0.5, 0.75)
 def _is_stretched(job: Job[StretchArgs], built: Built) -> None:
     (shape,), body, factors = job.call.inputs, built.body, job.call.args["factors"]
     size = math.dist(*body.bounds)
+    if body.tolerance > max(factors) * shape.tolerance + CLEARANCE:
+        raise wrong_result(job, "its faces don't meet")
     for found, corner in zip(body.bounds, shape.bounds, strict=True):
         check_place(job, "corner", found, np.multiply(corner, factors), 1e-5 * size)
     if body.kind == "solid":

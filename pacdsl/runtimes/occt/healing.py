@@ -20,14 +20,14 @@ from OCP.GeomAbs import GeomAbs_C0, GeomAbs_C1, GeomAbs_CurveType
 from OCP.gp import gp_Ax1, gp_Dir, gp_Lin, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.ShapeBuild import ShapeBuild_Edge
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed, ShapeUpgrade_ShapeDivideContinuity
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_INTERNAL, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopExp import TopExp
-from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Vertex
+from OCP.TopoDS import TopoDS, TopoDS_Iterator, TopoDS_Shape, TopoDS_Vertex
 
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_boxes
-from pacdsl.runtimes.occt.explore import distinct, indexed, uses
+from pacdsl.runtimes.occt.explore import distinct, filled, indexed, uses
 from pacdsl.runtimes.occt.motions import turn_about
 
 
@@ -147,3 +147,16 @@ def _corners(surface: TopoDS_Shape) -> list[tuple[int, int]]:
                 explorer.Next()
             pairs += [(starts[index - 1] ^ 1, start) for index, start in enumerate(starts)]
     return pairs
+
+
+def without_internal(shape: TopoDS_Shape) -> TopoDS_Shape:
+    """The shape without the faces and edges that divide nothing, as a tool leaves where it grazes or stops short."""
+    whole = (*uses(shape, TopAbs_FACE), *uses(shape, TopAbs_EDGE))
+    if shape.ShapeType() == TopAbs_EDGE or all(part.Orientation() != TopAbs_INTERNAL for part in whole):
+        return shape
+    children, iterator = [], TopoDS_Iterator(shape)
+    while iterator.More():
+        if iterator.Value().Orientation() != TopAbs_INTERNAL:
+            children.append(without_internal(iterator.Value().Oriented(iterator.Value().Orientation())))
+        iterator.Next()
+    return filled(shape, (child for child in children if child.NbChildren()))

@@ -17,6 +17,10 @@ INSET = 10 * tan(radians(10))
 DRUM = "extrude(outline(circle(d=20)), by=(0, 0, 10))"
 BICYLINDER = "cylinder(r=10, x=-20..20) & cylinder(r=10, y=-20..20)"
 LEANING_DUCT = "loft([place(circle(r=10), z=0), place(circle(r=10, at=(30, 0)), z=40)])"
+OVAL_CORE = "offset(extrude(ellipse(u=20, v=16), z=-2..12), by=-2)"
+# The area of a wall of 2 within an ellipse of half axes 10 and 8, by Steiner's formula.
+OVAL_WALL = 2 * 40 * ellipe(0.36) - 4 * pi
+OVAL_AREA = 80 * pi - OVAL_WALL
 ELBOW = "path([(0, 0, 0), (20, 0, 0), (20, 20, 0)])"
 
 # For each operation, or each of its rescues that needs its own: a measurement, and its closed form.
@@ -28,14 +32,15 @@ CASES = {
     "union poles_moved": (f"volume({BLOCK} + {BALL})", 4000 + 18 * pi),
     "cut poles_moved": (f"volume({BLOCK} - {BALL} - box(x=0..5, y=0..5, z=5..15))", 4000 - 125 - 13.5 * pi),
     "intersect poles_moved": (f"volume({BLOCK} & {BALL})", 18 * pi),
+    "union refitted": (f"volume({OVAL_CORE} + box(x=4, y=4, z=-3..0, at=(0, 1)))", 10 * OVAL_AREA + 48),
+    "cut refitted": (f"volume({OVAL_CORE} - box(x=50, y=50, z=6..20))", 6 * OVAL_AREA),
+    "intersect refitted": (f"volume({OVAL_CORE} & box(x=50, y=50, z=6..20))", 4 * OVAL_AREA),
+    "scale": ("volume(scale(cylinder(r=5, z=4), x=2, y=1, z=1.5))", 300 * pi),
     "fillet": (f"volume(fillet({BLOCK}, edges(side=Z), r=2))", 4000 - 320 * CORNER + 32 * (5 / 3 - pi / 2)),
     "chamfer": (f"volume(chamfer({BLOCK}, edges(side=Z), size=2))", 4000 - 160 + 32 / 3),
     "shell": (f"volume(shell({BLOCK}, wall=2, open=faces(side=Z)))", 4000 - 16 * 16 * 8),
-    # Across its axis the duct is an ellipse of half axes 10 and 8, whose wall's area Steiner's formula gives.
-    "shell by_fitting": (
-        f'volume(shell({LEANING_DUCT}, wall=2, open=faces(kind="plane")))',
-        50 * (2 * 40 * ellipe(0.36) - 4 * pi),
-    ),
+    # Across its axis the duct is that same ellipse.
+    "shell by_fitting": (f'volume(shell({LEANING_DUCT}, wall=2, open=faces(kind="plane")))', 50 * OVAL_WALL),
     "shell by_profile": ("volume(shell(cylinder(r=10, z=20), wall=2, open=faces(side=Z)))", pi * (2000 - 64 * 18)),
     "offset by_profile": ("volume(offset(cylinder(r=10, z=20), by=-2))", pi * 64 * 16),
     "offset by_fitting": (f"volume(offset({BICYLINDER}, by=-2))", 16 / 3 * 8**3),

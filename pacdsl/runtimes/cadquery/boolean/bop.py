@@ -47,6 +47,7 @@ from pacdsl.runtimes.occt.explore import (
     used_once,
     uses,
 )
+from pacdsl.runtimes.occt.healing import without_internal
 
 _OPERATIONS = {
     "union": BOPAlgo_Operation.BOPAlgo_FUSE,
@@ -109,6 +110,8 @@ def fuse(
         raise Fault("boolean-failed", "this union leaves slivers between faces that almost coincide")
     if kind == "sketch":
         shape = _without_inner_edges(shape)
+    if kind == "solid" and doubtful and _is_only_grazed(shape):
+        shape = without_internal(shape)
     if kind != "surface" and options.merge:
         shape = merged(shape, within=options.fuzzy)
     return Fused(shape, hit, doubtful)
@@ -234,6 +237,12 @@ def _share_a_part(algorithm: BOPAlgo_BOP, targets: Sequence[TopoDS_Shape], tools
     for part in (part for target in targets for part in images_of(algorithm, target)):
         of_targets.Add(part)
     return [any(of_targets.Contains(part) for part in images_of(algorithm, tool)) for tool in tools]
+
+
+def _is_only_grazed(solid: TopoDS_Shape) -> bool:
+    """Whether it has edges within faces, where a tool was tangent, and none at which it touches itself."""
+    inner = [edge for edge in uses(solid, TopAbs_EDGE) if edge.Orientation() == TopAbs_INTERNAL]
+    return bool(inner) and set(map(hash, inner)) <= set(map(hash, used_once(solid, TopAbs_EDGE)))
 
 
 def _slivers(shape: TopoDS_Shape) -> int:

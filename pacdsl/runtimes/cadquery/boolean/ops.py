@@ -44,6 +44,7 @@ from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes, meeting_pairs
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed
 from pacdsl.runtimes.occt.healing import divided, grown, spun
+from pacdsl.runtimes.occt.surfaces.refitting import has_offsets, refitted
 
 # From this many tools up, it pays to look for those that need no intersecting.
 _MANY = 6
@@ -56,6 +57,13 @@ def boolean(*shapes: Shape, op: str, kind: Kind) -> OpResult:
         small = Boolean(op, kind, _USUAL).of([shape.scale(1 / factor) for shape in shapes])
         return OpResult(small.shape.scale(factor), small.missed)
     return Boolean(op, kind, _USUAL).of(shapes)
+
+
+@operation(*BOOLEANS, rescue="refitted", done="fitted splines to offset faces first")
+def boolean_refitted(*shapes: Shape, op: str, kind: Kind) -> OpResult:
+    if not any(has_offsets(shape.wrapped) for shape in shapes):
+        raise ArithmeticError("it has no offset face")
+    return Boolean(op, kind, _USUAL).of([Shape.cast(refitted(shape.wrapped)) for shape in shapes])
 
 
 @operation(*BOOLEANS, rescue="unmerged", done="left faces unmerged")

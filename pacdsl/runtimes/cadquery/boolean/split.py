@@ -39,7 +39,7 @@ from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, uses
-from pacdsl.runtimes.occt.healing import divided_at_joints, unpinched
+from pacdsl.runtimes.occt.healing import divided_at_joints, unpinched, without_internal
 from pacdsl.runtimes.occt.mass import in_piece_order
 from pacdsl.runtimes.occt.surfaces.skinning import surface_from
 
@@ -154,7 +154,7 @@ def _section(shape: Shape, kind: Kind, options: BooleanOptions) -> OpResult | li
     floor = plane_sheet(shape.wrapped, *_FLOOR)
     if kind == "sketch":
         fused = fuse("section", kind, [floor], distinct(shape.wrapped, TopAbs_SOLID), options)
-        result = Shape.cast(_without_internal(fused.shape))
+        result = Shape.cast(without_internal(fused.shape))
         return OpResult(result, stages=(((shape,), result, fused.doubtful),))
     algorithm = BRepAlgoAPI_Section(shape.wrapped, floor, False)
     algorithm.SetNonDestructive(True)
@@ -185,11 +185,11 @@ def _split(shape: Shape, cutters: Sequence[Shape], planes: Planes, kind: Kind, f
         return any(Shape.cast(tools[row]).distance(Vertex.makeVertex(*point)) <= within for row in near)
 
     if kind == "solids":
-        return _ordered([_without_internal(solid) for solid in distinct(result, TopAbs_SOLID)], kind)
+        return _ordered([without_internal(solid) for solid in distinct(result, TopAbs_SOLID)], kind)
     if kind == "curves":
         return _ordered([run for wire in distinct(result, TopAbs_WIRE) for run in _runs(wire, on_a_tool)], kind)
     old = compound([part for edge in distinct(shape.wrapped, TopAbs_EDGE) for part in images_of(splitter, edge)])
-    patches = _patches(_without_internal(result), old, on_a_tool)
+    patches = _patches(without_internal(result), old, on_a_tool)
     return _ordered([unpinched(patch) for patch in patches] if kind == "surfaces" else patches, kind)
 
 
@@ -229,21 +229,6 @@ def _runs(wire: TopoDS_Shape, on_a_tool: OnATool) -> list[TopoDS_Shape]:
     blank = TopoDS_Wire()
     BRep_Builder().MakeWire(blank)
     return [filled(blank, run) for run in runs if run]
-
-
-def _without_internal(shape: TopoDS_Shape) -> TopoDS_Shape:
-    """The shape without the internal faces and edges left by a tool that stops short of the far side, which divide
-    nothing.
-    """
-    whole = (*uses(shape, TopAbs_FACE), *uses(shape, TopAbs_EDGE))
-    if shape.ShapeType() == TopAbs_EDGE or all(part.Orientation() != TopAbs_INTERNAL for part in whole):
-        return shape
-    children, iterator = [], TopoDS_Iterator(shape)
-    while iterator.More():
-        if iterator.Value().Orientation() != TopAbs_INTERNAL:
-            children.append(_without_internal(iterator.Value().Oriented(iterator.Value().Orientation())))
-        iterator.Next()
-    return filled(shape, (child for child in children if child.NbChildren()))
 
 
 def _ordered(shapes: Sequence[TopoDS_Shape], kind: Kind) -> list[Shape]:
