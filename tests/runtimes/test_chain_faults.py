@@ -228,7 +228,7 @@ expect count(part, edges()) == 14
 @pytest.mark.parametrize(
     "solid",
     [
-        'shell(loft([place(ellipse(u=u, v=30), z=z) for u, z in zip([41mm, 40mm, 27mm], [0mm, 7mm, 14mm])]), wall=2)',
+        "shell(loft([place(ellipse(u=u, v=30), z=z) for u, z in zip([41mm, 40mm, 27mm], [0mm, 7mm, 14mm])]), wall=2)",
         'box(x=20, y=20, z=9) - extrude(text("UP", height=7), z=8..20) - cylinder(d=19.5, z=5..20, at=(-3.3, -9))',
     ],
 )
@@ -240,6 +240,8 @@ expect abs(volume(part) / volume(before) - 1) < 0.000005
 """)
 
 
-@pytest.mark.parametrize("hole", ["cylinder(d=4, z=9, at=[(0.3, 0), (4.301, 0)])", "box(x=4, y=4, z=9, at=[(3, 0), (7.001, 0)])"])
+@pytest.mark.parametrize(
+    "hole", ["cylinder(d=4, z=9, at=[(0.3, 0), (4.301, 0)])", "box(x=4, y=4, z=9, at=[(3, 0), (7.001, 0)])"]
+)
 def test_a_shadow_keeps_the_thinnest_web_between_holes(hole):
     build(f"output part = box(x=30, y=20, z=3) - {hole}\nexpect area(shadow(part)) ~= volume(part) / 3mm")

@@ -9,7 +9,15 @@ from cadquery import Shape
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepBuilderAPI import BRepBuilderAPI_GTransform
 from OCP.BRepTools import BRepTools_ReShape
-from OCP.Geom import Geom_Circle, Geom_ElementarySurface, Geom_Ellipse, Geom_Line, Geom_Plane, Geom_SweptSurface, Geom_TrimmedCurve
+from OCP.Geom import (
+    Geom_Circle,
+    Geom_ElementarySurface,
+    Geom_Ellipse,
+    Geom_Line,
+    Geom_Plane,
+    Geom_SweptSurface,
+    Geom_TrimmedCurve,
+)
 from OCP.GeomConvert import GeomConvert
 from OCP.gp import gp_Ax2, gp_Ax3, gp_Dir, gp_GTrsf, gp_Pnt
 from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_WIRE

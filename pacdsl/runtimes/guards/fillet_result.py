@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from pacdsl.compiler.vectors import add
-from pacdsl.runtimes.analysis.blends.cross_section import Section
 from pacdsl.dsl.units import show_length, show_point
+from pacdsl.runtimes.analysis.blends.cross_section import Section
 from pacdsl.runtimes.analysis.blends.fillet import FRACTIONS, Blend, remnants
 from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Station
 from pacdsl.runtimes.geometry.boxes import box_gap

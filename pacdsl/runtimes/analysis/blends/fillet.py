@@ -392,4 +392,3 @@ def remnants(creases: Sequence[Crease], later: Topology) -> list[tuple[Crease, B
         for row, index in pairs
         if creases[row].brep_edge.touches(points[index], _ON_EDGE)
     ]
-

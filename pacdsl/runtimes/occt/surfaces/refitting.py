@@ -41,7 +41,10 @@ def refitted(shape: TopoDS_Shape, kinds: type[Geom_Surface] | UnionType = Geom_O
         for edge in distinct(face, TopAbs_EDGE):
             # A seam has two traces, the forward one first.
             sides = sorted(filter(edge.IsSame, used), key=lambda side: side.Orientation() != TopAbs_FORWARD)
-            traces, span = [BRep_Tool.CurveOnSurface_s(side, face, 0.0, 0.0) for side in sides], BRep_Tool.Range_s(sides[0], face)
+            traces, span = (
+                [BRep_Tool.CurveOnSurface_s(side, face, 0.0, 0.0) for side in sides],
+                BRep_Tool.Range_s(sides[0], face),
+            )
             builder.UpdateEdge(sides[0], *traces, spline, unmoved, BRep_Tool.Tolerance_s(sides[0]) + 2 * _FIT)
             builder.Range(sides[0], spline, unmoved, *span)
         builder.UpdateFace(face, spline, unmoved, BRep_Tool.Tolerance_s(face))
