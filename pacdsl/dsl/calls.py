@@ -207,7 +207,7 @@ def _within_bound(variable: Type, found: list[Type]) -> Type:
     bound = variable.options
     if not bound or subject.is_error or (subject.is_numeric and types.ANY_QUANTITY in bound):
         return common
-    if subject == types.NOTHING:
+    if subject.innermost == types.NOTHING:
         return common if variable.item else types.INT if bound[0] == types.ANY_QUANTITY else bound[0]
     if Type(subject.name) in bound or subject in bound:
         # The result is a new value, so it is no longer the tuple as written.

@@ -39,3 +39,4 @@ fn opened(rim: Query) -> Solid {
   return shell(box(x=9, y=9, z=9), wall=1, open=rim)  # error type-mismatch: `open` of `shell` must select faces
 }
 output tray = opened(edges())
+output nothing = union([[], []])  # error empty-list: nothing to use
