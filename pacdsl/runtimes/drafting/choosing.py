@@ -145,11 +145,7 @@ class Chooser:
         """Holes whose inside a section would explain: the stepped, the blind, and the bores."""
         middle = sorted(subtract(*self._body.bounds[::-1]))[1]
         holes = (dimension for dimension in self._dimensions if dimension.kind == "hole")
-        return [
-            hole
-            for hole in holes
-            if "↧" in hole.wording.template or "⌵" in hole.wording.template or hole.value > 0.35 * middle
-        ]
+        return [hole for hole in holes if hole.wording.has_depth or hole.value > 0.35 * middle]
 
     def _best(self, views: Sequence[View]) -> Iterator[tuple[Dimension, float]]:
         for index, dimension in enumerate(self._dimensions):

@@ -86,14 +86,17 @@ class Panel:
             figure = Figure.of([*figure.marks, text])
         return figure, notes
 
+    @cached_property
+    def _outline_length(self) -> float:
+        return sum(float(np.abs(np.diff(points_of(curve))).sum()) for curve in self._lines["outline"])
+
     def _is_crowded(self, scale: float) -> bool:
         """Whether outlines of the usual width would run together."""
         low, high = self.projection.bounds
         width = PENS["outline"].width
-        length = sum(float(np.abs(np.diff(points_of(curve))).sum()) for curve in self._lines["outline"]) * scale
         # The margin keeps the edge view of a thin plate from counting as crowded.
         box = (high - low) * scale + 10 * width * (1 + 1j)
-        return length * width > _MOST_INK * box.real * box.imag
+        return self._outline_length * scale * width > _MOST_INK * box.real * box.imag
 
     def _distance(self, canvas: Canvas, shown: Shown) -> Distance:
         heading, wording = readable(complex(self.view.flat(shown.direction))), shown.dimension.wording

@@ -127,11 +127,14 @@ def mass_of(source: Source, parts: Sequence[Solid]) -> str:
 
 
 def _hole_table(source: Source, table: HoleTable, panels: Sequence[Panel]) -> Table:
-    hosts = sorted(
-        (panel for panel in panels if panel.view.along(table.view)), key=lambda panel: -panel.view.toward @ table.view
-    )
-    for host in hosts[:1]:
+    along = (panel for panel in panels if panel.view.along(table.view))
+    host = max(along, key=lambda panel: panel.view.toward @ table.view, default=None)
+    if host:
         host.before += partial(conventions.draw_table_origin, table=table), partial(conventions.draw_tags, table=table)
+        # A depth or a seat is on one side only, so a view from the other would mislead.
+        one_sided = any(row.wording.has_depth for row in table.rows)
+        caption = "HOLES, DRILLED FROM THE FAR SIDE" if one_sided and host.view.toward @ table.view < 0 else "HOLES"
+    else:
+        caption = f"HOLES, FROM {show_point(table.origin)}"
     rows = [(row.tag, *map(source.number, row.place), row.wording.text(source.number)) for row in table.rows]
-    caption = "HOLES" if hosts else f"HOLES, FROM {show_point(table.origin)}"
     return Table(caption, ("TAG", "X", "Y", "SIZE"), rows, (1, 2))

@@ -17,6 +17,8 @@ from pacdsl.runtimes.kernel.body import default_chord
 
 # The quality of a dimension to a hidden line, where one to a visible line has about 1.
 HIDDEN = 0.2
+# Enough to decide between two views that show a dimension equally well.
+_IN_BEST_VIEW = 0.08
 _RIM = np.exp(2j * np.pi * (np.arange(8) + 0.3) / 8)
 
 
@@ -77,8 +79,9 @@ class Sight:
             found = self._from_the_side(dimension, view, places)
         else:
             found = None
-        ranks = [rank for rank, best in enumerate(dimension.views) if view.along(best)]
-        return found and found._replace(quality=found.quality + (0.08 if ranks[:1] == [0] else 0.0))
+        if found and dimension.best_view and view.along(dimension.best_view):
+            return found._replace(quality=found.quality + _IN_BEST_VIEW)
+        return found
 
     def _distance(self, dimension: Dimension, view: View) -> Shown | None:
         ends = [np.array(end) for end in dimension.ends or [(point,) for point in dimension.points]]
@@ -126,7 +129,7 @@ class Sight:
             seen = self.visible(view, centres[:, None] + spokes).reshape(len(places), -1).mean(axis=1) > 0.3
             if dimension.kind == "hole" and view.toward @ dimension.direction < 0:
                 # From behind, only a plain hole that goes right through looks as its callout says.
-                plain = len(dimension.wording.lengths) <= 1 and view.cut is None
+                plain = not dimension.wording.has_depth and view.cut is None
                 seen, quality = seen & plain & self.visible(view, centres), 0.9
         else:
             seen = self.visible(view, places[:, 1:]).reshape(len(places), -1).all(axis=1)

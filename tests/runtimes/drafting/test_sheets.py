@@ -221,6 +221,13 @@ def test_many_holes_go_in_a_table_and_long_notes_go_on_to_further_sheets():
     assert rows == {(str(x + 50), str(y + 35)) for x, y in places}
 
 
+@pytest.mark.parametrize(("view", "caption"), [("top", "HOLES"), ("bottom", "HOLES, DRILLED FROM THE FAR SIDE")])
+def test_a_table_of_blind_holes_says_if_its_view_is_from_their_other_side(view, caption):
+    places = [(8 + 4.7 * i, 6 + (i * i * 7.3) % 38) for i in range(14)]
+    block = f"block = box(x=0..80, y=0..50, z=9) |> drill(d=3, depth=4, at={places})\n"
+    assert caption in texts(drawn(f'views=["{view}"]', block))
+
+
 @pytest.mark.parametrize("turn", ["0deg", "20deg"])
 def test_a_thin_plate_is_measured_along_its_edges_and_not_between_its_holes(turn):
     plate = f"box(x=500, y=320, z=1) |> drill(d=9, at=[(-200, -100), (150, 70)]) |> rotate({turn})"

@@ -80,8 +80,13 @@ def turned(scheme: Scheme, rotation: Matrix) -> Scheme:
         return tuple(map(one, points))
 
     def dimension(old: Dimension) -> Dimension:
-        lists = old._replace(ends=tuple(map(many, old.ends)), others=tuple(map(many, old.others)))
-        return lists._replace(points=many(old.points), direction=one(old.direction), views=many(old.views))
+        return old._replace(
+            points=many(old.points),
+            direction=one(old.direction),
+            best_view=old.best_view and one(old.best_view),
+            others=tuple(map(many, old.others)),
+            ends=tuple(map(many, old.ends)),
+        )
 
     def table(old: HoleTable) -> HoleTable:
         rows = tuple(row._replace(at=one(row.at)) for row in old.rows)

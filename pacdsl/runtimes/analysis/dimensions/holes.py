@@ -14,9 +14,8 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
     numbers,
     show_degrees,
     times,
-    views_across,
-    views_along,
-    views_facing,
+    view_across,
+    view_along,
 )
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, HoleTable, TableRow, Wording
 from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped
@@ -129,9 +128,7 @@ def _tables(layout: Layout, holes: Sequence[DrilledHole], sides: Sequence[int]) 
             in_order = sorted(alike, key=lambda hole: (round(hole.mouth[across], 3), hole.mouth[up]))
             for number, hole in enumerate(in_order, start=1):
                 place = hole.mouth[across] - origin[across], hole.mouth[up] - origin[up]
-                rows.append(
-                    TableRow(f"{letter}{number}", hole.mouth, _widest(size) / 2, place, wording, numbers(hole.faces))
-                )
+                rows.append(TableRow(f"{letter}{number}", hole.mouth, _widest(size) / 2, place, wording))
                 for side in sides:
                     layout.equations.add(layout.freedoms.level(side, hole.mouth[side], hole.bore.world_axis))
         layout.tables.append(HoleTable(view, origin, (AXES[across], AXES[up]), tuple(rows)))
@@ -145,12 +142,19 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
     line = layout.freedoms.line
     rings = {line(face): ring for face, ring in layout.inventory.ring_of.items() if face.kind == "cylinder"}
 
+    def crossed(hole: DrilledHole) -> Hashable:
+        face = hole.opens_on[0]
+        return line(face) if hole.bore.crossing_with(face) else None
+
+    # Cross holes that are all square to the views keep a callout for each direction.
+    tilted = {(hole.size, crossed(hole)) for hole in holes if hole.bore.world_axis is None}
+
     def spindle(hole: DrilledHole) -> Hashable:
         """What a hole that points outward turns about: the axis of its ring, or that of the face that it opens on."""
-        ring, face = rings.get(line(hole.bore)), hole.opens_on[0]
+        ring = rings.get(line(hole.bore))
         if ring and ring.axis != hole.bore.world_axis:
             return (ring.axis,)
-        return line(face) if hole.bore.world_axis is None and hole.bore.crossing_with(face) else None
+        return crossed(hole) if (hole.size, crossed(hole)) in tilted else None
 
     def likeness(hole: DrilledHole) -> Hashable:
         # Holes that point outward from one axis share a callout, and so do plain holes from either side.
@@ -170,9 +174,7 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
         wording = wording._replace(template=times(repeats) + wording.template + spacing)
         rim = scaled(perpendiculars(first.axis)[0], _widest(size) / 2)
         others = [hole.mouth for hole in alike if hole is not first and dot(hole.axis, first.axis) > 1 - 1e-9]
-        along = sorted(views_along(first.axis), key=lambda view: -dot(view, first.axis))
-        if size.depth or size.seats != size.far_seats:
-            along = along[:1]
+        side_view = view_across(first.axis) if first.bore.world_axis is None else None
         layout.dimensions.append(
             Dimension(
                 "hole",
@@ -180,7 +182,7 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
                 wording,
                 (first.mouth, add(first.mouth, rim)),
                 first.axis,
-                (*along, *views_across(first.axis)) or views_facing(first.axis),
+                side_view or view_along(first.axis),
                 numbers(face for hole in alike for face in hole.faces),
                 repeats,
                 tuple((mouth, add(mouth, rim)) for mouth in others[:: len(others) // _MOST_OTHERS + 1]),

@@ -17,8 +17,8 @@ from pacdsl.runtimes.geometry.vectors import AXES, sine
 
 # No sheet holds more. What is still free by then is left to the model.
 MOST_DIMENSIONS = 120
-# Toward the viewers of the front, top and right views, and then those opposite.
-_VIEWERS: tuple[Vec, ...] = ((0, -1, 0), (0, 0, 1), (1, 0, 0), (0, 1, 0), (0, 0, -1), (-1, 0, 0))
+# The lines of sight of the front, top and right views.
+_SIGHTS = AXES[1], AXES[2], AXES[0]
 _MOST_ANCHORS = 200
 _ROUND_STEPS = ((0.5, 25.4 / 16), (0.05, 0.127, 25.4 / 64))
 ODD = len(_ROUND_STEPS)
@@ -117,9 +117,9 @@ class Layout:
         value = abs(dot(subtract(end, start), direction))
         wording = wording or Wording(times(repeats) + "{}", (value,))
         anchors = tuple(map(thinned, ends))
-        views = views_across(direction, best_view)
+        view = view_across(direction, best_view)
         self.dimensions.append(
-            Dimension("linear", value, wording, (start, end), direction, views, numbers(faces), repeats, ends=anchors)
+            Dimension("linear", value, wording, (start, end), direction, view, numbers(faces), repeats, ends=anchors)
         )
 
 
@@ -152,18 +152,15 @@ def show_degrees(angle: float) -> str:
     return f"{round(degrees(angle), 2):g}°"
 
 
-def views_along(axis: Vec) -> tuple[Vec, ...]:
-    return tuple(scaled(viewer, 1.0) for viewer in _VIEWERS if sine(viewer, axis) < PARALLEL)
+def view_along(direction: Vec) -> Vec:
+    """The usual line of sight that is nearest to a direction."""
+    return max(_SIGHTS, key=lambda sight: abs(dot(sight, direction)))
 
 
-def views_across(direction: Vec, best: Vec | None = None) -> tuple[Vec, ...]:
-    views = [scaled(viewer, 1.0) for viewer in _VIEWERS if abs(dot(viewer, direction)) < PARALLEL]
-    return tuple(sorted(views, key=lambda view: best is not None and sine(view, best) > PARALLEL))
-
-
-def views_facing(normal: Vec) -> tuple[Vec, ...]:
-    """For a leader, which needs no true view."""
-    return tuple(scaled(v, 1.0) for v in sorted(_VIEWERS, key=lambda viewer: -dot(viewer, normal))[:5])
+def view_across(direction: Vec, best: Vec | None = None) -> Vec | None:
+    """A usual line of sight that is square to a direction, and by choice along `best`."""
+    square = (sight for sight in _SIGHTS if abs(dot(sight, direction)) < PARALLEL)
+    return min(square, key=lambda sight: best is not None and sine(sight, best) > PARALLEL, default=None)
 
 
 def with_coordinate(point: Vec, axis: int, value: float) -> Vec:
@@ -192,7 +189,7 @@ def angle_dimension(
     value = atan2(sine(*arms), dot(*arms))
     points = (vertex, *(add(vertex, arm, reach) for arm in arms))
     wording = Wording(times(repeats) + show_degrees(value))
-    return Dimension("angle", value, wording, points, normal, views_along(normal), numbers(faces), repeats)
+    return Dimension("angle", value, wording, points, normal, normal, numbers(faces), repeats)
 
 
 def nearest_axis(direction: Vec) -> Vec:

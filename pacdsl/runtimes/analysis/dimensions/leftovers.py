@@ -22,9 +22,17 @@ _MOST_PLACES = 4
 
 
 def intricate_faces(inventory: Inventory) -> set[MeasuredFace]:
-    """The walls of lettering, of tracery and the like, with their blends."""
+    """The walls of lettering, of tracery and the like, with their blends; and the sloping ends of freeform shapes."""
     repeated = {*inventory.ring_of, *(face for row in inventory.patterns[1] for faces in row.series for face in faces)}
-    return {face for axis in range(3) for face in _intricate_walls(inventory, axis, repeated)}
+    walls = {face for axis in range(3) for face in _intricate_walls(inventory, axis, repeated)}
+    return walls | set(filter(_ends_freeform, inventory.plain))
+
+
+def _ends_freeform(face: MeasuredFace) -> bool:
+    """Such a face has no corner to measure to, and is made along with the surface that it closes."""
+    return (
+        face.kind == "plane" and face.world_axis is None and all(other.kind == "freeform" for other in face.neighbours)
+    )
 
 
 def _intricate_walls(inventory: Inventory, axis: int, repeated: set[MeasuredFace]) -> Iterator[MeasuredFace]:

@@ -10,7 +10,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.analysis.dimensions.equations import difference
 from pacdsl.runtimes.analysis.dimensions.freedoms import Probe
-from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, anchors, is_round, views_across, with_coordinate
+from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, anchors, is_round, view_across, with_coordinate
 from pacdsl.runtimes.analysis.dimensions.model import Dimension
 from pacdsl.runtimes.analysis.dimensions.overall import overall_size
 from pacdsl.runtimes.analysis.dimensions.relations import mirror_point
@@ -42,7 +42,7 @@ def add_auxiliary_overall(layout: Layout) -> None:
         given = (d for d in layout.dimensions if abs(d.value - size) < CLEARANCE)
         if not across_spindle and not any(_spans(dimension, axis) for dimension in given):
             overall = overall_size([layout.inventory.body], direction)
-            layout.dimensions.append(overall._replace(views=views_across(direction)).in_brackets())
+            layout.dimensions.append(overall._replace(best_view=view_across(direction)).in_brackets())
 
 
 def _spans(dimension: Dimension, axis: int) -> bool:

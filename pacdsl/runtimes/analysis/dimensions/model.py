@@ -17,6 +17,11 @@ class Wording(NamedTuple):
     template: str
     lengths: tuple[float, ...] = ()
 
+    @property
+    def has_depth(self) -> bool:
+        """Whether it is the callout of a hole with a floor, a counterbore or a countersink."""
+        return "↧" in self.template or "⌵" in self.template
+
     def text(self, number: Callable[[float], str] = lambda length: f"{round(length, 3) + 0.0:g}") -> str:
         return self.template.format(*map(number, self.lengths))
 
@@ -42,8 +47,8 @@ class Dimension(NamedTuple):
     wording: Wording
     points: tuple[Vec, ...] = ()
     direction: Vec = (0.0, 0.0, 1.0)
-    # Toward each viewer who sees it true, best first, unless it is hidden. They are the scheme's axes, either way.
-    views: tuple[Vec, ...] = ()
+    # The line of sight, either way, of the view that a draughtsman would put it in if others showed it as well.
+    best_view: Vec | None = None
     # The faces that it fixes, as indices of `Topology.faces`.
     faces: tuple[int, ...] = ()
     # How many alike features it stands for.
@@ -88,7 +93,6 @@ class TableRow(NamedTuple):
     radius: float
     place: tuple[float, float]
     wording: Wording
-    faces: tuple[int, ...]
 
 
 class HoleTable(NamedTuple):

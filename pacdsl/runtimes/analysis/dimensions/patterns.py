@@ -19,7 +19,6 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
     nearest_axis,
     numbers,
     times,
-    views_along,
     with_coordinate,
 )
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, PitchCircle, Wording
@@ -90,9 +89,7 @@ def _ring(layout: Layout, ring: Ring) -> None:
         wording = Wording("HEXAGON" if is_hexagon else f"{times(ring.copies)}EQUALLY SPACED")
         faces = numbers(face for members in plain for face in members)
         normal = normal_at(face, face.point)
-        layout.dimensions.append(
-            Dimension("note", 0.0, wording, (face.point,), normal, views_along(direction), faces, ring.copies)
-        )
+        layout.dimensions.append(Dimension("note", 0.0, wording, (face.point,), normal, direction, faces, ring.copies))
 
 
 def _pitch_circle(layout: Layout, ring: Ring, members: Series) -> None:
@@ -111,7 +108,6 @@ def _pitch_circle(layout: Layout, ring: Ring, members: Series) -> None:
     def moves(way: Vec) -> Form:
         return difference(layout.freedoms.motion(face, at, way), along(hub, way))
 
-    views = views_along(direction)
     known = [circle for circle in layout.pitch_circles if _is_same(circle, PitchCircle(centre, direction, radius))]
     # The circle and the angle are given even where symmetry implies them, since the holes are made by them.
     layout.equations.add(moves(out))
@@ -119,7 +115,7 @@ def _pitch_circle(layout: Layout, ring: Ring, members: Series) -> None:
     if not known:
         wording = Wording("⌀{}", (2 * radius,))
         layout.dimensions.append(
-            Dimension("diameter", 2 * radius, wording, (centre, at), direction, views, numbers(members))
+            Dimension("diameter", 2 * radius, wording, (centre, at), direction, direction, numbers(members))
         )
         layout.pitch_circles[PitchCircle(centre, direction, radius)] = None
     if abs(off_centre_line(face)) > 5 * PARALLEL:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from math import pi
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
@@ -12,7 +11,15 @@ from pacdsl.runtimes.analysis.dimensions.equations import Form, combined, differ
 from pacdsl.runtimes.analysis.dimensions.freedoms import Probe, normal_at
 from pacdsl.runtimes.analysis.dimensions.layout import Layout, Level, with_coordinate
 from pacdsl.runtimes.analysis.dimensions.model import CentreLine
-from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, mean, points_along, sweep, world_axis
+from pacdsl.runtimes.analysis.features.faces import (
+    MOST_OF_A_TURN,
+    MeasuredFace,
+    grouped,
+    mean,
+    points_along,
+    sweep,
+    world_axis,
+)
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import AXES, halfway, sine
 
@@ -180,7 +187,7 @@ def _turned_axis(layout: Layout) -> CentreLine | None:
         widest = max([widest, *(sine(subtract(p, centre), AXES[axis]) for tooth in teeth for p in tooth.border)])
         balls = (face for face in layout.faces if face.kind == "sphere" and first.is_coaxial(face))
         widest = max([widest, *(ball.analytic.radius for ball in balls)])
-        if widest > reach - CLEARANCE and sweep(faces) > 1.4 * pi:
+        if widest > reach - CLEARANCE and sweep(faces) > MOST_OF_A_TURN:
             start, end = (with_coordinate(centre, axis, corner[axis]) for corner in (layout.low, layout.high))
             return CentreLine(start, end, widest)
     return None

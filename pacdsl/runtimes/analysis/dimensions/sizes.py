@@ -19,13 +19,19 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
     numbers,
     show_degrees,
     times,
-    views_across,
-    views_along,
-    views_facing,
+    view_across,
+    view_along,
 )
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, Wording
 from pacdsl.runtimes.analysis.features.blends import Blend, by_edge
-from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped, sweep
+from pacdsl.runtimes.analysis.features.faces import (
+    MOST_OF_A_TURN,
+    OVER_HALF_A_TURN,
+    MeasuredFace,
+    grouped,
+    sweep,
+    world_axis,
+)
 from pacdsl.runtimes.analysis.features.recesses import Recess
 from pacdsl.runtimes.geometry.vectors import AXES, across, perpendiculars, unit
 
@@ -82,7 +88,7 @@ def dimension_rounds(layout: Layout) -> None:
 def _dimension_ring(layout: Layout, torus: MeasuredFace) -> None:
     """A groove or a bulge has the diameter that calipers would find, and anything else that of its arc's centres."""
     ring, tube = torus.analytic.radius, torus.analytic.minor
-    whole, (low, high) = sweep([torus]) > 1.4 * pi, torus.span(torus.axis)
+    whole, (low, high) = sweep([torus]) > MOST_OF_A_TURN, torus.span(torus.axis)
     side = 0
     if whole and not _is_whole([torus]) and low + CLEARANCE < dot(torus.origin, torus.axis) < high - CLEARANCE:
         side = 1 if hypot(*torus.spoke(torus.point)) > ring else -1
@@ -95,10 +101,9 @@ def _dimension_ring(layout: Layout, torus: MeasuredFace) -> None:
 def circle_dimension(points: tuple[Vec, Vec], axis: Vec, faces: Sequence[MeasuredFace], *, whole: bool) -> Dimension:
     radius = hypot(*subtract(*points))
     if not whole:
-        views = views_along(axis) or views_facing(axis)
-        return Dimension("radius", radius, Wording("R{}", (radius,)), points, axis, views, numbers(faces))
-    views = views_across(axis) + views_along(axis) or views_facing(axis)
-    return Dimension("diameter", 2 * radius, Wording("⌀{}", (2 * radius,)), points, axis, views, numbers(faces))
+        return Dimension("radius", radius, Wording("R{}", (radius,)), points, axis, view_along(axis), numbers(faces))
+    view = view_across(axis) or view_along(axis)
+    return Dimension("diameter", 2 * radius, Wording("⌀{}", (2 * radius,)), points, axis, view, numbers(faces))
 
 
 def _radius(face: MeasuredFace) -> float:
@@ -108,7 +113,7 @@ def _radius(face: MeasuredFace) -> float:
 def _is_whole(faces: Sequence[MeasuredFace]) -> bool:
     first = faces[0]
     if first.kind == "cylinder":
-        return sweep(faces) > 1.1 * pi
+        return sweep(faces) > OVER_HALF_A_TURN
     if first.kind == "sphere":
         return sum(face.area for face in faces) > 2.2 * pi * first.analytic.radius**2
     # By Pappus, the area of a whole tube is its girth times the length of its middle.
@@ -211,20 +216,18 @@ def _fillet(alike: Sequence[Blend]) -> Dimension:
         for face in sorted(faces, key=lambda face: (face.kind, -face.area))[:_MOST_OTHERS]
         if face.kind in ("cylinder", "torus")
     ]
-    arcs = [arc for arc in arcs if views_along(arc[2])]
+    arcs = [arc for arc in arcs if world_axis(arc[2]) is not None]
     if not arcs:
         point, normal = faces[0].face.brep_faces[0].foot(faces[0].point)
-        return Dimension("note", radius, wording, (point,), normal, views_facing(normal), numbers(faces), count)
+        return Dimension("note", radius, wording, (point,), normal, view_along(normal), numbers(faces), count)
     centre, middle, axis = arcs[0]
-    others = tuple(arc[:2] for arc in arcs[1:] if views_along(arc[2]) == views_along(axis))
-    return Dimension(
-        "radius", radius, wording, (centre, middle), axis, views_along(axis), numbers(faces), count, others
-    )
+    others = tuple(arc[:2] for arc in arcs[1:] if world_axis(arc[2]) == world_axis(axis))
+    return Dimension("radius", radius, wording, (centre, middle), axis, axis, numbers(faces), count, others)
 
 
 def _chamfer(alike: Sequence[Blend]) -> Dimension:
     shown = sorted((blend for blend in alike if blend.supports), key=lambda blend: -blend.face.area)[:_MOST_OTHERS]
-    places = sorted((_chamfer_place(blend) for blend in shown), key=lambda place: not views_along(place[2]))
+    places = sorted((_chamfer_place(blend) for blend in shown), key=lambda place: world_axis(place[2]) is None)
     point, normal, edge = places[0]
     first, count = shown[0], len(by_edge(alike))
     if is_round_angle(first.angle) or abs(first.angle - pi / 4) < 1e-3:
@@ -232,12 +235,10 @@ def _chamfer(alike: Sequence[Blend]) -> Dimension:
         wording = Wording(f"{times(count)}{{}}×{show_degrees(angle)}", first.size[:1])
     else:
         wording = Wording(f"{times(count)}{{}}×{{}}", first.size)
-    views = views_along(edge)
-    others = tuple((place[0],) for place in places[1:] if views_along(place[2]) == views)
+    view = view_along(normal) if world_axis(edge) is None else edge
+    others = tuple((place[0],) for place in places[1:] if world_axis(place[2]) == world_axis(edge))
     faces = numbers(blend.face for blend in alike)
-    return Dimension(
-        "chamfer", first.size[0], wording, (point,), normal, views or views_facing(normal), faces, count, others
-    )
+    return Dimension("chamfer", first.size[0], wording, (point,), normal, view, faces, count, others)
 
 
 def _chamfer_place(chamfer: Blend) -> tuple[Vec, Vec, Vec]:

@@ -30,14 +30,20 @@ from pacdsl.runtimes.analysis.dimensions.layout import (
     rounds_a_corner,
     show_degrees,
     times,
-    views_facing,
     with_coordinate,
 )
 from pacdsl.runtimes.analysis.dimensions.locations import coordinate_ends
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, PitchCircle, Wording
 from pacdsl.runtimes.analysis.dimensions.patterns import centre_motion
 from pacdsl.runtimes.analysis.dimensions.sizes import circle_dimension, middle_of
-from pacdsl.runtimes.analysis.features.faces import PARALLEL, MeasuredFace, Snap, grouped, sweep
+from pacdsl.runtimes.analysis.features.faces import (
+    OVER_HALF_A_TURN,
+    PARALLEL,
+    MeasuredFace,
+    Snap,
+    grouped,
+    sweep,
+)
 from pacdsl.runtimes.analysis.features.patterns import Ring, bearing
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.geometry.vectors import AXES, across, perpendiculars, unit
@@ -72,9 +78,10 @@ def dimension_draft(layout: Layout) -> None:
             face = max(faces, key=lambda face: face.area)
             point, normal = face.face.brep_faces[0].foot(face.point)
             wording = Wording(f"DRAFT {show_degrees(angle)} ON {len(faces)} FACES")
-            views = tuple(sorted(views_facing(normal), key=lambda view: abs(dot(view, normal)) + abs(view[axis])))
+            # The face is seen most nearly edge on, from the side.
+            view = min(AXES, key=lambda sight: abs(dot(sight, normal)) + sight[axis])
             layout.dimensions.append(
-                Dimension("note", angle, wording, (point,), normal, views, numbers(faces), len(faces))
+                Dimension("note", angle, wording, (point,), normal, view, numbers(faces), len(faces))
             )
 
 
@@ -138,7 +145,7 @@ def _offer(layout: Layout, dimension: Dimension, equation: Form) -> _Offer:
 def _diameters(layout: Layout, cone: MeasuredFace, corner: Corner, alike: Sequence[MeasuredFace]) -> Iterator[_Offer]:
     """The diameter of a rim stands for those of the alike cones too."""
     if corner.radius:
-        whole = sweep([cone]) > 1.1 * pi
+        whole = sweep([cone]) > OVER_HALF_A_TURN
         out = perpendiculars(cone.axis)[0] if whole else unit(cone.spoke(cone.centroid))
         dimension = circle_dimension(
             (corner.point, add(corner.point, out, corner.radius)), cone.axis, alike, whole=whole
@@ -207,7 +214,7 @@ def _polar(layout: Layout, face: MeasuredFace, corner: Corner, ring: Ring) -> It
 
     def give() -> None:
         layout.pitch_circles[PitchCircle(centre, direction, radius)] = None
-        layout.dimensions.append(dimension._replace(views=dimension.views[-2:]))
+        layout.dimensions.append(dimension._replace(best_view=direction))
 
     yield _Offer(oddness(2 * radius), difference(along(place, out), along(hub, out)), give)
     if abs(remainder(bearing(out, ring.axis), pi / 2)) > PARALLEL:
@@ -257,7 +264,7 @@ def _cone_angle(cone: MeasuredFace) -> Dimension:
     low, high = (height - dot(cone.origin, axis) for height in cone.span(axis))
     sides = [unit(add(axis, out, sign * tan(half))) for sign in (1, -1)]
     normal = cross(axis, out)
-    if low < 2 * (high - low) and sweep([cone]) > 1.1 * pi:
+    if low < 2 * (high - low) and sweep([cone]) > OVER_HALF_A_TURN:
         return angle_dimension(cone.origin, (sides[0], sides[1]), high / dot(sides[0], axis), normal, [cone])
     vertex = add(cone.origin, sides[0], low / dot(sides[0], axis))
     return angle_dimension(vertex, (axis, sides[0]), (high - low) / dot(sides[0], axis), normal, [cone])

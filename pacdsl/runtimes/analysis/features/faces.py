@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
-from math import atan2, dist, floor, fsum, hypot, tau
+from math import atan2, dist, floor, fsum, hypot, pi, tau
 from typing import NamedTuple, TypeVar
 
 from pacdsl.compiler.instructions import Vec
@@ -23,6 +23,8 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 # In radians. Directions that are nearer than this are one direction.
 PARALLEL = 2e-5
+# Of a `sweep`. A round face has a diameter beyond the first, and is taken to go all the way round beyond the second.
+OVER_HALF_A_TURN, MOST_OF_A_TURN = 1.1 * pi, 1.4 * pi
 
 
 class Join(NamedTuple):

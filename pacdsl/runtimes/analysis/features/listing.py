@@ -11,7 +11,15 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.units import show_angle, show_length, show_number, show_point
 from pacdsl.runtimes.analysis.features.blends import Blend, by_edge
-from pacdsl.runtimes.analysis.features.faces import MeasuredFace, Snap, connected, grouped, sweep, world_axis
+from pacdsl.runtimes.analysis.features.faces import (
+    MOST_OF_A_TURN,
+    MeasuredFace,
+    Snap,
+    connected,
+    grouped,
+    sweep,
+    world_axis,
+)
 from pacdsl.runtimes.analysis.features.holes import DrilledHole, Seat
 from pacdsl.runtimes.analysis.features.inventory import Inventory
 from pacdsl.runtimes.analysis.features.patterns import Ring, Series
@@ -140,7 +148,7 @@ class _Lister:
             low, high = first.span(first.axis)
             turn = sweep(faces)
             long = f", {_length(high - low)} long" * (first.kind != "torus")
-            return self._round(first) + long + f", an arc of {_angle(turn)}" * (turn < 1.4 * pi)
+            return self._round(first) + long + f", an arc of {_angle(turn)}" * (turn < MOST_OF_A_TURN)
 
         for text, alike in grouped(surfaces.values(), words).items():
             yield f"{len(alike)} x {text}, centred at {self._places([_middle(faces[0]) for faces in alike])}"

@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from math import dist, pi
+from math import dist
 from typing import Literal, NamedTuple
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.features.blends import Blend, beyond
-from pacdsl.runtimes.analysis.features.faces import Join, MeasuredFace, grouped, points_along, sweep
+from pacdsl.runtimes.analysis.features.faces import (
+    MOST_OF_A_TURN,
+    Join,
+    MeasuredFace,
+    grouped,
+    points_along,
+    sweep,
+)
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine, unit
@@ -156,7 +163,7 @@ def _opening(plane: MeasuredFace, loop: Sequence[Join], blends: Blends) -> Reces
     if len(walls) < 2 or any(sense <= 0 for _, sense in met):
         return None
     # A bore with a keyway is listed as those two.
-    if any(wall.kind == "cylinder" and sweep([wall]) > 1.4 * pi for wall in walls):
+    if any(wall.kind == "cylinder" and sweep([wall]) > MOST_OF_A_TURN for wall in walls):
         return None
     members = set(walls)
     for wall in walls:

@@ -116,7 +116,6 @@ def closed_chains(scheme):
 def assert_sound(body, scheme):
     assert closed_chains(scheme) == []
     for dimension in scheme.dimensions:
-        assert dimension.views or not dimension.points, dimension
         if dimension.kind == "linear":
             start, end = np.array(dimension.points)
             assert abs((end - start) @ dimension.direction) == pytest.approx(dimension.value, abs=1e-6)

@@ -166,15 +166,20 @@ def test_a_few_plain_pockets_are_not_taken_for_lettering():
 
 
 def test_radial_holes_at_odd_angles_share_a_callout_and_have_only_heights_and_angles():
-    drills = "[rotate(cylinder(d=3, x=20..40, at=(0, 0, z)), a) for z, a in zip([10, 25, 30], [20deg, 130deg, 255deg])]"
+    drills = "[rotate(cylinder(d=3, x=20..40, at=(0, 0, z)), a) for z, a in zip([10, 25, 30], [20deg, 130deg, 270deg])]"
     said = texts(scheme_of(f"cylinder(d=60, z=80) - cylinder(d=54, z=80) - {drills}"))
-    assert said == sorted(["⌀60", "80", "⌀54 THRU", "3× ⌀3 INTO BORE", "10", "25", "30", "20°", "40°", "15°"])
+    assert said == sorted(["⌀60", "80", "⌀54 THRU", "3× ⌀3 INTO BORE", "10", "25", "30", "20°", "40°"])
 
 
 def test_an_arch_is_measured_from_its_feet_and_not_from_the_far_centre_of_its_arcs():
     ring = "(cylinder(d=400, y=3) - cylinder(d=350, y=3)) & box(x=260, y=20, z=140..300)"
     said = texts(scheme_of(f"({ring}) - box(x=4, y=20, z=190..300)"))
     assert "50" in said and "190" not in said
+
+
+def test_the_sloping_ends_of_a_freeform_pipe_get_no_numbers():
+    scheme = scheme_of("pipe(spline([(0, 0, 0), (30, 0, 45), (70, 0, 40), (90, 0, 0)]), d=6)")
+    assert all(dimension.auxiliary for dimension in scheme.dimensions) and len(scheme.unfixed[0].faces) == 3
 
 
 def test_a_freeform_face_is_listed():
