@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 from pacdsl.agents.editing import declared
 from pacdsl.apps.viewer.controls import controls
 from pacdsl.apps.viewer.listing import defaults
 from pacdsl.compiler.checking import check
+from pacdsl.compiler.tables.cells import Reading, literal_of
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, replacement
 from pacdsl.dsl.fixes import apply_fixes
 from pacdsl.dsl.parser import parse_expression
 from pacdsl.dsl.parsing.tokens import split_number, tokenize
 from pacdsl.dsl.source import Source
+from pacdsl.dsl.types import LENGTH
 from pacdsl.runtimes.host import LocalHost
+
+# As a workshop writes them, and a table's cell may: 3/4in, 1 1/8". In the language, `3/4in` is 3 divided by a length.
+_INCHES = re.compile(r'([0-9]+ +)?[0-9]+/[0-9]+ *(in|")|[0-9.]+ *"')
 
 
 def read_field(plan: Source, host: LocalHost, values: Mapping[str, str], name: str, typed: str) -> str:
     """The literal for what was typed, or a Fault if the parameter can't take it. `values` are the other fields'."""
     if name not in (parameters := declared(plan)):
         raise Fault("unknown-parameter", f"the plan has no parameter `{name}`")
+    if _INCHES.fullmatch(typed.strip()):
+        with suppress(Fault):
+            typed = literal_of(typed.strip(), LENGTH, Reading())
     certain = [found.fix for found in parse_expression(Source(typed))[1] if found.fix and found.fix.certain]
     literal = _expression(apply_fixes(typed, certain))
     if _is_bare(literal):

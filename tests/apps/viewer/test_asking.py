@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from pacdsl.agents.record import saved_objective
 from tests.agents import scripted
 from tests.agents.scripted import Script, edit, images_of, text_of, verdict
-from tests.apps.viewer.browsing import click_model, line, type_after
+from tests.apps.viewer.browsing import click_model, line, slider, type_after
 from tests.apps.viewer.samples import MARKUP, PLATE
 
 
@@ -84,6 +84,18 @@ def test_a_change_is_shown_as_text_and_material_and_keeps_other_edits(view, plan
         expect(page.locator("#toast")).to_contain_text("Saved")
     wanted = PLATE.replace("Plate", "Base").replace("d=14", "d=10").replace("z=5)", "z=5)  # unsaved")
     assert plan.read_bytes() == wanted.replace("\n", "\r\n").encode()
+
+
+def test_a_proposals_new_default_is_shown_although_its_slider_was_moved(view, answering):
+    with answering(edit("= 40mm", "= 70mm"), verdict()) as script, view(PLATE) as page:
+        slider(page, "width").fill("50")
+        send(page, "wider")
+        expect(page.locator("#outputs")).to_contain_text("70 × 30 × 15 mm")
+        assert "`width = 50mm`" in text_of(script.requests[0])
+        slider(page, "width").fill("60")
+        expect(page.locator("#outputs")).to_contain_text("60 × 30 × 15 mm")
+        choose(page, "Discard")
+        expect(page.locator("#status")).to_have_text("No problems")
 
 
 def test_a_run_can_be_stopped_while_the_model_is_silent_and_then_discarded(view, plan, answering):

@@ -147,6 +147,16 @@ def test_a_narrow_window_keeps_the_model_in_view(view, plan):
         plan.write_text(text + " + nothing")
         expect(page.locator(".cm-line .error")).to_be_in_viewport()
         assert page.locator("#canvas").bounding_box() == canvas
+        assert page.locator("#banner > span").bounding_box()["width"] > 300
+
+
+def test_an_edit_that_makes_quite_another_model_brings_it_into_view(view, plan):
+    with view("output cube = box(x=10, y=10, z=10)") as page:
+        first = model_pixels(picture(page))
+        for side in (300, 2):
+            plan.write_text(f"output cube = box(x={side}, y={side}, z={side})")
+            expect(page.locator("#outputs")).to_contain_text(f"{side} × {side}")
+            assert model_pixels(picture(page)) == pytest.approx(first, rel=0.05)
 
 
 ASSEMBLY = """plate = style(box(x=20, y=20, z=2), name="plate")

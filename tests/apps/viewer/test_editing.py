@@ -44,7 +44,7 @@ def test_save_writes_the_defaults_and_never_over_a_newer_edit(view, plan):
         page.get_by_label("at", exact=True).fill("(1, 2)")
         page.get_by_label("grade", exact=True).select_option("2")
         field(page, "bore").fill("7.25")
-        page.click("#save")
+        page.keyboard.press("Control+s")
         expect(page.locator("#toast")).to_contain_text("Saved")
         for old, new in {"40mm": "55mm", "6": "7.25", "false": "true", '"a"': r'"say \"b\""', "1": "2"}.items():
             text = text.replace(f" = {old}", f" = {new}")
@@ -91,6 +91,7 @@ def test_a_file_that_cannot_be_read_stays_an_error(view, plan):
             settled(page)
             expect(page.locator("#banner")).to_contain_text(why)
             expect(page.locator("#download")).to_be_disabled()
+            expect(page.locator("#sheet-formats button")).to_be_disabled()
         page.reload()
         expect(page.locator("#banner")).to_contain_text("there is no file")
         page.click("#save-text")
@@ -118,6 +119,12 @@ def test_edits_here_and_elsewhere_are_both_kept_even_through_a_reload(view, plan
         expect(page.locator("#toast")).to_contain_text("the same lines")
         for version in ("y=30, z=5)  # mine too", "y=32, z=5)  # mine"):
             expect(page.locator("#editor")).to_contain_text(version)
+        page.keyboard.press("Control+s")
+        expect(page.locator("#toast")).to_contain_text("still have two versions")
+        page.get_by_text("Keep the first").click()
+        page.keyboard.press("Control+s")
+        expect(page.locator("#toast")).to_contain_text("Saved")
+        assert plan.read_text() == both.replace("# mine", "# mine too")
 
 
 def test_the_editor_completes_explains_checks_and_fixes(view, plan):
@@ -133,6 +140,7 @@ def test_the_editor_completes_explains_checks_and_fixes(view, plan):
         expect(line(page, 9)).to_have_text('tag = "😀" + str(volume(sphere(d=2mm)))')
         line(page, 4).locator(".call").hover()
         expect(page.locator(".explanation pre").first).to_contain_text("box(")
+        page.mouse.move(0, 0)
 
         expect(page.locator("#editor .note.warning")).to_contain_text("unused")
         type_after(page, 9, " # A note under a line leaves its end alone.")

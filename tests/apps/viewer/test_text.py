@@ -36,6 +36,8 @@ def read(name, typed):
         ("bore", "25.4/2", "12.7mm"),
         ("bore", "1in", "1in"),
         ("bore", "2 cm", "2cm"),
+        ("bore", "3/4in", "0.75in"),
+        ("bore", '1 1/8"', "1.125in"),
         ("pipe", "3/8", "0.375in"),
         ("pipe", "bore / 2", "bore / 2"),
         ("plain", "25.4/2", "25.4/2"),
@@ -50,7 +52,7 @@ def test_a_field_takes_the_languages_values_and_bare_numbers_in_its_own_unit(nam
 
 @pytest.mark.parametrize(
     ("name", "typed"),
-    [("bore", wrong) for wrong in ("abc", "2,5", "50", "5deg", "1/0", "20 # c", "(20, 2)", "1 < 2", "1e999")]
+    [("bore", wrong) for wrong in ("abc", "2,5", "50", "5deg", "1/0", "1/0in", "20 # c", "(20, 2)", "1 < 2", "1e999")]
     + [("count", "2.5"), ("at", "3"), ("gone", "1")],
 )
 def test_a_field_refuses_what_its_parameter_cannot_take(name, typed):

@@ -24,6 +24,10 @@ export function showAsking(session, draft) {
       if (atEnd) log.scrollTop = log.scrollHeight;
     },
   );
+  session.watch(
+    (now) => [now.panel],
+    () => (log.scrollTop = log.scrollHeight),
+  );
   showComposer(session);
 }
 
@@ -102,7 +106,8 @@ function showComposer(session) {
   };
   const send = async () => {
     if (!words.value.trim()) return;
-    const request = [words.value.trim(), session.face && aboutFace(session.face)].filter(Boolean).join("\n\n");
+    const context = [session.face && aboutFace(session.face), aboutValues(session.given)];
+    const request = [words.value.trim(), ...context].filter(Boolean).join("\n\n");
     const question = { words: request, text: session.text, pictures: await Promise.all(pictures.map(encoded)) };
     await session.backend.ask("ask", question);
     words.value = "";
@@ -139,6 +144,12 @@ function aboutFace({ name, facts, at, queries, trail }) {
   // No query finds a part of a mesh.
   const found = selected.length ? ` It is ${selected.join(", and ")}.` : "";
   return `This is about ${face}, ${makers.join(" and ")}.${found}`;
+}
+
+/** The models see the plan with its defaults, and the person sees it with these. */
+function aboutValues(given) {
+  const values = Object.entries(given).map(([name, literal]) => `\`${name} = ${literal}\``);
+  return values.length > 0 && `I am looking at the plan with ${values.join(", ")}.`;
 }
 
 function encoded(file) {

@@ -57,6 +57,13 @@ export class Camera {
     this.controls.update();
   }
 
+  /** The share of the view that the box needs, from its middle to an edge. Past 1, some of the box is out of sight. */
+  reach(box) {
+    const camera = this.framing(box.getBoundingSphere(new THREE.Sphere()));
+    const corners = cornersOf(box).map((corner) => corner.project(camera));
+    return Math.max(...corners.flatMap(({ x, y }) => [Math.abs(x), Math.abs(y)]));
+  }
+
   /** The camera to draw with, its depth just reaching around the sphere. */
   framing({ center, radius }) {
     const eye = this.#eye;

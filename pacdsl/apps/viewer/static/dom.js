@@ -39,7 +39,7 @@ export const inUnit = (millimetres, unit) => `${Number((millimetres / unit.size)
 export const isTyping = (event) =>
   Boolean(event.target.closest?.("#editor, textarea, select, input:not([type=checkbox], [type=range])"));
 
-/** A diagnostic in words. `offer` is a button that goes with it. */
+/** A diagnostic in words. `offer` has the buttons that go with it. */
 export function note({ severity, code, message, hint, here, file, line, excerpt }, offer) {
   return el(
     `div.note.${severity}`,
@@ -54,7 +54,8 @@ const TOAST_MILLISECONDS = 7000;
 let toastTimer;
 
 export function toast(text, tone = "") {
-  fillOrHide(byId("toast"), el(`div.${tone}`, {}, prose(text)));
+  const dismiss = () => fillOrHide(byId("toast"));
+  fillOrHide(byId("toast"), el(`div.${tone}`, { title: text, onclick: dismiss }, prose(text)));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fillOrHide(byId("toast")), TOAST_MILLISECONDS);
+  toastTimer = setTimeout(dismiss, TOAST_MILLISECONDS);
 }

@@ -1,5 +1,6 @@
 // The plan's text and values in the page, and the file that they are saved to. No edit on either side is lost.
 
+import { isUnsettled } from "./conflicts.js";
 import { recall, remember } from "./storage.js";
 
 export class Draft {
@@ -48,6 +49,7 @@ export class Draft {
       const { session } = this;
       if (withValues && !(await entry)) throw new Error("a value wasn't taken");
       const { file, text } = session;
+      if (isUnsettled(text)) throw new Error("some lines still have two versions, so choose between them first");
       const values = withValues ? session.given : {};
       await session.backend.ask("save", { revision: file.revision, text, values });
       // These are no news, so they mustn't undo a move that was made meanwhile.

@@ -1,7 +1,7 @@
 // The plan's text in CodeMirror. In a report it can only be read.
 
 import { assistance } from "./assistance.js";
-import { button, byId, fill, note, toast } from "./dom.js";
+import { button, byId, el, fill, note, toast } from "./dom.js";
 import { colors, marks, offsetOf } from "./markings.js";
 import * as CM from "./vendor/codemirror.min.js";
 
@@ -38,7 +38,7 @@ export function showEditor(session, draft) {
       // Until there are some for this text, the earlier ones move with the typing.
       const found = latest?.question.text === text ? session.diagnostics : checked?.text === text && checked.found;
       if (!found) return;
-      const noteFor = (diagnostic) => note(diagnostic, fixButton(diagnostic, text, view));
+      const noteFor = (diagnostic) => note(diagnostic, fixButtons(diagnostic, text, view));
       marks.show(view, { found: found.filter(({ here }) => here), focus, noteFor });
     },
   );
@@ -102,16 +102,16 @@ function replaceText(view, text) {
 }
 
 /** A fix counts code points in the text that it was found in. */
-function fixButton({ fix }, text, view) {
-  if (!fix || view.state.readOnly) return null;
+function fixButtons({ fix, choices = fix ? [fix] : [] }, text, view) {
+  if (view.state.readOnly) return null;
   const at = (offset) => [...text].slice(0, offset).join("").length;
-  const apply = () => {
+  const apply = (edits) => {
     if (view.state.doc.toString() !== text) return;
-    view.dispatch({
-      changes: fix.edits.map((edit) => ({ from: at(edit.start), to: at(edit.end), insert: edit.text })),
-    });
+    view.dispatch({ changes: edits.map((edit) => ({ from: at(edit.start), to: at(edit.end), insert: edit.text })) });
   };
-  return button("Fix", apply, { className: "link", title: fix.title });
+  const offer = ({ label = "Fix", title = "", edits }) =>
+    button(label, () => apply(edits), { className: "link", title });
+  return el("span.fixes", {}, choices.map(offer));
 }
 
 function offerSaving(session, draft) {
@@ -128,7 +128,10 @@ function offerSaving(session, draft) {
   addEventListener("keydown", (event) => {
     if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    byId("save-text").click();
+    const inControls = event.target.closest?.("#parameters");
+    // Leaving a field is what enters its value.
+    if (inControls) event.target.dispatchEvent(new Event("blur"));
+    byId(inControls && !byId("save").disabled ? "save" : "save-text").click();
   });
   addEventListener("beforeunload", (event) => session.unsaved && event.preventDefault());
 }

@@ -1,5 +1,6 @@
 // All that the page knows about the plan, and the questions that change it. It touches no element.
 
+import { conflictsIn } from "./conflicts.js";
 import { Lane } from "./lane.js";
 
 /** Stands among the steps' ids for the view of what a proposal changes. */
@@ -45,6 +46,7 @@ export class Session {
   doing = null;
   lost = null;
   #watchers = [];
+  #valuesBeforeProposal = new Map();
   #typedAt = -Infinity;
   #timer = 0;
 
@@ -54,7 +56,10 @@ export class Session {
     this.lanes = { listing: lane(), check: lane(), build: lane(), moment: lane(), face: lane() };
     this.watch(
       (now) => [now.proposal?.text],
-      () => this.update({ good: null, momentId: this.comparing ? CHANGE : null, moment: null }),
+      () => {
+        this.#valuesBeforeProposal = this.values;
+        this.update({ good: null, momentId: this.comparing ? CHANGE : null, moment: null });
+      },
     );
     this.watch(
       (now) => [now.file, now.working],
@@ -103,7 +108,10 @@ export class Session {
   get given() {
     const defaults = this.listing?.defaults ?? {};
     const differs = ([name, literal]) => Object.hasOwn(defaults, name) && literal !== defaults[name];
-    return Object.fromEntries([...this.values].filter(differs));
+    // A proposal's new default wins over an earlier move of its slider, as it will once it is accepted.
+    const stands = ([name, literal]) =>
+      !this.proposal || defaults[name] === this.defaults[name] || literal !== this.#valuesBeforeProposal.get(name);
+    return Object.fromEntries([...this.values].filter(differs).filter(stands));
   }
 
   get question() {
@@ -254,7 +262,9 @@ export class Session {
     if (!this.backend.live) return;
     this.lanes.check.run(async () => {
       const { text } = this.listing;
-      this.update({ checked: { text, found: text.trim() ? await this.backend.ask("check", { text }) : [] } });
+      const conflicts = conflictsIn(text);
+      const found = conflicts.length || !text.trim() ? conflicts : await this.backend.ask("check", { text });
+      this.update({ checked: { text, found } });
     });
   }
 
@@ -266,6 +276,8 @@ export class Session {
         return this.#accept({ ok: false, diagnostics: [file.problem], question });
       if (!question.text.trim())
         return this.#accept({ ok: true, empty: true, diagnostics: [], controls: [], question });
+      const conflicts = conflictsIn(question.text);
+      if (conflicts.length) return this.#accept({ ok: false, diagnostics: conflicts, question });
       const built = await this.backend.draw("build", question, this.#held(), signal).catch((error) => {
         if (signal.aborted) throw error;
         return { ok: false, diagnostics: [{ severity: "error", message: error.message }] };

@@ -18,7 +18,7 @@ export function showSheets(session) {
   byId("close-sheets").onclick = close;
   addEventListener("keydown", (event) => event.key === "Escape" && !isTyping(event) && close());
 
-  let started = false;
+  let hadOnlyDrawing = false;
   session.watch(
     (now) => [now.good],
     (built) => {
@@ -28,10 +28,12 @@ export function showSheets(session) {
       const save = (extension) => download(session, extension, extension === ".pdf" ? [] : built.sheets);
       const offer = (extension) => button(extension.slice(1).toUpperCase(), () => save(extension));
       fill(byId("sheet-formats"), formats.map(offer));
+      if (!built) return;
       // A plan that outputs only a drawing has no model to look at.
-      const opens = !started && built?.drawable && !built.layers.length;
-      started ||= Boolean(built?.layers);
-      if (opens || (built && !built.drawable)) session.update({ drafting: Boolean(opens) });
+      const hasOnlyDrawing = Boolean(built.drawable && !built.layers.length);
+      const changed = hasOnlyDrawing !== hadOnlyDrawing;
+      hadOnlyDrawing = hasOnlyDrawing;
+      if (changed || !built.drawable) session.update({ drafting: hasOnlyDrawing });
     },
   );
 
@@ -42,6 +44,7 @@ export function showSheets(session) {
       byId("sheets").hidden = !open;
       byId("show-sheets").ariaPressed = open;
       pages.classList.toggle("stale", stale);
+      for (const offer of byId("sheet-formats").children) offer.disabled = stale;
       if (!open || !built?.drawable || built === drawn) return;
       fill(words, "Drawing…");
       lane.run(async (signal) => {

@@ -7,6 +7,8 @@ import { groundUnder } from "./ground.js";
 import { Section } from "./section.js";
 import * as THREE from "./vendor/three.min.js";
 
+const SHRUNK = 0.5;
+
 export class Stage {
   /** Around what is drawn; and around that and what is hidden. */
   box = new THREE.Box3();
@@ -28,7 +30,7 @@ export class Stage {
     const sky = new THREE.HemisphereLight("#ffffff", "#8a8e96", 1.45);
     sky.position.set(0, 0, 1);
     this.#scene.add(this.section, this.#lights, sky);
-    new ResizeObserver(() => this.#resize()).observe(canvas);
+    new ResizeObserver(() => this.keepInSight(() => this.#resize())).observe(canvas);
     canvas.addEventListener("webglcontextrestored", () => this.redraw());
     this.#resize();
   }
@@ -46,7 +48,10 @@ export class Stage {
       before.delete(key);
     }
     before.forEach(discard);
-    if (this.#figures.size) {
+    if (!drawn.length) {
+      discard(this.ground);
+      this.ground = null;
+    } else if (this.#figures.size) {
       const first = this.box.isEmpty();
       this.box = around(arranged.map(({ box }) => box));
       this.whole = whole;
@@ -61,6 +66,14 @@ export class Stage {
   fit(direction) {
     this.camera.fit(this.box, this.covered() / (this.canvas.clientHeight || 1), direction);
     this.redraw();
+  }
+
+  /** Makes a change. A model that was wholly in sight is fitted again if it no longer is, or has shrunk by half. */
+  keepInSight(change) {
+    const size = () => this.box.getSize(new THREE.Vector3()).length();
+    const [before, wasInSight] = [size(), !this.box.isEmpty() && this.camera.reach(this.box) <= 1];
+    change();
+    if (wasInSight && (this.camera.reach(this.box) > 1 || size() < SHRUNK * before)) this.fit();
   }
 
   /** Changes the section's settings. */

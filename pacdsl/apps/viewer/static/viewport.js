@@ -24,10 +24,22 @@ export function showModel(session) {
   const stage = new Stage(canvas, onDraw, () => byId("top").offsetTop + byId("top").offsetHeight);
   const updateToolbar = showToolbar(session, stage, unit);
 
+  let drawnText = null;
   session.watch(
     (now) => [now.layers, now.hidden, now.explosion],
-    (layers = [], hidden, explosion) =>
-      session.moment ? stage.show(layers, new Set(), 0, unit()) : stage.show(layers, hidden, explosion, unit()),
+    (layers = [], hidden, explosion) => {
+      const { question } = session.moment ?? session.shown ?? {};
+      const show = () =>
+        session.moment ? stage.show(layers, new Set(), 0, unit()) : stage.show(layers, hidden, explosion, unit());
+      // An edit may make quite another model, but the view must hold still under a slider and from step to step.
+      if (question?.text === drawnText) show();
+      else stage.keepInSight(show);
+      drawnText = question?.text;
+    },
+  );
+  session.watch(
+    (now) => [Boolean(now.latest?.empty)],
+    (empty) => (byId("blank").hidden = !empty),
   );
   session.watch(
     (now) => [now.face, now.picks, now.measurement, now.explosion],
