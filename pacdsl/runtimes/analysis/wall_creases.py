@@ -135,6 +135,12 @@ def _shortest(scene: Scene, fan: _Fan, limit: float) -> Iterator[Ray]:
     if fan.kind != "pit":
         useful &= (targets != faces[:, 0]) & (targets != faces[:, 1])
     opposed = np.minimum(np.vecdot(own, far), np.vecdot(other, far)) < -_OPPOSED[fan.kind]
+    if fan.kind == "pit":
+        # That search can't be relied on at the tip of a single face, which has no normal there.
+        corners, around = mesh.triangles.ravel(), np.repeat(mesh.faces, 3)
+        some = np.zeros(len(mesh.vertices), np.int64)
+        some[corners] = around
+        opposed &= np.bincount(corners, around != some[corners])[fan.sources] > 0
     for ray in shortest_each(np.flatnonzero(useful), keys, hits.distances):
         if not opposed[ray]:
             one, two = faces[ray].tolist()

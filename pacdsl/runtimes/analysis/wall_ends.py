@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from math import acos, dist, pi, radians, sin
+from math import acos, cos, dist, pi, radians, sin
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.runtimes.analysis.wall_creases import Ray
+from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, unit
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.topology import Gap, Topology
@@ -103,17 +104,19 @@ def _slant(topology: Topology, face: int, point: Vec, far: Vec) -> float:
     At an edge or a tip, it is square if it lies between the normals around the point.
     """
     way, step = unit(subtract(point, far)), 1e-3 * dist(point, far)
-    normals = [normal for normal in _normals_around(topology, face, point, way, step) if dot(normal, way) > 1e-3]
+    normals = [normal for normal in _normals_around(topology, face, point, step) if dot(normal, way) > 1e-3]
     return _angle_to_cone(list({tuple(round(part, 2) for part in normal): normal for normal in normals}.values()), way)
 
 
-def _normals_around(topology: Topology, first: int, point: Vec, way: Vec, step: float) -> Iterator[Vec]:
+def _normals_around(topology: Topology, first: int, point: Vec, step: float) -> Iterator[Vec]:
     for face in (topology.brep_faces[index] for index in _faces_at(topology, first, point)):
         yield face.foot(point)[1]
         if face.analytic.kind not in ("plane", "cylinder", "sphere"):
-            # It may come to a point, where it has no one normal.
-            beside = (add(point, side, by) for side in perpendiculars(way) for by in (step, -step))
-            feet = (face.foot(add(probe, way, 3 * step)) for probe in beside)
+            # It may come to a point, where it has no one normal. It then opens toward the rest of itself.
+            opening = unit(subtract(as_vec(np.mean(face.samples, axis=0)), point))
+            x, y = perpendiculars(opening)
+            ways = (add(add(opening, x, cos(turn)), y, sin(turn)) for turn in np.arange(8) * pi / 4)
+            feet = (face.foot(add(point, way, step)) for way in ways)
             yield from (normal for foot, normal in feet if face.touches(foot, CLEARANCE))
 
 

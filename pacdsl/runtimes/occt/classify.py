@@ -17,7 +17,9 @@ from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.rays import Scene
+from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.kernel.body import BrepBody, rough_chord
+from pacdsl.runtimes.kernel.topology import BrepFace
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
 from pacdsl.runtimes.occt.explore import distinct, has_apex, real_edges
@@ -29,6 +31,14 @@ def _is_plain(face: TopoDS_Shape) -> bool:
     kind = BRepAdaptor_Surface(TopoDS.Face_s(face), False).GetType()
     # The kernel puts the points on a cone's axis, for some way from its apex, outside it.
     return kind in _QUADRICS or (kind == GeomAbs.GeomAbs_Cone and not has_apex(face))
+
+
+def _foot(face: BrepFace, point: Vec) -> tuple[Vec, Vec]:
+    """As `face.foot`, but behind a cone it is the apex, where the kernel's normal may point either way."""
+    (foot, normal), cone = face.foot(point), face.analytic
+    if cone.kind != "cone" or dot(subtract(foot, cone.origin), cone.axis) > TOUCHING:
+        return foot, normal
+    return cone.origin, unit(subtract(cone.origin, point) if cone.concave else subtract(point, cone.origin))
 
 
 class Classifier:
@@ -67,7 +77,7 @@ class Classifier:
     def _by_feet(self, point: Vec, faces: set[int]) -> bool | None:
         """Which side of the nearest face the point is on, if its foot lies within that face."""
         brep_faces = [self._body.topology.brep_faces[face] for face in faces]
-        feet = [(*brep_face.foot(point), brep_face) for brep_face in brep_faces]
+        feet = [(*_foot(brep_face, point), brep_face) for brep_face in brep_faces]
         if not feet:
             return None
         foot, normal, brep_face = min(feet, key=lambda found: dist(found[0], point))

@@ -26,6 +26,12 @@ WALLS = {
     "dimple": ("block - point(9.5, 45deg)", 9.5),
     "two points": ("block - point(5.2, 45deg) - under(point(5.2, 45deg))", 0.4),
     "offset points": ("block - point(8, 30deg) - move(under(point(8, 30deg)), x=1.5)", hypot(6, 1.5)),
+    "points with parallel flanks": (
+        "block - point(5.4, 60deg) - move(under(point(5.4, 60deg)), x=0.6)",
+        0.6 / 2 + 0.8 * cos(radians(30)),
+    ),
+    "tilted sharp point": ("block - rotate(point(0.3, 25deg), 40deg, axis=X, at=(0, 0, 0.3))", 0.3),
+    "point beside a point": ("block - point(4.5, 30deg) - move(under(point(5, 30deg)), x=1)", cos(radians(30)) - 0.25),
     "point over a bore": ("block - point(6.3, 45deg) - cylinder(d=2, y=-30..30, at=(0, 0, 5))", 0.3),
     "point in a ball": ("sphere(r=10) - point(-9.5, 45deg)", 0.5),
     "groove": ("block - vee(0.3, 45deg)", 0.3),
@@ -74,3 +80,16 @@ def test_the_place_is_that_of_the_moved_copy():
     (found,) = errors(run_plan(plan + "\nexpect min_wall(part) >= 1"))
     assert found["place"] == pytest.approx([100, -0.1, 0], abs=1e-4)
     assert found["message"].endswith("measured 0.2mm, at (100, -0.1, 0)")
+
+
+@pytest.mark.parametrize("half", [20, 59])
+def test_points_round_the_tip_of_a_cone_are_on_the_right_side(half):
+    # Among these is the direction square to the flank, whose foot is the tip itself.
+    turns = [0, 10, 90 - half, 100, 180 - half - 3, 180 - half + 3, 180]
+    places = f"[(r * sin(t), 0, 5 - r * cos(t)) for t in [{', '.join(f'{turn}deg' for turn in turns)}] for r in [0.01mm, 0.2mm]]"
+    report = run_plan(
+        f"{PARTS}tool = point(5, {half}deg)\n"
+        f"output around = [contains(block - tool, p) for p in {places}]\noutput within = [contains(tool, p) for p in {places}]"
+    )
+    around, within = (output["value"] for output in report["outputs"])
+    assert around == [not inside for inside in within] == [True] * 10 + [False] * 4
