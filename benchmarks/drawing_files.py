@@ -53,7 +53,7 @@ def main():
         draw(drawing.modelspace(), count)
         with tempfile.TemporaryDirectory() as folder:
             drawing.saveas(path := str(Path(folder, "plate.dxf")))
-            ours = seconds(load_drawing, path, "", (), "sketch")
+            ours = seconds(load_drawing, path, "", (), None, "sketch")
             row = f"{count} {draw.__name__}: {ours:.2f} s, {ours / seconds(ezdxf.readfile, path):.1f}× ezdxf's reading"
             if "--cadquery" in sys.argv:
                 row += f", {ours / seconds(cadquery.importers.importDXF, path):.2f}× CadQuery's importer"

@@ -129,7 +129,7 @@ class Builder:
                     self._delays[job.node.key] += delay_of(self.kernel, job.call, outcome.body, spent)
                     judged = job.node.op is not TRANSFORM and not job.node.op.may_find_nothing
                     empty = judged and outcome.body.counts.pieces == 0
-                    note = Note(outcome.missed, empty, outcome.rescue, outcome.body.kernel, outcome.left_out)
+                    note = Note(outcome.missed, empty, outcome.rescue, outcome.body.kernel, outcome.warnings)
                     self._keep(job.node, outcome.body, None, note, seconds)
 
     def _measure(self, node: Node, call: Call[Any]) -> None:

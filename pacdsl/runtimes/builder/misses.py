@@ -1,4 +1,4 @@
-"""Judges a tool that missed, an empty result or lines left out of a drawing, where the plan uses the operation."""
+"""Judges a tool that missed, or an empty result, where the plan uses the operation."""
 
 from __future__ import annotations
 
@@ -42,9 +42,6 @@ def verdict(node: Node, note: Note, uses: Uses, body: Callable[[Node], Body]) ->
         named = _some([called(tools[index], uses, body) for index in note.missed[:_MOST_NAMED]], len(note.missed))
         message = f"{len(note.missed)} of {len(tools)} tools remove nothing: {named}"
         return Fault("tool-misses", message, "leave them out with `[... if ...]`, or move them", severity="warning")
-    if note.left_out:
-        hint = "name the layers to read with `layer=`; a cut needs a closed outline, and a guide a layer of its own"
-        return Fault("left-out", note.left_out, hint, severity="warning")
     return None
 
 

@@ -86,7 +86,7 @@ class PlanBuilder:
         notes = _notes(results)
         self.notes.update(notes)
         doubts = {key for key, note in notes.items() if note.missed or note.empty}
-        telling = doubts or any(note.left_out for note in notes.values())
+        telling = doubts or any(note.warnings for note in notes.values())
         facts = {node: notes.get(optimiser.witnesses[node].key, Note()) if telling else Note() for node in fresh}
         if any(is_error(node, note, self.uses) for node, note in facts.items()):
             return False
@@ -115,13 +115,12 @@ class PlanBuilder:
                 self._report(self._verdicts({node: notes.get(node.key, Note())}))
 
     def _verdicts(self, notes: Mapping[Node, Note]) -> list[tuple[Node, Fault]]:
-        return [
-            (node, fault)
-            for node, note in notes.items()
-            if (
-                fault := verdict(node, note, self.uses, self.body) or hidden_sketch(node, self.uses.of[node], self.body)
-            )
-        ]
+        found = []
+        for node, note in notes.items():
+            found += [(node, Fault(*warning, severity="warning")) for warning in note.warnings]
+            if fault := verdict(node, note, self.uses, self.body) or hidden_sketch(node, self.uses.of[node], self.body):
+                found.append((node, fault))
+        return found
 
     def _report(self, found: Iterable[tuple[Node, Fault]]) -> None:
         for node, fault in found:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from pacdsl.compiler.graph import Node
 from pacdsl.runtimes.kernel.body import LOCAL_KERNEL, BrepBody
+from pacdsl.runtimes.kernel.protocol import Warnings
 
 
 class Note(NamedTuple):
@@ -16,7 +17,7 @@ class Note(NamedTuple):
     empty: bool = False
     rescue: str | None = None
     kernel: str = LOCAL_KERNEL
-    left_out: str | None = None
+    warnings: Warnings = ()
 
 
 class Entry(NamedTuple):

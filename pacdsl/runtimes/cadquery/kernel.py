@@ -98,7 +98,7 @@ def _built(call: Call[Any], made: OpResult, done: str | None) -> Built:
         return bodies[id(shape)]
 
     if made.stages is None:
-        return Built(body_of(made.shape, call.kind), made.missed, done, left_out=made.left_out)
+        return Built(body_of(made.shape, call.kind), made.missed, done, warnings=made.warnings)
     stages = tuple(
         Stage(
             (body_of(first, call.inputs[0].kind), *(body_of(other, call.inputs[-1].kind) for other in others)),

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from cadquery import Shape
 
 from pacdsl.compiler.graph import Op
+from pacdsl.runtimes.kernel.protocol import Warnings
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -35,7 +36,7 @@ class OpResult(NamedTuple):
     shape: Shape
     missed: tuple[int, ...] = ()
     stages: tuple[tuple[tuple[Shape, ...], Shape, bool], ...] | None = None
-    left_out: str | None = None
+    warnings: Warnings = ()
 
 
 def operation(*ops: Op[Any], rescue: str | None = None, done: str | None = None) -> Callable[[F], F]:

@@ -46,6 +46,13 @@ def part_above(polygon: Sequence[tuple[float, float]], heights: Sequence[float])
     return kept
 
 
+def crossing_shares(starts: Floats, ends: Floats, other_starts: Floats, other_ends: Floats) -> tuple[Floats, Floats]:
+    """How far along each of two sides their lines cross. The shares aren't finite if they are parallel."""
+    step, other_step, apart = ends - starts, other_ends - other_starts, other_starts - starts
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return wedge(apart, other_step) / wedge(step, other_step), wedge(apart, step) / wedge(step, other_step)
+
+
 def crossing(loops: Sequence[Floats]) -> Floats | None:
     """A point where the loops cross or touch themselves or each other."""
     starts, ends = sides_of(loops)
@@ -53,9 +60,7 @@ def crossing(loops: Sequence[Floats]) -> Floats | None:
     suspects = _suspects(starts, ends)
     for pairs in overlapping(np.minimum(starts, ends)[suspects], np.maximum(starts, ends)[suspects]):
         one, other = suspects[pairs[0]], suspects[pairs[1]]
-        apart, turn = starts[other] - starts[one], wedge(steps[one], steps[other])
-        with np.errstate(divide="ignore", invalid="ignore"):
-            here, there = wedge(apart, steps[other]) / turn, wedge(apart, steps[one]) / turn
+        here, there = crossing_shares(starts[one], ends[one], starts[other], ends[other])
         neighbours = (ends[one] == starts[other]).all(axis=1) | (starts[one] == ends[other]).all(axis=1)
         neighbours &= (abs(one - other) == 1) | (len(loops) > 1) | (abs(one - other) == len(starts) - 1)
         met = np.flatnonzero((abs(here - 0.5) <= 0.5 + 1e-9) & (abs(there - 0.5) <= 0.5 + 1e-9) & ~neighbours)

@@ -39,19 +39,23 @@ class Stage(NamedTuple):
     doubtful: bool = True
 
 
+# The code, message and hint of each, which can be cached as JSON.
+Warnings = Sequence[tuple[str, str, str | None]]
+
+
 class Built(NamedTuple):
     """A result and facts about it. They are cached with it, and judged wherever it is used.
 
     `missed` counts through the tools of a `cut` or the holes of a `drill`. `rescue` says what was done to save it.
     With `stages`, the kernel vouches that the body is right if those are; so with none at all, nothing is checked.
-    `left_out` says what a file holds that the body doesn't.
+    `warnings` are about a file that it was read from.
     """
 
     body: BrepBody
     missed: tuple[int, ...] = ()
     rescue: str | None = None
     stages: tuple[Stage, ...] | None = None
-    left_out: str | None = None
+    warnings: Warnings = ()
 
 
 class Kernel(Protocol):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from cadquery import Shape
@@ -17,6 +18,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import COORDINATE_MM
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.importers.drawings.fills import painted_outlines
+from pacdsl.runtimes.cadquery.importers.drawings.frames import doubtful_frame, within_frames
 from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, joined, leaders
 from pacdsl.runtimes.cadquery.importers.drawings.outlines import outlines_of
 from pacdsl.runtimes.cadquery.importers.drawings.selection import (
@@ -36,8 +38,18 @@ from pacdsl.runtimes.occt.curves.segments import end_of, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
 
 
+class _Outlined(NamedTuple):
+    """`loops` are the sketch's outlines that were drawn as lines, and `strays` are the lines that are in none."""
+
+    sketch: Shape
+    loops: list[list[CurveSegment]]
+    strays: list[Edge]
+
+
 @operation(LOAD_DRAWING)
-def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) -> OpResult | list[Shape]:
+def load_drawing(
+    path: str, digest: str, layers: tuple[str, ...], frames: int | None, kind: Kind
+) -> OpResult | list[Shape]:
     file = readable(path)
     strokes = on_layers(_strokes_in(file), layers, file.name)
     try:
@@ -45,26 +57,34 @@ def load_drawing(path: str, digest: str, layers: tuple[str, ...], kind: Kind) ->
             raise Fault("bad-geometry-file", f"`{file.name}` holds no curves", "turn any text into outlines")
         if kind == "curves":
             return _curves(strokes)
-        laid = [_laid(stroke, file.name) for stroke in of_the_part(strokes, layers, file.name)]
-        sketch, strays = _sketch(laid, layers, file.name)
+        kept, dashed = of_the_part(strokes, layers, file.name)
+        sketch, loops, strays = _sketch([_laid(stroke, file.name) for stroke in kept], layers, frames or 0, file.name)
+        doubt = doubtful_frame(loops, sketch, file.name, may_refuse=not layers) if frames is None else None
+        if doubt and doubt.severity == "error":
+            raise doubt
     except Fault as fault:
         if len(names := layers_in(strokes)) < 2:
             raise
         hint = fault.hint if "layer=" in (fault.hint or "") else f"{fault.hint}, or choose layers with `layer=`"
         raise Fault(fault.code, f"{fault.message}; the layers are {listed(names)}", hint, place=fault.place) from None
-    return OpResult(sketch, left_out=_left_out(guides_among(strokes, layers), strays, file.name))
+    faults = (doubt, _left_out(guides_among(strokes, layers), dashed, strays, file.name))
+    return OpResult(sketch, warnings=tuple((fault.code, fault.message, fault.hint) for fault in faults if fault))
 
 
-def _left_out(guides: Sequence[Stroke], strays: Sequence[Edge], name: str) -> str | None:
-    """Says which continuous lines aren't in the sketch, since they look just like those that are."""
+def _left_out(guides: Sequence[Stroke], dashed: Sequence[Stroke], strays: Sequence[Edge], name: str) -> Fault | None:
+    """Says which lines aren't in the sketch although they look like those that are."""
     said = []
     if by_name := layers_in(stroke for stroke in guides if stroke.look == "line"):
         said.append(f"all on layer {listed(by_name)}, which by its name holds guides")
+    if dashed:
+        which = f"{len(dashed)} dashed outlines, such as that" if dashed[1:] else "the dashed outline"
+        said.append(f"{which} at {show_point(min(start_of(loop.segments[0]) for loop in dashed)[:2])}")
     if strays:
         start, end = min(sorted((start_of(edge.segments[0]), end_of(edge.segments[-1]))) for edge in strays)
-        which = f"{len(strays)} lines that bound nothing, such as that" if strays[1:] else "a line that bounds nothing,"
-        said.append(f"{which} from {show_point(start[:2])} to {show_point(end[:2])}")
-    return f"the sketch from `{name}` leaves out {'; and '.join(said)}" if said else None
+        which = f"{len(strays)} lines, such as that" if strays[1:] else "the line"
+        said.append(f"{which} from {show_point(start[:2])} to {show_point(end[:2])}, as no part of a closed outline")
+    hint = "name the layers to read with `layer=`; a cut needs a closed, continuous outline, and a guide its own layer"
+    return Fault("left-out", f"the sketch from `{name}` leaves out {'; and '.join(said)}", hint) if said else None
 
 
 def _strokes_in(file: Path) -> list[Stroke]:
@@ -78,27 +98,29 @@ def _strokes_in(file: Path) -> list[Stroke]:
     return dxf_strokes(file)
 
 
-def _sketch(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> tuple[Shape, list[Edge]]:
+def _sketch(strokes: Sequence[Stroke], layers: Sequence[str], frames: int, name: str) -> _Outlined:
     lines = [stroke for stroke in strokes if not stroke.paint]
     filled = [stroke for stroke in strokes if stroke.paint]
     painted = painted_outlines(filled, name) if filled else []
     if not lines:
-        return _enclosed([stroke.segments for stroke in painted], name, may_touch=True), []
+        loops = [painted[index].segments for index in within_frames([one.segments for one in painted], frames, name)]
+        # The paint shows what is material, so no outline is in doubt.
+        return _Outlined(_enclosed(loops, name, may_touch=True), [], [])
     # Closing the wider gaps also blurs detail of that size, so it is done only for a drawing that needs it.
     try:
-        return _outlined(lines + painted, CLEARANCE, layers, name)
+        return _outlined(lines + painted, CLEARANCE, layers, frames, name)
     except Fault:
-        return _outlined(lines + painted, DRAWING_GAP, layers, name)
+        return _outlined(lines + painted, DRAWING_GAP, layers, frames, name)
 
 
-def _outlined(
-    strokes: Sequence[Stroke], tolerance: float, layers: Sequence[str], name: str
-) -> tuple[Shape, list[Edge]]:
-    loops, strays = outlines_of(strokes, tolerance, name)
-    sketch = _enclosed([loop.segments for loop in loops], name)
+def _outlined(strokes: Sequence[Stroke], tolerance: float, layers: Sequence[str], frames: int, name: str) -> _Outlined:
+    outlines, strays = outlines_of(strokes, tolerance, name)
+    outlines = [outlines[index] for index in within_frames([one.segments for one in outlines], frames, name)]
+    loops = [outline.segments for outline in outlines]
+    sketch = _enclosed(loops, name)
     if not layers:
-        check_roles(loops, strokes, sketch.ShapeType() != "Face", name)
-    return sketch, strays
+        check_roles(outlines, strokes, name)
+    return _Outlined(sketch, loops, strays)
 
 
 def _enclosed(loops: Sequence[list[CurveSegment]], name: str, may_touch: bool = False) -> Shape:

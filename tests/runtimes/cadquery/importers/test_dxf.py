@@ -191,6 +191,7 @@ def periodic(space):
 PLATE, HOLE, HOLED = ring(*SQUARE), circle(2), 100 - 4 * pi
 SIDES = [lines(*ends) for ends in pairwise([*SQUARE, (0, 0)])]
 FRAME = [(-20, -20), (277, -20), (277, 190), (-20, 190)]
+SMALL_FRAME = [(-20, -20), (30, -20), (30, 20), (-20, 20)]
 READ = {
     "overlapping lines": ([*SIDES[1:], lines((0, 0), (7, 0)), lines((10, 0), (3, 0)), lines((4, 0), (5, 0))], 100),
     "overlapping arcs": ([PLATE, arc(2, 10, 200), arc(2, 170, 30), HOLE], HOLED),
@@ -239,6 +240,7 @@ REFUSED = {
     "a hole at a tangent": ([PLATE, circle(2, (5, 2))], "cross or touch"),
     "a named frame": ([PLATE, circle(30, layer="Border")], "may be a frame"),
     "a sheet": ([PLATE, HOLE, ring(*FRAME)], "sheet of paper"),
+    "a frame of an odd size": ([PLATE, circle(1, (3, 3)), circle(1, (7, 7)), ring(*SMALL_FRAME)], "may be a frame"),
     "a dashed hole": ([PLATE, circle(2, linetype="DASHED")], "is dashed"),
     "a dashed outline": ([HOLE, lines(*SQUARE, (0, 0), linetype="DASHED")], "is dashed"),
     "a bare hatch": ([circle(30), hatch_of_edges], "edge of a hatch"),
@@ -324,7 +326,9 @@ def test_curves_are_joined_and_keep_their_height(drawn):
     assert build(plan, directory=str(path.parent))["value"] == pytest.approx([2 * pi, 2, 17, 191 / 17])
 
 
-@pytest.mark.parametrize("call", ['"a.step", layer="x"', '"a.dxf", kind="solid"', '"a.dxf", layer=[]'])
+@pytest.mark.parametrize(
+    "call", ['"a.step", layer="x"', '"a.dxf", kind="solid"', '"a.dxf", layer=[]', '"a.dxf", kind="curve", frames=1']
+)
 def test_options_that_make_no_sense(tmp_path, call):
     (tmp_path / "a.dxf").write_text("0")
     (diagnostic,) = check_plan(f"output a = load({call})", str(tmp_path))
@@ -361,3 +365,23 @@ def test_continuous_lines_that_are_left_out_are_named(drawn):
     assert "layer `CENTER`" in message
     assert "from (4, 0) to (4, 10)" in message
     assert not said(', layer="CUT"')
+
+
+@pytest.mark.parametrize(
+    ("parts", "more", "area", "said"),
+    [
+        ([HOLE, ring(*SMALL_FRAME)], "", 2000 - HOLED, "50mm by 40mm, has islands"),
+        ([HOLE, ring(*SMALL_FRAME)], ", frames=0", 2000 - HOLED, None),
+        ([HOLE, ring(*SMALL_FRAME)], ", frames=1", HOLED, None),
+        ([HOLE, ring(*SMALL_FRAME), circle(400, layer="Border")], ", frames=2", HOLED, None),
+        ([ring(*FRAME)], "", 210 * 297 - 100, "sheet of paper"),
+        ([HOLE, ring(*FRAME)], ', layer="0"', 210 * 297 - HOLED, "sheet of paper"),
+        ([circle(2, (50, 0))], ", frames=1", None, "no outline in"),
+        ([circle(2, linetype="DASHED")], ', layer="0"', 100, "the dashed outline at (7, 5)"),
+    ],
+)
+def test_a_frame_or_a_dashed_outline_is_never_guessed_at_in_silence(drawn, parts, more, area, said):
+    path = drawn(all_of([PLATE, *parts]))
+    report = run_plan(f'output a = area(load("{path.name}"{more}))', directory=str(path.parent))
+    assert [said in found["message"] for found in report["diagnostics"]] == [True] * bool(said)
+    assert [output["value"] for output in report["outputs"]] == pytest.approx([area] * bool(area))

@@ -13,12 +13,11 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, edges_of, joined, walks
-from pacdsl.runtimes.cadquery.importers.drawings.strays import crossing_shares
-from pacdsl.runtimes.cadquery.importers.drawings.strokes import Paint, Stroke, line
+from pacdsl.runtimes.cadquery.importers.drawings.strokes import Paint, Stroke, course_of, line
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.boxes import meeting, overlapping
-from pacdsl.runtimes.geometry.polygons import ray_crosses
-from pacdsl.runtimes.occt.curves.segments import end_of, polyline, sampled_points, start_of
+from pacdsl.runtimes.geometry.polygons import crossing_shares, ray_crosses
+from pacdsl.runtimes.occt.curves.segments import end_of, sampled_points, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 WHITE = "#ffffff"
@@ -34,7 +33,7 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
     edges = joined(edges_of(cut_at_crossings(paths), CLEARANCE, tees=True))
     if not edges:
         return []
-    courses = [np.vstack([polyline(edge.segments), end_of(edge.segments[-1])])[:, :2] for edge in edges]
+    courses = [course_of(edge.segments) for edge in edges]
     probes = np.vstack([_either_side(course) for course in courses])
     bounding: dict[Paint, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for index, edge in enumerate(edges):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -11,6 +10,7 @@ from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, directed, edges_of, head_of, joined, walks
 from pacdsl.runtimes.cadquery.importers.drawings.strays import STRAIGHT, check_strays, straightness
 from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, closes
+from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.occt.curves.segments import start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, signed_area
 
@@ -72,11 +72,8 @@ def _closed_and_open(edges: Sequence[Edge]) -> tuple[list[Edge], list[Edge]]:
 
 
 def _connected(edges: Sequence[Edge]) -> list[list[Edge]]:
-    from scipy.cluster.hierarchy import DisjointSet
-
-    groups, found = DisjointSet(end for edge in edges for end in (edge.start, edge.end)), defaultdict(list)
-    for edge in edges:
-        groups.merge(edge.start, edge.end)
-    for edge in edges:
-        found[groups[edge.start]].append(edge)
-    return list(found.values())
+    first_at: dict[int, int] = {}
+    links = [
+        (first_at.setdefault(end, index), index) for index, edge in enumerate(edges) for end in (edge.start, edge.end)
+    ]
+    return [[edges[index] for index in group] for group in linked(len(edges), links)]

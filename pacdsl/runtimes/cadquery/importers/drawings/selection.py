@@ -13,13 +13,12 @@ from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, edges_of, joined, middle_of
-from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke
+from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, course_of
 from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.polygons import side_distances
 from pacdsl.runtimes.geometry.samples import SAMPLE_TURN
-from pacdsl.runtimes.occt.curves.segments import end_of, polyline, start_of
-from pacdsl.runtimes.occt.curves.wires import signed_area
+from pacdsl.runtimes.occt.curves.segments import end_of, start_of
 
 # These match a layer's whole name, less spaces, digits and punctuation, so that BEND_RELIEF is still cut.
 _AFFIXED = "(?:iv|am)?(?:{})(?:lines?|marks?|up|down|extents?)*s?(?:ansi|iso)?"
@@ -34,11 +33,6 @@ _DOUBTFUL = re.compile(
         "(?:drawing|sheet|page|title)?(?:border|frame)|title|sheet|stock|format|rahmen|cartouche|text|note|label"
         "|engrave|engraving|etch|etching|score|scribe|mark|marking"
     )
-)
-# ISO A4 to A0, and ANSI A to E, in mm.
-_PAPER = (
-    *((210, 297), (297, 420), (420, 594), (594, 841), (841, 1189)),
-    *((216, 279), (279, 432), (432, 559), (559, 864), (864, 1118)),
 )
 
 
@@ -80,8 +74,11 @@ def guides_among(strokes: Sequence[Stroke], layers: Sequence[str]) -> list[Strok
     return guides if len(guides) < len(strokes) else []
 
 
-def of_the_part(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> list[Stroke]:
-    """The strokes less guides, broken lines and shading. Each of those counts where there is nothing else."""
+def of_the_part(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> tuple[list[Stroke], list[Stroke]]:
+    """The strokes less guides, broken lines and shading, each of which counts where there is nothing else.
+
+    It also gives the dashed loops that are left out of the chosen layers. With none chosen, they are refused.
+    """
     guides = {stroke.layers[0] for stroke in guides_among(strokes, layers)}
     strokes = [stroke for stroke in strokes if stroke.layers[0] not in guides]
     lines = [stroke for stroke in strokes if stroke.look == "line"]
@@ -93,13 +90,14 @@ def of_the_part(strokes: Sequence[Stroke], layers: Sequence[str], name: str) -> 
     kept = lines or shading or broken
     if faults := [stroke.fault for stroke in strokes if stroke.fault]:
         raise min(faults, key=lambda fault: fault.message)
-    if kept is not broken and not layers:
-        dashed = _loops_among([stroke for stroke in broken if stroke.look == "dashed"], kept)
+    unread = [stroke for stroke in broken if stroke.look == "dashed" and (not layers or stroke.layers[0] in with_lines)]
+    dashed = [] if kept is broken else _loops_among(unread, kept)
+    if not layers:
         _refuse(dashed, name, "is dashed", "give it a continuous line, or say which layers to read with `layer=`")
     if lines and shading:
         hint = "draw its outline or delete it, or say which layers to read with `layer=`"
         _refuse(_not_outlined(shading, lines + broken), name, "is only the edge of a hatch or a filled area", hint)
-    return kept
+    return kept, dashed
 
 
 def _refuse(strokes: Sequence[Stroke], name: str, trouble: str, hint: str) -> None:
@@ -123,7 +121,7 @@ def _loops_among(dashed: Sequence[Stroke], lines: Sequence[Stroke]) -> list[Stro
 
 def _not_outlined(shading: Sequence[Stroke], lines: Sequence[Stroke]) -> list[Stroke]:
     """The boundaries of which less than half follows a line."""
-    paths = [np.vstack([polyline(stroke.segments), end_of(stroke.segments[-1])])[:, :2] for stroke in lines]
+    paths = [course_of(stroke.segments) for stroke in lines]
     sides = np.vstack([np.stack([path[:-1], path[1:]], axis=1) for path in paths])
     probes = np.array([middle_of(segment)[:2] for stroke in shading for segment in stroke.segments])
     owners = np.repeat(np.arange(len(shading)), [len(stroke.segments) for stroke in shading])
@@ -135,20 +133,10 @@ def _not_outlined(shading: Sequence[Stroke], lines: Sequence[Stroke]) -> list[St
     return [stroke for stroke, count in zip(shading, counts, strict=True) if 2 * count < len(stroke.segments)]
 
 
-def check_roles(loops: Sequence[Edge], strokes: Sequence[Stroke], has_islands: bool, name: str) -> None:
-    """Refuses outlines that may be a sheet's frame or engraving. It is for when no layers were asked for."""
+def check_roles(loops: Sequence[Edge], strokes: Sequence[Stroke], name: str) -> None:
+    """Refuses outlines whose layer's name suggests a frame or engraving. It is for when no layers were asked for."""
     layers = {strokes[path].layers[0] for loop in loops for path in loop.passes}
     doubtful = {layer for layer in layers if _is_named(_DOUBTFUL, layer)}
     if doubtful and len(layers) > 1:
         message = f"the outlines on layer {listed(doubtful)} of `{name}` may be a frame or markings, and not cuts"
         raise Fault("unclear-drawing", message, "say which layers to read with `layer=`")
-    if not has_islands:
-        return
-    corners = np.array([start_of(segment)[:2] for loop in loops for segment in loop.segments])
-    size = np.sort(np.ptp(corners, axis=0))
-    is_paper = any(np.allclose(size, paper, atol=0.6) for paper in _PAPER)
-    if is_paper and any(abs(signed_area(loop.segments)) > 0.9999 * size.prod() for loop in loops):
-        message = (
-            f"the outermost outline in `{name}` is the size of a sheet of paper, and may be a frame round the part"
-        )
-        raise Fault("unclear-drawing", message, "delete the frame, or say which layers to read with `layer=`")

@@ -14,7 +14,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.boxes import meeting, overlapping
-from pacdsl.runtimes.geometry.polygons import side_distances, sides_of, wedge
+from pacdsl.runtimes.geometry.polygons import crossing_shares, side_distances, sides_of
 from pacdsl.runtimes.occt.curves.segments import Ruler, end_of, polyline, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
@@ -30,13 +30,6 @@ Path = Sequence[CurveSegment]
 
 def straightness(path: Path) -> float:
     return math.dist(start_of(path[0]), end_of(path[-1])) / Ruler(path).length
-
-
-def crossing_shares(starts: Floats, ends: Floats, other_starts: Floats, other_ends: Floats) -> tuple[Floats, Floats]:
-    """How far along each of two sides their lines cross. The shares aren't finite if they are parallel."""
-    step, other_step, apart = ends - starts, other_ends - other_starts, other_starts - starts
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return wedge(apart, other_step) / wedge(step, other_step), wedge(apart, step) / wedge(step, other_step)
 
 
 def check_strays(strays: Sequence[Path], loops: Sequence[Path], name: str) -> None:

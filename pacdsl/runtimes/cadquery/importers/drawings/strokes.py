@@ -15,8 +15,9 @@ from OCP.TColStd import TColStd_Array1OfReal
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import DRAWING_GAP
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import Basis
-from pacdsl.runtimes.occt.curves.segments import end_of, start_of
+from pacdsl.runtimes.occt.curves.segments import end_of, polyline, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, knots_of, poles_of, segment_of
 
 # The heaviest lineweight that DXF has, in mm. A wider line may be meant as an area.
@@ -53,6 +54,11 @@ class Stroke(NamedTuple):
 
 def closes(segments: Sequence[CurveSegment], gap: float = DRAWING_GAP) -> bool:
     return math.dist(start_of(segments[0]), end_of(segments[-1])) <= gap
+
+
+def course_of(segments: Sequence[CurveSegment]) -> Floats:
+    """Points along the segments, in x and y, with both ends."""
+    return np.vstack([polyline(segments), end_of(segments[-1])])[:, :2]
 
 
 def look_of(dashes: Sequence[float]) -> Look:

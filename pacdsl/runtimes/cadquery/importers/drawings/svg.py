@@ -19,7 +19,7 @@ from pacdsl.dsl.limits import NESTING, OPERATIONS
 from pacdsl.dsl.units import show_length
 from pacdsl.runtimes.cadquery.importers.drawings.fills import WHITE
 from pacdsl.runtimes.cadquery.importers.drawings.strays import STRAIGHT, straightness
-from pacdsl.runtimes.cadquery.importers.drawings.strokes import WIDEST_PEN, Paint, Stroke, closes, look_of
+from pacdsl.runtimes.cadquery.importers.drawings.strokes import WIDEST_PEN, Paint, Stroke, closes, course_of, look_of
 from pacdsl.runtimes.cadquery.importers.drawings.svg_shapes import (
     SHAPES,
     Viewport,
@@ -31,7 +31,7 @@ from pacdsl.runtimes.cadquery.importers.drawings.svg_shapes import (
 from pacdsl.runtimes.cadquery.importers.drawings.svg_styles import Style, color_of, is_clear, numbers, pixels, styles_in
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.polygons import depths
-from pacdsl.runtimes.occt.curves.segments import end_of, polyline
+from pacdsl.runtimes.occt.curves.segments import polyline
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 _MM_IN_PIXEL = 25.4 / 96
@@ -223,7 +223,7 @@ class _Reader:
 
 def _is_cut_by(rings: list[Floats], subpath: list[CurveSegment]) -> bool:
     """Whether any of the subpath is hidden by this clip. One round the whole page is common, and hides nothing."""
-    points = np.vstack([polyline(subpath), end_of(subpath[-1])])[:, :2]
+    points = course_of(subpath)
     along = np.linspace(points[:-1], points[1:], 9 if len(points) < 100 else 2).reshape(-1, 2)
     corners = np.vstack(rings)
     return bool(depths(along, rings).min() < -DRAWING_GAP or depths(corners, [points]).max() > DRAWING_GAP)
