@@ -84,7 +84,7 @@ def _is_the_wall_asked_for(job: Job[Any], built: Built) -> None:
         raise _failed(job, "it removed nothing" if offset.by < 0 else "it added nothing")
     new = _new_points(job, offset, result)
     for point in new:
-        if (problem := _misplaced(job, offset, point)) and not offset.is_past_a_spline(point):
+        if problem := _misplaced(job, offset, point):
             raise _failed(job, f"it {problem} the surface", point)
     inner = [point for point in new if not offset.at_opening(point)]
     for point, inside in zip(inner, source.contains(inner), strict=True):

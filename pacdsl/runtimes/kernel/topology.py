@@ -83,6 +83,9 @@ class BrepFace(BrepEntity, Protocol):
     def foot(self, point: Vec) -> tuple[Vec, Vec]:
         """The nearest point of its surface, which may be beyond its border, and the outward normal there."""
 
+    def continued_foot(self, point: Vec) -> tuple[Vec, Vec]:
+        """The same, but a freeform surface goes straight on from where it ends."""
+
     def gap(self, other: Any) -> Gap:
         """The least distance to another B-rep face of the same kernel."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import atan2, dist
+from math import atan2, dist, hypot
 
 import numpy as np
 from OCP.BOPTools import BOPTools_AlgoTools3D
@@ -32,14 +32,16 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape
 from OCP.TopTools import TopTools_IndexedDataMapOfShapeListOfShape, TopTools_IndexedMapOfShape
 
 from pacdsl.compiler.instructions import Vec
-from pacdsl.compiler.vectors import cross, dot, scaled
+from pacdsl.compiler.tolerances import TOUCHING
+from pacdsl.compiler.vectors import cross, dot, scaled, subtract
 from pacdsl.runtimes.geometry.analytic import Analytic
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.boxes import Box
-from pacdsl.runtimes.geometry.vectors import AXES, unit
+from pacdsl.runtimes.geometry.vectors import AXES, across, unit
 from pacdsl.runtimes.kernel.topology import Gap, Joint, Topology
 from pacdsl.runtimes.occt.analytic import analytic_curve, analytic_surface, normal_at, parameters_near, within_range
 from pacdsl.runtimes.occt.bounds import loose_bounds, reach_along, tight_bounds
+from pacdsl.runtimes.occt.continued import ContinuedSurface
 from pacdsl.runtimes.occt.distance import nearest_point, surface_gap
 from pacdsl.runtimes.occt.explore import distinct, indexed, real_edges, uses
 from pacdsl.runtimes.occt.knots import curve_knots, spread
@@ -185,6 +187,17 @@ class OcctFace(_OcctEntity):
     def foot(self, point: Vec) -> tuple[Vec, Vec]:
         u, v = self.parameters(point).Coord()
         return normal_at(self.surface, self.flipped, u, v)
+
+    def continued_foot(self, point: Vec) -> tuple[Vec, Vec]:
+        u, v = self.parameters(point).Coord()
+        foot, normal = normal_at(self.surface, self.flipped, u, v)
+        if hypot(*across(subtract(point, foot), normal)) < TOUCHING:
+            return foot, normal
+        return self._continued.foot(point, u, v) or (foot, normal)
+
+    @cached_property
+    def _continued(self) -> ContinuedSurface:
+        return ContinuedSurface(self.shape, self.flipped)
 
     def gap(self, other: OcctFace) -> Gap:
         return surface_gap(self.shape, other.shape, lambda _: None)

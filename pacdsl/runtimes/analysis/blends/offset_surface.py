@@ -201,14 +201,13 @@ class OffsetSurface:
         A distance of `within` or more isn't exact.
         """
         brep_face = self.topology.brep_faces[index]
-        foot, normal = brep_face.foot(point)
-        away = math.dist(point, foot)
         runs_on = bool(self._face_boxes[2][index])
+        foot, normal = brep_face.continued_foot(point) if runs_on else brep_face.foot(point)
+        away = math.dist(point, foot)
         if away >= within and not runs_on:
             return math.inf
         if runs_on and self.by > 0 and any(self._is_cut_off(at, point) for at in brep_face.brep_edges):
             return math.inf
-        # A spline's surface ends with it, and its tangent plane goes on from there.
         height = abs(dot(subtract(point, foot), normal)) if any(normal) else away
         if height >= within or (away - height < 1e-7 and brep_face.touches(foot, 1e-5)):
             return height
@@ -243,18 +242,6 @@ class OffsetSurface:
         if edge not in self.rim or self.creases[edge].sense <= 0 or not self.is_past(edge, point):
             return False
         return math.dist(_nearest(self.topology.brep_edges[edge], point), point) < RUN_ON * self.depth
-
-    def is_past_a_spline(self, point: Vec) -> bool:
-        """Whether the point is where a freeform face runs on to an opening, whose course there is only estimated."""
-        for index in self.near(point, self.depth):
-            brep_face = self.topology.brep_faces[index]
-            if brep_face.analytic.kind == "freeform" and index not in self.unwalled and self._face_boxes[2][index]:
-                foot, normal = brep_face.foot(point)
-                if math.hypot(*across(subtract(point, foot), normal)) > self.tolerance and (
-                    abs(self.distance(index, point, 2 * self.depth) - self.depth) < self.depth / 5
-                ):
-                    return True
-        return False
 
     def at_opening(self, point: Vec) -> bool:
         """Whether the point is on the end of a wall, which comes right up to the solid's faces."""

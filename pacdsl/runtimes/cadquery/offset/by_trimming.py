@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import combinations
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -185,8 +185,8 @@ def _bounds(solid: TopoDS_Shape, offset: OffsetSurface, sheet: _Sheet, part: Occ
         normal = part.foot(point)[1]
         one, other = (is_within(solid, offset, add(point, normal, step)) for step in (_PROBE, -_PROBE))
         return one != other and (kind == "lip" or _is_nearest_opening(offset, index, point))
-    sure = (point for point in (*part.samples[::3], *part.samples[1::3]) if not offset.is_past_a_spline(point))
-    points = list(islice(sure, _POINTS_ON_A_PART)) if offset.is_clear(point, offset.depth / 5) else []
+    spread = [*part.samples[::3], *part.samples[1::3]]
+    points = spread[:_POINTS_ON_A_PART] if offset.is_clear(point, offset.tolerance) else []
     if not points or (kind == "face" and offset.distance(index, points[0], reach) >= reach):
         return False
     for point in points:

@@ -291,7 +291,7 @@ def _fitted_along(crease: Crease, span: tuple[float, float], section: _Section) 
             joint = edge.joint(fraction)
             return section([joint.point] * 2, joint.normals)
         point = add(edge.samples[-int(end)], edge.ends[int(end)][1], -abs(fraction - end) * edge.length)
-        feet, normals = zip(*(brep_face.foot(point) for brep_face in crease.brep_faces), strict=True)
+        feet, normals = zip(*(brep_face.continued_foot(point) for brep_face in crease.brep_faces), strict=True)
         return section(feet, normals)
 
     def rows(shares: Floats) -> Floats:
