@@ -20,7 +20,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.queries import lying_on
-from pacdsl.runtimes.geometry.vectors import AXES, unit
+from pacdsl.runtimes.geometry.vectors import AXES, halfway, unit
 from pacdsl.runtimes.guards.largest_size import (
     TRYING,
     builds,
@@ -92,6 +92,10 @@ def _is_the_wall_asked_for(job: Job[Any], built: Built) -> None:
             raise _failed(job, "it is on the wrong side of the surface", point)
     if place := next(_missing(job, offset, result), None):
         raise _failed(job, "it has no face", place)
+    if under := list(_behind_small_fillets(offset)):
+        for point, inside, found in zip(under, source.contains(under), result.contains(under), strict=True):
+            if inside == (offset.by < 0) and not found:
+                raise _failed(job, "its wall is too thin", point)
     if offset.open and not _is_open(offset, result):
         raise _failed(job, "it has no opening")
 
@@ -218,19 +222,23 @@ def _round_corners(offset: OffsetSurface) -> Iterator[Vec]:
         count = 1 if crease.uniform else 7
         for joint in (crease.brep_edge.joint((at + 0.47) / count) for at in range(count)):
             for one, other in (joint.normals, joint.normals[::-1]):
-                if not _is_past_an_opening(offset, point := add(joint.point, unit(add(one, other, 0.2)), offset.by)):
-                    yield point
+                yield add(joint.point, unit(add(one, other, 0.2)), offset.by)
 
 
-def _is_past_an_opening(offset: OffsetSurface, point: Vec) -> bool:
-    near = offset.unwalled.intersection(offset.near(point, offset.depth)) if offset.unwalled else ()
-    feet = (offset.topology.brep_faces[index].foot(point) for index in near)
-    return any(dot(subtract(point, foot), normal) > -offset.tolerance for foot, normal in feet)
+def _behind_small_fillets(offset: OffsetSurface) -> Iterator[Vec]:
+    """Points at both sides of the wall of the small fillets round an opening, which the cavity is taken to pass."""
+    for brep_face in (offset.topology.brep_faces[index] for index in sorted(offset.unwalled - offset.open)):
+        starts = [brep_face.foot(point) for point in _points_on(brep_face, 4)]
+        for crease in (offset.creases[index] for index in brep_face.brep_edges):
+            joints = map(crease.brep_edge.joint, (0.02, 0.25, 0.5, 0.75, 0.98) if crease.sense * offset.by > 0 else ())
+            starts += [(joint.point, unit(halfway(*joint.normals))) for joint in joints]
+        yield from (add(point, way, share * offset.by) for point, way in starts for share in (0.01, 0.99))
 
 
 def _has_room(job: Job[Any], offset: OffsetSurface, points: list[Vec]) -> list[bool]:
     """Whether a point that is one wall from a face has clear space beyond it."""
     clear = [point for point in points if offset.is_clear(point, offset.tolerance / 10)]
+    clear = [point for point in clear if not offset.open or not offset.is_clear(point, -offset.tolerance)]
     clear = [point for point in clear if not _is_pinched(offset, point)]
     sides = dict(zip(clear, job.call.inputs[0].contains(clear), strict=True)) if clear else {}
     return [sides.get(point) == (offset.by < 0) for point in points]

@@ -20,6 +20,8 @@ from pacdsl.runtimes.kernel.watch import WATCH
 
 # How far a wall may run on past its face to reach an opening at a slant, in walls. Not round, so as to end on nothing.
 RUN_ON = 3.37
+# Fitted edges that share a vertex may end this far apart, in mm.
+_SAME_VERTEX = 1e-4
 
 
 class OffsetSurface:
@@ -75,16 +77,52 @@ class OffsetSurface:
         ]
 
     @cached_property
+    def _lip_ends(self) -> frozenset[int]:
+        return frozenset(vertex for lip in self.lips for vertex in lip.vertices)
+
+    @cached_property
     def unwalled(self) -> frozenset[int]:
         """The faces with no wall behind them: the open ones, and a small fillet round one, which the cavity passes."""
-        corners = {vertex for lip in self.lips for vertex in lip.vertices}
         brep_faces = self.topology.brep_faces
         return self.open.union(
             index
             for index in self.closed
             if index not in self.kept
-            and any(corners & self.creases[brep_edge].vertices for brep_edge in brep_faces[index].brep_edges)
+            and any(self._lip_ends & self.creases[brep_edge].vertices for brep_edge in brep_faces[index].brep_edges)
         )
+
+    @cached_property
+    def _parting(self) -> dict[int, Crease]:
+        """The edges at which a small fillet round an opening moves apart from another closed face."""
+        faces = (self.topology.brep_faces[index] for index in sorted(self.unwalled - self.open))
+        creases = (self.creases[edge] for brep_face in faces for edge in brep_face.brep_edges)
+        return {
+            crease.index: crease
+            for crease in creases
+            if crease.sense * self.by > 0 and self.open.isdisjoint(crease.brep_edge.brep_faces)
+        }
+
+    @cached_property
+    def mitres(self) -> dict[int, Crease]:
+        """Those of them that need a wall of their own, as they stand out of the others in an inside corner."""
+
+        def stands_out(crease: Crease) -> bool:
+            ends = (end for end, vertex in enumerate(crease.brep_edge.vertices) if vertex in self._lip_ends)
+            joints = (crease.brep_edge.joint(float(end)) for end in ends)
+            tips = (add(joint.point, joint.normals[0], by) for joint in joints for by in (0.0, self.by))
+            return any(not list(self._face_distances(tip, self.depth + self.tolerance)) for tip in tips)
+
+        return {
+            index: crease
+            for index, crease in self._parting.items()
+            if not self.unwalled.issuperset(crease.brep_edge.brep_faces) or stands_out(crease)
+        }
+
+    @cached_property
+    def wall_ends(self) -> list[Crease]:
+        """The lips at which a wall ends."""
+        mitred = {index for mitre in self.mitres.values() for index in mitre.brep_edge.brep_faces}
+        return [lip for lip in self.lips if lip.index in self.rim or not mitred.isdisjoint(lip.brep_edge.brep_faces)]
 
     @cached_property
     def rim(self) -> dict[int, tuple[int, int]]:
@@ -94,6 +132,7 @@ class OffsetSurface:
             for index in self.unwalled
             for brep_edge in self.topology.brep_faces[index].brep_edges
             for other in self.topology.brep_edges[brep_edge].brep_faces
+            if brep_edge not in self._parting
         )
         return {brep_edge: (other, index) for brep_edge, other, index in pairs if other not in self.unwalled}
 
@@ -136,7 +175,7 @@ class OffsetSurface:
             crease.index: crease
             for crease in creases
             if crease.sense * self.by > 0
-            and self.unwalled.isdisjoint(crease.brep_edge.brep_faces)
+            and (self.unwalled.isdisjoint(crease.brep_edge.brep_faces) or crease.index in self.mitres)
             and crease.index not in self.bridged
         }
 
@@ -178,9 +217,29 @@ class OffsetSurface:
 
     def distances(self, point: Vec, within: float) -> Iterator[float]:
         """The point's distances from those faces with a wall that are nearer than `within`."""
+        yield from self._face_distances(point, within)
+        for edge in (mitre.brep_edge for mitre in self.mitres.values()):
+            if math.dist(point, edge.point) < within + edge.length and not self._is_over_opening(point):
+                if (distance := math.dist(point, edge.nearest(point))) < within:
+                    yield distance
+
+    def _is_over_opening(self, point: Vec) -> bool:
+        """Whether the point is straight in front of or behind an open face that has a lip."""
+        openings = (self.topology.brep_faces[at] for at in self.near(point, 2 * self.depth) if at in self._lipped)
+        return any(opening.touches(opening.foot(point)[0], 1e-5) for opening in openings)
+
+    @cached_property
+    def _lipped(self) -> frozenset[int]:
+        return self.open.intersection(index for lip in self.lips for index in lip.brep_edge.brep_faces)
+
+    def _face_distances(self, point: Vec, within: float) -> Iterator[float]:
         for index in self.near(point, within):
             if index not in self.unwalled and (distance := self.distance(index, point, within)) < within:
                 yield distance
+
+    def is_on_it(self, point: Vec, slack: float) -> bool:
+        """Whether the point is one wall from the nearest face that has one, within the slack."""
+        return self.is_clear(point, slack) and not self.is_clear(point, -slack)
 
     def is_clear(self, point: Vec, slack: float = 0.0) -> bool:
         """Whether the point is a whole wall, less the slack, from every face that has one."""
@@ -216,16 +275,23 @@ class OffsetSurface:
         least, borders = self._nearest_edges(index, point, math.inf if runs_on else within)
         if borders and index in self._bases and self._loops_bridged.issuperset(borders):
             return height
+        if borders and self.by > 0 and self._is_outside(point):
+            # The round about a face's border stops at the opening, unless the face's own wall passes it too.
+            if not self._is_outside(add(next(iter(borders.values())), normal, self.by)):
+                return math.inf
         rims = [at for at in borders if at in self.rim]
         if not rims:
             return least
         if least > RUN_ON * self.depth or any(self.is_past(at, point) for at in rims):
             return math.inf
         for edge in (self.topology.brep_edges[at] for at in borders if at not in self.rim):
-            joint = edge.joint(float(math.dist(edge.samples[-1], borders[rims[0]]) < 1e-4))
+            end = int(math.dist(edge.samples[-1], borders[rims[0]]) < 2 * _SAME_VERTEX)
+            joint = edge.joint(float(end))
             side = int(edge.brep_faces[0] != index)
             inward = dot(subtract(point, joint.point), cross(joint.normals[side], joint.tangent)) * (-1 if side else 1)
             if inward < 0 and edge.brep_faces[0] != edge.brep_faces[-1]:
+                if edge.vertices[end] in self._lip_ends:
+                    return least if dot(subtract(point, joint.point), edge.ends[end][1]) > 0 else math.inf
                 return math.dist(point, _on_whole_curve(edge, point) or _on_line(joint.point, joint.tangent, point))
         return height
 
@@ -234,7 +300,7 @@ class OffsetSurface:
         sense, opening = self.creases[rim].sense, self.rim[rim][1]
         if not sense:
             return opening in self.open
-        foot, normal = self.topology.brep_faces[opening].foot(point)
+        foot, normal = self.topology.brep_faces[opening].continued_foot(point)
         return dot(subtract(point, foot), normal) * sense > 1e-5
 
     def _is_cut_off(self, edge: int, point: Vec) -> bool:
@@ -243,13 +309,29 @@ class OffsetSurface:
             return False
         return math.dist(_nearest(self.topology.brep_edges[edge], point), point) < RUN_ON * self.depth
 
+    def _is_outside(self, point: Vec) -> bool:
+        """Whether the point is beyond where an outward wall ends."""
+        for index in self.open.intersection(self.near(point, 2 * self.depth)) if self.open else ():
+            opening = self.topology.brep_faces[index]
+            foot, normal = opening.continued_foot(point)
+            if dot(subtract(point, foot), normal) > 1e-5:
+                if index in self._lipped and opening.touches(foot, 1e-5):
+                    return True
+                if all(self._is_cut_off(at, point) for at in self._nearest_edges(index, point, math.inf)[1]):
+                    return True
+        return False
+
     def at_opening(self, point: Vec) -> bool:
         """Whether the point is on the end of a wall, which comes right up to the solid's faces."""
-        within = self.depth + self.tolerance
-        openings = (self.topology.brep_faces[index] for index in self.near(point, within) if index in self.unwalled)
-        return any(math.dist(opening.foot(point)[0], point) < self.tolerance for opening in openings) or any(
-            lip.brep_edge.touches(point, within) for lip in self.lips
-        )
+        for index in self.open.intersection(self.near(point, 2 * self.depth)) if self.open else ():
+            foot = self.topology.brep_faces[index].continued_foot(point)[0]
+            height = math.dist(foot, point)
+            if height < self.tolerance:
+                return True
+            if index in self._lipped and height < 1.5 * self.depth:
+                if any(_is_in_line(lip.brep_edge, foot, 2 * self.tolerance) for lip in self.wall_ends):
+                    return True
+        return False
 
     @cached_property
     def _face_boxes(self) -> tuple[Floats, Floats, Floats]:
@@ -272,16 +354,24 @@ class OffsetSurface:
         gaps = norms(np.maximum(np.maximum(boxes[:, 0] - point, point - boxes[:, 1]), 0.0))
         least, found = within, {}
         for gap, at in sorted(zip(gaps.tolist(), edges, strict=True)):
-            if gap > least + 1e-7:
+            if gap > least + _SAME_VERTEX:
                 break
             found[at] = _nearest(self.topology.brep_edges[at], point)
             least = min(least, math.dist(point, found[at]))
-        return least, {at: place for at, place in found.items() if math.dist(point, place) < least + 1e-7}
+        nearest = [place for place in found.values() if math.dist(point, place) < least + 1e-7]
+        return least, {
+            at: place for at, place in found.items() if any(math.dist(place, other) < _SAME_VERTEX for other in nearest)
+        }
 
 
 def _is_across(neck: Neck, point: Vec) -> bool:
     """Whether a point in the plane of a neck's root lies between its two edges."""
     return sum(math.dist(point, _nearest(side.brep_edge, point)) for side in (neck.near, neck.far)) < neck.width + 1e-6
+
+
+def _is_in_line(edge: BrepEdge, point: Vec, tolerance: float) -> bool:
+    whole = _on_whole_curve(edge, point)
+    return math.dist(whole, point) < tolerance if whole else edge.touches(point, tolerance)
 
 
 def _on_line(start: Vec, way: Vec, point: Vec) -> Vec:

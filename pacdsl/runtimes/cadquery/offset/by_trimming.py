@@ -25,11 +25,13 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot
 from pacdsl.runtimes.analysis.blends.offset_surface import RUN_ON, OffsetSurface
+from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
 from pacdsl.runtimes.cadquery.boolean.bop import run_builder
 from pacdsl.runtimes.cadquery.offset import sheets
 from pacdsl.runtimes.cadquery.offset.closing import closed_up
 from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.vectors import halfway, unit
 from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
@@ -97,11 +99,11 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
         return distinct(compound(list(shapes)), TopAbs_FACE)
 
     at_rim = {index for pair in offset.rim.values() for index in pair}
-    for index in [*offset.moving, *sorted(offset.unwalled)]:
+    for index in [*offset.moving, *sorted(offset.open)]:
         brep_face = cast(OcctFace, offset.topology.brep_faces[index])
         # The kernel won't move a face whose spline has a full knot, though its surface is smooth there.
         knotted = GeomAbs_C0 in (brep_face.surface.UContinuity(), brep_face.surface.VContinuity())
-        runs_on = index in at_rim | offset.unwalled or not offset.bridged.isdisjoint(brep_face.brep_edges)
+        runs_on = index in at_rim | offset.open or not offset.bridged.isdisjoint(brep_face.brep_edges)
         if brep_face.analytic.kind == "freeform" and not knotted and not runs_on:
             yield _Sheet(sheets.moved_exactly(offset, index), ("face", index))
             continue
@@ -110,7 +112,7 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
         borders = [
             edge
             for crease in tangent
-            if index not in offset.unwalled and sheets.side_of(brep_face, crease) is None
+            if index not in offset.open and sheets.side_of(brep_face, crease) is None
             for curve in sheets.border(offset, crease, crease.brep_edge.brep_faces.index(index))
             for edge in real_edges(curve)
         ]
@@ -124,12 +126,12 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
         moved = [*sheets.moved_face(offset, index, margin, tangent), *sheets.tip(offset, index)]
         yield from (_Sheet(face, ("face", index), borders) for face in faces(moved))
     for index, crease in offset.rounded.items():
-        yield from (_Sheet(face, ("edge", index)) for face in faces(list(sheets.tube(offset, crease))))
+        borders = sheets.joins(offset, crease)
+        yield from (_Sheet(face, ("edge", index), borders) for face in faces(list(sheets.tube(offset, crease))))
     for vertex in offset.balls:
         yield _Sheet(sheets.ball(offset, vertex), ("vertex", vertex))
-    for lip in offset.lips:
-        if lip.index in offset.rim:
-            yield _Sheet(sheets.lip(offset, lip), ("lip", lip.index))
+    for lip in offset.wall_ends:
+        yield _Sheet(sheets.lip(offset, lip), ("lip", lip.index))
 
 
 def _tangent_sources(offset: OffsetSurface) -> Iterator[tuple[tuple[str, int], tuple[str, int]]]:
@@ -150,14 +152,27 @@ def _tangent_sources(offset: OffsetSurface) -> Iterator[tuple[tuple[str, int], t
         in_line = len(sharp) == 2 and dot(sharp[0][1], sharp[1][1]) < -1 + 1e-6
         if vertex in offset.balls or not sharp or (in_line and all(end[0].index in offset.rounded for end in sharp)):
             faces = [("face", face) for crease, _ in ends for face in crease.brep_edge.brep_faces]
+            tubes = [("edge", crease.index) for crease, _ in sharp]
+            if in_line and not any(_folds_at(offset, crease, vertex) for crease, _ in sharp):
+                yield tubes[0], tubes[1]
             if offset.unwalled.isdisjoint(face for _, face in faces):
-                yield from combinations([("vertex", vertex), *faces, *(("edge", end[0].index) for end in sharp)], 2)
+                pairs = combinations([("vertex", vertex), *faces, *tubes], 2)
+                yield from (pair for pair in pairs if not in_line or list(pair) != tubes)
+
+
+def _folds_at(offset: OffsetSurface, crease: Crease, vertex: int) -> bool:
+    """Whether an edge bends so tightly at that end that its tube turns back into the next, and comes out through it."""
+    if crease.uniform:
+        return False
+    end = float(crease.brep_edge.vertices.index(vertex))
+    station, middle = crease.station(end), unit(halfway(*crease.brep_edge.joint(end).normals))
+    return station.stretch(station.flat(add(station.point, middle, offset.by))) < 0
 
 
 def _is_buried(offset: OffsetSurface, sheet: _Sheet) -> bool:
     """Whether a small sheet is well inside the wall of other faces, as the sides of engraved letters are."""
     kind, index = sheet.source
-    if kind != "face" or index in offset.unwalled:
+    if kind != "face" or index in offset.open:
         return False
     face = describe(sheet.face)
     points = [*face.brep_faces[0].samples, *(point for edge in face.brep_edges for point in edge.samples)]
@@ -181,10 +196,11 @@ def _bounds(solid: TopoDS_Shape, offset: OffsetSurface, sheet: _Sheet, part: Occ
     """Whether the part has the offset solid on just one side, and isn't a copy of part of another face's sheet."""
     kind, index = sheet.source
     point, reach = part.point, offset.depth + _PROBE
-    if kind == "lip" or (kind == "face" and index in offset.unwalled):
+    if kind == "lip" or (kind == "face" and index in offset.open):
         normal = part.foot(point)[1]
         one, other = (is_within(solid, offset, add(point, normal, step)) for step in (_PROBE, -_PROBE))
-        return one != other and (kind == "lip" or _is_nearest_opening(offset, index, point))
+        is_copy = offset.is_on_it(point, _PROBE) if kind == "lip" else not _is_nearest_opening(offset, index, point)
+        return one != other and not is_copy
     spread = [*part.samples[::3], *part.samples[1::3]]
     points = spread[:_POINTS_ON_A_PART] if offset.is_clear(point, offset.tolerance) else []
     if not points or (kind == "face" and offset.distance(index, points[0], reach) >= reach):
@@ -202,7 +218,7 @@ def _bounds(solid: TopoDS_Shape, offset: OffsetSurface, sheet: _Sheet, part: Occ
 def _is_nearest_opening(offset: OffsetSurface, index: int, point: Vec) -> bool:
     """Of the open faces in one surface, whose sheets may overlap, whether this is the nearest to the point."""
     brep_faces = offset.topology.brep_faces
-    alike = [at for at in offset.unwalled if math.dist(brep_faces[at].foot(point)[0], point) < 1e-6]
+    alike = [at for at in offset.open if math.dist(brep_faces[at].foot(point)[0], point) < 1e-6]
     return len(alike) < 2 or index == min(alike, key=lambda at: math.dist(brep_faces[at].nearest(point), point))
 
 

@@ -187,11 +187,21 @@ def _axis_of(surface: Geom_Surface) -> gp_Ax1:
 
 def lip(offset: OffsetSurface, crease: Crease) -> TopoDS_Shape:
     """The end of the wall, where an open face runs smoothly into a closed one."""
+    # Beside a mitre, the wall is a little deeper.
+    by = offset.by * (1.0 if crease.index in offset.rim else 1.5)
     if not crease.uniform:
         line = Basis.over([0.0, 1.0], 1)
-        return _fitted_sheet(crease, (0.0, 1.0), line, lambda feet, ways: [feet[0], add(feet[0], ways[0], offset.by)])
+        return _fitted_sheet(crease, (0.0, 1.0), line, lambda feet, ways: [feet[0], add(feet[0], ways[0], by)])
     joint = crease.brep_edge.joint(0.0)
-    return swept(crease.brep_edge, Edge.makeLine(joint.point, add(joint.point, joint.normals[0], offset.by)).wrapped)
+    line = Edge.makeLine(joint.point, add(joint.point, joint.normals[0], by))
+    # It runs on to close the end of a tube.
+    at_ends = (offset.creases.meeting(crease, end) for end in (0, 1))
+    corners = (
+        any(other.index in offset.rounded for other, _ in others)
+        and any(other.index in offset.rim and other.sense for other, _ in others)
+        for others in at_ends
+    )
+    return swept(crease.brep_edge, line.wrapped, *(1.5 * offset.depth * corner for corner in corners))
 
 
 def border(offset: OffsetSurface, crease: Crease, side: int) -> Iterator[TopoDS_Shape]:
@@ -245,6 +255,13 @@ def _exposed_shares(offset: OffsetSurface, crease: Crease) -> tuple[float, float
     return shares[max(first - 1, 0)], shares[min(next(filter(shows, range(16, -1, -1))) + 1, 16)]
 
 
+def joins(offset: OffsetSurface, crease: Crease) -> list[TopoDS_Shape]:
+    """The arcs across an edge's tube at which that of a mitre starts, and from which its own runs on."""
+    ends = (end for end in (0, 1) if any(other.index in offset.mitres for other, _ in offset.creases.meeting(crease, end)))
+    joints = (crease.brep_edge.joint(float(end)) for end in ends)
+    return [_arc(joint.point, *joint.normals, offset.by).wrapped for joint in joints]
+
+
 def ball(offset: OffsetSurface, vertex: int) -> TopoDS_Shape:
     """What fills the corner between the tubes that end at a vertex."""
     joints = [crease.brep_edge.joint(float(end)) for crease, end in offset.balls[vertex]]
@@ -268,6 +285,8 @@ def _arc(centre: Vec, start: Vec, end: Vec, by: float) -> Edge:
 
 def _overshoots(offset: OffsetSurface, crease: Crease) -> list[float]:
     """How far to extend an edge at each end so that it reaches an opening on which it ends at a slant."""
+    if crease.index in offset.mitres:
+        return [0.0, 0.0]
     at_ends = ([other for other, _ in offset.creases.meeting(crease, end)] for end in (0, 1))
     return [RUN_ON * offset.depth * any(other.index in offset.rim for other in others) for others in at_ends]
 
