@@ -15,6 +15,7 @@ from pacdsl.compiler.instructions import (
     NoArgs,
     OffsetArgs,
     ThickenArgs,
+    Vec,
 )
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import add
@@ -146,20 +147,44 @@ def _check_surface(job: Job[Any], body: BrepBody) -> None:
     source = job.call.inputs[0]
     if not body.counts.faces or not body.valid:
         raise wrong_result(job, "it isn't a valid surface")
+    _check_joined(job, body)
     if source.counts.faces == 1 or job.call.args["corners"] == "round":
         _check_far_side(job, body)
     if source.counts.faces > 1:
         by = abs(job.call.args["by"])
         for point in spread(np.unique(body.samples.edges.round(7), axis=0), 16):
             error = source.gap(as_vec(point)).distance - by
-            if (abs(error) if job.call.args["corners"] == "round" else -error) > 1e-3 + 1e-4 * by:
+            slack = 1e-3 + 1e-4 * by
+            too_far = error > slack and job.call.args["corners"] == "round"
+            if error < -slack or (too_far and not _is_past_the_border(job, as_vec(point), error)):
                 raise wrong_result(job, f"it lies at another distance at {show_point(point)}")
+
+
+def _is_past_the_border(job: Job[Any], point: Vec, error: float) -> bool:
+    """Whether the point is on a moved face that runs on past the surface's border, to meet the next at a crease."""
+    topology, by = job.call.inputs[0].topology, job.call.args["by"]
+    for edge in (edge for edge in topology.brep_edges if len(edge.brep_faces) == 1):
+        foot, normal = topology.brep_faces[edge.brep_faces[0]].continued_foot(point)
+        is_on_it = math.dist(add(foot, normal, by), point) < _slack(by)
+        if is_on_it and math.dist(edge.nearest(point), point) < abs(by) + error + TOUCHING:
+            return True
+    return False
+
+
+def _slack(by: float) -> float:
+    return 2e-3 + 1e-3 * abs(by)
+
+
+def _check_joined(job: Job[Any], body: BrepBody) -> None:
+    """Where a crease meets the border at a slant, the kernel leaves gaps or turns a rim over, and calls that valid."""
+    if body.tolerance > 2 * job.call.inputs[0].tolerance + _slack(job.call.args["by"]):
+        raise wrong_result(job, "its faces don't meet")
 
 
 def _check_far_side(job: Job[Any], body: BrepBody) -> None:
     """The result reaches a few points that are the distance in front of the surface, and no nearer to the rest."""
     source, by = job.call.inputs[0], job.call.args["by"]
-    faces, slack = source.topology.brep_faces, 2e-3 + 1e-3 * abs(by)
+    faces, slack = source.topology.brep_faces, _slack(by)
     # Beside a mitred crease the border moves a little, so the points are taken from inside the faces.
     places = [add(*face.foot(face.point), by) for face in faces[:: 1 + len(faces) // 5]]
     for place, found in zip(places, lying_on(body, places, slack), strict=True):
@@ -172,6 +197,7 @@ def check_thickened(job: Job[ThickenArgs], built: Built) -> None:
     if built.stages == ():
         return
     source, by = job.call.inputs[0], job.call.args["by"]
+    _check_joined(job, built.body)
     _check_far_side(job, built.body)
     skin = source.samples.skin
     if source.counts.faces == 1 and len(skin.points):

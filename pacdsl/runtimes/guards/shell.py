@@ -15,7 +15,7 @@ from pacdsl.compiler.instructions import (
     ShellArgs,
     Vec,
 )
-from pacdsl.compiler.vectors import add, dot, scaled, subtract
+from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
@@ -111,6 +111,14 @@ def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
     asked = f"{name}={show_length(shown(job.call.args[name]))}"
     emptied = "leaves no cavity" if name == "wall" else "leaves nothing"
     smaller = "use a thinner wall" if name == "wall" else "offset by less"
+    inner = [offset.behind(brep_face, point) for brep_face, point in _spots(offset, 8)]
+    is_emptied = offset.by < 0 and not any(_has_room(job, offset, inner))
+    openings = [offset.topology.brep_faces[index] for index in sorted(offset.open)]
+    if offset.by < 0 and openings and not is_emptied and not any(_is_wide(offset, face) for face in openings):
+        size, place = largest_below(job, name, job.call.args[name]), openings[0].point
+        problem = f"the open face at {show_point(place)} is too narrow for {asked}, so the cavity can't reach it"
+        hint = remedies(size, smaller, "open a wider face", "add ribs and bosses after the shell")
+        return Fault("doesnt-fit", f"{problem}; {found_by_trial(size)}", hint, place=place)
     for limit, width, place in _limits(offset)[:_MOST_LIMITS_TRIED]:
         near = rounded_down(0.99 * limit, 2)
         if builds(job, name, sign * near) and not builds(job, name, sign * limit) and not trials_are_over():
@@ -119,8 +127,7 @@ def _why_not(job: Job[Any], fault: Fault) -> Fault | None:
             advice = f"it must be {bound}, and {show_length(sign * near)} does build"
             return Fault("doesnt-fit", f"{problem}; {advice}", f"{smaller}, or use a larger body", place=place)
     size = shown(largest_below(job, name, job.call.args[name]) or 0.0)
-    inner = [offset.behind(brep_face, point) for brep_face, point in _spots(offset, 8)]
-    if offset.by < 0 and not any(_has_room(job, offset, inner)):
+    if is_emptied:
         hint = remedies(size, smaller, "use a larger body")
         return Fault("doesnt-fit", f"{asked} {emptied}: the body is too thin for it; {found_by_trial(size)}", hint)
     place = fault.place or min(offset.topology.brep_faces, key=lambda brep_face: brep_face.area).point
@@ -175,9 +182,10 @@ def _new_points(job: Job[Any], offset: OffsetSurface, result: BrepBody) -> list[
 def _misplaced(job: Job[Any], offset: OffsetSurface, point: Vec) -> str | None:
     """What is wrong with a new point, which should be just one wall from the nearest face."""
     slack = 2 * offset.tolerance
-    nearest = min(offset.distances(point, offset.depth + slack), default=None)
-    if nearest is not None:
-        return "comes too near" if nearest < offset.depth - slack and not offset.at_opening(point) else None
+    if not offset.is_clear(point, slack):
+        return None if offset.at_opening(point) else "comes too near"
+    if not offset.is_clear(point, -slack):
+        return None
     if job.call.args.get("corners") == "sharp":
         # A sharp corner is further away, but is still on the moved surface of some face.
         feet = (offset.topology.brep_faces[index].foot(point) for index in offset.near(point, math.inf))
@@ -265,6 +273,16 @@ def _is_open(offset: OffsetSurface, result: BrepBody) -> bool:
         if any(opening.touches(brep_edge.point, 1e-4) for opening in openings)
     ]
     return any(offset.is_clear(point, offset.depth - offset.tolerance) for point in on_them)
+
+
+def _is_wide(offset: OffsetSurface, opening: BrepFace) -> bool:
+    """Whether any of an open face is clear of the walls. The likeliest places are one wall in from its edges."""
+    points = list(opening.samples)
+    for edge in (offset.topology.brep_edges[index] for index in opening.brep_edges):
+        joint = edge.joint(0.47)
+        across = cross(opening.foot(joint.point)[1], joint.tangent)
+        points += [opening.foot(add(joint.point, across, side * 1.01 * offset.depth))[0] for side in (1, -1)]
+    return any(opening.touches(point, offset.tolerance) and offset.is_clear(point) for point in points)
 
 
 def _limits(offset: OffsetSurface) -> list[tuple[float, float, Vec]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
@@ -20,8 +21,11 @@ from pacdsl.runtimes.kernel.watch import WATCH
 
 # How far a wall may run on past its face to reach an opening at a slant, in walls. Not round, so as to end on nothing.
 RUN_ON = 3.37
+# How far the end of a wall runs on, in walls, where it must clearly cross a tube.
+PAST_A_TUBE = 1.5
 # Fitted edges that share a vertex may end this far apart, in mm.
 _SAME_VERTEX = 1e-4
+_FEW_EDGES = 20
 
 
 class OffsetSurface:
@@ -219,9 +223,9 @@ class OffsetSurface:
         """The point's distances from those faces with a wall that are nearer than `within`."""
         yield from self._face_distances(point, within)
         for edge in (mitre.brep_edge for mitre in self.mitres.values()):
-            if math.dist(point, edge.point) < within + edge.length and not self._is_over_opening(point):
-                if (distance := math.dist(point, edge.nearest(point))) < within:
-                    yield distance
+            counts = math.dist(point, edge.point) < within + edge.length and not self._is_over_opening(point)
+            if counts and (distance := math.dist(point, edge.nearest(point))) < within:
+                yield distance
 
     def _is_over_opening(self, point: Vec) -> bool:
         """Whether the point is straight in front of or behind an open face that has a lip."""
@@ -246,13 +250,13 @@ class OffsetSurface:
         return next(self.distances(point, self.depth - slack), None) is None
 
     def near(self, point: Vec, within: float) -> list[int]:
-        """The faces that may be that near the point, nearest first."""
+        """The faces that may be that near the point, nearest first, but with those that are slow to search last."""
         # All long work on an offset, in making it or checking it, passes through here.
         WATCH.get().keep_time()
         lows, highs, margins = self._face_boxes
         gaps = norms(np.maximum(np.maximum(lows - point, point - highs), 0.0))
         found = np.flatnonzero(gaps < within + margins)
-        return list(found[np.argsort(gaps[found])].tolist())
+        return list(found[np.lexsort((gaps[found], self._intricate[found]))].tolist())
 
     def distance(self, index: int, point: Vec, within: float) -> float:
         """How far the point is from a face, which runs on beneath thin ribs and as far as the surface of an opening.
@@ -265,20 +269,22 @@ class OffsetSurface:
         away = math.dist(point, foot)
         if away >= within and not runs_on:
             return math.inf
+        height = abs(dot(subtract(point, foot), normal)) if any(normal) else away
+        if height >= within:
+            return height
         if runs_on and self.by > 0 and any(self._is_cut_off(at, point) for at in brep_face.brep_edges):
             return math.inf
-        height = abs(dot(subtract(point, foot), normal)) if any(normal) else away
-        if height >= within or (away - height < 1e-7 and brep_face.touches(foot, 1e-5)):
+        if away - height < 1e-7 and brep_face.touches(foot, 1e-5):
             return height
         if any(neck.face == index and _is_across(neck, foot) for neck in self.necks):
             return height
         least, borders = self._nearest_edges(index, point, math.inf if runs_on else within)
         if borders and index in self._bases and self._loops_bridged.issuperset(borders):
             return height
-        if borders and self.by > 0 and self._is_outside(point):
-            # The round about a face's border stops at the opening, unless the face's own wall passes it too.
-            if not self._is_outside(add(next(iter(borders.values())), normal, self.by)):
-                return math.inf
+        # The round about a face's border stops at the opening, unless the face's own wall passes it too.
+        is_outside = borders and self.by > 0 and self._is_outside(point)
+        if is_outside and not self._is_outside(add(next(iter(borders.values())), normal, self.by)):
+            return math.inf
         rims = [at for at in borders if at in self.rim]
         if not rims:
             return least
@@ -328,9 +334,9 @@ class OffsetSurface:
             height = math.dist(foot, point)
             if height < self.tolerance:
                 return True
-            if index in self._lipped and height < 1.5 * self.depth:
-                if any(_is_in_line(lip.brep_edge, foot, 2 * self.tolerance) for lip in self.wall_ends):
-                    return True
+            lips = self.wall_ends if index in self._lipped and height < PAST_A_TUBE * self.depth else ()
+            if any(_is_in_line(lip.brep_edge, foot, 2 * self.tolerance) for lip in lips):
+                return True
         return False
 
     @cached_property
@@ -342,6 +348,10 @@ class OffsetSurface:
         margins[[index for index, _, _ in self._thin_roots]] += self.tolerance
         margins[[neck.face for neck in self.necks]] = RUN_ON * self.depth
         return boxes[:, 0], boxes[:, 1], margins
+
+    @cached_property
+    def _intricate(self) -> NDArray[np.bool_]:
+        return np.array([len(brep_face.brep_edges) > _FEW_EDGES for brep_face in self.topology.brep_faces])
 
     @cached_property
     def _edge_boxes(self) -> Floats:

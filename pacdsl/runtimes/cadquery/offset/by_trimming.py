@@ -15,7 +15,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 from cadquery import Shape
-from OCP.BOPAlgo import BOPAlgo_Splitter
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Section
 from OCP.GeomAbs import GeomAbs_C0
 from OCP.TopAbs import TopAbs_FACE, TopAbs_INTERNAL, TopAbs_SOLID
@@ -25,13 +24,11 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot
 from pacdsl.runtimes.analysis.blends.offset_surface import RUN_ON, OffsetSurface
-from pacdsl.runtimes.analysis.blends.sharp_edges import Crease
-from pacdsl.runtimes.cadquery.boolean.bop import run_builder
-from pacdsl.runtimes.cadquery.offset import sheets
+from pacdsl.runtimes.cadquery.boolean.bop import run_builder, splitter_with
+from pacdsl.runtimes.cadquery.offset import edge_sheets, sheets
 from pacdsl.runtimes.cadquery.offset.closing import closed_up
 from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.vectors import halfway, unit
 from pacdsl.runtimes.kernel.watch import WATCH
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
@@ -85,13 +82,10 @@ def is_within(solid: TopoDS_Shape, offset: OffsetSurface, point: Vec) -> bool:
 def divided_by(face: TopoDS_Shape, edges: Sequence[TopoDS_Shape]) -> TopoDS_Shape:
     if not edges:
         return face
-    splitter = BOPAlgo_Splitter()
-    for edge in edges:
-        splitter.AddTool(edge)
     # A fitted wall has a slight kink at its seam, which opens a gap in its offset and in what that cuts.
     ends = np.array([vertex.toTuple() for vertex in Shape.cast(compound(list(edges))).Vertices()])
     gaps = norms(ends[:, None] - ends)
-    return run_builder(splitter, [face], max(_FUZZY, float(gaps[gaps < CLEARANCE].max())))
+    return run_builder(splitter_with(edges), [face], max(_FUZZY, float(gaps[gaps < CLEARANCE].max())))
 
 
 def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
@@ -113,7 +107,7 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
             edge
             for crease in tangent
             if index not in offset.open and sheets.side_of(brep_face, crease) is None
-            for curve in sheets.border(offset, crease, crease.brep_edge.brep_faces.index(index))
+            for curve in edge_sheets.border(offset, crease, crease.brep_edge.brep_faces.index(index))
             for edge in real_edges(curve)
         ]
         necks = [neck for neck in offset.necks if neck.face == index or index in neck.far.brep_edge.brep_faces]
@@ -121,17 +115,17 @@ def _sheets(offset: OffsetSurface) -> Iterator[_Sheet]:
             # Two faces in one plane meet at the far side of the neck between them.
             for side, other in enumerate(neck.far.brep_faces):
                 if other.analytic.continues(brep_face.analytic) and neck.face not in neck.far.brep_edge.brep_faces:
-                    borders += sheets.border(offset, neck.far, side)
+                    borders += edge_sheets.border(offset, neck.far, side)
         margin = (RUN_ON if necks or index in at_rim else _MARGIN) * offset.depth
         moved = [*sheets.moved_face(offset, index, margin, tangent), *sheets.tip(offset, index)]
         yield from (_Sheet(face, ("face", index), borders) for face in faces(moved))
     for index, crease in offset.rounded.items():
-        borders = sheets.joins(offset, crease)
-        yield from (_Sheet(face, ("edge", index), borders) for face in faces(list(sheets.tube(offset, crease))))
+        for part, joins in edge_sheets.tube(offset, crease):
+            yield from (_Sheet(face, ("edge", index), joins) for face in faces([part]))
     for vertex in offset.balls:
-        yield _Sheet(sheets.ball(offset, vertex), ("vertex", vertex))
+        yield _Sheet(edge_sheets.ball(offset, vertex), ("vertex", vertex))
     for lip in offset.wall_ends:
-        yield _Sheet(sheets.lip(offset, lip), ("lip", lip.index))
+        yield _Sheet(edge_sheets.lip(offset, lip), ("lip", lip.index))
 
 
 def _tangent_sources(offset: OffsetSurface) -> Iterator[tuple[tuple[str, int], tuple[str, int]]]:
@@ -153,20 +147,10 @@ def _tangent_sources(offset: OffsetSurface) -> Iterator[tuple[tuple[str, int], t
         if vertex in offset.balls or not sharp or (in_line and all(end[0].index in offset.rounded for end in sharp)):
             faces = [("face", face) for crease, _ in ends for face in crease.brep_edge.brep_faces]
             tubes = [("edge", crease.index) for crease, _ in sharp]
-            if in_line and not any(_folds_at(offset, crease, vertex) for crease, _ in sharp):
-                yield tubes[0], tubes[1]
             if offset.unwalled.isdisjoint(face for _, face in faces):
-                pairs = combinations([("vertex", vertex), *faces, *tubes], 2)
-                yield from (pair for pair in pairs if not in_line or list(pair) != tubes)
-
-
-def _folds_at(offset: OffsetSurface, crease: Crease, vertex: int) -> bool:
-    """Whether an edge bends so tightly at that end that its tube turns back into the next, and comes out through it."""
-    if crease.uniform:
-        return False
-    end = float(crease.brep_edge.vertices.index(vertex))
-    station, middle = crease.station(end), unit(halfway(*crease.brep_edge.joint(end).normals))
-    return station.stretch(station.flat(add(station.point, middle, offset.by))) < 0
+                yield from combinations([("vertex", vertex), *faces, *tubes], 2)
+            elif in_line:
+                yield tubes[0], tubes[1]
 
 
 def _is_buried(offset: OffsetSurface, sheet: _Sheet) -> bool:

@@ -71,15 +71,22 @@ def _patch(hole: Wire, sheets: Sequence[OcctFace]) -> TopoDS_Face | None:
 
 def face_on(surface: Geom_Surface, wires: Sequence[TopoDS_Shape], gap: float) -> TopoDS_Face:
     """The part of the surface inside wires that lie within `gap` of it, whichever way they run."""
-    face = _bounded(surface, wires, gap)
-    return face if Face(face).Area() > 0 else _bounded(surface, [wire.Reversed() for wire in wires], gap)
+    faces = [_bounded(surface, wire, gap) for wire in wires]
+    faces = [
+        face if Face(face).Area() > 0 else _bounded(surface, wire.Reversed(), gap)
+        for face, wire in zip(faces, wires, strict=True)
+    ]
+    outer, *holes = sorted(faces, key=lambda face: -Face(face).Area())
+    maker = BRepBuilderAPI_MakeFace(outer)
+    for hole in holes:
+        maker.Add(TopoDS.Wire_s(Face(hole).outerWire().wrapped.Reversed()))
+    return maker.Face()
 
 
-def _bounded(surface: Geom_Surface, wires: Sequence[TopoDS_Shape], gap: float) -> TopoDS_Face:
+def _bounded(surface: Geom_Surface, wire: TopoDS_Shape, gap: float) -> TopoDS_Face:
     maker = BRepBuilderAPI_MakeFace()
     maker.Init(surface, False, 1e-7)
-    for wire in wires:
-        maker.Add(TopoDS.Wire_s(wire))
+    maker.Add(TopoDS.Wire_s(wire))
     fix = ShapeFix_Face(maker.Face())
     fix.SetPrecision(1e-6)
     fix.SetMaxTolerance(gap)

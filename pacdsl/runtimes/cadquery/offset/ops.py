@@ -8,13 +8,13 @@ from contextlib import suppress
 import numpy as np
 from cadquery import Shape
 from OCP.BOPAlgo import BOPAlgo_BuilderFace
-from OCP.BRep import BRep_Tool
 from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_MakeSimpleOffset, BRepOffset_Mode
+from OCP.BRepTools import BRepTools_ReShape
 from OCP.Geom import Geom_Plane
 from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection
 from OCP.gp import gp_Ax3, gp_Dir, gp_Pnt, gp_Trsf
 from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
-from OCP.TopAbs import TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_VERTEX
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape
 
@@ -23,10 +23,10 @@ from pacdsl.compiler.instructions import (
     THICKEN,
     Vec,
 )
-from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.curves import as_curve
+from pacdsl.runtimes.cadquery.offset.by_fitting import seamless_pieces, slab_by_fitting
 from pacdsl.runtimes.cadquery.offset.shell import offset_solid
 from pacdsl.runtimes.cadquery.offset.thicken import is_gentle, slab
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
@@ -45,7 +45,7 @@ from pacdsl.runtimes.occt.curves.segments import (
     start_of,
 )
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, signed_area
-from pacdsl.runtimes.occt.explore import compound, connected, distinct
+from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, used_once
 from pacdsl.runtimes.occt.sewing import outward
 from pacdsl.runtimes.occt.surfaces.patch import patch_of, surface_of
 from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
@@ -89,6 +89,11 @@ def thicken_by_kernel(surface: Shape, by: float) -> Shape:
     return together([_offset_piece(piece, by, True, True) for piece in connected(surface.wrapped, 2)])
 
 
+@operation(THICKEN, rescue="by_fitting", done="fitted the far side's edges point by point")
+def thicken_by_fitting(surface: Shape, by: float) -> Shape:
+    return together([slab_by_fitting(piece) for piece in seamless_pieces(surface, by)])
+
+
 @operation(THICKEN, rescue="simple", done="offset the faces as they are")
 def thicken_simply(surface: Shape, by: float) -> Shape:
     solids = []
@@ -99,9 +104,6 @@ def thicken_simply(surface: Shape, by: float) -> Shape:
         if not maker.IsDone() or maker.GetResultShape().IsNull():
             raise ArithmeticError(maker.GetError().name)
         solids += [outward(shell) for shell in distinct(maker.GetResultShape(), TopAbs_SHELL)]
-    # It bridges a crease by loosening its tolerances.
-    if max(BRep_Tool.MaxTolerance_s(solid, TopAbs_VERTEX) for solid in solids) > CLEARANCE:
-        raise ArithmeticError("its offset faces don't meet")
     return together(solids)
 
 
@@ -180,4 +182,15 @@ def _offset_piece(piece: TopoDS_Shape, by: float, sharp: bool, solid: bool) -> T
     maker.MakeOffsetShape()
     if not maker.IsDone() or maker.Shape().IsNull():
         raise ArithmeticError(maker.Error().name)
-    return maker.Shape()
+    return _without_slits(maker.Shape()) if solid else maker.Shape()
+
+
+def _without_slits(solid: TopoDS_Shape) -> TopoDS_Shape:
+    """The kernel gives the flat rim of a tube a seam, which a plane can't have, and booleans then go wrong."""
+    changes = BRepTools_ReShape()
+    for face in distinct(solid, TopAbs_FACE):
+        loops = used_once(face, TopAbs_EDGE)
+        if len(loops) == 2 < len(distinct(face, TopAbs_EDGE)) and _flat_normal(face):
+            (wire,) = distinct(face, TopAbs_WIRE)
+            changes.Replace(face, filled(face, [filled(wire, [loop]) for loop in loops]))
+    return changes.Apply(solid)

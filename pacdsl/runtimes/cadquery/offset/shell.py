@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from cadquery import Shape
 from OCP.BRepAdaptor import BRepAdaptor_Surface
-from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepOffset import BRepOffset_MakeOffset, BRepOffset_Mode
 from OCP.GeomAbs import GeomAbs_Arc, GeomAbs_Intersection, GeomAbs_SurfaceOfRevolution, GeomAbs_Torus
 from OCP.ShapeFix import ShapeFix_Solid
@@ -24,13 +23,14 @@ from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import located
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
 from pacdsl.runtimes.cadquery.offset.by_cells import offset_by_cells
-from pacdsl.runtimes.cadquery.offset.by_fitting import offset_by_fitting
+from pacdsl.runtimes.cadquery.offset.by_fitting import offset_by_fitting, seamless_pieces, surface_by_fitting
 from pacdsl.runtimes.cadquery.offset.by_profile import offset_by_profile
 from pacdsl.runtimes.cadquery.offset.by_trimming import offset_by_trimming
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.selection import faces_at
-from pacdsl.runtimes.occt.explore import compound, distinct, indexed
+from pacdsl.runtimes.occt.explore import compound, distinct, indexed, with_own_topology
 from pacdsl.runtimes.occt.healing import divided
+from pacdsl.runtimes.occt.surfaces.skinning import together
 from pacdsl.runtimes.occt.topology import describe
 
 
@@ -56,8 +56,10 @@ def offset_solid_by_faces(solid: Shape, by: float, corners: str, kind: Kind) -> 
 
 
 @operation(OFFSET, rescue="by_fitting", done="fitted the edges point by point")
-def offset_solid_by_fitting(solid: Shape, by: float, corners: str, kind: Kind) -> Shape:
-    return Shape.cast(offset_by_fitting(_surface_of(divided(solid), by, kind), corners))
+def offset_edge_by_edge(shape: Shape, by: float, corners: str, kind: Kind) -> Shape:
+    if kind == "surface":
+        return together([surface_by_fitting(piece, corners) for piece in seamless_pieces(shape, by)])
+    return Shape.cast(offset_by_fitting(_surface_of(divided(shape), by, kind), corners))
 
 
 def _surface_of(solid: Shape, by: float, kind: Kind) -> OffsetSurface:
@@ -129,11 +131,7 @@ def shell_by_fitting(solid: Shape, faces: Sequence[Vec], wall: float) -> Shape:
 
 
 def _own_pieces(solid: Shape) -> list[TopoDS_Shape]:
-    """Copies of the solid's pieces.
-
-    The algorithm changes the edges that it is given, and these are shared with other steps.
-    """
-    return distinct(BRepBuilderAPI_Copy(solid.wrapped, False).Shape(), TopAbs_SOLID)
+    return distinct(with_own_topology(solid.wrapped), TopAbs_SOLID)
 
 
 def _offsetter(piece: TopoDS_Shape, by: float, corners: str, all_pairs: bool) -> BRepOffset_MakeOffset:
@@ -168,8 +166,10 @@ def _wall_between(solid: TopoDS_Shape, moved: TopoDS_Shape, wall: float) -> Topo
         raise ValueError("no cavity is left")
     outer, inner = (solid, moved) if wall > 0 else (moved, solid)
     operands = distinct(outer, TopAbs_SOLID), distinct(inner, TopAbs_SOLID)
-    result = fuse("cut", "solid", *operands, BooleanOptions()).shape
+    # The two touch only at the openings, so their faces needn't be intersected, unless fitted edges are slightly out.
+    for glue in (True, False):
+        with suppress(Exception):
+            if Shape.cast(result := fuse("cut", "solid", *operands, BooleanOptions(glue=glue)).shape).isValid():
+                return result
     # Merging faces can spoil a cavity with fitted edges.
-    return (
-        result if Shape.cast(result).isValid() else fuse("cut", "solid", *operands, BooleanOptions(merge=False)).shape
-    )
+    return fuse("cut", "solid", *operands, BooleanOptions(merge=False)).shape
