@@ -45,7 +45,7 @@ def test_an_edit_gives_the_files_of_a_first_run_and_works_only_on_new_faces(tmp_
     edited = written(tmp_path, plan.format(2.5), cache=folder)
     meshed, _, measured = ({id(call[0]) for call in calls} for calls in work)
     assert 0 < len(meshed) <= 10
-    assert len({call[1].TShape() for call in work[1]}) <= 10
+    assert len({id(call[0]) for call in work[1]}) <= 10
     assert len(measured) <= 20
     cache.clear(folder)
     memo.forget()

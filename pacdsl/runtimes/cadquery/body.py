@@ -190,6 +190,16 @@ class OcctBody:
             self._meshes[chord] = mesh_shape(self.shape, chord or chord_for(*self.bounds))
         return self._meshes[chord]
 
+    @staticmethod
+    def mesh_together(bodies: Sequence[Body], chord: float) -> None:
+        """Makes the meshes that these bodies are about to be asked for, which is quicker than one by one."""
+        from pacdsl.runtimes.occt.mesh.tessellate import mesh_shapes
+
+        homes = (body._source[0] if body._source else body for body in bodies if isinstance(body, OcctBody))
+        lacking = [body for body in homes if chord not in body._meshes]
+        for body, mesh in zip(lacking, mesh_shapes([body.shape for body in lacking], chord), strict=True):
+            body._meshes[chord] = mesh
+
     def contains(self, points: Sequence[Vec]) -> list[bool]:
         if self._source:
             matrix = np.array(self._source[1])

@@ -11,6 +11,7 @@ from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.dsl import limits
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.formats.model import Item, bounds_of
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for
@@ -55,8 +56,10 @@ def meshed(items: Sequence[Item], chord: float | None = None) -> tuple[list[Mesh
         return [items[0].body.mesh(chord)], [Placed(items[0], 0, np.eye(4))]
     chord = chord or chord_for(*bounds_of(items))
     meshes: list[Mesh] = []
-    firsts, placed = [], []
-    for item, number in zip(items, shape_numbers(items), strict=True):
+    firsts, placed, numbers = [], [], shape_numbers(items)
+    bodies = {number: item.body for number, item in zip(reversed(numbers), reversed(items), strict=True)}
+    OcctBody.mesh_together([bodies[number] for number in range(len(bodies))], chord)
+    for item, number in zip(items, numbers, strict=True):
         if number == len(meshes):
             meshes.append(item.body.mesh(chord))
             firsts.append(np.linalg.inv(placement_of(item)))

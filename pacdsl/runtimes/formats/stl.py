@@ -10,7 +10,7 @@ from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.formats.instances import check_triangle_count
 from pacdsl.runtimes.formats.model import Model
 from pacdsl.runtimes.formats.watertight import closed_meshes
-from pacdsl.runtimes.geometry.arrays import unit
+from pacdsl.runtimes.geometry.arrays import norms, unit
 from pacdsl.runtimes.geometry.mesh import Mesh, chord_for, first_alike, joined
 
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "<u2")])
@@ -27,13 +27,13 @@ def encode(model: Model) -> bytes:
     facets["normal"] = unit(mesh.area_vectors)
     points = _kept_apart(mesh)
     _check_rounding(mesh, points)
-    facets["corners"] = points[mesh.triangles]
+    facets["corners"] = points.take(mesh.triangles, axis=0)
     return b"".join([_HEADER, len(facets).to_bytes(4, "little"), facets.data])
 
 
 def _check_rounding(mesh: Mesh, points: NDArray[np.float32]) -> None:
-    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
-    moved, chord = float(np.linalg.norm(points - mesh.vertices, axis=1).max()), chord_for(low, high)
+    low, high = (extreme(np.ascontiguousarray(mesh.vertices.T), axis=1) for extreme in (np.min, np.max))
+    moved, chord = float(norms(points - mesh.vertices).max()), chord_for(low, high)
     if moved > chord:
         x, y, z = ((low + high) / 2).tolist()
         raise Fault(

@@ -76,8 +76,12 @@ class Basis(NamedTuple):
 
 
 def _blend(degree: int, knots: Floats, at: Floats, order: int) -> tuple[Ints, Floats]:
-    """De Boor's recurrence. The nth derivative takes its last n steps by differences."""
     first = np.searchsorted(knots[degree + 1 : -degree - 1], at, "right")
+    return first, weights_from(first, degree, knots, at, order)
+
+
+def weights_from(first: Ints, degree: int, knots: Floats, at: Floats, order: int) -> Floats:
+    """De Boor's recurrence, for the poles from each `first` on. The nth derivative's last n steps are differences."""
     near = knots[np.arange(1, 2 * degree + 1)[:, None] + first]
     past = at - near[:degree]
     weights = np.ones((order + 1, 1, len(at)))
@@ -91,7 +95,7 @@ def _blend(degree: int, knots: Floats, at: Floats, order: int) -> tuple[Ints, Fl
         grown[:, :-1] -= rising
         grown[:, 1:] += rising
         weights = grown
-    return first, np.ascontiguousarray(weights.transpose(2, 0, 1))
+    return np.ascontiguousarray(weights.transpose(2, 0, 1))
 
 
 @lru_cache(maxsize=256)

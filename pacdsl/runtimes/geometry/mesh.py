@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -47,8 +48,10 @@ class Mesh:
     @property
     def area_vectors(self) -> Floats:
         """Each triangle's normal times its area."""
-        a, b, c = self.vertices[self.triangles.T]
-        return np.cross(b - a, c - a) / 2
+        # With a row for each coordinate, this is several times quicker than `np.cross`.
+        a, b, c = (np.ascontiguousarray(self.vertices.T).take(corners, axis=1) for corners in self.triangles.T)
+        (x, y, z), (u, v, w) = b - a, c - a
+        return np.stack([y * w - z * v, z * u - x * w, x * v - y * u], axis=1) / 2
 
     @property
     def volume(self) -> float:
@@ -79,13 +82,17 @@ class Mesh:
 
     def bad_sides(self) -> Ints:
         """The vertex pairs that aren't a side of exactly two triangles, once in each direction."""
-        starts, ends = self.triangles.ravel(), self.triangles[:, [1, 2, 0]].ravel()
+        return self._bad_sides
+
+    @cached_property
+    def _bad_sides(self) -> Ints:
+        starts, ends = self.triangles.T.ravel(), self.triangles.T[[1, 2, 0]].ravel()
         count = len(self.vertices)
         forward, backward = np.sort(starts * count + ends), np.sort(ends * count + starts)
         bad = forward[1:][forward[1:] == forward[:-1]]
         if not np.array_equal(forward, backward):
             bad = np.concatenate([bad, np.setdiff1d(forward, backward)])
-        return np.stack(np.divmod(bad, count), axis=1)
+        return np.array(np.divmod(bad, count)).T
 
 
 def first_alike(rows: NDArray[np.generic]) -> Ints:
@@ -104,8 +111,14 @@ def first_alike(rows: NDArray[np.generic]) -> Ints:
 
 def side_codes(triangles: Ints) -> Ints:
     """For side k, from corner k to the next, a number that is the same whichever way the side is run along."""
-    following = triangles[:, [1, 2, 0]]
+    following = triangles.take([1, 2, 0], axis=1)
     return np.asarray(np.minimum(triangles, following) << 32 | np.maximum(triangles, following))
+
+
+def among(codes: Ints, others: Ints) -> NDArray[np.bool_]:
+    """As `np.isin`, which is several times slower on numbers as large as the codes of sides."""
+    ordered = np.concatenate([np.sort(others), [-1]])
+    return np.asarray(ordered[ordered[:-1].searchsorted(codes)] == codes)
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:

@@ -10,6 +10,7 @@ import manifold3d
 import numpy as np
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.mesh import among
 
 # Ear clipping costs about loops × points. Past this product, a Delaunay triangulation is quicker.
 _CLIPPING_BUDGET = 2_000_000
@@ -80,12 +81,6 @@ def _turn(a: Floats, b: Floats, c: Floats) -> Floats:
     return one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]
 
 
-def _among(values: Ints, others: Ints) -> np.ndarray:
-    """As `np.isin`, which is several times slower on numbers this large."""
-    ordered = np.append(np.sort(others), -1)
-    return np.asarray(ordered[np.searchsorted(ordered[:-1], values)] == values)
-
-
 def _by_clipping(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:
     indices = [np.array(loop) for loop in loops if len(loop) > 2]
     if not indices:
@@ -113,16 +108,16 @@ def _by_delaunay(points: Floats, starts: Ints, ends: Ints) -> Ints:
     # Side k lies opposite corner k, as does neighbour k. A directed side is coded as start × count + end.
     sides = triangles[:, [1, 2, 0]] * count + triangles[:, [2, 0, 1]]
     border, border_back = starts * count + ends, ends * count + starts
-    on_border, on_back = _among(sides, border), _among(sides, border_back)
+    on_border, on_back = among(sides, border), among(sides, border_back)
 
-    missing = ~_among(border, sides[on_border]) & ~_among(border_back, sides[on_back])
+    missing = ~among(border, sides[on_border]) & ~among(border_back, sides[on_back])
     crossed = _crossed(shaken, triangles, across, starts[missing], ends[missing])
     rows, columns = np.nonzero(~(on_border | on_back) & (across >= 0) & ~crossed[:, None] & ~crossed[across])
     links = coo_array((np.ones(len(rows), bool), (rows, across[rows, columns])), shape=(len(triangles),) * 2)
     patches = connected_components(links, directed=False)[1]
     inside = np.isin(patches, patches[on_border.any(axis=1)]) & ~crossed
 
-    bare = border[~_among(border, sides[on_border & inside[:, None]])]
+    bare = border[~among(border, sides[on_border & inside[:, None]])]
     rim = sides[inside[:, None] & ~on_border & ((across < 0) | ~inside[across])]
     gaps = np.concatenate([np.stack(np.divmod(bare, count), axis=1), np.stack(np.divmod(rim, count)[::-1], axis=1)])
     return np.concatenate([triangles[inside], _by_clipping(points, closed_loops(gaps.tolist()))])

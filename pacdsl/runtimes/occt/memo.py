@@ -6,9 +6,9 @@ edit, only those that are new need to be measured, meshed or written.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import partial, wraps
+from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from OCP.BRep import BRep_Tool
@@ -20,14 +20,16 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 from pacdsl.runtimes.occt.explore import matrix_of, uses
 
 MOST_BYTES = 160 * 2**20
-# For a small answer, its key, and the face or edge that it keeps alive.
-_ENTRY_BYTES = 1500
+# For a small answer and its key, and for the face or edge that it keeps alive.
+_ENTRY_BYTES, _SHAPE_BYTES = 500, 1000
 _MANY_WIRES, _WIRE_BYTES = 8, 200
-_NOWHERE, _NO_SHAPE = TopLoc_Location(), TopoDS_Shape()
+_NOWHERE = TopLoc_Location()
 
 Further = ParamSpec("Further")
+Question = TypeVar("Question", bound=Hashable)
 Answer = TypeVar("Answer")
-_Entry = tuple[TopoDS_Shape, Any, int]
+# An answer, its bytes, and the shape that it is about.
+_Entry = tuple[Any, int, TopoDS_Shape | None]
 
 
 class _Generations:
@@ -38,11 +40,12 @@ class _Generations:
         self.older: dict[Hashable, _Entry] = {}
         self._bytes = 0
 
-    def keep(self, key: Hashable, entry: _Entry) -> None:
-        if self._bytes > MOST_BYTES / 2:
+    def keep(self, key: Hashable, entry: _Entry) -> Any:
+        if 2 * self._bytes > MOST_BYTES:
             self.turn_over()
         self.recent[key] = entry
-        self._bytes += entry[2]
+        self._bytes += entry[1]
+        return entry[0]
 
     def turn_over(self) -> None:
         self.older, self.recent, self._bytes = self.recent, {}, 0
@@ -52,7 +55,7 @@ _KEPT = _Generations()
 
 
 def remembered(
-    size: Callable[[Any], int] = lambda answer: 0,
+    size: Callable[[Any], int] | None = None,
 ) -> Callable[
     [Callable[Concatenate[TopoDS_Shape, Further], Answer]], Callable[Concatenate[TopoDS_Shape, Further], Answer]
 ]:
@@ -69,14 +72,13 @@ def remembered(
 
         @wraps(function)
         def recall(shape: TopoDS_Shape, /, *further: Hashable) -> Any:
-            key = function, hash(shape), further
-            if (entry := _KEPT.recent.get(key)) and entry[0].IsSame(shape):
-                return entry[1]
-            if not ((entry := _KEPT.older.get(key)) and entry[0].IsSame(shape)):
+            # The hash mixes the addresses of the shape and of its place into 64 bits. The entry keeps both alive.
+            if entry := _KEPT.recent.get(key := (function, hash(shape), further)):
+                return entry[0]
+            if not (entry := _KEPT.older.get(key)):
                 answer = work_out(forward := shape.Oriented(TopAbs_FORWARD), *further)
-                entry = forward, answer, _ENTRY_BYTES + size(answer)
-            _KEPT.keep(key, entry)
-            return entry[1]
+                entry = answer, _ENTRY_BYTES + _SHAPE_BYTES + (size(answer) if size else 0), forward
+            return _KEPT.keep(key, entry)
 
         typed: Callable[..., Answer] = recall
         return typed
@@ -84,13 +86,67 @@ def remembered(
     return decorate
 
 
-def remembered_by_value(size: Callable[[Any], int]) -> Callable[[Callable[Further, Answer]], Callable[Further, Answer]]:
+def remembered_by_value(
+    size: Callable[[Any], int] | None = None,
+) -> Callable[[Callable[Further, Answer]], Callable[Further, Answer]]:
     """As `remembered`, for a function of hashable positional arguments alone."""
 
     def decorate(function: Callable[Further, Answer]) -> Callable[Further, Answer]:
         work_out: Callable[..., Answer] = function
-        recall: Callable[..., Answer] = remembered(size)(lambda _, *values: work_out(*values))
-        return partial(recall, _NO_SHAPE)
+
+        @wraps(function)
+        def recall(*values: Hashable) -> Any:
+            if entry := _KEPT.recent.get(key := (function, values)):
+                return entry[0]
+            if not (entry := _KEPT.older.get(key)):
+                answer = work_out(*values)
+                entry = answer, _ENTRY_BYTES + (size(answer) if size else 0), None
+            return _KEPT.keep(key, entry)
+
+        typed: Callable[..., Answer] = recall
+        return typed
+
+    return decorate
+
+
+def remembered_together(
+    size: Callable[[Any], int],
+) -> Callable[
+    [Callable[Concatenate[list[Question], Further], list[Answer]]],
+    Callable[Concatenate[Sequence[Question], Further], list[Answer]],
+]:
+    """For a function that answers a list of hashable questions at once. It is asked only those that are new, each once.
+
+    An answer must not depend on which others it is worked out with.
+    """
+
+    def decorate(
+        function: Callable[Concatenate[list[Question], Further], list[Answer]],
+    ) -> Callable[Concatenate[Sequence[Question], Further], list[Answer]]:
+        work_out: Callable[..., list[Answer]] = function
+
+        @wraps(function)
+        def recall(questions: Sequence[Question], /, *further: Hashable) -> list[Answer]:
+            answers: list[Any] = []
+            new: dict[Question, list[int]] = {}
+            for question in questions:
+                if entry := _KEPT.recent.get(key := (function, question, further)):
+                    answers.append(entry[0])
+                elif entry := _KEPT.older.get(key):
+                    answers.append(_KEPT.keep(key, entry))
+                else:
+                    new.setdefault(question, []).append(len(answers))
+                    answers.append(None)
+            for (question, places), answer in zip(
+                new.items(), work_out(list(new), *further) if new else (), strict=True
+            ):
+                _KEPT.keep((function, question, further), (answer, _ENTRY_BYTES + size(answer), None))
+                for at in places:
+                    answers[at] = answer
+            return answers
+
+        typed: Callable[..., list[Answer]] = recall
+        return typed
 
     return decorate
 

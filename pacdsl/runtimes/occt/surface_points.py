@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,8 @@ from OCP.GeomAbs import (
 )
 from OCP.gp import gp_Ax3, gp_Pnt, gp_Vec
 
-from pacdsl.runtimes.geometry.arrays import Floats, crossed
-from pacdsl.runtimes.occt.splines import MANY_POINTS, SplineSurface
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, crossed
+from pacdsl.runtimes.occt.splines import MANY_POINTS, SplineSurface, SplineSurfaces
 
 # From rows of (u, v) to rows of points, and of the cross products of the two derivatives there.
 Evaluator = Callable[[Floats], tuple[Floats, Floats]]
@@ -78,6 +79,42 @@ def turned_evaluator(form: Turned) -> Evaluator:
         return points, (np.array([rising * cos, rising * sin, -widening]) * (hand * reach)).T @ basis
 
     return evaluate
+
+
+class Surfaces:
+    """Evaluates many surfaces at once. A point's figures don't depend on which other surfaces there are."""
+
+    def __init__(self, surfaces: Sequence[SplineSurface | Evaluator]) -> None:
+        groups: dict[object, list[SplineSurface]] = {}
+        numbers: dict[object, int] = {}
+        self._others: dict[int, Evaluator] = {}
+        places = []
+        for surface in surfaces:
+            if isinstance(surface, SplineSurface):
+                (group := groups.setdefault(surface.sort, [])).append(surface)
+                places.append((numbers.setdefault(surface.sort, len(numbers)), len(group) - 1))
+            else:
+                places.append((number := numbers.setdefault(len(places), len(numbers)), 0))
+                self._others[number] = surface
+        self._splines = {numbers[sort]: SplineSurfaces(group) for sort, group in groups.items()}
+        self._groups, self._ranks = np.array(places).T
+
+    def __call__(self, places: Floats, owners: Ints) -> tuple[Floats, Floats]:
+        """As an `Evaluator`. `owners` says which surface each place is on."""
+        points, normals = np.empty((2, len(places), 3))
+        for number, rows in enumerate(grouped(self._groups[owners])):
+            if len(rows) and number in self._splines:
+                found = self._splines[number].at(places[rows], self._ranks[owners[rows]])
+                points[rows], normals[rows] = found[0, 0], crossed(found[1, 0], found[0, 1])
+            elif len(rows):
+                points[rows], normals[rows] = self._others[number](places[rows])
+        return points, normals
+
+
+def grouped(labels: Ints, count: int = 0) -> list[Ints]:
+    """For each label from 0, and for at least `count` of them, the indices that have it, in order."""
+    order, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels, minlength=count)).tolist()
+    return [order[start:end] for start, end in pairwise([0, *ends])]
 
 
 def on_grid(surface: BRepAdaptor_Surface, us: Floats, vs: Floats) -> tuple[Floats, Floats]:

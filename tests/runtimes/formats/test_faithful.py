@@ -51,7 +51,7 @@ def test_a_large_part_has_only_its_doubtful_faces_read_back(tmp_path, monkeypatc
 
 
 def test_a_step_file_that_reads_back_wrong_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(faces, "_from_a_pole", lambda loop: loop)
+    monkeypatch.setattr(faces, "_from_a_pole", lambda face, loop: loop)
     monkeypatch.setattr(readback, "_forms", lambda shape: [readback.Form(shape)])
     assert codes(run_plan(f"output a = {SOLIDS['apple']}", files=[str(tmp_path / "a.step")])) == ["step-unfaithful"]
     assert not list(tmp_path.iterdir())
@@ -60,7 +60,8 @@ def test_a_step_file_that_reads_back_wrong_is_refused(tmp_path, monkeypatch):
 def test_an_ordinary_part_is_not_read_back(tmp_path, monkeypatch):
     monkeypatch.delattr(readback, "_forms")
     part = "fillet(box(x=40, y=30, z=10), edges(), r=2) |> drill(d=4, csink_d=8) |> drill(d=3, at=(9, 0), depth=4)"
-    build(f"output a = {part}\noutput b = move({DOME}, z=20)", files=[str(tmp_path / "a.step")])
+    rod = "pipe(spline([(50, 0, 0), (60, 5, 20), (50, 0, 40)]), d=4)"
+    build(f"output a = {part}\noutput b = move({DOME}, z=20)\noutput c = {rod}", files=[str(tmp_path / "a.step")])
 
 
 def _edge(curve, first, last):
@@ -72,6 +73,12 @@ def _over_the_seam():
     return _edge(spline, 0.7 * spline.Period(), 1.2 * spline.Period())
 
 
+def _start_of_a_loop():
+    points = [cq.Vector(*point) for point in (*BLOB, BLOB[0])]
+    spline = cq.Edge.makeSpline([*points[:-1], points[-1] + cq.Vector(3.5e-7, 0, 0)])._geomAdaptor().BSpline()
+    return _edge(spline, 0.0, 0.09 * spline.LastParameter())
+
+
 CURVES = {
     "hyperbola": lambda: _edge(Geom_Hyperbola(gp_Ax2(), 5, 3), -1, 1.5),
     "parabola": lambda: _edge(Geom_Parabola(gp_Ax2(), 2), -9, 4),
@@ -79,6 +86,7 @@ CURVES = {
     "trimmed": lambda: _edge(Geom_TrimmedCurve(Geom_Ellipse(gp_Ax2(), 9, 6), 4, 9), 5, 8),
     "bezier": lambda: cq.Edge.makeBezier([cq.Vector(*point) for point in BLOB]).trim(0.2, 0.9),
     "periodic": _over_the_seam,
+    "nearly closed": _start_of_a_loop,
 }
 
 

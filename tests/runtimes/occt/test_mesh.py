@@ -1,4 +1,6 @@
 import math
+import sys
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -10,8 +12,10 @@ from OCP.ShapeAnalysis import ShapeAnalysis_Surface
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.geometry.mesh import chord_for
+from pacdsl.runtimes.kernel import parallel
+from pacdsl.runtimes.occt import memo
 from pacdsl.runtimes.occt.mesh import by_kernel, faces, patches
-from pacdsl.runtimes.occt.mesh.tessellate import mesh_shape
+from pacdsl.runtimes.occt.mesh.tessellate import mesh_shape, mesh_shapes
 from tests.runtimes.formats.shapes import SOLIDS, ball, grid, plate, sheet, solid
 
 
@@ -63,6 +67,20 @@ def test_a_swept_spline_is_meshed_in_rows(swept, most_triangles, monkeypatch):
         assert furthest_from_its_face(mesh, shape) <= 0.05
 
 
+@pytest.mark.parametrize("children", [0, int(sys.platform == "linux")])
+def test_a_mesh_is_the_same_whatever_it_is_made_with_and_in_whichever_process(monkeypatch, children):
+    shapes = [solid(name) for name in SOLIDS]
+    alone = []
+    for shape in shapes:
+        memo.forget()
+        alone.append(mesh_shape(shape, 0.2))
+    memo.forget()
+    monkeypatch.setattr(parallel, "idle_cores", lambda: children)
+    monkeypatch.setattr(parallel, "SECONDS_EACH", 1e-6)
+    for one, other in zip(alone, mesh_shapes(shapes, 0.2), strict=True):
+        assert all(map(np.array_equal, astuple(one), astuple(other)))
+
+
 def test_a_trimmed_cone_is_refined():
     assert furthest_from_its_face(mesh_shape(solid("sliced cone"), 0.02), solid("sliced cone")) <= 0.02
 
@@ -111,10 +129,7 @@ def test_a_plate_with_many_holes():
 
 
 def test_a_face_that_the_kernel_skips_is_retried_and_then_refused(monkeypatch):
-    def unsuited(*given):
-        raise ArithmeticError
-
-    monkeypatch.setattr(patches, "curved_face", unsuited)
+    monkeypatch.setattr(patches, "fill", lambda regions: [None] * len(regions))
     real, calls = by_kernel.BRepMesh_IncrementalMesh, []
     monkeypatch.setattr(
         by_kernel, "BRepMesh_IncrementalMesh", lambda *given: real(*given) if calls else calls.append(1)

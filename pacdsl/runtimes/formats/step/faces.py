@@ -1,111 +1,72 @@
-"""The entities of one face or edge. They are kept for any later shape that has the same one."""
+"""The loops of a face as STEP needs them. They hold no place in space, so they serve all moved copies of the face."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
-from OCP.BRep import BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepTools import BRepTools_WireExplorer
-from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Cylinder, GeomAbs_Line, GeomAbs_Plane, GeomAbs_Sphere
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_REVERSED, TopAbs_WIRE
-from OCP.TopExp import TopExp
-from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Vertex
-from OCP.TopTools import TopTools_IndexedMapOfShape
+from OCP.GeomAbs import GeomAbs_Cylinder, GeomAbs_Plane, GeomAbs_Sphere
+from OCP.TopAbs import TopAbs_WIRE
+from OCP.TopoDS import TopoDS
 
-from pacdsl.runtimes.formats.step.geometry import Geometry, Scaling, Surface
-from pacdsl.runtimes.formats.step.syntax import Block, Draft, listed, logical
+from pacdsl.runtimes.formats.step.geometry import Entity, Scaling, course
+from pacdsl.runtimes.occt.borders import CIRCLE, LINE, POLE, REVERSED, Face
 from pacdsl.runtimes.occt.explore import uses
-from pacdsl.runtimes.occt.memo import remembered
+from pacdsl.runtimes.occt.memo import remembered_by_value
 
 _PLANE, _CYLINDER, _SPHERE = GeomAbs_Plane.value, GeomAbs_Cylinder.value, GeomAbs_Sphere.value
-_PLAIN_CURVES = (GeomAbs_Line.value, GeomAbs_Circle.value)
-_REVERSED = TopAbs_REVERSED.value
-_USE_BYTES = 400
+_COURSE_BYTES = 500
 
 
-class WrittenFace(NamedTuple):
-    """The block is to be given the face's surface and then its `edges`, or for a whole ball its one `vertex`.
+class Bounds(NamedTuple):
+    """`loops` index the face's edges, head to tail. A whole ball has none.
 
-    A course is the index of an edge, how many entities before the block's last its course over this face is, and
-    whether the edge is a seam.
+    Each of `courses` is the index of an edge, that edge in the face's (u, v), and whether it is a seam's second side.
     """
 
-    block: Block
-    edges: list[TopoDS_Edge]
-    courses: list[tuple[int, int, bool]]
-    vertex: TopoDS_Vertex | None
+    loops: list[list[int]]
+    courses: list[tuple[int, Entity, bool]]
+    size: int = 0
 
 
-class _Use(NamedTuple):
-    edge: TopoDS_Edge
-    along: bool
+@remembered_by_value(lambda bounds: bounds.size)
+def bounds_of(face: Face, scaling: Scaling) -> Bounds:
+    loops = [_from_a_pole(face, loop) for number in range(len(face.wires)) if (loop := _loop(face, number))]
+    if face.kind == _PLANE or (face.kind == _CYLINDER and all(edge.kind in (LINE, CIRCLE) for edge in face.edges)):
+        return Bounds(loops, [])
+    border = [at for loop in loops for at in loop]
+    keys = [face.edges[at].key for at in border]
+    if face.kind == _SPHERE and len(loops) == 1 and len(keys) == 2 and keys[0] == keys[1]:
+        return Bounds([], [])
+    courses, seen, size = [], set(), 0
+    for at, key in zip(border, keys, strict=True):
+        if read := course(face.course(at), scaling):
+            courses.append((at, read.entity, key in seen))
+            seen.add(key)
+            size += _COURSE_BYTES + read.size
+    return Bounds(loops, courses, size)
 
 
-@remembered(lambda written: len(written[0].text))
-def written_curve(shape: TopoDS_Shape) -> tuple[Block, TopoDS_Vertex, TopoDS_Vertex]:
-    """An edge's curve, and its first and last vertices."""
-    edge, draft = TopoDS.Edge(shape), Draft()
-    Geometry(draft).curve(BRepAdaptor_Curve(edge))
-    return draft.block(), TopExp.FirstVertex_s(edge), TopExp.LastVertex_s(edge)
-
-
-@remembered(lambda written: len(written[0].text))
-def written_surface(shape: TopoDS_Shape) -> tuple[Block, Scaling]:
-    face, draft = TopoDS.Face(shape), Draft()
-    scaling = Geometry(draft).surface(BRepAdaptor_Surface(face, False), face).scaling
-    return draft.block(), scaling
-
-
-@remembered(lambda written: len(written.block.text) + _USE_BYTES * len(written.edges))
-def written_face(shape: TopoDS_Shape, scaling: Scaling, forward: bool) -> WrittenFace:
-    """It holds no place in space, so it serves all moved copies of the face."""
-    face, draft = TopoDS.Face(shape), Draft()
-    kind, add = BRepAdaptor_Surface(face, False).GetType().value, draft.add
-    loops = [loop for wire in uses(face, TopAbs_WIRE) if (loop := _from_a_pole(_loop(wire, face)))]
-    border = [use for loop in loops for use in loop]
-    edges, surface = [use.edge for use in border], Surface(draft.given(0), scaling)
-    courses, vertex = [], None
-    if kind == _SPHERE and len(loops) == 1 and len(edges) == 2 and edges[0].IsSame(edges[1]):
-        edges, vertex = [], TopExp.FirstVertex_s(edges[0])
-        written = [add(f"VERTEX_LOOP('',{draft.given(1)})")]
-    else:
-        slots = (
-            add(f"ORIENTED_EDGE('',*,*,{draft.given(at)},{logical(use.along)})") for at, use in enumerate(border, 1)
-        )
-        written = [add(f"EDGE_LOOP('',{listed([next(slots) for _ in loop])})") for loop in loops]
-    if kind != _PLANE and not (kind == _CYLINDER and all(map(_is_plain, edges))):
-        geometry, seen = Geometry(draft), TopTools_IndexedMapOfShape()
-        for at, edge in enumerate(edges):
-            if geometry.curve_on(surface, BRepAdaptor_Curve2d(edge, face)):
-                courses.append((at, len(draft.lines), seen.Extent() >= seen.Add(edge)))
-    bounds = [add(f"FACE_BOUND('',{loop},{logical(forward)})") for loop in written]
-    add(f"ADVANCED_FACE('',{listed(bounds)},{surface.reference},{logical(forward != scaling.flipped)})")
-    return WrittenFace(draft.block(), edges, [(at, len(draft.lines) - end, seam) for at, end, seam in courses], vertex)
-
-
-def _is_plain(edge: TopoDS_Edge) -> bool:
-    return BRepAdaptor_Curve(edge).GetType().value in _PLAIN_CURVES
-
-
-def _from_a_pole(loop: list[_Use]) -> list[_Use]:
+def _from_a_pole(face: Face, loop: list[int]) -> list[int]:
     """Starts a long loop at a pole, where it turns back along a seam.
 
     OpenCASCADE's reader otherwise turns a ball inside out if holes cut its seam.
     """
-    turns = (at for at in range(len(loop)) if loop[at].edge.IsSame(loop[at - 1].edge))
-    return loop[(start := next(turns, 0)) :] + loop[:start] if len(loop) > 4 else loop
+    if len(loop) <= 4:
+        return loop
+    start = next((at for at, use in enumerate(loop) if face.edges[use].key == face.edges[loop[at - 1]].key), 0)
+    return loop[start:] + loop[:start]
 
 
-def _loop(wire: TopoDS_Shape, face: TopoDS_Face) -> list[_Use]:
-    """A wire's edges head to tail. Those that have no length, at poles, are left out."""
-    loop = _bounding(uses(wire, TopAbs_EDGE))
+def _loop(face: Face, number: int) -> list[int]:
+    """One wire's edges head to tail. STEP has no edge at a pole, so those are left out."""
+    edges, backward = face.edges, face.backward
+    loop = [at for at in face.wires[number] if edges[at].kind != POLE]
     if len(loop) < 3:
         return loop
-    number_of = TopTools_IndexedMapOfShape().Add
-    heads = [number_of(TopExp.LastVertex_s(use.edge, True)) for use in loop]
-    tails = [number_of(TopExp.FirstVertex_s(use.edge, True)) for use in loop]
+    heads = [edges[at].first if backward[at] else edges[at].last for at in loop]
+    tails = [edges[at].last if backward[at] else edges[at].first for at in loop]
     if heads == tails[1:] + tails[:1] and len(set(heads)) > 1:
         return loop
     revisits, leaving, order = len(set(heads)) < len(heads), {tail: at for at, tail in enumerate(tails)}, [0]
@@ -114,19 +75,11 @@ def _loop(wire: TopoDS_Shape, face: TopoDS_Face) -> list[_Use]:
     if len(order) == len(loop):
         return [loop[at] for at in order]
     # Given the face, the explorer can tell the two sides of a seam apart, but it measures the whole face first.
-    explorer = BRepTools_WireExplorer(TopoDS.Wire(wire), *([face] if revisits else []))
-    edges = []
+    wire = TopoDS.Wire(next(islice(uses(face.shape, TopAbs_WIRE), number, None)))
+    explorer = BRepTools_WireExplorer(wire, *([face.shape] if revisits else []))
+    places, ordered = {(edges[at].key, REVERSED * backward[at]): at for at in loop}, []
     while explorer.More():
-        edges.append(explorer.Current())
+        if (use := (hash(edge := explorer.Current()), edge.Orientation().value)) in places:
+            ordered.append(places[use])
         explorer.Next()
-    ordered = _bounding(edges)
     return ordered if len(ordered) == len(loop) else loop
-
-
-def _bounding(edges: Iterable[TopoDS_Shape]) -> list[_Use]:
-    # The orientations past REVERSED are of edges that bound nothing.
-    return [
-        _Use(edge, way != _REVERSED)
-        for edge in map(TopoDS.Edge, edges)
-        if (way := int(edge.Orientation())) <= _REVERSED and not BRep_Tool.Degenerated_s(edge)
-    ]

@@ -15,11 +15,11 @@ import numpy as np
 from cadquery import Shape
 from OCP import GeomAbs
 from OCP.BRep import BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve2d, BRepAdaptor_Surface
+from OCP.BRepAdaptor import BRepAdaptor_Surface
 from OCP.BRepTools import BRepTools
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 from OCP.STEPControl import STEPControl_Reader
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_Orientation, TopAbs_SOLID, TopAbs_WIRE
+from OCP.TopAbs import TopAbs_FACE, TopAbs_Orientation, TopAbs_SOLID, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.tolerances import CLEARANCE
@@ -27,10 +27,12 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.kernel.body import Mass
 from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.occt.borders import POLE, Face, face_of
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, uses
 from pacdsl.runtimes.occt.healing import divided
 from pacdsl.runtimes.occt.mass import mass_of
-from pacdsl.runtimes.occt.memo import earliest, remembered
+from pacdsl.runtimes.occt.memo import earliest, remembered, remembered_by_value
+from pacdsl.runtimes.occt.quadrature import fills_its_range
 from pacdsl.runtimes.occt.validity import is_valid
 
 EXACT = 1e-7
@@ -137,25 +139,21 @@ def _agree(pairs: Sequence[tuple[Mass, Mass]]) -> bool:
 
 def _doubtful_faces(shape: TopoDS_Shape) -> list[TopoDS_Shape]:
     """Of faces that are moved copies, one stands for all."""
-    faces = {face.TShape(): face for face in distinct(shape, TopAbs_FACE)}
-    return list(filter(_is_doubtful, map(earliest, faces.values())))
+    faces = {
+        face.original: used for used in uses(shape, TopAbs_FACE) if (face := face_of(used)).kind not in _ALWAYS_CONVEYED
+    }
+    return [earliest(used) for face, used in faces.items() if _is_doubtful(face)]
 
 
-@remembered()
-def _is_doubtful(shape: TopoDS_Shape) -> bool:
-    face = TopoDS.Face(shape)
-    surface = BRepAdaptor_Surface(face, False)
-    if (kind := surface.GetType()).value in _ALWAYS_CONVEYED:
-        return False
-    if kind == GeomAbs.GeomAbs_OffsetSurface:
+@remembered_by_value()
+def _is_doubtful(face: Face) -> bool:
+    surface = BRepAdaptor_Surface(face.shape, False)
+    if (kind := surface.GetType()) == GeomAbs.GeomAbs_OffsetSurface:
         return True
-    edges = [TopoDS.Edge(edge) for edge in uses(face, TopAbs_EDGE)]
-    pole = any(map(BRep_Tool.Degenerated_s, edges))
-    seam = any(BRep_Tool.IsClosed_s(edge, face) for edge in edges)
+    pole = any(edge.kind == POLE for edge in face.edges)
+    seam = any(BRep_Tool.IsClosed_s(edge.shape, face.shape) for edge in face.edges)
     if kind in _SPLINES and (pole or (seam and not (surface.IsUClosed() or surface.IsVClosed()))):
         return True
     ambiguous = pole or (seam and kind != GeomAbs.GeomAbs_Cone) or kind == GeomAbs.GeomAbs_Sphere
     # A face that is a rectangle in its surface's (u, v), as most are, leaves a reader no choice.
-    return ambiguous and (
-        len(edges) > 4 or any(BRepAdaptor_Curve2d(edge, face).GetType() != GeomAbs.GeomAbs_Line for edge in edges)
-    )
+    return ambiguous and (len(face.edges) > 4 or not fills_its_range(face.shape))

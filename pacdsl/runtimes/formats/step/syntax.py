@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
 
-_BARE_EXPONENT = re.compile(r"(?<![\d.])(\d)e")
+from pydantic_core import to_json
+
+_BARE_EXPONENT = re.compile(r"e(?<![\d.]\de)")
 _BEYOND_ASCII = re.compile(r"[^ -~\U00010000-\U0010ffff]+|[\U00010000-\U0010ffff]+")
 _MISREAD_QUOTE = re.compile(r"''(?=[' ]*[,)])")
 _TEXT_LIMIT = 1000
+# Some readers limit the length of a line, so a list of this many gets a line for each member.
+_LONG_LIST = 12
 
 
 class Block(NamedTuple):
-    """Entities that have no numbers yet, so that they can be kept and put into any file. The last stands for them all.
+    """A spline's points and then its own entity, with no numbers yet, so that it can be kept and put into any file.
 
-    In `text`, `{0[i]}` is the number of the block's own entity i, `{1[i]}` refers to `shared[i]`, and `{2[i]}` to
-    something that is given when the block is placed.
+    `text` has a `%d` for each point's number, one for the spline's, and then one for each reference to a point.
     """
 
     text: str
-    entities: int
-    shared: tuple[Block, ...] = ()
+    points: int
 
 
 class Records:
@@ -29,87 +31,61 @@ class Records:
 
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self.count = 0
-        self._shared: dict[Block, str] = {}
-        self._reserved: dict[str, int] = {}
+        self._count = 0
+        self._shared: dict[Hashable, str] = {}
+        self._directions: dict[tuple[float, ...], str] = {}
 
     def add(self, entity: str) -> str:
-        self.count += 1
-        reference = f"#{self.count}"
+        self._count += 1
+        reference = f"#{self._count}"
         self.lines.append(f"{reference}={entity};\n")
         return reference
 
-    def place(self, block: Block, given: Sequence[str] = ()) -> str:
-        shared = [self._shared.get(other) or self.share(other) for other in block.shared]
-        first, self.count = self.count + 1, self.count + block.entities
-        self.lines.append(block.text.format(range(first, self.count + 1), shared, given))
-        return f"#{self.count}"
-
-    def share(self, block: Block) -> str:
-        """As `place`, but equal blocks are written once."""
-        return self._shared.get(block) or self._shared.setdefault(block, self.place(block))
-
     def shared(self, entity: str) -> str:
-        return self.share(single(entity))
+        """As `add`, but equal entities are written once."""
+        return self._shared.get(entity) or self._shared.setdefault(entity, self.add(entity))
+
+    def point(self, at: tuple[float, ...]) -> str:
+        return self.add(f"CARTESIAN_POINT('',({reals(at)}))")
+
+    def direction(self, along: tuple[float, ...]) -> str:
+        if not (known := self._directions.get(along)):
+            known = self._directions[along] = self.add(f"DIRECTION('',({reals(along)}))")
+        return known
+
+    def place(self, block: Block) -> str:
+        first, self._count = self._count + 1, self._count + block.points + 1
+        numbers = list(range(first, self._count))
+        self.lines.append(block.text % (*numbers, self._count, *numbers))
+        return f"#{self._count}"
+
+    def shared_block(self, block: Block) -> str:
+        return self._shared.get(block) or self._shared.setdefault(block, self.place(block))
 
     def reserve(self) -> str:
         """A reference to an entity that `fill` will give later."""
-        reference = self.add("")
-        self._reserved[reference] = len(self.lines) - 1
-        return reference
+        self._count += 1
+        return f"#{self._count}"
 
     def fill(self, reference: str, entity: str) -> None:
-        self.lines[self._reserved.pop(reference)] = f"{reference}={entity};\n"
-
-
-class Draft:
-    """A block in the making. Its entities may hold no names, since a brace in one would be taken for a reference."""
-
-    def __init__(self) -> None:
-        self.lines: list[str] = []
-        self._shared: dict[Block, str] = {}
-
-    def add(self, entity: str) -> str:
-        reference = f"#{{0[{len(self.lines)}]}}"
         self.lines.append(f"{reference}={entity};\n")
-        return reference
-
-    def add_points(self, rows: list[list[float]]) -> str:
-        """Adds points, and gives the list of their references. Splines have so many that it pays to write them so."""
-        references = [f"#{{0[{at}]}}" for at in range(len(self.lines), len(self.lines) + len(rows))]
-        # The text of a list of lists holds that of each number.
-        places = _standard(repr(rows)[2:-2].replace(" ", "")).split("],[")
-        self.lines += [f"{own}=CARTESIAN_POINT('',({at}));\n" for own, at in zip(references, places, strict=True)]
-        return listed(references)
-
-    def share(self, block: Block) -> str:
-        return self._shared.setdefault(block, f"{{1[{len(self._shared)}]}}")
-
-    @staticmethod
-    def given(index: int) -> str:
-        return f"{{2[{index}]}}"
-
-    def block(self) -> Block:
-        return Block("".join(self.lines), len(self.lines), tuple(self._shared))
 
 
-def single(entity: str) -> Block:
-    return Block(f"#{{0[0]}}={entity};\n", 1)
+def reals(values: Sequence[Any]) -> str:
+    """The numbers with commas between, and any inner lists in square brackets.
+
+    Every digit is kept, as by `repr`, which is ten times slower. A STEP real needs a point and a capital E.
+    """
+    written = to_json(values).decode()[1:-1]
+    return _BARE_EXPONENT.sub(".e", written).upper() if "e" in written else written
 
 
-def reals(values: Iterable[float]) -> str:
-    """The numbers with commas between. Every digit is kept; a STEP real needs a point and a capital E."""
-    return _standard(",".join(map(repr, values)))
+def listed(members: Sequence[str]) -> str:
+    return "(" + ("," if len(members) < _LONG_LIST else ",\n").join(members) + ")"
 
 
-def _standard(written: str) -> str:
-    return _BARE_EXPONENT.sub(r"\1.e", written).upper() if "e" in written else written
-
-
-def listed(parts: Iterable[str]) -> str:
-    """Some readers limit the length of a line, so a long list gets a line for each member."""
-    members = list(parts)
-    return "(" + ("," if len(members) < 12 else ",\n").join(members) + ")"
+def listed_numbers(values: Sequence[float]) -> str:
+    return f"({reals(values)})" if len(values) < _LONG_LIST else "(" + reals(values).replace(",", ",\n") + ")"
 
 
 def logical(value: bool) -> str:

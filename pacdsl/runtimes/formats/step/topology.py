@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepClass3d import BRepClass3d
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHELL, TopAbs_SOLID
-from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape, TopoDS_Vertex
-from OCP.TopTools import TopTools_IndexedMapOfShape
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
+from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from pacdsl.runtimes.formats.step.faces import written_curve, written_face, written_surface
-from pacdsl.runtimes.formats.step.geometry import point
-from pacdsl.runtimes.formats.step.syntax import Records, listed, reals
+from pacdsl.compiler.instructions import Vec
+from pacdsl.runtimes.formats.step.faces import bounds_of
+from pacdsl.runtimes.formats.step.geometry import surface_of, written_course, written_curve
+from pacdsl.runtimes.formats.step.syntax import Records, listed, logical, reals
+from pacdsl.runtimes.occt.borders import POLE, REVERSED, Edge, edge_of, face_of
 from pacdsl.runtimes.occt.explore import connected, distinct, uses
-from pacdsl.runtimes.occt.memo import unplaced
-
-_REVERSED = TopAbs_REVERSED.value
 
 
 @dataclass(slots=True)
-class _Edge:
-    """An edge. It is written last, since each of its faces may add the edge's course over that face."""
+class _Written:
+    """An edge. Its own entity is written last, since each of its faces may add the edge's course over that face."""
 
     reference: str
     start: str
     end: str
     curve: str
-    courses: list[str] = field(default_factory=list)
+    courses: tuple[str, ...] = ()
     seam: bool = False
 
 
@@ -38,17 +35,17 @@ def representation_items(shape: TopoDS_Shape, records: Records) -> tuple[str, li
         return "ADVANCED_BREP", [_Piece(records).solid(solid) for solid in solids]
     if sheets := connected(shape, 2):
         return "MANIFOLD_SURFACE", [_Piece(records).sheet(sheet) for sheet in sheets]
-    curves = [_trimmed(TopoDS.Edge(edge), records) for edge in distinct(shape, TopAbs_EDGE)]
+    curves = [_trimmed(edge_of(edge), records) for edge in distinct(shape, TopAbs_EDGE)]
     return "GEOMETRICALLY_BOUNDED_WIREFRAME", [records.add(f"GEOMETRIC_CURVE_SET('',{listed(curves)})")]
 
 
-def _trimmed(edge: TopoDS_Edge, records: Records) -> str:
-    curve = BRepAdaptor_Curve(edge)
+def _trimmed(edge: Edge, records: Records) -> str:
+    curve = BRepAdaptor_Curve(edge.shape)
     ends = ",".join(
-        f"({point(records, curve.Value(at).Coord())},PARAMETER_VALUE({reals([at])}))"
+        f"({records.point(curve.Value(at).Coord())},PARAMETER_VALUE({reals([at])}))"
         for at in (curve.FirstParameter(), curve.LastParameter())
     )
-    return records.add(f"TRIMMED_CURVE('',{records.place(written_curve(edge)[0])},{ends},.T.,.PARAMETER.)")
+    return records.add(f"TRIMMED_CURVE('',{written_curve(records, edge)},{ends},.T.,.PARAMETER.)")
 
 
 class _Piece:
@@ -56,9 +53,8 @@ class _Piece:
 
     def __init__(self, records: Records) -> None:
         self._records, self._add = records, records.add
-        self._edge_numbers, self._vertex_numbers = TopTools_IndexedMapOfShape(), TopTools_IndexedMapOfShape()
-        self._edges: list[_Edge] = []
-        self._vertices: list[str] = []
+        self._edges: dict[int, _Written] = {}
+        self._vertices: dict[int, str] = {}
 
     def solid(self, solid: TopoDS_Shape) -> str:
         shells = distinct(solid, TopAbs_SHELL)
@@ -76,38 +72,40 @@ class _Piece:
         return self._add(f"SHELL_BASED_SURFACE_MODEL('',({shell}))")
 
     def _shell(self, kind: str, shell: TopoDS_Shape) -> str:
-        return self._add(f"{kind}_SHELL('',{listed(map(self._face, uses(shell, TopAbs_FACE)))})")
+        return self._add(f"{kind}_SHELL('',{listed([self._face(face) for face in uses(shell, TopAbs_FACE)])})")
 
-    def _face(self, face: TopoDS_Shape) -> str:
-        records, place = self._records, face.Location()
-        surface, scaling = written_surface(face)
-        block, border, courses, vertex = written_face(unplaced(face), scaling, face.Orientation().value != _REVERSED)
-        edges = list(map(self._edge, border if place.IsIdentity() else [edge.Moved(place) for edge in border]))
-        bounds = [self._vertex(TopoDS.Vertex(vertex.Moved(place)))] if vertex else [edge.reference for edge in edges]
-        reference = records.place(block, [records.place(surface), *bounds])
-        for at, back, seam in courses:
-            if len((edge := edges[at]).courses) < 2:
-                edge.courses.append(f"#{records.count - back}")
-                edge.seam = seam
-        return reference
+    def _face(self, shape: TopoDS_Shape) -> str:
+        records, add, known, face = self._records, self._add, self._edges, face_of(shape)
+        entity, scaling, _ = surface_of(face)
+        (loops, courses, _), surface = bounds_of(face.original, scaling), entity(records)
+        written = []
+        for loop in loops:
+            oriented = []
+            for at in loop:
+                edge = known.get(face.edges[at].key) or self._edge(face.edges[at])
+                oriented.append(add(f"ORIENTED_EDGE('',*,*,{edge.reference},{'.F.' if face.backward[at] else '.T.'})"))
+            written.append(add(f"EDGE_LOOP('',{listed(oriented)})"))
+        if not loops and (seam := next((edge for edge in face.edges if edge.kind != POLE), None)):
+            written.append(add(f"VERTEX_LOOP('',{self._vertex(seam.first, seam.ends[0])})"))
+        for at, flat, second in courses:
+            if len((edge := known[face.edges[at].key]).courses) < 2:
+                edge.courses += (written_course(records, surface, flat),)
+                edge.seam = second
+        forward = shape.Orientation().value != REVERSED
+        bounds = [add(f"FACE_BOUND('',{loop},{logical(forward)})") for loop in written]
+        return add(f"ADVANCED_FACE('',{listed(bounds)},{surface},{logical(forward != scaling.flipped)})")
 
-    def _edge(self, edge: TopoDS_Shape) -> _Edge:
-        number: int = self._edge_numbers.Add(edge)
-        if number > len(self._edges):
-            curve, first, last = written_curve(edge)
-            ends = self._vertex(first), self._vertex(last)
-            self._edges.append(_Edge(self._records.reserve(), *ends, self._records.place(curve)))
-        return self._edges[number - 1]
+    def _edge(self, edge: Edge) -> _Written:
+        start = self._vertices.get(edge.first) or self._vertex(edge.first, edge.ends[0])
+        end = self._vertices.get(edge.last) or self._vertex(edge.last, edge.ends[1])
+        self._edges[edge.key] = _Written(self._records.reserve(), start, end, written_curve(self._records, edge))
+        return self._edges[edge.key]
 
-    def _vertex(self, vertex: TopoDS_Vertex) -> str:
-        number: int = self._vertex_numbers.Add(vertex)
-        if number > len(self._vertices):
-            at = point(self._records, BRep_Tool.Pnt_s(vertex).Coord())
-            self._vertices.append(self._add(f"VERTEX_POINT('',{at})"))
-        return self._vertices[number - 1]
+    def _vertex(self, key: int, at: Vec) -> str:
+        return self._vertices.setdefault(key, self._add(f"VERTEX_POINT('',{self._records.point(at)})"))
 
     def _finish(self) -> None:
-        for edge in self._edges:
+        for edge in self._edges.values():
             curve = edge.curve
             if edge.courses:
                 kind = "SEAM" if edge.seam else "SURFACE"

@@ -135,7 +135,7 @@ class _Writer:
 
     def _style(self, color: tuple[float, float, float, float], *, curve: bool) -> str:
         add = self.records.shared
-        rgb = add(f"COLOUR_RGB('',{reals(map(float, color[:3]))})")
+        rgb = add(f"COLOUR_RGB('',{reals([float(part) for part in color[:3]])})")
         if curve:
             font = add("DRAUGHTING_PRE_DEFINED_CURVE_FONT('continuous')")
             style = add(f"CURVE_STYLE('',{font},POSITIVE_LENGTH_MEASURE(0.1),{rgb})")

@@ -16,23 +16,20 @@ from OCP.IMeshTools import IMeshTools_MeshAlgoType, IMeshTools_Parameters
 from OCP.Poly import Poly_Triangulation
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Face
-from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.occt.borders import Face
 from pacdsl.runtimes.occt.explore import compound, matrix_of
-from pacdsl.runtimes.occt.mesh.layout import Settings, border_of
-from pacdsl.runtimes.occt.mesh.outline import Polyline, between_ends, division_of, moved, polyline_of
+from pacdsl.runtimes.occt.mesh.outline import Polyline, Settings, between_ends, division_of, moved, polyline_of
 from pacdsl.runtimes.occt.mesh.patches import Patch
 from pacdsl.runtimes.occt.mesh.refine import projection, refined
 
 _PARALLEL_FROM_FACES = 8
 
 
-def kernel_patches(
-    faces: Sequence[TopoDS_Face], settings: Settings, edges: TopTools_IndexedMapOfShape, lines: dict[int, Polyline]
-) -> list[Patch | None]:
-    """A patch for each face that gets a triangle. Its polylines are added to `lines`, by their numbers in `edges`."""
-    together = compound(list(faces))
+def kernel_patches(faces: Sequence[Face], settings: Settings, lines: dict[int, Polyline]) -> list[Patch | None]:
+    """A patch for each face that gets a triangle. Its polylines are added to `lines`, by the keys of their edges."""
+    together = compound([face.shape for face in faces])
     parameters = IMeshTools_Parameters()
     # The mesher checks a few points of each triangle, and others may stray a little further.
     parameters.Deflection = parameters.DeflectionInterior = settings.chord * 0.8
@@ -44,36 +41,34 @@ def kernel_patches(
     BRepTools.Clean_s(together)
     try:
         BRepMesh_IncrementalMesh(together, parameters)
-        return [_taken(face, settings, edges, lines) for face in faces]
+        return [_taken(face, settings, lines) for face in faces]
     finally:
         BRepTools.Clean_s(together)
 
 
-def _taken(
-    face: TopoDS_Face, settings: Settings, edges: TopTools_IndexedMapOfShape, lines: dict[int, Polyline]
-) -> Patch | None:
+def _taken(face: Face, settings: Settings, lines: dict[int, Polyline]) -> Patch | None:
     location = TopLoc_Location()
-    triangulation = BRep_Tool.Triangulation_s(face, location)
+    triangulation = BRep_Tool.Triangulation_s(face.shape, location)
     if triangulation is None or not triangulation.NbTriangles():
         return None
     nodes, triangles = _arrays(triangulation)
     nodes = moved(nodes, matrix_of(location))
     on_border: dict[int, int] = {}
     count = 0
-    for edge, _ in border_of(face):
-        polygon = BRep_Tool.PolygonOnTriangulation_s(edge, triangulation, location)
+    for use, edge in enumerate(face.edges):
+        polygon = BRep_Tool.PolygonOnTriangulation_s(face.use(use), triangulation, location)
         along = [polygon.Node(at + 1) - 1 for at in range(polygon.NbNodes())] if polygon else []
-        if (number := edges.FindIndex(edge)) not in lines:
-            lines[number] = (
+        if edge.key not in lines:
+            lines[edge.key] = (
                 between_ends(edge, nodes[along])
                 if along[1:]
-                else polyline_of(edge, division_of(edge, settings.chord, settings.angle).parameters)
+                else polyline_of(edge, division_of(edge, settings.chord, settings.angle))
             )
-        run = range(count, count := count + len(lines[number].points))
+        run = range(count, count := count + len(lines[edge.key]))
         # Where the mesher has failed to agree with itself, this leaves a gap, which the caller looks for.
         if len(run) == len(along):
             on_border.update(zip(along, run, strict=True))
-    if project := projection(BRepAdaptor_Surface(face, False)):
+    if project := projection(BRepAdaptor_Surface(face.shape, False)):
         nodes, triangles = refined(nodes, triangles, project, settings.chord)
     numbers = np.arange(count, count + len(nodes))
     numbers[list(on_border)] = list(on_border.values())

@@ -6,32 +6,44 @@ so they are kept, and serve its moved copies and any later shape that has the sa
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
-from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD
-from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
+from OCP.TopoDS import TopoDS_Face, TopoDS_Shape
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import Mesh, side_codes
-from pacdsl.runtimes.occt.explore import distinct, indexed, matrix_of
-from pacdsl.runtimes.occt.memo import unplaced
+from pacdsl.runtimes.occt.borders import POLE, REVERSED, Face, edge_of, face_of
+from pacdsl.runtimes.occt.explore import distinct, indexed
 from pacdsl.runtimes.occt.mesh.by_kernel import kernel_patches
-from pacdsl.runtimes.occt.mesh.layout import REVERSED, Layout, Settings, border_of, coarse_uses, in_step, layout_of
-from pacdsl.runtimes.occt.mesh.outline import POLE, Outline, Parameters, Polyline, division_of, moved, polyline_of
-from pacdsl.runtimes.occt.mesh.patches import Patch, between, patch_of, quadrilateral
+from pacdsl.runtimes.occt.mesh.curved import curved_faces
+from pacdsl.runtimes.occt.mesh.layout import Layout, coarse_edges, in_step, layout_of
+from pacdsl.runtimes.occt.mesh.outline import Outline, Parameters, Polyline, Settings, division_of, placed, polyline_of
+from pacdsl.runtimes.occt.mesh.patches import Bordered, Patch, between, patches_of
 from pacdsl.runtimes.occt.mesh.refine import halved, projection
 
 
-class _Face(NamedTuple):
-    """`edges` has the number of each edge of the border."""
+class _Side(NamedTuple):
+    """A face as the shape holds it. `keys` are those of its edges."""
 
-    shape: TopoDS_Face
-    original: TopoDS_Shape
+    face: Face
+    reversed: bool
     layout: Layout
-    edges: list[int]
+    keys: list[int]
+
+
+def prepared(shapes: Sequence[TopoDS_Shape], settings: Settings) -> list[Faceter]:
+    """A faceter for each shape. The faces of all are worked out together, which is much quicker for small solids."""
+    faceters = [Faceter(shape, settings) for shape in shapes]
+    if len(faceters) > 1:
+        curved_faces([side.face.original for faceter in faceters for side in faceter.intricate.values()], settings)
+        patches_of([face for faceter in faceters for face in faceter.bordered.values()], settings)
+    return faceters
 
 
 class Faceter:
@@ -40,106 +52,104 @@ class Faceter:
     def __init__(self, shape: TopoDS_Shape, settings: Settings) -> None:
         self.unmeshed: list[TopoDS_Face] = []
         self._settings = settings
-        self._edges = indexed(shape, TopAbs_EDGE)
-        # The orientations past REVERSED are of faces that bound nothing.
-        self._faces = {
-            number: self._surveyed(TopoDS.Face(face))
-            for number, face in enumerate(distinct(shape, TopAbs_FACE))
-            if face.Orientation().value <= REVERSED
-        }
-        self._intricate = {number: face for number, face in self._faces.items() if face.layout.way == "lattice"}
+        self._sides: dict[int, _Side] = {}
+        for number, used in enumerate(distinct(shape, TopAbs_FACE)):
+            if (way := used.Orientation().value) <= REVERSED:
+                layout = layout_of((face := face_of(used)).original, settings)
+                self._sides[number] = _Side(face, way == REVERSED, layout, [edge.key for edge in face.edges])
+        self.intricate = {number: side for number, side in self._sides.items() if side.layout.way == "lattice"}
+        self._edges = {edge.key: edge for side in self._sides.values() for edge in side.face.edges}
+        if indexed(shape, TopAbs_EDGE).Extent() > len(self._edges):
+            self._edges = {edge.key: edge for edge in map(edge_of, distinct(shape, TopAbs_EDGE))}
 
     @property
     def pointed(self) -> bool:
         """Whether a face with a pole is meshed in its (u, v), which may lay triangles on top of each other."""
-        return any(division.kind == POLE for face in self._intricate.values() for division in face.layout.divisions)
+        return any(edge.kind == POLE for side in self.intricate.values() for edge in side.face.edges)
+
+    @cached_property
+    def bordered(self) -> dict[int, Bordered]:
+        along, several = self._parameters.__getitem__, len(self._sides) > 1
+        return {at: (side.face.original, tuple(map(along, side.keys)), several) for at, side in self._sides.items()}
 
     def mesh(self) -> Mesh:
-        settings, parameters = self._settings, self._parameters()
+        """Raises ArithmeticError if a face doesn't suit this way of meshing."""
+        settings, parameters = self._settings, self._parameters
         lines: dict[int, Polyline] = {}
         patches: dict[int, Patch] = {}
-        if settings.by_kernel and self._intricate:
-            found = kernel_patches([face.shape for face in self._intricate.values()], settings, self._edges, lines)
-            for (number, face), patch in zip(self._intricate.items(), found, strict=True):
+        if settings.by_kernel and self.intricate:
+            found = kernel_patches([side.face for side in self.intricate.values()], settings, lines)
+            for (number, side), patch in zip(self.intricate.items(), found, strict=True):
                 patches[number] = patch or Patch(np.empty((0, 3), np.int64))
-                self.unmeshed += [] if patch else [face.shape]
-        by_kernel = set(lines)
-        for number in range(1, self._edges.Extent() + 1):
-            if number not in by_kernel:
-                edge = self._edges.FindKey(number)
-                stations = parameters.get(number) or division_of(edge, settings.chord, settings.angle).parameters
-                lines[number] = polyline_of(edge, stations)
-        for number, face in self._faces.items():
-            if number not in patches:
-                along = tuple(map(parameters.__getitem__, face.edges)) if by_kernel.isdisjoint(face.edges) else None
-                patches[number] = self._patch(face, [lines[edge] for edge in face.edges], along)
+                self.unmeshed += [] if patch else [side.face.shape]
+        beside = [at for at, side in self._sides.items() if lines and not lines.keys().isdisjoint(side.keys)]
+        for key, edge in self._edges.items():
+            if key not in lines:
+                along = parameters[key] if key in parameters else division_of(edge, settings.chord, settings.angle)
+                lines[key] = polyline_of(edge, along)
+        for number in (number for number in beside if number not in patches):
+            face, _, layout, keys = self._sides[number]
+            patches[number] = between(face, layout, settings, [lines[key] for key in keys])
+        others = {number: face for number, face in self.bordered.items() if number not in patches}
+        for number, patch in zip(others, patches_of(list(others.values()), settings), strict=True):
+            if not patch:
+                raise ArithmeticError("a face doesn't suit this way of meshing")
+            copy = len(patch.inner) and (face := self._sides[number].face).copied
+            patches[number] = Patch(patch.triangles, placed(patch.inner, face.shape)) if copy else patch
         return self._joined(lines, patches)
 
-    def _patch(self, face: _Face, lines: list[Polyline], parameters: tuple[Parameters, ...] | None) -> Patch:
-        """There are no `parameters` if the kernel's mesher has divided any of the edges."""
-        # A lone face goes the general way. `sun_hours` samples its triangles, and others would change a plan's hours.
-        if face.layout.way == "flat" and len(self._faces) > 1 and (patch := quadrilateral(face.shape, lines)):
-            return patch
-        if parameters is None:
-            return between(TopoDS.Face(face.shape.Oriented(TopAbs_FORWARD)), face.layout, self._settings, lines)
-        patch = patch_of(face.original, self._settings, parameters)
-        return (
-            Patch(patch.triangles, moved(patch.inner, matrix_of(face.shape.Location()))) if len(patch.inner) else patch
-        )
-
-    def _surveyed(self, face: TopoDS_Face) -> _Face:
-        original, number_of = unplaced(face), self._edges.FindIndex
-        edges = [number_of(use.edge) for use in border_of(face)]
-        return _Face(face, original, layout_of(original, self._settings), edges)
-
+    @cached_property
     def _parameters(self) -> dict[int, Parameters]:
         """Where the points lie along each edge that bounds a face."""
         parameters: dict[int, Parameters] = {}
         settled: set[int] = set()
-        for face in self._faces.values():
-            parameters.update(zip(face.edges, [division.parameters for division in face.layout.divisions], strict=True))
-            if face.layout.guides:
-                settled.update(face.edges)
-        for face in () if self._settings.by_kernel else self._intricate.values():
-            for at in coarse_uses(face.original, self._settings):
-                if (edge := face.edges[at]) not in settled:
-                    parameters[edge] = in_step(face.original, self._settings, at, parameters[edge])
+        for side in self._sides.values():
+            parameters.update(zip(side.keys, side.layout.divisions, strict=True))
+            if side.layout.guides:
+                settled.update(side.keys)
+        sides = [] if self._settings.by_kernel else list(self.intricate.values())
+        faces = [side.face.original for side in sides]
+        for side, face, curved in zip(sides, faces, curved_faces(faces, self._settings), strict=True):
+            for at in coarse_edges(face, curved, self._settings) if curved else ():
+                if curved and (key := side.keys[at]) not in settled:
+                    parameters[key] = in_step(face, curved, at, parameters[key])
         return parameters
 
     def _joined(self, lines: dict[int, Polyline], patches: dict[int, Patch]) -> Mesh:
         outline = Outline()
-        runs = {number: outline.run(line) for number, line in sorted(lines.items())}
-        hidden = {number for number, line in lines.items() if line.pole}
+        runs = {key: outline.run(edge, lines[key]) for key, edge in self._edges.items()}
+        hidden = {key for key, edge in self._edges.items() if edge.kind == POLE}
         numbers: list[int] = []
         starts, flipped = [], []
         for number, patch in patches.items():
-            face = self._faces[number]
+            _, is_reversed, _, keys = self._sides[number]
             starts.append(len(numbers))
-            flipped.append(face.shape.Orientation().value == REVERSED)
-            for edge in face.edges:
-                numbers += runs[edge]
+            flipped.append(is_reversed)
+            for key in keys:
+                numbers += runs[key]
             if len(patch.inner):
                 numbers += outline.add(patch.inner)
-            if len(set(face.edges)) < len(face.edges):
-                hidden.update(edge for edge, following in pairwise(sorted(face.edges)) if edge == following)
+            if len(set(keys)) < len(keys):
+                hidden.update(key for key, following in pairwise(sorted(keys)) if key == following)
         owners = np.repeat(np.arange(len(patches)), [len(patch.triangles) for patch in patches.values()])
         triangles = np.concatenate([np.empty((0, 3), np.int64), *(patch.triangles for patch in patches.values())])
-        triangles = np.array(numbers, np.int64)[triangles + np.array(starts, np.int64)[owners, None]]
-        triangles = np.where(np.array(flipped, bool)[owners, None], triangles[:, ::-1], triangles)
+        first, second, third = np.array(numbers, np.int64).take(triangles.T + np.array(starts, np.int64)[owners])
+        turned = np.array(flipped, bool)[owners]
+        triangles = np.array([np.where(turned, third, first), second, np.where(turned, first, third)]).T
         # A triangle at a pole or an apex has two corners at one point.
-        first, second, third = triangles.T
         whole = (first != second) & (second != third) & (third != first)
-        points, triangles, faces = outline.points, triangles[whole], np.fromiter(patches, np.int64)[owners[whole]]
-        if self._intricate:
+        points, triangles = outline.points, triangles.compress(whole, axis=0)
+        faces = np.fromiter(patches, np.int64)[owners[whole]]
+        if self.intricate:
             points, triangles, faces = self._with_diagonals_parted(points, triangles, faces, list(runs.values()))
         used = np.zeros(len(points), bool)
         used[triangles] = True
-        shown = [run for number, run in runs.items() if number not in hidden]
+        shown = [run for key, run in runs.items() if key not in hidden]
         return Mesh(
-            points[used],
-            (np.cumsum(used) - 1)[triangles],
+            points.compress(used, axis=0),
+            (np.cumsum(used) - 1).take(triangles),
             faces,
-            points[np.fromiter(chain.from_iterable(shown), np.int64)],
+            points.take(np.fromiter(chain.from_iterable(shown), np.int64), axis=0),
             np.cumsum([0, *map(len, shown)]),
         )
 
@@ -157,7 +167,7 @@ class Faceter:
         diagonals: dict[int, set[int]] = {}
         for number, code in zip(faces[rows].tolist(), sides[rows, columns].tolist(), strict=True):
             diagonals.setdefault(number, set()).add(code)
-        projections = {at: projection(BRepAdaptor_Surface(self._faces[at].shape, False)) for at in diagonals}
+        projections = {at: projection(BRepAdaptor_Surface(self._sides[at].face.shape, False)) for at in diagonals}
         taken: set[int] = set()
         for number in sorted(projections, key=lambda number: projections[number] is not None):
             if len(shared := np.array(sorted(diagonals[number] & taken))):

@@ -10,34 +10,28 @@ import numpy as np
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.GCPnts import GCPnts_TangentialDeflection
-from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
-from OCP.TopExp import TopExp
-from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Vertex
-from OCP.TopTools import TopTools_IndexedMapOfShape
+from OCP.TopoDS import TopoDS, TopoDS_Shape
 
+from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.vectors import cross
 from pacdsl.runtimes.geometry.arrays import Floats
+from pacdsl.runtimes.occt.borders import CIRCLE, LINE, POLE, Edge
 from pacdsl.runtimes.occt.explore import matrix_of
-from pacdsl.runtimes.occt.memo import remembered, unplaced
+from pacdsl.runtimes.occt.memo import remembered, remembered_by_value, unplaced
 from pacdsl.runtimes.occt.mesh.strips import steps_per_quarter
 
+# Where along an edge its points lie. There are none if it has only its two ends.
 Parameters = tuple[float, ...]
-LINE, CIRCLE, POLE = GeomAbs_Line.value, GeomAbs_Circle.value, -1
+# An edge's points, from its first vertex to its last.
+Polyline = Floats | tuple[Vec, Vec]
 
 
-class Division(NamedTuple):
-    """An edge's type of curve, or `POLE` if it has no length, and where along it its points lie."""
-
-    kind: int
-    parameters: Parameters
-
-
-class Polyline(NamedTuple):
-    """An edge's points, from its first vertex to its last."""
-
-    points: Floats
-    first: TopoDS_Vertex
-    last: TopoDS_Vertex
-    pole: bool
+class Settings(NamedTuple):
+    chord: float
+    angle: float
+    by_kernel: bool = False
+    delabella: bool = False
+    shortcuts: bool = True
 
 
 class Outline:
@@ -45,68 +39,71 @@ class Outline:
 
     def __init__(self) -> None:
         self.count = 0
-        self._chunks: list[Floats] = [np.empty((0, 3))]
-        self._vertices = TopTools_IndexedMapOfShape()
+        self._chunks: list[Polyline] = [np.empty((0, 3))]
         self._corners: dict[int, int] = {}
 
     @property
     def points(self) -> Floats:
         return np.concatenate(self._chunks)
 
-    def add(self, points: Floats) -> range:
+    def add(self, points: Polyline) -> range:
         self._chunks.append(points)
-        self.count += len(points)
-        return range(self.count - len(points), self.count)
+        first, self.count = self.count, self.count + len(points)
+        return range(first, self.count)
 
-    def run(self, line: Polyline) -> list[int]:
-        run = list(self.add(line.points))
-        run[0] = self._corners.setdefault(self._vertices.Add(line.first), run[0])
-        run[-1] = self._corners.setdefault(self._vertices.Add(line.last), run[-1])
-        return run[:1] * len(run) if line.pole else run
-
-
-def division_of(edge: TopoDS_Shape, chord: float, angle: float) -> Division:
-    return _division(unplaced(edge), chord, angle)
+    def run(self, edge: Edge, line: Polyline) -> list[int]:
+        run = list(self.add(line))
+        run[0] = self._corners.setdefault(edge.first, run[0])
+        run[-1] = self._corners.setdefault(edge.last, run[-1])
+        return run[:1] * len(run) if edge.kind == POLE else run
 
 
-@remembered(lambda division: 32 * len(division.parameters))
-def _division(shape: TopoDS_Shape, chord: float, angle: float) -> Division:
-    curve = BRepAdaptor_Curve(edge := TopoDS.Edge(shape))
-    first, last = curve.FirstParameter(), curve.LastParameter()
-    kind = POLE if BRep_Tool.Degenerated_s(edge) else curve.GetType().value
-    if kind in (LINE, POLE):
-        return Division(kind, (first, last))
-    if kind == CIRCLE:
-        per_quarter = steps_per_quarter(curve.Circle().Radius(), chord, angle)
-        return Division(kind, _even(first, last, math.ceil((last - first) / (math.pi / 2) * per_quarter - 1e-6)))
+def division_of(edge: Edge, chord: float, angle: float) -> Parameters:
+    if edge.kind in (LINE, POLE):
+        return ()
+    if edge.kind == CIRCLE:
+        return _even(*BRep_Tool.Range_s(edge.shape), steps_per_quarter(edge.radius, chord, angle))
+    return _by_deflection(unplaced(edge.shape), chord, angle)
+
+
+@remembered(lambda parameters: 32 * len(parameters))
+def _by_deflection(edge: TopoDS_Shape, chord: float, angle: float) -> Parameters:
     # The tool checks only the middle of each step, so it is asked for less than is promised.
-    steps = GCPnts_TangentialDeflection(curve, angle, chord * 0.7, 3)
-    return Division(kind, tuple(map(steps.Parameter, range(1, steps.NbPoints() + 1))))
+    steps = GCPnts_TangentialDeflection(BRepAdaptor_Curve(TopoDS.Edge(edge)), angle, chord * 0.7, 3)
+    return tuple(map(steps.Parameter, range(1, steps.NbPoints() + 1)))
 
 
-@remembered(lambda line: line.points.nbytes)
-def polyline_of(shape: TopoDS_Shape, parameters: Parameters) -> Polyline:
-    edge, points = TopoDS.Edge(shape), np.empty((len(parameters), 3))
-    if parameters[2:] and not BRep_Tool.Degenerated_s(edge):
-        curve = BRepAdaptor_Curve(edge)
-        if curve.GetType().value == CIRCLE:
-            frame = (circle := curve.Circle()).Position()
-            basis = np.array((frame.XDirection().Coord(), frame.YDirection().Coord(), frame.Location().Coord()))
-            points[1:-1] = _arc(parameters, circle.Radius()) @ basis
-        elif (place := edge.Location()).IsIdentity():
-            points[1:-1] = [curve.Value(at).Coord() for at in parameters[1:-1]]
-        else:
-            points = moved(polyline_of(unplaced(edge), parameters).points, matrix_of(place))
+def polyline_of(edge: Edge, parameters: Parameters) -> Polyline:
+    return _polyline(edge, parameters) if parameters else edge.ends
+
+
+@remembered_by_value(lambda points: points.nbytes)
+def _polyline(edge: Edge, parameters: Parameters) -> Floats:
+    if edge.kind == CIRCLE:
+        centre, axis, x = edge.frame
+        points = _arc(parameters, edge.radius) @ (x, cross(axis, x), centre)
+    elif edge.kind == POLE:
+        points = np.empty((len(parameters), 3))
+    else:
+        points = placed(_points_on(unplaced(edge.shape), parameters).copy(), edge.shape)
     return between_ends(edge, points)
 
 
-def between_ends(shape: TopoDS_Shape, points: Floats) -> Polyline:
-    """The edge's polyline through these points, of which the first and the last are moved onto its vertices."""
-    edge = TopoDS.Edge(shape)
-    first, last, pole = TopExp.FirstVertex_s(edge), TopExp.LastVertex_s(edge), BRep_Tool.Degenerated_s(edge)
-    points[slice(None) if pole else 0] = BRep_Tool.Pnt_s(first).Coord()
-    points[-1] = BRep_Tool.Pnt_s(last).Coord()
-    return Polyline(points, first, last, pole)
+@remembered(lambda points: points.nbytes)
+def _points_on(edge: TopoDS_Shape, parameters: Parameters) -> Floats:
+    value = BRepAdaptor_Curve(TopoDS.Edge(edge)).Value
+    return np.array([value(at).Coord() for at in parameters])
+
+
+def between_ends(edge: Edge, points: Floats) -> Floats:
+    """Moves the first and the last of these points onto the edge's vertices."""
+    points[slice(None) if edge.kind == POLE else 0], points[-1] = edge.ends
+    return points
+
+
+def placed(points: Floats, shape: TopoDS_Shape) -> Floats:
+    """The points of an unplaced shape, moved to where this copy of it is."""
+    return points if (place := shape.Location()).IsIdentity() else moved(points, matrix_of(place))
 
 
 def moved(points: Floats, matrix: Floats) -> Floats:
@@ -114,13 +111,13 @@ def moved(points: Floats, matrix: Floats) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _even(first: float, last: float, steps: int) -> Parameters:
-    steps = max(2, steps)
+def _even(first: float, last: float, per_quarter: int) -> Parameters:
+    steps = max(2, math.ceil((last - first) / (math.pi / 2) * per_quarter - 1e-6))
     return tuple(first + (last - first) / steps * step for step in range(steps + 1))
 
 
 @lru_cache(maxsize=256)
 def _arc(parameters: Parameters, radius: float) -> Floats:
-    """The inner points of an arc, as multiples of its two axes and its centre."""
-    angles = np.array(parameters[1:-1])
-    return np.stack([radius * np.cos(angles), radius * np.sin(angles), np.ones(len(angles))], axis=1)
+    """The points of an arc, as multiples of its two axes and its centre."""
+    angles = np.array(parameters)
+    return np.array([radius * np.cos(angles), radius * np.sin(angles), np.ones(len(angles))]).T

@@ -13,7 +13,7 @@ import numpy as np
 from OCP.BRepAdaptor import BRepAdaptor_Surface
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
-from pacdsl.runtimes.geometry.mesh import side_codes
+from pacdsl.runtimes.geometry.mesh import among, side_codes
 from pacdsl.runtimes.occt.surface_points import turned_form
 
 Projection = Callable[[Floats], Floats]
@@ -85,9 +85,9 @@ def _squared(vectors: Floats) -> Floats:
 def _halved(triangles: Ints, chosen: Ints, first_new: int) -> Ints:
     """Splits each triangle across one of its chosen sides, if it has any."""
     sides = side_codes(triangles)
-    marked = np.isin(sides, chosen)
-    rows = np.flatnonzero(marked.any(axis=1))
+    marked = among(sides, chosen)
+    rows = np.flatnonzero(split := marked.any(axis=1))
     side = marked[rows].argmax(axis=1)
     a, b, c = (triangles[rows, (side + step) % 3] for step in range(3))
     middle = first_new + np.searchsorted(chosen, sides[rows, side])
-    return np.concatenate([np.delete(triangles, rows, axis=0), np.c_[a, middle, c], np.c_[middle, b, c]])
+    return np.concatenate([triangles[~split], np.array([a, middle, c]).T, np.array([middle, b, c]).T])
