@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import product
+from math import cos, pi, sin
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,13 @@ from pacdsl.runtimes.geometry.boxes import meeting
 
 _MOST_POINTS = 600
 _PAIRS_AT_ONCE = 1000
+# Turns about each axis, in steps through a right angle.
+_TURNS = np.array(
+    [
+        np.roll([[cos(angle), -sin(angle), 0], [sin(angle), cos(angle), 0], [0, 0, 1]], axis, (0, 1))
+        for axis, angle in product(range(3), np.arange(15) * pi / 30)
+    ]
+)
 
 
 class Hull(NamedTuple):
@@ -47,7 +55,11 @@ def box_corners(low: Floats, high: Floats) -> Floats:
 def hull_of_points(points: Floats, slack: float) -> Hull:
     """Too many points give way to the corners of a box around them."""
     if len(points) > _MOST_POINTS:
-        axes = np.linalg.eigh(np.cov(points.T))[1]
+        # Something square has no principal axes of its own, so turns of those are tried too.
+        frames = np.linalg.eigh(np.cov(points.T))[1] @ _TURNS
+        frames = np.concatenate([np.eye(3)[None], frames])
+        sizes = np.ptp(frames.transpose(0, 2, 1) @ points.T, axis=2)
+        axes = frames[(sizes * np.roll(sizes, 1, axis=1)).sum(axis=1).argmin()]
         along = points @ axes
         points = box_corners(along.min(axis=0), along.max(axis=0)) @ axes.T
     return Hull(points, slack)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.ElSLib import ElSLib
 from OCP.Geom import Geom_RectangularTrimmedSurface, Geom_Surface
 from OCP.Geom2d import Geom2d_Curve
-from OCP.GeomAbs import GeomAbs_SurfaceOfRevolution
+from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_SurfaceOfRevolution
 from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Dir2d, gp_Lin2d, gp_Pnt, gp_Pnt2d, gp_Sphere, gp_Vec2d
 from OCP.IntTools import IntTools_Context
 from OCP.TopAbs import TopAbs_FORWARD, TopAbs_IN, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
@@ -29,10 +30,12 @@ from pacdsl.compiler.tolerances import CLEARANCE, FUZZY
 from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
+from pacdsl.runtimes.geometry.bspline import ROUND_DEGREE, Basis, fitted, round_basis
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import across
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
+from pacdsl.runtimes.occt.curves.wires import pcurve_of
 from pacdsl.runtimes.occt.explore import filled, uses
 from pacdsl.runtimes.occt.knots import spread, surface_knots
 from pacdsl.runtimes.occt.quadrature import fills_its_range
@@ -42,6 +45,8 @@ Place = tuple[float, float]
 TURNED = ("cylinder", "cone", "sphere", "torus", "revolution")
 # As many points of an edge as the kernel's own check compares with its face.
 _CHECKED_POINTS = 23
+# A loop whose fit needs more is left to the kernel.
+MOST_POLES = 200
 
 
 class Anchor(NamedTuple):
@@ -217,7 +222,9 @@ class Host:
         if self.kind == "plane":
             return True
         builder, face = BRep_Builder(), TopoDS.Face(self.face.Oriented(TopAbs_FORWARD))
-        if course is None:
+        if course is None and (circle := self._course_of_circle(edge)):
+            builder.UpdateEdge(edge, circle, face, 0.0)
+        elif course is None:
             BOPTools_AlgoTools2D.BuildPCurveForEdgeOnFace_s(edge, face, self._context)
         # An edge that is only put back is shared with an earlier step's result, which must stay exactly as it is.
         elif max(map(abs, shift)) > 1e-9 or BRepAdaptor_Curve2d(edge, face).Curve() is not course:
@@ -233,6 +240,27 @@ class Host:
             for vertex in uses(edge, TopAbs_VERTEX):
                 builder.UpdateVertex(TopoDS.Vertex(vertex), max(stray, tolerance))
         return bool(stray <= max(FUZZY, 1.1 * tolerance))
+
+    def _course_of_circle(self, edge: TopoDS_Edge) -> Geom2d_Curve | None:
+        """That of a circle on a sphere, which the kernel takes five times as long to fit."""
+        curve = BRepAdaptor_Curve(edge)
+        if self.kind != "sphere" or curve.GetType() != GeomAbs_Circle:
+            return None
+        circle, frame, radius = curve.Circle(), self._adaptor.Sphere().Position(), self.form.radius
+        axes = np.transpose([way.Coord() for way in (frame.XDirection(), frame.YDirection(), frame.Direction())])
+        centre = np.subtract(circle.Location().Coord(), self.form.origin) @ axes
+        spokes = np.array([axis.Direction().Coord() for axis in (circle.XAxis(), circle.YAxis())]) @ axes
+        first, last, start = curve.FirstParameter(), curve.LastParameter(), self._range[0]
+
+        def places(at: Floats) -> Floats:
+            x, y, z = (centre + circle.Radius() * np.column_stack([np.cos(at), np.sin(at)]) @ spokes).T
+            longitudes = start + (np.arctan2(y, x) - start) % math.tau
+            return radius * np.column_stack([longitudes, np.arctan2(z, np.hypot(x, y))])
+
+        with suppress(ArithmeticError):
+            basis, poles = fitted(places, arc_basis(first, last, last - first), most=MOST_POLES)
+            return pcurve_of(basis, poles / radius)
+        return None
 
     def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
         start, end, _, _ = self._range
@@ -288,6 +316,11 @@ class Host:
 
     def _holds(self, place: Place) -> bool:
         return bool(self._classifier.Perform(gp_Pnt2d(*place), False) == TopAbs_IN)
+
+
+def arc_basis(first: float, last: float, turn: float) -> Basis:
+    """A basis between two parameters, for a curve that turns through this angle."""
+    return Basis(ROUND_DEGREE, first + (last - first) * round_basis(turn).knots)
 
 
 def bulging(boxes: Floats) -> Floats:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_WIRE
@@ -18,10 +18,11 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.runtimes.cadquery.boolean.alike import facing, is_central, roundness
+from pacdsl.runtimes.cadquery.boolean.alike import Round, facing, is_central, roundness
+from pacdsl.runtimes.cadquery.boolean.dimples import Ball
 from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_along
-from pacdsl.runtimes.cadquery.boolean.hosts import Anchor, Host
-from pacdsl.runtimes.cadquery.boolean.piercing import Prism, pierced, prism_of, stood_up
+from pacdsl.runtimes.cadquery.boolean.hosts import TURNED, Anchor, Host
+from pacdsl.runtimes.cadquery.boolean.piercing import Prism, prism_of, stood_up
 from pacdsl.runtimes.cadquery.boolean.stances import sources_of
 from pacdsl.runtimes.cadquery.boolean.traces import Feature, trace
 from pacdsl.runtimes.geometry.analytic import Analytic
@@ -29,6 +30,8 @@ from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.hulls import Hull, Hulls, box_corners, meeting_hulls, stacked
+from pacdsl.runtimes.kernel.parallel import forked_map
+from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, matrix_of, real_edges, uses
 
@@ -68,23 +71,28 @@ def separable(
     if len(near) < least:
         return tools, {}
     rounds = [roundness(original) for original in originals]
-    prisms = [prism_of(original) if op == "cut" else None for original in originals]
+    plain = [_plain_form(op, original, shape) for original, shape in zip(originals, rounds, strict=True)]
     central = set()
     for row, faces in near.items():
         if shape := rounds[forms[row]]:
             tools[row] = facing(tools[row], shape, hosts[faces[0]])
             if is_central(tools[row], shape, [hosts[face] for face in faces]):
                 central.add(row)
-    placed, traced = {}, dict[int, list[Feature]]()
     matrices = np.array([matrix_of(tool.Location()) for tool in tools])
     surfaces = {
         row: tuple((_identity(face, hosts[face].form), hosts[face].symmetry) for face in faces)
         for row, faces in near.items()
     }
-    for row, source in sources_of(forms, matrices, surfaces, central).items():
-        if row == source:
-            own = [hosts[face] for face in near[row]]
-            traced[row] = _traced(op, tools[row], prisms[forms[row]], hulls[row], own, row in central)
+    sources, placed = sources_of(forms, matrices, surfaces, central), {}
+    firsts = {
+        row: _Tracing(
+            op, tools[row], plain[forms[row]], hulls[row], [hosts[face] for face in near[row]], row in central
+        )
+        for row in dict.fromkeys(sources.values())
+    }
+    followed = forked_map(_Tracing.followed, list(firsts.values()))
+    traced = {row: first.features(found) for (row, first), found in zip(firsts.items(), followed, strict=True)}
+    for row, source in sources.items():
         features = traced[source]
         found = placed_at(source, features, tools[row].Location(), row in central)
         blanks = [near[row][loop.blank] for feature in features for loop in feature.loops]
@@ -120,20 +128,47 @@ def faces_about(hulls: Hulls, hosts: Sequence[Host]) -> list[list[int]]:
     return list(meeting_hulls(hulls, stacked(boxes)).tolist())
 
 
-def _traced(
-    op: str, tool: TopoDS_Shape, prism: Prism | None, hull: Hull, hosts: Sequence[Host], central: bool
-) -> list[Feature]:
-    place, original = tool.Location(), tool.Located(TopLoc_Location())
-    if central:
-        return trace(op, original, [host.skew_ball(hull, matrix_of(place)) for host in hosts])
-    blanks = [host.blank(hull) for host in hosts]
-    seen = [blank.Moved(place.Inverted()) for blank in blanks]
-    # Where the curves could be lines or conics, the kernel finds those exactly.
-    if prism and all(host.kind == "freeform" or (prism.round and host.kind != "plane") for host in hosts):
-        surveys = [host.survey(blank).seen_from(matrix_of(place)) for host, blank in zip(hosts, blanks, strict=True)]
+def _plain_form(op: str, tool: TopoDS_Shape, shape: Round | None) -> Prism | Ball | None:
+    if shape and shape.ball:
+        form = stored_surface(next(uses(tool, TopAbs_FACE)))
+        return Ball(form.origin, form.radius, added=op == "union")
+    return prism_of(tool) if op == "cut" else None
+
+
+class _Tracing(NamedTuple):
+    """One tool among the faces near it. A `plain` one can be followed over them without the kernel."""
+
+    op: str
+    tool: TopoDS_Shape
+    plain: Prism | Ball | None
+    hull: Hull
+    hosts: Sequence[Host]
+    central: bool
+
+    def followed(self) -> Any:
+        """The numbers from which the plain form makes its features, or None."""
+        if not self.plain or self.central:
+            return None
+        # Where the curves could be lines or conics, the kernel finds those exactly.
+        exact = ("plane",) if isinstance(self.plain, Ball) or self.plain.round else ("plane", "extrusion", *TURNED)
+        if any(host.kind in exact for host in self.hosts):
+            return None
+        blanks, matrix = [host.blank(self.hull) for host in self.hosts], matrix_of(self.tool.Location())
+        surveys = [host.survey(blank).seen_from(matrix) for host, blank in zip(self.hosts, blanks, strict=True)]
         with suppress(ArithmeticError):
-            return pierced(prism, seen, surveys)
-    return trace(op, original, seen)
+            return self.plain.followed([blank.Moved(self.tool.Location().Inverted()) for blank in blanks], surveys)
+        return None
+
+    def features(self, followed: Any) -> list[Feature]:
+        if self.plain and followed:
+            with suppress(ArithmeticError):
+                return self.plain.features(followed)
+        place = self.tool.Location()
+        if self.central:
+            blanks = [host.skew_ball(self.hull, matrix_of(place)) for host in self.hosts]
+        else:
+            blanks = [host.blank(self.hull).Moved(place.Inverted()) for host in self.hosts]
+        return trace(self.op, self.tool.Located(TopLoc_Location()), blanks)
 
 
 def placed_at(source: int, features: list[Feature], motion: TopLoc_Location, central: bool) -> Placed:
