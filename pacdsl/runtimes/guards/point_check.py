@@ -11,10 +11,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.instructions import Matrix, Vec
 from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.runtimes.geometry import boxes
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
+from pacdsl.runtimes.geometry.hulls import box_corners
 from pacdsl.runtimes.geometry.rays import Scene, by_area, evenly, points_in
 from pacdsl.runtimes.kernel.body import BrepBody, rough_chord
 
@@ -37,7 +38,7 @@ class Target:
         self.chord = rough_chord(body)
         self.mesh = body.mesh(self.chord)
         self._flat = body.kind == "sketch"
-        self._low, self._high = np.array(low) - self.chord, np.array(high) + self.chord
+        self.box = np.array(low) - self.chord, np.array(high) + self.chord
         self._scene = Scene(self.mesh)
 
     @property
@@ -48,7 +49,7 @@ class Target:
         return float(totals[if_flat < totals * (1 - 1e-9)].sum())
 
     def holds(self, points: Floats) -> Bools:
-        inside = np.asarray(((points >= self._low) & (points <= self._high)).all(axis=1))
+        inside = _in_box(points, *self.box)
         starts = points[inside]
         if len(starts) and self._flat:
             inside[inside] = ~self._scene.clear(starts - _UP * self.chord, np.tile(_UP, (len(starts), 1)))
@@ -81,10 +82,37 @@ class Target:
         return np.asarray(points + normals * depths[:, None])
 
 
+class _Copy:
+    """A moved copy of a solid, which borrows its original's mesh and rays."""
+
+    def __init__(self, original: Target, matrix: Matrix) -> None:
+        self.chord, self._original = original.chord, original
+        self._turn, self._shift = np.array(matrix)[:, :3], np.array(matrix)[:, 3]
+        corners = box_corners(*original.box) @ self._turn.T + self._shift
+        self._box = corners.min(axis=0), corners.max(axis=0)
+
+    def holds(self, points: Floats) -> Bools:
+        if (inside := _in_box(points, *self._box)).any():
+            inside[inside] = self._original.holds((points[inside] - self._shift) @ self._turn)
+        return inside
+
+    def probes(self, count: int) -> Floats:
+        return np.asarray(self._original.probes(count) @ self._turn.T + self._shift)
+
+
+def _in_box(points: Floats, low: Floats, high: Floats) -> Bools:
+    x, y, z = points.T
+    return np.asarray((x >= low[0]) & (x <= high[0]) & (y >= low[1]) & (y <= high[1]) & (z >= low[2]) & (z <= high[2]))
+
+
+def _unmoved(body: BrepBody) -> BrepBody:
+    return body.original[0] if body.original and body.kind == "solid" else body
+
+
 def _pieces(body: BrepBody) -> list[BrepBody]:
     """Solids are taken one by one, since a ray can't tell two that touch apart. A speck has no triangles."""
     pieces = body.members if body.kind == "solid" else [body] * bool(body.counts.pieces)
-    return [piece for piece in pieces if len(piece.mesh(rough_chord(piece)).triangles)]
+    return [piece for piece in pieces if len((own := _unmoved(piece)).mesh(rough_chord(own)).triangles)]
 
 
 def disagreement(op: str, operands: Sequence[BrepBody], result: BrepBody) -> Vec | None:
@@ -93,11 +121,15 @@ def disagreement(op: str, operands: Sequence[BrepBody], result: BrepBody) -> Vec
     if not operand_pieces[0]:
         return None
     bodies = {id(body): body for group in (*operand_pieces, pieces) for body in group}
-    targets = {key: Target(body) for key, body in bodies.items()}
+    meshes = {own: Target(own) for own in dict.fromkeys(map(_unmoved, bodies.values()))}
+    targets = {
+        key: _Copy(meshes[body.original[0]], body.original[1]) if body not in meshes and body.original else meshes[body]
+        for key, body in bodies.items()
+    }
     chord = max(target.chord for target in targets.values())
     for piece in pieces if result.kind == "solid" else ():
         # Faces can be in the right places and still be bounded the wrong way, which shows in the volume.
-        target = targets[id(piece)]
+        target = meshes[_unmoved(piece)]
         if (
             abs(target.mesh.volume - piece.mass.volume)
             > target.chord * target.curved_area + (CLEAR_DEPTH + target.chord / 50) * piece.mass.area
@@ -116,7 +148,7 @@ def disagreement(op: str, operands: Sequence[BrepBody], result: BrepBody) -> Vec
         def kept(points: Floats) -> Bools:
             return np.asarray((within(tools, points, meshed) > 0) == (op == "intersect"))
 
-        return _surface_disagreement(targets[id(operands[0])], result, kept, chord)
+        return _surface_disagreement(meshes[operands[0]], result, kept, chord)
 
     def wrong(points: Floats, holds: Holds = meshed) -> Bools:
         first = within(operand_pieces[0], points, holds) > 0
@@ -191,7 +223,7 @@ def _exactly_in(bodies: Sequence[BrepBody], points: Floats) -> Floats:
 
 def _exactly(body: BrepBody, points: Floats) -> Bools:
     low, high = body.bounds
-    inside = np.asarray(((points >= np.array(low) - 1e-6) & (points <= np.array(high) + 1e-6)).all(axis=1))
+    inside = _in_box(points, np.array(low) - 1e-6, np.array(high) + 1e-6)
     if inside.any():
         asked = [as_vec(point) for point in points[inside]]
         inside[inside] = body.contains(asked) if body.kind == "solid" else [_lies_on(body, at) for at in asked]

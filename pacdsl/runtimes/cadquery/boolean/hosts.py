@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ from pacdsl.compiler.tolerances import CLEARANCE, FUZZY
 from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
-from pacdsl.runtimes.geometry.bspline import ROUND_DEGREE, Basis, fitted, round_basis
+from pacdsl.runtimes.geometry.bspline import ROUND_DEGREE, Basis, fitted, round_basis, screwed
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import across
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
@@ -246,21 +246,16 @@ class Host:
         curve = BRepAdaptor_Curve(edge)
         if self.kind != "sphere" or curve.GetType() != GeomAbs_Circle:
             return None
-        circle, frame, radius = curve.Circle(), self._adaptor.Sphere().Position(), self.form.radius
+        circle, frame = curve.Circle(), self._adaptor.Sphere().Position()
         axes = np.transpose([way.Coord() for way in (frame.XDirection(), frame.YDirection(), frame.Direction())])
         centre = np.subtract(circle.Location().Coord(), self.form.origin) @ axes
         spokes = np.array([axis.Direction().Coord() for axis in (circle.XAxis(), circle.YAxis())]) @ axes
-        first, last, start = curve.FirstParameter(), curve.LastParameter(), self._range[0]
-
-        def places(at: Floats) -> Floats:
-            x, y, z = (centre + circle.Radius() * np.column_stack([np.cos(at), np.sin(at)]) @ spokes).T
-            longitudes = start + (np.arctan2(y, x) - start) % math.tau
-            return radius * np.column_stack([longitudes, np.arctan2(z, np.hypot(x, y))])
-
-        with suppress(ArithmeticError):
-            basis, poles = fitted(places, arc_basis(first, last, last - first), most=MOST_POLES)
-            return pcurve_of(basis, poles / radius)
-        return None
+        # Circles that differ only in longitude share one fit.
+        longitude = math.atan2(centre[1], centre[0])
+        rows = screwed(np.vstack([centre, circle.Radius() * spokes]), np.array(-longitude), np.array(0.0))
+        course = _round_course(*rows.round(9).ravel().tolist(), curve.FirstParameter(), curve.LastParameter())
+        start = self._range[0]
+        return course and course.Translated(gp_Vec2d(start + (longitude - start) % math.tau, 0))
 
     def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
         start, end, _, _ = self._range
@@ -316,6 +311,22 @@ class Host:
 
     def _holds(self, place: Place) -> bool:
         return bool(self._classifier.Perform(gp_Pnt2d(*place), False) == TopAbs_IN)
+
+
+@lru_cache(maxsize=256)
+def _round_course(*numbers: float) -> Geom2d_Curve | None:
+    """The longitudes and latitudes of a circle. It is given by its centre, two spokes, and its range."""
+    centre, *spokes = np.reshape(numbers[:9], (3, 3))
+    (first, last), radius = numbers[9:], math.hypot(*(centre + spokes[0]))
+
+    def places(at: Floats) -> Floats:
+        x, y, z = (centre + np.column_stack([np.cos(at), np.sin(at)]) @ spokes).T
+        return radius * np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
+
+    with suppress(ArithmeticError):
+        basis, poles = fitted(places, arc_basis(first, last, 2 * (last - first)), most=MOST_POLES)
+        return pcurve_of(basis, poles / radius)
+    return None
 
 
 def arc_basis(first: float, last: float, turn: float) -> Basis:

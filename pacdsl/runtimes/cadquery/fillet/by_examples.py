@@ -36,7 +36,7 @@ from pacdsl.runtimes.occt.topology import OcctEdge
 
 _FEWEST = 6
 # A sample takes this many faces of attachments, or more if the rest of the solid is large.
-_FACES_AT_ONCE = 150
+_FACES_AT_ONCE = 32
 
 
 class Examples:

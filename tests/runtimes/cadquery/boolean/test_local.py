@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from scipy.integrate import quad
 
 from pacdsl.runtimes.cadquery.boolean import local, ops
 from pacdsl.runtimes.occt.mesh.tessellate import mesh_shape
@@ -22,6 +23,8 @@ FUNNEL = "revolve(polygon([(20, 0), (22, 0), (12, 30), (10, 30)]))"
 SHEET = "loft([spline([(0, y, 0), (20, y, h), (40, y, 0)]) for y, h in zip([0mm, 15mm, 30mm], [4mm, 7mm, 3mm])])"
 HEXAGON = "extrude(place(ngon(6, flats=3), z=-6), by=(0, 0, 22)) |> rotate(u * 10deg, axis=X) |> move(x=u * 40mm, y=15)"
 SLOT = "extrude(fillet(rect(u=3, v=10..20), r=1), z=-5..20)"
+ON_CONE = "((18.5mm - i * 1mm) * cos(i * 50deg), (18.5mm - i * 1mm) * sin(i * 50deg), 8mm + i * 4mm)"
+ON_SHEET = f"plane_at({SHEET}, u, 0.4).at"
 # Each with the least number of tools that are imprinted, and the most intersections that those may take.
 PARTS = {
     "tube": (f"{TUBE} - around([cylinder(d=3, x=15..25, at=(0, z)) for z in [10mm, 30mm]], 5)", 8, 1),
@@ -31,6 +34,10 @@ PARTS = {
     "studs": ("cylinder(d=20, z=30) + around(cylinder(d=3, x=0..15, at=(0, 15)), 6)", 5, 1),
     "mirrored cone": (f"mirror({FUNNEL}, z=0) - around(cylinder(d=3, x=5..25, at=(0, -12)), 7)", 6, 1),
     "dimpled cylinder": ("cylinder(d=30, z=20) - around(sphere(d=8, at=(17, 0, 10)), 7)", 6, 1),
+    "dimples on a spiral": (f"cone(d1=40, d2=20, z=40) - [sphere(d=5, at={ON_CONE}) for i in range(7)]", 6, 7),
+    "bumps on a cone": (f"cone(d1=40, d2=20, z=40) + [sphere(d=5, at={ON_CONE}) for i in range(7)]", 6, 7),
+    "dimples in a bore": ("cylinder(d=40, z=20) - cylinder(d=24, z=20) - around(sphere(d=6, at=(11, 0, 9)), 7)", 6, 1),
+    "dimpled sheet": (f"thicken({SHEET}, by=4) - [sphere(d=3, at={ON_SHEET}) for u in linspace(0.15, 0.85, 6)]", 6, 6),
     "dimpled ball": ("sphere(d=40) - sphere(d=8, at=[on_ball(i, 22) for i in range(14)])", 10, 1),
     "hollow ball": (f"sphere(d=40) - sphere(d=36) - {SPOKES}", 4, 7),
     "ring": ("revolve(circle(d=10, at=(20, 0))) - around(cylinder(d=2, z=2..9, at=(20, 0)), 7)", 6, 1),
@@ -97,6 +104,23 @@ def test_dimples_take_their_lenses():
     lens = math.pi * (ball + tool - apart) ** 2 * (apart**2 + 2 * apart * (ball + tool) - 3 * (ball - tool) ** 2)
     volume = build(f"{SPIRAL}output part = {PARTS['dimpled ball'][0]}")["volume"]
     assert volume == pytest.approx(4 / 3 * math.pi * ball**3 - 14 * lens / (12 * apart), rel=1e-7)
+
+
+@pytest.mark.parametrize("centre", [16.0, 14.0])
+def test_a_dimple_in_a_cylinder_is_followed_without_the_kernel(centre, monkeypatch):
+    monkeypatch.setattr(local, "trace", None)
+    volume = build(f"output part = cylinder(d=30, z=20) - around(sphere(d=6, at=({centre}, 0, 10)), 7)")["volume"]
+
+    def lens(height):
+        """The area that the sections of the ball and the cylinder share."""
+        small = math.sqrt(9 - height**2)
+        if small <= abs(centre - 15):
+            return math.pi * small**2 * (centre < 15)
+        angles = (math.acos((centre**2 + r**2 - s**2) / (2 * centre * r)) for r, s in ((small, 15), (15, small)))
+        return sum(r**2 * (angle - math.sin(2 * angle) / 2) for r, angle in zip((small, 15), angles, strict=True))
+
+    taken = 2 * quad(lens, 0, 3, points=[math.sqrt(8)])[0]
+    assert volume == pytest.approx(math.pi * 15**2 * 20 - 7 * taken, rel=1e-8)
 
 
 def test_a_copy_that_stands_in_a_window_has_missed():
