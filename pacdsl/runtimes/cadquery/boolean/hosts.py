@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from OCP.BRepTopAdaptor import BRepTopAdaptor_FClass2d
 from OCP.ElSLib import ElSLib
 from OCP.Geom import Geom_RectangularTrimmedSurface, Geom_Surface
 from OCP.Geom2d import Geom2d_Curve
-from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_SurfaceOfRevolution
+from OCP.GeomAbs import GeomAbs_SurfaceOfRevolution
 from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Dir2d, gp_Lin2d, gp_Pnt, gp_Pnt2d, gp_Sphere, gp_Vec2d
 from OCP.IntTools import IntTools_Context
 from OCP.TopAbs import TopAbs_FORWARD, TopAbs_IN, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
@@ -28,14 +27,13 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY
 from pacdsl.compiler.vectors import cross, dot, subtract
+from pacdsl.runtimes.cadquery.boolean.courses import course_on_sphere
 from pacdsl.runtimes.geometry.analytic import FREEFORM, Analytic
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, norms, unit
-from pacdsl.runtimes.geometry.bspline import ROUND_DEGREE, Basis, fitted, round_basis, screwed
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import across
 from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
-from pacdsl.runtimes.occt.curves.wires import pcurve_of
 from pacdsl.runtimes.occt.explore import filled, uses
 from pacdsl.runtimes.occt.knots import spread, surface_knots
 from pacdsl.runtimes.occt.quadrature import fills_its_range
@@ -45,8 +43,6 @@ Place = tuple[float, float]
 TURNED = ("cylinder", "cone", "sphere", "torus", "revolution")
 # As many points of an edge as the kernel's own check compares with its face.
 _CHECKED_POINTS = 23
-# A loop whose fit needs more is left to the kernel.
-MOST_POLES = 200
 
 
 class Anchor(NamedTuple):
@@ -222,7 +218,7 @@ class Host:
         if self.kind == "plane":
             return True
         builder, face = BRep_Builder(), TopoDS.Face(self.face.Oriented(TopAbs_FORWARD))
-        if course is None and (circle := self._course_of_circle(edge)):
+        if course is None and (circle := self.course_of_circle(edge)):
             builder.UpdateEdge(edge, circle, face, 0.0)
         elif course is None:
             BOPTools_AlgoTools2D.BuildPCurveForEdgeOnFace_s(edge, face, self._context)
@@ -241,21 +237,8 @@ class Host:
                 builder.UpdateVertex(TopoDS.Vertex(vertex), max(stray, tolerance))
         return bool(stray <= max(FUZZY, 1.1 * tolerance))
 
-    def _course_of_circle(self, edge: TopoDS_Edge) -> Geom2d_Curve | None:
-        """That of a circle on a sphere, which the kernel takes five times as long to fit."""
-        curve = BRepAdaptor_Curve(edge)
-        if self.kind != "sphere" or curve.GetType() != GeomAbs_Circle:
-            return None
-        circle, frame = curve.Circle(), self._adaptor.Sphere().Position()
-        axes = np.transpose([way.Coord() for way in (frame.XDirection(), frame.YDirection(), frame.Direction())])
-        centre = np.subtract(circle.Location().Coord(), self.form.origin) @ axes
-        spokes = np.array([axis.Direction().Coord() for axis in (circle.XAxis(), circle.YAxis())]) @ axes
-        # Circles that differ only in longitude share one fit.
-        longitude = math.atan2(centre[1], centre[0])
-        rows = screwed(np.vstack([centre, circle.Radius() * spokes]), np.array(-longitude), np.array(0.0))
-        course = _round_course(*rows.round(9).ravel().tolist(), curve.FirstParameter(), curve.LastParameter())
-        start = self._range[0]
-        return course and course.Translated(gp_Vec2d(start + (longitude - start) % math.tau, 0))
+    def course_of_circle(self, edge: TopoDS_Edge) -> Geom2d_Curve | None:
+        return course_on_sphere(edge, self._adaptor.Sphere(), self._range[0]) if self.kind == "sphere" else None
 
     def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
         start, end, _, _ = self._range
@@ -311,27 +294,6 @@ class Host:
 
     def _holds(self, place: Place) -> bool:
         return bool(self._classifier.Perform(gp_Pnt2d(*place), False) == TopAbs_IN)
-
-
-@lru_cache(maxsize=256)
-def _round_course(*numbers: float) -> Geom2d_Curve | None:
-    """The longitudes and latitudes of a circle. It is given by its centre, two spokes, and its range."""
-    centre, *spokes = np.reshape(numbers[:9], (3, 3))
-    (first, last), radius = numbers[9:], math.hypot(*(centre + spokes[0]))
-
-    def places(at: Floats) -> Floats:
-        x, y, z = (centre + np.column_stack([np.cos(at), np.sin(at)]) @ spokes).T
-        return radius * np.column_stack([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
-
-    with suppress(ArithmeticError):
-        basis, poles = fitted(places, arc_basis(first, last, 2 * (last - first)), most=MOST_POLES)
-        return pcurve_of(basis, poles / radius)
-    return None
-
-
-def arc_basis(first: float, last: float, turn: float) -> Basis:
-    """A basis between two parameters, for a curve that turns through this angle."""
-    return Basis(ROUND_DEGREE, first + (last - first) * round_basis(turn).knots)
 
 
 def bulging(boxes: Floats) -> Floats:

@@ -21,7 +21,8 @@ from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape, TopoDS_Vertex
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import FUZZY_FINE
-from pacdsl.runtimes.cadquery.boolean.hosts import MOST_POLES, Anchor, arc_basis
+from pacdsl.runtimes.cadquery.boolean.courses import MOST_POLES, arc_basis
+from pacdsl.runtimes.cadquery.boolean.hosts import Anchor
 from pacdsl.runtimes.cadquery.boolean.traces import Loop
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted
