@@ -36,6 +36,8 @@ _LEAST_PARTING = 0.2
 # A ball whose centre is further from the surface than this share of its radius only grazes it.
 _FURTHEST = 0.995
 _CLOSER_LOOKS = 2
+# This keeps the cap's seam out of the planes in which a target's seams usually lie.
+_SKEW = np.array([[0.8, 0.6, 0.0], [-0.6, 0.8, 0.0], [0.0, 0.0, 1.0]])
 _HULL_MERIDIANS, _HULL_PARALLELS = 24, 7
 
 
@@ -71,7 +73,7 @@ class Ball(NamedTuple):
                 foot, normal, arms[near], survey.normals[near]
             ):
                 axis = as_vec(normal if self.added != sheet.flipped else -normal)
-                axes = np.array([*perpendiculars(axis), axis])
+                axes = _SKEW @ np.array([*perpendiculars(axis), axis])
                 return Dimple(axes, _Meridians(self, sheet, axes, place, foot, slopes).mouth())
             survey = survey.closer(sheet.surface, near)
         raise ArithmeticError("the surface only grazes the ball, or curls round it")

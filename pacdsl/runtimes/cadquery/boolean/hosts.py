@@ -240,12 +240,17 @@ class Host:
     def course_of_circle(self, edge: TopoDS_Edge) -> Geom2d_Curve | None:
         return course_on_sphere(edge, self._adaptor.Sphere(), self._range[0]) if self.kind == "sphere" else None
 
-    def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
+    @cached_property
+    def seam(self) -> float | None:
+        """The u at which a face that goes all the way round an axis starts."""
         start, end, _, _ = self._range
-        if self.kind not in TURNED or end - start < math.tau - 1e-6:
+        return start if self.kind in TURNED and end - start > math.tau - 1e-6 else None
+
+    def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
+        if self.seam is None:
             return False
         BndLib_Add2dCurve.Add_s(course, *BRep_Tool.Range_s(edge), 0.0, box := Bnd_Box2d())
-        return not all(box.IsOut(gp_Lin2d(gp_Pnt2d(u - shift[0], 0), gp_Dir2d(0, 1))) for u in (start, end))
+        return not all(box.IsOut(gp_Lin2d(gp_Pnt2d(u - shift[0], 0), gp_Dir2d(0, 1))) for u in self._range[:2])
 
     @property
     def symmetry(self) -> Analytic:
@@ -277,10 +282,7 @@ class Host:
     @cached_property
     def _is_band(self) -> bool:
         """Whether, but for its holes, the face goes all the way round between two circles."""
-        start, end, _, _ = self._range
-        return (
-            self.kind in TURNED and end - start > math.tau - 1e-6 and fills_its_range(filled(self.face, [self._outer]))
-        )
+        return self.seam is not None and fills_its_range(filled(self.face, [self._outer]))
 
     @cached_property
     def _around_holes(self) -> Floats:

@@ -10,12 +10,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_WIRE
+from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX, TopAbs_WIRE
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS, TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
 
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.boolean.alike import Round, facing, is_central, roundness
@@ -23,6 +24,7 @@ from pacdsl.runtimes.cadquery.boolean.dimples import Ball
 from pacdsl.runtimes.cadquery.boolean.enclosing import hull_of_faces, hulls_along
 from pacdsl.runtimes.cadquery.boolean.hosts import TURNED, Anchor, Host
 from pacdsl.runtimes.cadquery.boolean.piercing import Prism, prism_of, stood_up
+from pacdsl.runtimes.cadquery.boolean.seams import across_seams, notched, seams_of
 from pacdsl.runtimes.cadquery.boolean.stances import sources_of
 from pacdsl.runtimes.cadquery.boolean.traces import Feature, trace
 from pacdsl.runtimes.geometry.analytic import Analytic
@@ -32,8 +34,8 @@ from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.hulls import Hull, Hulls, box_corners, meeting_hulls, stacked
 from pacdsl.runtimes.kernel.parallel import forked_map
 from pacdsl.runtimes.occt.analytic import stored_surface
-from pacdsl.runtimes.occt.bounds import loose_boxes
-from pacdsl.runtimes.occt.explore import compound, distinct, filled, matrix_of, real_edges, uses
+from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
+from pacdsl.runtimes.occt.explore import compound, distinct, filled, indexed, matrix_of, point_of, real_edges, uses
 
 _MOST_NEAR_FACES = 8
 
@@ -41,7 +43,8 @@ _MOST_NEAR_FACES = 8
 class Placed(NamedTuple):
     """A tool's features, which were traced for the tool in row `source`, in its own frame. Each loop has an anchor.
 
-    The loops of a `central` tool are circles on spheres, and may have been turned any way.
+    The loops of a `central` tool are circles on spheres, and may have been turned any way. A tool whose loops have been
+    divided at a seam is like no other, and has a negative source.
     """
 
     source: int
@@ -67,7 +70,8 @@ def separable(
     form_hulls = [hull_of_faces(distinct(original, TopAbs_FACE)) for original in originals]
     hulls = [form_hulls[form].moved(matrix_of(tool.Location())) for form, tool in zip(forms, tools, strict=True)]
     hosts = [Host(face) for face in distinct(target, TopAbs_FACE)]
-    near = {row: faces for row, faces in near_faces(target, hosts, hulls).items() if tools[row].NbChildren() == 1}
+    seams = [edge for host in hosts if host.seam is not None for edge in seams_of(host.face)]
+    near = {row: own for row, own in near_faces(target, hosts, hulls, seams).items() if tools[row].NbChildren() == 1}
     if len(near) < least:
         return tools, {}
     rounds = [roundness(original) for original in originals]
@@ -92,11 +96,18 @@ def separable(
     }
     followed = forked_map(_Tracing.followed, list(firsts.values()))
     traced = {row: first.features(found) for (row, first), found in zip(firsts.items(), followed, strict=True)}
+    on_seams = _on_edges(stacked(hulls), seams) if seams else set()
     for row, source in sources.items():
         features = traced[source]
         found = placed_at(source, features, tools[row].Location(), row in central)
-        blanks = [near[row][loop.blank] for feature in features for loop in feature.loops]
-        if features and all(hosts[face].shift_to(anchor) for face, anchor in zip(blanks, found.anchors, strict=True)):
+        homes = [[hosts[near[row][loop.blank]] for loop in feature.loops] for feature in features]
+        if features and row in on_seams:
+            with suppress(ArithmeticError):
+                divided = [
+                    across_seams(*pair, found.motion, found.central) for pair in zip(features, homes, strict=True)
+                ]
+                placed[row] = placed_at(-1 - row, divided, TopLoc_Location(), central=False)
+        elif features and all(map(Host.shift_to, chain.from_iterable(homes), found.anchors)):
             placed[row] = found
     return tools, _uncrowded(placed, hulls)
 
@@ -106,16 +117,24 @@ def _identity(face: int, form: Analytic) -> Hashable:
     return (form.radius, form.concave) if form.kind in ("plane", "cylinder") else face
 
 
-def near_faces(target: TopoDS_Shape, hosts: Sequence[Host], hulls: Sequence[Hull]) -> dict[int, list[int]]:
-    """For each tool that is clear of every edge, the faces that it may meet."""
-    around = stacked(hulls)
-    size = typical_size(around)
-    steps = stacked([hull for edge in real_edges(target) for hull in hulls_along(edge, size)])
-    on_edges, near = set(meeting_hulls(around, steps)[:, 0].tolist()), defaultdict(list)
+def near_faces(
+    target: TopoDS_Shape, hosts: Sequence[Host], hulls: Sequence[Hull], seams: Sequence[TopoDS_Shape] = ()
+) -> dict[int, list[int]]:
+    """For each tool that is clear of every edge, the faces that it may meet. Of these seams, only the ends count."""
+    around, passed = stacked(hulls), indexed(compound(list(seams)), TopAbs_EDGE)
+    edges = [edge for edge in real_edges(target) if not passed.Contains(edge)]
+    on_edges, near = _on_edges(around, edges, distinct(compound(list(seams)), TopAbs_VERTEX)), defaultdict(list)
     for row, face in faces_about(around, hosts):
         if row not in on_edges and not hosts[face].lies_beside(hulls[row]):
             near[row].append(face)
     return {row: faces for row, faces in near.items() if len(faces) <= _MOST_NEAR_FACES}
+
+
+def _on_edges(hulls: Hulls, edges: Sequence[TopoDS_Edge], vertices: Sequence[TopoDS_Shape] = ()) -> set[int]:
+    size = typical_size(hulls)
+    steps = [hull for edge in edges for hull in hulls_along(edge, size)]
+    steps += [Hull(np.array([point_of(vertex)]), 0.0) for vertex in vertices]
+    return set(meeting_hulls(hulls, stacked(steps))[:, 0].tolist())
 
 
 def typical_size(hulls: Hulls) -> float:
@@ -126,6 +145,15 @@ def faces_about(hulls: Hulls, hosts: Sequence[Host]) -> list[list[int]]:
     """The rows of each hull and each face whose box it meets."""
     boxes = [Hull(box_corners(box[:3], box[3:]), 0.0) for box in loose_boxes([host.face for host in hosts])]
     return list(meeting_hulls(hulls, stacked(boxes)).tolist())
+
+
+def are_plain_on_freeform(op: str, target: TopoDS_Shape, tools: Sequence[TopoDS_Shape]) -> bool:
+    """Whether each tool is of a form that can be followed over a surface, and comes near a freeform face."""
+    faces = loose_boxes([face for face in uses(target, TopAbs_FACE) if stored_surface(face).kind == "freeform"])
+    if not len(faces) or not all(boxes_meet(faces, box).any() for box in loose_boxes(tools)):
+        return False
+    originals = (stood_up(tool.Located(TopLoc_Location())).Located(TopLoc_Location()) for tool in tools)
+    return all(_plain_form(op, original, roundness(original)) for original in originals)
 
 
 def _plain_form(op: str, tool: TopoDS_Shape, shape: Round | None) -> Prism | Ball | None:
@@ -206,7 +234,7 @@ def with_features(core: TopoDS_Shape, tools: Sequence[Placed]) -> TopoDS_Shape |
         return None
     in_order = (homes[row][0] for row in range(len(anchors)))
     new_faces: dict[int, list[TopoDS_Shape]] = defaultdict(list)
-    new_wires, joined = defaultdict(list), []
+    new_wires, divided, joined = defaultdict(list), defaultdict(list), []
     for tool in tools:
         for feature in tool.features:
             touched = []
@@ -214,13 +242,21 @@ def with_features(core: TopoDS_Shape, tools: Sequence[Placed]) -> TopoDS_Shape |
                 for edge, course in loop.courses:
                     moved = TopoDS.Edge(edge.Moved(tool.motion))
                     if not hosts[face].attach(moved, None if tool.central else course, shift) or (
-                        not tool.central and hosts[face].meets_seam(moved, course, shift)
+                        not (tool.central or loop.cuts) and hosts[face].meets_seam(moved, course, shift)
                     ):
                         return None
-                new_wires[face].append(loop.wire.Moved(tool.motion))
+                if loop.cuts:
+                    divided[face].append(loop)
+                else:
+                    new_wires[face].append(loop.wire.Moved(tool.motion))
                 touched.append(faces[face][0])
             new_faces[touched[0]] += [face.Moved(tool.motion) for face in feature.faces]
             joined += [(touched[0], other) for other in touched[1:]]
+    try:
+        for row, loops in divided.items():
+            faces[row] = faces[row][0], notched(faces[row][1], loops)
+    except ArithmeticError:
+        return None
     old_faces = defaultdict(list)
     for row, (shell, old) in enumerate(faces):
         old_faces[shell].append(filled(old, [*uses(old, TopAbs_WIRE), *new_wires[row]]) if row in new_wires else old)

@@ -5,10 +5,8 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
-from OCP.BOPTools import BOPTools_AlgoTools
 from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve
 from OCP.BRepCheck import BRepCheck_NoError, BRepCheck_Shell
@@ -16,7 +14,6 @@ from OCP.ElCLib import ElCLib
 from OCP.GeomAbs import GeomAbs_Circle, GeomAbs_Line
 from OCP.gp import gp_Pnt
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_FORWARD, TopAbs_SHELL, TopAbs_SOLID
-from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape, TopoDS_Vertex
 
@@ -25,6 +22,7 @@ from pacdsl.compiler.tolerances import CLEARANCE, FUZZY
 from pacdsl.runtimes.cadquery.boolean.bop import faces_within
 from pacdsl.runtimes.cadquery.boolean.hosts import Host
 from pacdsl.runtimes.cadquery.boolean.notches import Notch, sides_of
+from pacdsl.runtimes.cadquery.boolean.seams import divided_edge
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, matrix_of, uses
@@ -117,19 +115,9 @@ class _Recut:
 
     def _parts(self, number: int) -> list[TopoDS_Edge]:
         """What is left of an edge."""
-        edge = TopoDS.Edge(self._edges.FindKey(number).Oriented(TopAbs_FORWARD))
-        first, last = BRep_Tool.Range_s(edge)
-        inner = sorted(self._cuts[number], key=lambda cut: cut[0])
-        stops, gaps = (
-            [(first, TopExp.FirstVertex_s(edge)), *inner, (last, TopExp.LastVertex_s(edge))],
-            self._gaps[number],
-        )
-        gone, parts = set(np.searchsorted([at for at, _ in inner], gaps).tolist()), []
-        for index, ((start, one), (end, other)) in enumerate(pairwise(stops)):
-            if index not in gone:
-                BOPTools_AlgoTools.MakeSplitEdge_s(edge, one, start, other, end, part := TopoDS_Edge())
-                parts.append(part)
-        return parts
+        cuts = sorted(self._cuts[number], key=lambda cut: cut[0])
+        gone = set(np.searchsorted([at for at, _ in cuts], self._gaps[number]).tolist())
+        return [part for index, part in enumerate(divided_edge(self._edges.FindKey(number), cuts)) if index not in gone]
 
     def _rims(self) -> dict[int, list[TopoDS_Edge]]:
         """The new edges of each face, with their courses over it."""

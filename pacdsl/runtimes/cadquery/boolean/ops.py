@@ -31,7 +31,7 @@ from pacdsl.runtimes.cadquery.boolean.imprint import (
     with_holes,
     with_imprints,
 )
-from pacdsl.runtimes.cadquery.boolean.local import separable, with_features
+from pacdsl.runtimes.cadquery.boolean.local import are_plain_on_freeform, separable, with_features
 from pacdsl.runtimes.cadquery.boolean.notching import with_notches
 from pacdsl.runtimes.cadquery.boolean.poles import has_spheres, with_skew_poles
 from pacdsl.runtimes.cadquery.boolean.scaling import reduction
@@ -289,7 +289,7 @@ class Boolean:
         target = _gathered(targets)
         if not tools:
             return target, []
-        return self._spared(target, tools) or self._fused(targets, tools)
+        return self._spared(target, tools) or self._met(targets, tools)
 
     def _spared(self, target: TopoDS_Shape, tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]] | None:
         """The result, if the target has many attachments that no tool comes near. They are off for the time being."""
@@ -304,13 +304,24 @@ class Boolean:
         spared = [attachment for row, attachment in enumerate(whole.attachments) if row not in near]
         if len(spared) < 2 * _MANY or not holds_together(core := whole.keeping([whole.attachments[at] for at in near])):
             return None
-        core, hit = self._fused(distinct(core, TopAbs_SOLID), tools)
+        core, hit = self._met(distinct(core, TopAbs_SOLID), tools)
         if self.op == "cut" and not hit:
             return target, hit
         if (result := with_features(core, list(map(whole.in_place, spared)))) is None:
             self.stages.pop()
             return None
         return result, hit
+
+    def _met(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
+        """The kernel is so slow on a freeform face that even one plain tool is better taken alone."""
+        target = _gathered(targets)
+        usual = self.kind == "solid" and self.op != "intersect" and self.options == _USUAL
+        if usual and len(tools) < _MANY and are_plain_on_freeform(self.op, target, tools):
+            _, placed = separable(self.op, target, tools, len(tools))
+            if len(placed) == len(tools) and (result := with_features(target, list(placed.values()))) is not None:
+                self.stages.append((tuple(map(self._whole, [target, *tools])), self._whole(result), True))
+                return result, list(placed)
+        return self._fused(targets, tools)
 
     def _fused(self, targets: list[TopoDS_Shape], tools: list[TopoDS_Shape]) -> tuple[TopoDS_Shape, list[int]]:
         target = _gathered(targets)

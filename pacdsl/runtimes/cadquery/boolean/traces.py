@@ -10,7 +10,7 @@ from OCP.BRep import BRep_Tool
 from OCP.BRepAdaptor import BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.Geom2d import Geom2d_Curve
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_VERTEX, TopAbs_WIRE
-from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape
+from OCP.TopoDS import TopoDS, TopoDS_Edge, TopoDS_Shape, TopoDS_Vertex
 
 from pacdsl.compiler.tolerances import FUZZY
 from pacdsl.runtimes.cadquery.boolean.bop import images_of, run_builder
@@ -23,12 +23,16 @@ from pacdsl.runtimes.occt.explore import compound, distinct, indexed, uses
 
 
 class Loop(NamedTuple):
-    """A hole in the blank with this number. Each edge comes with its course over that blank."""
+    """A hole in the blank with this number. Each edge comes with its course over that blank.
+
+    One that lies across a seam has `cuts` there, and its edges then make no wire.
+    """
 
     blank: int
     wire: TopoDS_Shape
     courses: list[tuple[TopoDS_Edge, Geom2d_Curve]]
     anchor: Anchor
+    cuts: tuple[TopoDS_Vertex, ...] = ()
 
 
 class Feature(NamedTuple):

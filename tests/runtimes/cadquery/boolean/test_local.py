@@ -25,6 +25,7 @@ HEXAGON = "extrude(place(ngon(6, flats=3), z=-6), by=(0, 0, 22)) |> rotate(u * 1
 SLOT = "extrude(fillet(rect(u=3, v=10..20), r=1), z=-5..20)"
 ON_CONE = "((18.5mm - i * 1mm) * cos(i * 50deg), (18.5mm - i * 1mm) * sin(i * 50deg), 8mm + i * 4mm)"
 ON_SHEET = f"plane_at({SHEET}, u, 0.4).at"
+STAGGERED = "concat([around({}, 8) |> rotate(z / 20mm * 22.5deg) for z in [9mm, 31mm]])"
 # Each with the least number of tools that are imprinted, and the most intersections that those may take.
 PARTS = {
     "tube": (f"{TUBE} - around([cylinder(d=3, x=15..25, at=(0, z)) for z in [10mm, 30mm]], 5)", 8, 1),
@@ -53,6 +54,12 @@ PARTS = {
         6,
         6,
     ),
+    # Staggered rings leave no gap for the seam, so some of these lie across it.
+    "staggered holes": (f"{TUBE} - {STAGGERED.format('cylinder(d=9, x=15..25, at=(0, z))')}", 16, 3),
+    "staggered windows": (f"{TUBE} - {STAGGERED.format('box(x=15..25, y=9, z=z - 3..z + 3)')}", 16, 3),
+    "staggered bumps": (f"{TUBE} + {STAGGERED.format('sphere(d=9, at=(23, 0, z))')}", 16, 3),
+    "staggered on a ball": (f"sphere(d=40) - {STAGGERED.format('sphere(d=10, at=(22, 0, z / 2 - 10))')}", 16, 4),
+    "one hole in a sheet": (f"thicken({SHEET}, by=1) - cylinder(d=5, z=-5..20, at=(20, 15))", 1, 1),
     "some overlap": (f"{TUBE} - concat(around(cylinder(d=3, x=15..25, at=(0, 10)), 7), {TWINS})", 6, 1),
 }
 
