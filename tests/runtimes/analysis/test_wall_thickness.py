@@ -86,10 +86,12 @@ def test_the_place_is_that_of_the_moved_copy():
 def test_points_round_the_tip_of_a_cone_are_on_the_right_side(half):
     # Among these is the direction square to the flank, whose foot is the tip itself.
     turns = [0, 10, 90 - half, 100, 180 - half - 3, 180 - half + 3, 180]
-    places = f"[(r * sin(t), 0, 5 - r * cos(t)) for t in [{', '.join(f'{turn}deg' for turn in turns)}] for r in [0.01mm, 0.2mm]]"
+    angles = ", ".join(f"{turn}deg" for turn in turns)
+    places = f"[(r * sin(t), 0, 5 - r * cos(t)) for t in [{angles}] for r in [0.01mm, 0.2mm]]"
     report = run_plan(
         f"{PARTS}tool = point(5, {half}deg)\n"
-        f"output around = [contains(block - tool, p) for p in {places}]\noutput within = [contains(tool, p) for p in {places}]"
+        f"output around = [contains(block - tool, p) for p in {places}]\n"
+        f"output within = [contains(tool, p) for p in {places}]"
     )
     around, within = (output["value"] for output in report["outputs"])
     assert around == [not inside for inside in within] == [True] * 10 + [False] * 4
