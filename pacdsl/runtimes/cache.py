@@ -8,11 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pacdsl.compiler.instructions import (
-    TRANSFORM,
-)
+from pacdsl.compiler.instructions import TRANSFORM
 from pacdsl.runtimes.builder.store import Entry, Note, Store
 from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody
 from pacdsl.runtimes.storage.disk import Disk
@@ -164,8 +162,12 @@ class Cache:
                     body = MeshBody.restore(shape, node.kind).built().body
                 elif node.kind != "value":
                     body = self._kernel.restore(shape, node.kind)
-                return Entry(body, value, {key: Note(tuple(missed), *rest) for key, (missed, *rest) in notes.items()})
+                return Entry(body, value, {key: _note(*fields) for key, fields in notes.items()})
         return None
+
+
+def _note(missed: list[int], empty: bool, rescue: str | None, kernel: str, warnings: list[Any]) -> Note:
+    return Note(tuple(missed), empty, rescue, kernel, tuple(map(tuple, warnings)))
 
 
 _open: OrderedDict[tuple[str, str], Cache] = OrderedDict()

@@ -33,7 +33,7 @@ class LumpKernel(NamedTuple):
 
 KERNEL = LumpKernel()
 BOX = Node(ops.EXTRUDE, "solid")
-ENTRY = Entry(Lump(b"two\nlines"), None, {"abc": Note((1, 4), True, "nudged")})
+ENTRY = Entry(Lump(b"two\nlines"), None, {"abc": Note((1, 4), True, "nudged", warnings=(("left-out", "text", None),))})
 
 
 @pytest.fixture

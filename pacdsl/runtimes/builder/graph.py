@@ -9,9 +9,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.graph import Node, inputs_first
-from pacdsl.compiler.instructions import (
-    TRANSFORM,
-)
+from pacdsl.compiler.instructions import TRANSFORM
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.measures import measure
 from pacdsl.runtimes.builder.perform import perform

@@ -5,14 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import (
-    CHAMFER,
-    CUT,
-    DRILL,
-    FILLET,
-    INTERSECT,
-    SECTION,
-)
+from pacdsl.compiler.instructions import CHAMFER, CUT, DRILL, FILLET, INTERSECT, SECTION
 from pacdsl.compiler.uses import Uses
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point

@@ -7,11 +7,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
-from pacdsl.compiler.instructions import (
-    CUT,
-    DRILL,
-    UNION,
-)
+from pacdsl.compiler.instructions import CUT, DRILL, UNION
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder.examples import by_examples
 from pacdsl.runtimes.geometry.mesh import EMPTY

@@ -11,15 +11,7 @@ from OCP.Geom import Geom_Line
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from pacdsl.compiler.instructions import (
-    CURVE,
-    EXTEND,
-    HELIX,
-    JOIN,
-    OUTLINE,
-    TRIM,
-    Loop,
-)
+from pacdsl.compiler.instructions import CURVE, EXTEND, HELIX, JOIN, OUTLINE, TRIM, Loop
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point

@@ -24,7 +24,7 @@ from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, polyline
 from pacdsl.runtimes.occt.curves.wires import chained
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.surfaces.skinning import face_from
+from pacdsl.runtimes.occt.making import face_from
 
 
 @operation(PATCH)

@@ -18,14 +18,14 @@ from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import Basis, fitted
 from pacdsl.runtimes.occt.curves.segments import backward, chains, segments_in
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
+from pacdsl.runtimes.occt.making import together
 from pacdsl.runtimes.occt.surfaces.bspline import simplest_curve
-from pacdsl.runtimes.occt.surfaces.lengths import MeasuredSheet, places_along
-from pacdsl.runtimes.occt.surfaces.skinning import together
+from pacdsl.runtimes.occt.surfaces.lengths import MeasuredGrid, places_along
 
 
 @operation(ISOCURVE)
 def isocurve(surface: Shape, axis: int, fraction: float) -> Shape:
-    sheet, label = MeasuredSheet(surface.wrapped), f"{'uv'[axis]}={fraction:g}"
+    sheet, label = MeasuredGrid(surface.wrapped), f"{'uv'[axis]}={fraction:g}"
     path = [segment for index in range(sheet.size[1 - axis]) for segment in _crossing(sheet, axis, fraction, index)]
     if not path:
         raise Fault("off-surface", f"at {label} the surface narrows to a point", "use a fraction further in")
@@ -36,7 +36,7 @@ def isocurve(surface: Shape, axis: int, fraction: float) -> Shape:
     return together([as_curve(chain).wrapped for chain in chains(kept)])
 
 
-def _crossing(sheet: MeasuredSheet, axis: int, fraction: float, index: int) -> Iterator[CurveSegment]:
+def _crossing(sheet: MeasuredGrid, axis: int, fraction: float, index: int) -> Iterator[CurveSegment]:
     """The part of the curve that crosses one row or column of patches, unless it is only a point."""
 
     def points(shares: Floats) -> Floats:

@@ -13,11 +13,7 @@ import OCP
 from cadquery import Compound, Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    EXTRUDE,
-    REGION,
-    Vec,
-)
+from pacdsl.compiler.instructions import EXTRUDE, REGION, Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody, PrismBody
 from pacdsl.runtimes.cadquery.boolean import thread_repeat

@@ -31,10 +31,10 @@ from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.curves.segments import Ruler, loops_of
 from pacdsl.runtimes.occt.curves.wires import chained
 from pacdsl.runtimes.occt.explore import distinct, real_edges
+from pacdsl.runtimes.occt.making import face_from, together
 from pacdsl.runtimes.occt.sewing import sewn
 from pacdsl.runtimes.occt.surfaces.patch import Pair, Patch
-from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
+from pacdsl.runtimes.occt.surfaces.patch_grid import PatchGrid
 
 # Places nearer than this share of a patch are the same.
 _SAME = 1e-7
@@ -44,7 +44,7 @@ Trimming = Callable[[Sequence[TopoDS_Shape], TopoDS_Shape], list[list[TopoDS_Sha
 
 def panels_of(surface: TopoDS_Shape, nu: int, nv: int, trimmed: Trimming) -> list[Shape]:
     """The surface's panels. Where it has been trimmed, so are they, and those with nothing left are left out."""
-    sheet = Sheet(surface)
+    sheet = PatchGrid(surface)
     fractions = np.array([(u / nu, v / nv) for v in range(nv + 1) for u in range(nu + 1)])
     exact = sheet.places(fractions)
     places = np.where(np.abs(exact - exact.round()) < _SAME, exact.round(), exact).reshape(nv + 1, nu + 1, 2).tolist()
@@ -58,7 +58,7 @@ def panels_of(surface: TopoDS_Shape, nu: int, nv: int, trimmed: Trimming) -> lis
     return [together(faces) for faces in trimmed(found, surface) if faces]
 
 
-def _parts(sheet: Sheet, corners: list[Pair]) -> Iterator[tuple[Patch, list[Pair]]]:
+def _parts(sheet: PatchGrid, corners: list[Pair]) -> Iterator[tuple[Patch, list[Pair]]]:
     """The panel's outline on each patch that it covers."""
     ranges = [range(math.floor(min(values)), math.ceil(max(values))) for values in zip(*corners, strict=True)]
     for row, column in product(ranges[1], ranges[0]):

@@ -10,17 +10,14 @@ from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    FIND,
-    Vec,
-)
+from pacdsl.compiler.instructions import FIND, Vec
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import nearest_point
 from pacdsl.runtimes.occt.explore import distinct, real_edges
+from pacdsl.runtimes.occt.making import surface_from
 from pacdsl.runtimes.occt.mass import in_piece_order
-from pacdsl.runtimes.occt.surfaces.skinning import surface_from
 
 
 def edges_at(shape: Shape, points: Sequence[Vec]) -> list[Edge]:

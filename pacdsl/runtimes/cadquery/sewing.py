@@ -9,8 +9,8 @@ from pacdsl.compiler.instructions.sheet_metal import SEW
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.making import surface_from
 from pacdsl.runtimes.occt.sewing import sewn
-from pacdsl.runtimes.occt.surfaces.skinning import surface_from
 
 
 @operation(SEW)

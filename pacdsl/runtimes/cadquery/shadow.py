@@ -25,17 +25,16 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions.sketches import SHADOW
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH_FREEFORM
-from pacdsl.runtimes.cadquery.importers.drawings.fills import bounding_loops, cut_at_crossings
-from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, edges_of, joined, walks
-from pacdsl.runtimes.cadquery.importers.drawings.strays import crossing_shares
 from pacdsl.runtimes.cadquery.importers.nesting import nested
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
 from pacdsl.runtimes.geometry.boxes import meeting
-from pacdsl.runtimes.geometry.polygons import chord_error, depths
+from pacdsl.runtimes.geometry.polygons import chord_error, crossing_shares, depths
 from pacdsl.runtimes.occt.curves.corners import left_of
+from pacdsl.runtimes.occt.curves.crossings import cut_at_crossings
 from pacdsl.runtimes.occt.curves.level import merged, seen_from_above
+from pacdsl.runtimes.occt.curves.network import Edge, bounding_loops, edges_of, joined, walks
 from pacdsl.runtimes.occt.curves.segments import end_of, loops_of, polyline, segments_in
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import compound, distinct
@@ -66,7 +65,8 @@ def shadow(solid: Shape) -> Shape:
         for index, edge in enumerate(edges)
         if (2 * index in shaded) != (2 * index + 1 in shaded)
     ]
-    loops = ([segment for edge in loop for segment in edge.segments] for loop in bounding_loops(outline, "shadow"))
+    rounds = bounding_loops(outline, lambda edge: ArithmeticError("its outlines graze each other"))
+    loops = ([segment for edge in loop for segment in edge.segments] for loop in rounds)
     return nested([anticlockwise(merged(loop)) for loop in loops], "the shadow's outlines", may_touch=True)
 
 

@@ -13,13 +13,7 @@ from OCP.gp import gp_Ax3, gp_Vec
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS_Face
 
-from pacdsl.compiler.instructions import (
-    FILL,
-    REGION,
-    ROUND_CORNERS,
-    Loop,
-    Vec,
-)
+from pacdsl.compiler.instructions import FILL, REGION, ROUND_CORNERS, Loop, Vec
 from pacdsl.compiler.instructions.sketches import CHAMFER_CORNERS
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
@@ -28,7 +22,7 @@ from pacdsl.runtimes.occt.curves.corners import arc_about, left_of, meeting, tur
 from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, reverse, samples_at, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, loop_of, segment_of, signed_area
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
+from pacdsl.runtimes.occt.making import face_from, together
 
 # A joint that turns by less, in radians, isn't a corner to a designer.
 _CORNER = 1e-3

@@ -32,8 +32,8 @@ from pacdsl.runtimes.occt.analytic import normal_at, stored_surface
 from pacdsl.runtimes.occt.curves.segments import chains, end_of, loops_of, segments_in, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of
 from pacdsl.runtimes.occt.explore import distinct, uses
+from pacdsl.runtimes.occt.making import face_from, together
 from pacdsl.runtimes.occt.surfaces.refitting import refitted
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
 
 
 @operation(STRETCH)

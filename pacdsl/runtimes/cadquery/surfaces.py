@@ -10,11 +10,7 @@ from OCP.Geom import Geom_Plane
 from OCP.gp import gp_Dir, gp_Pnt
 from OCP.TopAbs import TopAbs_FACE
 
-from pacdsl.compiler.instructions import (
-    CAP,
-    FLIP,
-    PANELS,
-)
+from pacdsl.compiler.instructions import CAP, FLIP, PANELS
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point
@@ -26,8 +22,8 @@ from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.occt.curves.segments import polyline
 from pacdsl.runtimes.occt.curves.wires import chained
 from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.making import face_from, together
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, together
 
 
 @operation(FLIP)

@@ -10,13 +10,10 @@ from OCP.TopAbs import TopAbs_FACE
 from OCP.TopLoc import TopLoc_Location
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    TRANSFORM,
-    Matrix,
-)
+from pacdsl.compiler.instructions import TRANSFORM, Matrix
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.surfaces.skinning import shell_from, together
+from pacdsl.runtimes.occt.making import shell_from, together
 
 
 @operation(TRANSFORM)

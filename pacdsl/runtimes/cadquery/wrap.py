@@ -33,19 +33,19 @@ from pacdsl.runtimes.occt.bounds import tight_bounds
 from pacdsl.runtimes.occt.curves.segments import breaks_of, loops_of, points_at, reverse
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, pcurve_of
 from pacdsl.runtimes.occt.explore import connected, distinct
+from pacdsl.runtimes.occt.making import face_from, together, wire_from
 from pacdsl.runtimes.occt.mass import in_piece_order
 from pacdsl.runtimes.occt.motions import displacement
 from pacdsl.runtimes.occt.sewing import sewn
-from pacdsl.runtimes.occt.surfaces.lengths import MeasuredSheet, places_along
+from pacdsl.runtimes.occt.surfaces.lengths import MeasuredGrid, places_along
 from pacdsl.runtimes.occt.surfaces.patch_grid import NODES, POWERS, TO_POWERS
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, together, wire_from
 
 _HINT = "make the sketch smaller, or move it with `u=` and `v=`"
 
 
 @operation(WRAP)
 def wrap(surface: Shape, sketch: Shape, u: float, v: float) -> list[Shape]:
-    sheet = MeasuredSheet(surface.wrapped)
+    sheet = MeasuredGrid(surface.wrapped)
     origin = sheet.places(np.array([(u, v)]))[0].tolist()
     pieces = in_piece_order([Shape.cast(piece) for piece in connected(sketch.wrapped, 2)], 2)
     is_flat = sheet.size == (1, 1) and isinstance(sheet.rows[0][0].surface, Geom_Plane)
@@ -65,7 +65,7 @@ def wrap(surface: Shape, sketch: Shape, u: float, v: float) -> list[Shape]:
     return wrapped
 
 
-def _laid_flat(pieces: Sequence[Shape], sheet: MeasuredSheet, origin: Sequence[float]) -> list[Shape]:
+def _laid_flat(pieces: Sequence[Shape], sheet: MeasuredGrid, origin: Sequence[float]) -> list[Shape]:
     patch, s, t = sheet.locate(*origin)
     along, across = patch.slopes(s, t)
     frame = gp_Ax3(gp_Pnt(*patch.point(s, t)), gp_Dir(along.Crossed(across)), gp_Dir(along))
@@ -76,7 +76,7 @@ def _laid_flat(pieces: Sequence[Shape], sheet: MeasuredSheet, origin: Sequence[f
 class _Tape:
     """Turns one coordinate of the sketch into a share of a patch. Round a closed surface, patches are counted on."""
 
-    def __init__(self, sheet: MeasuredSheet, axis: int, origin: Sequence[float]) -> None:
+    def __init__(self, sheet: MeasuredGrid, axis: int, origin: Sequence[float]) -> None:
         from scipy.interpolate import CubicHermiteSpline
 
         self._axis, self.count, self._closed = axis, sheet.size[axis], sheet.is_closed(axis)
@@ -137,7 +137,7 @@ class _Tape:
         return np.asarray(laps + self._shares[index](lengths - laps * self._length))
 
 
-def _wrapped(piece: Shape, sheet: MeasuredSheet, tapes: Sequence[_Tape]) -> Shape:
+def _wrapped(piece: Shape, sheet: MeasuredGrid, tapes: Sequence[_Tape]) -> Shape:
     low, high = np.array(tight_bounds(piece.wrapped))
     middle, size = (low + high) / 2, 2 * math.dist(low, high)
     planes = [
@@ -150,7 +150,7 @@ def _wrapped(piece: Shape, sheet: MeasuredSheet, tapes: Sequence[_Tape]) -> Shap
     return Shape.cast(faces[0] if len(faces) == 1 else sewn(faces, CLEARANCE).SewedShape())
 
 
-def _mapped(flat: TopoDS_Shape, sheet: MeasuredSheet, tapes: Sequence[_Tape]) -> TopoDS_Shape:
+def _mapped(flat: TopoDS_Shape, sheet: MeasuredGrid, tapes: Sequence[_Tape]) -> TopoDS_Shape:
     """A face of the sketch on the one patch that it falls on."""
     middle = np.mean(tight_bounds(flat), axis=0)
     column, row = (tape.patch_index(at) for tape, at in zip(tapes, middle, strict=False))

@@ -14,9 +14,7 @@ from typing import Any
 
 from OCP.TopAbs import TopAbs_SHELL
 
-from pacdsl.compiler.instructions import (
-    Vec,
-)
+from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.vectors import apply
 from pacdsl.runtimes.compute import calls
 from pacdsl.runtimes.compute.calls import TOLERANCE

@@ -13,9 +13,7 @@ import rhino3dm
 from cadquery import Compound, Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    SINGULAR,
-)
+from pacdsl.compiler.instructions import SINGULAR
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.body import OcctBody
 from pacdsl.runtimes.cadquery.kernel import CadQueryKernel

@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.graph import Kind, Node, Op, inputs_first
-from pacdsl.compiler.instructions import (
-    ITEM,
-    SINGULAR,
-    TRANSFORM,
-    NoArgs,
-    Vec,
-)
+from pacdsl.compiler.instructions import ITEM, SINGULAR, TRANSFORM, NoArgs, Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.builder.graph import Builder, Failure
 from pacdsl.runtimes.builder.plan import PlanBuilder

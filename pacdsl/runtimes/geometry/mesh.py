@@ -51,7 +51,7 @@ class Mesh:
         # With a row for each coordinate, this is several times quicker than `np.cross`.
         a, b, c = (np.ascontiguousarray(self.vertices.T).take(corners, axis=1) for corners in self.triangles.T)
         (x, y, z), (u, v, w) = b - a, c - a
-        return np.stack([y * w - z * v, z * u - x * w, x * v - y * u], axis=1) / 2
+        return np.asarray(np.stack([y * w - z * v, z * u - x * w, x * v - y * u], axis=1) / 2)
 
     @property
     def volume(self) -> float:

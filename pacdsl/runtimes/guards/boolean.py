@@ -4,12 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pacdsl.compiler.instructions import (
-    BOOLEANS,
-    CUT,
-    INTERSECT,
-    NoArgs,
-)
+from pacdsl.compiler.instructions import BOOLEANS, CUT, INTERSECT, NoArgs
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault, Place
 from pacdsl.dsl.units import show_length, show_point

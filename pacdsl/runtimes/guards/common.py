@@ -9,9 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pacdsl.compiler.instructions import (
-    Vec,
-)
+from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEAR_DEPTH
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point

@@ -14,14 +14,7 @@ from pacdsl.dsl.units import show_length
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import screwed
 from pacdsl.runtimes.geometry.polygons import spread
-from pacdsl.runtimes.guards.common import (
-    check_length,
-    check_place,
-    is_closed,
-    points_at,
-    points_off,
-    wrong_result,
-)
+from pacdsl.runtimes.guards.common import check_length, check_place, is_closed, points_at, points_off, wrong_result
 from pacdsl.runtimes.guards.registry import Job, after, before
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.protocol import Built

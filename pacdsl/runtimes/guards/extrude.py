@@ -7,12 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pacdsl.compiler.instructions import (
-    DRAG,
-    EXTRUDE,
-    DragArgs,
-    ExtrudeArgs,
-)
+from pacdsl.compiler.instructions import DRAG, EXTRUDE, DragArgs, ExtrudeArgs
 from pacdsl.compiler.tolerances import CLEARANCE, TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_angle, show_length, show_point

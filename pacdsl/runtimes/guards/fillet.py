@@ -4,12 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from pacdsl.compiler.instructions import (
-    BLENDS,
-    FILLET,
-    BlendArgs,
-    Vec,
-)
+from pacdsl.compiler.instructions import BLENDS, FILLET, BlendArgs, Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point

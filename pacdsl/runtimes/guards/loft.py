@@ -8,12 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pacdsl.compiler.instructions import (
-    LOFT,
-    LoftArgs,
-    Vec,
-    loft,
-)
+from pacdsl.compiler.instructions import LOFT, LoftArgs, Vec, loft
 from pacdsl.compiler.instructions.guided import CLOSED_LOFT
 from pacdsl.compiler.tolerances import CLEAR_DEPTH, TOUCHING
 from pacdsl.dsl.diagnostics import Fault

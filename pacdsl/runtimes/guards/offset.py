@@ -8,15 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pacdsl.compiler.instructions import (
-    CAP,
-    OFFSET,
-    THICKEN,
-    NoArgs,
-    OffsetArgs,
-    ThickenArgs,
-    Vec,
-)
+from pacdsl.compiler.instructions import CAP, OFFSET, THICKEN, NoArgs, OffsetArgs, ThickenArgs, Vec
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.vectors import add
 from pacdsl.dsl.diagnostics import Fault

@@ -7,12 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pacdsl.compiler.instructions import (
-    REVOLVE,
-    RevolveArgs,
-    intersect,
-    transform,
-)
+from pacdsl.compiler.instructions import REVOLVE, RevolveArgs, intersect, transform
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point

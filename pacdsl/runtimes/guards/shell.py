@@ -9,12 +9,7 @@ from itertools import compress
 from operator import not_
 from typing import Any
 
-from pacdsl.compiler.instructions import (
-    OFFSET,
-    SHELL,
-    ShellArgs,
-    Vec,
-)
+from pacdsl.compiler.instructions import OFFSET, SHELL, ShellArgs, Vec
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point

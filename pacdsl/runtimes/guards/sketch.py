@@ -9,15 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pacdsl.compiler.instructions import (
-    FILL,
-    REGION,
-    ROUND_CORNERS,
-    NoArgs,
-    RegionArgs,
-    RoundCornersArgs,
-    Vec,
-)
+from pacdsl.compiler.instructions import FILL, REGION, ROUND_CORNERS, NoArgs, RegionArgs, RoundCornersArgs, Vec
 from pacdsl.compiler.instructions.sketches import CHAMFER_CORNERS, ChamferCornersArgs
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH, TOUCHING
 from pacdsl.dsl.diagnostics import Fault

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from pacdsl.compiler.instructions import (
-    SPLIT,
-    SplitArgs,
-)
+from pacdsl.compiler.instructions import SPLIT, SplitArgs
 from pacdsl.compiler.vectors import dot
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length, show_point

@@ -8,10 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pacdsl.compiler.instructions import (
-    SWEEP,
-    SweepArgs,
-)
+from pacdsl.compiler.instructions import SWEEP, SweepArgs
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point

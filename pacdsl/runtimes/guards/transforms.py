@@ -7,12 +7,7 @@ from functools import reduce
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import (
-    TRANSFORM,
-    Matrix,
-    TransformArgs,
-    Vec,
-)
+from pacdsl.compiler.instructions import TRANSFORM, Matrix, TransformArgs, Vec
 from pacdsl.compiler.vectors import apply, determinant, is_rigid
 from pacdsl.runtimes.guards.common import check_area, check_length, check_place, check_volume
 from pacdsl.runtimes.guards.registry import Job, after

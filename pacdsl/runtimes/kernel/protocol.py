@@ -7,9 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, Protocol, runtime_checkable
 
 from pacdsl.compiler.graph import Args, Kind, Op
-from pacdsl.compiler.instructions import (
-    Vec,
-)
+from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.kernel.body import BrepBody
 

@@ -12,12 +12,7 @@ import numpy as np
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import (
-    DRILL,
-    DrillArgs,
-    Hole,
-    Vec,
-)
+from pacdsl.compiler.instructions import DRILL, DrillArgs, Hole, Vec
 from pacdsl.compiler.tolerances import CLEAR_DEPTH, TOUCHING
 from pacdsl.compiler.vectors import add, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault

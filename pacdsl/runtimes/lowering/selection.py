@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pacdsl.compiler.instructions import (
-    Vec,
-)
+from pacdsl.compiler.instructions import Vec
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.queries import select
 from pacdsl.runtimes.kernel.holes import Hole

@@ -13,15 +13,7 @@ from typing import NamedTuple
 
 from pacdsl.compiler import instructions as ops
 from pacdsl.compiler.graph import Node
-from pacdsl.compiler.instructions import (
-    CUT,
-    REGION,
-    REVOLVE,
-    UNION,
-    Leg,
-    NoArgs,
-    Vec,
-)
+from pacdsl.compiler.instructions import CUT, REGION, REVOLVE, UNION, Leg, NoArgs, Vec
 from pacdsl.compiler.tolerances import THREAD_PARTING
 from pacdsl.compiler.vectors import dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault

@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from pacdsl.compiler.instructions import (
-    ITEM,
-    TRANSFORM,
-    ItemArgs,
-    TransformArgs,
-    transform,
-)
+from pacdsl.compiler.instructions import ITEM, TRANSFORM, ItemArgs, TransformArgs, transform
 from pacdsl.compiler.vectors import compose, is_rigid
 from pacdsl.runtimes.guards.registry import Job, shortcut
 from pacdsl.runtimes.kernel.protocol import Built

@@ -32,7 +32,7 @@ from pacdsl.runtimes.occt.explore import compound, distinct
 from pacdsl.runtimes.occt.quadrature import fills_its_range
 from pacdsl.runtimes.occt.splines import SplineSurface
 from pacdsl.runtimes.occt.surfaces.patch import Patch, mesh_of, patch_of
-from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
+from pacdsl.runtimes.occt.surfaces.patch_grid import PatchGrid
 
 
 # A plan may ask for one place at a time. Shapes compare equal whichever way they face, hence `_orientation`.
@@ -42,8 +42,8 @@ def _ruler(shape: Shape, _orientation: object) -> Ruler:
 
 
 @lru_cache(maxsize=32)
-def _sheet(shape: Shape, _orientation: object) -> Sheet:
-    return Sheet(shape.wrapped)
+def _sheet(shape: Shape, _orientation: object) -> PatchGrid:
+    return PatchGrid(shape.wrapped)
 
 
 def closed(shape: Shape) -> bool:

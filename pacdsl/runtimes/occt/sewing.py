@@ -11,7 +11,7 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL
 from OCP.TopoDS import TopoDS_Shape, TopoDS_Solid
 
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.surfaces.skinning import shell_from, solid_from
+from pacdsl.runtimes.occt.making import shell_from, solid_from
 
 
 def sewn(faces: Sequence[TopoDS_Shape], slack: float = 2e-4) -> BRepBuilderAPI_Sewing:

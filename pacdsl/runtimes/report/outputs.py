@@ -14,10 +14,7 @@ from pacdsl.compiler.display import plain, show
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node
 from pacdsl.compiler.guids import guid
-from pacdsl.compiler.instructions import (
-    TRANSFORM,
-    UNION,
-)
+from pacdsl.compiler.instructions import TRANSFORM, UNION
 from pacdsl.compiler.optimiser.prisms import is_plain_prism
 from pacdsl.compiler.tables.columns import Table, table_of
 from pacdsl.compiler.values import UNKNOWN, Shape, indexed, leaves

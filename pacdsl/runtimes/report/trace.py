@@ -10,10 +10,7 @@ from pacdsl.compiler.display import plain, show
 from pacdsl.compiler.evaluator import Evaluation
 from pacdsl.compiler.graph import Node, inputs_first
 from pacdsl.compiler.guids import guid
-from pacdsl.compiler.instructions import (
-    TRANSFORM,
-    UNION,
-)
+from pacdsl.compiler.instructions import TRANSFORM, UNION
 from pacdsl.compiler.uses import Use
 from pacdsl.compiler.values import UNKNOWN, Shape, leaves
 from pacdsl.dsl import types

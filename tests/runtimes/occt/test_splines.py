@@ -18,12 +18,12 @@ from pacdsl.runtimes.occt.curves.segments import evenly_along
 from pacdsl.runtimes.occt.curves.wires import closed_spline
 from pacdsl.runtimes.occt.evaluate import _bends_by_kernel, _bends_on_grid
 from pacdsl.runtimes.occt.explore import filled, uses
+from pacdsl.runtimes.occt.making import wire_from
 from pacdsl.runtimes.occt.quadrature import fills_its_range
 from pacdsl.runtimes.occt.spline_search import SplineSearch
 from pacdsl.runtimes.occt.splines import SplineCurve, SplineSurface
 from pacdsl.runtimes.occt.surface_points import lattice
 from pacdsl.runtimes.occt.surfaces.bspline import BSplineSurface, spline_of, spline_patch
-from pacdsl.runtimes.occt.surfaces.skinning import wire_from
 
 RANDOM = np.random.default_rng(15)
 UNEVEN = Basis.over([0.0, 0.1, 0.45, 1.0], 5, 2)

@@ -9,14 +9,7 @@ from string import ascii_uppercase
 from pacdsl.compiler.callouts import Callout
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, dot, scaled
-from pacdsl.runtimes.analysis.dimensions.layout import (
-    Layout,
-    numbers,
-    show_degrees,
-    times,
-    view_across,
-    view_along,
-)
+from pacdsl.runtimes.analysis.dimensions.layout import Layout, numbers, show_degrees, times, view_across, view_along
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, HoleTable, TableRow, Wording
 from pacdsl.runtimes.analysis.features.faces import MeasuredFace, grouped
 from pacdsl.runtimes.analysis.features.holes import DrilledHole, HoleSize, Seat

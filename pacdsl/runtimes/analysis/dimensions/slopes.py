@@ -36,14 +36,7 @@ from pacdsl.runtimes.analysis.dimensions.locations import coordinate_ends
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, PitchCircle, Wording
 from pacdsl.runtimes.analysis.dimensions.patterns import centre_motion
 from pacdsl.runtimes.analysis.dimensions.sizes import circle_dimension, middle_of
-from pacdsl.runtimes.analysis.features.faces import (
-    OVER_HALF_A_TURN,
-    PARALLEL,
-    MeasuredFace,
-    Snap,
-    grouped,
-    sweep,
-)
+from pacdsl.runtimes.analysis.features.faces import OVER_HALF_A_TURN, PARALLEL, MeasuredFace, Snap, grouped, sweep
 from pacdsl.runtimes.analysis.features.patterns import Ring, bearing
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.geometry.vectors import AXES, across, perpendiculars, unit

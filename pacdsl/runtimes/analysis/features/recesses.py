@@ -10,14 +10,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.runtimes.analysis.features.blends import Blend, beyond
-from pacdsl.runtimes.analysis.features.faces import (
-    MOST_OF_A_TURN,
-    Join,
-    MeasuredFace,
-    grouped,
-    points_along,
-    sweep,
-)
+from pacdsl.runtimes.analysis.features.faces import MOST_OF_A_TURN, Join, MeasuredFace, grouped, points_along, sweep
 from pacdsl.runtimes.analysis.frames import upward
 from pacdsl.runtimes.geometry.components import linked
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine, unit

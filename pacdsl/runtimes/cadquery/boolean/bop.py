@@ -37,16 +37,7 @@ from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.boolean.tangency import meet_awkwardly, widest_hairline
 from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.bounds import loose_boxes
-from pacdsl.runtimes.occt.explore import (
-    compound,
-    connected,
-    distinct,
-    has_apex,
-    indexed,
-    real_edges,
-    used_once,
-    uses,
-)
+from pacdsl.runtimes.occt.explore import compound, connected, distinct, has_apex, indexed, real_edges, used_once, uses
 from pacdsl.runtimes.occt.healing import without_internal
 
 _OPERATIONS = {

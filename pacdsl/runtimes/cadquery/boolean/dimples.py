@@ -27,7 +27,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, as_vec, crossed, norms, unit
 from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.geometry.vectors import perpendiculars
 from pacdsl.runtimes.occt.curves.wires import pcurve_of
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, wire_from
+from pacdsl.runtimes.occt.making import face_from, wire_from
 
 # The least cosine between the cap's axis and the surface's normals near it.
 _STEEPEST = 0.5

@@ -28,7 +28,7 @@ from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted
 from pacdsl.runtimes.occt.analytic import normal_at
 from pacdsl.runtimes.occt.curves.wires import knots_of, pcurve_of, poles_of
-from pacdsl.runtimes.occt.surfaces.skinning import wire_from
+from pacdsl.runtimes.occt.making import wire_from
 
 # Newton's method has found a point when it is this near, and has failed if that takes more steps than this.
 NEAR_ENOUGH, MOST_STEPS = FIT / 100, 10

@@ -26,8 +26,8 @@ from pacdsl.runtimes.cadquery.boolean.seams import divided_edge
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, indexed, matrix_of, uses
+from pacdsl.runtimes.occt.making import shell_from, solid_from
 from pacdsl.runtimes.occt.mass import mass_of
-from pacdsl.runtimes.occt.surfaces.skinning import shell_from, solid_from
 
 Copy = tuple[Notch, TopLoc_Location]
 

@@ -13,10 +13,7 @@ from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    BOOLEANS,
-    UNION,
-)
+from pacdsl.compiler.instructions import BOOLEANS, UNION
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GROWTH
 from pacdsl.runtimes.cadquery.boolean.alike import askew, with_seam_aside
 from pacdsl.runtimes.cadquery.boolean.attachments import Dismantled, holds_together

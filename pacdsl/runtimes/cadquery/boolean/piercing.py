@@ -39,8 +39,8 @@ from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import reach_along
 from pacdsl.runtimes.occt.curves.wires import pcurve_of
 from pacdsl.runtimes.occt.explore import distinct, filled, indexed, point_of, uses
+from pacdsl.runtimes.occt.making import wire_from
 from pacdsl.runtimes.occt.motions import onto_z
-from pacdsl.runtimes.occt.surfaces.skinning import wire_from
 
 # The least cosine between a surface's normal and the tool, so that each line crosses it once and squarely.
 _STEEPEST = 0.25

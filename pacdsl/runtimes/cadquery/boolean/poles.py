@@ -14,8 +14,8 @@ from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
 
 from pacdsl.runtimes.cadquery.boolean.trimming import parts_on
 from pacdsl.runtimes.occt.explore import distinct, real_edges
+from pacdsl.runtimes.occt.making import together
 from pacdsl.runtimes.occt.sewing import sewn_solid
-from pacdsl.runtimes.occt.surfaces.skinning import together
 
 # It lines up with nothing.
 SKEW_AXIS = gp_Dir(7, 3, 2)

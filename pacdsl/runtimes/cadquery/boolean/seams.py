@@ -26,7 +26,7 @@ from pacdsl.runtimes.cadquery.boolean.bop import faces_within
 from pacdsl.runtimes.cadquery.boolean.hosts import Host
 from pacdsl.runtimes.cadquery.boolean.traces import Feature, Loop
 from pacdsl.runtimes.occt.explore import filled, indexed, matrix_of, real_edges, uses
-from pacdsl.runtimes.occt.surfaces.skinning import wire_from
+from pacdsl.runtimes.occt.making import wire_from
 
 _SAMPLES = 65
 _HALVINGS = 45

@@ -23,13 +23,7 @@ from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import FUZZY, FUZZY_FINE
 from pacdsl.compiler.vectors import dot, subtract
 from pacdsl.runtimes.cadquery.boolean.alike import with_seam_aside
-from pacdsl.runtimes.cadquery.boolean.bop import (
-    boolean_with,
-    faces_within,
-    images_of,
-    plane_sheet,
-    run_builder,
-)
+from pacdsl.runtimes.cadquery.boolean.bop import boolean_with, faces_within, images_of, plane_sheet, run_builder
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.vectors import across, sine
 from pacdsl.runtimes.occt.analytic import stored_surface
@@ -44,10 +38,10 @@ from pacdsl.runtimes.occt.explore import (
     used_once,
     uses,
 )
+from pacdsl.runtimes.occt.making import shell_from, solid_from
 from pacdsl.runtimes.occt.mass import mass_of
 from pacdsl.runtimes.occt.motions import turn_about
 from pacdsl.runtimes.occt.sewing import sewn
-from pacdsl.runtimes.occt.surfaces.skinning import shell_from, solid_from
 
 _EXACT = 1e-9
 

@@ -17,13 +17,7 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SOLID, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Shape, TopoDS_Wire
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    ITEM,
-    PIECES,
-    SECTION,
-    SPLIT,
-    Vec,
-)
+from pacdsl.compiler.instructions import ITEM, PIECES, SECTION, SPLIT, Vec
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, PLANE_NUDGE
 from pacdsl.compiler.vectors import add
 from pacdsl.runtimes.cadquery.boolean.bop import (
@@ -40,8 +34,8 @@ from pacdsl.runtimes.geometry.vectors import unit
 from pacdsl.runtimes.occt.bounds import boxes_meet, loose_boxes
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, uses
 from pacdsl.runtimes.occt.healing import divided_at_joints, unpinched, without_internal
+from pacdsl.runtimes.occt.making import surface_from
 from pacdsl.runtimes.occt.mass import in_piece_order
-from pacdsl.runtimes.occt.surfaces.skinning import surface_from
 
 Planes = tuple[tuple[Vec, Vec], ...]
 # Whether a point lies on a tool, given the tolerance of the edge or vertex that it is from.

@@ -17,10 +17,10 @@ from pacdsl.runtimes.geometry.vectors import sine, unit
 from pacdsl.runtimes.kernel.body import Mass
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.explore import compound, distinct
+from pacdsl.runtimes.occt.making import solid_from
 from pacdsl.runtimes.occt.mass import mass_of
 from pacdsl.runtimes.occt.motions import shift_by
 from pacdsl.runtimes.occt.sewing import sewn
-from pacdsl.runtimes.occt.surfaces.skinning import solid_from
 
 
 def repeat_slice(solid: Shape, start: Vec, advance: Vec, repeats: int) -> OcctBody | None:

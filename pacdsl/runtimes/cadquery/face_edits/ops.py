@@ -31,7 +31,7 @@ from pacdsl.runtimes.geometry.vectors import across, unit
 from pacdsl.runtimes.kernel.topology import Face as DesignFace
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, real_edges, used_once, uses
-from pacdsl.runtimes.occt.surfaces.skinning import solid_from, together
+from pacdsl.runtimes.occt.making import solid_from, together
 from pacdsl.runtimes.occt.topology import OcctTopology
 
 

@@ -1,9 +1,6 @@
 """Fillets and chamfers."""
 
-from pacdsl.runtimes.cadquery.fillet import (
-    ops,
-    uneven,
-)
+from pacdsl.runtimes.cadquery.fillet import ops, uneven
 
 __all__ = [
     "ops",

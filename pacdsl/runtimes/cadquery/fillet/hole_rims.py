@@ -16,7 +16,7 @@ from pacdsl.runtimes.analysis.blends.sharp_edges import Crease, Creases
 from pacdsl.runtimes.cadquery.fillet.by_boolean import swept
 from pacdsl.runtimes.geometry.vectors import halfway
 from pacdsl.runtimes.occt.explore import distinct, uses
-from pacdsl.runtimes.occt.surfaces.skinning import shell_from, solid_from
+from pacdsl.runtimes.occt.making import shell_from, solid_from
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace
 
 

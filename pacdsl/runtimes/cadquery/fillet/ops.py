@@ -10,10 +10,7 @@ from OCP.BRepFilletAPI import BRepFilletAPI_MakeChamfer, BRepFilletAPI_MakeFille
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopoDS import TopoDS_Shape
 
-from pacdsl.compiler.instructions import (
-    BLENDS,
-    Vec,
-)
+from pacdsl.compiler.instructions import BLENDS, Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.analysis.blends.fillet import Blend
 from pacdsl.runtimes.analysis.blends.sharp_edges import Creases

@@ -19,7 +19,6 @@ from pacdsl.dsl.limits import COORDINATE_MM
 from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.cadquery.importers.drawings.fills import painted_outlines
 from pacdsl.runtimes.cadquery.importers.drawings.frames import doubtful_frame, within_frames
-from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, joined, leaders
 from pacdsl.runtimes.cadquery.importers.drawings.outlines import outlines_of
 from pacdsl.runtimes.cadquery.importers.drawings.selection import (
     check_roles,
@@ -34,6 +33,7 @@ from pacdsl.runtimes.cadquery.importers.files import readable
 from pacdsl.runtimes.cadquery.importers.nesting import nested
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.sketches import anticlockwise
+from pacdsl.runtimes.occt.curves.network import Edge, joined, leaders
 from pacdsl.runtimes.occt.curves.segments import end_of, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained
 

@@ -13,7 +13,7 @@ from pacdsl.runtimes.geometry.boxes import overlapping
 from pacdsl.runtimes.geometry.polygons import crossing, depths
 from pacdsl.runtimes.occt.curves.segments import polyline, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
-from pacdsl.runtimes.occt.surfaces.skinning import together
+from pacdsl.runtimes.occt.making import together
 from pacdsl.runtimes.occt.validity import is_valid
 
 _CHECKED_SEGMENTS = 200

@@ -13,9 +13,7 @@ from OCP.gp import gp_Vec
 from OCP.TopAbs import TopAbs_SHELL, TopAbs_WIRE
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    GIVEN,
-)
+from pacdsl.compiler.instructions import GIVEN
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_length
 from pacdsl.runtimes.cadquery.importers.nesting import nested
@@ -24,7 +22,7 @@ from pacdsl.runtimes.cadquery.sketches import anticlockwise
 from pacdsl.runtimes.occt.curves.segments import path_of, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import compound, distinct
-from pacdsl.runtimes.occt.surfaces.skinning import together
+from pacdsl.runtimes.occt.making import together
 from pacdsl.runtimes.rhino.objects import kind_name, kind_of
 from pacdsl.runtimes.rhino.read import from_rhino
 from pacdsl.runtimes.rhino.tolerance import as_meant

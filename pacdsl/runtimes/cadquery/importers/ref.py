@@ -8,9 +8,7 @@ from typing import Any
 from cadquery import Matrix, Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    REF,
-)
+from pacdsl.compiler.instructions import REF
 from pacdsl.runtimes.cadquery.boolean.ops import boolean
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.explore import compound

@@ -19,9 +19,9 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.kernel.topology import BrepFace, Topology
 from pacdsl.runtimes.occt.distance import contains
 from pacdsl.runtimes.occt.explore import compound
+from pacdsl.runtimes.occt.making import solid_from
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
 from pacdsl.runtimes.occt.surfaces.patch import surface_of
-from pacdsl.runtimes.occt.surfaces.skinning import solid_from
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
 
 _MOST_HOLES = 12

@@ -40,8 +40,8 @@ def lip(offset: OffsetSurface, crease: Crease) -> TopoDS_Shape:
     # Beside a mitre, the wall is a little deeper.
     by = offset.by * (1.0 if crease.index in offset.rim else PAST_A_TUBE)
     if not crease.uniform:
-        line = Basis.over([0.0, 1.0], 1)
-        return _fitted_sheet(crease, (0.0, 1.0), line, lambda feet, ways: [feet[0], add(feet[0], ways[0], by)])
+        straight = Basis.over([0.0, 1.0], 1)
+        return _fitted_sheet(crease, (0.0, 1.0), straight, lambda feet, ways: [feet[0], add(feet[0], ways[0], by)])
     joint = crease.brep_edge.joint(0.0)
     line = Edge.makeLine(joint.point, add(joint.point, joint.normals[0], by))
     # It runs on to close the end of a tube.

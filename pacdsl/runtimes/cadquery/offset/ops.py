@@ -18,11 +18,7 @@ from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_SHELL, 
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 from OCP.TopTools import TopTools_ListOfShape
 
-from pacdsl.compiler.instructions import (
-    OFFSET,
-    THICKEN,
-    Vec,
-)
+from pacdsl.compiler.instructions import OFFSET, THICKEN, Vec
 from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.curves import as_curve
@@ -46,10 +42,10 @@ from pacdsl.runtimes.occt.curves.segments import (
 )
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, signed_area
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, used_once
+from pacdsl.runtimes.occt.making import face_from, shell_from, together
 from pacdsl.runtimes.occt.sewing import outward
 from pacdsl.runtimes.occt.surfaces.patch import patch_of, surface_of
-from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
-from pacdsl.runtimes.occt.surfaces.skinning import face_from, shell_from, together
+from pacdsl.runtimes.occt.surfaces.patch_grid import PatchGrid
 
 
 @operation(OFFSET)
@@ -81,7 +77,7 @@ def thicken(surface: Shape, by: float) -> Shape | OpResult:
 
 @operation(THICKEN, rescue="by_patches", done="fitted the far side patch by patch")
 def thicken_by_patches(surface: Shape, by: float) -> Shape:
-    return together([slab(Sheet(piece), by) for piece in connected(surface.wrapped, 2)])
+    return together([slab(PatchGrid(piece), by) for piece in connected(surface.wrapped, 2)])
 
 
 @operation(THICKEN, rescue="by_kernel", done="offset the faces and intersected them")

@@ -14,13 +14,7 @@ from OCP.BRepLib import BRepLib
 from OCP.BRepOffset import BRepOffset_Offset
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeRevol
 from OCP.BRepTools import BRepTools
-from OCP.Geom import (
-    Geom_Circle,
-    Geom_OffsetSurface,
-    Geom_Surface,
-    Geom_SurfaceOfLinearExtrusion,
-    Geom_TrimmedCurve,
-)
+from OCP.Geom import Geom_Circle, Geom_OffsetSurface, Geom_Surface, Geom_SurfaceOfLinearExtrusion, Geom_TrimmedCurve
 from OCP.GeomAbs import GeomAbs_Cone, GeomAbs_Cylinder, GeomAbs_Sphere, GeomAbs_Torus
 from OCP.gp import gp_Ax1, gp_Vec
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape

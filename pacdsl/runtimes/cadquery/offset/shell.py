@@ -14,11 +14,7 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.graph import Kind
-from pacdsl.compiler.instructions import (
-    OFFSET,
-    SHELL,
-    Vec,
-)
+from pacdsl.compiler.instructions import OFFSET, SHELL, Vec
 from pacdsl.runtimes.analysis.blends.offset_surface import OffsetSurface
 from pacdsl.runtimes.analysis.blends.sharp_edges import located
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse, within_tolerance
@@ -30,7 +26,7 @@ from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.selection import faces_at
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed, with_own_topology
 from pacdsl.runtimes.occt.healing import divided
-from pacdsl.runtimes.occt.surfaces.skinning import together
+from pacdsl.runtimes.occt.making import together
 from pacdsl.runtimes.occt.topology import describe
 
 

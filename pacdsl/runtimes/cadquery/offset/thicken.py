@@ -16,7 +16,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, norms, unit
 from pacdsl.runtimes.geometry.bspline import Basis, fitted
 from pacdsl.runtimes.occt.surfaces.bspline import BSplineSurface
 from pacdsl.runtimes.occt.surfaces.patch import Patch, mesh_of
-from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
+from pacdsl.runtimes.occt.surfaces.patch_grid import PatchGrid
 from pacdsl.runtimes.occt.surfaces.skinning import solid_between
 
 _DEGREE = 5
@@ -38,7 +38,7 @@ def _normals(table: Floats) -> Floats:
     return unit(along[..., [1, 2, 0]] * across[..., [2, 0, 1]] - along[..., [2, 0, 1]] * across[..., [1, 2, 0]])
 
 
-def slab(sheet: Sheet, by: float) -> TopoDS_Solid:
+def slab(sheet: PatchGrid, by: float) -> TopoDS_Solid:
     if not sheet.is_whole:
         raise ArithmeticError("a face is trimmed")
     layers = _Layers(sheet, by)
@@ -74,7 +74,7 @@ def slab(sheet: Sheet, by: float) -> TopoDS_Solid:
 class _Layers:
     """The surface and its offset. Beside a crease, the offset is stretched or shrunk to end where it meets the next."""
 
-    def __init__(self, sheet: Sheet, by: float) -> None:
+    def __init__(self, sheet: PatchGrid, by: float) -> None:
         self._sheet, self._by = sheet, by
         self._shifts: dict[tuple[int, int, int, float], Floats] = {}
 

@@ -1,12 +1,6 @@
 """Extrusions, revolutions, sweeps and lofts."""
 
-from pacdsl.runtimes.cadquery.sweeps import (
-    extrude,
-    guided,
-    loft,
-    revolve,
-    sweep,
-)
+from pacdsl.runtimes.cadquery.sweeps import extrude, guided, loft, revolve, sweep
 
 __all__ = [
     "extrude",

@@ -10,11 +10,7 @@ from OCP.gp import gp_Vec
 from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_SOLID
 from OCP.TopoDS import TopoDS_Shape
 
-from pacdsl.compiler.instructions import (
-    DRAG,
-    EXTRUDE,
-    Vec,
-)
+from pacdsl.compiler.instructions import DRAG, EXTRUDE, Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.sweeps.taper import leaning_rows, wedges
@@ -22,8 +18,9 @@ from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.occt.curves.segments import is_closed, loops_of, path_of, polyline, reverse
 from pacdsl.runtimes.occt.curves.wires import chained
 from pacdsl.runtimes.occt.explore import connected, distinct, used_once
+from pacdsl.runtimes.occt.making import shell_from, surface_from, together
 from pacdsl.runtimes.occt.sewing import fused, outward
-from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, shell_from, solid_through, surface_from, together
+from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, solid_through
 
 
 def prism(base: TopoDS_Shape, by: Vec) -> TopoDS_Shape:

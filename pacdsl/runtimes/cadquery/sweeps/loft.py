@@ -10,9 +10,7 @@ import numpy as np
 from cadquery import Shape
 from OCP.TopAbs import TopAbs_FACE
 
-from pacdsl.compiler.instructions import (
-    LOFT,
-)
+from pacdsl.compiler.instructions import LOFT
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.cadquery.sweeps.loft_alignment import matched
 from pacdsl.runtimes.geometry.arrays import Floats, norms

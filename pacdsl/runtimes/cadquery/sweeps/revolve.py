@@ -12,21 +12,14 @@ from OCP.Geom import Geom_Line
 from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt, gp_Trsf
 from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD
 
-from pacdsl.compiler.instructions import (
-    REVOLVE,
-)
+from pacdsl.compiler.instructions import REVOLVE
 from pacdsl.compiler.tolerances import CLEARANCE, THREAD_CORE
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.curves.segments import end_of, loops_of, path_of, polyline, reverse, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, chained, segment_of
 from pacdsl.runtimes.occt.explore import distinct
-from pacdsl.runtimes.occt.surfaces.skinning import (
-    screw_rows,
-    solid_through,
-    surface_from,
-    surface_through,
-    together,
-)
+from pacdsl.runtimes.occt.making import surface_from, together
+from pacdsl.runtimes.occt.surfaces.skinning import screw_rows, solid_through, surface_through
 
 
 @operation(REVOLVE)

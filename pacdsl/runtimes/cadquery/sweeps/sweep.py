@@ -16,10 +16,7 @@ from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.TopAbs import TopAbs_FACE
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
-from pacdsl.compiler.instructions import (
-    SWEEP,
-    Vec,
-)
+from pacdsl.compiler.instructions import SWEEP, Vec
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.geometry.arrays import Floats, norms
@@ -29,9 +26,10 @@ from pacdsl.runtimes.geometry.sweep_frames import FrameLaw, Joint, frame_laws, i
 from pacdsl.runtimes.occt.curves.segments import loops_of, path_of, polyline, sampled, samples_at
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 from pacdsl.runtimes.occt.explore import distinct
+from pacdsl.runtimes.occt.making import together
 from pacdsl.runtimes.occt.sewing import fused, sewn_solid
 from pacdsl.runtimes.occt.surfaces.bspline import basis_for
-from pacdsl.runtimes.occt.surfaces.skinning import carried, solid_through, together
+from pacdsl.runtimes.occt.surfaces.skinning import carried, solid_through
 
 End = Joint | None
 

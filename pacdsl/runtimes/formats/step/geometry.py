@@ -81,7 +81,7 @@ def placement(records: Records, origin: Coordinates, z: Coordinates, x: Coordina
 def written_curve(records: Records, edge: Edge) -> str:
     """It keeps the kernel's own parameter."""
     if edge.kind == LINE:
-        return _line(records, *edge.frame)
+        return _line(records, edge.frame[0], edge.frame[1])
     if edge.kind == CIRCLE:
         return records.add(f"CIRCLE('',{placement(records, *edge.frame)},{reals([edge.radius])})")
     return _curve_of(edge).entity(records)

@@ -39,7 +39,7 @@ def spacings(extents: Sequence[Extent], chord: float, angle: float) -> list[tupl
     alike: dict[tuple[int, ...], list[int]] = {}
     for number, rows in enumerate(stations):
         alike.setdefault(tuple(map(len, rows)), []).append(number)
-    found = {}
+    found: dict[int, tuple[Spacing, Spacing]] = {}
     for numbers in alike.values():
         us, vs = (np.array([stations[number][axis] for number in numbers]) for axis in (0, 1))
         needs, lengths = _cells_needed(*_samples([extents[number].surface for number in numbers], us, vs), chord, angle)

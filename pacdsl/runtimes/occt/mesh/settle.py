@@ -151,7 +151,8 @@ class _Together:
         joined = np.concatenate([self._twins, np.arange(len(self._twins), len(self._points))])[triangles]
         codes = side_codes(joined)
         ordered = np.sort(codes[(joined != joined[:, [1, 2, 0]]).all(axis=1)].ravel())
-        if not len(pinched := ordered[2:][ordered[2:] == ordered[:-2]]):
+        pinched: Ints = ordered[2:][ordered[2:] == ordered[:-2]]
+        if not len(pinched) or self._border is None:
             return pinched
         return np.setdiff1d(side_codes(triangles)[among(codes, pinched)], self._border)
 

@@ -98,7 +98,7 @@ def framed(points: Rows, sides: Sequence[list[int]], size: tuple[int, int]) -> t
 
 @remembered_by_value(lambda grid: grid[0].nbytes + grid[1].nbytes)
 def _grid(across: int, up: int) -> tuple[Floats, Ints]:
-    inner = np.argwhere(np.ones((across - 1, up - 1), bool)) + 1.0
+    inner = (np.argwhere(np.ones((across - 1, up - 1), bool)) + 1).astype(np.float64)
     return inner, cell_triangles(np.arange(len(inner)).reshape(-1, up - 1), np.ones((across - 2, up - 2), bool))
 
 

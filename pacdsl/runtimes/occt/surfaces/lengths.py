@@ -10,10 +10,10 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.occt.curves.segments import divided
 from pacdsl.runtimes.occt.surfaces.patch import Patch
-from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
+from pacdsl.runtimes.occt.surfaces.patch_grid import PatchGrid
 
 
-class MeasuredSheet(Sheet):
+class MeasuredGrid(PatchGrid):
     """Axis 0 is s, and axis 1 is t. A line along one axis is at a constant place `across` it."""
 
     def at_fraction(self, axis: int, fraction: float, across: Floats) -> Floats:

@@ -75,7 +75,7 @@ def common_patch(faces: Sequence[TopoDS_Face]) -> Patch | None:
     return boxed(faces[0], [(u0, vs[0]), (u1, vs[0]), (u1, vs[-1]), (u0, vs[-1])])
 
 
-class Sheet:
+class PatchGrid:
     """A grid of patches. A place (s, t) counts them: (2.5, 0) is halfway along the bottom of the third."""
 
     def __init__(self, shape: TopoDS_Shape) -> None:

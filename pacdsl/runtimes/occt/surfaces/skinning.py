@@ -15,18 +15,18 @@ import numpy as np
 from cadquery import Shape
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
-from OCP.Geom import Geom_Line, Geom_Plane, Geom_Surface
+from OCP.Geom import Geom_Line, Geom_Plane
 from OCP.Geom2d import Geom2d_Curve, Geom2d_Line
 from OCP.gp import gp_Dir, gp_Dir2d, gp_Pnt, gp_Pnt2d
 from OCP.TopAbs import TopAbs_FORWARD, TopAbs_REVERSED
-from OCP.TopoDS import TopoDS_Edge, TopoDS_Face, TopoDS_Shape, TopoDS_Shell, TopoDS_Solid, TopoDS_Vertex, TopoDS_Wire
+from OCP.TopoDS import TopoDS_Edge, TopoDS_Shape, TopoDS_Solid, TopoDS_Vertex
 
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.runtimes.geometry.arrays import Floats, unit
 from pacdsl.runtimes.geometry.bspline import FIT, Basis, fitted, round_basis, screwed
 from pacdsl.runtimes.geometry.samples import area_vector
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, pcurve_of, segment_of
-from pacdsl.runtimes.occt.explore import compound
+from pacdsl.runtimes.occt.making import face_from, shell_from, solid_from, surface_from, wire_from
 from pacdsl.runtimes.occt.surfaces.bspline import (
     BSplineSurface,
     plane_of,
@@ -55,49 +55,6 @@ class _Skin(NamedTuple):
     rails: list[list[Side]]
     vertices: list[list[TopoDS_Vertex]]
     tolerance: float
-
-
-def wire_from(edges: Iterable[TopoDS_Shape]) -> TopoDS_Wire:
-    builder, wire = BRep_Builder(), TopoDS_Wire()
-    builder.MakeWire(wire)
-    for edge in edges:
-        builder.Add(wire, edge)
-    wire.Closed(True)
-    return wire
-
-
-def face_from(surface: Geom_Surface, wires: Iterable[TopoDS_Shape]) -> TopoDS_Face:
-    builder, face = BRep_Builder(), TopoDS_Face()
-    builder.MakeFace(face, surface, 1e-7)
-    for wire in wires:
-        builder.Add(face, wire)
-    return face
-
-
-def shell_from(faces: Iterable[TopoDS_Shape]) -> TopoDS_Shell:
-    builder, shell = BRep_Builder(), TopoDS_Shell()
-    builder.MakeShell(shell)
-    for face in faces:
-        builder.Add(shell, face)
-    return shell
-
-
-def solid_from(shells: Iterable[TopoDS_Shape]) -> TopoDS_Solid:
-    builder, solid = BRep_Builder(), TopoDS_Solid()
-    builder.MakeSolid(solid)
-    for shell in shells:
-        shell.Closed(True)
-        builder.Add(solid, shell)
-    return solid
-
-
-def together(shapes: Sequence[TopoDS_Shape]) -> Shape:
-    return Shape.cast(shapes[0] if len(shapes) == 1 else compound(list(shapes)))
-
-
-def surface_from(faces: Sequence[TopoDS_Shape]) -> Shape:
-    """A lone face, or the shell of several that share their edges."""
-    return Shape.cast(faces[0] if len(faces) == 1 else shell_from(faces))
 
 
 def surface_through(rows: Rows) -> Shape:

@@ -12,7 +12,7 @@ from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.occt.surfaces.patch import Patch, patch_of
-from pacdsl.runtimes.occt.surfaces.patch_grid import Sheet
+from pacdsl.runtimes.occt.surfaces.patch_grid import PatchGrid
 from pacdsl.runtimes.occt.topology import OcctFace, OcctTopology
 from pacdsl.runtimes.occt.unfolding.charts import Chart
 from pacdsl.runtimes.occt.unfolding.layout import Motion
@@ -29,7 +29,7 @@ def start_of_surface(
     """
     faces = topology.brep_faces
     try:
-        rows = Sheet(shape).rows
+        rows = PatchGrid(shape).rows
     except Fault:
         return 0, _motion(faces[0], charts[0], patch_of(faces[0].shape)), set()
     if len(faces) == 1:

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 import numpy as np
-from OCP.gp import gp_Pnt, gp_Vec
 
 from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, edges_of, joined, walks
 from pacdsl.runtimes.cadquery.importers.drawings.strokes import Paint, Stroke, course_of, line
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
-from pacdsl.runtimes.geometry.boxes import meeting, overlapping
-from pacdsl.runtimes.geometry.polygons import crossing_shares, ray_crosses
-from pacdsl.runtimes.occt.curves.segments import end_of, sampled_points, start_of
-from pacdsl.runtimes.occt.curves.wires import CurveSegment
+from pacdsl.runtimes.geometry.boxes import meeting
+from pacdsl.runtimes.geometry.polygons import ray_crosses
+from pacdsl.runtimes.occt.curves.crossings import cut_at_crossings
+from pacdsl.runtimes.occt.curves.network import Edge, bounding_loops, edges_of, joined
+from pacdsl.runtimes.occt.curves.segments import end_of, start_of
 
 WHITE = "#ffffff"
 _BESIDE = 1e-6
@@ -73,7 +71,7 @@ def painted_outlines(strokes: Sequence[Stroke], name: str) -> list[Stroke]:
             )
     return [
         Stroke([segment for edge in loop for segment in edge.segments], strokes[min(loop[0].passes)].layers)
-        for loop in bounding_loops(kept, name)
+        for loop in bounding_loops(kept, lambda edge: _grazing(edge, name))
     ]
 
 
@@ -109,64 +107,3 @@ def _windings(points: Floats, courses: Sequence[tuple[Floats, int]]) -> Ints:
     weights = weights * np.where(ends[:, 1] > starts[:, 1], 1, -1)
     batches = np.array_split(points, 1 + len(points) * len(starts) // 400_000)
     return np.concatenate([ray_crosses(batch[:, None], starts, ends) @ weights for batch in batches])
-
-
-def bounding_loops(edges: Sequence[Edge], name: str) -> Iterator[list[Edge]]:
-    """Loops of edges that have material on their left, parted wherever one comes back to a vertex."""
-    for walk in walks(edges):
-        if len({half % 2 for half in walk}) > 1:
-            raise _grazing(edges[walk[0] // 2], name)
-        trail: list[Edge] = []
-        visited: dict[int, int] = {}
-        for edge in (edges[half // 2] for half in walk if half % 2 == 0):
-            visited[edge.start] = len(trail)
-            trail.append(edge)
-            if edge.end in visited:
-                loop, trail = trail[visited[edge.end] :], trail[: visited[edge.end]]
-                for passed in loop:
-                    del visited[passed.start]
-                yield loop
-
-
-def cut_at_crossings(paths: Sequence[list[CurveSegment]]) -> list[list[CurveSegment]]:
-    segments = [segment for path in paths for segment in path]
-    samples = [sampled_points(segment) for segment in segments]
-    owners = np.repeat(np.arange(len(segments)), [len(parameters) - 1 for parameters, _ in samples])
-    rows = [np.column_stack([points[:, :2], parameters]) for parameters, points in samples]
-    starts, ends = np.vstack([row[:-1] for row in rows]), np.vstack([row[1:] for row in rows])
-    cuts = defaultdict(list)
-    for one, other in overlapping(np.minimum(starts, ends)[:, :2], np.maximum(starts, ends)[:, :2]):
-        here, there = crossing_shares(starts[one], ends[one], starts[other], ends[other])
-        cross = (abs(here - 0.5) <= 0.5 + 1e-9) & (abs(there - 0.5) <= 0.5 + 1e-9)
-        for side, other_side in ((starts, ends), (ends, starts)):
-            joined_on = norms(side[one, :2] - other_side[other, :2]) < 1e-9
-            cross &= ~(joined_on & ((other - one == 1) | (owners[one] == owners[other])))
-        for pair in np.flatnonzero(cross).tolist():
-            sides = [(one[pair], here[pair]), (other[pair], there[pair])]
-            guesses = [starts[side, 2] + share * (ends[side, 2] - starts[side, 2]) for side, share in sides]
-            indices = [int(owners[side]) for side, _ in sides]
-            for index, parameter in zip(
-                indices, _meeting(segments[indices[0]], segments[indices[1]], *guesses), strict=False
-            ):
-                cuts[index].append(parameter)
-    pieces = (
-        [(curve, *span) for span in pairwise([first, *sorted({at for at in cuts[index] if first < at < last}), last])]
-        for index, (curve, first, last) in enumerate(segments)
-    )
-    return [[piece for _ in path for piece in next(pieces)] for path in paths]
-
-
-def _meeting(one: CurveSegment, other: CurveSegment, here: float, there: float) -> tuple[float, ...]:
-    """The parameters at which two curves cross, by Newton's method; or none if they only run together."""
-    point, other_point, speed, other_speed = gp_Pnt(), gp_Pnt(), gp_Vec(), gp_Vec()
-    for _ in range(12):
-        one[0].D1(here, point, speed)
-        other[0].D1(there, other_point, other_speed)
-        apart, turn = gp_Vec(point, other_point), speed.Crossed(other_speed).Z()
-        if abs(turn) <= 1e-4 * speed.Magnitude() * other_speed.Magnitude():
-            break
-        if apart.Magnitude() < 1e-9:
-            return here, there
-        here += apart.Crossed(other_speed).Z() / turn
-        there += apart.Crossed(speed).Z() / turn
-    return ()

@@ -7,10 +7,10 @@ from functools import cache
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, directed, edges_of, head_of, joined, walks
 from pacdsl.runtimes.cadquery.importers.drawings.strays import STRAIGHT, check_strays, straightness
 from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, closes
 from pacdsl.runtimes.geometry.components import linked
+from pacdsl.runtimes.occt.curves.network import Edge, directed, edges_of, head_of, joined, walks
 from pacdsl.runtimes.occt.curves.segments import start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, signed_area
 

@@ -12,12 +12,12 @@ from pacdsl.compiler.tolerances import DRAWING_GAP
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.cadquery.importers.drawings.network import Edge, edges_of, joined, middle_of
 from pacdsl.runtimes.cadquery.importers.drawings.strokes import Stroke, course_of
 from pacdsl.runtimes.geometry.arrays import norms
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.polygons import side_distances
 from pacdsl.runtimes.geometry.samples import SAMPLE_TURN
+from pacdsl.runtimes.occt.curves.network import Edge, edges_of, joined, middle_of
 from pacdsl.runtimes.occt.curves.segments import end_of, start_of
 
 # These match a layer's whole name, less spaces, digits and punctuation, so that BEND_RELIEF is still cut.

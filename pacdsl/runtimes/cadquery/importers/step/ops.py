@@ -23,7 +23,7 @@ from pacdsl.runtimes.cadquery.importers.step.solids import Solid
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
 from pacdsl.runtimes.cadquery.transform import transform
 from pacdsl.runtimes.occt.explore import compound
-from pacdsl.runtimes.occt.surfaces.skinning import together
+from pacdsl.runtimes.occt.making import together
 
 _SOLIDS_ONLY = 'add `kind="solid"` to take only the solids'
 

@@ -15,11 +15,7 @@ from OCP.StepBasic import StepBasic_ConversionBasedUnitAndLengthUnit, StepBasic_
 from OCP.STEPConstruct import STEPConstruct, STEPConstruct_ExternRefs
 from OCP.STEPControl import STEPControl_Reader
 from OCP.StepGeom import StepGeom_GeometricRepresentationItem
-from OCP.StepRepr import (
-    StepRepr_ItemDefinedTransformation,
-    StepRepr_MappedItem,
-    StepRepr_NextAssemblyUsageOccurrence,
-)
+from OCP.StepRepr import StepRepr_ItemDefinedTransformation, StepRepr_MappedItem, StepRepr_NextAssemblyUsageOccurrence
 from OCP.StepShape import (
     StepShape_AdvancedBrepShapeRepresentation,
     StepShape_ContextDependentShapeRepresentation,

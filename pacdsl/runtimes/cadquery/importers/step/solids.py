@@ -21,8 +21,8 @@ from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.distance import contains
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed, uses
+from pacdsl.runtimes.occt.making import solid_from
 from pacdsl.runtimes.occt.sewing import outward, sewn, shells_of
-from pacdsl.runtimes.occt.surfaces.skinning import solid_from
 from pacdsl.runtimes.occt.validity import is_valid
 
 # Sewing closes no wider gap than this, in mm, whatever tolerance the faces came with.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -229,3 +229,20 @@ def _heading(segment: CurveSegment, backward: bool) -> float:
     reach = origin.Distance(curve.Value(start + (end - start) / 4))
     x, y, _ = curve.Value(start + (end - start) / 4 * min(1.0, 0.05 / max(reach, 1e-9))).Coord()
     return math.atan2(y - origin.Y(), x - origin.X())
+
+
+def bounding_loops(edges: Sequence[Edge], refusal: Callable[[Edge], Exception]) -> Iterator[list[Edge]]:
+    """Loops of edges that have material on their left, parted wherever one comes back to a vertex."""
+    for walk in walks(edges):
+        if len({half % 2 for half in walk}) > 1:
+            raise refusal(edges[walk[0] // 2])
+        trail: list[Edge] = []
+        visited: dict[int, int] = {}
+        for edge in (edges[half // 2] for half in walk if half % 2 == 0):
+            visited[edge.start] = len(trail)
+            trail.append(edge)
+            if edge.end in visited:
+                loop, trail = trail[visited[edge.end] :], trail[: visited[edge.end]]
+                for passed in loop:
+                    del visited[passed.start]
+                yield loop
