@@ -3,13 +3,27 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from math import inf
 from time import perf_counter
 from typing import Any, NamedTuple
 
 from pacdsl.compiler.graph import Node, inputs_first
-from pacdsl.compiler.instructions import TRANSFORM
+from pacdsl.compiler.instructions import (
+    BLENDS,
+    BOOLEANS,
+    CLOSED_LOFT,
+    DRILL,
+    LOFT,
+    OFFSET,
+    RAIL_SWEEP,
+    SECTION_SWEEP,
+    SHELL,
+    SWEEP,
+    THICKEN,
+    TRANSFORM,
+)
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.analysis.measures import measure
 from pacdsl.runtimes.builder.perform import perform
@@ -17,10 +31,23 @@ from pacdsl.runtimes.builder.store import Entry, Note, Store
 from pacdsl.runtimes.guards.patience import delay_of
 from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.body import BrepBody
+from pacdsl.runtimes.kernel.errors import kernel_trying
+from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS
+from pacdsl.runtimes.kernel.parallel import forked_map
 from pacdsl.runtimes.kernel.protocol import Built, Call, Kernel
 from pacdsl.runtimes.kernel.watch import WATCH, Allowance
 
 _COSTLY_SECONDS = 2.0
+# Many of these that don't depend on each other are shared with idle cores.
+_SLOW = {LOFT, CLOSED_LOFT, SWEEP, SECTION_SWEEP, RAIL_SWEEP, THICKEN, SHELL, OFFSET, DRILL, *BLENDS, *BOOLEANS}
+_FEWEST_SHARED, _MOST_SHARED, _MOST_FACES_SHARED = 8, 512, 60
+
+
+class _Cost(NamedTuple):
+    """Seconds by the clock, and seconds of work."""
+
+    seconds: float
+    work: float
 
 
 class Failure(NamedTuple):
@@ -40,24 +67,27 @@ class Builder:
         kernel: Kernel,
         store: Store | None = None,
         on_start: Callable[[Node, int, int], None] = lambda node, done, total: None,
+        side_by_side: bool = False,
     ) -> None:
+        """With `side_by_side`, forked processes may build some nodes, and the kernel here won't hear of those."""
         self.kernel = kernel
         self.results: dict[str, Entry | Failure] = {}
         self.seconds: dict[str, float] = {}
         self._delays: dict[str, float] = {}
         self._store = store
         self._on_start = on_start
+        self._side_by_side = side_by_side
         self._total = 0
         self._depth = 0
 
     def build(self, roots: Iterable[Node]) -> None:
-        waves = self._waves(roots)
+        wanted = {root.key: root for root in roots}
+        waves = self._waves(wanted.values())
         self._total += sum(map(len, waves))
         self._depth += 1
         try:
             for wave in waves:
-                for start in range(0, len(wave), self.kernel.batch_size):
-                    self._build_batch(wave[start : start + self.kernel.batch_size])
+                self._build_wave(wave, wanted)
         finally:
             self._depth -= 1
 
@@ -96,7 +126,52 @@ class Builder:
             self.results[node.key] = entry
         return node.key in self.results
 
-    def _build_batch(self, nodes: Sequence[Node]) -> None:
+    def _build_wave(self, wave: list[Node], roots: Container[str]) -> None:
+        may_share = self._side_by_side and self._depth == 1 and len(wave) >= _FEWEST_SHARED
+        if may_share and len(shared := list(filter(self._can_travel, wave))) >= _FEWEST_SHARED:
+            for batch in _batches(shared, _MOST_SHARED):
+                self._build_side_by_side(batch, roots)
+        for batch in _batches(wave, self.kernel.batch_size):
+            for job, outcome, cost in self._performed(batch):
+                self._record(job, outcome, cost)
+
+    def _can_travel(self, node: Node) -> bool:
+        """Whether the node is slow to build, and yet small to send from one process to another."""
+        if node.op not in _SLOW or node.kind not in ("solid", "surface"):
+            return False
+        inputs = [self.results[operand.key] for operand in node.inputs]
+        bodies = [entry.body for entry in inputs if isinstance(entry, Entry) and entry.body]
+        exact = len(bodies) == len(inputs) and all(body.kind not in MESH_KINDS for body in bodies)
+        return exact and sum(body.counts.faces for body in bodies) <= _MOST_FACES_SHARED
+
+    def _build_side_by_side(self, nodes: Sequence[Node], roots: Container[str]) -> None:
+        """Every result is saved and restored, so that it doesn't depend on which process built it.
+
+        A node that fails in another process is left unbuilt, to be tried again here under the supervisor's eye.
+        """
+
+        def dumped(node: Node) -> tuple[bytes, Note, float] | None:
+            for job, outcome, cost in self._performed([node]):
+                if isinstance(outcome, Built):
+                    if node.key in roots:
+                        # These travel with the body, and an output will be asked for them.
+                        with suppress(Fault), kernel_trying("measure this"):
+                            _ = outcome.body.mass, outcome.body.bounds
+                    self.seconds[node.key] = cost.seconds
+                    return self.kernel.dump(outcome.body), _note(node, outcome), cost.seconds
+                self._record(job, outcome, cost)
+            return None
+
+        for node, found in zip(nodes, forked_map(dumped, nodes), strict=True):
+            if found:
+                self._delays.setdefault(node.key, self._delay_before(node))
+                self._keep(node, self.kernel.restore(found[0], node.kind), None, found[1], found[2])
+
+    def _delay_before(self, node: Node) -> float:
+        return max((self._delays.get(operand.key, 0.0) for operand in node.inputs), default=0.0)
+
+    def _performed(self, nodes: Sequence[Node]) -> list[tuple[Job[Any], Built | Fault, _Cost]]:
+        """Measures, and passes on the failures of inputs. The outcomes of the other nodes are still to be recorded."""
         jobs = []
         for node in nodes:
             if node.key in self.results:
@@ -105,7 +180,7 @@ class Builder:
             if failure := next((operand for operand in inputs if isinstance(operand, Failure)), None):
                 self.results[node.key] = failure
                 continue
-            self._delays[node.key] = max((self._delays.get(operand.key, 0.0) for operand in node.inputs), default=0.0)
+            self._delays[node.key] = self._delay_before(node)
             # A rescue's own operations belong to the step that is being rescued.
             if self._depth == 1:
                 WATCH.get().begin_step(self._delays[node.key])
@@ -115,20 +190,20 @@ class Builder:
                 self._measure(node, call)
             else:
                 jobs.append(Job(self.kernel, call, node, self.built))
-        if jobs:
-            started, work = perf_counter(), Allowance(WATCH.get(), inf)
-            outcomes = perform(self.kernel, jobs)
-            seconds, spent = (perf_counter() - started) / len(jobs), work.spent / len(jobs)
-            for job, outcome in zip(jobs, outcomes, strict=True):
-                if isinstance(outcome, Fault):
-                    costly = seconds > _COSTLY_SECONDS or bool(WATCH.get().losses)
-                    self.results[job.node.key] = Failure(job.node, outcome, costly)
-                else:
-                    self._delays[job.node.key] += delay_of(self.kernel, job.call, outcome.body, spent)
-                    judged = job.node.op is not TRANSFORM and not job.node.op.may_find_nothing
-                    empty = judged and outcome.body.counts.pieces == 0
-                    note = Note(outcome.missed, empty, outcome.rescue, outcome.body.kernel, outcome.warnings)
-                    self._keep(job.node, outcome.body, None, note, seconds)
+        if not jobs:
+            return []
+        started, work = perf_counter(), Allowance(WATCH.get(), inf)
+        outcomes = perform(self.kernel, jobs)
+        cost = _Cost((perf_counter() - started) / len(jobs), work.spent / len(jobs))
+        return [(job, outcome, cost) for job, outcome in zip(jobs, outcomes, strict=True)]
+
+    def _record(self, job: Job[Any], outcome: Built | Fault, cost: _Cost) -> None:
+        if isinstance(outcome, Fault):
+            costly = cost.seconds > _COSTLY_SECONDS or bool(WATCH.get().losses)
+            self.results[job.node.key] = Failure(job.node, outcome, costly)
+        else:
+            self._delays[job.node.key] += delay_of(self.kernel, job.call, outcome.body, cost.work)
+            self._keep(job.node, outcome.body, None, _note(job.node, outcome), cost.seconds)
 
     def _measure(self, node: Node, call: Call[Any]) -> None:
         started = perf_counter()
@@ -147,3 +222,13 @@ class Builder:
         self.seconds[node.key] = seconds
         if self._store:
             self._store.put(node, entry, seconds)
+
+
+def _note(node: Node, built: Built) -> Note:
+    judged = node.op is not TRANSFORM and not node.op.may_find_nothing
+    empty = judged and built.body.counts.pieces == 0
+    return Note(built.missed, empty, built.rescue, built.body.kernel, built.warnings)
+
+
+def _batches(nodes: list[Node], size: int) -> Iterator[list[Node]]:
+    return (nodes[start : start + size] for start in range(0, len(nodes), size))

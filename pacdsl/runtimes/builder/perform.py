@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from time import perf_counter
 from typing import Any
 
 from pacdsl.compiler.instructions import CUT, DRILL, UNION
@@ -18,7 +17,6 @@ from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.guards.solid import check_solid
 from pacdsl.runtimes.kernel.errors import HINT, kernel_trying
 from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS, MeshBody
-from pacdsl.runtimes.kernel.parallel import forked_map
 from pacdsl.runtimes.kernel.protocol import Built, Kernel, RunsInProcess
 from pacdsl.runtimes.kernel.watch import LONGER, MOST_LOSSES, RESTART_SECONDS, WATCH, Allowance, attempt_key
 from pacdsl.runtimes.lowering.selection import resolved
@@ -133,36 +131,28 @@ def _attempted(job: Job[Any], allowance: Allowance) -> Built | Fault:
         return Fault("kernel-failed", f"the kernel crashed or stalled each time that it tried to {to}", HINT)
     left = max(allowance.left, RESTART_SECONDS) if allowance.left > 0 else 0.0
     try:
-        started = perf_counter()
         with watch.attempt(key, to, min(attempt_seconds(kernel, call), left)), kernel_trying(to):
             (built,) = kernel.build([call])
             if isinstance(built, Fault):
                 raise built
-        # The points that check a doubtful boolean take about as long as it did, and can be tried beside its validity.
-        beside = perf_counter() - started if any(stage.doubtful for stage in built.stages or ()) else 0.0
         with kernel_trying(to):
             # A result that is right by construction has next to no checks, so it isn't weighed.
             weighed = () if built.stages == () else (built.body,)
             seconds = max(allowance.left, limited(kernel, call, CHECK_SECONDS, *weighed))
         with watch.attempt(key, to, seconds):
-            if isinstance(outcome := _checked(job, built, beside), Fault):
+            if isinstance(outcome := _checked(job, built), Fault):
                 raise outcome
             return outcome
     except Fault as fault:
         return fault
 
 
-def _checked(job: Job[Any], attempt: Built | Fault, seconds: float = 0.0) -> Built | Fault:
-    """Given how long they may take, the checks are shared with an idle core."""
+def _checked(job: Job[Any], attempt: Built | Fault) -> Built | Fault:
     if isinstance(attempt, Built):
         try:
             with kernel_trying(f"check the result of this `{job.call.op}`"):
-                checks = [check_solid, *registry.after.functions[job.call.op]]
-                if seconds:
-                    forked_map(lambda check: check(job, attempt), checks, seconds)
-                else:
-                    for check in checks:
-                        check(job, attempt)
+                for check in (check_solid, *registry.after.functions[job.call.op]):
+                    check(job, attempt)
         except Fault as fault:
             return fault
     return attempt

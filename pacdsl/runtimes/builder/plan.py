@@ -15,7 +15,7 @@ from pacdsl.runtimes.builder.hidden_sketches import hidden_sketch
 from pacdsl.runtimes.builder.misses import is_error, verdict
 from pacdsl.runtimes.builder.store import Entry, Note, Store
 from pacdsl.runtimes.kernel.body import BrepBody
-from pacdsl.runtimes.kernel.protocol import Kernel
+from pacdsl.runtimes.kernel.protocol import Kernel, RunsInProcess
 from pacdsl.runtimes.messages import OnProgress, Progress
 
 
@@ -23,7 +23,7 @@ class PlanBuilder:
     def __init__(
         self, kernel: Kernel, store: Store | None, uses: Uses, on_progress: OnProgress, *, optimise: bool
     ) -> None:
-        self.builder = Builder(kernel, store, self._starting)
+        self.builder = Builder(kernel, store, self._starting, side_by_side=isinstance(kernel, RunsInProcess))
         self.uses = uses
         self.findings: list[tuple[Use, Diagnostic]] = []
         # What was built for each plain node that was asked for, and the use that each built key was first built for.

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from OCP import GeomAbs
 from OCP.BRepAdaptor import BRepAdaptor_Curve, BRepAdaptor_Curve2d, BRepAdaptor_Surface
 from OCP.BRepGProp import BRepGProp
+from OCP.BRepTools import BRepTools
 from OCP.GProp import GProp_GProps
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_REVERSED, TopAbs_WIRE
 from OCP.TopoDS import TopoDS, TopoDS_Face, TopoDS_Shape
@@ -22,7 +23,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, as_vec
 from pacdsl.runtimes.geometry.vectors import piece_rank
 from pacdsl.runtimes.kernel.body import Mass
 from pacdsl.runtimes.occt.explore import compound, filled, matrix_of, real_edges, used_once, uses
-from pacdsl.runtimes.occt.memo import remembered, unplaced
+from pacdsl.runtimes.occt.memo import first_alike, recalled_for_each, remembered, unplaced
 from pacdsl.runtimes.occt.quadrature import curve_nodes, face_elements, fills_its_range
 
 _MANY_HOLES = 5
@@ -97,11 +98,10 @@ def _is_simple_face(face: TopoDS_Face) -> bool:
 
 
 def _with_holes_apart(face: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
-    """A curved face without those of its holes that are moved copies of one, and then a face for each of them.
-    Each list holds the copies of its first.
+    """A curved face without its many holes, and a face for each hole. Each list holds the moved copies of its first.
 
     Only imprinting makes such copies, by motions that take the surface onto itself. A face that is bounded by a hole's
-    wire alone has a negative area, so the parts add up to the whole.
+    wire alone has a negative area, so the parts add up to the whole. It also spans few of the surface's knots.
     """
     if (
         face.NbChildren() < _MANY_HOLES
@@ -111,17 +111,25 @@ def _with_holes_apart(face: TopoDS_Shape) -> list[list[TopoDS_Shape]]:
     groups: dict[Hashable, list[TopoDS_Shape]] = {}
     for wire in uses(face, TopAbs_WIRE):
         groups.setdefault((wire.TShape(), wire.Orientation().value), []).append(wire)
-    parts = [[filled(face, (first for first, *others in groups.values() if not others))]]
-    for wires in (group for group in groups.values() if len(group) > 1):
+    parts, wide, whole = [], [], _spans(face)
+    for wires in groups.values():
         hole = filled(face, wires[:1])
-        parts.append([hole, *(hole.Moved(wire.Location().Divided(wires[0].Location())) for wire in wires[1:])])
-    return parts
+        # A wire that goes round a closed surface bounds nothing by itself.
+        if len(wires) == 1 and (_spans(hole) > whole / 2).any():
+            wide += wires
+        else:
+            parts.append([hole, *(hole.Moved(wire.Location().Divided(wires[0].Location())) for wire in wires[1:])])
+    return [[filled(face, wide)], *parts] if wide else parts
+
+
+def _spans(face: TopoDS_Shape) -> Floats:
+    return np.asarray(np.diff(BRepTools.UVBounds_s(TopoDS.Face(face)))[::2])
 
 
 def _summed(faces: Sequence[TopoDS_Shape], dimension: int) -> Mass:
     if not faces:
         return Mass(0.0, 0.0, (0.0, 0.0, 0.0))
-    total = _together([_face_moments(unplaced(face)) for face in faces], faces)
+    total = _together(recalled_for_each(_face_moments, list(map(unplaced, faces))), faces)
     area, volume = float(total.area), float(np.trace(total.spread)) / 3 if dimension == 3 else 0.0
     arm = total.first / (area or 1.0) if dimension == 2 else total.cones / 4 / (volume or 1.0)
     return Mass(volume, area, as_vec(total.origin + arm))
@@ -132,11 +140,18 @@ def _face_moments(face: TopoDS_Shape) -> _Moments:
     if whole := _whole_cylinder_moments(TopoDS.Face(face)):
         return whole
     groups = _with_holes_apart(face)
-    own = [_moments(_elements(TopoDS.Face(group[0]))) for group in groups]
     if len(groups) == 1 == len(groups[0]):
-        return own[0]
+        return _part_moments(face)
+    own = recalled_for_each(_remembered_part_moments, [first_alike(group[0]) for group in groups])
     parts = [part for group in groups for part in group]
     return _together([moments for moments, group in zip(own, groups, strict=True) for _ in group], parts)
+
+
+def _part_moments(face: TopoDS_Shape) -> _Moments:
+    return _moments(_elements(TopoDS.Face(face)))
+
+
+_remembered_part_moments = remembered()(_part_moments)
 
 
 def _whole_cylinder_moments(face: TopoDS_Face) -> _Moments | None:

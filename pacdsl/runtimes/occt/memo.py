@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
+from inspect import unwrap
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from OCP.BRep import BRep_Tool
@@ -17,6 +18,7 @@ from OCP.TopAbs import TopAbs_FACE, TopAbs_FORWARD, TopAbs_WIRE
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS, TopoDS_Shape
 
+from pacdsl.runtimes.kernel.parallel import forked_map
 from pacdsl.runtimes.occt.explore import matrix_of, uses
 
 MOST_BYTES = 160 * 2**20
@@ -39,6 +41,9 @@ class _Generations:
         self.recent: dict[Hashable, _Entry] = {}
         self.older: dict[Hashable, _Entry] = {}
         self._bytes = 0
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self.recent or key in self.older
 
     def keep(self, key: Hashable, entry: _Entry) -> Any:
         if 2 * self._bytes > MOST_BYTES:
@@ -84,6 +89,19 @@ def remembered(
         return typed
 
     return decorate
+
+
+def recalled_for_each(
+    recall: Callable[Concatenate[TopoDS_Shape, ...], Answer], shapes: Sequence[TopoDS_Shape], *further: Hashable
+) -> list[Answer]:
+    """The small answers of a `remembered` function for these shapes. Idle cores help with those that are new."""
+    function = unwrap(recall)
+    keyed = {(function, hash(shape), further): shape for shape in shapes}
+    new = {key: shape.Oriented(TopAbs_FORWARD) for key, shape in keyed.items() if key not in _KEPT}
+    answers = forked_map(lambda shape: function(shape, *further), list(new.values()))
+    for (key, shape), answer in zip(new.items(), answers, strict=True):
+        _KEPT.keep(key, (answer, _ENTRY_BYTES + _SHAPE_BYTES, shape))
+    return [recall(shape, *further) for shape in shapes]
 
 
 def remembered_by_value(
@@ -176,11 +194,14 @@ class _Parts:
     face: TopoDS_Shape = field(compare=False)
 
 
-@remembered()
-def _earliest_face(face: TopoDS_Shape) -> TopoDS_Shape:
+def first_alike(face: TopoDS_Shape) -> TopoDS_Shape:
+    """The first face that was seen with this one's very surface and wires. It must face forward."""
     surface = BRep_Tool.Surface_s(TopoDS.Face(face), place := TopLoc_Location())
     wires = tuple((hash(wire), int(wire.Orientation())) for wire in uses(face, TopAbs_WIRE))
     return _first_made_of(_Parts(surface, matrix_of(place).tobytes(), wires, face))
+
+
+_earliest_face = remembered()(first_alike)
 
 
 @remembered_by_value(lambda face: _WIRE_BYTES * face.NbChildren())

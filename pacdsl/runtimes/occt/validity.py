@@ -15,9 +15,10 @@ from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.runtimes.geometry.boxes import meeting
 from pacdsl.runtimes.geometry.components import linked
+from pacdsl.runtimes.kernel.parallel import forked_map
 from pacdsl.runtimes.occt.bounds import loose_bounds
 from pacdsl.runtimes.occt.explore import distinct, uses
-from pacdsl.runtimes.occt.memo import remembered, unplaced
+from pacdsl.runtimes.occt.memo import recalled_for_each, remembered, unplaced
 
 _MANY_FACES = 60
 _MANY_HOLES = 60
@@ -37,12 +38,12 @@ def is_valid(shape: TopoDS_Shape) -> bool:
             statuses += check.Status()
         if any(status != BRepCheck_NoError for status in statuses):
             return False
-    return all(_is_valid_face(unplaced(face)) for face in faces)
+    return all(recalled_for_each(_is_valid_face, list(map(unplaced, faces))))
 
 
 @remembered()
 def _is_valid_face(face: TopoDS_Shape) -> bool:
-    return all(BRepCheck_Analyzer(part).IsValid() for part in _with_few_holes(face))
+    return all(forked_map(lambda part: BRepCheck_Analyzer(part).IsValid(), list(_with_few_holes(face))))
 
 
 def _with_few_holes(face: TopoDS_Shape) -> Iterator[TopoDS_Shape]:

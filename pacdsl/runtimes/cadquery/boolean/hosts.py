@@ -249,7 +249,7 @@ class Host:
     def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
         if self.seam is None:
             return False
-        BndLib_Add2dCurve.Add_s(course, *BRep_Tool.Range_s(edge), 0.0, box := Bnd_Box2d())
+        BndLib_Add2dCurve.AddOptimal_s(course, *BRep_Tool.Range_s(edge), 0.0, box := Bnd_Box2d())
         return not all(box.IsOut(gp_Lin2d(gp_Pnt2d(u - shift[0], 0), gp_Dir2d(0, 1))) for u in self._range[:2])
 
     @property

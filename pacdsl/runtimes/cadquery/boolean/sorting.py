@@ -16,12 +16,16 @@ _MOST_MAJORS = 3
 
 
 def majors_among(tools: list[TopoDS_Shape]) -> list[int]:
-    """The few tools that are larger than the rest and reach most of them, as a bore does the holes into it."""
+    """The few tools that stand out from the rest and reach most of them, as a bore does the holes into it.
+
+    They stand out by their size or, like a hub among spokes, by being the only ones that aren't copies.
+    """
     boxes = loose_boxes(tools)
     sizes = norms(boxes[:, 3:] - boxes[:, :3])
     copies = Counter(tool.TShape() for tool in tools)
-    large = np.flatnonzero(sizes > 1.2 * np.median(sizes)).tolist()
-    rare = [row for row in large if copies[tools[row].TShape()] < _MOST_MAJORS]
+    rare = [row for row, tool in enumerate(tools) if copies[tool.TShape()] < _MOST_MAJORS]
+    if len(rare) > _MOST_MAJORS:
+        rare = np.intersect1d(rare, np.flatnonzero(sizes > 1.2 * np.median(sizes))).tolist()
     majors = [row for row in rare if 2 * boxes_meet(boxes, boxes[row]).sum() > len(tools)]
     return majors if len(majors) <= _MOST_MAJORS and len(tools) - len(majors) >= _CROWD else []
 

@@ -1,4 +1,4 @@
-"""Offsetting a solid of revolution, however it was made, by offsetting its profile and turning that."""
+"""Offsetting a solid of revolution, or thickening a turned spline, by offsetting the profile and turning that."""
 
 from __future__ import annotations
 
@@ -7,15 +7,22 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge, BRepBuilderAPI_MakeFace, BRepBuilderAPI_Transform
+from OCP.BRepAdaptor import BRepAdaptor_Surface
+from OCP.BRepBuilderAPI import (
+    BRepBuilderAPI_MakeEdge,
+    BRepBuilderAPI_MakeFace,
+    BRepBuilderAPI_MakeWire,
+    BRepBuilderAPI_Transform,
+)
 from OCP.BRepPrimAPI import BRepPrimAPI_MakeRevol
 from OCP.Geom import Geom_Circle
 from OCP.GeomAbs import GeomAbs_SurfaceOfRevolution
 from OCP.gp import gp_Ax1, gp_Ax3, gp_Dir, gp_Pln, gp_Pnt, gp_Trsf
-from OCP.TopAbs import TopAbs_FACE
-from OCP.TopoDS import TopoDS_Shape
+from OCP.TopAbs import TopAbs_FACE, TopAbs_REVERSED
+from OCP.TopoDS import TopoDS, TopoDS_Shape
 
 from pacdsl.compiler.instructions import Vec
+from pacdsl.compiler.tolerances import CLEARANCE
 from pacdsl.compiler.vectors import add, cross, dot, subtract
 from pacdsl.runtimes.analysis.blends.offset_surface import RUN_ON, OffsetSurface
 from pacdsl.runtimes.cadquery.boolean.bop import merged
@@ -23,11 +30,14 @@ from pacdsl.runtimes.cadquery.offset.by_trimming import divided_by, is_within, w
 from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine, unit
 from pacdsl.runtimes.kernel.topology import BrepEdge, Topology
+from pacdsl.runtimes.occt.analytic import normal_at
 from pacdsl.runtimes.occt.curves.corners import heading, left_of
-from pacdsl.runtimes.occt.curves.offset import parallel_edges
-from pacdsl.runtimes.occt.curves.segments import backward, chains, end_of, is_closed, segments_in
+from pacdsl.runtimes.occt.curves.offset import offset_spline, parallel_edges
+from pacdsl.runtimes.occt.curves.segments import backward, chains, end_of, is_closed, polyline, segments_in, start_of
 from pacdsl.runtimes.occt.curves.wires import CurveSegment, segment_of
 from pacdsl.runtimes.occt.explore import compound, distinct
+from pacdsl.runtimes.occt.quadrature import fills_its_range
+from pacdsl.runtimes.occt.surfaces.patch import surface_of
 from pacdsl.runtimes.occt.topology import OcctEdge, OcctFace, describe
 
 _ON = 1e-5
@@ -109,6 +119,32 @@ def offset_by_profile(solid: TopoDS_Shape, offset: OffsetSurface, corners: str) 
     profile = BRepBuilderAPI_Transform(merged(compound(regions)), back, True).Shape()
     turn = gp_Ax1(gp_Pnt(*axis.origin), gp_Dir(*axis.way))
     return compound([BRepPrimAPI_MakeRevol(face, turn).Shape() for face in distinct(profile, TopAbs_FACE)])
+
+
+def slab_by_profile(face: TopoDS_Shape, by: float) -> TopoDS_Shape:
+    """A turned curve, thickened. Unlike a fitted far side, this one repeats exactly round the axis."""
+    surface = BRepAdaptor_Surface(TopoDS.Face(face))
+    if surface.GetType() != GeomAbs_SurfaceOfRevolution or not fills_its_range(face):
+        raise ArithmeticError("it isn't a whole turned curve")
+    turn, start = surface.AxeOfRevolution(), surface.FirstUParameter()
+    first, last = surface.FirstVParameter(), surface.LastVParameter()
+    axis = Axis(turn.Location().Coord(), turn.Direction().Coord())
+    middle, normal = normal_at(surface, face.Orientation() == TopAbs_REVERSED, start, (first + last) / 2)
+    motion = axis.laying_flat(unit(axis.spoke(middle)))
+    near = surface_of(TopoDS.Face(face)).UIso(start).Transformed(motion), first, last
+    points = polyline([near])
+    if is_closed([near]) or np.abs(points[:, 2]).max() > _ON / 100:
+        raise ArithmeticError("the curve isn't an open one beside its axis")
+    left = left_of(heading((near[0], (first + last) / 2, last), 0)) @ gp_Dir(*normal).Transformed(motion).Coord()
+    far = offset_spline(near, by if left > 0 else -by)
+    if min(start_of(near)[0], end_of(near)[0], start_of(far)[0], end_of(far)[0], *polyline([far])[:, 0]) < CLEARANCE:
+        raise ArithmeticError("it reaches its axis")
+    rims = [segment_of(("line", end(near), end(far))) for end in (start_of, end_of)]
+    outline = BRepBuilderAPI_MakeWire()
+    for leg in (rims[0], near, rims[1], far):
+        outline.Add(BRepBuilderAPI_MakeEdge(*leg).Edge())
+    profile = BRepBuilderAPI_Transform(BRepBuilderAPI_MakeFace(outline.Wire(), True).Face(), motion.Inverted(), True)
+    return BRepPrimAPI_MakeRevol(profile.Shape(), turn, min(surface.LastUParameter() - start, math.tau)).Shape()
 
 
 def _is_kept(solid: TopoDS_Shape, offset: OffsetSurface, points: Sequence[Vec]) -> bool:

@@ -23,6 +23,7 @@ from pacdsl.compiler.vectors import scaled
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.cadquery.curves import as_curve
 from pacdsl.runtimes.cadquery.offset.by_fitting import seamless_pieces, slab_by_fitting
+from pacdsl.runtimes.cadquery.offset.by_profile import slab_by_profile
 from pacdsl.runtimes.cadquery.offset.shell import offset_solid
 from pacdsl.runtimes.cadquery.offset.thicken import is_gentle, slab
 from pacdsl.runtimes.cadquery.registry import OpResult, operation
@@ -67,7 +68,11 @@ def thicken(surface: Shape, by: float) -> Shape | OpResult:
     pieces = connected(surface.wrapped, 2)
     if len(pieces) == 1 and (normal := _flat_normal(pieces[0])):
         return OpResult(Shape.cast(prism(pieces[0], scaled(normal, by))), stages=())
-    patches = [patch_of(TopoDS.Face_s(face)) for face in distinct(surface.wrapped, TopAbs_FACE)]
+    faces = distinct(surface.wrapped, TopAbs_FACE)
+    if len(faces) == 1:
+        with suppress(ArithmeticError):
+            return Shape.cast(slab_by_profile(faces[0], by))
+    patches = [patch_of(TopoDS.Face_s(face)) for face in faces]
     if not all(patch.is_even for patch in patches) and (len(patches) > 1 or is_gentle(patches[0])):
         with suppress(ArithmeticError, Fault):
             solid = thicken_by_patches(surface, by)

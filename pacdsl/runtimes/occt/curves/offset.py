@@ -84,10 +84,10 @@ def _offset(segment: CurveSegment, by: float) -> Iterator[CurveSegment]:
                 span = np.interp([low, high], parameters, turning)
                 marks = np.interp(np.linspace(span[0], span[1], 2 + int(np.ptp(span) / 3.0)), turning, parameters)
                 for start, end in pairwise([low, *marks[1:-1], high]):
-                    yield _offset_spline((curve, start, end), by)
+                    yield offset_spline((curve, start, end), by)
 
 
-def _offset_spline(segment: CurveSegment, by: float) -> CurveSegment:
+def offset_spline(segment: CurveSegment, by: float) -> CurveSegment:
     _, first, last = segment
     basis = basis_for([segment], lost=1)
     return spline_of(*fitted(lambda at: offset_points(segment, first + at * (last - first), by), basis, FIT))

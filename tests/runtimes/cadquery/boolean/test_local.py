@@ -41,6 +41,7 @@ PARTS = {
     "dimpled sheet": (f"thicken({SHEET}, by=4) - [sphere(d=3, at={ON_SHEET}) for u in linspace(0.15, 0.85, 6)]", 6, 6),
     "dimpled ball": ("sphere(d=40) - sphere(d=8, at=[on_ball(i, 22) for i in range(14)])", 10, 1),
     "hollow ball": (f"sphere(d=40) - sphere(d=36) - {SPOKES}", 4, 7),
+    "wheel": ("torus(ring_d=100, tube_d=10) + sphere(d=24) + around(cylinder(d=4, x=8..50), 7)", 7, 2),
     "ring": ("revolve(circle(d=10, at=(20, 0))) - around(cylinder(d=2, z=2..9, at=(20, 0)), 7)", 7, 2),
     "freeform": (
         f"extrude({SHEET}, by=(0, 0, 2)) - cylinder(d=3, z=-5..20, at=grid(3, 2, dx=9, dy=9, at=(20, 15)))",

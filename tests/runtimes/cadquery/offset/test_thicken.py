@@ -1,6 +1,6 @@
 """Thickening and offsetting surfaces at whose borders the kernel goes wrong."""
 
-from math import hypot
+from math import hypot, radians
 
 import pytest
 
@@ -45,3 +45,23 @@ def test_a_thickened_tube_can_be_cut():
     build("""
         output tube = thicken(extrude(outline(ellipse(u=20, v=16)), by=(0, 0, 10)), by=-2)
         expect volume(tube - box(x=50, y=50, z=6..20)) ~= 0.6 * volume(tube)""")
+
+
+@pytest.mark.parametrize("by", [2, -2])
+@pytest.mark.parametrize("angle", [360, 100, -100])
+def test_a_turned_spline_is_thickened_by_its_profile(angle, by):
+    # Through points in a line, the spline is straight, and the wall is a cone's.
+    skin = f"revolve(spline([(20, 0, 0), (23, 0, 4), (29, 0, 12)]), angle={angle}deg)"
+    report = run_plan(f"""
+        output part = thicken({skin}, by={by})
+        output way = plane_at({skin}, 0.5, 0.5).normal.z
+    """)
+    part, way = report["outputs"]
+    # A normal that points down points away from the axis.
+    radius = 24.5 + 0.8 * by / 2 * (1 if way["value"] < 0 else -1)
+    assert part["volume"] == pytest.approx(radians(abs(angle)) * radius * 15 * 2, rel=1e-7)
+
+
+def test_a_turned_wall_has_flat_or_conical_rims():
+    wall = "thicken(revolve(spline([(40, 0, 0), (60, 0, 40), (45, 0, 100), (55, 0, 160)])), by=3)"
+    assert build(f'output rims = len(find({wall}, edges(kind="circle")))')["value"] == 4
