@@ -41,7 +41,8 @@ def counting(monkeypatch, module, name):
 def test_an_edit_gives_the_files_of_a_first_run_and_works_only_on_new_faces(tmp_path, monkeypatch, plan):
     folder = str(tmp_path / "cache")
     written(tmp_path, plan.format(2), cache=folder)
-    work = [counting(monkeypatch, *at) for at in ((patches, "_numbered"), (faces, "_loop"), (mass, "_moments"))]
+    per_face = (patches, "_numbered"), (faces, "_loop"), (mass, "_with_holes_apart")
+    work = [counting(monkeypatch, *at) for at in per_face]
     edited = written(tmp_path, plan.format(2.5), cache=folder)
     meshed, _, measured = ({id(call[0]) for call in calls} for calls in work)
     assert 0 < len(meshed) <= 10
