@@ -31,7 +31,7 @@ from pacdsl.runtimes.occt.borders import POLE, Face, face_of
 from pacdsl.runtimes.occt.explore import compound, distinct, filled, uses
 from pacdsl.runtimes.occt.healing import divided
 from pacdsl.runtimes.occt.mass import mass_of
-from pacdsl.runtimes.occt.memo import earliest, remembered, remembered_by_value
+from pacdsl.runtimes.occt.memo import earliest, recalled_for_each, remembered, remembered_by_value
 from pacdsl.runtimes.occt.quadrature import fills_its_range
 from pacdsl.runtimes.occt.validity import is_valid
 
@@ -67,7 +67,10 @@ def faithful(shape: TopoDS_Shape, name: str, encode: Callable[[Form], bytes]) ->
     for form in _forms(shape):
         with suppress(Fault), kernel_trying("read this back"):
             parts = [form.shape] if whole else _doubtful_faces(form.shape) or distinct(form.shape, TopAbs_FACE)
-            readings = [_reading(part, part.Orientation(), form.uncertainty, encode) for part in parts]
+            readings = []
+            for way in dict.fromkeys(part.Orientation() for part in parts):
+                facing = [part for part in parts if part.Orientation() == way]
+                readings += recalled_for_each(_reading, facing, way, form.uncertainty, encode)
             same = all(reading.closed for reading in readings) and _agree([reading[:2] for reading in readings])
             # A shape that came in flawed can't go out better.
             if same and (all(reading.valid for reading in readings) or not is_valid(shape)):

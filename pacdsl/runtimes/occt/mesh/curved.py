@@ -15,6 +15,7 @@ from OCP.GeomAbs import GeomAbs_BSplineSurface
 from OCP.gp import gp_Ax3
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.kernel.parallel import forked_map
 from pacdsl.runtimes.occt.borders import Face
 from pacdsl.runtimes.occt.knots import surface_knots
 from pacdsl.runtimes.occt.memo import remembered_together
@@ -28,6 +29,8 @@ from pacdsl.runtimes.occt.surface_points import Evaluator, Turned, evaluator, tu
 _DIGITS = 10
 _SPLINE = GeomAbs_BSplineSurface.value
 _LATTICE_BYTES = 3000
+# Enough batches to share out among cores, each large enough to fill the arrays.
+_MOST_BATCHES, _LEAST_IN_A_BATCH = 12, 16
 
 # A turned surface's radius, tube and slope, how far round it a face goes, and the face's first and last v.
 _Form = tuple[float, ...]
@@ -120,6 +123,12 @@ def fill(regions: Sequence[Region]) -> list[tuple[Floats, Ints] | None]:
 
 @remembered_together(lambda found: 2 * found.triangles.nbytes if found else 0)
 def _filled(borders: list[_Border]) -> list[Settled | None]:
+    size = max(_LEAST_IN_A_BATCH, 1 + len(borders) // _MOST_BATCHES)
+    batches = [borders[start : start + size] for start in range(0, len(borders), size)]
+    return [found for batch in forked_map(_filled_together, batches) for found in batch]
+
+
+def _filled_together(borders: list[_Border]) -> list[Settled | None]:
     drafts: dict[int, Draft] = {}
     for number, (lattice, places, twins, loops) in enumerate(borders):
         with suppress(ArithmeticError):
