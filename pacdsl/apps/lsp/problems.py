@@ -8,6 +8,7 @@ from contextlib import suppress
 from lsprotocol import types as lsp
 
 from pacdsl.apps.lsp.analysis import Analysis
+from pacdsl.apps.lsp.names import nodes
 from pacdsl.dsl import syntax
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, Fix
 from pacdsl.dsl.fixes import apply_fixes
@@ -37,38 +38,46 @@ def _converted(analysis: Analysis, found: Diagnostic, span: Span) -> lsp.Diagnos
 
 
 def published(analysis: Analysis, diagnostics: Iterable[Diagnostic]) -> list[lsp.Diagnostic]:
-    """What is wrong in a library is shown at the `use` that brings it in."""
+    """What is wrong in another file is shown at the `use` or the `build` that brings it in."""
     shown, brought_by = [], None
     for diagnostic in diagnostics:
         span = _span(analysis, diagnostic)
         if span.source is analysis.source:
             shown.append(_converted(analysis, diagnostic, span))
             continue
-        brought_by = brought_by or _uses(analysis)
+        brought_by = brought_by or _entrances(analysis)
         place = f"in {analysis.document_of(span.source).path.name}, line {span.location().line}"
-        at_use = _converted(
-            analysis, diagnostic._replace(message=f"{place}: {diagnostic.message}"), brought_by[span.source]
-        )
+        # A name that is piped into `build` isn't found.
+        entrance = brought_by.get(span.source, Span(analysis.source, 0, 0))
+        at_use = _converted(analysis, diagnostic._replace(message=f"{place}: {diagnostic.message}"), entrance)
         at_use.related_information = [lsp.DiagnosticRelatedInformation(analysis.location(span), diagnostic.message)]
         shown.append(at_use)
     return shown
 
 
-def _uses(analysis: Analysis) -> dict[Source, Span]:
-    """For each library, the first of the document's `use` lines that leads to it."""
+def _entrances(analysis: Analysis) -> dict[Source, Span]:
+    """For each other file, the first name in the document's `use` lines and `build` calls that leads to it."""
     found: dict[Source, Span] = {analysis.source: analysis.source.whole}
 
     def follow(statements: Sequence[syntax.Statement], top: Span | None) -> None:
-        for statement in statements:
+        for name in sorted(filter(None, map(_file_named, nodes(statements))), key=lambda name: name.span.start):
             with suppress(Fault):
-                if isinstance(statement, syntax.Use):
-                    library = analysis.host.library(statement.path.value, statement.span.source)
-                    if library not in found:
-                        found[library] = top or statement.path.span
-                        follow(parse(library)[0].statements, found[library])
+                file = analysis.host.library(name.value, name.span.source)
+                if file not in found:
+                    found[file] = top or name.span
+                    follow(parse(file)[0].statements, found[file])
 
     follow(analysis.program.module.statements, None)
     return found
+
+
+def _file_named(node: syntax.Expr | syntax.Statement) -> syntax.Text | None:
+    if isinstance(node, syntax.Use):
+        return node.path
+    if isinstance(node, syntax.Call) and node.function.text == "build":
+        first = next((value for label, value in node.arguments if label is None), None)
+        return first if isinstance(first, syntax.Text) else None
+    return None
 
 
 def carried_over(analysis: Analysis, earlier: Iterable[Diagnostic]) -> Iterator[Diagnostic]:

@@ -103,6 +103,14 @@ def test_an_error_two_libraries_down_is_shown_at_the_use(editor):
     assert {editor.covered(found.range) for found in editor.diagnostics()} == {'"lib.pac"'}
 
 
+@pytest.mark.parametrize(("call", "covered"), [('build("pin.pac")', '"pin.pac"'), ('("pin.pac" |> build())', "")])
+def test_an_error_in_a_plan_that_is_built_is_shown_at_the_call(editor, call, covered):
+    (editor.folder / "pin.pac").write_text("output pin = cylinder(d=3, z=tall)\n")
+    editor.type(f"output a = {call}.pin\n")
+    [found] = editor.diagnostics(["unknown-name"])
+    assert (editor.covered(found.range), found.message[:19]) == (covered, "in pin.pac, line 1:")
+
+
 def test_a_library_that_changes_on_disk_is_read_again(editor):
     editor.type(USER)
     editor.diagnostics(["unreadable"])
