@@ -237,3 +237,9 @@ def test_the_shell_completes_commands_and_options():
 
     assert completions("pacdsl che") == ["plain,check"]
     assert completions("pacdsl run --tr") == ["plain,--trace"]
+
+
+def test_a_table_of_empty_cells_is_still_reported(folder):
+    (folder / "blank.pac").write_text('output rows = [{name: ""}]')
+    result = pacdsl("run", "blank.pac")
+    assert (result.exit_code, "1 row" in result.output) == (0, True)

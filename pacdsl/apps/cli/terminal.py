@@ -39,7 +39,7 @@ def show_json(data: Any) -> None:
 
 def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[str] = ()) -> None:
     """Columns that are empty in every row are left out. Those named in `right` are aligned to the right."""
-    if not rows:
+    if not any(map(any, rows)):
         return
     columns = [[printable(cell) for cell in column] for column in zip(header, *rows, strict=True) if any(column[1:])]
     for column in columns:
