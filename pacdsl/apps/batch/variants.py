@@ -17,8 +17,10 @@ from pacdsl.dsl.diagnostics import Fault
 
 MOST_VARIANTS = 100_000
 _NAME_BYTES = 120
-# Windows' devices, and the batch's own pictures.
-_RESERVED = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?|plot|contact-sheet(-[0-9]+)?")
+# Windows' devices, and the batch's own summaries.
+_RESERVED = re.compile(
+    r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?|results|plot|contact-sheet(-[0-9]+)?"
+)
 
 
 class Variant(NamedTuple):

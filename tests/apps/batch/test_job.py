@@ -219,3 +219,10 @@ def test_masses_and_records_are_read_sampled_and_written_in_the_plans_units():
     ]
     assert batch("part.pac", "--samples", "2", "--out", "ends", "--format", "none", "-j", "1").exit_code == 0
     assert [row["total"] for row in results("ends")] == ["501", "2003"]
+
+
+def test_a_variant_named_results_leaves_room_for_the_results():
+    Path("part.pac").write_text("param w: Length = 3mm\noutput rows = [{w: w}]")
+    Path("sizes.csv").write_text("name,w\nresults,4\n")
+    assert batch("part.pac", "--table", "sizes.csv", "--format", "csv", "--out", "out").exit_code == 0
+    assert [(row["name"], row["files"]) for row in results()] == [("results", "_results.csv")]
