@@ -18,6 +18,7 @@ from pacdsl.runtimes.messages import Report
 
 _MEASUREMENTS = ("volume", "area", "size_x", "size_y", "size_z", "solids")
 _LAST = ("unit", "files", "warnings", "error_code", "error_at", "error")
+_PLANE_FIELDS = (("at", types.POINT), ("u", types.DIRECTION), ("v", types.DIRECTION), ("normal", types.DIRECTION))
 
 
 class Outcome(NamedTuple):
@@ -74,10 +75,15 @@ def _in_unit(value: Any, of_type: Type, unit: str) -> Any:
     if isinstance(value, list):
         return [_in_unit(item, of_type, unit) for item in value]
     if isinstance(value, dict):
-        return {name: _in_unit(value[name], field, unit) for name, field in of_type.innermost.fields}
+        return {name: _in_unit(value[name], field, unit) for name, field in _fields(of_type.innermost)}
     # A report has its angles in degrees already.
     dimension = measure_of(of_type).dimension._replace(angle=0)
     return value / shown_unit(dimension, unit)[0] if any(dimension) and value is not None else value
+
+
+def _fields(of_type: Type) -> Sequence[tuple[str, Type]]:
+    """A report gives a plane as it does a record."""
+    return _PLANE_FIELDS if of_type == types.PLANE else of_type.fields
 
 
 def _measured(entries: Sequence[dict[str, Any]], size: float) -> dict[str, float]:
@@ -158,7 +164,9 @@ def as_text(value: Any, of_type: Type, digits: int = 12) -> str:
             return "..".join(parts)
         return f"[{', '.join(parts)}]" if of_type.name == "List" else f"({', '.join(parts)})"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {as_text(value[name], field, digits)}" for name, field in of_type.fields) + "}"
+        return (
+            "{" + ", ".join(f"{name}: {as_text(value[name], field, digits)}" for name, field in _fields(of_type)) + "}"
+        )
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else "" if value is None else str(value)

@@ -226,3 +226,9 @@ def test_a_variant_named_results_leaves_room_for_the_results():
     Path("sizes.csv").write_text("name,w\nresults,4\n")
     assert batch("part.pac", "--table", "sizes.csv", "--format", "csv", "--out", "out").exit_code == 0
     assert [(row["name"], row["files"]) for row in results()] == [("results", "_results.csv")]
+
+
+def test_a_plane_is_in_the_results():
+    Path("part.pac").write_text("units m\nparam h: Length = 1\noutput level = plane(z=h)")
+    assert batch("part.pac", "--grid", "h=2", "--out", "out").exit_code == 0
+    assert results()[0]["level"] == "{at: (0, 0, 2), u: (1, 0, 0), v: (0, 1, 0), normal: (0, 0, 1)}"
