@@ -16,6 +16,7 @@ from pacdsl.apps.batch.plan import Plan, in_plan
 from pacdsl.apps.batch.results import Outcome, as_text
 from pacdsl.apps.batch.variants import Variant
 from pacdsl.dsl.shortening import abridged
+from pacdsl.dsl.units import shown_unit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -121,12 +122,12 @@ class Plot:
             places = {text: float(place) for place, text in enumerate(dict.fromkeys(texts))}
             labelled = list(places.items())[:: (len(places) - 1) // _MOST_LEVELS + 1]
             return _Scale(name, [places[text] for text in texts], {place: _short(text) for text, place in labelled})
-        power = ("", "", "²", "³")[of_type.length]
-        unit = " (deg)" if of_type.angle else f" ({self._plan.unit}{power})" if of_type.length else ""
+        unit = shown_unit(of_type.dimension, self._plan.unit)[1].replace("2", "²").replace("3", "³")
+        label = f"{name} ({unit})" if unit else name
         distinct = {value for value in values if value is not None}
         few = of_type.name == "Int" and distinct and max(distinct) - min(distinct) < _MOST_LEVELS
         levels = {float(value): str(value) for value in sorted(distinct)} if few else {}
-        return _Scale(name + unit, [float("nan") if value is None else value for value in values], levels)
+        return _Scale(label, [float("nan") if value is None else value for value in values], levels)
 
     def _separation(self, scale: _Scale) -> float:
         """Larger the more the share of failures differs along it."""

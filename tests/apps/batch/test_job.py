@@ -7,7 +7,7 @@ import pytest
 from ezdxf import bbox
 from PIL import Image, ImageColor
 
-from pacdsl.apps.batch import contact_sheet, lettering, local
+from pacdsl.apps.batch import contact_sheet, lettering, local, plot
 from pacdsl.apps.batch.folder import Folder
 from pacdsl.runtimes.run import execute
 from tests.apps.batch.support import PLATE, batch, listing, plate_volume, results
@@ -232,3 +232,15 @@ def test_a_plane_is_in_the_results():
     Path("part.pac").write_text("units m\nparam h: Length = 1\noutput level = plane(z=h)")
     assert batch("part.pac", "--grid", "h=2", "--out", "out").exit_code == 0
     assert results()[0]["level"] == "{at: (0, 0, 2), u: (1, 0, 0), v: (0, 1, 0), normal: (0, 0, 1)}"
+
+
+@pytest.mark.parametrize(
+    ("declared", "values", "label"),
+    [("Density = 1kg/1m3", "2kg/m3,3kg/m3", "p (kg/m³)"), ("Mass = 1kg", "2kg,3kg", "p (kg)"), ("Int = 1", "2,3", "p")],
+)
+def test_the_plots_axis_has_the_unit_of_its_numbers(monkeypatch, declared, values, label):
+    scales = []
+    monkeypatch.setattr(plot, "_label", lambda axis, set_limits, scale, shown: scales.append(scale))
+    Path("part.pac").write_text(f"units m\nparam p: {declared}\noutput same = p")
+    batch("part.pac", "--grid", f"p={values}", "--out", "out")
+    assert (scales[0].label, scales[0].places) == (label, pytest.approx([2, 3]))
