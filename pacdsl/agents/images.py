@@ -104,7 +104,9 @@ def _prepared(path: Path) -> bytes:
                 raise too_large
             upright = ImageOps.exif_transpose(given)
             # Converting a 16-bit scan would clip nearly all of it to white.
-            picture = (upright.point(lambda level: level / 257) if upright.mode == "I;16" else upright).convert("RGBA")
+            if upright.mode.startswith("I;16"):
+                upright = upright.convert("I").point(lambda level: level / 257)
+            picture = upright.convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError) as problem:

@@ -105,3 +105,8 @@ def test_pictures_stop_before_the_request_is_too_large(tmp_path, monkeypatch):
     noise = Image.fromarray(np.random.default_rng(1).integers(0, 256, (150, 150), np.uint8))
     request = zoomed(tmp_path, noise, *[call("zoom", region=[0, 0, 1, 1]) for _ in range(6)])
     assert 1 < len(images_of(request)) < 7 and "no room for more pictures" in text_of(request)
+
+
+def test_a_big_endian_scan_keeps_its_tones(tmp_path):
+    Image.frombytes("I;16B", (8, 8), np.full(64, 20_000, ">u2").tobytes()).save(tmp_path / "scan.tif")
+    assert prepared(tmp_path / "scan.tif").getpixel((4, 4)) == pytest.approx((20_000 / 257,) * 3, abs=2)
