@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from base64 import b64decode
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from pacdsl.agents.actor import Actor, product
 from pacdsl.agents.record import FOLDER, Attempt, Record, digest, write
 from pacdsl.dsl.atomic import destination, is_taken
 from pacdsl.dsl.diagnostics import Diagnostic, Fault
+from pacdsl.runtimes.formats.targets import EACH_OUTPUT, Target
 
 FINISHED = ("accepted", "approved", "planned", "unjudged")
 
@@ -23,6 +26,16 @@ def digest_of(path: Path) -> str | None:
         return None
     except OSError as problem:
         raise Fault("unreadable", f"{path} can't be read: {problem.strerror}") from None
+
+
+def refuse_replacing_pictures(record: Record, outputs: Sequence[str] = ()) -> None:
+    """The pictures that a person has given must outlast the run's files. `outputs` are the plan's, once it has any."""
+    originals = record.objective.originals
+    for target in map(Target.of, record.files if originals else ()):
+        for name in {target.file, *(target.file.replace(EACH_OUTPUT, output) for output in target.outputs or outputs)}:
+            if os.path.isfile(name) and digest_of(Path(name)) in originals:  # noqa: PTH113 - no error for a long name
+                message = f"`{Path(name).name}` is an image that you gave, so it isn't replaced"
+                raise Fault("output-is-input", message, "write to another name with `-o`")
 
 
 class Delivery:
@@ -77,6 +90,7 @@ class Delivery:
         return draft
 
     def _export(self, attempt: Attempt, usual: Path) -> None:
+        refuse_replacing_pictures(self._record, [output["name"] for output in attempt.outputs])
         files = [Path(file) for file in self._record.files] or [usual]
         names = [str(file.absolute()) for file in files]
         built = self._actor.run(attempt.text, files=names, optional=not self._record.files)

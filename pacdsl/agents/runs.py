@@ -12,7 +12,7 @@ from pacdsl.agents import editing, images, limits
 from pacdsl.agents import record as records
 from pacdsl.agents.actor import Actor, Checker, Runner
 from pacdsl.agents.critic import Critic
-from pacdsl.agents.delivery import FINISHED, Delivery, digest_of
+from pacdsl.agents.delivery import FINISHED, Delivery, digest_of, refuse_replacing_pictures
 from pacdsl.agents.loop import Loop
 from pacdsl.agents.models import Models, Server, credential
 from pacdsl.agents.record import FOLDER, Attempt, Call, Objective, Record, Stage, Status, digest
@@ -22,7 +22,6 @@ from pacdsl.agents.verdicts import Verdict
 from pacdsl.dsl.atomic import destination
 from pacdsl.dsl.diagnostics import Diagnostic, Fault, has_errors
 from pacdsl.dsl.reading import read_source
-from pacdsl.runtimes.host import refuse_input
 from pacdsl.runtimes.worker.process import Worker
 
 Files = Sequence[str | Path]
@@ -117,7 +116,6 @@ def make(
         )
     # Through a missing folder, earlier records beside the plan would not be seen, and one would be replaced.
     plan = plan if plan.parent.is_dir() or ".." not in plan.parts else destination(plan)
-    _refuse_replacing(pictures, files)
     objective = Objective(request=_words(request))
     given = _with_pictures(objective, plan, pictures)
     record = Record(
@@ -138,7 +136,6 @@ def revise(
 ) -> Outcome:
     """`text` stands in for the plan's file, as an editor's does."""
     change, text = _words(change), read_source(plan).text if text is None else text
-    _refuse_replacing(pictures, files)
     objective = records.saved_objective(plan)
     given = _with_pictures(objective, plan, pictures)
     theirs = _persons_plan(Checker(plan, around.root), text)
@@ -276,6 +273,7 @@ def _carry_out(
         records.save(record, saved)
         around.watch(record)
 
+    refuse_replacing_pictures(record)
     records.write({saved.parent / name: content for name, content in given.items()})
     with _runner(around) as runner, _models(record.settings, around, record.calls, save) as models:
         actor = Actor(saved.parent.parent / record.plan, around.root, record.settings, runner)
@@ -311,12 +309,6 @@ def _carry_out(
     return Outcome(
         record, saved, attempt, delivery.files, list(dict.fromkeys(problems + delivery.problems)), interrupted
     )
-
-
-def _refuse_replacing(pictures: Files, files: Files) -> None:
-    """The pictures that a person gives must outlast the files that the run writes."""
-    for file in files:
-        refuse_input(Path(file), map(Path, pictures))
 
 
 def _work_so_far(record: Record) -> Attempt | None:

@@ -110,3 +110,22 @@ def test_pictures_stop_before_the_request_is_too_large(tmp_path, monkeypatch):
 def test_a_big_endian_scan_keeps_its_tones(tmp_path):
     Image.frombytes("I;16B", (8, 8), np.full(64, 20_000, ">u2").tobytes()).save(tmp_path / "scan.tif")
     assert prepared(tmp_path / "scan.tif").getpixel((4, 4)) == pytest.approx((20_000 / 257,) * 3, abs=2)
+
+
+@pytest.mark.parametrize("name", ["plate.png", "plate.png:plate"])
+def test_a_picture_is_refused_as_a_file_to_write_before_any_call(tmp_path, name):
+    Image.new("RGB", (8, 8), "red").save(sketch := tmp_path / "plate.png")
+    script, path, files = Script(failure(401)), tmp_path / "part.pac", [tmp_path / name]
+    with pytest.raises(Fault, match="an image that you gave"):
+        runs.make("like this", path, Settings(), script.around(), pictures=[sketch], files=files)
+    stopped = runs.make("like this", path, Settings(), script.around(), pictures=[sketch])
+    with pytest.raises(Fault, match="an image that you gave"):
+        runs.resume(stopped.saved, script.around(), files=files)
+
+
+def test_a_picture_that_is_named_like_an_output_is_kept(tmp_path, small_pictures):
+    Image.new("RGB", (8, 8), "red").save(sketch := tmp_path / "plate.png")
+    theirs, around = sketch.read_bytes(), Script(plan("output plate = box(x=1, y=2, z=3)\n")).around()
+    settings, files = Settings(mode="one-shot"), [tmp_path / "{output}.png"]
+    outcome = runs.make("like this", tmp_path / "part.pac", settings, around, pictures=[sketch], files=files)
+    assert ([problem.code for problem in outcome.problems], sketch.read_bytes()) == (["output-is-input"], theirs)
