@@ -18,6 +18,7 @@ from pacdsl.compiler.tables.footer import data_among
 from pacdsl.compiler.tables.records import UNITLESS
 from pacdsl.compiler.tables.sheet import WORKBOOKS, Sheet, folded, letters, name_and_unit, without_remark
 from pacdsl.dsl import spelling, types
+from pacdsl.dsl.atomic import destination
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.formatter import format_source
 from pacdsl.dsl.parsing.tokens import RESERVED, STATEMENT_WORDS
@@ -55,7 +56,11 @@ class _Starter:
             path = LocalHost().locate(str(file), Source(""))
         except Fault as fault:
             raise Fault(fault.code, fault.message) from None
-        written = _text(Path(os.path.relpath(file, folder)).as_posix())
+        relative = os.path.relpath(file, folder)
+        # Out of a linked folder, `..` leads to the parent of the link's target.
+        if destination(folder / relative) != path:
+            relative = os.path.relpath(path, destination(folder))
+        written = _text(Path(relative).as_posix())
         if suffix == ".3dm":
             yield from self._rhino(path, written)
         elif suffix in (".csv", ".tsv", *WORKBOOKS):

@@ -95,3 +95,11 @@ def test_a_file_that_is_taken_for_a_plan_leads_here(command):
 def test_a_file_that_cannot_be_read_starts_nothing(file, words):
     assert words in pacdsl("new", "--from", file).stderr
     assert not list(Path().iterdir())
+
+
+def test_a_plan_in_a_linked_folder_finds_its_file():
+    Path("deep/er").mkdir(parents=True)
+    Path("job").symlink_to("deep/er")
+    Path("sizes.csv").write_text("mark,count\nA,2\n")
+    text, outputs = started("sizes.csv")
+    assert ('"../../sizes.csv"' in text, outputs["sizes"]["value"]) == (True, [{"mark": "A", "count": 2}])
