@@ -11,6 +11,7 @@ from pacdsl.compiler.tables.cells import never_a_formula
 from pacdsl.compiler.tables.columns import Cell
 from pacdsl.dsl import spelling
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.runtimes.formats.markup import NOT_IN_XML
 from pacdsl.runtimes.formats.model import Model
 
 _LONGEST_SHEET_NAME = 31
@@ -38,12 +39,12 @@ def _as_text(cell: Cell) -> str:
 
 def encode_xlsx(model: Model) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
     book, names = Workbook(write_only=True), set[str]()
-    book.properties.creator, book.properties.title = "pacdsl", ILLEGAL_CHARACTERS_RE.sub(" ", model.title)
+    book.properties.creator, book.properties.title = "pacdsl", NOT_IN_XML.sub(" ", model.title)
     for table in model.tables:
         sheet = book.create_sheet(_sheet_name(table.name, names))
         sheet.freeze_panes = "A2"
@@ -55,7 +56,7 @@ def encode_xlsx(model: Model) -> bytes:
             cells: list[object] = list(row)
             for index, value in enumerate(row):
                 if isinstance(value, str):
-                    cells[index] = cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+                    cells[index] = cell = WriteOnlyCell(sheet, NOT_IN_XML.sub(" ", value))
                     # Otherwise text that starts with `=` is stored as a formula, and `#N/A` as an error.
                     cell.data_type = "s"
                     if not number:

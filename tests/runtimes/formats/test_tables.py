@@ -93,3 +93,9 @@ def test_a_file_that_cant_be_as_asked_is_refused(plan, files, words, tmp_path):
     (error,) = errors(run_plan(plan, directory=str(tmp_path), files=files))
     assert words in f"{error['message']} {error['hint']}"
     assert [file.read_text() for file in tmp_path.iterdir()] == ["n\n1\n"]
+
+
+def test_a_workbook_leaves_out_what_xml_cannot_hold(tmp_path):
+    written('plan "a\ufffeb"\noutput rows = [{mark: "c\uffffd"}]', tmp_path, "all.xlsx")
+    book = load_workbook(tmp_path / "all.xlsx")
+    assert (book.properties.title, list(book["rows"].values)) == ("a b", [("mark",), ("c d",)])
