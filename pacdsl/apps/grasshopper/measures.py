@@ -19,7 +19,7 @@ class Document(NamedTuple):
 
 
 def unit_size(system: str | None, otherwise: float) -> float:
-    """In mm, of one of Rhino's unit systems. A document with no unit is taken to be in the `otherwise`."""
+    """In mm, of one of Rhino's unit systems. A document with no unit gets the size `otherwise`."""
     if system in (None, "", "None", "Unset"):
         return otherwise
     unit = rhino3dm.UnitSystem.__members__.get(system)

@@ -9,8 +9,9 @@ from scipy.spatial import Delaunay
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.formats.picture.annotations import Overlay
-from pacdsl.runtimes.formats.picture.panel import Panel
-from pacdsl.runtimes.formats.picture.sheet import CloseUp, Section, render, thumbnail
+from pacdsl.runtimes.formats.picture.choices import Section
+from pacdsl.runtimes.formats.picture.panel import CloseUp, Panel
+from pacdsl.runtimes.formats.picture.sheet import render, thumbnail
 from pacdsl.runtimes.formats.picture.stage import Stage
 from pacdsl.runtimes.geometry.mesh import EMPTY
 from pacdsl.runtimes.geometry.mesh_topology import mesh_of, with_creases

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +26,9 @@ def command(a: str, b: str, no_cache: bool, as_json: bool, no_daemon: bool, **se
     from pacdsl.agents.scoring.comparing import Bench, Comparison
     from pacdsl.agents.settings import Settings
     from pacdsl.apps.cli.scores import show_comparison
-    from pacdsl.runtimes.worker.process import Worker
 
     try:
-        with ExitStack() as resources:
-            runner = resources.enter_context(Worker()).run if no_daemon else building.send
+        with building.sending(no_daemon=no_daemon) as runner:
             found = Bench(Settings(cache=not no_cache, **settings), runner).compare(Path(a), Path(b))
     except Fault as fault:
         found = Comparison([fault.at(None)])

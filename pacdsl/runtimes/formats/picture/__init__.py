@@ -1,1 +1,1 @@
-"""Shaded views of a model, made with no GPU or display. `sheet.render` is the way in."""
+"""Shaded views of a model, made with no GPU or display. `sheet.draw` is the way in."""

@@ -22,8 +22,6 @@ from pacdsl.runtimes.formats.picture.stage import Stage
 from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.mesh import chord_for
 
-__all__ = ["CloseUp", "Section", "encode", "png_bytes", "render", "thumbnail"]
-
 _HEADER = 84
 
 
@@ -43,8 +41,8 @@ def png_bytes(image: Image.Image) -> bytes:
     return stream.getvalue()
 
 
-def thumbnail(model: Model, size: tuple[int, int] = (320, 240), view: View | None = None) -> Image.Image:
-    return draw(model, [Shot(view or usual_views(model)[0])], size, bare=True, legend=False)
+def thumbnail(model: Model, size: tuple[int, int]) -> Image.Image:
+    return draw(model, [Shot(usual_views(model)[0])], size, bare=True, legend=False)
 
 
 def render(

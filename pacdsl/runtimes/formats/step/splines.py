@@ -24,7 +24,7 @@ def curve_block(
 ) -> Block:
     """Only the part from `first` to `last` is written of a periodic spline, since STEP has none.
 
-    So it is of one whose ends meet, where a reader may take a vertex to the wrong end.
+    The same goes for one whose ends meet, where a reader may take a vertex to the wrong end.
     """
     if spline.IsPeriodic():
         spline = spline.Copy()
