@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from unicodedata import normalize
 
@@ -18,6 +18,7 @@ from pacdsl.dsl.fixes import apply_fixes
 from pacdsl.dsl.host import SHIPPED
 from pacdsl.dsl.parsing.tokens import RESERVED
 from pacdsl.dsl.source import Span
+from pacdsl.dsl.terms import Binding
 
 
 class Refused(Exception):
@@ -41,7 +42,7 @@ def rename(workspace: Workspace, analysis: Analysis, offset: int, name: str) -> 
         raise Refused(f"`{name}` {reason}.")
     files = list(uses(workspace, analysis, binding))
     files += [
-        (bystander, []) for bystander in _bystanders(workspace, analysis, offset, name, [file for file, _ in files])
+        (bystander, []) for bystander in _bystanders(workspace, analysis, binding, name, [file for file, _ in files])
     ]
     renamed = {file.document.path: file.document._replace(text=_edited(file, found, name)) for file, found in files}
     for file, _ in files:
@@ -58,12 +59,17 @@ def rename(workspace: Workspace, analysis: Analysis, offset: int, name: str) -> 
 
 
 def _bystanders(
-    workspace: Workspace, analysis: Analysis, offset: int, name: str, known: Sequence[Analysis]
+    workspace: Workspace, analysis: Analysis, binding: Binding, name: str, known: Sequence[Analysis]
 ) -> list[Analysis]:
-    """A library's function hides a builtin of its name, even in a plan that never calls the function."""
-    binding = renamable(analysis, offset).binding
-    path, paths = home(analysis, binding).path, {analysis.document.path for analysis in known}
-    others = workspace.mentioning(name, path) if binding.role == "function" else ()
+    """The plans that the rename doesn't edit, but may break."""
+    path, paths = home(analysis, binding).path, {file.document.path for file in known}
+    others: Iterable[Analysis] = ()
+    if binding.role == "function":
+        # A library's function hides a builtin of its name, even in a plan that never calls the function.
+        others = workspace.mentioning(name, path)
+    elif binding.role == "parameter" or binding in analysis.program.outputs:
+        # A plan that builds this one names its parameters and its outputs.
+        others = workspace.mentioning(binding.name, path)
     return [other for other in others if path in other.host.sources and other.document.path not in paths]
 
 

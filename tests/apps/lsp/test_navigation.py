@@ -93,6 +93,15 @@ def test_a_library_s_function_may_not_hide_a_builtin_from_another_plan(editor):
         renamed(editor, 'use "lib.pac"\noutput a = pin‸(d=2)\n', "sphere")
 
 
+def test_a_rename_may_not_break_a_plan_that_builds_this_one(editor):
+    (editor.folder / "user.pac").write_text('output a = build("plan.pac", d=4).pin\nz = 1\n')
+    plan = "param d: Length = 3\nparam z: Length = 9\noutput pin = cylinder(d=d, z=z)\n"
+    for used in ("param d", "output pin"):
+        with pytest.raises(JsonRpcException, match=r"user\.pac would have an error"):
+            renamed(editor, plan.replace(used, used + "‸"), "other")
+    assert "z=tall" in renamed(editor, plan.replace("param z", "param z‸"), "tall")["plan.pac"]
+
+
 @pytest.mark.parametrize(
     ("plan", "name", "reason"),
     [
