@@ -79,6 +79,8 @@ def first(report):
         ),
         (f'<clipPath id="c"><rect width="100" height="80"/></clipPath><g clip-path="url(#c)">{PLATE}</g>', 2400),
         (f'<switch><foreignObject requiredExtensions="x"/><g>{PLATE}</g></switch>', 2400),
+        (f'{PLATE}<switch><title>Bore</title><circle cx="9" cy="9" r="2" fill="white"/></switch>', 2400 - 4 * pi),
+        (f'<clipPath id="c"><path d="M-5-5H300L-5 300"/></clipPath><g clip-path="url(#c)">{PLATE}</g>', 2400),
     ],
 )
 def test_what_is_painted_or_outlined(run, body, area):
@@ -147,6 +149,11 @@ def test_curves(run):
         (f'{PLATE}<path {CUT} d="M5 5h9v9h-9v-8"/>', "gap of 1mm at (5, -"),
         (f'{PLATE}<path {CUT} stroke-width="6" d="M9 9h20"/>', "6mm wide"),
         (f'<clipPath id="c"><circle r="30"/></clipPath><g clip-path="url(#c)">{PLATE}</g>', "clip path"),
+        (f'<clipPath id="c"><circle r="30" fill="none"/></clipPath><g clip-path="url(#c)">{PLATE}</g>', "clip path"),
+        (f'<clipPath id="c"><text>A</text></clipPath><g clip-path="url(#c)">{PLATE}</g>', "clip path"),
+        (f'<clipPath id="c"/><g clip-path="url(#c)">{PLATE}</g>', "clip path"),
+        ('<circle r="1" transform="scale(1e999)"/>', "too large"),
+        ('<path d="M0 0A1e-200 1e-200 0 0 0 10 0z"/>', "path data"),
         (f'<g mask="url(#m)">{PLATE}</g>', "mask"),
         (PLATE + '<use href="other.svg#a"/>', "isn't in the file"),
         ('<g id="a"><use href="#a"/></g>', "nests over"),

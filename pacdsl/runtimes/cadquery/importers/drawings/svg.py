@@ -31,7 +31,6 @@ from pacdsl.runtimes.cadquery.importers.drawings.svg_shapes import (
 from pacdsl.runtimes.cadquery.importers.drawings.svg_styles import Style, color_of, is_clear, numbers, pixels, styles_in
 from pacdsl.runtimes.geometry.arrays import Floats
 from pacdsl.runtimes.geometry.polygons import depths
-from pacdsl.runtimes.occt.curves.segments import polyline
 from pacdsl.runtimes.occt.curves.wires import CurveSegment
 
 _MM_IN_PIXEL = 25.4 / 96
@@ -45,10 +44,14 @@ _NOT_CURVES = {
     "image": "trace it into paths",
     "foreignObject": "draw it as paths",
 }
+_DRAWN = frozenset({*_GROUPS, *SHAPES, *_NOT_CURVES, "use"})
 
 
 class _Within(NamedTuple):
-    """What an element takes from those around it. Each of `clips` is rings, outside which nothing shows."""
+    """What an element takes from those around it. Each of `clips` is rings, outside which nothing shows.
+
+    A shape that is `clipping` is part of a clip path, where it counts whatever its paint is.
+    """
 
     matrix: Matrix
     viewport: Viewport
@@ -57,6 +60,7 @@ class _Within(NamedTuple):
     hidden_by: frozenset[str] = frozenset()
     clips: tuple[list[Floats], ...] = ()
     depth: int = 0
+    clipping: bool = False
 
 
 def svg_strokes(file: Path) -> list[Stroke]:
@@ -101,7 +105,7 @@ class _Reader:
     def strokes(self, element: Any, within: _Within, use: Style | None = None) -> Iterator[Stroke]:
         """`use` is the style of the `<use>` that shows this element, if one does."""
         tag, own = _tag(element), self.styles[element]
-        if not (tag in _GROUPS or tag in SHAPES or tag in _NOT_CURVES or tag == "use") or (tag == "symbol" and not use):
+        if tag not in _DRAWN or (tag == "symbol" and not use):
             return
         self._spend(1, within.depth)
         if layer := self._layer(element):
@@ -141,10 +145,12 @@ class _Reader:
         clip = self._target(own["clip-path"].removeprefix("url(").strip(")'\" "))
         if clip.get("clipPathUnits") == "objectBoundingBox":
             raise ValueError("it is clipped")
-        inner = _Within(transform_of(self.styles[clip]) * matrix, within.viewport, {}, depth=within.depth + 1)
+        placing = transform_of(self.styles[clip]) * matrix
+        inner = _Within(placing, within.viewport, {}, depth=within.depth + 1, clipping=True)
         parts = [part for child in clip for part in self.strokes(child, inner)]
-        rings = [polyline(part.segments)[:, :2] for part in parts if part.segments]
-        return within._replace(clips=(*within.clips, rings)) if rings else within
+        if not (rings := [course_of(part.segments) for part in parts if part.segments]):
+            raise ValueError("its clip path has no outline")
+        return within._replace(clips=(*within.clips, rings))
 
     def _target(self, reference: str) -> Any:
         if not reference.startswith("#") or reference[1:] not in self.by_id:
@@ -162,7 +168,7 @@ class _Reader:
         if tag == "use":
             yield from self.strokes(self._target(own.get("href") or own.get(_HREF, "")), within, own)
         elif tag == "switch":
-            for child in [child for child in element if child.get("requiredExtensions") is None][:1]:
+            for child in [one for one in element if _tag(one) in _DRAWN and one.get("requiredExtensions") is None][:1]:
                 yield from self.strokes(child, within)
         elif tag in _GROUPS:
             for child in element:
@@ -176,7 +182,7 @@ class _Reader:
 
     def _painted(self, element: Any, subpaths: list[list[CurveSegment]], within: _Within) -> Iterator[Stroke]:
         self._spend(max(sum(map(len, subpaths)) - 1, 0), 0)
-        style = within.style
+        style = {} if within.clipping else within.style
         fill, pen = color_of(style, "fill", "black"), color_of(style, "stroke", "none")
         if not (color := pen or fill):
             return

@@ -96,7 +96,7 @@ def _parsed(data: str) -> Path:
     try:
         path = Path(data)
         complete = all(point is not None and None not in (point.x, point.y) for step in path[1:] for point in step)
-    except (ValueError, TypeError, AttributeError, IndexError):
+    except (ValueError, TypeError, AttributeError, IndexError, ArithmeticError):
         complete = False
     if not complete or (data and data[0] not in "Mm"):
         raise ValueError("its path data is cut short or out of order")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -46,7 +47,10 @@ def _declared(content: Any) -> Iterator[tuple[bool, str, str]]:
 def numbers(text: str) -> list[float]:
     if re.sub(rf"{NUMBER}|[\s,]", "", text):
         raise ValueError(f"`{shortened(text, 40)}` isn't a list of numbers")
-    return [float(number) for number in re.findall(NUMBER, text)]
+    found = [float(number) for number in re.findall(NUMBER, text)]
+    if not all(map(math.isfinite, found)):
+        raise ValueError(f"`{shortened(text, 40)}` has a number that is too large")
+    return found
 
 
 def pixels(text: str, whole: float) -> float:
