@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -12,13 +14,18 @@ from trimesh.exchange.stl import load_stl
 
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.limits import COORDINATE_MM
-from pacdsl.runtimes.geometry.arrays import Floats, Ints
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec
 from pacdsl.runtimes.geometry.mesh import Mesh, joined
 from pacdsl.runtimes.geometry.mesh_topology import mesh_of, welded
+from pacdsl.runtimes.geometry.samples import area_vector
+from pacdsl.runtimes.geometry.triangulation import fan_folds, filled
+from pacdsl.runtimes.geometry.vectors import perpendiculars, unit
 
 _UNITS_OF_3MF = {"micron": 1e-3, "millimeter": 1.0, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "meter": 1e3}
 # glTF is in metres with Y up.
 _FROM_GLTF = 1000 * np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+# A face of an OBJ file with a fourth corner, a negative one, or more on the next line.
+_ODD_FACE = re.compile(r"\nf (?:(?: *+\S++){4}|[^\n\\-]*+[\\-])")
 
 
 def _instances(scene: trimesh.Scene) -> Iterator[tuple[Floats, Ints]]:
@@ -33,8 +40,8 @@ def _instances(scene: trimesh.Scene) -> Iterator[tuple[Floats, Ints]]:
 
 def _scene_objects(data: bytes, kind: str, scale: float) -> list[tuple[Floats, Ints]]:
     scene = trimesh.load_scene(BytesIO(data), file_type=kind, process=False, skip_materials=True)
-    unit = _UNITS_OF_3MF[scene.units or "millimeter"] if kind == "3mf" else scale
-    to_mm = _FROM_GLTF if kind == "glb" else unit * np.eye(3)
+    unit_mm = _UNITS_OF_3MF[scene.units or "millimeter"] if kind == "3mf" else scale
+    to_mm = _FROM_GLTF if kind == "glb" else unit_mm * np.eye(3)
     # A point that no triangle uses may be anything, as a scan's holes are.
     meshes = (mesh_of(points @ to_mm, corners) for points, corners in _instances(scene))
     return [(mesh.vertices, mesh.triangles) for mesh in meshes]
@@ -42,9 +49,45 @@ def _scene_objects(data: bytes, kind: str, scale: float) -> list[tuple[Floats, I
 
 def _stl_solids(data: bytes, scale: float) -> list[tuple[Floats, Ints]]:
     """A scene would check the file's normals, which takes longer than all the rest."""
+    # trimesh passes over a last solid that has no end.
+    _, end, rest = data.lower().rpartition(b"endsolid")
+    if end and b"vertex" in rest.partition(b"\n")[2]:
+        raise ValueError("cut short")
     found = load_stl(BytesIO(data))
     solids = found["geometry"].values() if "geometry" in found else [found]
     return [(np.array(solid["vertices"], float) * scale, np.array(solid["faces"], np.int64)) for solid in solids]
+
+
+def _plain_obj(text: str) -> str:
+    """The file with its concave faces as triangles, and with corners that count from its start.
+
+    trimesh folds a concave face over, and counts a negative corner from the file's last point, not the face's.
+    """
+    if not _ODD_FACE.search(text):
+        return text
+    lines = re.sub(r"#.*|\\\r?\n", "", text.lstrip()).split("\n")
+    points: list[str] = []
+    by_size: defaultdict[int, list[int]] = defaultdict(list)
+    for at, line in enumerate(lines):
+        if line.startswith("v "):
+            points.append(line)
+        elif line.startswith("f "):
+            if " -" in line:
+                lines[at] = re.sub(r" (-\d+)", lambda back: f" {len(points) + 1 + int(back[1])}", line)
+            by_size[len(line.split()) - 1].append(at)
+    vertices = np.loadtxt(points, usecols=(1, 2, 3), ndmin=2)
+    for rows in (rows for size, rows in by_size.items() if size > 3):
+        numbers = re.sub(r"f|/\S*", "", "\n".join(lines[at] for at in rows))
+        polygons = vertices[np.loadtxt(numbers.split("\n"), np.int64, ndmin=2) - 1]
+        for index in np.flatnonzero(fan_folds(polygons)).tolist():
+            words = lines[rows[index]].split()[1:]
+            lines[rows[index]] = "\n".join(f"f {words[a]} {words[b]} {words[c]}" for a, b, c in _ears(polygons[index]))
+    return "\n".join(lines)
+
+
+def _ears(polygon: Floats) -> list[tuple[int, int, int]]:
+    across = np.array(perpendiculars(unit(as_vec(area_vector(polygon)))))
+    return list(map(tuple, filled((polygon - polygon[0]) @ across.T, [range(len(polygon))]).tolist()))
 
 
 def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
@@ -54,7 +97,7 @@ def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
         data = path.read_bytes()
         if kind == "obj":
             # trimesh passes over a line that has a byte order mark or a tab in its keyword's place.
-            data = data.decode("utf-8-sig", "replace").expandtabs(1).encode()
+            data = _plain_obj(data.decode("utf-8-sig", "replace").expandtabs(1)).encode()
         parts = _stl_solids(data, scale) if kind == "stl" else _scene_objects(data, kind, scale)
         usable = all((np.abs(points) <= COORDINATE_MM).all() for points, _ in parts)
     except (ImportError, MemoryError):

@@ -8,6 +8,7 @@ from itertools import chain
 
 import manifold3d
 import numpy as np
+from numpy.typing import NDArray
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import among
@@ -58,6 +59,14 @@ def with_inner_points(points: Floats, starts: Ints, ends: Ints) -> Ints:
     if not closed or -areas[areas < 0].sum() > 1e-6 * areas.sum():
         raise ArithmeticError("the border crosses itself")
     return triangles
+
+
+def fan_folds(polygons: Floats) -> NDArray[np.bool_]:
+    """For polygons in space, as (count, corners, 3), whether the triangles from the first corner of each fold over."""
+    spokes = polygons[:, 1:] - polygons[:, :1]
+    normals = np.cross(spokes[:, :-1], spokes[:, 1:])
+    whole = normals.sum(axis=1, keepdims=True)
+    return np.asarray((np.vecdot(normals, whole) < -1e-9 * np.vecdot(whole, whole)).any(axis=1))
 
 
 def closed_loops(runs: Iterable[Sequence[int]]) -> list[list[int]]:

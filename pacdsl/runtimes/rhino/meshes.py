@@ -10,6 +10,7 @@ import rhino3dm
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes.geometry.mesh import Mesh
 from pacdsl.runtimes.geometry.mesh_topology import turned, welded
+from pacdsl.runtimes.geometry.triangulation import fan_folds
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.mesh_body import MeshBody
 from pacdsl.runtimes.rhino.write import to_rhino
@@ -26,8 +27,12 @@ def mesh_from_rhino(geometry: Any, scale: float, placement: Any = None) -> Mesh:
         raise Fault("rhino-conversion", "the Rhino mesh has no faces", "in Rhino, SelBadObjects finds it")
     vertices, faces = geometry.Vertices, geometry.Faces
     points = np.array([(point.X, point.Y, point.Z) for point in map(vertices.Point3dAt, range(len(vertices)))])
-    # A triangle repeats its third corner, so its second half has no area and is dropped in welding.
     quads = np.array([faces[index] for index in range(len(faces))], np.int64)
+    if quads.min() < 0 or quads.max() >= len(points) or not np.isfinite(corners := points[quads]).all():
+        raise Fault("rhino-conversion", "the Rhino mesh isn't valid", "in Rhino, SelBadObjects finds it")
+    # A concave quad has only one diagonal inside it.
+    quads = np.where(fan_folds(corners)[:, None], np.roll(quads, 1, axis=1), quads)
+    # A triangle repeats its third corner, so its second half has no area and is dropped in welding.
     mesh = welded(points, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
     matrix = np.eye(4)[:3]
     if placement is not None:

@@ -8,8 +8,10 @@ import rhino3dm
 import trimesh
 from PIL import Image
 
+from pacdsl.dsl.diagnostics import Fault
 from pacdsl.runtimes import cache
 from pacdsl.runtimes.geometry.triangle_tree import TriangleTree
+from pacdsl.runtimes.rhino.meshes import mesh_from_rhino
 from tests.plans import build, codes, run_plan
 
 BRICK = trimesh.creation.box(bounds=[(0, 0, 0), (10, 20, 30)])
@@ -69,6 +71,46 @@ def test_triangles_are_turned_to_face_outward(turned, tmp_path):
 def test_a_file_that_is_cut_short_is_refused(suffix, tmp_path):
     (tmp_path / f"brick.{suffix}").write_bytes(BRICK.export(file_type=suffix)[:-60])
     assert codes(run_plan(f'output a = load("brick.{suffix}")', directory=str(tmp_path))) == ["bad-geometry-file"]
+
+
+def test_a_text_stl_that_is_cut_short_in_its_second_solid_is_refused(tmp_path):
+    (tmp_path / "two.stl").write_text(((BRICK.export(file_type="stl_ascii") + "\n") * 2)[:-60])
+    assert codes(run_plan('output a = load("two.stl")', directory=str(tmp_path))) == ["bad-geometry-file"]
+
+
+@pytest.mark.parametrize(
+    ("text", "area"),
+    [
+        ("v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6\n", 3),
+        ("v 0 0 0\nv 2 0 1\nv 4 0 0\nv 2 0 2\nvn 0 -1 0\nf 1//1 2//1 \\\n3//1 4//1 # a dart\n", 2),
+        ("v 0 0 0\nv 2 0 0\nv 0 2 0\nf -3 -2 -1\nv 0 0 5\nv 4 0 5\nv 0 4 5\nf -3 -2 -1\n", 10),
+        ("v 0 0 0\r\nv 2 1 0\r\nv 4 0 0\r\nv 2 2 0\r\nv 4 2 0\r\nv 5 1 0\r\nf 1 2 3 4\r\nf 3 6 5 4\r\n", 5),
+    ],
+    ids=["ell", "dart", "relative", "mixed"],
+)
+def test_obj_faces_may_be_concave_and_may_count_backward(text, area, tmp_path):
+    (tmp_path / "a.obj").write_text(text)
+    assert loaded(tmp_path, 'load("a.obj")')["area"] == pytest.approx(area)
+
+
+def rhino_mesh(points, face):
+    mesh = rhino3dm.Mesh()
+    for point in points:
+        mesh.Vertices.Add(*point)
+    mesh.Faces.AddFace(*face)
+    return mesh
+
+
+@pytest.mark.parametrize("face", [(0, 1, 2, 3), (1, 2, 3, 0)])
+def test_a_concave_rhino_quad_is_divided_at_its_inside_corner(face):
+    dart = rhino_mesh([(0, 0, 0), (2, 1, 0), (4, 0, 0), (2, 2, 0)], face)
+    assert mesh_from_rhino(dart, 1.0).area_vectors.tolist() == [[0, 0, 1]] * 2
+
+
+@pytest.mark.parametrize(("x", "corner"), [(1, 7), (float("nan"), 2)])
+def test_a_damaged_rhino_mesh_is_refused(x, corner):
+    with pytest.raises(Fault, match="Rhino mesh"):
+        mesh_from_rhino(rhino_mesh([(0, 0, 0), (x, 0, 0), (0, 1, 0)], (0, 1, corner)), 1.0)
 
 
 def test_files_hold_meshes_and_step_leaves_them_out(tmp_path):
