@@ -9,6 +9,7 @@ import numpy as np
 from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
 from pacdsl.runtimes.geometry.mesh import Mesh, side_codes
+from pacdsl.runtimes.geometry.mesh_topology import piece_numbers
 
 
 def contours(mesh: Mesh) -> list[Floats]:
@@ -17,7 +18,14 @@ def contours(mesh: Mesh) -> list[Floats]:
     A plane through a level part gives that part's outline.
     """
     heights = np.where(abs(mesh.vertices[:, 2]) > TOUCHING, mesh.vertices[:, 2], 0.0)
-    return _contours(mesh, heights, heights >= 0) or _contours(mesh, heights, heights > 0)
+    above = heights >= 0
+    if not heights.all() and not above.all():
+        # A piece that stands on the plane is cut just above it, and any other just below.
+        pieces = piece_numbers(mesh)
+        sunk = np.isin(pieces, pieces[~above[mesh.triangles].all(axis=1)])
+        standing = mesh.triangles[~sunk]
+        above[standing] = heights[standing] > 0
+    return _contours(mesh, heights, above) or _contours(mesh, heights, heights > 0)
 
 
 def _contours(mesh: Mesh, heights: Floats, above: np.ndarray) -> list[Floats]:

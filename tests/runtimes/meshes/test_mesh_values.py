@@ -48,6 +48,7 @@ def holds(text, **request):
         'mass(style(cube, material="steel")) ~= 7.85g',
         "length(section(hill, z=5)) ~= 40 and length(section(hill, z=0)) ~= 80 and len(section(hill, x=0)) == 1",
         "length(section(cube, z=0)) ~= 40 and length(section(cube, z=10)) ~= 40",
+        "length(section(cube + move(cube, x=20, z=-5), z=0)) ~= 80",
         "area(sketch(section(hill, z=5)[0])) ~= 100",
         "contains(cube, [(5, 5, 5), (10, 10, 10), (0, 5, 5)]) and not contains(cube, (5, 5, 10.01))",
         "distance(cube, (13, 14, 5)) ~= 5 and distance(cube, (5, 5, 5)) ~= 0 and distance(cube, move(cube, x=12)) ~= 2",
