@@ -128,7 +128,8 @@ def as_pairs(points: Any) -> Any:
 
 def _add_free(found: Linework, free: Mapping[str, list[Flat]], near: float) -> None:
     """Adds each freeform curve, unless it repeats another or runs all along lines of an earlier kind."""
-    seen: set[tuple[float, ...]] = set()
+    # Mirror images may share a key, so the curves under one are compared.
+    seen: defaultdict[tuple[float, ...], list[Any]] = defaultdict(list)
     earlier: list[Flat] = []
     for kind in KINDS:
         tree = None
@@ -141,10 +142,13 @@ def _add_free(found: Linework, free: Mapping[str, list[Flat]], near: float) -> N
                 round(float(np.abs(np.diff(points)).sum()) / near),
                 *np.round(as_pairs(points[0] + points[-1]) / near),
             )
+            if any(shapely.dwithin(other, shapely.points(as_pairs(points)), 2 * near).all() for other in seen[key]):
+                continue
+            seen[key].append(shapely.linestrings(as_pairs(points)))
+            shapely.prepare(seen[key][-1])
             probes = points[:: max(len(points) // 6, 1)]
             covered = tree and tree.query(shapely.points(as_pairs(probes)), "dwithin", near)[0]
-            if key not in seen and (covered is None or len(set(covered.tolist())) < len(probes)):
+            if covered is None or len(set(covered.tolist())) < len(probes):
                 found[kind].append(_path(points))
-            seen.add(key)
         if any(free.values()):
             earlier += map(points_of, found[kind])
