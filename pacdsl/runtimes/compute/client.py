@@ -75,7 +75,9 @@ class Compute:
         self._url, self._key = url.strip().rstrip("/") + "/", key.strip()
         try:
             parts = urlsplit(self._url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+            # Encoding refuses a name with an empty or overlong label.
+            host = (parts.hostname or "").encode("idna")
+            usable = parts.scheme in ("http", "https") and host and parts.port != 0
         except ValueError:
             usable = False
         if not usable or "@" in parts.netloc or parts.query or parts.fragment:

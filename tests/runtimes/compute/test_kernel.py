@@ -124,7 +124,8 @@ def test_a_body_comes_back_from_the_cache_with_rhinos_own_form(kernel, builder):
 
 
 @pytest.mark.parametrize(
-    "url", ["", "localhost:6500", "ftp://localhost", "http://", "http://[", "http://a:b@localhost"]
+    "url",
+    ["", "localhost:6500", "ftp://localhost", "http://", "http://[", "http://a:b@localhost", "http://127.0.0..1:9"],
 )
 def test_there_is_no_default_server(url):
     assert halted({"RHINO_COMPUTE_URL": url}).code == "rhino-settings"
