@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from pacdsl.dsl.shortening import shortened
 from pacdsl.dsl.terms import Binding, Claim, Define, Input, Program, Result
 
@@ -13,16 +15,19 @@ def flowchart(program: Program) -> str:
     outputs = {instruction.binding for instruction in program.instructions if isinstance(instruction, Result)}
     ids: dict[Binding, str] = {}
     lines = ["flowchart TD"]
+    mentioned = {span.start: binding for span, binding in program.mentions if span.source is source}
+    starts = sorted(mentioned)
 
     def arrows(reads: set[Binding], to: str, style: str = "-->") -> list[str]:
         found, waiting = set(reads), list(reads)
         for read in waiting:
             # A function, or one of its own steps, passes on what it reads.
-            waiting += fresh if read not in ids and (fresh := read.reads - found) else ()
-            found.update(waiting)
+            if read not in ids:
+                waiting += (fresh := read.reads - found)
+                found |= fresh
         return [
             f"  {ids[source]} {style} {to}"
-            for source in sorted(found & ids.keys(), key=lambda binding: int(ids[binding][1:]))
+            for source in sorted(filter(ids.__contains__, found), key=lambda binding: int(ids[binding][1:]))
         ]
 
     for instruction in program.instructions:
@@ -43,11 +48,8 @@ def flowchart(program: Program) -> str:
             lines += [f"  {name}{shape}", *arrows(instruction.binding.reads, name)]
             ids[instruction.binding] = name
         elif isinstance(instruction, Claim):
-            reads = {
-                binding
-                for span, binding in program.mentions
-                if instruction.span.start <= span.start < instruction.span.end and span.source is source
-            }
+            first, last = (bisect_left(starts, at) for at in (instruction.span.start, instruction.span.end))
+            reads = {mentioned[start] for start in starts[first:last]}
             lines += [
                 f'  {name}{{{{"{instruction.keyword} {_text(instruction.condition.span.text)}"}}}}',
                 *arrows(reads, name, "-.->"),

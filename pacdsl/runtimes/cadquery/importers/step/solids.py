@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import dist
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from OCP.GProp import GProp_GProps
 from OCP.ShapeAnalysis import ShapeAnalysis_ShapeTolerance
 from OCP.TopAbs import TopAbs_EDGE, TopAbs_FACE, TopAbs_SHELL, TopAbs_SOLID, TopAbs_VERTEX
 from OCP.TopoDS import TopoDS, TopoDS_Shape
+from OCP.TopTools import TopTools_IndexedMapOfShape
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.compiler.tolerances import CLEARANCE
@@ -71,11 +72,13 @@ def _joined(shells: Sequence[TopoDS_Shape]) -> list[tuple[TopoDS_Shape, TopoDS_S
     faces = distinct(compound(list(shells)), TopAbs_FACE)
     slack = ShapeAnalysis_ShapeTolerance().Tolerance(compound(faces), 1)
     sewing = sewn(faces, min(max(2 * slack, CLEARANCE), _WIDEST_GAP))
-    images = [sewing.Modified(face) for face in faces]
+    images, numbers = TopTools_IndexedMapOfShape(), defaultdict(list)
+    for number, face in enumerate(faces):
+        numbers[images.Add(sewing.Modified(face))].append(number)
     found = []
     for shell in shells_of(sewing.SewedShape()):
-        held = indexed(shell, TopAbs_FACE)
-        sources = [face for face, image in zip(faces, images, strict=True) if held.Contains(image)]
+        held = (number for image in distinct(shell, TopAbs_FACE) for number in numbers[images.FindIndex(image)])
+        sources = [faces[number] for number in sorted(held)]
         found.append((shell, compound(sources) if sources else shell))
     return found
 
