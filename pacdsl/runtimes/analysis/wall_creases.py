@@ -14,7 +14,7 @@ import numpy as np
 
 from pacdsl.compiler.instructions import Vec
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, as_vec, unit
-from pacdsl.runtimes.geometry.mesh import side_codes
+from pacdsl.runtimes.geometry.mesh_topology import paired_sides
 from pacdsl.runtimes.geometry.rays import Scene, evenly
 
 CreaseKind = Literal["groove", "pit", "bevel"]
@@ -70,11 +70,9 @@ def shortest_each(rays: Ints, keys: Ints, distances: Floats) -> list[int]:
 
 def _edge_fans(scene: Scene) -> Iterator[_Fan]:
     mesh, normals = scene.mesh, scene.normals
-    codes = side_codes(mesh.triangles).ravel()
-    order = np.argsort(codes)
-    shared = np.flatnonzero(codes[order[1:]] == codes[order[:-1]])
+    pairs_of_sides = paired_sides(mesh)
     # Each side is here twice, once from each of its triangles.
-    mine, theirs = (np.concatenate([order[shared + a], order[shared + b]]) for a, b in ((0, 1), (1, 0)))
+    mine, theirs = np.concatenate(pairs_of_sides), np.concatenate(pairs_of_sides[::-1])
     turns = np.vecdot(normals[mine // 3], normals[theirs // 3])
     sharp = (turns < _SHARP) & (mesh.faces[mine // 3] != mesh.faces[theirs // 3])
     mine, theirs, turns = mine[sharp], theirs[sharp], turns[sharp]

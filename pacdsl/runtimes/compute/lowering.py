@@ -232,7 +232,7 @@ def _split(call: Call[SplitArgs]) -> Work | None:
 
 def _section(call: Call[NoArgs]) -> Work | None:
     """Where the plane only grazes a solid, or holds a face of it, Rhino's curves don't bound the section."""
-    crossing = [piece for piece in call.inputs[0].members if piece.bounds[0][2] < TOLERANCE > -piece.bounds[1][2]]
+    crossing = [piece for piece in call.inputs[0].members if max(piece.bounds[0][2], -piece.bounds[1][2]) < TOLERANCE]
     for piece in crossing:
         if any(
             min(abs(low[2]), abs(high[2])) < TOLERANCE

@@ -21,6 +21,7 @@ from pacdsl.compiler.instructions.sketches import CHAMFER_CORNERS, ROUND_CORNERS
 from pacdsl.runtimes.cadquery.selection import edges_at, faces_at
 from pacdsl.runtimes.emitters.cadquery_primitives import moved, rectangle_of, shifted, slot_of, wire
 from pacdsl.runtimes.emitters.script_text import number, placement_of, point
+from pacdsl.runtimes.occt.explore import matrix_of
 
 # The functions that a script gets if it calls them.
 HELPERS = {
@@ -170,8 +171,7 @@ def _sweep(task: Task) -> Iterator[str]:
 
 
 def _onto(code: str, plane: Plane) -> str:
-    motion = Location(plane).wrapped.Transformation()
-    return moved(code, placement_of(tuple(tuple(motion.Value(row, at) for at in (1, 2, 3, 4)) for row in (1, 2, 3))))
+    return moved(code, placement_of(matrix_of(Location(plane).wrapped)[:3].tolist()))
 
 
 @_forms_of(ops.LOFT)

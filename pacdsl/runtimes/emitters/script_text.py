@@ -1,4 +1,4 @@
-"""Numbers, moves, comments and long lines, as a person would write them in a Python script."""
+"""Numbers, moves and comments, as a person would write them in a Python script."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from pacdsl.runtimes.geometry.arrays import Floats, Ints
 
 # However small a circle is, one segment turns through at most this.
 ANGLE = math.radians(15)
-_SAME_POINT_MM = 1e-7
+SAME_POINT_MM = 1e-7
 
 
 def chord_for(low: Sequence[float], high: Sequence[float]) -> float:
@@ -63,7 +63,7 @@ class Mesh:
         return len(self.triangles) > 0 and len(self.bad_sides()) == 0
 
     def moved(self, motion: ArrayLike) -> Mesh:
-        """The mesh after a rigid motion, given as three or four rows of four."""
+        """The mesh after an affine map, given as three or four rows of four. A mirror leaves it inside out."""
         matrix = np.asarray(motion, float)
         if (matrix == np.eye(4)[: len(matrix)]).all():
             return self
@@ -73,7 +73,7 @@ class Mesh:
 
     def welded(self) -> Mesh:
         """The mesh as a reader sees it who joins triangles by position."""
-        firsts = first_alike(np.round(self.vertices / _SAME_POINT_MM))
+        firsts = first_alike(np.round(self.vertices / SAME_POINT_MM))
         if (firsts == np.arange(len(firsts))).all():
             return self
         triangles = firsts[self.triangles]

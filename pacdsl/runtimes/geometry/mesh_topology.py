@@ -7,11 +7,10 @@ import math
 import numpy as np
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms, unit
-from pacdsl.runtimes.geometry.mesh import EMPTY, Mesh, side_codes
+from pacdsl.runtimes.geometry.mesh import EMPTY, SAME_POINT_MM, Mesh, side_codes
 
 _CREASE, _BLUNT = math.cos(math.radians(30)), math.cos(math.radians(60))
 _SHORT_SHARE, _SPECK_TRIANGLES, _LARGE_TRIANGLES = 0.03, 6, 1000
-_SAME_POINT_MM = 1e-7
 
 
 def mesh_of(vertices: Floats, triangles: Ints) -> Mesh:
@@ -25,7 +24,7 @@ def mesh_of(vertices: Floats, triangles: Ints) -> Mesh:
 
 def welded(vertices: Floats, triangles: Ints) -> Mesh:
     """The triangles, joined where their corners are at one place."""
-    x, y, z = cells = np.round(vertices.T / _SAME_POINT_MM).astype(np.int64).view(np.uint64)
+    x, y, z = cells = np.round(vertices.T / SAME_POINT_MM).astype(np.int64).view(np.uint64)
     # Sorting by a hash brings equal points together in a fraction of the time that sorting by three keys takes.
     order = np.argsort(_mixed(_mixed(_mixed(x) + y) + z))
     fresh = np.append(True, np.diff(cells.take(order, axis=1)).any(axis=0))

@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms
+from pacdsl.runtimes.geometry.boxes import z_order
 
 _BRANCHES = 8
 _BATCH = 20_000
@@ -18,7 +19,7 @@ class TriangleTree:
     def __init__(self, corners: Floats) -> None:
         a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
         lows, highs = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-        self.corners, self._order = corners, _morton_order(lows + highs)
+        self.corners, self._order = corners, z_order(lows + highs)
         # The first level has a box for each triangle, and the last has one box.
         self._levels = [(lows[self._order], highs[self._order])]
         while len((level := self._levels[-1])[0]) > 1:
@@ -72,16 +73,6 @@ class TriangleTree:
         children = (nodes[:, None] * _BRANCHES + np.arange(_BRANCHES)).ravel()
         real = children < len(self._levels[level - 1][0])
         return children[real], np.repeat(partners, _BRANCHES)[real]
-
-
-def _morton_order(points: Floats) -> Ints:
-    """An order in which points that are near each other mostly come together."""
-    offsets = points - points.min(axis=0)
-    cells = (offsets * ((2**21 - 1) / (offsets.max() or 1.0))).astype(np.int64)
-    masks = (0x1F00000000FFFF, 0x1F0000FF0000FF, 0x100F00F00F00F00F, 0x10C30C30C30C30C3, 0x1249249249249249)
-    for shift, mask in zip((32, 16, 8, 4, 2), masks, strict=True):
-        cells = (cells | cells << shift) & mask
-    return np.argsort(cells[:, 0] | cells[:, 1] << 1 | cells[:, 2] << 2)
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

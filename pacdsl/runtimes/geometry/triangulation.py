@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
 from pacdsl.runtimes.geometry.mesh import among
+from pacdsl.runtimes.geometry.polygons import wedge
 
 # Ear clipping costs about loops × points. Past this product, a Delaunay triangulation is quicker.
 _CLIPPING_BUDGET = 2_000_000
@@ -86,8 +87,7 @@ def closed_loops(runs: Iterable[Sequence[int]]) -> list[list[int]]:
 
 def _turn(a: Floats, b: Floats, c: Floats) -> Floats:
     """Twice the area of a triangle, positive if it runs counter-clockwise."""
-    one, other = b - a, c - a
-    return one[..., 0] * other[..., 1] - one[..., 1] * other[..., 0]
+    return wedge(b - a, c - a)
 
 
 def _by_clipping(points: Floats, loops: Sequence[Sequence[int]]) -> Ints:

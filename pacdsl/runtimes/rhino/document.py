@@ -104,6 +104,11 @@ def motion_of(matrix: Sequence[Sequence[float]]) -> Any:
     return motion
 
 
+def rows_of(motion: Any) -> list[list[float]]:
+    """The first three rows of a Rhino transform."""
+    return [[getattr(motion, f"M{row}{column}") for column in range(4)] for row in range(3)]
+
+
 def placed(geometry: Any, matrix: Sequence[Sequence[float]]) -> Any:
     motion, copy = motion_of(matrix), geometry.Duplicate()
     copy.Transform(motion)

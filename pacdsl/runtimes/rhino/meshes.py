@@ -13,6 +13,7 @@ from pacdsl.runtimes.geometry.mesh_topology import turned, welded
 from pacdsl.runtimes.geometry.triangulation import fan_folds
 from pacdsl.runtimes.kernel.body import Body
 from pacdsl.runtimes.kernel.mesh_body import MeshBody
+from pacdsl.runtimes.rhino.document import rows_of
 from pacdsl.runtimes.rhino.write import to_rhino
 
 # A SubD is subdivided until it has this many faces, or this many times. Each time quarters its error.
@@ -34,9 +35,7 @@ def mesh_from_rhino(geometry: Any, scale: float, placement: Any = None) -> Mesh:
     quads = np.where(fan_folds(corners)[:, None], np.roll(quads, 1, axis=1), quads)
     # A triangle repeats its third corner, so its second half has no area and is dropped in welding.
     mesh = welded(points, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
-    matrix = np.eye(4)[:3]
-    if placement is not None:
-        matrix = np.array([[getattr(placement, f"M{row}{column}") for column in range(4)] for row in range(3)])
+    matrix = np.eye(4)[:3] if placement is None else np.array(rows_of(placement))
     return turned(mesh.moved(matrix * scale), bool(np.linalg.det(matrix[:, :3]) < 0))
 
 

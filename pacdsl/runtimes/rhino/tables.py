@@ -92,7 +92,7 @@ def pack_tables(tables: Tables) -> Chunk:
         version(3, 2),
         *map(_objects, (tables.curves_2d, tables.curves_3d, tables.surfaces)),
         _records(
-            doubles(*vertice.point) + counted(vertice.edges) + doubles(vertice.tolerance) for vertice in tables.vertices
+            doubles(*vertex.point) + counted(vertex.edges) + doubles(vertex.tolerance) for vertex in tables.vertices
         ),
         _records(map(_edge_bytes, tables.edges)),
         _records(map(_trim_bytes, tables.trims)),

@@ -12,6 +12,7 @@ from pacdsl.compiler.instructions import REF
 from pacdsl.runtimes.cadquery.boolean.ops import boolean
 from pacdsl.runtimes.cadquery.registry import operation
 from pacdsl.runtimes.occt.explore import compound
+from pacdsl.runtimes.rhino.document import rows_of
 from pacdsl.runtimes.rhino.objects import kind_of, rhino_file
 from pacdsl.runtimes.rhino.read import as_brep, from_rhino
 from pacdsl.runtimes.rhino.tolerance import as_meant
@@ -43,8 +44,7 @@ def _placed(geometry: Any, placement: Any, scale: float) -> Shape:
     geometry = as_brep(geometry)
     if placement.SimilarityType.name == "NotSimilarity":
         # rhino3dm spoils arcs when it stretches them. Going back through Rhino's form finds the planes again.
-        rows = [[getattr(placement, f"M{row}{column}") for column in range(4)] for row in range(3)]
-        (geometry,) = to_rhino(Shape.cast(from_rhino(geometry)).transformGeometry(Matrix(rows)).wrapped)
+        (geometry,) = to_rhino(Shape.cast(from_rhino(geometry)).transformGeometry(Matrix(rows_of(placement))).wrapped)
     elif not placement.IsIdentity:
         geometry = geometry.Duplicate()
         geometry.Transform(placement)

@@ -20,7 +20,7 @@ from pacdsl.compiler.vectors import IDENTITY
 from pacdsl.runtimes.cadquery.importers.step.records import Records, text_of
 from pacdsl.runtimes.cadquery.importers.step.solids import OpenSurface, Solid, solids_of
 from pacdsl.runtimes.cadquery.importers.step.styles import Color, Styles
-from pacdsl.runtimes.occt.explore import uses
+from pacdsl.runtimes.occt.explore import matrix_of, uses
 
 
 class Body(NamedTuple):
@@ -151,5 +151,4 @@ def _name_of(definition: Any) -> str:
 
 
 def _matrix(location: TopLoc_Location) -> Matrix:
-    motion = location.Transformation()
-    return tuple(tuple(motion.Value(row, column) + 0.0 for column in (1, 2, 3, 4)) for row in (1, 2, 3))
+    return tuple(map(tuple, (matrix_of(location)[:3] + 0.0).tolist()))
