@@ -101,7 +101,8 @@ def _ending(run: Run, outputs: Mapping[str, Nodes]) -> str:
     result = shapes[0] if alone else f"cf.Compound.makeCompound([{', '.join(shapes)}])"
     names = [output.binding.name for output in run.outputs if output.binding.name not in ("outputs", "result")]
     # An output that has the name of something in the script is assigned once that has been used.
-    late = [name for name in names if not _is_free(name)]
+    # Those assignments themselves use `globals`, so it comes last.
+    late = [name for name in names if name != "globals" and not _is_free(name)] + ["globals"] * ("globals" in names)
     early = [f"{name} = outputs[{_quoted(name)}]" for name in names if name not in late]
     last = [f"globals()[{_quoted(name)}] = outputs[{_quoted(name)}]" for name in late]
     built = "\n".join(["outputs = build()", *wrapped("result = ", result), *early])

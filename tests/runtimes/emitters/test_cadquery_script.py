@@ -135,3 +135,8 @@ def test_names_that_the_script_uses_stay_the_plans(compiled):
     _, scope = compiled("".join(f"output {name} = box(x=1, y=1, z={at + 1})\n" for at, name in enumerate(names)))
     assert [scope[name].Volume() for name in ("cf", "sys", "x", "stored", "lambda")] == approx([1, 2, 3, 4, 8])
     assert scope["result"].Volume() == approx(36)
+
+
+def test_an_output_may_be_called_globals(compiled):
+    _, scope = compiled("output globals = box(x=1, y=1, z=2)\noutput sys = box(x=1, y=1, z=3)")
+    assert [scope[name].Volume() for name in ("globals", "sys")] == approx([2, 3])
