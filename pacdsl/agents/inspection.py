@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from base64 import b64encode
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -16,7 +17,7 @@ from pacdsl.compiler.hole_memory import Remembered
 from pacdsl.compiler.values import Shape, indexed
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
-from pacdsl.runtimes.analysis.features.inventory import Inventory
+from pacdsl.runtimes.analysis.features.inventory import HiddenPlace, Inventory
 from pacdsl.runtimes.analysis.features.listing import listing
 from pacdsl.runtimes.formats.model import Item, Model, bounds_of
 from pacdsl.runtimes.formats.picture.choices import USUAL_SIZE, Section, View
@@ -75,6 +76,15 @@ def _features(body: Body, remembered: Remembered, most: int) -> list[str]:
         return [f"its features aren't listed: {fault.message}"]
 
 
+def _hidden_places(solids: Sequence[Item]) -> list[HiddenPlace]:
+    """The Critic is told of a solid whose features can't be found, and still gets the other pictures."""
+    places = []
+    for body in (solid.body for solid in solids if solid.body.counts.faces <= _MOST_FACES):
+        with suppress(Fault), kernel_trying("find its features"):
+            places += Inventory(body.as_brep()).hidden_places()
+    return places
+
+
 def _chosen_solids(items: Sequence[Item]) -> list[Item]:
     """The few that are looked into. The first of each list comes before the second of any."""
     solids = [item for item in items if item.kind == "solid"]
@@ -104,7 +114,7 @@ def pictures(run: Run, steps: Sequence[str] = ()) -> list[dict[str, str]]:
             _picture("The model, from opposite corners:", model, lambda: shots_of(_CORNERS), _WIDE),
             _picture(caption, model, lambda: shots_of(views[1:], hidden_lines=dashed)),
         ]
-    sections, details = telling_shots(model, _chosen_solids(model.items))
+    sections, details = telling_shots(model, _hidden_places(_chosen_solids(model.items)))
     if sections:
         found.append(_picture("Sections through what is hidden. Cut material is hatched:", model, lambda: sections))
     if details:

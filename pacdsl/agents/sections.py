@@ -9,8 +9,8 @@ import numpy as np
 
 from pacdsl.compiler.vectors import cross, direction, dot
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.runtimes.analysis.features.inventory import HiddenPlace, Inventory
-from pacdsl.runtimes.formats.model import Item, Model, bounds_of
+from pacdsl.runtimes.analysis.features.inventory import HiddenPlace
+from pacdsl.runtimes.formats.model import Model, bounds_of
 from pacdsl.runtimes.formats.picture.choices import VIEWS, Section
 from pacdsl.runtimes.formats.picture.panel import CloseUp, Shot, triple
 from pacdsl.runtimes.formats.picture.sheet import facing, plane_name, usual_views
@@ -32,13 +32,12 @@ _HOLLOW = 0.06
 _SECTIONS = ((VIEWS["right"], 0.8), (VIEWS["front"], 1.0), (VIEWS["top"], 0.7))
 
 
-def telling_shots(model: Model, solids: Sequence[Item]) -> tuple[list[Shot], list[Shot]]:
-    """A section through the largest hollow, and others through one of each kind of these solids' hidden features.
+def telling_shots(model: Model, places: Sequence[HiddenPlace]) -> tuple[list[Shot], list[Shot]]:
+    """A section through the largest hollow, and others through one of each kind of these hidden features.
 
     The second list has close-ups of the small ones.
     """
     closed = [item.body for item in model.items if item.closed]
-    places = [place for solid in solids for place in Inventory(solid.body.as_brep()).hidden_places()]
     hollow = _through_the_hollow(max(closed, key=lambda body: body.mass.volume), places) if closed else None
     cuts: list[Section] = []
     shown: dict[Hashable, tuple[HiddenPlace, Section]] = {}

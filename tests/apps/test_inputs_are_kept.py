@@ -79,6 +79,15 @@ def test_a_full_disk_under_standard_output_is_named(words):
     assert "Error" not in ended.stderr
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps a folder that is in use")
+def test_a_deleted_working_folder_is_named(tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    ended = CliRunner().invoke(main, ["run", "plan.pac"])
+    assert (ended.exit_code, "current folder has been deleted" in ended.output) == (1, True)
+
+
 def test_a_damaged_journal_is_named():
     Path("plan.pac").write_text("param a: Length = 1mm\noutput block = box(x=a, y=2, z=3)\n")
     Path("out", OWN_FOLDER).mkdir(parents=True)

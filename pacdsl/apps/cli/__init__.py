@@ -8,6 +8,7 @@ import io
 import sys
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -79,6 +80,10 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
+        try:
+            Path.cwd()
+        except FileNotFoundError:
+            raise click.ClickException("the current folder has been deleted; change to one that exists") from None
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

@@ -6,10 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import trimesh
+from trimesh.exchange.ply import load_ply
 from trimesh.exchange.stl import load_stl
 
 from pacdsl.dsl.diagnostics import Fault
@@ -58,6 +60,30 @@ def _stl_solids(data: bytes, scale: float) -> list[tuple[Floats, Ints]]:
     return [(np.array(solid["vertices"], float) * scale, np.array(solid["faces"], np.int64)) for solid in solids]
 
 
+def _ply_object(data: bytes, scale: float) -> list[tuple[Floats, Ints]]:
+    """trimesh would fold a concave face over, so the faces are taken as the file has them."""
+    found = load_ply(BytesIO(data), fix_texture=False, skip_materials=True)
+    if found.get("faces") is None:
+        return []
+    records = found["metadata"]["_ply_raw"]["face"]["data"]
+    is_text = isinstance(records, dict)
+    names = list(records if is_text else records.dtype.names)
+    column = records[next((name for name in names if name.startswith("vertex_ind")), names[0])]
+    faces, vertices = column if is_text else column["f1"], np.asarray(found["vertices"], float) * scale
+    groups = [faces] if faces.ndim == 2 else [list(alike) for _, alike in groupby(sorted(faces, key=len), len)]
+    mesh = mesh_of(vertices, np.concatenate([_triangles(vertices, np.array(group, np.int64)) for group in groups]))
+    return [(mesh.vertices, mesh.triangles)]
+
+
+def _triangles(vertices: Floats, polygons: Ints) -> Ints:
+    """For polygons that have equally many corners."""
+    if (count := polygons.shape[1]) <= 3:
+        return polygons if count == 3 else np.empty((0, 3), np.int64)
+    concave = fan_folds(vertices[polygons])
+    fans = polygons[~concave][:, [(0, at, at + 1) for at in range(1, count - 1)]].reshape(-1, 3)
+    return np.concatenate([fans, *(polygon[_ears(vertices[polygon])] for polygon in polygons[concave])])
+
+
 def _plain_obj(text: str) -> str:
     """The file with its concave faces as triangles, and with corners that count from its start.
 
@@ -85,9 +111,9 @@ def _plain_obj(text: str) -> str:
     return "\n".join(lines)
 
 
-def _ears(polygon: Floats) -> list[tuple[int, int, int]]:
+def _ears(polygon: Floats) -> Ints:
     across = np.array(perpendiculars(unit(as_vec(area_vector(polygon)))))
-    return list(map(tuple, filled((polygon - polygon[0]) @ across.T, [range(len(polygon))]).tolist()))
+    return filled((polygon - polygon[0]) @ across.T, [range(len(polygon))])
 
 
 def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
@@ -98,12 +124,14 @@ def read_mesh(path: Path, scale: float = 1.0) -> Mesh:
         if kind == "obj":
             # trimesh passes over a line that has a byte order mark or a tab in its keyword's place.
             data = _plain_obj(data.decode("utf-8-sig", "replace").expandtabs(1)).encode()
-        parts = _stl_solids(data, scale) if kind == "stl" else _scene_objects(data, kind, scale)
+        read = {"stl": _stl_solids, "ply": _ply_object}.get(kind)
+        parts = read(data, scale) if read else _scene_objects(data, kind, scale)
         usable = all((np.abs(points) <= COORDINATE_MM).all() for points, _ in parts)
     except (ImportError, MemoryError):
         raise
     # trimesh has no exception of its own for a damaged file.
     except Exception:
+        hint += ", as text or with triangles only: a binary file can't mix kinds of face" * (kind == "ply")
         raise Fault("bad-geometry-file", f"`{path.name}` is damaged, or isn't a .{kind} file", hint) from None
     if not usable:
         raise Fault("bad-geometry-file", f"`{path.name}` has coordinates that are too large, or aren't numbers", hint)

@@ -93,6 +93,25 @@ def test_obj_faces_may_be_concave_and_may_count_backward(text, area, tmp_path):
     assert loaded(tmp_path, 'load("a.obj")')["area"] == pytest.approx(area)
 
 
+@pytest.mark.parametrize(("faces", "area"), [([[0, 1, 2, 3]], 2), ([[0, 1, 2, 3], [2, 4, 3]], 4)])
+@pytest.mark.parametrize("binary", [False, True])
+def test_ply_faces_may_be_concave(faces, area, binary, tmp_path):
+    points = np.array([(0, 0, 0), (2, 1, 0), (4, 0, 0), (2, 2, 0), (4, 2, 0)], "<f4")
+    head = (
+        f"ply\nformat {'binary_little_endian' if binary else 'ascii'} 1.0\nelement vertex 5\n"
+        f"property float x\nproperty float y\nproperty float z\nelement face {len(faces)}\n"
+        "property list uchar int vertex_indices\nend_header\n"
+    )
+    packed = points.tobytes() + b"".join(bytes([len(face)]) + np.array(face, "<i4").tobytes() for face in faces)
+    text = "".join(" ".join(map(str, row)) + "\n" for row in (*points, *([len(face), *face] for face in faces)))
+    (tmp_path / "a.ply").write_bytes(head.encode() + (packed if binary else text.encode()))
+    if binary and len(faces) > 1:
+        (error,) = run_plan('output a = load("a.ply")', directory=str(tmp_path))["diagnostics"]
+        assert "triangles only" in error["hint"]
+    else:
+        assert loaded(tmp_path, 'load("a.ply")')["area"] == pytest.approx(area)
+
+
 def rhino_mesh(points, face):
     mesh = rhino3dm.Mesh()
     for point in points:

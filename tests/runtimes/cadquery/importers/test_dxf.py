@@ -3,8 +3,9 @@
 import gzip
 import json
 import random
+import re
 from itertools import pairwise
-from math import pi
+from math import nan, pi
 
 import ezdxf
 import pytest
@@ -113,6 +114,20 @@ def test_an_outline_with_a_gap_is_not_dropped(drawn):
 
     fault = refusal(drawn(draw))
     assert (fault.code, "gap of 0.5mm" in fault.message) == ("not-closed", True)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda space: space.add_line((1, 1), (nan, 2)),
+        lambda space: space.add_lwpolyline([(1, 1), (4, 1), (nan, 3), (1, 4)], close=True),
+        lambda space: space.add_circle((nan, 5), 2),
+        lambda space: space.add_circle((5, 5), nan),
+    ],
+)
+def test_a_curve_with_no_place_is_not_dropped(drawn, draw):
+    path = drawn(lambda space: (space.add_lwpolyline(SQUARE, close=True), draw(space)))
+    assert re.search("make no curve|from the origin", refusal(path).message)
 
 
 def test_outlines_that_cross(drawn):

@@ -67,7 +67,9 @@ def look_of(dashes: Sequence[float]) -> Look:
 
 
 def line(start: Vec, end: Vec) -> list[CurveSegment]:
-    return [segment_of(("line", start, end))] if math.dist(start, end) > _NOTHING else []
+    if not math.isfinite(length := math.dist(start, end)):
+        raise ValueError("an end of a line is nowhere")
+    return [segment_of(("line", start, end))] if length > _NOTHING else []
 
 
 def conic(centre: Vec, u: Vec, v: Vec, start: float, sweep: float) -> list[CurveSegment]:

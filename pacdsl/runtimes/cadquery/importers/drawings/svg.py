@@ -164,6 +164,11 @@ class _Reader:
                 sized = own | {name: use[name] for name in ("width", "height") if name in use}
                 width, height = lengths(sized, "width height", within.viewport, "100%")
                 view, viewport = view_of(own, (width, height))
+                if own.get("overflow", "hidden") not in ("visible", "auto"):
+                    border = subpaths_of("rect", {"width": "100%", "height": "100%"}, within.matrix, (width, height))
+                    if not border:
+                        return
+                    within = within._replace(clips=(*within.clips, [course_of(border[0])]))
                 within = within._replace(matrix=view * within.matrix, viewport=viewport)
         if tag == "use":
             yield from self.strokes(self._target(own.get("href") or own.get(_HREF, "")), within, own)
@@ -187,7 +192,8 @@ class _Reader:
         if not (color := pen or fill):
             return
         if any(_is_cut_by(rings, subpath) for rings in within.clips for subpath in subpaths):
-            yield self._refused(element, within, "is partly hidden by a clip path", "release the clip, and trim it")
+            trouble = "is partly hidden by a clip path, or by the border of the `<svg>` or `<symbol>` that it is in"
+            yield self._refused(element, within, trouble, "release the clip, and trim it")
             return
         # Programs that write lines for a cutter often leave the fill at its default, or make it white.
         is_open = not all(map(closes, subpaths))

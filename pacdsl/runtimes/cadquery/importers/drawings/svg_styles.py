@@ -24,10 +24,9 @@ def styles_in(root: Any) -> dict[Any, Style]:
     """Each element's attributes, overridden by style sheets and by its `style`. Nothing is inherited yet."""
     matcher = cssselect2.Matcher()
     for sheet in root.iter("{*}style"):
-        for rule in tinycss2.parse_stylesheet(sheet.text or "", skip_comments=True, skip_whitespace=True):
-            if rule.type == "qualified-rule":
-                for selector in cssselect2.compile_selector_list(rule.prelude):
-                    matcher.add_selector(selector, list(_declared(rule.content)))
+        for rule in _rules(sheet.text or "") if _is_for_screens(sheet.get("media", "all")) else ():
+            for selector in cssselect2.compile_selector_list(rule.prelude):
+                matcher.add_selector(selector, list(_declared(rule.content)))
     found = {}
     for wrapper in cssselect2.ElementWrapper.from_xml_root(root).iter_subtree():
         element = wrapper.etree_element
@@ -36,6 +35,24 @@ def styles_in(root: Any) -> dict[Any, Style]:
         style = {**element.attrib, **{name: value for _, name, value in sorted(declared, key=lambda row: row[0])}}
         found[element] = {name: value.strip() for name, value in style.items() if value.strip() not in ("", "inherit")}
     return found
+
+
+def _rules(sheet: Any) -> Iterator[Any]:
+    waiting = _parsed_backward(sheet)
+    while waiting:
+        if (rule := waiting.pop()).type == "qualified-rule":
+            yield rule
+        elif rule.type == "at-rule" and rule.lower_at_keyword == "media":
+            waiting += _parsed_backward(rule.content or []) if _is_for_screens(tinycss2.serialize(rule.prelude)) else []
+
+
+def _parsed_backward(sheet: Any) -> list[Any]:
+    return list(reversed(tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True)))
+
+
+def _is_for_screens(media: str) -> bool:
+    """A query with a condition, such as a dark theme, is taken not to hold."""
+    return any(query.lower().split() in ([], ["all"], ["screen"], ["only", "screen"]) for query in media.split(","))
 
 
 def _declared(content: Any) -> Iterator[tuple[bool, str, str]]:
