@@ -135,10 +135,17 @@ class Chooser:
                 worth.append(
                     _SHOWN * view.along(table.view) * (2 if view.toward @ table.view > 0 else 1) * (view.cut is None)
                 )
+            # A shape that is left to the model must at least be seen from its broad side.
+            worth.append(_SHOWN * (bool(self._scheme.unfixed) and view.along(self._broad_side)))
             turned = self._scheme.turned
             telling = view.along(_axis_of(turned)) if turned else self.sight.shows_profile(view)
             self._worth[view] = np.array([*worth, (_END_VIEW if turned else _PROFILE) * telling])
         return self._worth[view]
+
+    @cached_property
+    def _broad_side(self) -> Vec:
+        """The axis along which the most of the part's surface is seen."""
+        return as_vec(self._frame[np.abs(self._body.mesh().area_vectors @ self._frame.T).sum(axis=0).argmax()])
 
     @cached_property
     def _deep_holes(self) -> list[Dimension]:

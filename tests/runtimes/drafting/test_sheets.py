@@ -43,6 +43,16 @@ def test_a_reference_part_is_complete_and_legible_and_each_number_is_what_its_li
         assert float(text.split("× ")[-1].strip("()⌀")) == pytest.approx(length, abs=0.006)
 
 
+def test_an_outline_that_is_left_to_the_model_is_seen_from_its_broad_side():
+    outline = "spline([(0, 0), (40, -4), (80, 2), (78, 22), (40, 24), (2, 20)], closed=true)"
+    run = built(f"output part = extrude(sketch({outline}), z=4)")
+    (sheet,) = sheets_of(run)
+    lines = (np.round(mark.points, 3) for mark in with_pen(sheet, "outline"))
+    regions = shapely.polygonize([shapely.LineString(as_pairs(points)) for points in lines])
+    area = run.model.items[0].body.mass.volume / 4 * sheet.scale**2
+    assert pytest.approx(area, rel=0.01) in [region.area for region in regions.geoms]
+
+
 def test_a_view_has_each_line_once_and_no_seam():
     sheet = drawn('views=["front"], sections=[], scale=1', "block = cylinder(d=20, z=30) |> drill(d=8, depth=12)\n")
     assert length_of(with_pen(sheet, "outline")) == pytest.approx(2 * 20 + 2 * 30)
