@@ -113,8 +113,66 @@ def header(n):
     return tree(25, 9, 60, 0) - tree(22, 7, 61, 1)
 
 
-TUNED = (lampshade, golf_ball, strainer, tray, grip, roller, drum)
-MODELS = {model.__name__: model for model in (*TUNED, knob, shower_head, sparger, barrel, header)}
+def burner(n):
+    port = outward(rod(1.3, 18), -9, 0, 0).rotate((0, -25, 0))
+    rows = [port.translate((55 - i * 4, 0, 6 + i * 8)) for i in range(4)]
+    ports = (rows[i].rotate((0, 0, i * 5 + j * 360 / n)) for i in range(4) for j in range(n))
+    return cut(rod(60, 40, 40), [rod(56, 36, 38), *ports])
+
+
+def massage_ball(n):
+    spike = rod(4, 11, 1).translate((0, 0, 33))
+    spikes = [spike.rotate((0, math.degrees(math.acos(1 - (2 * i + 1) / n)), i * 137.508)) for i in range(n)]
+    return Manifold.batch_boolean([ball(35), *spikes], OpType.Add)
+
+
+def isogrid(n):
+    floor = CrossSection.circle(2, sides(2)).translate((3, 4)).revolve(sides(5))
+    corner = Manifold.batch_hull([floor, rod(5, 16).translate((0, 0, 4))])
+    pocket = Manifold.batch_hull([corner.translate((10, 0, 0)).rotate((0, 0, angle)) for angle in (0, 120, 240)])
+    sites = [(j * 34, i * 21, (i + j) % 2) for i in range(10) for j in range(n)]
+    pockets = (pocket.rotate((0, 0, 180 * turned)).translate((x + 10 * turned, y, 0)) for x, y, turned in sites)
+    return cut(Manifold.cube((n * 34 + 8, 233, 12)).translate((-16, -22, 0)), pockets)
+
+
+def helical_gear(n):
+    corners = (n - 2.5, 0), (n + 2, 0.22), (n + 2, 0.42), (n - 2.5, 0.64)
+    polar = [(radius, (i + at) * math.tau / n) for i in range(n) for radius, at in corners]
+    blank = CrossSection([[(r * math.cos(a), r * math.sin(a)) for r, a in polar]]).extrude(16, 12, 12)
+    hole = rod(n / 8, 16).translate((n * 0.55, 0, 0))
+    return cut(blank, [rod(n / 4, 16), *(hole.rotate((0, 0, i * 60)) for i in range(6))])
+
+
+def flexible_duct(n):
+    long = 30 + n * 10
+    ribs = [CrossSection.circle(3.5, sides(3.5)).translate((50, 20 + i * 10)) for i in range(n)]
+    flanges = [CrossSection.square((35, 10)).translate((45, z)) for z in (0, long - 10)]
+    wall = CrossSection.batch_boolean([CrossSection.square((5, long)).translate((45, 0)), *ribs, *flanges], OpType.Add)
+    bolt = (rod(4.5, long) + rod(7, long - 12).translate((0, 0, 6))).translate((68, 0, 0))
+    return cut(wall.revolve(sides(80)), (bolt.rotate((0, 0, i * 22.5)) for i in range(16)))
+
+
+def tube_bundle(n):
+    spans, wall = [40 + i * 22 for i in range(6)], CrossSection.circle(8, sides(8)) - CrossSection.circle(6.5, sides(8))
+    bends = [wall.translate((r, 0)).revolve(sides(r + 8) // 2, 180).rotate((90, 0, 0)) for r in spans]
+    seats = [(side * r, j * 22, 0) for r in spans for side in (-1, 1) for j in range(n)]
+    sheet = cut(Manifold.cube((360, n * 22 + 20, 20)).translate((-180, -20, 0)), map(rod(8, 20).translate, seats))
+    placed = [bend.translate((0, j * 22, 600)) for bend in bends for j in range(n)]
+    return Manifold.batch_boolean([sheet, *placed, *map(wall.extrude(600).translate, seats)], OpType.Add)
+
+
+def valve_block(n):
+    long = 20 + n * 30
+    tools = [outward(rod(7, long), 0, 25, 0).translate((0, y, 0)) for y in (-15, 15)]
+    for i in range(n):
+        tools += [rod(4, 35).translate((20 + i * 30, y, 25)) for y in (-15, 15)]
+        tools += [outward(rod(5, 25), 15, 26, angle).translate((32 + i * 30, 0, 0)) for angle in (-90, 90)]
+    return cut(Manifold.cube((long, 70, 50)).translate((0, -35, 0)), tools)
+
+
+TUNED = (lampshade, golf_ball, strainer, tray, grip, roller, drum, knob, shower_head, sparger, barrel, header)
+UNTUNED = (burner, massage_ball, isogrid, helical_gear, flexible_duct, tube_bundle, valve_block)
+MODELS = {model.__name__: model for model in (*TUNED, *UNTUNED)}
 
 if __name__ == "__main__" and sys.argv[1] in MODELS:
     started = time.perf_counter()
