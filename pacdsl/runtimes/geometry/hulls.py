@@ -8,13 +8,15 @@ from math import cos, pi, sin
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pacdsl.compiler.tolerances import CLEARANCE
-from pacdsl.runtimes.geometry.arrays import Floats, Ints, unit
+from pacdsl.runtimes.geometry.arrays import Floats, Ints, norms, unit
 from pacdsl.runtimes.geometry.boxes import meeting
 
 _MOST_POINTS = 600
 _PAIRS_AT_ONCE = 1000
+_MOST_STEPS, _NARROWEST_SHARE = 40, 0.01
 # Turns about each axis, in steps through a right angle.
 _TURNS = np.array(
     [
@@ -95,8 +97,28 @@ def _unseparated(these: Hulls, those: Hulls, pairs: Ints) -> Ints:
         one, other = (these.points[first[left]] @ normal)[..., 0], (those.points[second[left]] @ normal)[..., 0]
         gaps = np.maximum(other.min(axis=1) - one.max(axis=1), one.min(axis=1) - other.max(axis=1))
         if not len(left := left[gaps <= margins[left]]):
+            return pairs[left]
+    return pairs[left[~_found_apart(these.points[first[left]], those.points[second[left]], margins[left])]]
+
+
+def _found_apart(these: Floats, those: Floats, margins: Floats) -> NDArray[np.bool_]:
+    """Seeks a plane between each pair of point sets by Gilbert's method, which shortens a span from one to the other."""
+    apart, left = np.zeros(len(margins), bool), np.arange(len(margins))
+    spans = those.mean(axis=1) - these.mean(axis=1)
+    # A narrower gap would take too many steps to find.
+    least = margins + _NARROWEST_SHARE * np.minimum(*(norms(np.ptp(points, axis=1)) for points in (these, those)))
+    for _ in range(_MOST_STEPS):
+        wide = norms(spans) > least[left]
+        if not len(left := left[wide]):
             break
-    return pairs[left]
+        spans = spans[wide]
+        one, other = ((points[left] @ spans[..., None])[..., 0] for points in (these, those))
+        nearest = those[left, other.argmin(axis=1)] - these[left, one.argmax(axis=1)]
+        apart[left] = found = np.vecdot(nearest, unit(spans)) > margins[left]
+        steps = nearest - spans
+        shares = np.clip(-np.vecdot(spans, steps) / (np.vecdot(steps, steps) + 1e-300), 0, 1)
+        left, spans = left[~found], (spans + shares[:, None] * steps)[~found]
+    return apart
 
 
 def _likely_normals(between: Floats, axes: Floats, other_axes: Floats) -> Iterator[Floats]:
