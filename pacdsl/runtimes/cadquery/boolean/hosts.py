@@ -249,8 +249,12 @@ class Host:
     def meets_seam(self, edge: TopoDS_Edge, course: Geom2d_Curve, shift: Place) -> bool:
         if self.seam is None:
             return False
-        BndLib_Add2dCurve.AddOptimal_s(course, *BRep_Tool.Range_s(edge), 0.0, box := Bnd_Box2d())
-        return not all(box.IsOut(gp_Lin2d(gp_Pnt2d(u - shift[0], 0), gp_Dir2d(0, 1))) for u in self._range[:2])
+        # The loose box is much quicker to find, and clears most edges.
+        for enclose in (BndLib_Add2dCurve.Add_s, BndLib_Add2dCurve.AddOptimal_s):
+            enclose(course, *BRep_Tool.Range_s(edge), 0.0, box := Bnd_Box2d())
+            if all(box.IsOut(gp_Lin2d(gp_Pnt2d(u - shift[0], 0), gp_Dir2d(0, 1))) for u in self._range[:2]):
+                return False
+        return True
 
     @property
     def symmetry(self) -> Analytic:
