@@ -59,9 +59,11 @@ def _with_few_holes(face: TopoDS_Shape) -> Iterator[TopoDS_Shape]:
     holes = [wire for wire in uses(face, TopAbs_WIRE) if not wire.IsSame(outer)]
     extents = [loose_bounds(hole) for hole in holes]
     batches: list[list[int]] = [[]]
+    # Each copy has its border checked again, which must not cost more than its holes do.
+    at_once = max(_HOLES_AT_ONCE, outer.NbChildren() // 4)
     for group in linked(len(holes), pairs := meeting(extents, extents)):
         if len(group) <= _MANY_HOLES:
-            if len(batches[-1]) >= _HOLES_AT_ONCE:
+            if len(batches[-1]) >= at_once:
                 batches.append([])
             batches[-1] += group
     # Holes whose boxes chain across the face, as in a honeycomb, each go with their own neighbours.
