@@ -7,7 +7,7 @@ refused                   with a diagnostic, and plain CadQuery doesn't build th
 refused though possible   plain CadQuery builds that step rightly, or a sound solid couldn't be written
 wrong                     a step, its measured volume or a file is wrong, with no diagnostic
 crashed                   the worker ended, or pacdsl itself failed
-hung                      no answer within 15 s of CPU
+hung                      no answer within 15 s, both by the clock and of CPU
 unjudged                  the judge's own mesher or reader failed
 
 The plan of each bad seed is printed. The exit status is 1 if any chain was wrong, crashed or hung.

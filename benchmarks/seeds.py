@@ -32,29 +32,32 @@ def _cpu_seconds(process):
     return total
 
 
-def _next_verdict(pipe, process, seconds):
-    """A verdict, what to say of it, the product's CPU time, and whether the process is lost.
+def _stopwatch(process):
+    """Gives the lesser of CPU time and time by the clock, so neither a busy machine nor a second core adds any."""
+    cpu, clock = _cpu_seconds(process), time.perf_counter()
+    return lambda: max(min(_cpu_seconds(process) - cpu, time.perf_counter() - clock), 0.0)
 
-    A hang is judged by CPU time, so that a busy machine doesn't look like one.
-    """
+
+def _next_verdict(pipe, process, seconds):
+    """A verdict, what to say of it, the product's time, and whether the process is lost."""
     if_lost = product = None
     while True:
-        started = _cpu_seconds(process)
+        elapsed = _stopwatch(process)
         try:
             while not pipe.poll(0.5):
-                if (spent := _cpu_seconds(process) - started) > seconds:
+                if (spent := elapsed()) > seconds:
                     return *(if_lost or ("hung", f"over {seconds} s")), product or spent, True
             kind, *verdict = pipe.recv()
         except EOFError:
             return *(if_lost or ("crashed", "")), product or 0.0, True
-        product = max(_cpu_seconds(process) - started, 0.0) if product is None else product
+        product = elapsed() if product is None else product
         if kind == "verdict":
             return *verdict, product, False
         if_lost = verdict
 
 
 def results(make_judge, seeds, seconds):
-    """For each seed: its verdict, what to say of it, and the CPU time of the product and of all the work.
+    """For each seed: its verdict, what to say of it, the product's time, and the CPU time of all the work.
 
     `make_judge(if_lost)` gives a function from a seed to the first two. When that moves on to work whose crash or hang
     isn't the product's, it calls `if_lost(verdict, detail)`, which also starts the `seconds` again.
