@@ -113,8 +113,11 @@ def _comprehension(scope: Scope, expr: syntax.Comprehension) -> Term:
             for clause in expr.clauses
         )
         element = check(scope, expr.element)
-    loop = Loop(expr.span, types.list_of(element.type), element, clauses)
-    return _not_too_deep(scope, loop, element.type, [])
+    sources = [source for clause in clauses if isinstance(clause, Iterate) for source in clause.lists]
+    # A variable that goes through `[]` has no type, so nor has what is made from it. That is no error.
+    is_empty = element.type.is_error and any(source.type.item == types.NOTHING for source in sources)
+    item = types.NOTHING if is_empty else element.type
+    return _not_too_deep(scope, Loop(expr.span, types.list_of(item), element, clauses), item, [])
 
 
 def _header(scope: Scope, clause: syntax.For) -> Iterate:

@@ -58,3 +58,6 @@ fn gradient(t: Number) -> Number {
 expect twice(twice(1)) == 4cm and twice(by=3, x=1) == 3 and reverse_twice(xs) == xs and gradient(1) == 2
 expect sort(["a", "b"], by=[0.1 + 0.2, 0.3]) == ["a", "b"]
 expect 1 / 1000.5mm ~= 1 / 1m and not 1 / 10m ~= 1 / 1m
+none = []
+expect len([p.x for p in none]) == 0 and xs + [2 * k for k in none] == xs
+expect len([[k for k in none] for x in xs]) == 4
