@@ -6,7 +6,6 @@ claim that holds costs nothing more.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -92,7 +91,7 @@ class _Tracer(Machine):
             self._open[-1].parts.append(trace)
         self._foresee(term)
         if loop := self._loops.get(term):
-            trace.bound = {binding: self.values[binding] for binding in _variables(loop)}
+            trace.bound = {binding: self.values[binding] for binding in loop.variables}
         self._open.append(trace)
         trace.value = super().evaluate(term)
         self._open.pop()
@@ -263,12 +262,6 @@ def _is_measured(trace: _Trace) -> bool:
 
 def _is_geometry(of_type: types.Type) -> bool:
     return of_type.innermost in types.GEOMETRY
-
-
-def _variables(loop: terms.Loop) -> Iterator[Binding]:
-    for clause in loop.clauses:
-        if isinstance(clause, Iterate):
-            yield from filter(None, (clause.counter, *clause.variables))
 
 
 def _quoted(term: Term, subscripts: str = "") -> str:

@@ -274,6 +274,11 @@ class Machine:
     def _items(self, term: terms.Loop) -> Any:
         items, size = [], 0
         for known in self._rounds(term.clauses):
+            if not known:
+                # As with `if`, what a condition may rule out waits. The rest is tried, for errors that any round has.
+                if not all(isinstance(clause, Iterate) for clause in term.clauses):
+                    return UNKNOWN
+                self.values.update(dict.fromkeys(term.variables, UNKNOWN))
             reported = len(self.found)
             item = self.evaluate(term.element)
             if not known or (
@@ -293,7 +298,7 @@ class Machine:
         elif not isinstance(clause := clauses[0], Iterate):
             condition = self.evaluate(clause)
             if condition is UNKNOWN:
-                yield from self._unknown_round(clauses)
+                yield False
             elif condition:
                 yield from self._rounds(clauses[1:])
         else:
@@ -302,7 +307,7 @@ class Machine:
     def _iterations(self, clause: Iterate, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
         lists = [self.evaluate(source) for source in clause.lists]
         if any(items is UNKNOWN for items in lists):
-            yield from self._unknown_round(clauses)
+            yield False
             return
         if len({len(items) for items in lists}) > 1:
             lengths = " and ".join(str(len(items)) for items in lists)
@@ -315,12 +320,6 @@ class Machine:
             if clause.counter:
                 self.values[clause.counter] = index
             yield from self._rounds(clauses[1:])
-
-    def _unknown_round(self, clauses: Sequence[Iterate | Term]) -> Iterator[bool]:
-        for clause in clauses:
-            if isinstance(clause, Iterate):
-                self.values.update(dict.fromkeys(filter(None, (clause.counter, *clause.variables)), UNKNOWN))
-        yield False
 
     def _apply(self, term: Apply) -> Any:
         given = {label: self.evaluate(argument) for label, argument in term.arguments.items()}

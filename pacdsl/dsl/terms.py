@@ -100,6 +100,11 @@ class Loop(Term):
     element: Term
     clauses: tuple[Iterate | Term, ...]
 
+    @property
+    def variables(self) -> list[Binding]:
+        headers = (clause for clause in self.clauses if isinstance(clause, Iterate))
+        return [binding for header in headers for binding in (header.counter, *header.variables) if binding]
+
 
 @record
 class Pipeline(Term):

@@ -106,3 +106,9 @@ def test_a_leaning_duct_is_shelled_open_at_both_ends():
 
 def test_a_wrong_type_is_blamed_on_the_form_that_has_its_label():
     assert [diagnostic.code for diagnostic in check_plan("output a = plane(x=true).at")] == ["type-mismatch"]
+
+
+@pytest.mark.parametrize("clauses", ["if volume(cube) * i > 0", "for piece in pieces(cube) if i > 0"])
+def test_a_loops_condition_guards_its_element_while_a_measurement_is_awaited(clauses):
+    plan = f"cube = box(x=1, y=1, z=1)\noutput shares = [10 / i for i in range(3) {clauses}]"
+    assert build(plan)["value"] == [10, 5]
