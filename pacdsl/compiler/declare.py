@@ -230,7 +230,7 @@ def _parameter(python: inspect.Parameter) -> Parameter:
     twin = re.sub(r"d(\d?)$", r"r\1", name) if re.fullmatch(r"(\w+_)?d\d?", name) else None
     choices = tuple(mark for mark in _marks(python.annotation) if isinstance(mark, str))
     by_position = python.kind != python.KEYWORD_ONLY
-    return Parameter(name, of_type, not (has_default or variadic), by_position, variadic, twin, shown, choices)
+    return Parameter(name, of_type, not has_default, by_position, variadic, twin, shown, choices)
 
 
 class Catalogue:

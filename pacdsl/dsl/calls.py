@@ -81,7 +81,10 @@ class _Match:
             if written is None:
                 continue
             label = written.text if written.text in self._labels else self._unknown_label(written)
-            if label in self.places:
+            if label and self._labels[label].variadic:
+                message, hint = f"the {label} of `{self.signature.name}` have no label", f"remove `{written.text}=`"
+                self._fail("unknown-label", message, written.span, hint)
+            elif label in self.places:
                 self._fail("duplicate-argument", f"`{label}` is given twice", written.span, "keep one of them")
             elif label:
                 self.places[label], self.parameters[label] = at, self._labels[label]

@@ -62,3 +62,5 @@ bj = repeat(block, 3, by=5)  # error type-mismatch: `(10, 0, 0)`
 bk = (30, 40) * 1in  # error type-mismatch: `(3in, 4in)`
 bl = [(1, -1) * 1in, (3, 4) * 5mm]
 bm = drill(block, d=5, csink_angle=82deg)  # error missing-argument: needs `csink_d=`
+bn = min(values=3)  # error unknown-label: remove `values=`
+bo = sum()  # error missing-argument: `sum` needs

@@ -143,7 +143,7 @@ def sum_of_arguments(*values: Q) -> Q:
     return sum_(list(values))
 
 
-def _not_empty(values: list[Q] | tuple[Q, ...]) -> list[Q] | tuple[Q, ...]:
+def _not_empty(values: list[Q]) -> list[Q]:
     if not values:
         raise Fault("empty-list", "there are no values to choose from")
     return values
@@ -152,7 +152,7 @@ def _not_empty(values: list[Q] | tuple[Q, ...]) -> list[Q] | tuple[Q, ...]:
 @builtin("expect min(3mm, 1cm) == 3mm")
 def min_(*values: Q) -> Q:
     """The least."""
-    return min(_not_empty(values))
+    return min(values)
 
 
 @builtin("expect min([4, 2, 9]) == 2", "min")
@@ -164,7 +164,7 @@ def min_of_list(list: list[Q]) -> Q:
 @builtin("expect max(3mm, 1cm) == 10mm")
 def max_(*values: Q) -> Q:
     """The greatest."""
-    return max(_not_empty(values))
+    return max(values)
 
 
 @builtin("expect max([4, 2, 9]) == 9", "max")
