@@ -215,8 +215,9 @@ def _within_bound(variable: Type, found: list[Type]) -> Type:
     if Type(subject.name) in bound or subject in bound:
         # The result is a new value, so it is no longer the tuple as written.
         return types.list_of(Type(subject.name) if subject.tag == "bare" else subject, common.depth - subject.depth)
-    if not variable.item and Type(common.innermost.name) in bound:
-        return common.innermost
+    inner = common.innermost
+    if not variable.item and (Type(inner.name) in bound or (inner.is_numeric and types.ANY_QUANTITY in bound)):
+        return inner
     return types.one_of(*(types.NUMBER if of_type == types.ANY_QUANTITY else of_type for of_type in bound))
 
 

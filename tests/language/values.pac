@@ -61,3 +61,4 @@ expect 1 / 1000.5mm ~= 1 / 1m and not 1 / 10m ~= 1 / 1m
 none = []
 expect len([p.x for p in none]) == 0 and xs + [2 * k for k in none] == xs
 expect len([[k for k in none] for x in xs]) == 4
+expect str(sort([[2], [1]])) == "[1, 2]" and len(unique([[0.3], [0.1 + 0.2]])) == 1 and sum([[2mm], [1mm]]) == 3mm
