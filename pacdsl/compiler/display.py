@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from pacdsl.compiler.tolerances import TOUCHING
 from pacdsl.compiler.values import UNKNOWN, Range
 from pacdsl.dsl import types
 from pacdsl.dsl.types import Type
@@ -44,7 +45,11 @@ def show(
         case "Text":
             return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
         case "Point" | "Point2":
-            return show_point(value, number or show_number)
+            if number is None:
+                return show_point(value)
+            # Less than this is a kernel's noise.
+            parts = (part if abs(part) > TOUCHING else 0.0 for part in value)
+            return "(" + ", ".join(show(part, types.LENGTH, bare=True, number=number) for part in parts) + ")"
         case "Direction":
             axes = [("-" if part < 0 else "") + name for name, part in zip("XYZ", value, strict=True) if part]
             return axes[0] if len(axes) == 1 else "(" + ", ".join(map(number or show_number, value)) + ")"

@@ -367,7 +367,7 @@ class Machine:
                 listed.append(value)
             else:
                 named[slot.keyword] = mapped(_doubled, value) if slot.is_radius else value
-                if type(value) is list and builtin.name != "len":
+                if type(value) in (list, dict) and builtin.name != "len":
                     self.spend(leaf_count(value))
         if not known:
             return UNKNOWN

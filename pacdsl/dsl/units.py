@@ -1,7 +1,7 @@
 """Units. Inside pacdsl, lengths are millimetres, angles are radians and masses are grams."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
@@ -85,6 +85,6 @@ def show_angle(radians: float) -> str:
     return show_number(math.degrees(radians)) + "deg"
 
 
-def show_point(millimetres: Iterable[float], number: Callable[[float], str] = show_number) -> str:
+def show_point(millimetres: Iterable[float]) -> str:
     size = LENGTH_UNITS[REPORT_UNIT.get()]
-    return "(" + ", ".join(number(round(value, 4) / size) for value in millimetres) + ")"
+    return "(" + ", ".join(show_number(round(value, 4) / size) for value in millimetres) + ")"

@@ -62,3 +62,6 @@ none = []
 expect len([p.x for p in none]) == 0 and xs + [2 * k for k in none] == xs
 expect len([[k for k in none] for x in xs]) == 4
 expect str(sort([[2], [1]])) == "[1, 2]" and len(unique([[0.3], [0.1 + 0.2]])) == 1 and sum([[2mm], [1mm]]) == 3mm
+expect str(range(10)) == "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
+expect attribute(style(sphere(d=1), data={all: range(9)}), "all") == "[0, 1, 2, 3, 4, 5, 6, 7, 8]"
+expect str((1in / 64, 0)) == "(0.0396875, 0)" and str((0.123456, 0), digits=6) == "(0.123456, 0.000000)"

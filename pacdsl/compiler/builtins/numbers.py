@@ -201,7 +201,7 @@ def as_text(x: Any, of_type: Type, digits: int | None = None) -> str:
     if isinstance(x, str):
         return x
     number = _all_its_digits if digits is None else lambda value: f"{round_to(value, digits) + 0.0:.{digits}f}"
-    return shortened(show(x, of_type, number=number), limits.TEXT_LENGTH)
+    return shortened(show(x, of_type, whole=True, number=number), limits.TEXT_LENGTH)
 
 
 def _all_its_digits(value: float) -> str:
