@@ -54,9 +54,8 @@ def moved_holes(holes: Remembered, matrix: Matrix) -> Remembered:
     """A hole that is scaled has lost its size, and so its thread and its fit."""
     if abs(math.hypot(*matrix[0][:3]) - 1) > 1e-9:
         return ()
-    turn = tuple((*row[:3], 0.0) for row in matrix)
     return tuple(
-        hole._replace(entry=vectors.apply(matrix, hole.entry), toward=vectors.apply(turn, hole.toward))
+        hole._replace(entry=vectors.apply(matrix, hole.entry), toward=vectors.turned(matrix, hole.toward))
         for hole in holes
     )
 

@@ -127,6 +127,12 @@ def apply(matrix: Matrix, point: Triple) -> Vec:
     return (a * x + b * y + c * z + d, e * x + f * y + g * z + h, i * x + j * y + k * z + m)
 
 
+def turned(matrix: Matrix, way: Triple) -> Vec:
+    """A vector, which no shift moves."""
+    first, second, third = matrix
+    return (dot(first, way), dot(second, way), dot(third, way))
+
+
 def compose(outer: Matrix, inner: Matrix) -> Matrix:
     """`inner` first."""
     (a, b, c, d), (e, f, g, h), (i, j, k, m) = inner

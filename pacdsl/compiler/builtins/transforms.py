@@ -48,12 +48,8 @@ def _transformed(shape: Any, matrix: Matrix) -> Any:
             node = placed(member.node, _in_plane(matrix) if isinstance(member, Sketch) else matrix)
             return type(member)(node, member.style.moved(matrix))
         if isinstance(member, Plane):
-            at = vectors.apply(matrix, member.at)
-            normal, u = (
-                vectors.subtract(vectors.apply(matrix, vectors.add(member.at, way)), at)
-                for way in (member.normal, member.u)
-            )
-            return vectors.plane_with(Point(*at), vectors.direction(normal), u)
+            normal, u = (vectors.turned(matrix, way) for way in (member.normal, member.u))
+            return vectors.plane_with(Point(*vectors.apply(matrix, member.at)), vectors.direction(normal), u)
         moved = vectors.apply(matrix, vectors.vec(member))
         return Point2(*moved[:2]) if isinstance(member, Point2) else Point(*moved)
 

@@ -58,7 +58,7 @@ def seen_from(prism: Prism, node: Node, from_world: Matrix) -> Prism | None:
 def through_holes(prism: Prism, drilling: Node) -> list[Node] | None:
     """Discs in the prism's sketch, if the drilling is of plain holes that go right through along its axis."""
     holes, from_world = drilling.args["holes"], vectors.inverse(prism.frame)
-    tilt_u, tilt_v, stretch = (vectors.dot(row, drilling.args["toward"]) for row in from_world)
+    tilt_u, tilt_v, stretch = vectors.turned(from_world, drilling.args["toward"])
     if (
         max(abs(tilt_u), abs(tilt_v)) > 1e-13 * abs(stretch)
         or not drilling.args["endless"]
