@@ -40,3 +40,5 @@ fn opened(rim: Query) -> Solid {
 }
 output tray = opened(edges())
 output nothing = union([[], []])  # error empty-list: nothing to use
+output ba = style(sphere(d=1), color="color()")  # error bad-color: not a colour
+output bb = style(sphere(d=1), color="hwb(0 1e999% 1e999%)")  # error bad-color: not a colour

@@ -66,3 +66,4 @@ expect str(range(10)) == "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
 expect attribute(style(sphere(d=1), data={all: range(9)}), "all") == "[0, 1, 2, 3, 4, 5, 6, 7, 8]"
 expect str((1in / 64, 0)) == "(0.0396875, 0)" and str((0.123456, 0), digits=6) == "(0.123456, 0.000000)"
 expect move(plane(normal=(1, 2, 3)), x=5000000m).normal == (1, 2, 3)
+expect clamp(1, 0.1 + 0.2, 0.3) == 0.3

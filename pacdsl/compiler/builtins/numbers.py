@@ -102,7 +102,7 @@ def log(x: Annotated[float, Rule(lambda value: value > 0, "positive", "not-a-num
 @builtin("expect clamp(12mm, 0, 10) == 10mm")
 def clamp(x: Q, lo: Q, hi: Q) -> Q:
     """`x`, kept between `lo` and `hi`."""
-    if lo > hi:
+    if lo > hi + 1e-9:
         raise Fault("descending-range", "`lo` of `clamp` is above its `hi`")
     return min(max(x, lo), hi)
 

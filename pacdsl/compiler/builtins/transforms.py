@@ -281,14 +281,18 @@ def style(
 def _color(css: str) -> tuple[float, ...]:
     from tinycss2.color4 import Color, parse_color
 
-    color = parse_color(css)
-    if not isinstance(color, Color) or color.space not in ("srgb", "hsl", "hwb"):
+    try:
+        color = parse_color(css)
+    except ValueError:  # The parser raises it for `color()`.
+        color = None
+    parts = list(color.to("srgb")) if isinstance(color, Color) and color.space in ("srgb", "hsl", "hwb") else []
+    if not parts or any(map(math.isnan, parts)):
         raise Fault(
             "bad-color",
             f'"{css}" is not a colour',
             'write a CSS name, "#4682b4", "rgb(70, 130, 180)" or "hsl(207, 44%, 49%)"',
         )
-    return tuple(min(max(float(part), 0.0), 1.0) for part in color.to("srgb"))
+    return tuple(min(max(float(part), 0.0), 1.0) for part in parts)
 
 
 def gradient_rgb(t: float) -> tuple[int, ...]:
