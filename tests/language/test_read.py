@@ -175,3 +175,9 @@ def test_a_workbooks_sheet_by_its_title(tmp_path):
     assert "only its sheet `Cover` was read, and `sheet=` chooses `Points `" in read(tmp_path, None, name="t.xlsx")
     assert "no sheet `Pts`; its sheets are `Cover` and" in read(tmp_path, None, name="t.xlsx", more=', sheet="Pts"')
     assert "is not a workbook" in read(tmp_path, "point name,x\nA,1", more=', sheet="Points"')
+
+
+@pytest.mark.parametrize("heading", ["fill", "fill (%)"])
+def test_a_workbooks_percentages_are_what_they_show(tmp_path, heading):
+    workbook(tmp_path, [heading], [0.25], [50], formats={"A2": "0.0%", "A3": '0"%"'})
+    assert read(tmp_path, None, "[{fill: Number}]", name="t.xlsx") == [{"fill": 0.25}, {"fill": 0.5}]

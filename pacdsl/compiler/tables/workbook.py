@@ -19,6 +19,8 @@ from pacdsl.dsl.diagnostics import Fault
 
 _MOST_UNPACKED_BYTES = 100_000_000
 _MOST_CELLS = 3_000_000
+# The text that a number format shows as it is: quoted, or after a backslash.
+_LITERAL = re.compile(r'"([^"]*)"|\\(.)')
 
 
 class Worksheet(NamedTuple):
@@ -76,6 +78,9 @@ def _text(cell: Any) -> str:
         if cell.number_format.strip("0") == "" and isinstance(value, int):
             # A format such as 000 shows the zeros of a mark such as 007.
             return StoredNumber(str(value).zfill(len(cell.number_format)))
+        if "%" in _LITERAL.sub("", cell.number_format):
+            # 25% is stored as 0.25, which a heading such as `fill (%)` would make a hundredth again.
+            return StoredNumber(f"{100 * value:.15g}%")
         return StoredNumber(f"{value:.15g}{_unit_in(cell.number_format)}")
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
@@ -85,8 +90,6 @@ def _text(cell: Any) -> str:
 @lru_cache(maxsize=256)
 def _unit_in(number_format: str) -> str:
     """A format such as `0.00 "m"` shows a unit that the stored number lacks."""
-    shown = "".join(
-        quoted or escaped for quoted, escaped in re.findall(r'"([^"]*)"|\\(.)', number_format.split(";")[0])
-    )
+    shown = "".join(quoted or escaped for quoted, escaped in _LITERAL.findall(number_format.split(";")[0]))
     unit = unit_named(shown)
     return f" {unit}" if unit else ""
