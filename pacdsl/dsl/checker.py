@@ -308,8 +308,9 @@ class _File:
         binding.reads, binding.measured = scope.reads, scope.measurements > measurements
         result = fitted(scope, result, binding.type, f"the result of `{name.text}`")
         # Steps of a function that is never called are not each worth a warning.
-        used = reached(scope.reads)
-        self.named[first_local:] = [binding for binding in self.named[first_local:] if binding not in used]
+        steps = self.named[first_local:]
+        used = reached(scope.reads, {step: step.reads for step in steps})
+        self.named[first_local:] = [step for step in steps if step not in used]
         if name.text in self.own_functions:
             scope.fail(
                 "rebinding", f"there is already a function `{name.text}`", name.span, "give this one another name"
