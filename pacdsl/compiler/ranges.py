@@ -110,7 +110,7 @@ def _trials(options: dict[Binding, int]) -> Iterator[Trial]:
 
 
 def _failures(evaluation: Evaluation) -> list[Diagnostic]:
-    """None if a `require`, or another parameter's range, rules these values out."""
+    """Empty if a `require`, or another parameter's range, rules these values out."""
     errors = [diagnostic for diagnostic in evaluation.diagnostics if diagnostic.severity == "error"]
     parameters = [parameter.statement.span.location().line for parameter in evaluation.program.inputs] if errors else []
     for error in errors:

@@ -15,7 +15,7 @@ _METRIC = rf"M({_NUMBER})(?: ?[X×-] ?({_NUMBER}))?"
 _UNIFIED = (
     rf'(?:#(1[0-2]|[0-9])|(?:([1-9])[ -])?([1-9][0-9]?)/(2|4|8|16|32)"?|([1-9])"?)-({_NUMBER})(?: ?UN(?:C|F|EF)?)?'
 )
-# No thread of a whole inch or more is finer, so "10-32" and "4-40" lack their #.
+# No thread of a whole inch or more is finer, so "8-32" and "4-40" lack their #.
 _FINEST_ON_WHOLE_INCHES = 28
 _HOW = 'write it as "M6", "M8x1", "1/4-20" or "#10-32"'
 

@@ -18,7 +18,7 @@ from pacdsl.dsl.signatures import Builtins, Callee
 from pacdsl.dsl.source import Span
 from pacdsl.dsl.terms import Binding, Function, Invalid, Role, Term
 from pacdsl.dsl.types import Type
-from pacdsl.dsl.units import LENGTH_UNITS
+from pacdsl.dsl.units import ANGLE_UNITS, LENGTH_UNITS
 
 CONSTANTS = {
     "pi": (types.NUMBER, math.pi),
@@ -161,7 +161,7 @@ class Scope:
             return self.fail("habit", f"there is no `{text}`", span, "leave an optional argument out")
         if text in self.functions or self.builtins.forms(text):
             return self.fail("unknown-name", f"`{text}` is a function, not a value", span, f"call it: `{text}(...)`")
-        if text in LENGTH_UNITS or text in ("deg", "rad", "turn"):
+        if text in LENGTH_UNITS or text in ANGLE_UNITS:
             return self.fail(
                 "habit", f"`{text}` is a unit", span, f"a unit follows a number: `5{text}`, or `n * 1{text}`"
             )
@@ -211,11 +211,12 @@ class Scope:
         if frozenset(route) in self._cycles:
             return Invalid(name.span, types.ERROR, ())
         self._cycles.add(frozenset(route))
+        own = self.defining.removesuffix(CALLED)
         cycle = " -> ".join(name.removesuffix(CALLED) for name in [self.defining, *route])
         if all(name.endswith(CALLED) for name in route):
             hint = "there is no recursion, so that every plan ends; repeat with `[... for i in range(n)]`"
-            return self.fail("recursion", f"`{self.defining[:-2]}` calls itself: {cycle}", name.span, hint)
-        message = f"`{self.defining.removesuffix(CALLED)}` depends on itself: {cycle}"
+            return self.fail("recursion", f"`{own}` calls itself: {cycle}", name.span, hint)
+        message = f"`{own}` depends on itself: {cycle}"
         return self.fail("cycle", message, name.span, "define one of them without the other")
 
 
