@@ -13,7 +13,7 @@ from unicodedata import normalize
 
 from pacdsl.compiler.display import show
 from pacdsl.compiler.step_files import STEP_SUFFIXES
-from pacdsl.compiler.tables.cells import Reading, number_in
+from pacdsl.compiler.tables.cells import Reading, bare_number, number_in
 from pacdsl.compiler.tables.footer import data_among
 from pacdsl.compiler.tables.records import UNITLESS
 from pacdsl.compiler.tables.sheet import WORKBOOKS, Sheet, folded, letters, name_and_unit, without_remark
@@ -128,6 +128,14 @@ class _Starter:
                 yield _comment(f"{column}, since it has blank cells.")
             else:
                 fields[field] = of_type
+                if (
+                    unit
+                    and of_type == types.TEXT
+                    and (odd := [at for at in rows if bare_number(at.cell(index)) is None])
+                ):
+                    yield _comment(
+                        f"`{field}` is read as text, since cell {letters(index)}{odd[0].number} is no number."
+                    )
         if not fields:
             yield _comment(f"No table was found in `{sheet.title or sheet.shown}`.")
             return

@@ -103,3 +103,10 @@ def test_a_plan_in_a_linked_folder_finds_its_file():
     Path("sizes.csv").write_text("mark,count\nA,2\n")
     text, outputs = started("sizes.csv")
     assert ('"../../sizes.csv"' in text, outputs["sizes"]["value"]) == (True, [{"mark": "A", "count": 2}])
+
+
+def test_a_column_of_sizes_with_a_word_in_it_is_read_as_text_and_says_why():
+    Path("parts.csv").write_text("Part;Length (mm)\nA;600\nB;tbd\n")
+    text, outputs = started("parts.csv")
+    assert "since cell B3 is no number" in text
+    assert outputs["parts"]["value"][1] == {"part": "B", "length": "tbd"}

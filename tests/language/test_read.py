@@ -36,6 +36,8 @@ def workbook(folder, *rows, formats=None):
     "content",
     [
         "point_name,x\nA,1500\n007,2250",
+        "Survey in March (sizes in mm)\npoint_name,x\nA,1500\n007,2250",
+        "Survey in cm\npoint_name,x (m)\nA,1.5\n007,2.25",
         "\ufeffPOINT NAME,X (m),notes\r\nA,1.5,\r\n\r\n007,2.25,fine\r\n,,\r\n",
         "Site survey\nby the office, 2024\n\nx [m];Point Name\n1,5;A\n2,25;007\n",
         "Point-Name\tx_cm\nA\t150\n007\t2.25 m\n",
@@ -58,12 +60,13 @@ def test_a_table_is_the_same_however_it_was_saved(content, tmp_path):
         ("Total,3750,without the annex\nEstimated\n", [4, 5]),
         ("Total length (mm),3751\n\nSource: the survey\n", [4, 6]),
         ("Total,\n", [4]),
+        ("Gesamtlänge,3750\n", [4]),
         (",3750\n", [4]),
     ],
 )
 @pytest.mark.parametrize("of_type", [SURVEY, "[{point_name: Text}]", "[{x: Length}]"])
 def test_totals_and_notes_are_left_out_and_named(footer, left_out, of_type, tmp_path):
-    (tmp_path / "t.csv").write_text("point name,x\nA,1500\n007,2250\n" + footer)
+    (tmp_path / "t.csv").write_text("point name,x\nA,1500\n007,2250\n" + footer, encoding="utf-8")
     report = run_plan(f'rows: {of_type} = read("t.csv")\noutput rows', directory=str(tmp_path))
     (warning,) = report["diagnostics"]
     assert (warning["code"], re.findall(r"row (\d)", warning["message"])) == ("rows-left-out", list(map(str, left_out)))
@@ -121,6 +124,12 @@ def test_each_type_of_column(tmp_path):
         ("point name,x\nA,1,5", "cell C2: `5` is beyond the header's last column"),
         ("point name;x\nA;1.234", "could be 1.234 or 1234; say which mark is decimal"),
         ("point name,x\nA,1\nTotal,2", "looks like a row of totals"),
+        ("point name,x,y\nA,1,5\nB,2,6\nTotal length,3,6", "looks like a row of totals"),
+        (
+            "Survey (all sizes in cm)\npoint name,x\nA,1",
+            "cell B3 (x): `1` has no unit, and the table's title speaks of cm",
+        ),
+        ("Units:,m\npoint name,x\nA,1", "title speaks of m"),
         ("a,b\n1,2", "no row that names any of the columns"),
         ("point name,x\né,1".encode("cp1252"), "is not utf-8 text"),
     ],
@@ -181,3 +190,13 @@ def test_a_workbooks_sheet_by_its_title(tmp_path):
 def test_a_workbooks_percentages_are_what_they_show(tmp_path, heading):
     workbook(tmp_path, [heading], [0.25], [50], formats={"A2": "0.0%", "A3": '0"%"'})
     assert read(tmp_path, None, "[{fill: Number}]", name="t.xlsx") == [{"fill": 0.25}, {"fill": 0.5}]
+
+
+def test_text_may_be_blank_if_the_plan_says_what_that_stands_for(tmp_path):
+    content, of_type = "x,remarks (mm)\n1,\n2,tbd", "[{x: Length, remarks: Text}]"
+    assert 'give `read` a `blank=""`' in read(tmp_path, content, of_type)
+    assert read(tmp_path, content, of_type, more=', blank="-"') == [
+        {"x": 1, "remarks": "-"},
+        {"x": 2, "remarks": "tbd"},
+    ]
+    assert "it is blank" in read(tmp_path, "x,remarks\n1,a\n,b", of_type, more=', blank=""')

@@ -108,7 +108,7 @@ class _Table:
         return self.sheet.decimal_mark(row.cell(index) for row in self.rows for index in numeric)
 
     def family(self, decimal: str | None) -> Family:
-        choices = choices_of(self.plan)
+        choices, title_unit = choices_of(self.plan), self.sheet.title_unit(other_than=self.plan.unit)
         variants: list[Variant] = []
         rows_by_file: dict[str, int] = {}
         empty: list[str] = []
@@ -122,7 +122,7 @@ class _Table:
                 elif not text:
                     empty.append(f"{letters(index)}{row.number}")
                 else:
-                    reading = Reading(decimal, unit, choices.get(parameter, ()))
+                    reading = Reading(decimal, unit, choices.get(parameter, ()), title_unit)
                     try:
                         values[parameter] = literal_of(text, self.plan.inputs[parameter].binding.type, reading)
                     except Fault as fault:

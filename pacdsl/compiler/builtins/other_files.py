@@ -32,21 +32,23 @@ def read(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     encoding: str | None = None,
+    blank: str | None = None,
 ) -> Annotated[list[dict[str, Any]], types.list_of(Type("Record"))]:
     """A CSV or .xlsx file's rows. The step's type names the columns: `rows: [{x: Length, name: Text}] = read("a.csv")`.
 
     Headings match in any letter case, with `_` for a space. A cell's unit beats the heading's, which beats the plan's.
-    A blank cell is an error. `decimal` settles a number such as 1,234, and `encoding` is for a file that isn't UTF-8.
-    `sheet` is the title of a workbook's sheet, and is by default the first that is visible.
+    A blank cell is an error, unless it is Text and `blank` gives the text to take. `decimal` settles a number such as
+    1,234, and `encoding` is for a file that isn't UTF-8. `sheet` is the title of a workbook's sheet, and is by default
+    the first that is visible.
     """
     from pacdsl.compiler.tables.cells import MARKS
-    from pacdsl.compiler.tables.records import read_records
+    from pacdsl.compiler.tables.records import Options, read_records
 
     path, call = context.locate(file), context.call
-    mark = MARKS[decimal] if decimal else None
+    options = Options(MARKS[decimal] if decimal else None, encoding or "utf-8", sheet, blank)
     # An editor's host takes no digests.
     version = f"{context.host.digest(path)} {path.stat().st_mtime_ns}"
-    rows, left_out = read_records(path, version, file, call.type.element, call.unit, mark, encoding or "utf-8", sheet)
+    rows, left_out = read_records(path, version, file, call.type.element, call.unit, options)
     if left_out:
         hint = "if one of them is data, fill in its cells or rename it; otherwise the table is read as it should be"
         context.warn(Fault("rows-left-out", f"in `{file}`, {left_out}", hint, severity="warning"))

@@ -47,11 +47,15 @@ class SheetError(str):
 
 
 class Reading(NamedTuple):
-    """How a column is read. `decimal` settles numbers such as 1,234; `unit` is that of the column's heading."""
+    """How a column is read. `decimal` settles numbers such as 1,234; `unit` is that of the column's heading.
+
+    `title_unit` is one that the table's title names, if that isn't the plan's.
+    """
 
     decimal: str | None = "."
     unit: str | None = None
     choices: Sequence[Any] = ()
+    title_unit: str | None = None
 
 
 def literal_of(text: str, of_type: Type, reading: Reading) -> str:
@@ -65,7 +69,7 @@ def literal_of(text: str, of_type: Type, reading: Reading) -> str:
     if of_type == types.BOOL:
         return show(truth_in(text), of_type)
     # Commas separate the parts of all the rest.
-    inner = Reading(".", reading.unit)
+    inner = Reading(".", reading.unit, title_unit=reading.title_unit)
     if of_type.name == "List":
         items = split_items(_inside(text, "[]"))
         if of_type.element == types.TEXT:
@@ -190,6 +194,9 @@ def number_in(text: str, of_type: Type, reading: Reading) -> tuple[float, str]:
         return int(value), ""
     if of_type.angle and value and not unit:
         raise _fault("is an angle with no unit", f"write {text}deg, or put (deg) after the column's name")
+    if of_type.length and not of_type.mass and value and not unit and reading.title_unit:
+        message = f"has no unit, and the table's title speaks of {reading.title_unit}, which isn't the plan's unit"
+        raise _fault(message, "put the unit in brackets after the column's name")
     if of_type.mass and value and not unit:
         example = shown_unit(of_type.dimension, "m")[1]
         raise _fault(
@@ -212,7 +219,7 @@ def _unmarked(body: str, decimal: str | None) -> str:
     if _EITHER_WAY.fullmatch(body):
         if decimal is None:
             readings = f"{float(body.replace(',', '.')):g} or {body[:-4]}{body[-3:]}"
-            hint = 'say which mark is decimal: `--decimal point` or `--decimal comma`, or in `read`, `decimal="comma"`'
+            hint = 'say which mark is decimal: `decimal="point"` or `"comma"` in `read`, or `--decimal` in a batch'
             raise _fault(f"could be {readings}", hint)
         return _digits(body, decimal) or body
     if digits := _digits(body, ".") or _digits(body, ","):

@@ -14,7 +14,7 @@ from pacdsl.dsl.shortening import shortened
 NOTE_HINT = "a note belongs at the end of the table, below an empty row"
 _TOTAL_WORDS = r"(?:grand ?|sub-? ?)?(?:totals?|totale|sum|summe|gesamt|totaal)"
 _TOTAL = re.compile(rf"(?:{_TOTAL_WORDS}|average):?")
-_TOTAL_IN_LABEL = re.compile(rf"\b{_TOTAL_WORDS}\b", re.IGNORECASE)
+_TOTAL_IN_LABEL = re.compile(rf"\b(?:{_TOTAL_WORDS}|gesamt\w+|\w+summe)\b", re.IGNORECASE)
 # A footnote's mark, a word that opens a note, a colon, or the end of a sentence.
 _PROSE = re.compile(
     r"^(?:[*†‡¹²³`]|#\s|\(?\w\)\s|\[\d\]|(?:notes?|source|n\.?b)\b)|\w:(?:\s|$)|\s\w{3,}\.$", re.IGNORECASE
@@ -113,7 +113,7 @@ def _totals(sheet: Sheet, rows: Sequence[Row], values: Collection[int]) -> dict[
             if is_total:
                 totals[row.number], recent = row, dict.fromkeys(numeric, 0.0)
                 continue
-            if is_named and row is last:
+            if row is last and (is_named or (any(adds_up) and len(rows) > 2 and _TOTAL_IN_LABEL.search(row.label))):
                 message = "looks like a row of totals, but isn't the sum of the rows above it"
                 raise sheet.fault("bad-table", row, row.filled[0], message, "remove the row, or rename it")
         for index, number in numbers.items():

@@ -32,9 +32,18 @@ class _Found(NamedTuple):
     part: int | None = None
 
 
+class Options(NamedTuple):
+    """`title` chooses a workbook's sheet. `blank` is what a blank cell of text stands for."""
+
+    decimal: str | None
+    encoding: str
+    title: str | None
+    blank: str | None
+
+
 @lru_cache(maxsize=8)
 def read_records(
-    path: Path, version: str, shown: str, record: Type, unit: str, decimal: str | None, encoding: str, title: str | None
+    path: Path, version: str, shown: str, record: Type, unit: str, options: Options
 ) -> tuple[list[dict[str, Any]], str | None]:
     """The records, and a sentence about any rows that are left out.
 
@@ -46,7 +55,7 @@ def read_records(
     def is_known(heading: str) -> bool:
         return any(folded(name) in names for name in (without_remark(heading), *dict(name_and_unit(heading))))
 
-    sheet = Sheet(path, shown, encoding, is_known, title)
+    sheet = Sheet(path, shown, options.encoding, is_known, options.title)
     found = {column: _find(sheet, column, columns) for column in columns}
     rows = []
     for row in sheet.rows():
@@ -55,17 +64,18 @@ def read_records(
     rows, left_out = data_among(sheet, rows)
     _check_width(sheet, rows)
     numeric = {place.position for column, place in found.items() if column.type.is_numeric and place.part is None}
-    decimal = decimal or sheet.decimal_mark(row.cell(index) for row in rows for index in numeric)
-    readers = [(place.position, _reader(column, place, decimal, LENGTH_UNITS[unit])) for column, place in found.items()]
+    decimal = options.decimal or sheet.decimal_mark(row.cell(index) for row in rows for index in numeric)
+    reading = Reading(decimal, title_unit=sheet.title_unit(other_than=unit))
+    readers = [(place.position, _reader(column, place, reading, LENGTH_UNITS[unit])) for column, place in found.items()]
     records = []
     for row in rows:
         values = []
         for index, read in readers:
-            if not (text := row.cell(index)):
-                hint = "fill it in, or remove the row" + f"; {NOTE_HINT}" * (len(row.filled) == 1)
-                raise sheet.fault("bad-cell", row, index, "is blank", hint)
+            if not (text := row.cell(index)) and (read is not _text or options.blank is None):
+                hint = "fill it in, or remove the row" + ', or give `read` a `blank=""`' * (read is _text)
+                raise sheet.fault("bad-cell", row, index, "is blank", hint + f"; {NOTE_HINT}" * (len(row.filled) == 1))
             try:
-                values.append(read(text))
+                values.append(read(text) if text else options.blank)
             except Fault as fault:
                 raise sheet.fault(fault.code, row, index, fault.message, fault.hint) from None
         try:
@@ -94,7 +104,7 @@ def _find(sheet: Sheet, column: Column, columns: list[Column]) -> _Found:
             raise sheet.fault("bad-column", sheet.header, matches[1].position, message, "rename or remove one")
         if matches:
             try:
-                if matches[0].unit:
+                if matches[0].unit and column.type != types.TEXT:
                     check_unit(matches[0].unit, column.type)
             except Fault as fault:
                 raise sheet.fault("bad-column", sheet.header, matches[0].position, fault.message, fault.hint) from None
@@ -123,13 +133,13 @@ def _check_width(sheet: Sheet, rows: list[Row]) -> None:
         raise sheet.fault("bad-table", long, long.filled[-1], "is beyond the header's last column", hint)
 
 
-def _reader(column: Column, place: _Found, decimal: str | None, unit_size: float) -> Callable[[str], Any]:
+def _reader(column: Column, place: _Found, reading: Reading, unit_size: float) -> Callable[[str], Any]:
     if column.type == types.TEXT:
         return _text
     if column.type == types.BOOL:
         return truth_in
     if place.part is None:
-        return partial(_number, column.type, Reading(decimal, place.unit), unit_size)
+        return partial(_number, column.type, reading._replace(unit=place.unit), unit_size)
     part, sizes = place.part, (2,) if column.whole == types.POINT2 else (2, 3)
 
     def coordinate(text: str) -> float:
@@ -137,7 +147,7 @@ def _reader(column: Column, place: _Found, decimal: str | None, unit_size: float
             raise Fault(
                 "bad-cell", f"is not {types.a(column.whole)}", "write it like (10, 2.5), or use a column for each part"
             )
-        return _number(column.type, Reading(".", place.unit), unit_size, [*parts, "0"][part])
+        return _number(column.type, reading._replace(decimal=".", unit=place.unit), unit_size, [*parts, "0"][part])
 
     return coordinate
 

@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -15,6 +15,7 @@ from unicodedata import normalize
 from pacdsl.compiler.tables.cells import AS_ASCII, StoredNumber, bare_number, marks_shown, unit_named
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.shortening import shortened
+from pacdsl.dsl.units import LENGTH_UNITS
 
 MOST_BYTES = 20_000_000
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -22,6 +23,7 @@ WORKBOOKS = (".xlsx", ".xlsm")
 _DELIMITERS = ";,\t|"
 _HEADER_WITHIN = 20
 _UNIT_AT_END = re.compile(r"(.+?)(?: ?[(\[](?:in )?([^(\[]+)[)\]]|(?: in |[ _/]|, | / )([^ _/]+))")
+_UNIT_IN_TITLE = re.compile(r"(?:\b(?:in|en|units?|einheit)\b[:= ]+|[(\[](?=\w+[)\]]))(?=([a-z]+)\b)", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -87,6 +89,12 @@ class Sheet:
         headings = [row.cells for row in self._heading_rows]
         rows = self._rows(self.delimiter, strict=strict)
         return (row for row in rows if row.number > self.header.number and row.cells not in headings)
+
+    def title_unit(self, other_than: str) -> str | None:
+        """A unit of length that a row above the header names, as in "All sizes in cm"."""
+        titles = takewhile(lambda row: row.number < self.header.number, self._rows(self.delimiter, strict=False))
+        units = (unit_named(word) for row in titles for word in _UNIT_IN_TITLE.findall(" ".join(row.cells)))
+        return next((unit for unit in units if unit in LENGTH_UNITS and unit != other_than), None)
 
     @property
     def first_row(self) -> Row:
@@ -181,5 +189,5 @@ def _decoded(data: bytes, shown: str, encoding: str) -> str:
     except LookupError:
         raise Fault("unreadable", f"`{encoding}` is not an encoding", "try cp1252 or utf-16") from None
     except UnicodeError:
-        hint = 'save it as "CSV UTF-8", or name its encoding: `--encoding cp1252`, or in `read`, `encoding="utf-16"`'
+        hint = 'save it as "CSV UTF-8", or name its encoding: `encoding="cp1252"` in `read`, or `--encoding` in a batch'
         raise Fault("unreadable", f"`{shown}` is not {encoding} text", hint) from None
