@@ -168,8 +168,7 @@ def _intersection(left: Any, right: Any) -> Any:
 
 def _by_coordinate(function: Callable[[float, float], float]) -> Callable[[Any, Any], Any]:
     def combine(left: Any, right: Any) -> Any:
-        parts = [bounded(function(a, b)) for a, b in zip(left, right, strict=True)]
-        return vectors.direction(parts) if isinstance(left, Direction) else type(left)(*parts)
+        return type(left)(*(bounded(function(a, b)) for a, b in zip(left, right, strict=True)))
 
     return combine
 
@@ -195,6 +194,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "opposite": lambda point: type(point)(*(0.0 - part for part in point)),
     "point": lambda *parts: Point(*parts) if len(parts) == 3 else Point2(*parts),
     "direction": Direction._make,
+    "direction sum": lambda *ways: vectors.direction(list(map(sum, zip(*ways, strict=True)))),
     "point+": _by_coordinate(operator.add),
     "point-": _by_coordinate(operator.sub),
     "point*": lambda point, factor: type(point)(*(bounded(part * factor) for part in point)),

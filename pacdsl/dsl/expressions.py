@@ -186,7 +186,9 @@ def _chain(scope: Scope, expr: syntax.Chain) -> Term:
     stages = []
     covered = expr.first.span
     for link in expr.links:
-        if len(expr.links) > 1:
+        # A sum of directions takes in the next one itself.
+        is_open = isinstance(so_far, Operate) and so_far.operation == "direction sum" and link.operator != "|>"
+        if len(expr.links) > 1 and not is_open:
             stages.append(so_far)
             so_far = Read(covered, so_far.type, previous)
         whole = covered.to(link.operand.span)

@@ -67,3 +67,6 @@ expect attribute(style(sphere(d=1), data={all: range(9)}), "all") == "[0, 1, 2, 
 expect str((1in / 64, 0)) == "(0.0396875, 0)" and str((0.123456, 0), digits=6) == "(0.123456, 0.000000)"
 expect move(plane(normal=(1, 2, 3)), x=5000000m).normal == (1, 2, 3)
 expect clamp(1, 0.1 + 0.2, 0.3) == 0.3
+
+expect (X + Y + Z) * 1mm ~= (1, 1, 1) * 1mm
+expect (X - Y - Z + X) * 6mm ~= (2, -1, -1) * 6mm
