@@ -30,7 +30,7 @@ def encode(model: Model) -> bytes:
     document = new("R2010", units=MM)
     space = document.modelspace()
     for item in model.items:
-        style: dict[str, Any] = {"layer": _layer(document, item.layer or item.part_name)}
+        style: dict[str, Any] = {"layer": _layer(document, item.layer or item.output or item.part_name)}
         if item.color:
             red, green, blue = (round(channel * 255) for channel in item.color[:3])
             style["true_color"] = rgb2int((red, green, blue))

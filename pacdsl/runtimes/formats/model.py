@@ -31,7 +31,8 @@ class Item(NamedTuple):
     `color` is red, green, blue and alpha in 0..1, in sRGB. `part` names what it is an instance of, such as the list
     that it is a member of. `groups` are those that it is in, the outermost first. `data` is its user text. An
     `imported` shape was made from someone else's, and may have flaws that the plan can't be blamed for. `density` is
-    in g/mm3. `color_scale` is what its colour stands for, if that came from `gradient`.
+    in g/mm3. `color_scale` is what its colour stands for, if that came from `gradient`. `output` is the name of the
+    output that it is in.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Item(NamedTuple):
     material: str | None = None
     density: float | None = None
     color_scale: ColorScale | None = None
+    output: str | None = None
 
     @property
     def kind(self) -> Kind:

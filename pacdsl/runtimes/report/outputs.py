@@ -93,10 +93,11 @@ def _described(items: Sequence[Item]) -> dict[str, Any]:
 def item_of(name: str, guid: str, shape: Shape, body: Body) -> Item:
     """`name` is the step's, with the subscripts of a member of a list."""
     style = shape.style
-    part = style.name or style.part or name.partition("[")[0]
+    output = name.partition("[")[0]
+    part = style.name or style.part or output
     name = part if style.name or (style.groups and style.part) else name
     item = Item(name, guid, body, style.layer, style.color, part, style.groups, style.data)
-    return item._replace(material=style.material, density=style.density)
+    return item._replace(material=style.material, density=style.density, output=output)
 
 
 def build_outputs(evaluation: Evaluation, plan_builder: PlanBuilder) -> list[Output]:

@@ -13,6 +13,7 @@ from fontTools.pens.areaPen import AreaPen
 from fontTools.pens.boundsPen import BoundsPen
 from fontTools.svgLib.path import parse_path
 
+from tests.plans import build
 from tests.runtimes.formats.shapes import AWKWARD, BLOB, item, written
 
 
@@ -55,6 +56,13 @@ def test_dxf_has_true_arcs_units_layers_and_colours(tmp_path):
     assert Counter(entity.dxftype() for entity in entities) == {"LINE": 2, "ARC": 2, "CIRCLE": 1}
     assert {(entity.dxf.layer, tuple(entity.rgb)) for entity in entities} == {("Schnitt_部_品", (255, 51, 0))}
     assert (document.units, document.audit().errors) == (ezdxf.units.MM, [])
+
+
+def test_named_shapes_stay_on_the_layers_of_their_outputs(tmp_path):
+    plan = 'output cut = rect(u=100, v=60) |> style(name="Lid")\noutput engrave = [offset(cut, by=-5)]'
+    build(plan, files=[str(tmp_path / "lid.dxf")])
+    layers = Counter(entity.dxf.layer for entity in ezdxf.readfile(tmp_path / "lid.dxf").modelspace())
+    assert layers == {"cut": 4, "engrave": 4}
 
 
 def test_svg_is_true_to_size(tmp_path, sketch):
