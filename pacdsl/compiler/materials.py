@@ -37,7 +37,7 @@ def density_of_material(material: str) -> float:
     if (name := material.strip().casefold()) in DENSITIES:
         return DENSITIES[name] / 1000
     close = spelling.nearest(name, DENSITIES)
-    hint = f'did you mean "{close}"? ' * bool(close) + "Add one such as `density=0.7g / 1cm3`, or choose from "
+    hint = f'write "{close}", or ' * bool(close) + "add a density such as `density=0.7g / 1cm3`, or choose from "
     raise Fault("no-density", f'the density of "{material}" isn\'t known', hint + ", ".join(DENSITIES))
 
 

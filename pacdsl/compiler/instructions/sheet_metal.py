@@ -52,10 +52,11 @@ def sew(surfaces: Sequence[Node]) -> Node:
 
 
 class Bend(TypedDict):
-    """`angle` is how far the sheet turns: toward +Z if it is positive."""
+    """`angle` is how far the sheet turns: toward +Z if it is positive. `radius` is the inside one, if any."""
 
     legs: Loop
     angle: float
+    radius: float
 
 
 class FlatPattern(TypedDict):

@@ -91,12 +91,12 @@ def _creases(topology: OcctTopology, layout: Layout) -> Iterator[Bend]:
             start = max(ends, key=lambda end: abs(end - ends[0]))
             yield _bend(start, max(ends, key=lambda end: abs(end - start)), angle)
         else:
-            yield from (Bend(legs=tuple(legs_of(part)), angle=angle) for part in parts)
+            yield from (Bend(legs=tuple(legs_of(part)), angle=angle, radius=0.0) for part in parts)
 
 
-def _bend(start: complex, end: complex, angle: float) -> Bend:
+def _bend(start: complex, end: complex, angle: float, radius: float = 0.0) -> Bend:
     ends = sorted(map(as_point, (start, end)), key=lambda point: piece_rank(point, 0.0))
-    return Bend(legs=(("line", *ends),), angle=angle)
+    return Bend(legs=(("line", *ends),), angle=angle, radius=radius)
 
 
 def _of_sheet(topology: OcctTopology, skins: Skins, k: float) -> FlatPattern:
@@ -197,7 +197,8 @@ def _centre_lines(layout: Layout, skins: Skins, k: float) -> Iterator[Bend]:
         heights = y[:, :-1][crosses] - x[:, :-1][crosses] * np.diff(y)[crosses] / np.diff(x)[crosses]
         angle = float(high - low) / (surface.radius * skins.stretch_of(surface, k))
         start, end = (turn * complex((low + high) / 2, height) for height in (heights.min(), heights.max()))
-        yield _bend(start, end, angle if surface.concave else -angle)
+        inside = surface.radius if surface.concave else surface.radius - skins.thickness
+        yield _bend(start, end, angle if surface.concave else -angle, inside)
 
 
 def _checked_loops(topology: OcctTopology, layout: Layout, area: float, slack: float) -> list[Loop]:

@@ -19,6 +19,7 @@ from pacdsl.compiler.instructions import MEASUREMENTS, Vec
 from pacdsl.compiler.values import Solid
 from pacdsl.compiler.vectors import cross, dot, subtract
 from pacdsl.dsl.diagnostics import Fault
+from pacdsl.dsl.units import show_angle
 from pacdsl.runtimes.analysis.dimensions.model import Dimension, Wording
 from pacdsl.runtimes.analysis.dimensions.overall import overall_size
 from pacdsl.runtimes.analysis.frames import upward
@@ -32,6 +33,7 @@ from pacdsl.runtimes.drafting.source import Source
 from pacdsl.runtimes.drafting.subject import Subject
 from pacdsl.runtimes.drafting.views import Projection, view_from
 from pacdsl.runtimes.formats.drawing.sheet import line
+from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.vectors import AXES, across, unit
 from pacdsl.runtimes.kernel.body import BrepBody
 
@@ -54,15 +56,15 @@ def blank_of(source: Source, solid: Solid) -> Blank | None:
     k = _k_factor(source, solid.node)
     try:
         skins = skins_of(body.topology, body.mass.volume)
-        radii = {round(face.analytic.radius, 6) for face in skins.front + skins.back if face.analytic.concave}
-        if not skins.plane or not radii:
+        if not skins.plane or not any(face.analytic.concave for face in skins.front + skins.back):
             return None
         unfolded = sheet_metal.unfold(cast(Context, source), solid, k=k)
         node = instructions.extrude(unfolded["blank"].node, skins.thickness)
         flat = source.body(node)
+        bends = source.measure(instructions.measure("flat_pattern", [solid.node], k=k))["bends"]
     except Fault:
         return None
-    lines = [(bend.node.args["legs"][0][1], bend.node.args["legs"][-1][-1]) for bend in unfolded["bends"]]
+    lines = [(as_vec(bend["legs"][0][1]), as_vec(bend["legs"][-1][-1])) for bend in bends]
     if max((dist(*ends) for ends in lines), default=0.0) < _LEAST_WIDTH_IN_THICKNESSES * skins.thickness:
         return None
     shown = [_shown(overall_size([flat], axis)) for axis in AXES[:2]]
@@ -77,12 +79,16 @@ def blank_of(source: Source, solid: Solid) -> Blank | None:
         label="BLANK",
     )
     panel.before.append(partial(_draw_bends, lines=lines))
-    radius = [source.number(min(radii))] * (len(radii) == 1)
     rows = [
-        (f"B{number}", data["direction"].upper(), data["angle"].replace("deg", "°"), *radius)
-        for number, data in enumerate((dict(bend.style.data) for bend in unfolded["bends"]), start=1)
+        (
+            f"B{number}",
+            "UP" if bend["angle"] > 0 else "DOWN",
+            show_angle(abs(bend["angle"])).replace("deg", "°"),
+            source.number(bend["radius"]),
+        )
+        for number, bend in enumerate(bends, start=1)
     ]
-    table = Table("BENDS", ("BEND", "DIRECTION", "ANGLE", *["INSIDE R"] * len(radius)), rows, (2, 3))
+    table = Table("BENDS", ("BEND", "DIRECTION", "ANGLE", "INSIDE R"), rows, (2, 3))
     return Blank(
         panel,
         table,

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from pacdsl.compiler.drawings import Drawing
-from pacdsl.compiler.instructions import TRANSFORM
+from pacdsl.compiler.instructions import ITEM, TRANSFORM
+from pacdsl.compiler.instructions.step_files import LOAD, LOAD_PARTS
 from pacdsl.compiler.values import Solid
 from pacdsl.compiler.vectors import is_rigid
 from pacdsl.dsl.diagnostics import Fault
@@ -37,6 +38,8 @@ def draw(source: Source, name: str, asked: Drawing, with_parts: bool) -> Drawn:
     made = {
         item: kind for item, kind in enumerate(kinds, start=1) if with_parts and not _is_standard(source, kind.part)
     }
+    # So is a part from someone else's file that the plan only places among its own.
+    made = {item: kind for item, kind in made.items() if not _is_from_a_step_file(kind.part)} or made
     if len(made) > _MOST_PART_SHEETS:
         message = f"`{name}` has over {_MOST_PART_SHEETS} different parts, so they have no sheets of their own"
         hint = "output the parts that you want drawn"
@@ -50,6 +53,11 @@ def draw(source: Source, name: str, asked: Drawing, with_parts: bool) -> Drawn:
 def _is_standard(source: Source, part: Solid) -> bool:
     use = source.uses.of.get(_as_made(part).node)
     return bool(use and use.term.span.source.path.startswith("std/"))
+
+
+def _is_from_a_step_file(part: Solid) -> bool:
+    node = _as_made(part).node
+    return (node.inputs[0] if node.op is ITEM else node).op in (LOAD, LOAD_PARTS)
 
 
 def _as_made(part: Solid) -> Solid:

@@ -97,12 +97,13 @@ def _unseparated(these: Hulls, those: Hulls, pairs: Ints) -> Ints:
         one, other = (these.points[first[left]] @ normal)[..., 0], (those.points[second[left]] @ normal)[..., 0]
         gaps = np.maximum(other.min(axis=1) - one.max(axis=1), one.min(axis=1) - other.max(axis=1))
         if not len(left := left[gaps <= margins[left]]):
-            return pairs[left]
-    return pairs[left[~_found_apart(these.points[first[left]], those.points[second[left]], margins[left])]]
+            return pairs[:0]
+    apart = _found_apart(these.points[first[left]], those.points[second[left]], margins[left])
+    return np.asarray(pairs[left[~apart]])
 
 
 def _found_apart(these: Floats, those: Floats, margins: Floats) -> NDArray[np.bool_]:
-    """Seeks a plane between each pair of point sets by Gilbert's method, which shortens a span from one to the other."""
+    """Seeks a plane between each pair of point sets by Gilbert's method, which shortens a span between them."""
     apart, left = np.zeros(len(margins), bool), np.arange(len(margins))
     spans = those.mean(axis=1) - these.mean(axis=1)
     # A narrower gap would take too many steps to find.

@@ -244,3 +244,22 @@ def test_a_thin_plate_is_measured_along_its_edges_and_not_between_its_holes(turn
     (sheet,) = sheets_of(f"output plate = {plate}")
     found = [text for text, _ in distances(sheet)]
     assert {"500", "320", "1"} <= {*found} and all(text.isdecimal() for text in found)
+
+
+def test_a_part_from_a_file_gets_no_sheet_among_the_plans_own(tmp_path):
+    assert run_plan("output motor = cylinder(d=20, z=30)", files=[str(tmp_path / "motor.step")])["ok"]
+    (tmp_path / "plan.pac").write_text(
+        'motor = load("motor.step")\nbase = box(x=40, y=40, z=5)\noutput all = [base, move(motor, z=5)]'
+    )
+    assert [sheet.title for sheet in sheets_of(tmp_path / "plan.pac")] == ["all", "base"]
+
+
+def test_each_bend_has_its_own_radius_in_the_table():
+    (sheet,) = sheets_of(
+        "output channel = box(x=100, y=60, z=1.5)\n"
+        "  |> flange(edges(side=X) & edges(side=Z), length=20, r=2)\n"
+        "  |> flange(edges(x=-50, z=0), length=20, r=3)"
+    )
+    found = texts(sheet)
+    start = found.index("INSIDE R") + 1
+    assert found[start : start + 8] == ["B1", "DOWN", "90°", "3", "B2", "UP", "90°", "2"]

@@ -13,7 +13,7 @@ from pacdsl.compiler.selectors import Select, Selector
 from pacdsl.compiler.tolerances import CLEARANCE, SMOOTH
 from pacdsl.compiler.vectors import add, cross, dot, scaled, subtract
 from pacdsl.dsl.diagnostics import Fault
-from pacdsl.dsl.units import show_length
+from pacdsl.dsl.units import show_length, show_point
 from pacdsl.runtimes.analysis import queries as querying
 from pacdsl.runtimes.geometry.arrays import as_vec
 from pacdsl.runtimes.geometry.vectors import across, perpendiculars, sine, unit
@@ -130,7 +130,9 @@ def _one_datum(features: Sequence[Feature], name: str) -> _Datum:
             or sine(first.axis, other.axis) > SMOOTH
             or gap > CLEARANCE
         ):
-            raise Fault("dimension-unclear", f"{name} matches {len(datums)} things in different places", _NARROW)
+            places = f"such as {show_point(first.points[0])} and {show_point(other.points[0])}"
+            message = f"{name} matches {len(datums)} things in different places, {places}"
+            raise Fault("dimension-unclear", message, _NARROW, place=other.points[0])
     kind = "line" if first.kind == "centre" and others else first.kind
     return first._replace(kind=kind, points=tuple(point for datum in datums for point in datum.points))
 

@@ -89,9 +89,10 @@ def _symmetry_note(layout: Layout) -> Wording:
     axis, *others = layout.symmetric
     if others:
         return Wording("DIMENSIONS ARE SYMMETRICAL ABOUT THE CENTRE LINES")
-    return Wording(
-        "DIMENSIONS ARE SYMMETRICAL ABOUT THE MIDDLE OF THE {} SIZE", (layout.high[axis] - layout.low[axis],)
-    )
+    sizes = [high - low for low, high in zip(layout.low, layout.high, strict=True)]
+    if sum(abs(size - sizes[axis]) < 10 * CLEARANCE for size in sizes) > 1:
+        return Wording("DIMENSIONS ARE SYMMETRICAL ABOUT THE CENTRE LINE THAT HAS TWO STROKES AT EACH END")
+    return Wording("DIMENSIONS ARE SYMMETRICAL ABOUT THE MIDDLE OF THE {} SIZE", (sizes[axis],))
 
 
 def _is_overall(layout: Layout, dimension: Dimension) -> bool:
