@@ -98,6 +98,7 @@ def test_a_certain_fix_mends_the_text_and_the_tree_is_already_the_mended_one(tex
         ("wall-thickness = 3", "wall_thickness"),
         ("cylinder(d=3)", "name = cylinder(d=3)"),
         ("output a, b", "[a, b]"),
+        ("output a: Length = 3", "`output a` below"),
         ("output a + b", "output result = a + b"),
         ("fn f(a) -> Int { return a }", "a: Length"),
         ("fn f(a: list[Int]) -> Int { return a }", "[Int]"),

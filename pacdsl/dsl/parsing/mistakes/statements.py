@@ -200,6 +200,9 @@ def claim(failure: Failure) -> Diagnostic | None:
 
 
 def output(failure: Failure) -> Diagnostic | None:
+    if failure.first.kind == "output" and failure.index == 2 and failure[0].kind == ":":
+        name = failure[-1].text
+        return failure.habit("an `output` has no type", f"write the step first, and then `output {name}` below it")
     if failure.first.kind != "output" or failure.index > 2 or len(failure.tokens) == 1 or failure[0].kind == ":":
         return None
     value = failure.quote(failure.tokens[1], failure.last)
