@@ -117,7 +117,7 @@ def _tables(layout: Layout, holes: Sequence[DrilledHole], sides: Sequence[int]) 
         )
         rows = []
         for size, alike in sorted(grouped(facing, lambda hole: hole.size).items(), key=lambda pair: pair[0].d):
-            letter, wording = next(letters), hole_wording(size)
+            letter, wording = next(letters), hole_wording(size, _how_far(layout, alike))
             in_order = sorted(alike, key=lambda hole: (round(hole.mouth[across], 3), hole.mouth[up]))
             for number, hole in enumerate(in_order, start=1):
                 place = hole.mouth[across] - origin[across], hole.mouth[up] - origin[up]
@@ -157,7 +157,7 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
     for alike in sorted(grouped(holes, likeness).values(), key=lambda alike: -alike[0].size.d):
         first = min(alike, key=lambda hole: (hole.bore.world_axis is None, -round(dot(hole.mouth, hole.axis), 3)))
         size = first.size
-        through, repeats = _how_far(layout, first), len(alike)
+        through, repeats = _how_far(layout, alike), len(alike)
         # One pass of the drill makes all the plain holes on a line.
         passes = len({line(hole.bore) for hole in alike})
         if passes < repeats and through == "THRU" and not (size.depth or size.seats or spindle(first)):
@@ -183,20 +183,24 @@ def call_out(layout: Layout, holes: Sequence[DrilledHole]) -> None:
         )
 
 
-def _how_far(layout: Layout, hole: DrilledHole) -> str:
-    if hole.size.depth or not _is_blocked(layout, hole):
+def _how_far(layout: Layout, alike: Sequence[DrilledHole]) -> str:
+    """What is true of all these holes, which are of one size."""
+    if alike[0].size.depth or not _any_is_blocked(layout, alike):
         return "THRU"
-    return "INTO BORE" if hole.opens_on[-1].analytic.concave else "THRU 1 WALL"
+    return "INTO BORE" if all(hole.opens_on[-1].analytic.concave for hole in alike) else "THRU 1 WALL"
 
 
-def _is_blocked(layout: Layout, hole: DrilledHole) -> bool:
+def _any_is_blocked(layout: Layout, holes: Sequence[DrilledHole]) -> bool:
     """Whether a drill that went on through the whole part would cut more of it."""
-    ends = [add(hole.mouth, hole.axis, way * layout.freedoms.size) for way in (-1, 1)]
+    ends = ([add(hole.mouth, hole.axis, way * layout.freedoms.size) for way in (-1, 1)] for hole in holes)
+    lines = [around([(end, end) for end in pair]) for pair in ends]
     faces = [face for face in layout.inventory.faces if face not in layout.inventory.hole_of]
-    near = meeting([around([(end, end) for end in ends])], [face.face.box for face in faces])
-    # A large flat face that the hole itself opens on is slow to cross, and can't be in the way.
-    others = (faces[index] for _, index in near if faces[index].kind != "plane" or faces[index] not in hole.opens_on)
-    crossings = (
-        c for face in others for brep_face in face.face.brep_faces for c in brep_face.crossings(hole.mouth, hole.axis)
+    near = ((holes[row], faces[index]) for row, index in meeting(lines, [face.face.box for face in faces]))
+    return any(
+        not -hole.length + CLEARANCE < at < -CLEARANCE
+        for hole, face in near
+        # A large flat face that the hole itself opens on is slow to cross, and can't be in the way.
+        if face.kind != "plane" or face not in hole.opens_on
+        for brep_face in face.face.brep_faces
+        for at, _ in brep_face.crossings(hole.mouth, hole.axis)
     )
-    return any(not -hole.length + CLEARANCE < at < -CLEARANCE for at, _ in crossings)

@@ -185,3 +185,17 @@ def test_the_sloping_ends_of_a_freeform_pipe_get_no_numbers():
 def test_a_freeform_face_is_listed():
     (unfixed,) = scheme_of("extrude(ellipse(u=40, v=20), z=5)").unfixed
     assert unfixed.what == "1 freeform face"
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_callout_says_one_wall_if_any_of_its_holes_has_more_material_on_its_line(side):
+    channel = f"box(x=80, y=40, z=30) - box(x=80, y=30, z=5..25) - box(x=40, y=40, z=25, at=({20 * side}, 0))"
+    holes = "[cylinder(d=6, z=25..30, at=(x, 5)) for x in [-15, 25]]"
+    assert "2× ⌀6 THRU 1 WALL" in texts(scheme_of(f"{channel} - {holes}"))
+
+
+@pytest.mark.parametrize(("start", "expected"), [(25, "⌀3 THRU 1 WALL"), (0, "⌀3 THRU")])
+def test_a_table_says_how_far_its_holes_go(start, expected):
+    holes = f"[cylinder(d=3, z={start}..30, at=(9 * i + i * i / 10 - 90, i * i / 4 - 30)) for i in range(15)]"
+    scheme = scheme_of(f"box(x=200, y=100, z=30) - box(x=200, y=90, z=5..25) - {holes}")
+    assert {row.wording.text() for table in scheme.tables for row in table.rows} == {expected}
