@@ -263,3 +263,32 @@ def test_each_bend_has_its_own_radius_in_the_table():
     found = texts(sheet)
     start = found.index("INSIDE R") + 1
     assert found[start : start + 8] == ["B1", "DOWN", "90°", "3", "B2", "UP", "90°", "2"]
+
+
+@pytest.mark.parametrize(
+    ("drilling", "queries", "expected"),
+    [
+        ("drill(d=6, depth=10, cbore_d=10, cbore_depth=3)", ["faces(d=10)"], ["⌀6 ↧10", "⌴ ⌀10 ±0.1 ↧3"]),
+        ("drill(d=6, cbore_d=10, cbore_depth=3)", ["faces(d=10)", "faces(d=6)"], ["⌀6 ±0.1 THRU", "⌴ ⌀10 ±0.1 ↧3"]),
+        ("drill(d=6)", ["holes()", "holes()"], ["⌀6 ±0.1", "⌀6 ±0.1 THRU"]),
+        (
+            "drill(d=6, at=(20, 5)) |> drill(d=6, depth=9, at=(0, 12), toward=Y)",
+            ["holes(d=6)"],
+            ["⌀6 ±0.1 THRU", "⌀6 ±0.1 ↧9"],
+        ),
+        (
+            "drill(d=6, at=[(20, 5), (20, -15)]) |> drill(d=6, depth=8, at=[(-20, 5), (-20, -15)])",
+            ["holes(y=0..10)"],
+            ["2× ⌀6 THRU", "2× ⌀6 ±0.1", "2× ⌀6 ↧8"],
+        ),
+    ],
+)
+def test_a_tolerance_goes_on_just_the_diameters_that_its_query_matches(drilling, queries, expected):
+    dims = ", ".join(f"dimension({query}, tolerance=0.1)" for query in queries)
+    found = texts(drawn(f"dims=[{dims}]", f"block = box(x=80, y=50, z=25) |> {drilling}\n"))
+    assert sorted(text for text in found if "⌀" in text) == expected
+
+
+def test_a_tolerance_goes_on_every_size_that_the_matched_edges_give():
+    found = texts(drawn("dims=[dimension(edges(z=30), tolerance=0.1)]", "block = box(x=20, y=20, z=30)\n"))
+    assert [text for text in found if text.startswith("20")] == ["20 ±0.1", "20 ±0.1"]

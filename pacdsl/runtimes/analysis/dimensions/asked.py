@@ -37,7 +37,10 @@ class _Datum(NamedTuple):
 
 
 def asked_dimension(bodies: Sequence[BrepBody], queries: Sequence[tuple[Selector, int]], name: str) -> dict[str, Any]:
-    """The fields of a `model.Dimension`, as JSON. Each query comes with the number of bodies that its `on` counts."""
+    """The fields of a `model.Dimension`, as JSON. Each query comes with the number of bodies that its `on` counts.
+
+    A size also has `matches`, which are the points and the direction of each thing that it stands for.
+    """
     at = len(bodies) - sum(count for _, count in queries)
     parts, found = bodies[:at], []
     for selector, count in queries:
@@ -61,7 +64,8 @@ def _in_assembly(parts: Sequence[BrepBody], selector: Selector, others: Sequence
             min(dist(entity.nearest(near), near) for entity in match.entities) if near else -match.reach(side)[1]
             for match in found
         ]
-        return [match for match, rank in zip(found, ranks, strict=True) if rank < min(ranks) + CLEARANCE]
+        best = min(ranks)
+        return [match for match, rank in zip(found, ranks, strict=True) if rank < best + CLEARANCE]
     return found
 
 
@@ -77,7 +81,8 @@ def _size(features: Sequence[Feature], name: str) -> dict[str, Any]:
             values = f"{show_length(first['value'])} and {show_length(other['value'])}"
             raise Fault("dimension-unclear", f"{name} matches things of different sizes: {values}", _NARROW)
     alike = [size["points"] for size in others if sine(size["direction"], first["direction"]) < SMOOTH]
-    return first | {"repeats": len(sizes), "others": alike if first["kind"] != "linear" else []}
+    matches = [(size["points"], size["direction"]) for size in sizes]
+    return first | {"repeats": len(sizes), "others": alike if first["kind"] != "linear" else [], "matches": matches}
 
 
 def _size_of(feature: Feature, name: str) -> dict[str, Any]:
