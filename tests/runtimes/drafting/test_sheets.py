@@ -292,3 +292,10 @@ def test_a_tolerance_goes_on_just_the_diameters_that_its_query_matches(drilling,
 def test_a_tolerance_goes_on_every_size_that_the_matched_edges_give():
     found = texts(drawn("dims=[dimension(edges(z=30), tolerance=0.1)]", "block = box(x=20, y=20, z=30)\n"))
     assert [text for text in found if text.startswith("20")] == ["20 ±0.1", "20 ±0.1"]
+
+
+@pytest.mark.parametrize("shape", ["[low, high]", "low + high"])
+def test_side_comes_before_near_in_an_assembly_as_in_one_solid(shape):
+    parts = f"low = box(x=0..40, y=20, z=10)\nhigh = box(x=40..60, y=20, z=30)\nblock = {shape}\n"
+    dims = "dims=[dimension(faces(side=Z, near=(0, 0, 10)), faces(side=-Z), tolerance=0.1)]"
+    assert [text for text in texts(drawn(dims, parts)) if "±" in text] == ["30 ±0.1"]

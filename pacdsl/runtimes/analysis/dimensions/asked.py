@@ -58,15 +58,18 @@ def asked_dimension(bodies: Sequence[BrepBody], queries: Sequence[tuple[Selector
 def _in_assembly(parts: Sequence[BrepBody], selector: Selector, others: Sequence[BrepBody]) -> list[Feature]:
     """The matches in every part. `side` and `near` then choose among them all, as they would in one solid."""
     found = [match for part in parts for match in querying.matches(part, selector, others)]
-    if found and isinstance(selector, Select) and (selector.side or selector.near):
-        side, near = selector.side or (0.0, 0.0, 0.0), selector.near
-        ranks = [
-            min(dist(entity.nearest(near), near) for entity in match.entities) if near else -match.reach(side)[1]
-            for match in found
-        ]
-        best = min(ranks)
-        return [match for match, rank in zip(found, ranks, strict=True) if rank < best + CLEARANCE]
+    if found and isinstance(selector, Select):
+        if side := selector.side:
+            found = _lowest(found, [-match.reach(side)[1] for match in found])
+        if near := selector.near:
+            gaps = [min(dist(entity.nearest(near), near) for entity in match.entities) for match in found]
+            found = _lowest(found, gaps)
     return found
+
+
+def _lowest(features: Sequence[Feature], ranks: Sequence[float]) -> list[Feature]:
+    least = min(ranks)
+    return [feature for feature, rank in zip(features, ranks, strict=True) if rank < least + CLEARANCE]
 
 
 def _outline(feature: Feature) -> list[Vec]:
