@@ -54,12 +54,28 @@ def swept(brep_edge: BrepEdge, profile: TopoDS_Shape, before: float = 0.0, after
         return BRepPrimAPI_MakePrism(profile.Moved(shift_by(scaled(way, -before))), along, True).Shape()
     if brep_edge.analytic.kind != "circle":
         raise ValueError("an edge is neither straight nor round")
-    centre, radius = brep_edge.analytic.origin, brep_edge.analytic.radius
-    axis = gp_Ax1(gp_Pnt(*centre), gp_Dir(*cross(subtract(brep_edge.joint(0.0).point, centre), way)))
-    spare = max(math.tau - brep_edge.length / radius, 0.0)
-    before, after = (min(length / radius, spare / 3) for length in (before, after))
-    turn = math.tau - spare + before + after
-    return BRepPrimAPI_MakeRevol(profile.Moved(turn_about(axis, -before)), axis, turn, True).Shape()
+    axis, span, most = _arc_of(brep_edge)
+    before, after = (min(length / brep_edge.analytic.radius, most) for length in (before, after))
+    return BRepPrimAPI_MakeRevol(profile.Moved(turn_about(axis, -before)), axis, span + before + after, True).Shape()
+
+
+def _arc_of(brep_edge: BrepEdge) -> tuple[gp_Ax1, float, float]:
+    """Its axis, its angle, and the angle by which each end may be extended and still keep away from the other."""
+    centre, span = brep_edge.analytic.origin, min(brep_edge.length / brep_edge.analytic.radius, math.tau)
+    normal = cross(subtract(brep_edge.joint(0.0).point, centre), brep_edge.ends[0][1])
+    return gp_Ax1(gp_Pnt(*centre), gp_Dir(*normal)), span, (math.tau - span) / 3
+
+
+def _stops_short(brep_edge: BrepEdge, profile: TopoDS_Shape, end: int, beyond: float, part: TopoDS_Shape) -> bool:
+    """Whether an arc ran out before all of its blend had passed the face on which it ends. That would leave a step."""
+    if brep_edge.analytic.kind != "circle":
+        return False
+    axis, span, most = _arc_of(brep_edge)
+    if beyond / brep_edge.analytic.radius <= most:
+        return False
+    return bool(
+        BRepExtrema_DistShapeShape(profile.Moved(turn_about(axis, span + most if end else -most)), part).Value() < _ON
+    )
 
 
 def blend_tools(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
@@ -76,6 +92,10 @@ def blend_tools(blend: Blend, crease: Crease) -> list[TopoDS_Shape]:
     if not kept:
         raise ValueError("a blend lies off its faces")
     for end, corner in enumerate(corners):
+        if not corner.crossing and any(
+            _stops_short(crease.brep_edge, profile, end, corner.beyond, part) for part in kept
+        ):
+            raise ValueError("a blend never reaches the face on which it ends")
         if corner.partner and corner.round:
             kept.append(_fan(crease, end, profile, corner.partner))
         elif corner.partner:

@@ -69,6 +69,15 @@ def test_an_outside_blend_stops_where_an_inside_one_begins():
     assert volume == pytest.approx(25440 + SLIVER * (2 * 12 - 4 * 9))
 
 
+def test_a_blend_leaves_no_step_where_a_round_pocket_just_breaks_through_a_wall():
+    block = "box(x=44.8, y=29.4, z=19) - cylinder(d=19, z=9.5..60, at=(-12, -6))"
+    build(
+        f"output part = chamfer({block}, edges(convex=false), size=1)\n"
+        "expect not contains(part, (-13.29, -14.54, 9.57)) and not contains(part, (-10.71, -14.54, 9.57))\n"
+        "expect contains(part, (-12, 3.1, 9.9))"
+    )
+
+
 def test_groups_of_edges_are_each_built_in_their_own_way():
     pocket = "extrude(fillet(rect(u=30, v=20), r=1), z=-5..0)"
     query = "edges(z=-5) + edges(length=80) + edges(along=Z, length=6)"
