@@ -24,6 +24,7 @@ from pacdsl.runtimes.geometry.hulls import Hull
 from pacdsl.runtimes.occt.analytic import stored_surface
 from pacdsl.runtimes.occt.bounds import loose_boxes
 from pacdsl.runtimes.occt.explore import compound, connected, distinct, filled, indexed, uses
+from pacdsl.runtimes.occt.mass import mass_of
 
 _FEWEST_LOOPS = 4
 _NO_HULL = Hull(np.empty((0, 3)), 0.0)
@@ -117,3 +118,13 @@ class Dismantled:
 def holds_together(shape: TopoDS_Shape) -> bool:
     """Whether each shell is in one piece. The two skins of a hollow ball are joined only by its holes."""
     return all(len(connected(shell, 2)) == 1 for shell in uses(shape, TopAbs_SHELL))
+
+
+def has_doubtful_voids(shape: TopoDS_Shape) -> bool:
+    """Whether a boolean's result, made with attachments off, has both a void and several solids.
+
+    The kernel gives a void to the solid around it, or else makes it a solid that is inside out. While a hollow boss is
+    off, its void lies in the open, or in whatever fills a pocket there.
+    """
+    solids = distinct(shape, TopAbs_SOLID)
+    return len(solids) > 1 and any(solid.NbChildren() > 1 or mass_of(solid, 3).volume < 0 for solid in solids)

@@ -16,7 +16,7 @@ from pacdsl.compiler.graph import Kind
 from pacdsl.compiler.instructions import BOOLEANS, UNION
 from pacdsl.compiler.tolerances import CLEARANCE, FUZZY, FUZZY_COARSE, FUZZY_FINE, TOOL_GROWTH
 from pacdsl.runtimes.cadquery.boolean.alike import askew, with_seam_aside
-from pacdsl.runtimes.cadquery.boolean.attachments import Dismantled, holds_together
+from pacdsl.runtimes.cadquery.boolean.attachments import Dismantled, has_doubtful_voids, holds_together
 from pacdsl.runtimes.cadquery.boolean.bop import BooleanOptions, fuse
 from pacdsl.runtimes.cadquery.boolean.crossing import crossing
 from pacdsl.runtimes.cadquery.boolean.footprints import Footprints, footprints, near_pairs
@@ -304,7 +304,8 @@ class Boolean:
         core, hit = self._met(distinct(core, TopAbs_SOLID), tools)
         if self.op == "cut" and not hit:
             return target, hit
-        if (result := with_features(core, list(map(whole.in_place, spared)))) is None:
+        result = None if has_doubtful_voids(core) else with_features(core, list(map(whole.in_place, spared)))
+        if result is None:
             self.stages.pop()
             return None
         return result, hit

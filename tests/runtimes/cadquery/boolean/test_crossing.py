@@ -127,3 +127,25 @@ def test_one_tool_meets_only_the_attachments_near_it(name, monkeypatch):
     quick = build(plan := f"output part = mirror({holed}, y=0) - sphere(d=3, at={spot})")
     assert met[-1] < 10
     assert_as_in_general(quick, plan, monkeypatch)
+
+
+def test_a_hollow_boss_that_hangs_in_a_pocket_keeps_its_void_when_the_two_are_cut_apart():
+    report = run_plan("""
+spots = grid(4, 4, dx=20, dy=20)
+base = box(x=100, y=100, z=10) - box(x=10, y=10, z=2..11, at=spots)
+lid = box(x=100, y=100, z=14..18) + box(x=6, y=6, z=4..14, at=spots) - box(x=4, y=4, z=5..9, at=(10, 10))
+joined = mirror(base + lid + box(x=44..48, y=4, z=9..15), y=0)
+parts = pieces(joined - box(x=43..49, y=6, z=11..13))
+output lower = parts[0]
+output upper = parts[1]
+""")
+    volumes = [output["volume"] for output in report["outputs"]]
+    assert volumes == pytest.approx([100_000 - 16 * 800 + 16, 40_000 + 16 * 360 - 64 + 16])
+
+
+def test_a_cut_far_from_hollow_bosses_needs_no_rescue():
+    spots = "grid(4, 4, dx=20, dy=20)"
+    hollow = f"box(x=100, y=100, z=5) + box(x=10, y=10, z=5..20, at={spots}) - box(x=4, y=4, z=10..14, at={spots})"
+    report = run_plan(f"output part = mirror({hollow}, y=0) - box(x=44..60, y=200, z=-5..10)", trace=True)
+    assert report["outputs"][0]["volume"] == pytest.approx(94 * 100 * 5 + 16 * (1500 - 64))
+    assert not any(step.get("rescues") for step in report["trace"])
