@@ -106,6 +106,19 @@ def test_a_slow_failure_is_passed_on_and_not_repeated(monkeypatch):
     assert raised.value.place == (1, 2, 3)
 
 
+def test_a_slow_result_that_fails_its_check_at_once_is_a_slow_failure(monkeypatch):
+    now, announced = [0.0], []
+    monkeypatch.setattr(watch.Stopwatch, "seconds", property(lambda stopwatch: now[0]))
+    timed = Watch(announce=announced.append)
+    with timed.attempt("one", "do it"):
+        now[0] = 3.0
+    now[0] = 0.0
+    with pytest.raises(Fault), timed.attempt("one", "do it"):
+        raise Fault("blend-failed", "its faces don't meet")
+    with timed.attempt("two", "do it"):
+        assert announced[-1].failed["one"][0] == 3
+
+
 def test_an_attempt_has_no_longer_than_the_one_that_it_is_part_of():
     announced = []
     timed = Watch(announce=announced.append)

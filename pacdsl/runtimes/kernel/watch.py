@@ -93,13 +93,15 @@ class Watch:
         self._lost = lost or {}
         self._failed_earlier = failed or {}
         self._failed: Failures = {}
+        # The time of attempts that went well. The check of each one's result has its key, and may still fail.
+        self._passed: dict[str, float] = {}
         self._announce = announce
         self._run, self._before_step = Stopwatch(), 0.0
         # The attempts in progress, the innermost last: each one's key, what it is to do, and its time.
         self._open: list[tuple[str, str, Allowance]] = []
 
     def begin_step(self, delay: float) -> None:
-        self.losses, self._failed, self.delay = [], {}, delay
+        self.losses, self._failed, self._passed, self.delay = [], {}, {}, delay
         self._before_step = self._run.seconds
 
     def has_lost(self, key: str) -> bool:
@@ -133,9 +135,11 @@ class Watch:
         try:
             yield
         except Fault as fault:
-            if allowance.spent > _SLOW_SECONDS:
-                self._failed[key] = allowance.spent, fault.code, fault.message, fault.hint, fault.place
+            if (spent := self._passed.get(key, 0.0) + allowance.spent) > _SLOW_SECONDS:
+                self._failed[key] = spent, fault.code, fault.message, fault.hint, fault.place
             raise
+        else:
+            self._passed[key] = allowance.spent
         finally:
             self._open.pop()
             self._announce_innermost()
