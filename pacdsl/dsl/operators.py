@@ -59,12 +59,12 @@ def _sum(scope: Scope, operator: str, left: Term, right: Term, span: Span) -> Te
     both = types.join(left.type, right.type)
     if both is None or operator == "&":
         return None
-    operands = [converted(scope, left, both), converted(scope, right, both)]
     if set(names) == {"Direction"}:
         # A chain is one sum, since scaling each link to length 1 would favour the last.
         earlier = left.operands if isinstance(left, Operate) and left.operation == "direction sum" else (left,)
         last = right if operator == "+" else Operate(right.span, both, "opposite", (right,))
         return Operate(span, both, "direction sum", (*earlier, last))
+    operands = [converted(scope, left, both), converted(scope, right, both)]
     if set(names) <= set(_POINTS):
         return Operate(span, both, "point" + operator, tuple(operands))
     if operator == "+" and both.name in ("List", "Text"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from math import inf
 from time import perf_counter
@@ -33,7 +33,7 @@ from pacdsl.runtimes.guards.registry import Job
 from pacdsl.runtimes.kernel.body import BrepBody
 from pacdsl.runtimes.kernel.errors import kernel_trying
 from pacdsl.runtimes.kernel.mesh_body import MESH_KINDS
-from pacdsl.runtimes.kernel.parallel import forked_map
+from pacdsl.runtimes.kernel.parallel import forked_map, in_batches
 from pacdsl.runtimes.kernel.protocol import Built, Call, Kernel
 from pacdsl.runtimes.kernel.watch import WATCH, Allowance
 
@@ -129,9 +129,9 @@ class Builder:
     def _build_wave(self, wave: list[Node], roots: Container[str]) -> None:
         may_share = self._side_by_side and self._depth == 1 and len(wave) >= _FEWEST_SHARED
         if may_share and len(shared := list(filter(self._can_travel, wave))) >= _FEWEST_SHARED:
-            for batch in _batches(shared, _MOST_SHARED):
+            for batch in in_batches(shared, _MOST_SHARED):
                 self._build_side_by_side(batch, roots)
-        for batch in _batches(wave, self.kernel.batch_size):
+        for batch in in_batches(wave, self.kernel.batch_size):
             for job, outcome, cost in self._performed(batch):
                 self._record(job, outcome, cost)
 
@@ -228,7 +228,3 @@ def _note(node: Node, built: Built) -> Note:
     judged = node.op is not TRANSFORM and not node.op.may_find_nothing
     empty = judged and built.body.counts.pieces == 0
     return Note(built.missed, empty, built.rescue, built.body.kernel, built.warnings)
-
-
-def _batches(nodes: list[Node], size: int) -> Iterator[list[Node]]:
-    return (nodes[start : start + size] for start in range(0, len(nodes), size))

@@ -51,6 +51,10 @@ def forked_map(function: Callable[[Item], Answer], items: Sequence[Item], second
     return answers
 
 
+def in_batches(items: list[Item], size: int) -> list[list[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 def idle_cores() -> int:
     """Those that a child may use. When several runs keep the machine busy, children would only slow them."""
     if sys.platform != "linux" or _is_child:

@@ -15,7 +15,7 @@ from OCP.GeomAbs import GeomAbs_BSplineSurface
 from OCP.gp import gp_Ax3
 
 from pacdsl.runtimes.geometry.arrays import Floats, Ints
-from pacdsl.runtimes.kernel.parallel import forked_map
+from pacdsl.runtimes.kernel.parallel import forked_map, in_batches
 from pacdsl.runtimes.occt.borders import Face
 from pacdsl.runtimes.occt.knots import surface_knots
 from pacdsl.runtimes.occt.memo import remembered_together
@@ -124,8 +124,7 @@ def fill(regions: Sequence[Region]) -> list[tuple[Floats, Ints] | None]:
 @remembered_together(lambda found: 2 * found.triangles.nbytes if found else 0)
 def _filled(borders: list[_Border]) -> list[Settled | None]:
     size = max(_LEAST_IN_A_BATCH, 1 + len(borders) // _MOST_BATCHES)
-    batches = [borders[start : start + size] for start in range(0, len(borders), size)]
-    return [found for batch in forked_map(_filled_together, batches) for found in batch]
+    return [found for batch in forked_map(_filled_together, in_batches(borders, size)) for found in batch]
 
 
 def _filled_together(borders: list[_Border]) -> list[Settled | None]:

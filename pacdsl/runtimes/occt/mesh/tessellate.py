@@ -18,7 +18,7 @@ from OCP.TopoDS import TopoDS_Iterator, TopoDS_Shape
 from pacdsl.dsl.diagnostics import Fault
 from pacdsl.dsl.units import show_point
 from pacdsl.runtimes.geometry.mesh import ANGLE, Mesh, chord_for, joined
-from pacdsl.runtimes.kernel.parallel import forked_map
+from pacdsl.runtimes.kernel.parallel import forked_map, in_batches
 from pacdsl.runtimes.occt.bounds import tight_bounds
 from pacdsl.runtimes.occt.explore import compound, distinct, indexed, matrix_of
 from pacdsl.runtimes.occt.mesh.faces import Faceter, prepared
@@ -43,7 +43,7 @@ def mesh_shapes(shapes: Sequence[Shape], chord: float) -> list[Mesh]:
     chord = float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(f"{chord:.12g}"))
     pieces = [_pieces(shape.wrapped) for shape in shapes]
     originals = {_identity(piece.original): piece for own in pieces for piece in own}
-    batches = _batches(list(originals.values()))
+    batches = in_batches(list(originals.values()), min(_MOST_IN_A_BATCH, 1 + len(originals) // _LEAST_BATCHES))
     made = chain.from_iterable(forked_map(partial(_meshes, chord=chord), batches))
     meshes = dict(zip(originals, made, strict=True))
     return [_assembled(shape.wrapped, own, meshes) for shape, own in zip(shapes, pieces, strict=True)]
@@ -62,11 +62,6 @@ def _pieces(shape: TopoDS_Shape) -> list[_Piece]:
     pieces = [_Piece(leaf.Located(_NOWHERE), leaf.Location()) for leaf in leaves if leaf.ShapeType() == TopAbs_SOLID]
     others = [leaf for leaf in leaves if leaf.ShapeType() != TopAbs_SOLID]
     return [*pieces, _Piece(compound(others), _NOWHERE)] if others or not pieces else pieces
-
-
-def _batches(pieces: list[_Piece]) -> list[list[_Piece]]:
-    size = min(_MOST_IN_A_BATCH, 1 + len(pieces) // _LEAST_BATCHES)
-    return [pieces[start : start + size] for start in range(0, len(pieces), size)]
 
 
 def _assembled(shape: TopoDS_Shape, pieces: Sequence[_Piece], meshes: Mapping[tuple[int, int], Mesh]) -> Mesh:
